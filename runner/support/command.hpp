@@ -1,0 +1,30 @@
+// A command is an argument vector. This is the only place where one becomes shell text.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "support/text.hpp"
+
+namespace molrun {
+
+using Environment = std::map<std::string, std::string>;
+
+struct Command {
+  Strings argv;
+  Environment env;  // added to the environment that molrun was given
+};
+
+// A POSIX shell reads the result back as exactly this one word.
+std::string shell_quote(std::string_view word);
+
+// The command as one line for a POSIX shell.
+std::string shell_line(const Command& command);
+
+// The variable's value; empty if it is not set.
+std::string variable(const Environment& environment, const std::string& name);
+
+bool is_variable_name(std::string_view name);
+
+}  // namespace molrun

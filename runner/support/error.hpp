@@ -1,0 +1,48 @@
+// The one way to fail: what is wrong, whose fault it is, and what to do about it.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace molrun {
+
+// The values are molrun's exit codes.
+enum class Fault { work = 1, usage = 2, machine = 3 };
+
+struct Problem {
+  std::string message;  // starts with the place, where there is one: "recipe.yaml:4: ..."
+  std::string hint;
+  std::string excerpt;  // the lines of a log that bear on it
+};
+
+class Error : public std::runtime_error {
+ public:
+  Error(Fault fault, Problem problem)
+      : std::runtime_error(problem.message), fault_(fault), problem_(std::move(problem)) {}
+
+  [[nodiscard]] Fault fault() const { return fault_; }
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+
+ private:
+  Fault fault_;
+  Problem problem_;
+};
+
+[[noreturn]] inline void fail(Fault fault, std::string message, std::string hint = {},
+                              std::string excerpt = {}) {
+  throw Error(fault, {std::move(message), std::move(hint), std::move(excerpt)});
+}
+
+// Runs `work`. An Error that leaves it gets `place` in front of its message.
+template <typename Work>
+auto at_place(const std::string& place, Work&& work) {
+  try {
+    return std::forward<Work>(work)();
+  } catch (const Error& error) {
+    fail(error.fault(), place + ": " + error.problem().message, error.problem().hint,
+         error.problem().excerpt);
+  }
+}
+
+}  // namespace molrun

@@ -1,0 +1,17 @@
+// Picking from a long log the few lines that a person needs.
+#pragma once
+
+#include <string>
+
+#include "support/files.hpp"
+
+namespace molrun {
+
+// The last lines, and before them the lines around an error message that they would miss.
+std::string excerpt_of(std::string_view log);
+std::string excerpt_of_file(const fs::path& log);
+
+// The newest lines of a log that is still growing, oldest first.
+std::vector<std::string> recent_lines(const fs::path& log);
+
+}  // namespace molrun

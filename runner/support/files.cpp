@@ -1,0 +1,218 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr std::size_t block_size = std::size_t{64} * 1024;
+
+std::string read_at(const File& file, const fs::path& path, std::uint64_t offset, std::size_t bytes) {
+  std::string block(bytes, '\0');
+  const ssize_t count = ::pread(file.descriptor(), block.data(), bytes, static_cast<off_t>(offset));
+  if (count < 0) fail_on_file("read", path, errno);
+  block.resize(static_cast<std::size_t>(count));
+  return block;
+}
+
+void write_new(const fs::path& path, std::string_view content) {
+  const File file(path, O_WRONLY | O_CREAT | O_EXCL);
+  while (!content.empty()) {
+    const ssize_t count = ::write(file.descriptor(), content.data(), content.size());
+    if (count < 0) fail_on_file("write", path, errno);
+    content.remove_prefix(static_cast<std::size_t>(count));
+  }
+  // NFS reports a full quota only now, and a crash must not leave the name without the content.
+  if (::fdatasync(file.descriptor()) != 0 && errno != EINVAL) fail_on_file("write", path, errno);
+}
+
+// A hidden name beside the target. What is made under it is either published by a rename or removed.
+class Draft {
+ public:
+  explicit Draft(const fs::path& target)
+      : target_(target), path_(target.parent_path() / (".draft-" + random_hex(12))) {
+    make_folders(target.parent_path());
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+  // False if the target is a folder that already has content.
+  [[nodiscard]] bool try_publish() const {
+    if (::rename(path_.c_str(), target_.c_str()) == 0) return true;
+    if (errno != ENOTEMPTY && errno != EEXIST) fail_on_file("write", target_, errno);
+    return false;
+  }
+
+  void publish() const {
+    if (!try_publish()) fail_on_file("write", target_, EEXIST);
+  }
+
+ private:
+  fs::path target_;
+  fs::path path_;
+};
+
+void require_readable(const fs::path& path, int mode) {
+  if (::access(path.c_str(), mode) == 0) return;
+  if (errno == EACCES) {
+    fail(Fault::usage, path.string() + ": permission denied", "ask its owner for the right to read it");
+  }
+  fail(Fault::usage, path.string() + ": no such file or folder",
+       "check the spelling; a relative path starts at the current folder");
+}
+
+}  // namespace
+
+File::File(const fs::path& path, int flags) : descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail_on_file((flags & O_CREAT) != 0 ? "write" : "read", path, errno);
+}
+
+File::~File() { ::close(descriptor_); }
+
+void fail_on_file(std::string_view action, const fs::path& path, int error_number) {
+  const bool full = error_number == ENOSPC || error_number == EDQUOT;
+  fail(Fault::machine,
+       fmt::format("cannot {} {}: {}", action, path.string(), std::generic_category().message(error_number)),
+       full ? "free some space, or choose another disk with --out or MOLRUN_HOME"
+            : "check the path and its permissions; --out and MOLRUN_HOME choose where molrun writes");
+}
+
+void require_file(const fs::path& path) {
+  require_readable(path, R_OK);
+  if (fs::is_directory(path)) fail(Fault::usage, path.string() + ": is a folder", "name a file");
+  if (!fs::is_regular_file(path)) {
+    fail(Fault::usage, path.string() + ": is a pipe or a device", "save the data as a file, and name that");
+  }
+}
+
+void require_folder(const fs::path& path) {
+  require_readable(path, R_OK);
+  if (!fs::is_directory(path)) fail(Fault::usage, path.string() + ": is not a folder", "name a folder");
+}
+
+bool is_present(const fs::path& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+fs::path absolute_path(const fs::path& path) {
+  fs::path full = fs::absolute(path);
+  if (!full.has_filename()) full = full.parent_path();
+  const bool named = full.has_filename() && full.filename() != "." && full.filename() != "..";
+  std::error_code error;
+  fs::path resolved = fs::weakly_canonical(named ? full.parent_path() : full, error);
+  if (error) return full.lexically_normal();
+  if (named) return resolved / full.filename();
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+std::string read_file(const fs::path& path) {
+  std::string content;
+  for_each_block(path, [&](std::string_view block) { content += block; });
+  return content;
+}
+
+std::optional<std::string> read_if_readable(const fs::path& path) {
+  if (::access(path.c_str(), R_OK) != 0) return std::nullopt;
+  try {
+    return read_file(path);
+  } catch (const Error&) {
+    return std::nullopt;  // files in /proc vanish, and refuse readers whom their mode admits
+  }
+}
+
+std::string read_head(const fs::path& path, std::size_t bytes) {
+  return read_at(File(path, O_RDONLY), path, 0, bytes);
+}
+
+std::string read_tail(const fs::path& path, std::size_t bytes) {
+  std::error_code missing;
+  const std::uintmax_t size = fs::file_size(path, missing);
+  return missing ? "" : read_at(File(path, O_RDONLY), path, size > bytes ? size - bytes : 0, bytes);
+}
+
+std::uint64_t for_each_block(const fs::path& path, const TextVisitor& visit, std::uint64_t offset) {
+  const File file(path, O_RDONLY);
+  while (true) {
+    const std::string block = read_at(file, path, offset, block_size);
+    if (block.empty()) return offset;
+    visit(block);
+    offset += block.size();
+  }
+}
+
+void for_each_line(const fs::path& path, const TextVisitor& visit) {
+  std::string line;
+  for_each_block(path, [&](std::string_view block) {
+    for (const char letter : block) {
+      if (letter != '\n' && letter != '\r') {
+        if (line.size() < block_size) line += letter;
+      } else if (!line.empty()) {
+        visit(line);
+        line.clear();
+      }
+    }
+  });
+  if (!line.empty()) visit(line);
+}
+
+void make_folders(const fs::path& folder) {
+  std::error_code error;
+  if (!folder.empty()) fs::create_directories(folder, error);
+  if (error) fail_on_file("create", folder, error.value());
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+  const Draft draft(path);
+  write_new(draft.path(), content);
+  draft.publish();
+}
+
+void copy_read_only(const fs::path& from, const fs::path& to) {
+  const Draft draft(to);
+  std::error_code error;
+  fs::copy_file(from, draft.path(), error);
+  if (error) fail_on_file("write", to, error.value());
+  fs::permissions(draft.path(), fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write,
+                  fs::perm_options::remove, error);  // some file systems have no modes
+  draft.publish();
+}
+
+void write_link(const fs::path& link, const fs::path& target) {
+  const Draft draft(link);
+  if (::symlink(target.c_str(), draft.path().c_str()) != 0) fail_on_file("write", link, errno);
+  draft.publish();
+}
+
+bool claim_folder(const fs::path& folder, const std::string& file, std::string_view content) {
+  const Draft draft(folder);
+  make_folders(draft.path());
+  write_new(draft.path() / file, content);
+  return draft.try_publish();
+}
+
+std::optional<fs::path> find_program(const std::string& name, const std::string& search_path) {
+  for (const std::string& folder : split(search_path, ':')) {
+    const fs::path candidate = fs::path(folder) / name;
+    if (::access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate)) return candidate;
+  }
+  return std::nullopt;
+}
+
+}  // namespace molrun

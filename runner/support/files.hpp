@@ -1,0 +1,71 @@
+// Reading files in bounded memory, and writing them so that they appear whole or not at all.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace molrun {
+
+namespace fs = std::filesystem;
+
+// An open file descriptor that children do not inherit.
+class File {
+ public:
+  File(const fs::path& path, int flags);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+// Reports a failed system call on `path`, with the fix for errno's usual causes.
+[[noreturn]] void fail_on_file(std::string_view action, const fs::path& path, int error_number);
+
+// Refuses, as bad input, anything but a readable file or folder.
+void require_file(const fs::path& path);
+void require_folder(const fs::path& path);
+
+// Whether the path can be seen. Unlike fs::exists, a folder that may not be searched is no error.
+bool is_present(const fs::path& path);
+
+// Absolute, without "." and ".." or a closing slash. Links among the folders above it are resolved,
+// since ".." means something else after one; the last name stays as typed.
+fs::path absolute_path(const fs::path& path);
+bool is_within(const fs::path& path, const fs::path& folder);
+
+std::string read_file(const fs::path& path);
+std::optional<std::string> read_if_readable(const fs::path& path);
+std::string read_head(const fs::path& path, std::size_t bytes);
+std::string read_tail(const fs::path& path, std::size_t bytes);  // empty if there is no such file
+
+using TextVisitor = std::function<void(std::string_view)>;
+
+// Visits the file from `offset` to its present end, and returns that end.
+std::uint64_t for_each_block(const fs::path& path, const TextVisitor& visit, std::uint64_t offset = 0);
+
+// A carriage return ends a line too, as progress meters use it. Empty lines are left out, and a line
+// is cut at 64 KiB.
+void for_each_line(const fs::path& path, const TextVisitor& visit);
+
+// Each makes the folders above its target.
+void make_folders(const fs::path& folder);
+void write_file(const fs::path& path, std::string_view content);
+void copy_read_only(const fs::path& from, const fs::path& to);
+void write_link(const fs::path& link, const fs::path& target);
+
+// Creates `folder` with one file in it. Of several processes that try, exactly one succeeds, and no
+// reader ever sees the folder empty.
+bool claim_folder(const fs::path& folder, const std::string& file, std::string_view content);
+
+// The program that `name` means on this search path.
+std::optional<fs::path> find_program(const std::string& name, const std::string& search_path);
+
+}  // namespace molrun

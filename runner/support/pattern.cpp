@@ -1,0 +1,28 @@
+#include "support/pattern.hpp"
+
+#include <re2/re2.h>
+
+#include "support/error.hpp"
+
+namespace molrun {
+
+Pattern::Pattern(const std::string& expression) : compiled_(std::make_shared<RE2>(expression, RE2::Quiet)) {
+  if (!compiled_->ok()) {
+    fail(Fault::usage, "not a regular expression: " + compiled_->error(),
+         "patterns use RE2's syntax; in single quotes, YAML leaves backslashes alone");
+  }
+  if (compiled_->NumberOfCapturingGroups() != 1) {
+    fail(Fault::usage, "the pattern needs exactly one group, around the value",
+         R"x(for example 'Energy: (\S+)'; write other groups as (?:...))x");
+  }
+}
+
+std::optional<std::string> Pattern::find_in(std::string_view line) const {
+  std::string value;
+  if (!RE2::PartialMatch({line.data(), line.size()}, *compiled_, &value)) return std::nullopt;
+  return value;
+}
+
+const std::string& Pattern::expression() const { return compiled_->pattern(); }
+
+}  // namespace molrun

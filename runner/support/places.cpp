@@ -1,0 +1,36 @@
+#include "support/places.hpp"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include "support/error.hpp"
+
+namespace molrun {
+
+namespace {
+
+fs::path home_folder(const Environment& environment) {
+  if (const std::string home = variable(environment, "HOME"); !home.empty()) return home;
+  const passwd* user = ::getpwuid(::geteuid());
+  if (user == nullptr) fail(Fault::machine, "this user has no home folder", "set HOME or MOLRUN_HOME");
+  return user->pw_dir;
+}
+
+}  // namespace
+
+fs::path xdg_folder(const Environment& environment, const std::string& name, const fs::path& fallback) {
+  const fs::path folder = variable(environment, name);
+  return folder.is_absolute() ? folder : home_folder(environment) / fallback;
+}
+
+Places user_places(const Environment& environment) {
+  if (const std::string home = variable(environment, "MOLRUN_HOME"); !home.empty()) {
+    const fs::path root = absolute_path(home);
+    return {.config = root, .data = root, .cache = root / "cache"};
+  }
+  return {.config = xdg_folder(environment, "XDG_CONFIG_HOME", ".config") / "molrun",
+          .data = xdg_folder(environment, "XDG_DATA_HOME", ".local/share") / "molrun",
+          .cache = xdg_folder(environment, "XDG_CACHE_HOME", ".cache") / "molrun"};
+}
+
+}  // namespace molrun

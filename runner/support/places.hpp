@@ -1,0 +1,21 @@
+// Where molrun keeps what belongs to one user.
+#pragma once
+
+#include "support/command.hpp"
+#include "support/files.hpp"
+
+namespace molrun {
+
+struct Places {
+  fs::path config;  // the user's own catalog
+  fs::path data;    // runs, and images where Podman's own store will not do
+  fs::path cache;   // may be deleted whenever no molrun is running
+};
+
+// Below MOLRUN_HOME if that is set, or else the XDG folders.
+Places user_places(const Environment& environment);
+
+// The folder that the variable names, or else `fallback` in the home folder.
+fs::path xdg_folder(const Environment& environment, const std::string& name, const fs::path& fallback);
+
+}  // namespace molrun

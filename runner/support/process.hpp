@@ -1,0 +1,57 @@
+// Starting other programs.
+#pragma once
+
+#include <csignal>
+#include <optional>
+#include <string>
+
+#include "support/command.hpp"
+#include "support/files.hpp"
+
+namespace molrun {
+
+struct SpawnOptions {
+  fs::path directory;
+  int out = -1;  // descriptors; -1 keeps molrun's own
+  int err = -1;
+  bool interactive = false;     // keeps stdin and the terminal; otherwise the child has neither
+  int orphan_signal = SIGTERM;  // what the child receives if molrun dies
+  fs::path program;             // if it is not argv[0]
+};
+
+// Exit codes follow the shell: 128 + N for a child that signal N ended.
+class Process {
+ public:
+  Process(const Command& command, const SpawnOptions& options);
+
+  [[nodiscard]] int pid() const { return pid_; }
+  std::optional<int> poll();
+  int wait();
+  void signal(int number) const;
+  void signal_group(int number) const;  // the child and its own children, unless it is interactive
+
+ private:
+  void reap(int flags);
+
+  int pid_ = 0;
+  std::optional<int> exit_code_;
+};
+
+struct Output {
+  int exit_code = 0;
+  std::string out;
+  std::string err;
+};
+
+// Runs a short command to its end.
+Output capture(const Command& command);
+
+// Runs a command with molrun's stdin and terminal, passes held signals on to it, and returns its exit code.
+int run_in_foreground(const Command& command, int out);
+
+// The running molrun, even after an upgrade has replaced its file.
+inline constexpr const char* own_program = "/proc/self/exe";
+
+Environment own_environment();
+
+}  // namespace molrun

@@ -1,0 +1,52 @@
+#include "support/signals.hpp"
+
+#include <csignal>
+#include <cstring>
+
+namespace molrun {
+namespace {
+
+sigset_t held_signals() {
+  sigset_t held;
+  pthread_sigmask(SIG_BLOCK, nullptr, &held);
+  return held;
+}
+
+int take_signal(const sigset_t& signals, Milliseconds timeout) {
+  const timespec limit{.tv_sec = timeout.count() / 1000, .tv_nsec = timeout.count() % 1000 * 1'000'000};
+  const int signal = sigtimedwait(&signals, nullptr, &limit);
+  return signal < 0 || signal == SIGCHLD ? 0 : signal;
+}
+
+}  // namespace
+
+void hold_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGCHLD}) sigaddset(&signals, signal);
+  struct sigaction hang_up {};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
+  pthread_sigmask(SIG_SETMASK, &signals, nullptr);
+  std::signal(SIGCHLD, SIG_DFL);  // if the parent ignored it, exit codes would be thrown away
+  std::signal(SIGPIPE, SIG_IGN);  // `molrun run ... | head` must not end the run
+}
+
+int wait_for_signal(Milliseconds timeout) { return take_signal(held_signals(), timeout); }
+
+void pause_or_stop(Milliseconds timeout) {
+  if (const int signal = wait_for_signal(timeout)) throw Stopped(signal);
+}
+
+void throw_if_stopped() {
+  sigset_t signals = held_signals();
+  sigdelset(&signals, SIGCHLD);  // left for whoever waits for a child
+  if (const int signal = take_signal(signals, Milliseconds(0))) throw Stopped(signal);
+}
+
+std::string signal_name(int signal) {
+  const char* name = sigabbrev_np(signal);
+  return name != nullptr ? std::string("SIG") + name : "signal " + std::to_string(signal);
+}
+
+}  // namespace molrun

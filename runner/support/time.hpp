@@ -1,0 +1,31 @@
+// Moments and durations, for records and for people.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace molrun {
+
+// Now, in UTC, as "2026-01-31T09:30:00.250Z". Such texts sort by time.
+std::string timestamp();
+
+// 0 if either is no timestamp.
+double seconds_between(const std::string& earlier, const std::string& later);
+
+// "2026-01-31 09:30:00" in this machine's time zone.
+std::string local_time(const std::string& stamp);
+
+// "0.4 s", "42 s", "3 min 20 s", "2 h 5 min".
+std::string format_duration(double seconds);
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace molrun

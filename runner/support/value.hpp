@@ -1,0 +1,26 @@
+// The typed value of a parameter or a metric.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+
+namespace molrun {
+
+using Value = std::variant<std::string, std::int64_t, double, bool>;
+using Values = std::map<std::string, Value>;
+
+// A number comes out in the fewest digits that read back as the same number.
+std::string to_text(const Value& value);
+
+std::optional<double> to_number(const Value& value);
+
+// An integer where the text is one, or else a floating-point number.
+std::optional<Value> parse_numeric(std::string_view text);
+
+// true, yes and on, or false, no and off, in any case.
+std::optional<bool> parse_bool(std::string_view text);
+
+}  // namespace molrun
