@@ -1,0 +1,169 @@
+#include "analysis/formats/mdlog.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
+namespace molrun {
+namespace {
+
+// What follows `label` on a line that starts with it.
+std::optional<std::string_view> after(std::string_view line, std::string_view label) {
+  if (!line.starts_with(label)) return std::nullopt;
+  return trim(line.substr(label.size()));
+}
+
+std::string word_at(std::string_view text, std::size_t index) {
+  const Strings all = words(text);
+  return index < all.size() ? all[index] : "";
+}
+
+// How the part of the log that is being read has ended so far.
+struct Ending {
+  std::optional<MdStatus> cause;  // if it stopped early
+  bool minimising = false;
+  bool finished = false;
+};
+
+class Reader {
+ public:
+  void read(std::string_view raw_line) {
+    const std::string_view line = trim(raw_line);
+    read_setup(line);
+    read_ending(line);
+    read_accounting(line);
+    read_speed(line);
+  }
+
+  MdLog finish() {
+    const bool has_result = log_.ns_per_day || (ending_.minimising && ending_.finished);
+    log_.status = ending_.cause.value_or(has_result ? MdStatus::completed : MdStatus::incomplete);
+    log_.recognised = log_.recognised || !log_.version.empty() || has_result;
+    return log_;
+  }
+
+ private:
+  void begin_part() {
+    ending_ = {};
+    in_error_ = false;
+    log_.recognised = true;
+    log_.ns_per_day = log_.wall_seconds = std::nullopt;
+    log_.timed_from_step = std::nullopt;
+    log_.error.clear();
+    log_.activities.clear();
+  }
+
+  void read_setup(std::string_view line) {
+    if (contains(line, ":-) GROMACS")) {
+      log_.recognised = true;
+    } else if (line.starts_with("Log file opened") || line.starts_with("Restarting from checkpoint")) {
+      begin_part();
+    } else if (line.starts_with("Started ") && (contains(line, " on rank ") || contains(line, " on node "))) {
+      begin_part();
+      ending_.minimising = !line.starts_with("Started mdrun");
+    } else if (lower_case(line.substr(0, 16)) == "gromacs version:") {
+      log_.version = replace_all(std::string(trim(line.substr(16))), "VERSION ", "");
+    } else if (const auto simd = after(line, "SIMD instructions:")) {
+      log_.simd = *simd;
+    } else if (const auto best = after(line, "Highest SIMD level supported by all nodes in run:")) {
+      log_.best_simd = *best;
+    } else if (const auto count = after(line, "There are:"); count && count->ends_with("Atoms")) {
+      log_.atoms = parse_integer(word_at(*count, 0));
+    } else if (const auto used = after(line, "Using ")) {
+      const auto number = parse_integer(word_at(*used, 0));
+      if (number && word_at(*used, 1) == "MPI") log_.ranks = number;
+      if (number && word_at(*used, 1) == "OpenMP") log_.threads = number;
+    }
+  }
+
+  void read_ending(std::string_view line) {
+    if (in_error_) {
+      in_error_ = !line.starts_with("For more information") && !line.starts_with("-----");
+      if (in_error_ && log_.error.size() < 1000)
+        log_.error.append(log_.error.empty() ? "" : " ").append(line);
+    } else if (is_error_heading(line)) {
+      ending_.cause = MdStatus::failed;
+      in_error_ = true;
+    } else if (line.starts_with("Received the ") && contains(line, " signal")) {
+      ending_.cause = MdStatus::interrupted;
+    } else if (contains(line, "Run time exceeded")) {
+      ending_.cause = MdStatus::time_limit;
+    } else if (line.starts_with("Finished mdrun")) {
+      ending_.finished = true;
+    }
+  }
+
+  // GROMACS heads an error with its kind, alone on a line.
+  static bool is_error_heading(std::string_view line) {
+    constexpr std::array headings{"Fatal error:",
+                                  "Error in user input:",
+                                  "Inconsistency in user input:",
+                                  "Assertion failed:",
+                                  "File input/output error:",
+                                  "System I/O error:",
+                                  "Internal error (bug):",
+                                  "Feature not implemented:",
+                                  "Memory allocation failed:",
+                                  "Simulation instability detected:",
+                                  "Range checking error:",
+                                  "Software inconsistency error:",
+                                  "Standard library runtime error (possible bug):",
+                                  "Standard library logic error (bug):"};
+    return std::ranges::find(headings, line) != headings.end();
+  }
+
+  // The table's rows are a name, then numbers that end with a percentage.
+  void read_accounting(std::string_view line) {
+    if (contains(line, "Wall time") && contains(line, "Giga-Cycles")) {
+      in_accounting_ = true;
+      log_.activities.clear();
+    }
+    in_accounting_ = in_accounting_ && !line.starts_with("Total");
+    if (!in_accounting_) return;
+    Strings name = words(line);
+    const auto percent = name.empty() ? std::nullopt : parse_number(name.back());
+    while (!name.empty() && parse_number(name.back())) name.pop_back();
+    // A starred row is the time of separate PME ranks, which overlaps the other rows.
+    if (percent && !name.empty() && name.back() != "*")
+      log_.activities.push_back({join(name, " "), *percent});
+  }
+
+  void read_speed(std::string_view line) {
+    if (contains(line, "resetting all time and cycle counters")) {
+      log_.timed_from_step = parse_integer(split(word_at(line, 1), ':')[0]);
+    } else if (const auto times = after(line, "Time:"); times && in_times_) {
+      log_.wall_seconds = parse_number(word_at(*times, 1));
+    } else if (line.starts_with('(') && (contains(line, "(ns/day)") || contains(line, "(steps/hour)"))) {
+      units_ = words(line);
+    } else if (const auto figures = after(line, "Performance:")) {
+      // The columns differ between releases, and a minimisation gives steps per hour.
+      const auto column = static_cast<std::size_t>(std::ranges::find(units_, "(ns/day)") - units_.begin());
+      const bool whole = words(*figures).size() == units_.size();
+      log_.ns_per_day = whole ? parse_number(word_at(*figures, column)) : std::nullopt;
+    }
+    in_times_ = contains(line, "Wall t (s)");
+  }
+
+  MdLog log_;
+  Ending ending_;
+  Strings units_;
+  bool in_error_ = false;
+  bool in_accounting_ = false;
+  bool in_times_ = false;
+};
+
+}  // namespace
+
+std::string to_text(MdStatus status) {
+  constexpr std::array names{"completed", "time_limit", "interrupted", "failed", "incomplete"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+MdLog read_mdlog(const fs::path& path) {
+  Reader reader;
+  for_each_line(path, [&](std::string_view line) { reader.read(line); });
+  return reader.finish();
+}
+
+}  // namespace molrun

@@ -1,0 +1,43 @@
+// The log of gmx mdrun: how the run ended, how fast it was, and on what.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace molrun {
+
+// mdrun's exit code cannot tell these apart: it is 0 after -maxh, and after a run that timed nothing.
+enum class MdStatus { completed, time_limit, interrupted, failed, incomplete };
+
+std::string to_text(MdStatus status);
+
+// A row of the log's time accounting.
+struct MdActivity {
+  std::string name;
+  double percent = 0;
+};
+
+// A continued run appends to its log. The fields describe the last part.
+struct MdLog {
+  bool recognised = false;  // anything in the file was written by mdrun
+  MdStatus status = MdStatus::incomplete;
+  std::optional<double> ns_per_day;  // a minimisation has none
+  std::optional<double> wall_seconds;
+  std::optional<std::int64_t> timed_from_step;  // where the counters were reset
+  std::optional<std::int64_t> atoms;
+  std::optional<std::int64_t> ranks;
+  std::optional<std::int64_t> threads;  // per rank
+  std::string version;
+  std::string simd;       // what GROMACS was built for
+  std::string best_simd;  // what the CPU offers, if that is better
+  std::string error;
+  std::vector<MdActivity> activities;
+};
+
+MdLog read_mdlog(const fs::path& path);
+
+}  // namespace molrun

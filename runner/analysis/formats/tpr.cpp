@@ -1,0 +1,76 @@
+#include "analysis/formats/tpr.hpp"
+
+#include <fmt/core.h>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace molrun {
+namespace {
+
+[[noreturn]] void reject() {
+  fail(Fault::usage, "not a GROMACS run input (.tpr)",
+       "make one with: gmx grompp -f run.mdp -c conf.gro -p topol.top -o topol.tpr");
+}
+
+// XDR: big-endian, in units of four bytes.
+class Xdr {
+ public:
+  explicit Xdr(std::string_view bytes) : bytes_(bytes) {}
+
+  std::string_view take(std::uint64_t count) {
+    if (count > bytes_.size() - position_) reject();
+    position_ += count;
+    return bytes_.substr(position_ - count, count);
+  }
+
+  std::uint64_t number(std::uint64_t size = 4) {
+    std::uint64_t value = 0;
+    for (const char byte : take(size)) value = value << 8U | static_cast<unsigned char>(byte);
+    return value;
+  }
+
+  // GROMACS writes a string's length twice, the first time counting a terminator.
+  std::string_view string() {
+    number();
+    const std::uint64_t length = number();
+    return take((length + 3) / 4 * 4).substr(0, length);
+  }
+
+  [[nodiscard]] std::size_t position() const { return position_; }
+
+ private:
+  std::string_view bytes_;
+  std::size_t position_ = 0;
+};
+
+}  // namespace
+
+TprHeader parse_tpr_header(std::string_view head, std::uint64_t file_size) {
+  constexpr std::string_view magic = "VERSION ";
+  Xdr xdr(head);
+  const std::string_view banner = xdr.string();
+  const std::uint64_t real_size = xdr.number();
+  if (!banner.starts_with(magic) || (real_size != 4 && real_size != 8)) reject();
+
+  const std::uint64_t version = xdr.number();
+  if (version >= 77 && version <= 79) xdr.string();  // the file's tag, which later moved
+  const std::uint64_t generation = xdr.number();
+  if (version >= 81) xdr.string();
+  const auto atoms = static_cast<int>(xdr.number());
+  if (atoms <= 0) reject();
+
+  if (version >= 119 && generation >= 27) {
+    xdr.take(8 + real_size + 24);  // coupling groups, lambda state, lambda, and six flags
+    const std::uint64_t body_size = xdr.number(8);
+    if (body_size > file_size - xdr.position()) {
+      fail(Fault::usage,
+           fmt::format("the run input is cut short: it has {} of {} bytes", file_size,
+                       body_size + xdr.position()),
+           "copy or download it again");
+    }
+  }
+  return {.release = printable(banner.substr(magic.size())), .atoms = atoms};
+}
+
+}  // namespace molrun

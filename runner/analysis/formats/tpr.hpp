@@ -1,0 +1,20 @@
+// The header of a GROMACS run input. It is read by hand because it must be known before anything starts,
+// for files of any release, on machines without libgromacs.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace molrun {
+
+struct TprHeader {
+  std::string release;  // of the GROMACS that wrote it
+  int atoms = 0;
+};
+
+// `head` is the start of a file of `file_size` bytes. Fails unless that is a run input, and, where the
+// header tells (since GROMACS 2020), a whole one.
+TprHeader parse_tpr_header(std::string_view head, std::uint64_t file_size);
+
+}  // namespace molrun
