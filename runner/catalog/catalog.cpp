@@ -1,0 +1,80 @@
+#include "catalog/catalog.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "support/error.hpp"
+#include "support/places.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+namespace {
+
+std::string noun(Kind kind) {
+  return std::array{"recipe", "image", "site"}.at(static_cast<std::size_t>(kind));
+}
+
+std::string subfolder(Kind kind) { return kind == Kind::image ? "containers" : noun(kind) + "s"; }
+
+}  // namespace
+
+bool is_yaml_file_name(const fs::path& path) {
+  return is_one_of(lower_case(path.extension().string()), {".yaml", ".yml"});
+}
+
+std::map<std::string, fs::path> Catalog::entries(Kind kind) const {
+  std::map<std::string, fs::path> found;
+  for (const fs::path& folder : folders_) {
+    std::error_code absent;
+    for (const fs::path& path : fs::directory_iterator(folder / subfolder(kind), absent)) {
+      if (path.filename().string().starts_with('.')) continue;
+      const fs::path inner = path / (noun(kind) + ".yaml");
+      if (is_present(inner)) found.emplace(path.filename(), inner);
+      if (is_yaml_file_name(path)) found.emplace(path.stem(), path);
+    }
+  }
+  return found;
+}
+
+fs::path Catalog::locate(Kind kind, const std::string& name_or_file) const {
+  const auto known = entries(kind);
+  if (known.contains(name_or_file)) return known.at(name_or_file);
+  const fs::path path = name_or_file;
+  if (const fs::path inner = path / (noun(kind) + ".yaml"); !path.empty() && is_present(inner)) return inner;
+  if (contains(name_or_file, "/") || is_yaml_file_name(path)) return path;
+  fail(Fault::usage, fmt::format("unknown {} '{}'", noun(kind), name_or_file),
+       suggest(name_or_file, keys_of(known)) + " (or give the path of a YAML file)");
+}
+
+Recipe Catalog::recipe(const std::string& name_or_file) const {
+  return load_recipe(locate(Kind::recipe, name_or_file));
+}
+
+Site Catalog::site(const std::string& name_or_file) const {
+  return load_site(locate(Kind::site, name_or_file));
+}
+
+Image Catalog::image(const std::string& name_or_reference) const {
+  if (is_reference(name_or_reference)) return {.name = name_or_reference, .reference = name_or_reference};
+  const auto known = entries(Kind::image);
+  if (!known.contains(name_or_reference)) {
+    fail(Fault::usage, "unknown image '" + name_or_reference + "'",
+         suggest(name_or_reference, keys_of(known)) + " (or give a reference with its tag, as NAME:TAG)");
+  }
+  return load_image(known.at(name_or_reference));
+}
+
+Catalog default_catalog(const Environment& environment) {
+  std::vector<fs::path> folders;
+  for (const std::string& folder : split(variable(environment, "MOLRUN_PATH"), ':')) {
+    if (!folder.empty()) folders.push_back(absolute_path(folder));
+  }
+  folders.push_back(user_places(environment).config);
+  const fs::path bin = fs::read_symlink(own_program).parent_path();
+  const fs::path in_build_tree = bin / "catalog";
+  folders.push_back(is_present(in_build_tree) ? in_build_tree : bin.parent_path() / "share/molrun");
+  return Catalog(folders);
+}
+
+}  // namespace molrun

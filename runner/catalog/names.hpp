@@ -1,0 +1,41 @@
+// What the catalog accepts as a name or a relative path.
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+
+#include "catalog/yaml.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+
+// Names become options, file names and container names, so they keep to what all of those allow.
+inline bool is_name(const std::string& name) {
+  const auto is_alphanumeric = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+  return !name.empty() && name.size() <= 64 && is_alphanumeric(name[0]) &&
+         std::ranges::all_of(
+             name, [&](char letter) { return is_alphanumeric(letter) || letter == '-' || letter == '_'; });
+}
+
+inline const std::string& require_name(const Yaml& node, const std::string& name) {
+  if (!is_name(name)) {
+    node.reject("'" + name + "' cannot be a name",
+                "use up to 64 letters, digits, - and _, and start with a letter or a digit");
+  }
+  return name;
+}
+
+inline std::string read_name(const Yaml& map) { return require_name(map.at("name"), map.at("name").text()); }
+
+// The path in its plain form. Fails unless it names something below the folder where it starts.
+inline fs::path require_inner_path(const fs::path& path, const std::string& folder) {
+  fs::path plain = path.lexically_normal();
+  if (!plain.has_filename()) plain = plain.parent_path();
+  if (plain.empty() || plain.is_absolute() || *plain.begin() == ".." || plain == ".") {
+    fail(Fault::usage, "'" + path.string() + "' is not inside " + folder, "give a relative path without ..");
+  }
+  return plain;
+}
+
+}  // namespace molrun

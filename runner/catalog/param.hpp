@@ -1,0 +1,40 @@
+// A recipe's typed parameter.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/text.hpp"
+#include "support/value.hpp"
+
+namespace molrun {
+
+class Yaml;
+
+enum class ParamType { string, integer, number, boolean, file, directory };
+
+std::string to_text(ParamType type);
+
+struct Param {
+  std::string name;
+  ParamType type = ParamType::string;
+  std::string help;
+  std::optional<std::string> default_text;
+  bool required = true;
+  bool positional = false;
+  std::optional<double> min;
+  std::optional<double> max;
+  Strings choices;
+};
+
+bool is_path(const Param& param);
+
+// "--max-steps" for max_steps.
+std::string option_name(const Param& param);
+
+// Fails unless the text is of the parameter's type and within its limits. Does not look at the disk.
+Value parse_value(const Param& param, const std::string& text);
+
+Param read_param(const Yaml& node);
+
+}  // namespace molrun

@@ -1,0 +1,35 @@
+// Text with {{placeholders}}.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/text.hpp"
+
+namespace molrun {
+
+class Template {
+ public:
+  using Lookup = std::function<std::optional<std::string>(const std::string& name)>;
+
+  // "{{{{" stands for a literal "{{".
+  explicit Template(std::string_view text = {});
+
+  [[nodiscard]] Strings placeholders() const;
+
+  // What `lookup` returns is inserted as it is, and never read for placeholders again. A placeholder
+  // without a value leaves a gap; if it was the whole text, there is no result.
+  [[nodiscard]] std::optional<std::string> fill(const Lookup& lookup) const;
+
+ private:
+  struct Piece {
+    std::string text;
+    bool is_placeholder = false;
+  };
+
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace molrun

@@ -1,0 +1,56 @@
+// A YAML document whose every node knows its file and line, so that any complaint can point there.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/command.hpp"
+#include "support/files.hpp"
+
+namespace molrun {
+
+// Each accessor fails, as bad input, if the node is of another shape.
+class Yaml {
+ public:
+  // The document must be a map whose `format` is one that this molrun reads.
+  static Yaml load(const fs::path& file, int newest_format);
+
+  [[nodiscard]] const std::string& key() const { return key_; }  // in the map that holds this node
+  [[nodiscard]] const std::string& place() const { return place_; }
+  [[noreturn]] void reject(const std::string& message, const std::string& hint) const;
+
+  [[nodiscard]] bool is_map() const { return kind_ == Kind::map; }
+  [[nodiscard]] bool is_list() const { return kind_ == Kind::list; }
+  void allow_keys(const Strings& known) const;
+  [[nodiscard]] const Yaml* find(const std::string& key) const;
+  [[nodiscard]] const Yaml& at(const std::string& key) const;
+
+  [[nodiscard]] const std::string& text() const;
+  [[nodiscard]] double number() const;
+  [[nodiscard]] bool boolean() const;
+  [[nodiscard]] const std::vector<Yaml>& items() const;
+  [[nodiscard]] const std::vector<Yaml>& entries() const;
+
+  // For optional keys: an absent one gives an empty result.
+  [[nodiscard]] std::string text(const std::string& key) const;
+  [[nodiscard]] bool flag(const std::string& key) const;
+  [[nodiscard]] const std::vector<Yaml>& items(const std::string& key) const;
+  [[nodiscard]] const std::vector<Yaml>& entries(const std::string& key) const;
+
+  // The entries under `env`, once their keys are known to be names of variables.
+  [[nodiscard]] const std::vector<Yaml>& variables() const;
+
+ private:
+  friend class YamlConverter;
+  enum class Kind { empty, scalar, list, map };
+
+  [[nodiscard]] std::string subject() const;
+
+  Kind kind_ = Kind::empty;
+  std::string place_;
+  std::string key_;
+  std::string text_;
+  std::vector<Yaml> children_;
+};
+
+}  // namespace molrun

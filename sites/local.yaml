@@ -1,0 +1,4 @@
+format: 1
+name: local
+summary: This machine, with Podman
+runtime: podman
