@@ -1,0 +1,85 @@
+#include "host/machine.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
+namespace molrun {
+namespace {
+
+// The value of the first "key<separator>value" line.
+std::string field(const std::string& text, std::string_view key, char separator) {
+  for (const std::string_view line : split(text, '\n')) {
+    const std::size_t at = line.find(separator);
+    if (at != std::string_view::npos && trim(line.substr(0, at)) == key)
+      return std::string(trim(line.substr(at + 1)));
+  }
+  return "";
+}
+
+int cpus_in_affinity_mask(int online) {
+  std::array<cpu_set_t, 8> mask{};  // one set holds only 1,024 CPUs
+  if (::sched_getaffinity(0, sizeof mask, mask.data()) != 0) return online;
+  return CPU_COUNT_S(sizeof mask, mask.data());
+}
+
+// Version 2 keeps "QUOTA PERIOD" in one file, version 1 in two. No limit is "max" or -1.
+std::optional<int> quota_of(const fs::path& cgroup) {
+  std::string text;
+  for (const char* file : {"cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"}) {
+    text += read_if_readable(cgroup / file).value_or("");
+  }
+  const Strings numbers = words(text);
+  if (numbers.size() != 2) return std::nullopt;
+  const std::int64_t quota = parse_integer(numbers[0]).value_or(0);
+  const std::int64_t period = parse_integer(numbers[1]).value_or(0);
+  if (quota <= 0 || period <= 0) return std::nullopt;
+  return static_cast<int>(std::clamp<std::int64_t>(quota / period, 1, 1 << 20));
+}
+
+}  // namespace
+
+std::optional<int> cgroup_cpu_quota(const std::string& membership, const fs::path& root) {
+  std::optional<int> tightest;
+  for (const std::string& line : split(membership, '\n')) {
+    const Strings fields = split(line, ':');  // id, controllers, path
+    if (fields.size() < 3 || (!fields[1].empty() && !is_one_of("cpu", split(fields[1], ',')))) continue;
+    fs::path group = fs::path(join({fields.begin() + 2, fields.end()}, ":")).relative_path();
+    for (bool more = true; more; group = group.parent_path()) {
+      if (const auto quota = quota_of(root / fields[1] / group))
+        tightest = std::min(*quota, tightest.value_or(*quota));
+      more = !group.empty();
+    }
+  }
+  return tightest;
+}
+
+std::string host_name() {
+  utsname names{};
+  ::uname(&names);
+  return names.nodename;
+}
+
+Machine read_machine() {
+  utsname names{};
+  ::uname(&names);
+  const auto online = static_cast<int>(::sysconf(_SC_NPROCESSORS_ONLN));
+  const auto quota = cgroup_cpu_quota(read_if_readable("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup");
+  const std::string os_release = read_if_readable("/etc/os-release").value_or("");
+  // Reading all of cpuinfo asks every CPU for its frequency, which is slow on a large node.
+  const std::string first_cpu = read_head("/proc/cpuinfo", 1024);
+  return {.host = names.nodename,
+          .os = replace_all(field(os_release, "PRETTY_NAME", '='), "\"", ""),
+          .kernel = join({names.release, names.machine}, " "),
+          .cpu_model = field(first_cpu, "model name", ':'),
+          .cpus = online,
+          .usable_cpus = std::min(cpus_in_affinity_mask(online), quota.value_or(online)),
+          .memory_bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};
+}
+
+}  // namespace molrun

@@ -1,0 +1,89 @@
+#include "host/processes.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <map>
+#include <optional>
+
+#include "host/machine.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace molrun {
+namespace {
+
+std::string proc_file(int pid, const char* name) {
+  return read_if_readable(fmt::format("/proc/{}/{}", pid, name)).value_or("");
+}
+
+struct Stat {
+  int parent = 0;
+  std::int64_t start_ticks = 0;
+};
+
+// Nothing for a process that has ended, even if nobody has waited for it yet.
+std::optional<Stat> read_stat(int pid) {
+  const std::string text = proc_file(pid, "stat");
+  const Strings fields = words(text.substr(text.rfind(')') + 1));  // the name before it may hold anything
+  if (fields.size() < 20 || fields[0] == "Z" || fields[0] == "X") return std::nullopt;
+  return Stat{.parent = static_cast<int>(parse_integer(fields[1]).value_or(0)),
+              .start_ticks = parse_integer(fields[19]).value_or(0)};
+}
+
+Strings pids_in_each_namespace(int pid) {
+  for (const std::string& line : split(proc_file(pid, "status"), '\n')) {
+    if (line.starts_with("NSpid:")) return words(line.substr(6));
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string boot_id() {
+  return std::string(trim(read_if_readable("/proc/sys/kernel/random/boot_id").value_or("")));
+}
+
+ProcessId own_process() {
+  return {.host = host_name(),
+          .boot_id = boot_id(),
+          .pid = ::getpid(),
+          .start_ticks = read_stat(::getpid()).value_or(Stat{}).start_ticks};
+}
+
+Liveness liveness(const ProcessId& process) {
+  // The boot id comes first, since a laptop's name changes with its network.
+  if (process.boot_id != boot_id())
+    return process.host == host_name() ? Liveness::gone : Liveness::on_another_host;
+  const auto stat = read_stat(process.pid);
+  return stat && stat->start_ticks == process.start_ticks ? Liveness::alive : Liveness::gone;
+}
+
+std::vector<int> marked_processes(const std::string& name, const std::string& value) {
+  const std::string mark = name + "=" + value;
+  std::vector<int> found;
+  std::vector<int> others;
+  for (const fs::path& entry : fs::directory_iterator("/proc")) {
+    const auto pid = static_cast<int>(parse_integer(entry.filename().string()).value_or(0));
+    if (pid == 0 || pid == ::getpid()) continue;
+    (is_one_of(mark, split(proc_file(pid, "environ"), '\0')) ? found : others).push_back(pid);
+  }
+  if (found.empty()) return found;
+
+  std::map<int, std::vector<int>> children;
+  for (const int pid : others) {
+    if (const auto stat = read_stat(pid)) children[stat->parent].push_back(pid);
+  }
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const std::vector<int>& more = children[found[i]];
+    found.insert(found.end(), more.begin(), more.end());
+  }
+  return found;
+}
+
+bool is_container_init(int pid) {
+  const Strings pids = pids_in_each_namespace(pid);
+  return pids.size() > 1 && pids.back() == "1";
+}
+
+}  // namespace molrun

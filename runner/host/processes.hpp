@@ -1,0 +1,33 @@
+// Recognising processes that are not molrun's children.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace molrun {
+
+// A pid alone is reused. With these it names one process for all time.
+struct ProcessId {
+  std::string host;
+  std::string boot_id;
+  int pid = 0;
+  std::int64_t start_ticks = 0;
+};
+
+ProcessId own_process();
+
+enum class Liveness { alive, gone, on_another_host };
+
+Liveness liveness(const ProcessId& process);
+
+std::string boot_id();
+
+// The processes that were started with NAME=VALUE in their environment, and their descendants. This
+// finds a step's processes inside a container, after they have daemonised, and after their parent died.
+std::vector<int> marked_processes(const std::string& name, const std::string& value);
+
+// Whether the process is pid 1 of a container.
+bool is_container_init(int pid);
+
+}  // namespace molrun

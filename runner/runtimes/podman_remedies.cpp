@@ -1,0 +1,94 @@
+#include "runtimes/podman_remedies.hpp"
+
+#include <fmt/core.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "support/files.hpp"
+
+namespace molrun {
+namespace {
+
+// As root, Podman asks for limits far above the usual ones, and fails if it may not have them.
+Remedy keep_limits() {
+  const auto option = [](const char* name, auto resource, rlim_t ceiling) {
+    rlimit limit{};
+    ::getrlimit(resource, &limit);
+    return fmt::format("--ulimit={0}={1}:{1}", name, std::min(limit.rlim_max, ceiling));
+  };
+  // Podman lowers its own limit on processes to pid_max before it starts anything.
+  const auto pid_max = parse_integer(trim(read_if_readable("/proc/sys/kernel/pid_max").value_or("")));
+  return {.name = "limits",
+          .reason = "resource limits cannot be raised here, so containers keep the present ones",
+          .foreseen = ::geteuid() == 0 && ::prctl(PR_CAPBSET_READ, CAP_SYS_RESOURCE) == 0,
+          .symptoms = {"rlimit"},
+          .build_and_run = {option("nofile", RLIMIT_NOFILE, 1 << 20),
+                            option("nproc", RLIMIT_NPROC, static_cast<rlim_t>(pid_max.value_or(32768)))}};
+}
+
+// After su, or in a batch job, the variable names a folder that is gone or someone else's.
+bool is_foreign(const std::string& runtime_folder) {
+  struct stat status {};
+  return !runtime_folder.empty() &&
+         (::stat(runtime_folder.c_str(), &status) != 0 || status.st_uid != ::geteuid());
+}
+
+}  // namespace
+
+std::vector<Remedy> podman_remedies(const Environment& environment) {
+  std::vector<Remedy> remedies{keep_limits()};
+  remedies.push_back({.name = "runtime-folder",
+                      .reason = "XDG_RUNTIME_DIR is not a folder of this user's, so Podman runs without it",
+                      .foreseen = ::geteuid() != 0 && is_foreign(variable(environment, "XDG_RUNTIME_DIR")),
+                      .symptoms = {"XDG_RUNTIME_DIR", "mkdir /run/user/"},
+                      .prefix = {"env", "-u", "XDG_RUNTIME_DIR"}});
+  remedies.push_back({.name = "no-systemd",
+                      .reason = "there is no systemd session, so Podman manages cgroups itself",
+                      .symptoms = {"sd-bus", "dbus", "systemd", "journal"},
+                      .global = {"--cgroup-manager=cgroupfs", "--events-backend=file"}});
+  if (find_program("runc", variable(environment, "PATH"))) {
+    remedies.push_back({.name = "runc",
+                        .reason = "crun does not work with this machine's cgroups, so Podman uses runc",
+                        .foreseen = is_present("/sys/fs/cgroup/unified"),
+                        .symptoms = {"crun"},
+                        .global = {"--runtime=runc"}});
+  }
+  remedies.push_back({.name = "no-cgroups",
+                      .reason = "cgroups cannot be created here, so containers run without their own",
+                      .symptoms = {"/sys/fs/cgroup"},
+                      .run_only = {"--cgroups=disabled"}});
+  return remedies;
+}
+
+bool shows_symptom(const std::string& complaint, const Strings& symptoms) {
+  return std::ranges::any_of(symptoms,
+                             [&](const std::string& symptom) { return contains(complaint, symptom); });
+}
+
+std::string podman_fix(const std::string& complaint) {
+  const std::vector<std::pair<Strings, std::string>> fixes{
+      {{"catatonit", "container-init binary"}, "install Podman's init: sudo apt install catatonit"},
+      {{"cgroups in hybrid mode"},
+       "crun cannot use this machine's cgroups; install runc: sudo apt install runc"},
+      {{"\"newuidmap\"", "\"newgidmap\""}, "rootless Podman needs newuidmap: sudo apt install uidmap"},
+      {{"insufficient UIDs or GIDs", "subuid"},
+       "this user has no subordinate ids; an administrator adds a free range with: usermod --add-subuids "
+       "FIRST-LAST --add-subgids FIRST-LAST USER; then run: podman system migrate"},
+      {{"cannot clone", "user namespaces are not enabled"},
+       "user namespaces are off; an administrator turns them on with: sysctl user.max_user_namespaces=15000"},
+      {{"lsetxattr"},
+       "Podman's store cannot be on NFS; set graphroot in ~/.config/containers/storage.conf to a local disk"},
+      {{"no space left on device", "No space left on device"},
+       "free some space (podman system prune), or point TMPDIR at a larger disk"}};
+  for (const auto& [symptoms, fix] : fixes) {
+    if (shows_symptom(complaint, symptoms)) return fix;
+  }
+  return "";
+}
+
+}  // namespace molrun

@@ -1,0 +1,71 @@
+// A runtime turns a command into the command that runs it in a container, or without one.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/site.hpp"
+#include "support/command.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+
+struct Launch {
+  Command command;
+  std::string name;  // of the container
+  std::string image;
+  fs::path directory;
+  std::vector<Mount> mounts;
+  bool network = false;
+  bool interactive = false;  // reads molrun's stdin
+  bool terminal = false;
+};
+
+// Where a runtime keeps images. The long jobs are returned as commands, for the caller to run and log.
+class ImageStore {
+ public:
+  virtual ~ImageStore() = default;
+
+  // The image's id, if that can be told without starting a program.
+  [[nodiscard]] virtual std::optional<std::string> peek(const std::string& reference) const = 0;
+  [[nodiscard]] virtual std::optional<std::string> find(const std::string& reference) = 0;
+
+  [[nodiscard]] virtual Command pull(const std::string& reference, bool plain_http) const = 0;
+  [[nodiscard]] virtual Command tag(const std::string& reference, const std::string& as) const = 0;
+  [[nodiscard]] virtual Command import_tar(const fs::path& tar, const std::string& as) const = 0;
+  [[nodiscard]] virtual Command build(const fs::path& containerfile, const std::string& base, bool may_pull,
+                                      const std::string& as) const = 0;
+
+  // Finds options with which a container of this image starts, or fails with the fix.
+  virtual void make_startable(const std::string& reference) = 0;
+
+  // The fix for a failure that the runtime reported in these words; empty if none is known.
+  [[nodiscard]] virtual std::string known_fix(const std::string& output) const = 0;
+};
+
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+
+  [[nodiscard]] virtual Command wrap(const Launch& launch) const = 0;
+
+  // Removes what a launch left behind if it ended abruptly. Empty if nothing can be left.
+  [[nodiscard]] virtual Strings discard(const std::string& name) const = 0;
+
+  // What this machine lacks for the launch.
+  [[nodiscard]] virtual std::vector<Problem> problems(const Launch& launch) const = 0;
+
+  // How it differs from its default set-up here, and why.
+  [[nodiscard]] virtual Strings notes() const = 0;
+
+  // Null if the runtime uses no images.
+  [[nodiscard]] virtual ImageStore* images() = 0;
+};
+
+// `catalog_image` tells that molrun provides the image, and so may choose where to keep it.
+std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment,
+                                      bool catalog_image);
+
+}  // namespace molrun
