@@ -1,0 +1,84 @@
+#include "store/image_chain.hpp"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+
+#include "support/hash.hpp"
+#include "support/value.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr std::size_t longest_chain = 10;
+
+// By content, so that every checkout and installation of one catalog finds the same image.
+std::string digest_of_context(const Image& image) {
+  const fs::path folder = image.containerfile.parent_path();
+  Strings parts;
+  for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
+    if (!fs::is_regular_file(file) || file == image.source) continue;
+    parts.push_back(file.lexically_relative(folder).string() + " " + quick_digest(file));
+  }
+  std::ranges::sort(parts);
+  parts.push_back(image.containerfile.filename());
+  return digest_of(parts);
+}
+
+std::string stored_reference(const Image& image, const std::string& base) {
+  if (image.containerfile.empty() && image.bootstrap.empty()) return image.reference;
+  const std::string context = image.containerfile.empty() ? "" : digest_of_context(image);
+  const std::string digest = digest_of({image.reference, image.bootstrap, base, context});
+  return "localhost/molrun/" + lower_case(image.name) + ":" + digest.substr(0, 12);
+}
+
+}  // namespace
+
+ImageChain resolve_image(const Catalog& catalog, const std::string& name) {
+  ImageChain chain;
+  for (std::string next = name; !next.empty(); next = chain.back().image.base) {
+    if (chain.size() == longest_chain) {
+      fail(Fault::usage, chain.back().image.source.string() + ": the image is its own base",
+           "give 'base' another image");
+    }
+    chain.push_back({.image = catalog.image(next)});
+  }
+  std::string base;
+  for (auto link = chain.rbegin(); link != chain.rend(); ++link) {
+    base = link->reference = stored_reference(link->image, base);
+  }
+  return chain;
+}
+
+bool is_from_catalog(const ImageChain& chain) {
+  return std::ranges::all_of(chain, [](const StoredImage& link) { return !link.image.source.empty(); });
+}
+
+bool is_on_loopback(const std::string& reference) {
+  if (!contains(reference, "/")) return false;
+  const std::string registry = split(reference, '/')[0];
+  if (registry.starts_with("localhost:") || registry.starts_with("[::1]")) return true;
+  in_addr address{};
+  return ::inet_pton(AF_INET, split(registry, ':')[0].c_str(), &address) == 1 &&
+         ntohl(address.s_addr) >> 24U == 127;
+}
+
+bool is_offline(const Environment& environment) {
+  const std::string value = variable(environment, "MOLRUN_OFFLINE");
+  return !value.empty() && value != "0" && parse_bool(value).value_or(true);
+}
+
+std::optional<Problem> why_unobtainable(const Image& image, const Environment& environment) {
+  if (image.reference.empty() || !image.bootstrap.empty()) return std::nullopt;
+  const std::string absent = "image " + image.reference + " is not on this machine";
+  if (image.reference.starts_with("localhost/")) {
+    return Problem{absent, "localhost/ names an image that was built here; build or load it first"};
+  }
+  if (is_offline(environment) && !is_on_loopback(image.reference)) {
+    return Problem{absent + ", and MOLRUN_OFFLINE forbids pulling it",
+                   "unset MOLRUN_OFFLINE, or load the image by hand"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace molrun
