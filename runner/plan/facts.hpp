@@ -1,0 +1,37 @@
+// All that planning may know of the world. The executor adds to it, and plans again.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "host/machine.hpp"
+#include "support/value.hpp"
+
+namespace molrun {
+
+// A file or folder that steps read.
+struct Input {
+  std::string name;  // of the parameter, or recipe_input
+  fs::path source;
+  fs::path path;  // where steps find it: a copy in the run folder, or the source if it is too large to copy
+  std::uint64_t bytes = 0;
+  std::string head;  // a file's first bytes, which let a workload check its format
+};
+
+// Names the recipe and the files that come with it, among the inputs.
+inline constexpr const char* recipe_input = "recipe";
+
+using Results = std::map<std::string, Values>;  // the metrics of the steps that have succeeded
+
+struct Facts {
+  fs::path folder;  // of the run
+  Machine machine;
+  std::vector<Input> inputs;
+  Results results;
+};
+
+// Where the run folder keeps copies of inputs.
+inline fs::path inputs_folder(const fs::path& run_folder) { return run_folder / "inputs"; }
+
+}  // namespace molrun

@@ -1,0 +1,144 @@
+#include "plan/recipe_steps.hpp"
+
+#include <algorithm>
+
+#include "catalog/names.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+namespace {
+
+bool is_set(const Values& params, const std::string& name) {
+  const auto found = params.find(name);
+  return found != params.end() && found->second != Value(false) && found->second != Value(std::string());
+}
+
+bool applies(const StepSpec& spec, const Values& params) {
+  return (spec.when.empty() || is_set(params, spec.when)) && !is_set(params, spec.unless);
+}
+
+class StepPlanner {
+ public:
+  StepPlanner(const Recipe& recipe, const Request& request, const WorkContext& context)
+      : recipe_(recipe), request_(request), context_(context) {}
+
+  Step plan(const StepSpec& spec) {
+    step_ = {.name = spec.name,
+             .summary = spec.summary,
+             .network = spec.network,
+             .grace_seconds = spec.grace_seconds};
+    add_needs(spec);
+    for (const Template& argument : spec.run) {
+      if (auto text = fill(argument)) step_.command.argv.push_back(std::move(*text));
+    }
+    if (fill(spec.run.front()).value_or("").empty()) {
+      fail(Fault::usage, "the step names no program",
+           "start 'run' with one, or leave the step out with when:");
+    }
+    for (const auto& [name, value] : spec.env) {
+      if (auto text = fill(value)) step_.command.env[name] = std::move(*text);
+    }
+    for (const Template& output : spec.outputs) {
+      if (const auto text = fill(output)) step_.outputs.push_back(in_run_folder(*text));
+    }
+    for (const MetricSpec& metric : spec.metrics) {
+      const fs::path file = metric.file ? in_run_folder(fill(*metric.file).value_or("")) : "";
+      step_.metrics.push_back({metric.name, metric.pattern, file, metric.is_text});
+    }
+    if (spec.progress) {
+      const auto total = parse_number(fill(spec.progress->total).value_or(""));
+      if (total > 0) step_.progress = {spec.progress->pattern, *total};
+    }
+    if (spec.cpus) set_cpus(fill(*spec.cpus));
+    return step_;
+  }
+
+ private:
+  // Whoever needs a step that is left out needs what that step would have needed.
+  void add_needs(const StepSpec& spec) {
+    Strings wanted = spec.needs;
+    for (auto earlier = recipe_.steps.rbegin(); earlier != recipe_.steps.rend(); ++earlier) {
+      if (!is_one_of(earlier->name, wanted)) continue;
+      if (applies(*earlier, context_.params)) {
+        step_.needs.insert(step_.needs.begin(), earlier->name);
+      } else {
+        append(wanted, earlier->needs);
+      }
+    }
+  }
+
+  void set_cpus(const std::optional<std::string>& text) {
+    if (!text || is_deferred(step_)) return;
+    const std::int64_t cpus = *text == "all" ? context_.cpus : parse_integer(*text).value_or(0);
+    if (cpus < 1)
+      fail(Fault::usage, "'cpus' cannot be '" + *text + "'", "give a whole number from 1, or all");
+    step_.cpus = static_cast<int>(std::min<std::int64_t>(cpus, context_.cpus));
+  }
+
+  [[nodiscard]] fs::path in_run_folder(const fs::path& path) const {
+    const fs::path& folder = context_.facts.folder;
+    return require_inner_path(is_within(path, folder) ? path.lexically_relative(folder) : path,
+                              "the run folder");
+  }
+
+  std::optional<std::string> fill(const Template& text) {
+    return text.fill([this](const std::string& name) { return look_up(name); });
+  }
+
+  std::optional<std::string> look_up(const std::string& name) {
+    const Facts& facts = context_.facts;
+    if (name == placeholder::run_dir) return facts.folder;
+    if (name == placeholder::run_cpus) return std::to_string(context_.cpus);
+    if (name == placeholder::recipe_dir) return inputs_folder(facts.folder) / recipe_input;
+    if (name.starts_with(placeholder::metric_prefix)) return look_up_metric(name);
+    if (const Input* input = find_named(facts.inputs, name)) return input->path;
+    if (request_.params.contains(name)) return request_.params.at(name);
+    return std::nullopt;
+  }
+
+  std::optional<std::string> look_up_metric(const std::string& name) {
+    const Strings parts = split(name, '.');
+    const std::string& source = parts.at(1);
+    if (!applies(*find_named(recipe_.steps, source), context_.params)) return std::nullopt;
+    const Results& results = context_.facts.results;
+    if (results.contains(source)) return to_text(results.at(source).at(parts.at(2)));
+    step_.waits_for = "the result of " + source;
+    step_.has_placeholders = true;
+    return "{{" + name + "}}";
+  }
+
+  const Recipe& recipe_;
+  const Request& request_;
+  const WorkContext& context_;
+  Step step_;
+};
+
+// A metric goes by its own name, unless several steps use that name: then by STEP.METRIC.
+Values collect_metrics(const std::vector<Step>& steps, const Results& results) {
+  std::map<std::string, int> uses;
+  for (const Step& step : steps) {
+    for (const MetricRule& rule : step.metrics) ++uses[rule.name];
+  }
+  Values metrics;
+  for (const Step& step : steps) {
+    if (!results.contains(step.name)) continue;
+    for (const auto& [name, value] : results.at(step.name))
+      metrics[uses[name] > 1 ? step.name + "." + name : name] = value;
+  }
+  return metrics;
+}
+
+}  // namespace
+
+Work plan_recipe_steps(const Recipe& recipe, const Request& request, const WorkContext& context) {
+  Work work;
+  StepPlanner planner(recipe, request, context);
+  for (const StepSpec& spec : recipe.steps) {
+    if (applies(spec, context.params))
+      work.steps.push_back(at_place(spec.place, [&] { return planner.plan(spec); }));
+  }
+  work.metrics = collect_metrics(work.steps, context.facts.results);
+  return work;
+}
+
+}  // namespace molrun

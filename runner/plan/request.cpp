@@ -1,0 +1,56 @@
+#include "plan/request.hpp"
+
+#include <fmt/core.h>
+
+#include "support/error.hpp"
+
+namespace molrun {
+namespace {
+
+std::string spelling(const Param& param) { return param.positional ? param.name : option_name(param); }
+
+[[noreturn]] void reject_missing(const Recipe& recipe, const Param& param) {
+  const std::string value = "<" + to_text(param.type) + ">";
+  fail(Fault::usage,
+       fmt::format("{} needs {}{}", recipe.name, spelling(param),
+                   param.help.empty() ? "" : " (" + param.help + ")"),
+       param.positional ? "give it after the recipe: RECIPE " + value
+                        : "add " + option_name(param) + " " + value);
+}
+
+}  // namespace
+
+void apply_site(Request& request, const Site& site) {
+  request.site = site.name;
+  if (request.runtime.empty()) request.runtime = site.runtime;
+  request.binds.insert(request.binds.begin(), site.binds.begin(), site.binds.end());
+  request.env.insert(site.env.begin(), site.env.end());
+}
+
+void complete_params(Request& request, const Recipe& recipe) {
+  for (const std::string& name : keys_of(request.params)) {
+    if (find_named(recipe.params, name) != nullptr) continue;
+    fail(Fault::usage, fmt::format("{} has no parameter '{}'", recipe.name, name),
+         suggest(name, names_of(recipe.params)));
+  }
+  for (const Param& param : recipe.params) {
+    const bool given = request.params.contains(param.name);
+    if (!given && param.required) reject_missing(recipe, param);
+    if (!given && !param.default_text) continue;
+    std::string& text = request.params.emplace(param.name, param.default_text.value_or("")).first->second;
+    const Value value = at_place(spelling(param), [&] { return parse_value(param, text); });
+    if (is_path(param)) text = absolute_path(given ? fs::path(text) : recipe.source.parent_path() / text);
+    if (param.type == ParamType::boolean) text = to_text(value);
+  }
+}
+
+Values typed_params(const Request& request, const Recipe& recipe) {
+  Values values;
+  for (const Param& param : recipe.params) {
+    if (request.params.contains(param.name))
+      values[param.name] = parse_value(param, request.params.at(param.name));
+  }
+  return values;
+}
+
+}  // namespace molrun

@@ -1,0 +1,60 @@
+#include "plan/script.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace molrun {
+namespace {
+
+std::string line(const Strings& argv) { return shell_line({argv}) + "\n"; }
+
+std::string comment(const std::string& text) {
+  return "# " + replace_all(printable(text), "\n", "\n# ") + "\n";
+}
+
+std::string set_up(const Task& task) {
+  const fs::path& folder = task.facts.folder;
+  // Without -p, the second mkdir refuses a folder that already holds a run.
+  std::string text = line({"mkdir", "-p", folder}) + line({"cd", folder}) + line({"mkdir", "logs"});
+  fs::path made;
+  for (const Input& input : task.facts.inputs) {
+    if (input.path == input.source) continue;
+    const fs::path copy = input.path.lexically_relative(folder);
+    if (std::exchange(made, copy.parent_path()) != copy.parent_path()) text += line({"mkdir", "-p", made});
+    text += line({"cp", input.source, copy});
+  }
+  return text;
+}
+
+std::string step_text(const Task& task, const Step& step) {
+  std::string text = "\n" + comment(step.name + (step.summary.empty() ? "" : ": " + step.summary));
+  const std::string command = fmt::format("{} >{} 2>&1", shell_line(full_command(task, step)),
+                                          shell_quote(log_of(step.name).string()));
+  if (step.has_placeholders) {
+    return text + comment(command) +
+           shell_line({{"echo", step.name + " needs " + step.waits_for + ": fill it in above"}}) +
+           " >&2\nexit 1\n";
+  }
+  if (is_deferred(step))
+    text += comment("A guess: molrun would settle this command with " + step.waits_for + ".");
+  for (const fs::path& output : step.outputs) {
+    if (output.has_parent_path()) text += line({"mkdir", "-p", "--", output.parent_path()});
+  }
+  return text + command + "\n";
+}
+
+}  // namespace
+
+std::string render_script(const Task& task, const Plan& plan) {
+  std::string text = "#!/bin/sh\n" + comment("The steps of " + task.recipe.name + ", one after another.");
+  if (!task.software.image.empty()) {
+    text += comment("The image must be present. This gets it: " +
+                    shell_line({{"molrun", "exec", task.request.image, "--", "true"}}));
+  }
+  text += "set -eu\n\n" + set_up(task);
+  for (const Step& step : plan.steps) text += step_text(task, step);
+  return text;
+}
+
+}  // namespace molrun

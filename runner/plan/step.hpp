@@ -1,0 +1,53 @@
+// A step as planned: one command, with all that running and judging it takes.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/recipe.hpp"
+#include "support/command.hpp"
+
+namespace molrun {
+
+// The last match of the pattern is the metric's value.
+struct MetricRule {
+  std::string name;
+  Pattern pattern;
+  fs::path file;  // empty for the step's log
+  bool is_text = false;
+};
+
+// The pattern finds in the log how much of `total` is done.
+struct ProgressRule {
+  Pattern pattern;
+  double total = 0;
+};
+
+// Paths are relative to the run folder, where the step runs.
+struct Step {
+  std::string name;
+  std::string summary;
+  Command command;  // as it runs inside the container
+  Strings needs;
+  int cpus = 0;  // kept free of other steps; 0 keeps none
+  bool network = false;
+  double grace_seconds = default_grace_seconds;  // from SIGTERM to SIGKILL
+  std::vector<fs::path> outputs;
+  std::vector<MetricRule> metrics;
+  std::optional<ProgressRule> progress;
+
+  // For metrics that no pattern can read. It is given the run folder, and fails if there is no result.
+  std::function<Values(const fs::path&)> read_result;
+
+  // A deferred step waits for a fact. Its command is a guess, or still has placeholders in it.
+  std::string waits_for;
+  bool has_placeholders = false;
+};
+
+inline bool is_deferred(const Step& step) { return !step.waits_for.empty(); }
+
+inline fs::path log_of(const std::string& step) { return fs::path("logs") / (step + ".log"); }
+
+}  // namespace molrun

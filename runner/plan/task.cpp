@@ -1,0 +1,103 @@
+#include "plan/task.hpp"
+
+#include <fmt/core.h>
+
+namespace molrun {
+namespace {
+
+constexpr std::uint64_t largest_copy = std::uint64_t{256} << 20U;
+constexpr std::size_t head_bytes = 4096;
+
+Input describe_file(const std::string& name, const fs::path& source, const fs::path& copy) {
+  // A run that is resumed after its input has gone carries on with its own copy.
+  const fs::path& readable = !is_present(source) && is_present(copy) ? copy : source;
+  require_file(readable);
+  const std::uint64_t bytes = fs::file_size(readable);
+  return {.name = name,
+          .source = source,
+          .path = bytes > largest_copy ? readable : copy,
+          .bytes = bytes,
+          .head = read_head(readable, head_bytes)};
+}
+
+std::vector<Input> locate_inputs(const Request& request, const Recipe& recipe, const fs::path& folder) {
+  std::vector<Input> inputs;
+  std::vector<fs::path> recipe_files = recipe.files;
+  recipe_files.insert(recipe_files.begin(), request.recipe.filename());
+  for (const fs::path& file : recipe_files) {
+    const fs::path copy = inputs_folder(folder) / recipe_input / file;
+    inputs.push_back(describe_file(recipe_input, recipe.source.parent_path() / file, copy));
+    inputs.back().path = copy;  // whatever its size, for {{recipe.dir}} is one folder
+  }
+  for (const Param& param : recipe.params) {
+    if (!is_path(param) || !request.params.contains(param.name)) continue;
+    const fs::path source = request.params.at(param.name);
+    if (param.type == ParamType::file) {
+      inputs.push_back(
+          describe_file(param.name, source, inputs_folder(folder) / param.name / source.filename()));
+    } else {
+      require_folder(source);
+      inputs.push_back({.name = param.name, .source = source, .path = source});
+    }
+  }
+  return inputs;
+}
+
+Workload find_workload(const Recipe& recipe, const Workloads& workloads) {
+  if (recipe.uses.empty()) return {};
+  if (!workloads.contains(recipe.uses)) {
+    fail(Fault::usage, fmt::format("{}: 'uses' names no workload: '{}'", recipe.source.string(), recipe.uses),
+         suggest(recipe.uses, keys_of(workloads)));
+  }
+  return workloads.at(recipe.uses);
+}
+
+}  // namespace
+
+Software choose_software(const Request& request, const World& world) {
+  Software software{.runtime = make_runtime(request.runtime, world.environment, false)};
+  if (software.runtime->images() == nullptr) return software;
+  if (request.image.empty()) {
+    fail(Fault::usage, "there is no image to run in",
+         "add image: to the recipe, or give --image; or run without a container: --runtime host");
+  }
+  software.image = resolve_image(world.catalog, request.image);
+  if (is_from_catalog(software.image))
+    software.runtime = make_runtime(request.runtime, world.environment, true);
+  return software;
+}
+
+Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world) {
+  if (request.image.empty()) request.image = recipe.image;
+  complete_params(request, recipe);
+  Task task{
+      .workload = find_workload(recipe, world.workloads),
+      .software = choose_software(request, world),
+      .facts = {
+          .folder = folder, .machine = read_machine(), .inputs = locate_inputs(request, recipe, folder)}};
+  task.request = std::move(request);
+  task.recipe = std::move(recipe);
+  return task;
+}
+
+std::vector<Problem> missing_resources(const Request& request, const Machine& machine) {
+  std::vector<Problem> problems;
+  for (const Mount& bind : request.binds) {
+    if (is_present(bind.source)) continue;
+    problems.push_back({"cannot bind " + bind.source.string() + ": it is not on this machine",
+                        "mount that storage, or choose another --site"});
+  }
+  if (request.cpus > machine.usable_cpus) {
+    problems.push_back(
+        {fmt::format("--cpus {}: only {} can be used here", *request.cpus, machine.usable_cpus),
+         "ask for fewer, or leave the option out to use them all"});
+  }
+  return problems;
+}
+
+Recipe reload_recipe(const Request& request, const fs::path& folder) {
+  if (is_present(request.recipe)) return load_recipe(request.recipe);
+  return load_recipe(inputs_folder(folder) / recipe_input / request.recipe.filename());
+}
+
+}  // namespace molrun

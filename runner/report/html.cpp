@@ -1,0 +1,67 @@
+#include "report/html.hpp"
+
+#include <fmt/core.h>
+#include <kainjow/mustache.hpp>
+
+#include <algorithm>
+
+#include "embedded/page_css.hpp"
+#include "embedded/page_html.hpp"
+
+namespace molrun {
+namespace {
+
+using Data = kainjow::mustache::data;
+using Object = kainjow::mustache::object;
+using List = kainjow::mustache::list;
+
+// The template leaves out what is false, and takes an empty string for true.
+Data text_or_false(const std::string& text) { return text.empty() ? Data(false) : Data(printable(text)); }
+
+List cells_of(const Strings& row) {
+  List cells;
+  for (const std::string& cell : row) cells.emplace_back(printable(cell));
+  return cells;
+}
+
+Data table_data(const Table& table) {
+  if (table.rows.empty()) return false;
+  List rows;
+  for (const Strings& row : table.rows) rows.emplace_back(Object{{"cells", cells_of(row)}});
+  return Object{{"has_header", !table.header.empty()}, {"header", cells_of(table.header)}, {"rows", rows}};
+}
+
+Data chart_data(const Section& section) {
+  if (section.bars.empty()) return false;
+  const double longest = std::ranges::max(section.bars, {}, &Bar::value).value;
+  List bars;
+  for (const Bar& bar : section.bars) {
+    const double width = longest > 0 ? std::max(0.0, 100 * bar.value / longest) : 0;
+    bars.emplace_back(Object{{"label", printable(bar.label)},
+                             {"value", fmt::format("{} {}", bar.value, printable(section.unit))},
+                             {"width", fmt::format("{:.1f}", width)}});
+  }
+  return Object{{"bars", bars}};
+}
+
+}  // namespace
+
+std::string render_html(const Document& document) {
+  List sections;
+  for (const Section& section : document.sections) {
+    sections.emplace_back(Object{{"title", printable(section.title)},
+                                 {"note", text_or_false(section.note)},
+                                 {"table", table_data(section.table)},
+                                 {"chart", chart_data(section)},
+                                 {"code", text_or_false(section.code)}});
+  }
+  return kainjow::mustache::mustache(embedded::page_html)
+      .render(Object{{"style", embedded::page_css},
+                     {"title", printable(document.title)},
+                     {"subtitle", printable(document.subtitle)},
+                     {"status", text_or_false(document.status)},
+                     {"headline", text_or_false(document.headline)},
+                     {"sections", sections}});
+}
+
+}  // namespace molrun

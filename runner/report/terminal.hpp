@@ -1,0 +1,11 @@
+// Reports as plain text. Each function returns whole lines.
+#pragma once
+
+#include "report/document.hpp"
+
+namespace molrun {
+
+std::string render_table(const Table& table, const std::string& indent = "");
+std::string render_text(const Document& document);
+
+}  // namespace molrun
