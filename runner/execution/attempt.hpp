@@ -1,0 +1,41 @@
+// One attempt at a step: a folder in state/ with up to three files, each written once.
+#pragma once
+
+#include <optional>
+
+#include "execution/record.hpp"
+
+namespace molrun {
+
+class Attempt {
+ public:
+  explicit Attempt(fs::path folder) : folder_(std::move(folder)) {}
+
+  [[nodiscard]] const fs::path& folder() const { return folder_; }
+  [[nodiscard]] int number() const { return std::stoi(folder_.filename()); }
+
+  [[nodiscard]] AttemptStart start() const {
+    return decode_file<AttemptStart>(folder_ / start_file).value_or(AttemptStart{});
+  }
+  [[nodiscard]] std::optional<AttemptExit> exit() const {
+    return decode_file<AttemptExit>(folder_ / exit_file);
+  }
+  [[nodiscard]] std::optional<AttemptResult> result() const {
+    return decode_file<AttemptResult>(folder_ / result_file);
+  }
+
+  [[nodiscard]] bool claim(const AttemptStart& start) const {
+    return claim_folder(folder_, start_file, encode(start));
+  }
+  void write(const AttemptExit& exit) const { write_file(folder_ / exit_file, encode(exit)); }
+  void write(const AttemptResult& result) const { write_file(folder_ / result_file, encode(result)); }
+
+ private:
+  static constexpr const char* start_file = "start.json";
+  static constexpr const char* exit_file = "exit.json";
+  static constexpr const char* result_file = "result.json";
+
+  fs::path folder_;
+};
+
+}  // namespace molrun

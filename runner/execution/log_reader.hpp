@@ -1,0 +1,23 @@
+// Reading the logs of a run, which may still be growing.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "execution/run_folder.hpp"
+
+namespace molrun {
+
+struct LogFile {
+  std::string step;
+  fs::path path;
+};
+
+// The logs that exist so far: the image's, then those of the steps. `only` picks one step.
+std::vector<LogFile> logs_of(const RunFolder& run, const Record& record, const std::string& only);
+
+// Passes on the logs' text, under a heading whenever the log changes. With `follow`, until the run ends.
+void read_logs(const RunFolder& run, const std::string& only, bool follow, const TextVisitor& write);
+
+}  // namespace molrun

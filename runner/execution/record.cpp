@@ -1,0 +1,81 @@
+#include "execution/record.hpp"
+
+#include <algorithm>
+
+#include "support/json.hpp"
+
+namespace molrun {
+namespace {
+
+// In the order of Status.
+Strings status_names() {
+  return {"queued", "running", "succeeded", "failed", "cancelled", "interrupted", "skipped"};
+}
+
+[[noreturn]] void reject_damaged(const std::string& cause) {
+  fail(Fault::usage, "damaged: " + cause, "restore the run folder from a copy, or run the recipe again");
+}
+
+}  // namespace
+
+std::string to_text(Status status) { return status_names().at(static_cast<std::size_t>(status)); }
+
+inline void to_json(Json& json, Status status) { json = to_text(status); }
+
+inline void from_json(const Json& json, Status& status) {
+  const Strings names = status_names();
+  const auto found = std::ranges::find(names, json.get<std::string>());
+  if (found == names.end()) reject_damaged("unknown status " + json.dump());
+  status = static_cast<Status>(found - names.begin());
+}
+
+MOLRUN_JSON(AttemptStart, started, fingerprint, argv, env, directory, log, mark, discard, grace_seconds)
+MOLRUN_JSON(AttemptExit, ended, exit_code, stopped)
+MOLRUN_JSON(AttemptResult, status, error, metrics, upstream)
+MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, started, ended, seconds, log, metrics)
+MOLRUN_JSON(InputRecord, name, source, path, bytes, sha256)
+MOLRUN_JSON(RecipeRecord, name, summary, text)
+MOLRUN_JSON(ImageRecord, name, reference, id)
+MOLRUN_JSON(Machine, host, os, kernel, cpu_model, cpus, usable_cpus, memory_bytes)
+MOLRUN_JSON(Table, header, rows)
+MOLRUN_JSON(Bar, label, value)
+MOLRUN_JSON(Section, title, note, table, bars, unit, code)
+MOLRUN_JSON(Mount, source, target, read_only)
+MOLRUN_JSON(Request, recipe, params, site, runtime, image, cpus, binds, env)
+MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
+MOLRUN_JSON(Record, format, id, status, reason, error, headline, metrics, folder, created, started, ended,
+            seconds, molrun, recipe, params, inputs, runtime, scheduler, image, machine, steps, sections,
+            request, process)
+
+template <typename T>
+std::string encode(const T& value) {
+  return dump(Json(value));
+}
+
+template <typename T>
+std::optional<T> decode_file(const fs::path& file) {
+  if (!is_present(file)) return std::nullopt;
+  const std::string text = read_file(file);
+  return at_place(file.string(), [&] {
+    try {
+      const Json json = Json::parse(text);
+      if (json.value("format", run_format) > run_format) {
+        fail(Fault::usage, "a newer molrun wrote this run", "upgrade molrun to open it");
+      }
+      return json.get<T>();
+    } catch (const Json::exception& error) {
+      reject_damaged(error.what());
+    }
+  });
+}
+
+template std::string encode(const Record&);
+template std::string encode(const AttemptStart&);
+template std::string encode(const AttemptExit&);
+template std::string encode(const AttemptResult&);
+template std::optional<Record> decode_file(const fs::path&);
+template std::optional<AttemptStart> decode_file(const fs::path&);
+template std::optional<AttemptExit> decode_file(const fs::path&);
+template std::optional<AttemptResult> decode_file(const fs::path&);
+
+}  // namespace molrun

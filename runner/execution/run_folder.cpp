@@ -1,0 +1,145 @@
+#include "execution/run_folder.hpp"
+
+#include <algorithm>
+
+#include "execution/run_report.hpp"
+#include "report/html.hpp"
+#include "support/time.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr const char* record_file = "run.json";
+constexpr const char* session_file = "session.json";
+constexpr const char* sessions_folder = "state/sessions";
+constexpr const char* steps_folder = "state/steps";
+
+int highest_number(const fs::path& folder) {
+  std::int64_t highest = 0;
+  std::error_code absent;
+  for (const fs::path& entry : fs::directory_iterator(folder, absent)) {
+    highest = std::max(highest, parse_integer(entry.filename().string()).value_or(0));
+  }
+  return static_cast<int>(highest);
+}
+
+void describe_attempt(const Attempt& attempt, bool run_is_live, StepRecord& step) {
+  const AttemptStart start = attempt.start();
+  step.argv = start.argv;
+  step.env = start.env;
+  step.log = start.log;
+  step.started = start.started;
+  step.status = run_is_live ? Status::running : Status::interrupted;
+  if (run_is_live) step.seconds = seconds_between(step.started, timestamp());
+  if (const auto exit = attempt.exit()) {
+    step.exit_code = exit->exit_code;
+    step.ended = exit->ended;
+    step.seconds = seconds_between(step.started, step.ended);
+    if (exit->stopped != Status::running) step.status = exit->stopped;
+  }
+  if (const auto result = attempt.result()) {
+    step.status = result->status;
+    step.metrics = result->metrics;
+  }
+}
+
+}  // namespace
+
+bool RunFolder::holds_run() const { return last_session() > 0 || is_present(path_ / record_file); }
+
+void RunFolder::require_unused() const {
+  const std::string name = path_.string();
+  if (holds_run()) {
+    fail(Fault::usage, name + ": already holds a run",
+         "choose a new folder with --out, or carry on with: molrun resume " + shell_quote(name));
+  }
+  fs::path nearest = path_;
+  while (!is_present(nearest) && nearest.has_relative_path()) nearest = nearest.parent_path();
+  if (!fs::is_directory(nearest))
+    fail(Fault::usage, nearest.string() + ": is not a folder", "choose another --out");
+  if (nearest == path_ && !fs::is_empty(path_)) {
+    fail(Fault::usage, name + ": holds other files", "give --out a new or empty folder");
+  }
+}
+
+fs::path RunFolder::session_folder(int number) const {
+  return path_ / sessions_folder / std::to_string(number);
+}
+
+int RunFolder::last_session() const { return highest_number(path_ / sessions_folder); }
+
+bool RunFolder::claim_session(int number, const Record& record) const {
+  return claim_folder(session_folder(number), session_file, encode(record));
+}
+
+void RunFolder::save_session(int number, const Record& record) const {
+  write_file(session_folder(number) / session_file, encode(record));
+}
+
+Attempt RunFolder::attempt(const std::string& step, int number) const {
+  return Attempt(path_ / steps_folder / step / std::to_string(number));
+}
+
+std::optional<Attempt> RunFolder::last_attempt(const std::string& step) const {
+  const int number = highest_number(path_ / steps_folder / step);
+  return number > 0 ? std::optional(attempt(step, number)) : std::nullopt;
+}
+
+std::vector<Attempt> RunFolder::last_attempts() const {
+  std::vector<Attempt> attempts;
+  std::error_code absent;
+  for (const fs::path& step : fs::directory_iterator(path_ / steps_folder, absent)) {
+    if (const auto last = last_attempt(step.filename())) attempts.push_back(*last);
+  }
+  return attempts;
+}
+
+RunFolder RunFolder::of(const Attempt& attempt) {
+  return RunFolder(attempt.folder().parent_path().parent_path().parent_path().parent_path());
+}
+
+Record RunFolder::read() const {
+  const int session = last_session();
+  // Without state/, someone has passed on the summary alone.
+  const fs::path file = session > 0 ? session_folder(session) / session_file : path_ / record_file;
+  std::optional<Record> stored = decode_file<Record>(file);
+  const bool orphaned =
+      stored && stored->status == Status::running && liveness(stored->process) == Liveness::gone;
+  if (orphaned) stored = decode_file<Record>(file);  // it may have ended in good order since it was read
+  if (!stored || stored->id.empty()) {
+    fail(Fault::usage, path_.string() + ": holds no run", "see the runs there are with: molrun list runs");
+  }
+
+  Record record = std::move(*stored);
+  record.folder = path_;
+  if (orphaned && record.status == Status::running) {
+    record.status = Status::interrupted;
+    record.reason = "molrun_died";
+  }
+  const bool live = record.status == Status::running;
+  record.seconds = seconds_between(record.started, live ? timestamp() : record.ended);
+  for (StepRecord& step : record.steps) {
+    if (step.attempt > 0 && session > 0) describe_attempt(attempt(step.name, step.attempt), live, step);
+    if (step.attempt == 0 && !live) step.status = Status::skipped;
+  }
+  return record;
+}
+
+Record RunFolder::publish() const {
+  Record record = read();
+  write_file(path_ / record_file, encode(record));
+  if (record.status != Status::running) write_file(report_file(), render_html(full_report(record)));
+  return record;
+}
+
+void RunFolder::set_aside(const fs::path& relative) const {
+  if (!fs::exists(fs::symlink_status(path_ / relative))) return;
+  fs::path target;
+  for (int generation = 1; target.empty() || fs::exists(fs::symlink_status(target)); ++generation) {
+    target = path_ / "previous" / std::to_string(generation) / relative;
+  }
+  make_folders(target.parent_path());
+  fs::rename(path_ / relative, target);
+}
+
+}  // namespace molrun

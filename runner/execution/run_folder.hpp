@@ -1,0 +1,52 @@
+// The run folder, which is the only state of a run.
+//
+// A session is one molrun at work on the run: `run`, or a later `resume`. It alone writes its file in
+// state/sessions/. run.json and report.html are summaries that anyone may rebuild from state/.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "execution/attempt.hpp"
+#include "execution/record.hpp"
+
+namespace molrun {
+
+class RunFolder {
+ public:
+  explicit RunFolder(fs::path path) : path_(std::move(path)) {}
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+  [[nodiscard]] fs::path report_file() const { return path_ / "report.html"; }
+  [[nodiscard]] fs::path image_log() const { return path_ / "logs/_image.log"; }
+
+  [[nodiscard]] bool holds_run() const;
+
+  // Fails unless a new run can go here without touching anything.
+  void require_unused() const;
+
+  [[nodiscard]] int last_session() const;  // 0 before the first
+  [[nodiscard]] bool claim_session(int number, const Record& record) const;
+  void save_session(int number, const Record& record) const;
+
+  [[nodiscard]] Attempt attempt(const std::string& step, int number) const;
+  [[nodiscard]] std::optional<Attempt> last_attempt(const std::string& step) const;
+  [[nodiscard]] std::vector<Attempt> last_attempts() const;
+  static RunFolder of(const Attempt& attempt);
+
+  // The run as it stands now, which for a dead session is not what it last wrote.
+  [[nodiscard]] Record read() const;
+
+  // Rebuilds run.json, and report.html once the run has ended.
+  Record publish() const;
+
+  // Moves a file of the run out of the way, to previous/, so that nothing is ever overwritten.
+  void set_aside(const fs::path& relative) const;
+
+ private:
+  [[nodiscard]] fs::path session_folder(int number) const;
+
+  fs::path path_;
+};
+
+}  // namespace molrun

@@ -1,0 +1,52 @@
+#include "execution/run_index.hpp"
+
+#include <set>
+
+#include "support/hash.hpp"
+#include "support/places.hpp"
+#include "support/time.hpp"
+
+namespace molrun {
+
+constexpr const char* last_link = "last";
+
+std::string new_run_id(const std::string& recipe) {
+  const std::string date = replace_all(local_time(timestamp()).substr(0, 10), "-", "");
+  return join({recipe, date, random_hex(6)}, "-");
+}
+
+RunIndex::RunIndex(const Environment& environment) : folder_(user_places(environment).data / "runs") {}
+
+void RunIndex::add(const std::string& id, const RunFolder& run) const {
+  const fs::path entry = default_folder(id);
+  if (!fs::is_directory(fs::symlink_status(entry))) write_link(entry, run.path());
+  write_link(folder_ / last_link, entry == run.path() ? fs::path(id) : run.path());
+}
+
+RunFolder RunIndex::find(const std::string& name) const {
+  if (name.empty()) fail(Fault::usage, "the run's name is empty", "give a run's folder, its id, or last");
+  const fs::path path =
+      fs::path(name).filename() == "run.json" ? fs::absolute(name).parent_path() : fs::path(name);
+  for (const fs::path& candidate : {path, folder_ / path}) {
+    if (RunFolder(candidate).holds_run()) return RunFolder(fs::canonical(candidate));
+  }
+  const std::string hint = "see the runs there are with: molrun list runs";
+  if (std::error_code absent; !contains(name, "/") && fs::is_symlink(folder_ / name, absent)) {
+    fail(Fault::usage,
+         "run '" + name + "' is no longer in " + (folder_ / fs::read_symlink(folder_ / name)).string(),
+         "if it was moved, give its folder");
+  }
+  if (name == last_link) fail(Fault::usage, "there is no run yet", "start one: molrun run gromacs-bench");
+  fail(Fault::usage, is_present(path) ? name + ": holds no run" : "there is no run '" + name + "'", hint);
+}
+
+std::vector<RunFolder> RunIndex::all() const {
+  std::set<fs::path> folders;
+  std::error_code absent;
+  for (const fs::path& entry : fs::directory_iterator(folder_, absent)) {
+    if (RunFolder(entry).holds_run()) folders.insert(fs::canonical(entry));
+  }
+  return {folders.begin(), folders.end()};
+}
+
+}  // namespace molrun

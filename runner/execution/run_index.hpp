@@ -1,0 +1,31 @@
+// Finding a user's runs by id. The index holds the runs themselves, or links to those made with --out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "execution/run_folder.hpp"
+
+namespace molrun {
+
+std::string new_run_id(const std::string& recipe);
+
+class RunIndex {
+ public:
+  explicit RunIndex(const Environment& environment);
+
+  [[nodiscard]] fs::path default_folder(const std::string& id) const { return folder_ / id; }
+
+  // Also makes it the last run.
+  void add(const std::string& id, const RunFolder& run) const;
+
+  // `name` is a folder, an id, or "last".
+  [[nodiscard]] RunFolder find(const std::string& name) const;
+
+  [[nodiscard]] std::vector<RunFolder> all() const;
+
+ private:
+  fs::path folder_;
+};
+
+}  // namespace molrun

@@ -1,0 +1,133 @@
+#include "execution/run_report.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "support/console.hpp"
+#include "support/time.hpp"
+
+namespace molrun {
+namespace {
+
+Table table_of(const Values& values) {
+  Table table;
+  for (const auto& [name, value] : values) table.rows.push_back({name, to_text(value)});
+  return table;
+}
+
+void add(Document& document, Section section) {
+  if (!section.table.rows.empty() || !section.code.empty()) document.sections.push_back(std::move(section));
+}
+
+std::string describe_cpus(const Machine& machine) {
+  return fmt::format("{}, {} of {} usable", machine.cpu_model, machine.usable_cpus,
+                     count_of(machine.cpus, "CPU"));
+}
+
+Section steps_section(const Record& record) {
+  Table table{.header = {"step", "status", "time", "exit code", "log"}};
+  for (const StepRecord& step : record.steps) {
+    table.rows.push_back({step.name, to_text(step.status),
+                          step.seconds > 0 ? format_duration(step.seconds) : "",
+                          step.exit_code ? std::to_string(*step.exit_code) : "", step.log});
+  }
+  return {.title = "Steps", .table = table};
+}
+
+Section error_section(const Record& record) {
+  return {.title = "What went wrong", .code = record.error ? format_problem(*record.error) : ""};
+}
+
+Section inputs_section(const Record& record) {
+  Table table{.header = {"input", "source", "SHA-256"}};
+  for (const InputRecord& input : record.inputs)
+    table.rows.push_back({input.name, input.source, input.sha256});
+  return {.title = "Inputs", .table = table};
+}
+
+Section setting_section(const Record& record) {
+  const Machine& machine = record.machine;
+  Table table{
+      .rows = {{"host", machine.host},
+               {"processor", describe_cpus(machine)},
+               {"memory", fmt::format("{:.1f} GiB", static_cast<double>(machine.memory_bytes) / (1 << 30))},
+               {"system", machine.os + ", Linux " + machine.kernel},
+               {"runtime", record.runtime},
+               {"image", record.image.reference},
+               {"image id", record.image.id.value_or("")},
+               {"molrun", record.molrun}}};
+  std::erase_if(table.rows, [](const Strings& row) { return row[1].empty(); });
+  return {.title = "Machine and software", .table = table};
+}
+
+Section commands_section(const Record& record) {
+  Strings blocks;
+  for (const StepRecord& step : record.steps) {
+    if (step.attempt > 0) blocks.push_back("# " + step.name + "\n" + shell_line({step.argv, step.env}));
+  }
+  return {.title = "Commands", .code = join(blocks, "\n\n")};
+}
+
+Section side_by_side(const std::string& title, const std::vector<Record>& records,
+                     const std::function<Values(const Record&)>& values_of) {
+  std::vector<Values> columns;
+  std::set<std::string> names;
+  Table table{.header = {""}};
+  for (const Record& record : records) {
+    table.header.push_back(record.id);
+    for (const auto& entry : columns.emplace_back(values_of(record))) names.insert(entry.first);
+  }
+  for (const std::string& name : names) {
+    Strings& row = table.rows.emplace_back(Strings{name});
+    for (const Values& column : columns) row.push_back(column.contains(name) ? to_text(column.at(name)) : "");
+  }
+  return {.title = title, .table = table};
+}
+
+}  // namespace
+
+Document result_report(const Record& record) {
+  const std::string age = record.seconds > 0 ? ", " + format_duration(record.seconds) : "";
+  Document document{
+      .title = record.recipe.name,
+      .subtitle = fmt::format("run {}, started {}{}", record.id, local_time(record.started), age),
+      .status = to_text(record.status),
+      .headline = record.headline};
+  add(document, {.title = "Metrics", .table = table_of(record.metrics)});
+  return document;
+}
+
+Document status_report(const Record& record) {
+  Document document = result_report(record);
+  add(document, steps_section(record));
+  add(document, error_section(record));
+  return document;
+}
+
+Document full_report(const Record& record) {
+  Document document = result_report(record);
+  document.sections.insert(document.sections.begin(), record.sections.begin(), record.sections.end());
+  if (record.error) document.sections.insert(document.sections.begin(), error_section(record));
+  add(document, steps_section(record));
+  add(document, {.title = "Parameters", .table = table_of(record.params)});
+  add(document, inputs_section(record));
+  add(document, setting_section(record));
+  add(document, commands_section(record));
+  return document;
+}
+
+Document comparison_report(const std::vector<Record>& records) {
+  const auto outline = [](const Record& record) {
+    return Values{{"recipe", record.recipe.name},          {"status", to_text(record.status)},
+                  {"started", local_time(record.started)}, {"host", record.machine.host},
+                  {"processor", record.machine.cpu_model}, {"runtime", record.runtime}};
+  };
+  Document document{.title = count_of(std::ssize(records), "run") + " side by side"};
+  add(document, side_by_side("Metrics", records, &Record::metrics));
+  add(document, side_by_side("Parameters", records, &Record::params));
+  add(document, side_by_side("Runs", records, outline));
+  return document;
+}
+
+}  // namespace molrun

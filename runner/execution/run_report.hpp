@@ -1,0 +1,18 @@
+// What there is to say about a run, from its record alone.
+#pragma once
+
+#include <vector>
+
+#include "execution/record.hpp"
+#include "report/document.hpp"
+
+namespace molrun {
+
+Document result_report(const Record& record);  // the outcome and the metrics
+Document status_report(const Record& record);  // and the steps, and what went wrong
+Document full_report(const Record& record);    // and all that reproducing it takes
+
+// A column for each run.
+Document comparison_report(const std::vector<Record>& records);
+
+}  // namespace molrun

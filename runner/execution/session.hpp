@@ -1,0 +1,20 @@
+// One molrun's turn at a run: the first, or a resume.
+#pragma once
+
+#include "execution/run_folder.hpp"
+
+namespace molrun {
+
+struct Session {
+  RunFolder run;
+  int number = 0;
+  Record record;  // as far as the session knows it; what became of each attempt is in the attempt's own files
+
+  // Returns the whole record.
+  Record save() const {
+    run.save_session(number, record);
+    return run.publish();
+  }
+};
+
+}  // namespace molrun

@@ -1,0 +1,23 @@
+// How far a running step is, read from its log.
+#pragma once
+
+#include <string>
+
+#include "plan/step.hpp"
+#include "support/console.hpp"
+
+namespace molrun {
+
+class StepProgress {
+ public:
+  // "mdrun-1: 40%, 12 s left" where the step has a rule for it; or else its age and its last words.
+  std::string describe(const Step& step, const fs::path& folder);
+
+ private:
+  Stopwatch age_;
+  Forecast forecast_;
+  std::optional<double> fraction_;
+  std::optional<double> finish_;  // at this age
+};
+
+}  // namespace molrun

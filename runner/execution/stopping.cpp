@@ -1,0 +1,100 @@
+#include "execution/stopping.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <set>
+
+#include "execution/run_folder.hpp"
+#include "execution/supervisor.hpp"
+#include "plan/plan.hpp"
+#include "support/console.hpp"
+#include "support/process.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr Milliseconds tick(50);
+
+// A container dies with its init, which exits with its first child. If that child is a shell, the
+// program under it would be killed halfway through its checkpoint. So the init is kept frozen until the
+// others have ended.
+class Stopper {
+ public:
+  explicit Stopper(std::string mark) : mark_(std::move(mark)) {}
+  Stopper(const Stopper&) = delete;
+  Stopper& operator=(const Stopper&) = delete;
+  ~Stopper() { send(inits_, SIGCONT); }
+
+  [[nodiscard]] std::set<int> workers() const {
+    std::set<int> pids;
+    for (const int pid : marked_processes(step_variable, mark_)) {
+      if (!is_container_init(pid)) pids.insert(pid);
+    }
+    return pids;
+  }
+
+  // All are frozen first: a process forked between listing and signalling would be missed.
+  void terminate() {
+    std::set<int> frozen;
+    for (std::size_t before = SIZE_MAX; before != frozen.size();) {
+      before = frozen.size();
+      for (const int pid : marked_processes(step_variable, mark_)) {
+        if (frozen.insert(pid).second) ::kill(pid, SIGSTOP);
+      }
+    }
+    std::ranges::copy_if(frozen, std::inserter(inits_, inits_.end()), is_container_init);
+    std::erase_if(frozen, [&](int pid) { return inits_.contains(pid); });
+    send(frozen, SIGTERM);
+    send(frozen, SIGCONT);
+  }
+
+  void kill() const { send(workers(), SIGKILL); }
+
+ private:
+  static void send(const std::set<int>& pids, int signal) {
+    for (const int pid : pids) ::kill(pid, signal);
+  }
+
+  std::string mark_;
+  std::set<int> inits_;
+};
+
+}  // namespace
+
+bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start) {
+  Stopper stopper(step.mark);
+  const Stopwatch watch;
+  bool hurry = false;
+  const auto pause = [&] {
+    hurry = wait_for_signal(tick) == kill_now_signal || hurry || watch.seconds() > step.grace_seconds;
+  };
+
+  while (stopper.workers().empty()) {
+    if (!may_yet_start() || hurry) return false;
+    pause();
+  }
+  stopper.terminate();
+  while (!stopper.workers().empty()) {
+    pause();
+    if (hurry) stopper.kill();
+  }
+  return true;
+}
+
+void settle(const Attempt& attempt) {
+  if (attempt.exit()) return;
+  const AttemptStart step = attempt.start();
+  // In a copy of a run folder, the processes and the container of that name belong to the original.
+  std::error_code absent;
+  if (!is_present(step.directory) || fs::equivalent(step.directory, RunFolder::of(attempt).path(), absent)) {
+    if (is_supervised(step)) say("waiting for the step that was running to stop");
+    while (is_supervised(step)) pause_or_stop(tick);
+    if (attempt.exit()) return;
+    stop_step(step, [] { return false; });
+    if (!step.discard.empty()) capture({step.discard});
+  }
+  attempt.write(AttemptExit{.ended = timestamp(), .stopped = Status::interrupted});
+}
+
+}  // namespace molrun

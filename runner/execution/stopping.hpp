@@ -1,0 +1,19 @@
+// Ending a step's processes, in or outside a container, so that they have time to write a checkpoint.
+#pragma once
+
+#include <functional>
+
+#include "execution/attempt.hpp"
+
+namespace molrun {
+
+// Sends SIGTERM once to each process of the step, and SIGKILL to what is left after its grace or after a
+// further request to stop. While `may_yet_start` holds, finding no process is no reason to return.
+// Returns whether there was anything to stop.
+bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start);
+
+// For an attempt whose molrun or supervisor is gone: returns once nothing of it is left running, and
+// its exit is on record.
+void settle(const Attempt& attempt);
+
+}  // namespace molrun

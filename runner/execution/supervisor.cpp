@@ -1,0 +1,84 @@
+#include "execution/supervisor.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+
+#include <cstdlib>
+
+#include "execution/run_folder.hpp"
+#include "execution/stopping.hpp"
+#include "support/console.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr int orphan_signal = SIGHUP;
+constexpr const char* supervisor_variable = "MOLRUN_SUPERVISOR";
+
+// Not "molrun", so that `killall -9 molrun` leaves someone to clean up.
+constexpr const char* process_name = "step-supervisor";
+
+// How long a runtime's client may linger after its container has ended.
+constexpr double client_patience_seconds = 20;
+
+int wait_for_client(Process& client) {
+  const Stopwatch watch;
+  while (!client.poll() && watch.seconds() < client_patience_seconds) wait_for_signal(Milliseconds(100));
+  client.signal(SIGKILL);
+  return client.wait();
+}
+
+AttemptExit run_step(const AttemptStart& step) {
+  Process client({step.argv, step.env}, {.directory = step.directory});
+  int signal = 0;
+  while (signal == 0 && !client.poll()) signal = wait_for_signal(std::chrono::hours(1));
+
+  // Even a step that ended by itself may have left something: a background job, or, if the runtime's
+  // client was killed, the whole container.
+  const bool was_running = !client.poll();
+  const bool stopped_something = stop_step(step, [&] { return !client.poll(); });
+  if (!stopped_something) client.signal(SIGTERM);  // it was still starting when its time ran out
+  AttemptExit exit{.exit_code = wait_for_client(client)};
+  const bool ended_by_itself = !was_running || (!stopped_something && exit.exit_code == 0);
+  if (!ended_by_itself) exit.stopped = signal == orphan_signal ? Status::interrupted : Status::cancelled;
+  if (exit.exit_code != 0 && !step.discard.empty()) capture({step.discard});
+  return exit;
+}
+
+}  // namespace
+
+Process start_supervisor(const Attempt& attempt, const AttemptStart& step) {
+  make_folders((step.directory / step.log).parent_path());
+  const File log(step.directory / step.log, O_WRONLY | O_CREAT | O_APPEND);
+  // The attempt is its working folder: that keeps paths out of its command line, where `pkill -f` looks.
+  return {{.argv = {process_name, supervise_command}, .env = {{supervisor_variable, step.mark}}},
+          {.directory = attempt.folder(),
+           .out = log.descriptor(),
+           .err = log.descriptor(),
+           .orphan_signal = orphan_signal,
+           .program = own_program}};
+}
+
+void supervise(const Attempt& attempt) {
+  hold_signals();
+  ::prctl(PR_SET_NAME, process_name);
+  ::unsetenv(supervisor_variable);  // NOLINT(concurrency-mt-unsafe): there is one thread
+  AttemptExit exit;
+  try {
+    exit = run_step(attempt.start());
+  } catch (const Error& error) {
+    complain(error.problem());
+    exit.exit_code = 127;  // as a shell reports a program that it cannot start
+  }
+  exit.ended = timestamp();
+  attempt.write(exit);
+  const RunFolder run = RunFolder::of(attempt);
+  if (exit.stopped != Status::running && run.read().status == Status::interrupted) run.publish();
+}
+
+bool is_supervised(const AttemptStart& step) {
+  return !marked_processes(supervisor_variable, step.mark).empty();
+}
+
+}  // namespace molrun

@@ -1,0 +1,27 @@
+// The supervisor: a small process for each step, which outlives molrun if need be. It runs the step's
+// command, stops it gently when asked to or when molrun dies, and ends only when all of the step has.
+#pragma once
+
+#include <csignal>
+
+#include "execution/attempt.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+
+// What a supervisor understands.
+inline constexpr int stop_signal = SIGTERM;
+inline constexpr int kill_now_signal = SIGQUIT;
+
+// The hidden command by which molrun starts itself as a supervisor.
+inline constexpr const char* supervise_command = "--supervise";
+
+// The step's output goes to its log.
+Process start_supervisor(const Attempt& attempt, const AttemptStart& step);
+
+// The supervisor's own life.
+void supervise(const Attempt& attempt);
+
+bool is_supervised(const AttemptStart& step);
+
+}  // namespace molrun

@@ -1,0 +1,71 @@
+#include "execution/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "support/excerpt.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+void check_exit_code(const Step& step, int code, const fs::path& log) {
+  if (code == 0) return;
+  if (contains(read_tail(log, 200), "failed to exec pid1")) {
+    fail(Fault::work, "the image cannot start '" + step.command.argv.front() + "'",
+         "check the program's name; molrun exec IMAGE opens a shell to look around in");
+  }
+  if (code > 128 && code < 128 + SIGRTMIN) {
+    fail(Fault::work, fmt::format("exit code {} ({})", code, signal_name(code - 128)),
+         code == 128 + SIGKILL ? "unless someone killed it, it probably ran out of memory" : "");
+  }
+  fail(Fault::work, fmt::format("exit code {}", code));
+}
+
+void require_output(const fs::path& output, const fs::path& folder) {
+  if (!is_present(folder / output))
+    fail(Fault::work, "it exited with 0, but did not write " + output.string());
+}
+
+Value read_metric(const MetricRule& rule, const fs::path& file, const fs::path& folder) {
+  require_output(file, folder);
+  std::optional<std::string> last;
+  for_each_line(folder / file, [&](std::string_view line) {
+    if (auto match = rule.pattern.find_in(line)) last = std::move(match);
+  });
+  if (!last) {
+    fail(Fault::work, fmt::format("it exited with 0, but gave no {}: no line of {} matches '{}'", rule.name,
+                                  file.string(), rule.pattern.expression()));
+  }
+  if (rule.is_text) return *last;
+  const auto number = parse_numeric(trim(*last));
+  if (!number) {
+    fail(Fault::work, fmt::format("{} is '{}', which is no number", rule.name, *last),
+         "if it is meant to be text, give the metric type: string");
+  }
+  return *number;
+}
+
+}  // namespace
+
+AttemptResult judge(const Step& step, const AttemptExit& exit, const fs::path& folder) {
+  if (exit.stopped != Status::running) return {.status = exit.stopped};
+  const fs::path log = log_of(step.name);
+  try {
+    check_exit_code(step, exit.exit_code.value_or(1), folder / log);
+    for (const fs::path& output : step.outputs) require_output(output, folder);
+    Values metrics = step.read_result ? step.read_result(folder) : Values{};
+    for (const MetricRule& rule : step.metrics)
+      metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);
+    return {.status = Status::succeeded, .metrics = metrics};
+  } catch (const Error& error) {
+    Problem problem = error.problem();
+    problem.message = fmt::format("step '{}' failed: {}", step.name, problem.message);
+    if (problem.excerpt.empty()) problem.excerpt = excerpt_of_file(folder / log);
+    if (problem.hint.empty()) problem.hint = "the whole log is " + (folder / log).string();
+    return {.status = Status::failed, .error = problem};
+  }
+}
+
+}  // namespace molrun
