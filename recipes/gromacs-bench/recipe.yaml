@@ -1,0 +1,49 @@
+format: 1
+name: gromacs-bench
+summary: Measure how many ns/day GROMACS simulates on this machine
+examples:
+  - molrun run gromacs-bench
+  - molrun run gromacs-bench topol.tpr --steps 10000 --repeats 3
+  - molrun run gromacs-bench topol.tpr --runtime host --gmx gmx_mpi
+image: gromacs
+files: [water.mdp]
+
+params:
+  tpr: {type: file, positional: true, optional: true, help: A run input; without one a box of water}
+  steps: {type: int, default: 4000, min: 1, max: 2000000000, help: "MD steps in each repeat, warm-up included"}
+  warmup: {type: int, optional: true, min: 0, max: 2000000000, help: Steps left out of the timing; a quarter unless given}
+  repeats: {type: int, default: 1, min: 1, max: 100, help: Runs to take the median of}
+  ranks: {type: int, optional: true, min: 1, max: 4096, help: Thread-MPI ranks; fitted to the CPUs unless given}
+  threads: {type: int, optional: true, min: 1, max: 4096, help: OpenMP threads of each rank; fitted unless given}
+  gmx: {type: string, default: gmx, help: The name or path of the GROMACS program}
+
+# The workload adds the timed steps after these. It reads mpi_library, and water.tpr if there is no input.
+uses: gromacs-bench
+
+steps:
+  - name: version
+    summary: Ask GROMACS how it was built
+    run: ["{{gmx}}", -quiet, --version]
+    metrics:
+      gromacs_version: {pattern: '^GROMACS version:\s+(.+)', type: string}
+      mpi_library: {pattern: '^MPI library:\s+(\S+)', type: string}
+
+  - name: solvate
+    summary: Fill a cube of 4 nm with water
+    unless: tpr
+    run: ["{{gmx}}", -quiet, solvate, -cs, spc216.gro, -box, 4, -o, water/box.gro]
+    outputs: [water/box.gro]
+
+  - name: topology
+    summary: Describe the molecules as SPC/E water
+    unless: tpr
+    run: ["{{gmx}}", -quiet, pdb2gmx, -f, water/box.gro, -ff, oplsaa, -water, spce,
+          -o, water/conf.gro, -p, water/topol.top, -i, water/posre.itp]
+    outputs: [water/conf.gro, water/topol.top]
+
+  - name: grompp
+    summary: Make the run input
+    unless: tpr
+    run: ["{{gmx}}", -quiet, grompp, -f, "{{recipe.dir}}/water.mdp", -c, water/conf.gro, -p, water/topol.top,
+          -po, water/mdout.mdp, -o, water.tpr]
+    outputs: [water.tpr]

@@ -1,0 +1,38 @@
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(spdlog REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
+find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
+
+# One library a folder, each built on those before it. scripts/check-layers reads this list.
+set(layers support analysis catalog host runtimes store report plan execution schedulers workloads cli)
+
+foreach(layer IN LISTS layers)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+  add_library(molrun_${layer} STATIC ${sources})
+  target_link_libraries(molrun_${layer} PUBLIC ${below})
+  set(below molrun_${layer})
+endforeach()
+
+target_include_directories(molrun_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(molrun_support PUBLIC MOLRUN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(molrun_support
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE Boost::filesystem OpenSSL::Crypto PkgConfig::re2 spdlog::spdlog)
+target_link_libraries(molrun_catalog PRIVATE PkgConfig::yaml_cpp)
+target_include_directories(molrun_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+target_link_libraries(molrun_cli PRIVATE CLI11::CLI11)
+
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+embed_text(molrun_report report/page.css)
+embed_text(molrun_report report/page.html)
+
+add_executable(molrun cli/main.cpp)
+target_link_libraries(molrun PRIVATE molrun_cli)

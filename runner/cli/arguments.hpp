@@ -1,0 +1,55 @@
+// A command's options as data, and its arguments once parsed. CLI11 stays behind this header.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/text.hpp"
+
+namespace molrun {
+
+struct Option {
+  std::string name;   // without the dashes
+  std::string value;  // what the help calls its value; empty for a flag
+  std::string help;
+  std::string group = "Options";
+  std::string spellings;  // in CLI11's syntax, if there is more to it than --name
+};
+
+struct Usage {
+  std::string synopsis;
+  std::string description;
+  std::vector<Option> options;  // every command has --json and --help as well
+  Strings examples;
+  std::size_t fewest_operands = 0;
+  std::size_t most_operands = SIZE_MAX;
+};
+
+struct Arguments {
+  Strings operands;
+  std::map<std::string, Strings> options;  // each value given; "true" or "false" for a flag
+
+  [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
+  [[nodiscard]] Strings all(const std::string& name) const {
+    return has(name) ? options.at(name) : Strings{};
+  }
+  [[nodiscard]] std::string last(const std::string& name) const {
+    return has(name) ? options.at(name).back() : "";
+  }
+  [[nodiscard]] bool flag(const std::string& name) const { return last(name) == "true"; }
+  [[nodiscard]] std::string operand(std::size_t index, const std::string& fallback) const {
+    return index < operands.size() ? operands[index] : fallback;
+  }
+};
+
+// Thrown for --help.
+struct HelpRequest : std::exception {
+  explicit HelpRequest(std::string help) : text(std::move(help)) {}
+  std::string text;
+};
+
+// All that follows "--" is an operand.
+Arguments parse_arguments(const Usage& usage, const Strings& args);
+
+}  // namespace molrun

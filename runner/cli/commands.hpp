@@ -1,0 +1,20 @@
+// The commands. Each takes the arguments after its name and returns molrun's exit code.
+#pragma once
+
+#include "plan/task.hpp"
+
+namespace molrun {
+
+int run_command(const Strings& args, const World& world);
+int plan_command(const Strings& args, const World& world);
+int status_command(const Strings& args, const World& world);
+int logs_command(const Strings& args, const World& world);
+int cancel_command(const Strings& args, const World& world);
+int resume_command(const Strings& args, const World& world);
+int report_command(const Strings& args, const World& world);
+int list_command(const Strings& args, const World& world);
+int show_command(const Strings& args, const World& world);
+int exec_command(const Strings& args, const World& world);
+int analyze_command(const Strings& args, const World& world);
+
+}  // namespace molrun

@@ -1,0 +1,141 @@
+#include "cli/json_output.hpp"
+
+#include "plan/script.hpp"
+#include "support/json.hpp"
+
+namespace molrun {
+namespace {
+
+template <typename List, typename Convert>
+Json array_of(const List& list, const Convert& convert) {
+  Json array = Json::array();
+  for (const auto& item : list) array.push_back(convert(item));
+  return array;
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+template <typename Entry>
+Json catalog_entry(const char* kind, const Entry& entry, const Json& details) {
+  Json json{{"kind", kind}, {"name", entry.name}, {"summary", entry.summary}, {"source", entry.source}};
+  json.update(details);
+  return json;
+}
+
+}  // namespace
+
+std::string error_json(const Problem& problem) { return dump({{"error", problem}}); }
+
+std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation) {
+  const auto step_json = [&](const Step& step) {
+    const Command command = full_command(task, step);
+    return Json{{"name", step.name},
+                {"summary", step.summary},
+                {"deferred", is_deferred(step)},
+                {"waits_for", or_null(step.waits_for)},
+                {"needs", step.needs},
+                {"argv", command.argv},
+                {"env", command.env},
+                {"outputs", step.outputs}};
+  };
+  const ImageChain& chain = task.software.image;
+  return dump({{"recipe", task.recipe.name},
+               {"params", typed_params(task.request, task.recipe)},
+               {"folder", task.facts.folder},
+               {"site", task.request.site},
+               {"runtime", task.request.runtime},
+               {"scheduler", "local"},
+               {"image",
+                {{"name", chain.empty() ? "" : chain.front().image.name},
+                 {"reference", chain.empty() ? "" : chain.front().reference},
+                 {"id", explanation.image_id}}},
+               {"cpus", plan.cpus},
+               {"steps", array_of(plan.steps, step_json)},
+               {"jobs", Json::array({Json{{"script", render_script(task, plan)}}})},
+               {"notes", explanation.notes},
+               {"problems", explanation.problems}});
+}
+
+std::string logs_json(const std::vector<LogFile>& logs) {
+  const auto log_json = [](const LogFile& log) {
+    return Json{{"step", log.step},
+                {"path", log.path},
+                {"bytes", fs::file_size(log.path)},
+                {"tail", read_tail(log.path, std::size_t{64} * 1024)}};
+  };
+  return dump({{"logs", array_of(logs, log_json)}});
+}
+
+std::string report_json(const std::vector<Record>& records, const fs::path& page) {
+  return dump({{"report", or_null(page)}, {"runs", array_of(records, [](const Record& record) {
+                                             return Json::parse(encode(record));
+                                           })}});
+}
+
+std::string table_json(const std::string& key, const Table& table) {
+  const auto row_json = [&](const Strings& row) {
+    Json json;
+    for (std::size_t i = 0; i < row.size(); ++i) json[table.header.at(i)] = row[i];
+    return json;
+  };
+  return dump({{key, array_of(table.rows, row_json)}});
+}
+
+std::string recipe_json(const Recipe& recipe) {
+  const auto param_json = [](const Param& param) {
+    return Json{{"name", param.name},
+                {"type", to_text(param.type)},
+                {"help", param.help},
+                {"default", param.default_text ? Json(parse_value(param, *param.default_text)) : Json()},
+                {"required", param.required},
+                {"positional", param.positional},
+                {"min", param.min},
+                {"max", param.max},
+                {"choices", param.choices}};
+  };
+  const auto step_json = [](const StepSpec& step) {
+    return Json{{"name", step.name}, {"summary", step.summary}, {"needs", step.needs}};
+  };
+  return dump(catalog_entry("recipe", recipe,
+                            {{"image", or_null(recipe.image)},
+                             {"uses", or_null(recipe.uses)},
+                             {"params", array_of(recipe.params, param_json)},
+                             {"steps", array_of(recipe.steps, step_json)}}));
+}
+
+std::string image_json(const StoredImage& stored) {
+  const Image& image = stored.image;
+  return dump(catalog_entry("image", image,
+                            {{"reference", or_null(image.reference)},
+                             {"bootstrap", or_null(image.bootstrap)},
+                             {"containerfile", or_null(image.containerfile)},
+                             {"base", or_null(image.base)},
+                             {"stored_as", stored.reference}}));
+}
+
+std::string site_json(const Site& site) {
+  const auto bind_json = [](const Mount& bind) {
+    return Json{{"source", bind.source}, {"target", bind.target}, {"read_only", bind.read_only}};
+  };
+  return dump(catalog_entry(
+      "site", site,
+      {{"runtime", site.runtime}, {"binds", array_of(site.binds, bind_json)}, {"env", site.env}}));
+}
+
+std::string exec_json(const Command& command, int exit_code) {
+  return dump({{"argv", command.argv}, {"exit_code", exit_code}});
+}
+
+std::string mdlog_json(const std::vector<NamedMdLog>& logs) {
+  const auto log_json = [](const NamedMdLog& named) {
+    const MdLog& log = named.log;
+    return Json{{"file", named.file},           {"status", to_text(log.status)},
+                {"ns_per_day", log.ns_per_day}, {"wall_seconds", log.wall_seconds},
+                {"atoms", log.atoms},           {"ranks", log.ranks},
+                {"threads", log.threads},       {"version", or_null(log.version)},
+                {"error", or_null(log.error)}};
+  };
+  return dump({{"logs", array_of(logs, log_json)}});
+}
+
+}  // namespace molrun

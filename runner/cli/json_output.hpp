@@ -1,0 +1,29 @@
+// What --json prints, apart from the record. Outside scripts rely on these keys: add, but never remove.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/formats/mdlog.hpp"
+#include "execution/log_reader.hpp"
+#include "plan/explanation.hpp"
+
+namespace molrun {
+
+struct NamedMdLog {
+  std::string file;
+  MdLog log;
+};
+
+std::string error_json(const Problem& problem);
+std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation);
+std::string logs_json(const std::vector<LogFile>& logs);
+std::string report_json(const std::vector<Record>& records, const fs::path& page);
+std::string table_json(const std::string& key, const Table& table);  // an object for each row
+std::string recipe_json(const Recipe& recipe);
+std::string image_json(const StoredImage& stored);
+std::string site_json(const Site& site);
+std::string exec_json(const Command& command, int exit_code);
+std::string mdlog_json(const std::vector<NamedMdLog>& logs);
+
+}  // namespace molrun

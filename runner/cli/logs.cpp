@@ -1,0 +1,33 @@
+// molrun logs
+#include "cli/commands.hpp"
+#include "cli/json_output.hpp"
+#include "cli/output.hpp"
+#include "execution/run_index.hpp"
+
+namespace molrun {
+
+int logs_command(const Strings& args, const World& world) {
+  const Arguments arguments = parse_arguments(
+      {.synopsis = "molrun logs [RUN [STEP]] [--follow]",
+       .description = "Print what a run's steps wrote, or what one of them wrote. RUN is last unless given.",
+       .options = {{.name = "follow",
+                    .help = "Keep printing until the run ends",
+                    .spellings = "-f,--follow"}},
+       .examples = {"molrun logs --follow", "molrun logs last mdrun-1"},
+       .most_operands = 2},
+      args);
+  const RunFolder run = RunIndex(world.environment).find(arguments.operand(0, "last"));
+  const std::string step = arguments.operand(1, "");
+  if (!arguments.flag("json")) {
+    read_logs(run, step, arguments.flag("follow"), print);
+    return 0;
+  }
+  if (arguments.flag("follow")) {
+    read_logs(run, step, true,
+              [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); });
+  }
+  print(logs_json(logs_of(run, run.read(), step)));
+  return 0;
+}
+
+}  // namespace molrun

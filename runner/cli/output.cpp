@@ -1,0 +1,45 @@
+#include "cli/output.hpp"
+
+#include <cstdio>
+
+#include "execution/run_report.hpp"
+#include "report/terminal.hpp"
+#include "support/console.hpp"
+
+namespace molrun {
+namespace {
+
+std::string where_next(const Record& record) {
+  const RunFolder run(record.folder);
+  const std::string folder = shell_quote(record.folder.string());
+  Table table{.rows = {{"Folder:", record.folder}}};
+  if (record.status == Status::running) {
+    table.rows.push_back({"Follow:", "molrun logs --follow " + folder});
+  } else {
+    if (is_present(run.report_file())) table.rows.push_back({"Report:", run.report_file()});
+    if (record.status != Status::succeeded) table.rows.push_back({"Resume:", "molrun resume " + folder});
+  }
+  return "\n" + render_table(table);
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+  if (!written && errno != EPIPE) fail_on_file("write", "stdout", errno);
+}
+
+int print_outcome(const Outcome& outcome, const Arguments& arguments) {
+  const Record& record = outcome.record;
+  if (record.error) complain(*record.error);
+  print(arguments.flag("json") ? encode(record)
+                               : "\n" + render_text(result_report(record)) + where_next(record));
+  return outcome.exit_code;
+}
+
+void print_status(const Record& record, const Arguments& arguments) {
+  print(arguments.flag("json") ? encode(record) : render_text(status_report(record)) + where_next(record));
+}
+
+}  // namespace molrun

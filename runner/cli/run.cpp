@@ -1,0 +1,20 @@
+// molrun run
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/run_options.hpp"
+
+namespace molrun {
+
+int run_command(const Strings& args, const World& world) {
+  const Usage usage{
+      .synopsis = "molrun run RECIPE [INPUT...] [OPTIONS]",
+      .description =
+          "Run a recipe, wait, and print the result. RECIPE is a name or a YAML file.\n"
+          "Its parameters are options too: see them with molrun run RECIPE --help.",
+      .examples = {"molrun run gromacs-bench", "molrun run gromacs-bench topol.tpr --steps 5000 --out bench",
+                   "molrun run my-recipe.yaml --runtime host"}};
+  Invocation invocation = read_invocation("run", usage, args, world);
+  return print_outcome(start_run(invocation.id, std::move(invocation.task), world), invocation.arguments);
+}
+
+}  // namespace molrun

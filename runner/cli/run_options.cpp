@@ -1,0 +1,179 @@
+#include "cli/run_options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "execution/run_index.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr const char* param_group = "Parameters";
+
+std::vector<Option> run_options() {
+  std::vector<Option> options{{"out", "DIR", "A new or empty folder for the run"},
+                              {"set", "NAME=VALUE", "Set a parameter; the same as --NAME VALUE"},
+                              {"image", "IMAGE", "Another image: a name from the catalog, or a reference"},
+                              {"cpus", "N", "Use this many CPUs rather than all"},
+                              {"scheduler", "NAME", "Where it runs: local"}};
+  for (const Option& option : setting_options()) options.push_back(option);
+  return options;
+}
+
+std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos) {
+    fail(Fault::usage, fmt::format("--{}: '{}' has no value", option, text),
+         fmt::format("write --{} {}=VALUE", option, text));
+  }
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+// Which options there are depends on the recipe, so it is picked out first: the first word that is
+// neither an option nor the value of one.
+std::optional<std::string> find_recipe_argument(const Strings& args, const std::vector<Option>& options) {
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    const std::string& arg = args[i];
+    if (!arg.starts_with('-')) return arg;
+    const Option* known = find_named(options, arg.substr(std::min<std::size_t>(2, arg.size())));
+    const bool is_flag =
+        known != nullptr ? known->value.empty() : is_one_of(arg, {"--", "--json", "--help", "-h"});
+    if (!is_flag && !contains(arg, "=")) ++i;
+  }
+  return std::nullopt;
+}
+
+// A recipe's parameter wins over an option of the same name.
+void add_recipe(Usage& usage, const std::string& command, const Recipe& recipe) {
+  std::vector<Option> options;
+  std::string operands;
+  for (const Param& param : recipe.params) {
+    options.push_back(option_for(param));
+    if (param.positional) operands += fmt::format(fmt::runtime(param.required ? " {}" : " [{}]"), param.name);
+  }
+  for (const Option& option : usage.options) {
+    if (find_named(options, option.name) == nullptr) options.push_back(option);
+  }
+  usage.options = options;
+  usage.synopsis = fmt::format("molrun {} {}{} [OPTIONS]", command, recipe.name, operands);
+  usage.most_operands =
+      1 + static_cast<std::size_t>(std::ranges::count_if(recipe.params, &Param::positional));
+  if (!recipe.summary.empty()) usage.description = recipe.summary;
+  if (!recipe.examples.empty()) usage.examples = recipe.examples;
+}
+
+// Takes the parameters out of `arguments`, which leaves molrun's own options.
+std::map<std::string, std::string> take_params(Arguments& arguments, const Recipe& recipe) {
+  std::map<std::string, std::string> params;
+  for (const std::string& text : arguments.all("set")) {
+    const auto [name, value] = split_assignment("set", text);
+    params[name] = value;
+  }
+  for (const Param& param : recipe.params) {
+    const auto given = arguments.options.extract(option_for(param).name);
+    if (given) params[param.name] = given.mapped().back();
+  }
+  auto operand = arguments.operands.begin() + 1;
+  for (const Param& param : recipe.params) {
+    if (param.positional && !params.contains(param.name) && operand != arguments.operands.end())
+      params[param.name] = *operand++;
+  }
+  if (operand != arguments.operands.end()) {
+    fail(Fault::usage, "unexpected argument '" + *operand + "'",
+         "that parameter is already set by an option");
+  }
+  return params;
+}
+
+std::optional<int> read_cpus(const Arguments& arguments) {
+  if (!arguments.has("cpus")) return std::nullopt;
+  const Param cpus{.type = ParamType::integer, .min = 1, .max = 100'000};
+  return static_cast<int>(
+      std::get<std::int64_t>(at_place("--cpus", [&] { return parse_value(cpus, arguments.last("cpus")); })));
+}
+
+fs::path choose_folder(const Arguments& arguments, const std::string& id, const World& world) {
+  if (arguments.has("out") && arguments.last("out").empty())
+    fail(Fault::usage, "--out is empty", "name a folder");
+  // With links resolved, a run has one path however it is reached.
+  const fs::path folder =
+      absolute_path(arguments.has("out") ? fs::path(arguments.last("out"))
+                                         : RunIndex(world.environment).default_folder(id));
+  return is_present(folder) ? fs::canonical(folder) : folder;
+}
+
+}  // namespace
+
+std::vector<Option> setting_options() {
+  return {{"site", "NAME|FILE", "The site's profile [local]"},
+          {"runtime", "NAME", "podman, or host for no container"},
+          {"bind", "SRC[:DST[:ro]]", "Make a path visible in the container; may be repeated"},
+          {"env", "NAME=VALUE", "Set a variable; may be repeated"}};
+}
+
+Request read_settings(const Arguments& arguments, const World& world) {
+  Request request{.runtime = arguments.last("runtime")};
+  for (const std::string& text : arguments.all("bind")) {
+    const Mount& mount = request.binds.emplace_back(at_place("--bind", [&] { return parse_mount(text); }));
+    if (!is_present(mount.source))
+      fail(Fault::usage, "--bind: " + mount.source.string() + " does not exist", "check the spelling");
+  }
+  for (const std::string& text : arguments.all("env")) {
+    const auto [name, value] = split_assignment("env", text);
+    if (!is_variable_name(name)) {
+      fail(Fault::usage, "--env: '" + name + "' cannot name a variable",
+           "use letters, digits and underscores");
+    }
+    request.env[name] = value;
+  }
+  apply_site(request, world.catalog.site(arguments.has("site") ? arguments.last("site") : "local"));
+  return request;
+}
+
+Option option_for(const Param& param) {
+  const std::string name = option_name(param).substr(2);
+  Option option{.name = name, .help = param.help, .group = param_group, .spellings = "--" + name};
+  if (name != param.name) option.spellings += ",--" + param.name;
+  if (param.type == ParamType::boolean) {
+    if (param.default_text && parse_bool(*param.default_text) == true)
+      option.help += " [on; --no-" + name + " turns it off]";
+    option.spellings += ",!--no-" + name;
+  } else {
+    option.value = param.choices.empty() ? "<" + to_text(param.type) + ">" : join(param.choices, "|");
+    option.help += param.required       ? " [required]"
+                   : param.default_text ? " [" + *param.default_text + "]"
+                                        : "";
+  }
+  option.help = trim(option.help);
+  return option;
+}
+
+Invocation read_invocation(const std::string& command, Usage usage, const Strings& args, const World& world) {
+  for (const Option& option : run_options()) usage.options.push_back(option);
+  usage.fewest_operands = 1;
+  const auto recipe_name = find_recipe_argument(args, usage.options);
+  if (!recipe_name) {
+    usage.fewest_operands = 0;
+    parse_arguments(usage, args);  // for --help, or the complaint about an option
+    fail(Fault::usage, "no recipe given", "usage: " + usage.synopsis + "; molrun list shows the recipes");
+  }
+  Recipe recipe = world.catalog.recipe(*recipe_name);
+  add_recipe(usage, command, recipe);
+
+  Arguments arguments = parse_arguments(usage, args);
+  const auto params = take_params(arguments, recipe);
+  if (const std::string name = arguments.last("scheduler"); !name.empty() && name != "local") {
+    fail(Fault::usage, "unknown scheduler '" + name + "'", suggest(name, {"local"}));
+  }
+  Request request = read_settings(arguments, world);
+  request.recipe = recipe.source;
+  request.params = params;
+  request.image = arguments.last("image");
+  request.cpus = read_cpus(arguments);
+  const std::string id = new_run_id(recipe.name);
+  const fs::path folder = choose_folder(arguments, id, world);
+  return {arguments, id, survey(std::move(request), std::move(recipe), folder, world)};
+}
+
+}  // namespace molrun

@@ -1,0 +1,25 @@
+// The command line that `run` and `plan` share, and the part of it that `exec` takes.
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "plan/task.hpp"
+
+namespace molrun {
+
+// --site, --runtime, --bind and --env.
+std::vector<Option> setting_options();
+Request read_settings(const Arguments& arguments, const World& world);
+
+// How the help describes a parameter.
+Option option_for(const Param& param);
+
+struct Invocation {
+  Arguments arguments;
+  std::string id;  // that the run has, or would have
+  Task task;
+};
+
+// `usage` has the command's own options; the shared ones and the recipe's parameters are added.
+Invocation read_invocation(const std::string& command, Usage usage, const Strings& args, const World& world);
+
+}  // namespace molrun

@@ -1,0 +1,19 @@
+// molrun status
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "execution/run_index.hpp"
+
+namespace molrun {
+
+int status_command(const Strings& args, const World& world) {
+  const Arguments arguments = parse_arguments(
+      {.synopsis = "molrun status [RUN]",
+       .description = "Show how a run stands. RUN is its folder, its id, or last, which is the default.",
+       .examples = {"molrun status", "molrun status bench --json"},
+       .most_operands = 1},
+      args);
+  print_status(RunIndex(world.environment).find(arguments.operand(0, "last")).read(), arguments);
+  return 0;
+}
+
+}  // namespace molrun

@@ -1,0 +1,93 @@
+#include "workloads/gromacs/bench_results.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/formats/mdlog.hpp"
+#include "analysis/statistics.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr std::string_view activity_prefix = "percent_in.";
+
+double rounded(double value, int decimals) {
+  const double scale = std::pow(10, decimals);
+  return std::round(value * scale) / scale;
+}
+
+Section activity_section(const Values& timing) {
+  Section section{
+      .title = "Where the time went", .note = "The share of wall time in the first repeat.", .unit = "%"};
+  for (const auto& [name, value] : timing) {
+    if (name.starts_with(activity_prefix))
+      section.bars.push_back({name.substr(activity_prefix.size()), to_number(value).value_or(0)});
+  }
+  std::ranges::sort(section.bars, std::greater{}, &Bar::value);
+  return section;
+}
+
+std::string simd_note(const Values& timing) {
+  if (!timing.contains("simd") || !timing.contains("best_simd") ||
+      timing.at("simd") == timing.at("best_simd"))
+    return "";
+  return fmt::format(
+      "This GROMACS was built for {}. The processor also has {}, so a build for that may be faster.",
+      to_text(timing.at("simd")), to_text(timing.at("best_simd")));
+}
+
+}  // namespace
+
+Values read_timing(const fs::path& folder, const fs::path& log_file, int warmup) {
+  const MdLog log = read_mdlog(folder / log_file);
+  const auto reject = [&](const std::string& cause, const std::string& hint) {
+    fail(Fault::work, fmt::format("mdrun exited with 0, but {} {}", log_file.string(), cause), hint);
+  };
+  if (log.status != MdStatus::completed) reject("shows no completed run: " + to_text(log.status), "");
+  if (!log.ns_per_day)
+    reject("holds no ns/day", "a minimisation has none; benchmark a run input with integrator = md");
+  if (warmup > 0 && !log.timed_from_step) reject("shows that the warm-up was timed too", "");
+
+  Values timing{{"ns_per_day", *log.ns_per_day}};
+  for (const auto& [name, count] :
+       {std::pair{"atoms", log.atoms}, {"ranks", log.ranks}, {"threads", log.threads}}) {
+    if (count) timing[name] = *count;
+  }
+  if (!log.simd.empty()) timing["simd"] = log.simd;
+  if (!log.best_simd.empty()) timing["best_simd"] = log.best_simd;
+  for (const MdActivity& activity : log.activities)
+    timing[std::string(activity_prefix) + activity.name] = activity.percent;
+  return timing;
+}
+
+void summarise_timings(const std::vector<Values>& timings, Work& work) {
+  const Values& first = timings.at(0);
+  Section speed{.title = "Speed", .note = simd_note(first), .unit = "ns/day"};
+  std::vector<double> speeds;
+  for (const Values& timing : timings) {
+    speeds.push_back(to_number(timing.at("ns_per_day")).value());
+    speed.bars.push_back({fmt::format("repeat {}", speeds.size()), speeds.back()});
+  }
+  const Spread spread = spread_of(speeds);
+  const double median = rounded(spread.median, 4);  // the logs have three decimals, so this loses nothing
+  work.metrics["ns_per_day"] = median;
+  work.headline = fmt::format("{} ns/day", median);
+  if (speeds.size() > 1) {
+    const double percent = median > 0 ? rounded(100 * (spread.max - spread.min) / median, 1) : 0;
+    work.metrics.insert({{"ns_per_day_min", spread.min},
+                         {"ns_per_day_max", spread.max},
+                         {"ns_per_day_spread_percent", percent}});
+    work.headline += fmt::format(" (median of {}, from {} to {})", speeds.size(), spread.min, spread.max);
+  }
+  for (const char* name : {"atoms", "ranks", "threads", "simd"}) {
+    if (first.contains(name)) work.metrics[name] = first.at(name);
+  }
+  work.sections.push_back(speed);
+  if (Section activities = activity_section(first); !activities.bars.empty())
+    work.sections.push_back(std::move(activities));
+}
+
+}  // namespace molrun
