@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include "host/processes.hpp"
 #include "support/console.hpp"
 #include "support/excerpt.hpp"
 #include "support/hash.hpp"
@@ -15,6 +16,7 @@ namespace molrun {
 namespace {
 
 constexpr Milliseconds tick(200);
+constexpr const char* job_variable = "MOLRUN_IMAGE_JOB";
 
 // Held until the file is closed, so it ends with its holder however that ends.
 void take_lock(const File& lock, const std::string& image) {
@@ -24,6 +26,18 @@ void take_lock(const File& lock, const std::string& image) {
   };
   if (is_taken()) say("waiting for another molrun, which is getting image " + image);
   while (is_taken()) pause_or_stop(tick);
+}
+
+// Told to stop, a build would leave its container running. If the container dies instead, the build fails
+// and clears up after itself.
+void abandon(Process& process, const std::string& mark) {
+  std::vector<int> inits = marked_processes(job_variable, mark);
+  std::erase_if(inits, [](int pid) { return !is_container_init(pid); });
+  for (const int pid : inits) ::kill(pid, SIGKILL);
+  const Stopwatch watch;
+  while (!inits.empty() && !process.poll() && watch.seconds() < 10) wait_for_signal(tick);
+  process.signal_group(SIGTERM);
+  process.wait();
 }
 
 class Provider {
@@ -101,7 +115,8 @@ class Provider {
     if (!made) give_up("bootstrap image " + image.name, "check that apt reaches Debian's packages");
   }
 
-  bool run(const std::string& label, const Command& command) {
+  bool run(const std::string& label, Command command) {
+    const std::string mark = command.env[job_variable] = random_hex(12);
     make_folders(log_.parent_path());
     const File log(log_, O_WRONLY | O_CREAT | O_APPEND);
     log_start_ = fs::file_size(log_);
@@ -113,8 +128,7 @@ class Provider {
       progress.show(fmt::format("{}, {}: {}", label, format_duration(watch.seconds()),
                                 lines.empty() ? "" : lines.back()));
       if (const int signal = wait_for_signal(tick)) {
-        process.signal_group(SIGTERM);
-        process.wait();  // it has mounts and temporary files to clear away
+        abandon(process, mark);
         throw Stopped(signal);
       }
     }
