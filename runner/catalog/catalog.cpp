@@ -40,8 +40,8 @@ std::map<std::string, fs::path> Catalog::entries(Kind kind) const {
 fs::path Catalog::locate(Kind kind, const std::string& name_or_file) const {
   const auto known = entries(kind);
   if (known.contains(name_or_file)) return known.at(name_or_file);
-  const fs::path path = name_or_file;
-  if (const fs::path inner = path / (noun(kind) + ".yaml"); !path.empty() && is_present(inner)) return inner;
+  fs::path path = name_or_file;
+  if (fs::path inner = path / (noun(kind) + ".yaml"); !path.empty() && is_present(inner)) return inner;
   if (contains(name_or_file, "/") || is_yaml_file_name(path)) return path;
   fail(Fault::usage, fmt::format("unknown {} '{}'", noun(kind), name_or_file),
        suggest(name_or_file, keys_of(known)) + " (or give the path of a YAML file)");

@@ -12,7 +12,9 @@ namespace molrun {
 
 // Names become options, file names and container names, so they keep to what all of those allow.
 inline bool is_name(const std::string& name) {
-  const auto is_alphanumeric = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+  const auto is_alphanumeric = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0;
+  };
   return !name.empty() && name.size() <= 64 && is_alphanumeric(name[0]) &&
          std::ranges::all_of(
              name, [&](char letter) { return is_alphanumeric(letter) || letter == '-' || letter == '_'; });

@@ -29,12 +29,34 @@ std::string syntax_hint(const std::string& content, int line_index) {
   return "check the indentation, brackets and quotes on this line and the one before";
 }
 
+// Text that is pasted from a web page or a chat brings along what looks right and is not YAML.
+void reject_pasted_forms(const std::string& content, const fs::path& file) {
+  const std::string no_break_space = "\u00a0";
+  int number = 0;
+  for (const std::string& line : split(content, '\n')) {
+    const std::string place = fmt::format("{}:{}: ", file.string(), ++number);
+    const std::string_view start =
+        std::string_view(line).substr(std::min(line.find_first_not_of(" -"), line.size()));
+    const std::size_t colon = start.find(':');
+    const std::string_view value = colon == std::string_view::npos ? "" : start.substr(colon + 1);
+    if (start.starts_with(no_break_space) || value.starts_with(no_break_space)) {
+      fail(Fault::usage, place + "a no-break space stands where YAML needs a plain one",
+           "retype the spaces of this line");
+    }
+    if (line.starts_with("```"))
+      fail(Fault::usage, place + "this is Markdown's code fence", "delete the ``` lines");
+  }
+}
+
 std::vector<YAML::Node> parse_documents(const fs::path& file) {
   require_file(file);
   if (fs::file_size(file) > largest_file) {
     fail(Fault::usage, file.string() + ": is over 1 MiB", "check that this is the YAML file you meant");
   }
-  const std::string content = read_file(file);
+  std::string content = read_file(file);
+  if (!contains(content, "\n"))
+    content = replace_all(content, "\r", "\n");  // yaml-cpp ends no line at a lone CR
+  reject_pasted_forms(content, file);
   try {
     return YAML::LoadAll(content);
   } catch (const YAML::Exception& error) {
