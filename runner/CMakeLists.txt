@@ -3,7 +3,7 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_library(CRYPTO_LIBRARY NAMES libcrypto.a crypto REQUIRED)  # loading all of it for one hash slows every start
 find_package(spdlog REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
@@ -22,10 +22,10 @@ foreach(layer IN LISTS layers)
 endforeach()
 
 target_include_directories(molrun_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(molrun_support PUBLIC MOLRUN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(molrun_support PUBLIC MOLRUN_VERSION="${PROJECT_VERSION}" PRIVATE OPENSSL_API_COMPAT=10101)
 target_link_libraries(molrun_support
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::filesystem OpenSSL::Crypto PkgConfig::re2 spdlog::spdlog)
+  PRIVATE Boost::filesystem ${CRYPTO_LIBRARY} PkgConfig::re2 spdlog::spdlog)
 target_link_libraries(molrun_catalog PRIVATE PkgConfig::yaml_cpp)
 target_include_directories(molrun_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_link_libraries(molrun_cli PRIVATE CLI11::CLI11)

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <span>
 #include <system_error>
 
 #include "support/error.hpp"
@@ -16,12 +18,16 @@ namespace {
 
 constexpr std::size_t block_size = std::size_t{64} * 1024;
 
-std::string read_at(const File& file, const fs::path& path, std::uint64_t offset, std::size_t bytes) {
-  std::string block(bytes, '\0');
-  const ssize_t count = ::pread(file.descriptor(), block.data(), bytes, static_cast<off_t>(offset));
+std::size_t read_into(std::span<char> buffer, const File& file, const fs::path& path, std::uint64_t offset) {
+  const ssize_t count = ::pread(file.descriptor(), buffer.data(), buffer.size(), static_cast<off_t>(offset));
   if (count < 0) fail_on_file("read", path, errno);
-  block.resize(static_cast<std::size_t>(count));
-  return block;
+  return static_cast<std::size_t>(count);
+}
+
+std::string read_at(const fs::path& path, std::uint64_t offset, std::size_t bytes) {
+  std::string text(bytes, '\0');
+  text.resize(read_into(text, File(path, O_RDONLY), path, offset));
+  return text;
 }
 
 void write_new(const fs::path& path, std::string_view content) {
@@ -137,23 +143,22 @@ std::optional<std::string> read_if_readable(const fs::path& path) {
   }
 }
 
-std::string read_head(const fs::path& path, std::size_t bytes) {
-  return read_at(File(path, O_RDONLY), path, 0, bytes);
-}
+std::string read_head(const fs::path& path, std::size_t bytes) { return read_at(path, 0, bytes); }
 
 std::string read_tail(const fs::path& path, std::size_t bytes) {
   std::error_code missing;
   const std::uintmax_t size = fs::file_size(path, missing);
-  return missing ? "" : read_at(File(path, O_RDONLY), path, size > bytes ? size - bytes : 0, bytes);
+  return missing ? "" : read_at(path, size > bytes ? size - bytes : 0, bytes);
 }
 
 std::uint64_t for_each_block(const fs::path& path, const TextVisitor& visit, std::uint64_t offset) {
   const File file(path, O_RDONLY);
+  std::array<char, block_size> block;  // not cleared: most files read here are a few bytes of /proc
   while (true) {
-    const std::string block = read_at(file, path, offset, block_size);
-    if (block.empty()) return offset;
-    visit(block);
-    offset += block.size();
+    const std::size_t count = read_into(block, file, path, offset);
+    if (count == 0) return offset;
+    visit({block.data(), count});
+    offset += count;
   }
 }
 

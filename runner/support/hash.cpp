@@ -1,15 +1,12 @@
 #include "support/hash.hpp"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
+#include <openssl/sha.h>
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <random>
-#include <span>
 
-#include "support/error.hpp"
 #include "support/signals.hpp"
 
 namespace molrun {
@@ -17,27 +14,23 @@ namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
+// OpenSSL's newer interface loads its providers first, which would be a fifth of what `molrun plan` does.
 class Sha256 {
  public:
-  Sha256() {
-    if (EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) != 1) {
-      fail(Fault::machine, "OpenSSL offers no SHA-256", "check OPENSSL_CONF and the OpenSSL installation");
-    }
-  }
+  Sha256() { SHA256_Init(&context_); }
 
-  void add(std::string_view bytes) { EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()); }
+  void add(std::string_view bytes) { SHA256_Update(&context_, bytes.data(), bytes.size()); }
 
   std::string finish() {
-    std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
-    unsigned size = 0;
-    EVP_DigestFinal_ex(context_.get(), digest.data(), &size);
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+    SHA256_Final(digest.data(), &context_);
     std::string hex;
-    for (const unsigned char byte : std::span(digest.data(), size)) hex += fmt::format("{:02x}", byte);
+    for (const unsigned char byte : digest) hex += fmt::format("{:02x}", byte);
     return hex;
   }
 
  private:
-  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+  SHA256_CTX context_{};
 };
 
 std::string digest_of_folder(const fs::path& folder, const std::function<bool(const fs::path&)>& skip) {
