@@ -40,16 +40,35 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
   return declared->description(option.help)->group(option.group)->take_all();
 }
 
-// CLI11 takes its arguments in reverse, and would give "--name=" the next argument as its value.
-Strings for_cli11(const Strings& args, const std::vector<Option>& options) {
-  Strings prepared;
-  for (const std::string& arg : args) {
-    const bool is_empty_value = std::ranges::any_of(options, [&](const Option& option) {
-      return !option.value.empty() && arg == "--" + option.name + "=";
-    });
-    append(prepared, is_empty_value ? Strings{arg.substr(0, arg.size() - 1), ""} : Strings{arg});
+struct Words {
+  Strings for_cli11;  // in reverse, as it takes them
+  Strings after_dashes;
+};
+
+// Keeps each value with its option, whatever it looks like. Left to itself, CLI11 would give "--name="
+// the next word as its value.
+Words separate(const Strings& args, const CLI::App& app) {
+  const auto takes_value = [&](const std::string& word) {
+    const CLI::Option* option = word.starts_with("--") ? app.get_option_no_throw(word) : nullptr;
+    return option != nullptr && option->get_expected_min() > 0;
+  };
+  Words words;
+  auto word = args.begin();
+  for (; word != args.end() && *word != "--"; ++word) {
+    if (const std::string name = word->substr(0, word->size() - 1);
+        word->ends_with('=') && takes_value(name)) {
+      append(words.for_cli11, {name, ""});
+    } else if (takes_value(*word)) {
+      if (word + 1 == args.end()) fail(Fault::usage, *word + " needs a value", "write " + *word + " VALUE");
+      append(words.for_cli11, {word[0], word[1]});
+      ++word;
+    } else {
+      words.for_cli11.push_back(*word);
+    }
   }
-  return {prepared.rbegin(), prepared.rend()};
+  std::ranges::reverse(words.for_cli11);
+  if (word != args.end()) words.after_dashes.assign(word + 1, args.end());
+  return words;
 }
 
 void reject_unknown_options(const Strings& leftovers, const std::vector<Option>& options) {
@@ -93,9 +112,9 @@ Arguments parse_arguments(const Usage& usage, const Strings& args) {
   for (const Option& option : options) declared.push_back(declare(app, option));
   app.set_help_flag("-h,--help", "Show this help");
 
-  const auto dashes = std::ranges::find(args, "--");
+  Words words = separate(args, app);
   try {
-    app.parse(for_cli11({args.begin(), dashes}, options));
+    app.parse(words.for_cli11);
   } catch (const CLI::CallForHelp&) {
     throw HelpRequest(app.help());
   } catch (const CLI::ParseError& error) {
@@ -104,7 +123,7 @@ Arguments parse_arguments(const Usage& usage, const Strings& args) {
 
   Arguments arguments{.operands = app.remaining()};
   reject_unknown_options(arguments.operands, options);
-  if (dashes != args.end()) append(arguments.operands, {dashes + 1, args.end()});
+  append(arguments.operands, words.after_dashes);
   check_operands(usage, arguments.operands);
   for (std::size_t i = 0; i < options.size(); ++i) {
     for (const std::string& text : declared[i]->results()) {

@@ -125,11 +125,10 @@ Record RunFolder::read() const {
   return record;
 }
 
-Record RunFolder::publish() const {
-  Record record = read();
+void RunFolder::publish() const {
+  const Record record = read();
   write_file(path_ / record_file, encode(record));
   if (record.status != Status::running) write_file(report_file(), render_html(full_report(record)));
-  return record;
 }
 
 void RunFolder::set_aside(const fs::path& relative) const {

@@ -38,7 +38,7 @@ class RunFolder {
   [[nodiscard]] Record read() const;
 
   // Rebuilds run.json, and report.html once the run has ended.
-  Record publish() const;
+  void publish() const;
 
   // Moves a file of the run out of the way, to previous/, so that nothing is ever overwritten.
   void set_aside(const fs::path& relative) const;

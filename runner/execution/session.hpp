@@ -10,10 +10,9 @@ struct Session {
   int number = 0;
   Record record;  // as far as the session knows it; what became of each attempt is in the attempt's own files
 
-  // Returns the whole record.
-  Record save() const {
+  void save() const {
     run.save_session(number, record);
-    return run.publish();
+    run.publish();
   }
 };
 

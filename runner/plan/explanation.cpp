@@ -1,7 +1,5 @@
 #include "plan/explanation.hpp"
 
-#include <fmt/core.h>
-
 #include "support/console.hpp"
 
 namespace molrun {
@@ -9,7 +7,7 @@ namespace {
 
 std::string how_to_get(const Image& image, const Environment& environment) {
   if (!image.containerfile.empty()) return "built from " + image.containerfile.string();
-  if (const auto problem = why_unobtainable(image, environment)) return "missing: " + problem->hint;
+
   const bool bootstraps =
       !image.bootstrap.empty() && is_offline(environment) && !is_on_loopback(image.reference);
   return bootstraps ? "bootstrapped from Debian's packages" : "pulled from " + image.reference;
@@ -20,7 +18,9 @@ Section step_section(const Step& step) {
   if (!step.summary.empty()) note.push_back(step.summary);
   if (is_deferred(step)) note.push_back("Deferred: the command is settled by " + step.waits_for);
   const std::string after = step.needs.empty() ? "" : ", after " + join(step.needs, ", ");
-  return {.title = "Step " + step.name + after, .note = join(note, "\n"), .code = "$ " + shell_line({step.command.argv})};
+  return {.title = "Step " + step.name + after,
+          .note = join(note, "\n"),
+          .code = "$ " + shell_line({step.command.argv})};
 }
 
 }  // namespace
@@ -31,9 +31,12 @@ Explanation explain(const Task& task, const Plan& plan, const Environment& envir
   if (const ImageStore* store = runtime.images()) {
     const auto& [image, reference] = task.software.image.front();
     explanation.image_id = store->peek(reference);
-    if (!explanation.image_id) {
-      explanation.notes.push_back(fmt::format("unless image {} is here already, it is {}", image.name,
-                                              how_to_get(image, environment)));
+    // Only starting the runtime could tell for certain that it is absent.
+    const std::string unless = "unless image " + image.name + " is here already, ";
+    if (const auto problem = why_unobtainable(image, environment); problem && !explanation.image_id) {
+      explanation.problems.push_back({unless + "there is no way to get it", problem->hint});
+    } else if (!explanation.image_id) {
+      explanation.notes.push_back(unless + "it is " + how_to_get(image, environment));
     }
   }
   append(explanation.notes, runtime.notes());

@@ -82,7 +82,8 @@ Outcome see_through(Task& task, Session& session, const World& world) {
     record_failure(Fault::machine, {.message = error.what(), .hint = "check the path and its permissions"});
   }
   record.ended = timestamp();
-  return {session.save(), exit_code};
+  session.save();
+  return {session.run.read(), exit_code};
 }
 
 [[noreturn]] void reject_elsewhere(const Record& record, const std::string& otherwise) {
@@ -124,7 +125,7 @@ Outcome resume_run(const RunFolder& run, const World& world, bool force) {
 }
 
 Record cancel_run(const RunFolder& run) {
-  const Record record = run.read();
+  Record record = run.read();
   hold_signals();
   if (record.status != Status::running) {
     say(fmt::format("run {} has already ended: {}", record.id, to_text(record.status)));
@@ -139,7 +140,8 @@ Record cancel_run(const RunFolder& run) {
     while (liveness(record.process) == Liveness::alive) pause_or_stop(Milliseconds(50));
   }
   if (run.read().status == Status::interrupted) settle_all(run);
-  return run.publish();
+  run.publish();
+  return run.read();
 }
 
 }  // namespace molrun
