@@ -1,0 +1,29 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_compile_options(-O0)  # halves the time to compile them
+
+file(GLOB helper_sources CONFIGURE_DEPENDS helpers/*.cpp)
+add_library(test_helpers STATIC ${helper_sources})
+target_include_directories(test_helpers PUBLIC .)
+target_compile_definitions(test_helpers PRIVATE
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+target_link_libraries(test_helpers PUBLIC molrun_cli GTest::gmock GTest::gtest)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER unit_sources EXCLUDE REGEX "/system/[^/]*$")
+add_executable(molrun_unit_tests ${unit_sources})
+target_link_libraries(molrun_unit_tests PRIVATE test_helpers GTest::gtest_main rapidcheck)
+gtest_discover_tests(molrun_unit_tests PROPERTIES LABELS unit TIMEOUT 60)
+
+# The first test to need an image builds it, which can take minutes.
+file(GLOB system_sources CONFIGURE_DEPENDS system/*.cpp)
+add_executable(molrun_system_tests ${system_sources})
+target_link_libraries(molrun_system_tests PRIVATE test_helpers GTest::gtest_main)
+add_dependencies(molrun_system_tests molrun)
+gtest_discover_tests(molrun_system_tests NO_PRETTY_VALUES PROPERTIES LABELS system TIMEOUT 1200)
+
+add_executable(molrun_bench bench/overhead.cpp)
+target_link_libraries(molrun_bench PRIVATE test_helpers)
+add_dependencies(molrun_bench molrun)

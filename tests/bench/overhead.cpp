@@ -1,0 +1,111 @@
+// What molrun costs on top of the container that it starts, beside Snakemake doing the same.
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "analysis/statistics.hpp"
+#include "execution/record.hpp"
+#include "helpers/sandbox.hpp"
+#include "report/terminal.hpp"
+#include "support/console.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr int rounds = 30;
+
+using Samples = std::vector<double>;
+
+double milliseconds(const Command& command) {
+  const Stopwatch watch;
+  const Output output = capture(command);
+  if (output.exit_code != 0) fail(Fault::work, shell_line(command) + " failed", "", output.err);
+  return 1000 * watch.seconds();
+}
+
+double peak_megabytes(const std::string& pid) {
+  const std::string status = read_if_readable("/proc/" + pid + "/status").value_or("");
+  const std::size_t at = status.find("VmHWM:");
+  return at == std::string::npos ? 0 : std::stod(status.substr(at + 6)) * 1024 / 1e6;
+}
+
+// Of molrun and of its supervisor. The kernel's own figure for a child would count Podman in.
+std::pair<double, double> peak_memory(Sandbox& box) {
+  Process run = box.start({"run", "gromacs-bench", "--steps", "200"});
+  const std::string pid = std::to_string(run.pid());
+  std::pair<double, double> peaks;
+  while (!run.poll()) {
+    peaks.first = std::max(peaks.first, peak_megabytes(pid));
+    for (const std::string& child :
+         words(read_if_readable(fmt::format("/proc/{0}/task/{0}/children", pid)).value_or(""))) {
+      if (read_if_readable("/proc/" + child + "/comm") == "step-supervisor\n")
+        peaks.second = std::max(peaks.second, peak_megabytes(child));
+    }
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  if (run.wait() != 0) fail(Fault::work, "gromacs-bench failed", "", box.read("background.log"));
+  return peaks;
+}
+
+Strings row(const std::string& what, const Samples& samples, const std::string& target = "") {
+  const Spread spread = spread_of(samples);
+  return {what, fmt::format("{:.1f} ms", spread.median),
+          fmt::format("{:.1f} to {:.1f}", spread.min, spread.max), target};
+}
+
+void measure() {
+  Sandbox box;
+  const std::string program = box.launcher.front();
+  box.write("r.yaml", "format: 1\nname: one-step\nimage: gromacs\nsteps: [{name: only, run: ['true']}]");
+  say("getting the image, and warming up");
+  milliseconds(box.command({program, "run", "r.yaml", "--out", "first"}));
+  const Record first = decode_file<Record>(box / "first/run.json").value();
+  const Strings& bare = first.steps.at(0).argv;
+  box.write("Snakefile", "rule only:\n    shell: \"" + shell_line({bare}) + "\"\n");
+  say("the bare command: " + shell_line({bare}));
+
+  std::map<std::string, Samples> times;
+  const auto time = [&](const std::string& name, const Strings& argv) {
+    times[name].push_back(milliseconds(box.command(argv)));
+  };
+  for (int round = 0; round < rounds; ++round) {
+    // Which of a pair goes first alternates, so that neither always finds the caches warm.
+    if (round % 2 == 0) time("bare", bare);
+    time("run", {program, "run", "r.yaml"});
+    if (round % 2 == 1) time("bare", bare);
+    time("plan", {program, "plan", "gromacs-bench"});
+    time("peer run", {"snakemake", "--cores=1", "--quiet"});
+    time("peer plan", {"snakemake", "--cores=1", "--dry-run"});
+    times["overhead"].push_back(times["run"].back() - times["bare"].back());
+    times["peer overhead"].push_back(times["peer run"].back() - times["bare"].back());
+  }
+  const auto [own, supervisor] = peak_memory(box);
+
+  const std::string peer = "Snakemake " + std::string(trim(capture({{"snakemake", "--version"}}).out));
+  const Table table{
+      {"", "median", fmt::format("range of {}", rounds), "target"},
+      {row("molrun plan gromacs-bench", times["plan"], "under 20 ms"),
+       row(peer + ", dry run", times["peer plan"]),
+       row("bare podman run", times["bare"]),
+       row("molrun run, one step", times["run"]),
+       row("  more than bare, pair by pair", times["overhead"], "under 100 ms"),
+       row(peer + ", the same step", times["peer run"]),
+       row("  more than bare, pair by pair", times["peer overhead"]),
+       {"peak memory of molrun", fmt::format("{:.1f} MB", own)},
+       {"  with its supervisor", fmt::format("{:.1f} MB", own + supervisor), "", "under 30 MB"}}};
+  fmt::print("\n{}, {}\n\n{}", first.machine.cpu_model, count_of(first.machine.usable_cpus, "CPU"),
+             render_table(table));
+}
+
+}  // namespace
+}  // namespace molrun
+
+int main() {
+  try {
+    molrun::measure();
+    return 0;
+  } catch (const molrun::Error& error) {
+    molrun::complain(error.problem());
+    return 1;
+  }
+}

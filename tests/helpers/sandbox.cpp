@@ -1,0 +1,48 @@
+#include "helpers/sandbox.hpp"
+
+#include <fcntl.h>
+
+#include <thread>
+
+#include "support/time.hpp"
+
+namespace molrun {
+
+Sandbox::Sandbox()
+    : env{{"MOLRUN_HOME", path() / "home"}, {"MOLRUN_OFFLINE", "1"}, {"MOLRUN_PATH", ""}},
+      launcher{build_folder() / "molrun"} {
+  make_folders(build_folder() / "test-images");
+  write_link(path() / "home/podman", build_folder() / "test-images");
+}
+
+Command Sandbox::command(const Strings& argv) const {
+  Strings inside{"env", "--chdir=" + path().string()};
+  append(inside, argv);
+  return {inside, env};
+}
+
+Command Sandbox::molrun_command(const Strings& args) const {
+  Strings argv = launcher;
+  append(argv, args);
+  return command(argv);
+}
+
+Process Sandbox::start(const Strings& args) const {
+  const File log(path() / "background.log", O_WRONLY | O_CREAT | O_APPEND);
+  return {molrun_command(args), {.out = log.descriptor(), .err = log.descriptor()}};
+}
+
+void Sandbox::recipe(const std::string& body) {
+  write("r.yaml", "format: 1\nname: r\nimage: debian\n" + body);
+}
+
+bool eventually(const std::function<bool()>& condition) {
+  const Stopwatch watch;
+  while (!condition()) {
+    if (watch.seconds() > 600) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return true;
+}
+
+}  // namespace molrun

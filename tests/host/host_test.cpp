@@ -1,0 +1,39 @@
+#include "helpers/testing.hpp"
+#include "host/machine.hpp"
+#include "host/processes.hpp"
+
+namespace molrun {
+namespace {
+
+TEST(Cgroup, TheTightestAncestorSetsTheQuota) {
+  Scratch root;
+  root.write("job/cpu.max", "350000 100000\n");
+  root.write("job/step/cpu.max", "max 100000\n");
+  EXPECT_EQ(cgroup_cpu_quota("0::/job/step\n", root.path()), 3);
+  EXPECT_EQ(cgroup_cpu_quota("0::/other\n", root.path()), std::nullopt);
+}
+
+TEST(Cgroup, ReadsVersionOneEvenWhereAContainerHidesThePath) {
+  Scratch root;
+  root.write("cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
+  root.write("cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(cgroup_cpu_quota("3:cpuset:/\n2:cpu,cpuacct:/docker/1f\n", root.path()), 1);
+  root.write("cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  EXPECT_EQ(cgroup_cpu_quota("2:cpu,cpuacct:/\n", root.path()), std::nullopt);
+}
+
+TEST(Liveness, APidAloneIsNotEnough) {
+  ProcessId process = own_process();
+  EXPECT_EQ(liveness(process), Liveness::alive);
+  process.start_ticks -= 1;
+  EXPECT_EQ(liveness(process), Liveness::gone);
+
+  process = own_process();
+  process.boot_id = "an earlier boot";
+  EXPECT_EQ(liveness(process), Liveness::gone);
+  process.host += "-other";
+  EXPECT_EQ(liveness(process), Liveness::on_another_host);
+}
+
+}  // namespace
+}  // namespace molrun

@@ -1,0 +1,26 @@
+#include "helpers/testing.hpp"
+#include "report/html.hpp"
+#include "report/terminal.hpp"
+
+namespace molrun {
+namespace {
+
+TEST(Report, TextStaysTextInHtml) {
+  const std::string text = "<script>{{title}}\"";
+  const Section section{text, text, {{text}, {{text}}}, {{text, 1}}, text, text};
+  const std::string page = render_html({text, text, text, text, {section}});
+  EXPECT_THAT(page, AllOf(Not(HasSubstr("<script")), HasSubstr("<pre>&lt;script&gt;{{title}}&quot;</pre>")));
+}
+
+TEST(Report, BarsAreScaledToTheLongest) {
+  const std::string page = render_html({.sections = {{.bars = {{"a", 2}, {"b", 8}}, .unit = "s"}}});
+  EXPECT_THAT(page, AllOf(HasSubstr("width: 25.0%"), HasSubstr("width: 100.0%"), HasSubstr("8 s"),
+                          Not(HasSubstr("<table"))));
+}
+
+TEST(Report, ColumnsLineUpByCharacters) {
+  EXPECT_EQ(render_table({{"name", "n"}, {{"Å", "1"}, {"longer", ""}}}), "name    n\nÅ       1\nlonger\n");
+}
+
+}  // namespace
+}  // namespace molrun

@@ -1,0 +1,64 @@
+#include "helpers/testing.hpp"
+#include "support/hash.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+namespace {
+
+TEST(Files, OnlyTheFirstClaimSucceedsAndNoDraftIsLeft) {
+  const Scratch scratch;
+  EXPECT_TRUE(claim_folder(scratch / "1", "owner", "first"));
+  EXPECT_FALSE(claim_folder(scratch / "1", "owner", "second"));
+  EXPECT_EQ(read_file(scratch / "1/owner"), "first");
+  EXPECT_EQ(std::distance(fs::directory_iterator(scratch.path()), {}), 1);
+}
+
+TEST(Files, LinesEndAtEitherBreakAndAreBounded) {
+  Scratch scratch;
+  std::vector<std::size_t> lengths;
+  for_each_line(scratch.write("log", "ab\r\nc\r" + std::string(200'000, 'x') + "\nlast"),
+                [&](std::string_view line) { lengths.push_back(line.size()); });
+  EXPECT_THAT(lengths, ElementsAre(2, 1, 65536, 4));
+}
+
+TEST(Files, DotsAfterALinkMeanWhatTheKernelTakesThemFor) {
+  Scratch scratch;
+  scratch.write("real/inner/file", "");
+  fs::create_symlink(scratch / "real/inner", scratch / "link");
+  EXPECT_EQ(absolute_path(scratch / "link/../x"), scratch / "real/x");
+  EXPECT_EQ(absolute_path(scratch / "link/"), scratch / "link");
+  EXPECT_EQ(absolute_path(scratch / "real/."), scratch / "real");
+}
+
+TEST(Files, WithinComparesWholeNames) {
+  EXPECT_TRUE(is_within("/a/b/c", "/a/b"));
+  EXPECT_FALSE(is_within("/a/bc", "/a/b"));
+}
+
+TEST(Hash, IsSha256) {
+  Scratch scratch;
+  EXPECT_EQ(sha256_of_file(scratch.write("file", "abc")),
+            "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  EXPECT_NE(digest_of({"ab", "c"}), digest_of({"a", "bc"}));
+}
+
+TEST(Hash, AFolderChangesWithItsFilesButNotWithThoseSkipped) {
+  Scratch scratch;
+  const auto digest = [&] {
+    return quick_digest(scratch.path(), [](const fs::path& folder) { return folder.filename() == "run"; });
+  };
+  const std::string empty = digest();
+  scratch.write("run/log", "text");
+  EXPECT_EQ(digest(), empty);
+  scratch.write("data/new", "text");
+  EXPECT_NE(digest(), empty);
+}
+
+TEST(Process, TellsASignalFromAnExit) {
+  EXPECT_EQ(capture({{"sh", "-c", "exit 9"}}).exit_code, 9);
+  EXPECT_EQ(capture({{"sh", "-c", "kill -9 $$"}}).exit_code, 137);
+  EXPECT_THAT(complaint_of([] { capture({{"no-such-program"}}); }), HasSubstr("command not found"));
+}
+
+}  // namespace
+}  // namespace molrun

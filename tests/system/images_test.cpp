@@ -1,0 +1,191 @@
+// Getting images, and getting Podman to start them.
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support/hash.hpp"
+#include "system/fixture.hpp"
+
+namespace molrun {
+namespace {
+
+// A loopback port that refuses connections for as long as the object lives.
+class ReservedPort {
+ public:
+  ReservedPort() {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    auto* generic = reinterpret_cast<sockaddr*>(&address);
+    EXPECT_EQ(::bind(socket_, generic, size), 0);
+    ::getsockname(socket_, generic, &size);
+    address_ = "127.0.0.1:" + std::to_string(ntohs(address.sin_port));
+  }
+  ReservedPort(const ReservedPort&) = delete;
+  ReservedPort& operator=(const ReservedPort&) = delete;
+  ~ReservedPort() { ::close(socket_); }
+
+  [[nodiscard]] const std::string& address() const { return address_; }
+
+ private:
+  int socket_ = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  std::string address_;
+};
+
+class Images : public InPodman {
+ protected:
+  void SetUp() override {
+    InPodman::SetUp();
+    recipe("steps: [{name: a, run: [touch, made]}]");
+  }
+
+  // Podman with the options that molrun gave it in a run.
+  Output podman_as_in(const std::string& folder, const Strings& args) {
+    const Strings argv = status(folder).steps.at(0).argv;
+    Strings call(argv.begin(), std::ranges::find(argv, "run"));
+    append(call, args);
+    return capture(command(call));
+  }
+
+  void remove_image_of(const std::string& folder) {
+    EXPECT_TRUE(exits(0, podman_as_in(folder, {"rmi", status(folder).image.reference})));
+  }
+
+  // An image in the user's catalog that no earlier test can have built.
+  void define_image(const std::string& instructions) {
+    write("home/containers/mine/image.yaml",
+          "format: 1\nname: mine\ncontainerfile: Containerfile\nbase: debian");
+    write("home/containers/mine/Containerfile",
+          "ARG BASE\nFROM $BASE\nRUN echo " + random_hex(12) + " > /nonce\n" + instructions);
+  }
+};
+
+TEST_F(Images, TwoRunsThatStartTogetherBuildOnce) {
+  define_image("RUN sleep 2\nUSER 1234\nENTRYPOINT [\"false\"]");
+  Process first = start({"run", "r.yaml", "--image", "mine", "--out", "one"});
+  Process second = start({"run", "r.yaml", "--image", "mine", "--out", "two"});
+  EXPECT_EQ(first.wait(), 0) << read("background.log");
+  EXPECT_EQ(second.wait(), 0) << read("background.log");
+  const Strings said = split(read("background.log"), '\n');
+  EXPECT_THAT(said, Contains(HasSubstr("building image mine")).Times(1));
+  EXPECT_EQ(status("one").image.id, status("two").image.id);
+  remove_image_of("one");
+}
+
+TEST_F(Images, AFailedBuildShowsItsErrorAndCanBeResumed) {
+  define_image("RUN echo 'E: no such package' && false");
+  const Output output = run({"--image", "mine"});
+  EXPECT_TRUE(exits(3, output));
+  EXPECT_THAT(output.err, AllOf(HasSubstr("cannot build image mine"), HasSubstr("| E: no such package")));
+  define_image("");
+  EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+  remove_image_of("out");
+}
+
+TEST_F(Images, CtrlCDuringABuildLeavesNothingRunning) {
+  const std::string mark = random_hex(12);
+  define_image("RUN env BUILD=" + mark + " sleep 600");
+  Process process = start(run_args({"--image", "mine"}));
+  ASSERT_TRUE(eventually([&] { return !marked_processes("BUILD", mark).empty() || process.poll(); }));
+  const std::string before = podman_as_in("out", {"ps", "--all", "--external", "--quiet"}).out;
+  process.signal(SIGINT);
+  EXPECT_EQ(process.wait(), 130);
+  EXPECT_EQ(status().status, Status::cancelled);
+  EXPECT_THAT(marked_processes("BUILD", mark), IsEmpty());
+  EXPECT_LT(podman_as_in("out", {"ps", "--all", "--external", "--quiet"}).out.size(), before.size());
+}
+
+TEST_F(Images, OfflineRefusesAPull) {
+  const Output output = run({"--image", "registry.invalid/app:1"});
+  EXPECT_TRUE(exits(3, output));
+  EXPECT_THAT(output.err, HasSubstr("MOLRUN_OFFLINE forbids pulling"));
+}
+
+TEST_F(Images, ArePulledFromARegistry) {
+  NEED(is_installed("docker-registry"), "docker-registry");
+  const std::string address = ReservedPort().address();
+  write("registry.yml",
+        "version: 0.1\nstorage: {filesystem: {rootdirectory: layers}}\nhttp: {addr: '" + address + "'}");
+  const File log(path() / "registry.log", O_WRONLY | O_CREAT);
+  Process registry(command({"docker-registry", "serve", "registry.yml"}),
+                   {.out = log.descriptor(), .err = log.descriptor()});
+  ASSERT_TRUE(eventually([&] { return contains(read("registry.log"), "listening on") || registry.poll(); }));
+
+  const std::string reference = address + "/base:1";
+  ASSERT_TRUE(exits(0, run()));
+  ASSERT_TRUE(
+      exits(0, podman_as_in("out", {"push", "--tls-verify=false", status().image.reference, reference})));
+  write("home/containers/pulled.yaml", "format: 1\nname: pulled\nreference: " + reference);
+  const Output output = molrun({"run", "r.yaml", "--image", "pulled", "--out", "pulled"});
+  registry.signal(SIGTERM);
+  registry.wait();
+  EXPECT_TRUE(exits(0, output));
+  EXPECT_THAT(output.err, HasSubstr("pulling " + reference));
+  EXPECT_EQ(status("pulled").image.id, status().image.id);
+  remove_image_of("pulled");
+}
+
+// For root this is also the test of rootless Podman, in an account that has never used it.
+TEST_F(Images, AreBootstrappedWhereNoRegistryAnswersAndTheUserOwnsTheOutputs) {
+  uid_t user = ::geteuid();
+  const ReservedPort silent;
+  write("home/containers/base.yaml",
+        "format: 1\nname: base\nbootstrap: bookworm\nreference: " + silent.address() + "/base:1");
+  if (user == 0) {
+    const std::string name = variable(own_environment(), "MOLRUN_TEST_USER");
+    const passwd* account = ::getpwnam(name.c_str());
+    NEED(account != nullptr, "an ordinary account, named by MOLRUN_TEST_USER");
+    user = account->pw_uid;
+    ASSERT_TRUE(
+        exits(0, capture({{"cmake", "--install", build_folder(), "--prefix", path() / "installed"}})));
+    fs::remove(path() / "home/podman");
+    ASSERT_TRUE(exits(0, capture({{"chown", "-R", name, path()}})));
+    env["HOME"] = account->pw_dir;
+    env["XDG_RUNTIME_DIR"] = "/run/user/0";  // as after su
+    launcher = {"setpriv",
+                "--reuid",
+                name,
+                "--regid",
+                std::to_string(account->pw_gid),
+                "--init-groups",
+                "installed/bin/molrun"};
+  }
+  const Output output = run({"--image", "base"});
+  ASSERT_TRUE(exits(0, output));
+  EXPECT_THAT(output.err, HasSubstr("no registry gave " + silent.address() + "/base:1: bootstrapping"));
+  struct stat made {};
+  ::stat((path() / "out/made").c_str(), &made);
+  EXPECT_EQ(made.st_uid, user);
+  EXPECT_FALSE(is_present(fs::path(env.contains("HOME") ? env["HOME"] : "/none") / ".config/containers"));
+
+  recipe(R"(steps: [{name: a, run: [sh, -c, 'trap "touch saved; exit" TERM; touch started; sleep 600']}])");
+  Process process = start({"resume", "out"});
+  ASSERT_TRUE(wait_for_file(process, "out/started"));
+  process.signal(SIGINT);
+  EXPECT_EQ(process.wait(), 130);
+  EXPECT_TRUE(is_present(path() / "out/saved"));
+  if (user == ::geteuid()) remove_image_of("out");
+}
+
+using PodmanSetUp = Images;
+
+TEST_F(PodmanSetUp, ABrokenOneIsWorkedRoundWithoutEditingIt) {
+  NEED(!is_present("/run/systemd/system") && ::geteuid() == 0, "root on a machine without systemd");
+  const std::string configuration = "[engine]\ncgroup_manager = \"systemd\"\n";
+  env["CONTAINERS_CONF"] = write("containers.conf", configuration);
+  ASSERT_TRUE(exits(0, run()));
+  EXPECT_THAT(status().steps[0].argv, Contains("--cgroup-manager=cgroupfs"));
+  EXPECT_EQ(read("containers.conf"), configuration);
+}
+
+TEST_F(PodmanSetUp, WhatNoOptionCuresGetsItsFixNamed) {
+  env["CONTAINERS_CONF"] = write("containers.conf", "[containers]\ninit_path = \"/absent/catatonit\"\n");
+  const Output output = run();
+  EXPECT_TRUE(exits(3, output));
+  EXPECT_THAT(output.err,
+              AllOf(HasSubstr("Podman cannot start a container"), HasSubstr("apt install catatonit")));
+}
+
+}  // namespace
+}  // namespace molrun

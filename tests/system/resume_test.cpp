@@ -1,0 +1,101 @@
+// What resume runs again, and what it leaves alone.
+#include "system/fixture.hpp"
+
+namespace molrun {
+namespace {
+
+// Each step notes in `trace` that it ran.
+class Resume : public SystemTest {
+ protected:
+  void SetUp() override {
+    write("a.txt", "a");
+    write("b.txt", "b");
+    recipe(steps);
+    ASSERT_TRUE(exits(0, run({"a.txt", "b.txt"})));
+  }
+
+  std::string steps_run_by_resume(const std::string& folder = "out") {
+    fs::remove(path() / folder / "trace");
+    EXPECT_TRUE(exits(0, molrun({"resume", folder})));
+    return join(words(read(folder + "/trace")), " ");
+  }
+
+  std::string steps = R"(params: {a: {type: file, positional: true}, b: {type: file, positional: true}}
+steps:
+  - {name: one, run: [sh, -c, 'echo one | tee -a trace; cat "$0" > one.out', "{{a}}"], outputs: [one.out]}
+  - {name: two, run: [sh, -c, 'echo two | tee -a trace; cat one.out "$0" > two.out', "{{b}}"], outputs: [two.out]})";
+};
+
+TEST_F(Resume, SkipsAllWhenNothingHasChanged) {
+  write("a.txt", "a");  // a new time stamp is no change
+  EXPECT_EQ(steps_run_by_resume(), "");
+  EXPECT_EQ(step_statuses(), "one:succeeded two:succeeded");
+}
+
+TEST_F(Resume, AChangedInputRedoesItsStepAndThoseAfterIt) {
+  write("b.txt", "B");
+  EXPECT_EQ(steps_run_by_resume(), "two");
+  write("a.txt", "A");
+  EXPECT_EQ(steps_run_by_resume(), "one two");
+  EXPECT_EQ(read("out/two.out"), "AB");
+}
+
+TEST_F(Resume, KeepsWhatItReplaces) {
+  write("b.txt", "B");
+  steps_run_by_resume();
+  EXPECT_EQ(read("out/previous/1/two.out"), "ab");
+  EXPECT_EQ(read("out/previous/1/inputs/b/b.txt"), "b");
+  EXPECT_EQ(read("out/previous/1/logs/two.log"), "two\n");
+}
+
+TEST_F(Resume, AnEditedRecipeRedoesOnlyTheEditedStep) {
+  recipe(replace_all(steps, "cat one.out", "cat one.out one.out"));
+  EXPECT_EQ(steps_run_by_resume(), "two");
+}
+
+TEST_F(Resume, ALostOutputIsMadeAgain) {
+  fs::remove(path() / "out/two.out");
+  EXPECT_EQ(steps_run_by_resume(), "two");
+}
+
+TEST_F(Resume, AnEditedOutputRedoesTheStepsThatNeedIt) {
+  write("out/one.out", "edited ");
+  EXPECT_EQ(steps_run_by_resume(), "two");
+  EXPECT_EQ(read("out/two.out"), "edited b");
+}
+
+TEST_F(Resume, AMovedRunNeedsNothingFromWhereItWas) {
+  fs::rename(path() / "out", path() / "moved");
+  for (const char* file : {"a.txt", "b.txt", "r.yaml", "moved/two.out"}) fs::remove(path() / file);
+  EXPECT_EQ(steps_run_by_resume("moved"), "two");
+  EXPECT_EQ(read("moved/two.out"), "ab");
+  EXPECT_EQ(status("last").folder, path() / "moved");
+}
+
+TEST_F(Resume, AStepThatEndedJustAsMolrunDiedIsNotLost) {
+  fs::remove(path() / "out/state/steps/two/1/result.json");
+  EXPECT_EQ(steps_run_by_resume(), "");
+}
+
+TEST_F(Resume, ManyAtOnceRunAStepOnce) {
+  fs::remove(path() / "out/two.out");
+  std::vector<Process> resumes;
+  resumes.reserve(6);
+  while (resumes.size() < 6) resumes.push_back(start({"resume", "out"}));
+  for (Process& resume : resumes) EXPECT_THAT(resume.wait(), testing::AnyOf(0, 2));
+  EXPECT_EQ(read("out/trace"), "one\ntwo\ntwo\n");
+  EXPECT_EQ(status().status, Status::succeeded);
+}
+
+TEST_F(Resume, ARunOnAnotherHostIsTakenOverOnlyByForce) {
+  Record record = status();
+  record.status = Status::running;
+  record.process = {.host = "node-17", .boot_id = "another", .pid = 1};
+  write("out/state/sessions/1/session.json", encode(record));
+  EXPECT_THAT(molrun({"resume", "out"}).err, HasSubstr("marked as running on node-17"));
+  EXPECT_TRUE(exits(2, molrun({"cancel", "out"})));
+  EXPECT_TRUE(exits(0, molrun({"resume", "out", "--force"})));
+}
+
+}  // namespace
+}  // namespace molrun

@@ -1,0 +1,143 @@
+// Stopping a run, politely and otherwise.
+#include "system/fixture.hpp"
+
+namespace molrun {
+namespace {
+
+class Stopping : public InEachRuntime {
+ protected:
+  // The program takes a while over its checkpoint, and runs under a shell that dies at once.
+  Process start_long_run() {
+    write("simulate.sh", R"(
+      [ -e checkpoint ] && exit 0
+      trap 'sleep 0.5; echo saved >> checkpoint; exit 0' TERM
+      touch started
+      sleep 600)");
+    recipe(R"(files: [simulate.sh]
+steps:
+  - {name: first, run: [sh, -c, 'echo ran >> count']}
+  - {name: long, run: [sh, -c, 'sh "$0"; true', "{{recipe.dir}}/simulate.sh"]}
+  - {name: last, run: ["true"]})");
+    Process process = start(run_args());
+    EXPECT_TRUE(wait_for_file(process, "out/started"));
+    return process;
+  }
+
+  void expect_clean_stop() {
+    EXPECT_EQ(read("out/checkpoint"), "saved\n");
+    EXPECT_THAT(leftovers(), IsEmpty());
+  }
+
+  void expect_resume_finishes() {
+    EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+    EXPECT_EQ(step_statuses(), "first:succeeded long:succeeded last:succeeded");
+    EXPECT_EQ(read("out/count"), "ran\n");
+    EXPECT_THAT(leftovers(), IsEmpty());
+  }
+
+  // molrun's child is the supervisor, whose child is the runtime's client.
+  static int child_of(int pid) {
+    return std::stoi(
+        read_file(join({"/proc", std::to_string(pid), "task", std::to_string(pid), "children"}, "/")));
+  }
+};
+IN_EACH_RUNTIME(Stopping);
+
+TEST_P(Stopping, CtrlCGivesTimeToCheckpoint) {
+  Process process = start_long_run();
+  process.signal_group(SIGINT);
+  EXPECT_EQ(process.wait(), 130);
+  expect_clean_stop();
+  EXPECT_EQ(status().status, Status::cancelled);
+  EXPECT_EQ(step_statuses(), "first:succeeded long:cancelled last:skipped");
+  expect_resume_finishes();
+}
+
+TEST_P(Stopping, CancelReturnsOnceAllHasStopped) {
+  Process process = start_long_run();
+  EXPECT_EQ(step_statuses(), "first:succeeded long:running last:queued");
+  EXPECT_THAT(molrun({"resume", "out"}).err, HasSubstr("still running"));
+  EXPECT_TRUE(exits(0, molrun({"cancel", "last"})));
+  expect_clean_stop();
+  EXPECT_EQ(process.wait(), 143);
+  EXPECT_EQ(status().status, Status::cancelled);
+}
+
+TEST_P(Stopping, AfterKillNineTheSupervisorCleansUp) {
+  Process process = start_long_run();
+  process.signal_group(SIGKILL);
+  process.wait();
+  EXPECT_EQ(status().status, Status::interrupted);
+  ASSERT_TRUE(eventually([&] { return is_present(path() / "out/report.html"); }));
+  expect_clean_stop();
+  EXPECT_EQ(decode_file<Record>(path() / "out/run.json").value().status, Status::interrupted);
+  expect_resume_finishes();
+}
+
+TEST_P(Stopping, ResumeRightAfterKillNineWaitsForTheCheckpoint) {
+  Process process = start_long_run();
+  process.signal(SIGKILL);
+  process.wait();
+  expect_resume_finishes();
+  EXPECT_EQ(read("out/checkpoint"), "saved\n");
+}
+
+TEST_P(Stopping, ResumeCleansUpWhenTheSupervisorDiedToo) {
+  Process process = start_long_run();
+  const int supervisor = child_of(process.pid());
+  const int client = child_of(supervisor);
+  for (const int signal : {SIGSTOP, SIGKILL}) {
+    for (const int pid : {process.pid(), supervisor, client}) ::kill(pid, signal);
+  }
+  process.wait();
+  EXPECT_THAT(leftovers(), Not(IsEmpty()));
+  expect_resume_finishes();
+}
+
+TEST_P(Stopping, AKilledClientLeavesNothingRunning) {
+  Process process = start_long_run();
+  ::kill(child_of(child_of(process.pid())), SIGKILL);
+  EXPECT_EQ(process.wait(), 1);
+  expect_clean_stop();
+}
+
+TEST_P(Stopping, AKilledSupervisorLeavesNothingRunning) {
+  Process process = start_long_run();
+  ::kill(child_of(process.pid()), SIGKILL);
+  EXPECT_EQ(process.wait(), 1);
+  EXPECT_THAT(leftovers(), IsEmpty());
+}
+
+TEST_P(Stopping, AStubbornStepIsKilledAfterItsGrace) {
+  recipe(R"(steps: [{name: a, grace: 0.3, run: [sh, -c, 'trap "" TERM; touch started; sleep 6000']}])");
+  Process process = start(run_args());
+  ASSERT_TRUE(wait_for_file(process, "out/started"));
+  process.signal(SIGTERM);
+  EXPECT_EQ(process.wait(), 143);
+  EXPECT_THAT(leftovers(), IsEmpty());
+}
+
+TEST_P(Stopping, ASecondCtrlCDoesNotWaitForTheGrace) {
+  recipe(
+      R"(steps: [{name: a, grace: 6000, run: [sh, -c, 'trap "touch asked" TERM; touch started; while :; do sleep 1; done']}])");
+  Process process = start(run_args());
+  ASSERT_TRUE(wait_for_file(process, "out/started"));
+  process.signal(SIGINT);
+  ASSERT_TRUE(wait_for_file(process, "out/asked"));
+  process.signal(SIGINT);
+  EXPECT_EQ(process.wait(), 130);
+  EXPECT_THAT(leftovers(), IsEmpty());
+}
+
+TEST_P(Stopping, ASignalWhileTheStepIsStartingStillStopsIt) {
+  recipe("steps: [{name: a, grace: 6000, run: [sleep, 6000]}]");
+  Process process = start(run_args());
+  ASSERT_TRUE(wait_for_file(process, "out/logs/a.log"));
+  process.signal(SIGTERM);
+  EXPECT_EQ(process.wait(), 143);
+  EXPECT_EQ(step_statuses(), "a:cancelled");
+  EXPECT_THAT(leftovers(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace molrun
