@@ -15,9 +15,9 @@ params:
   repeats: {type: int, default: 1, min: 1, max: 100, help: Runs to take the median of}
   ranks: {type: int, optional: true, min: 1, max: 4096, help: Thread-MPI ranks; fitted to the CPUs unless given}
   threads: {type: int, optional: true, min: 1, max: 4096, help: OpenMP threads of each rank; fitted unless given}
-  gmx: {type: string, default: gmx, help: The name or path of the GROMACS program}
+  gmx: {type: string, default: gmx, help: The name or absolute path of the GROMACS program}
 
-# The workload adds the timed steps after these. It reads mpi_library, and water.tpr if there is no input.
+# The workload adds the timed steps after these. It reads their metrics, and water.tpr if there is no input.
 uses: gromacs-bench
 
 steps:

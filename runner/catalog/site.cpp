@@ -21,9 +21,11 @@ Mount parse_mount(const std::string& text) {
     fail(Fault::usage, "'" + text + "' is not SRC[:DST[:ro]]",
          R"(DST must start with /; write a colon that is part of a path as \:)");
   }
-  return {.source = absolute_path(fields[0]),
-          .target = fields.size() == 2 ? fs::path(fields[1]).lexically_normal() : absolute_path(fields[0]),
-          .read_only = read_only};
+  const fs::path source = absolute_path(fields[0]);
+  // Without a closing slash, so that equal places compare equal.
+  const fs::path target =
+      fields.size() == 2 ? (fs::path(fields[1]) / "").lexically_normal().parent_path() : source;
+  return {.source = source, .target = target, .read_only = read_only};
 }
 
 Site load_site(const fs::path& file) {

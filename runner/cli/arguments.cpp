@@ -71,13 +71,15 @@ Words separate(const Strings& args, const CLI::App& app) {
   return words;
 }
 
-void reject_unknown_options(const Strings& leftovers, const std::vector<Option>& options) {
+void reject_unknown_options(const Strings& leftovers, const std::vector<Option>& options,
+                            const std::string& hint) {
   for (const std::string& word : leftovers) {
     if (word.size() < 2 || word[0] != '-' || parse_number(word)) continue;
     Strings known;
     for (const Option& option : options) known.push_back("--" + option.name);
     const std::string name = split(word, '=')[0];
-    fail(Fault::usage, "unknown option " + name, suggest(name, known));
+    fail(Fault::usage, "unknown option " + name,
+         suggest(name, known) + (hint.empty() ? "" : " (" + hint + ")"));
   }
 }
 
@@ -122,7 +124,7 @@ Arguments parse_arguments(const Usage& usage, const Strings& args) {
   }
 
   Arguments arguments{.operands = app.remaining()};
-  reject_unknown_options(arguments.operands, options);
+  reject_unknown_options(arguments.operands, options, usage.unknown_option_hint);
   append(arguments.operands, words.after_dashes);
   check_operands(usage, arguments.operands);
   for (std::size_t i = 0; i < options.size(); ++i) {

@@ -24,6 +24,7 @@ struct Usage {
   Strings examples;
   std::size_t fewest_operands = 0;
   std::size_t most_operands = SIZE_MAX;
+  std::string unknown_option_hint;
 };
 
 struct Arguments {

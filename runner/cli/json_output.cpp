@@ -24,6 +24,8 @@ Json catalog_entry(const char* kind, const Entry& entry, const Json& details) {
 
 }  // namespace
 
+std::string version_json() { return dump({{"version", MOLRUN_VERSION}}); }
+
 std::string error_json(const Problem& problem) { return dump({{"error", problem}}); }
 
 std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation) {

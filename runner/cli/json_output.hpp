@@ -15,6 +15,7 @@ struct NamedMdLog {
   MdLog log;
 };
 
+std::string version_json();
 std::string error_json(const Problem& problem);
 std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation);
 std::string logs_json(const std::vector<LogFile>& logs);

@@ -46,6 +46,12 @@ std::string overview() {
          "  molrun status last\n";
 }
 
+// For where the arguments have not been, or cannot be, parsed.
+bool wants_json(const Strings& args) {
+  const Strings own(args.begin(), std::ranges::find(args, "--"));
+  return is_one_of("--json", own) || is_one_of("--json=true", own);
+}
+
 int dispatch(Strings args) {
   if (args.empty()) fail(Fault::usage, "no command given", "see them with: molrun --help");
   if (args.size() > 1 && is_one_of(args[0], {"help", "--json"})) {
@@ -55,9 +61,10 @@ int dispatch(Strings args) {
   const std::string name = args.front();
   args.erase(args.begin());
   if (is_one_of(name, {"help", "--help", "-h"})) throw HelpRequest(overview());
-  if (name == "--version") throw HelpRequest("molrun " MOLRUN_VERSION "\n");
+  if (name == "--version")
+    throw HelpRequest(wants_json(args) ? version_json() : "molrun " MOLRUN_VERSION "\n");
   if (name == supervise_command) {
-    supervise(Attempt(fs::current_path()));
+    supervise();
     return 0;
   }
 
@@ -73,12 +80,10 @@ int dispatch(Strings args) {
   return command->function(args, {environment, default_catalog(environment), built_in_workloads()});
 }
 
-int report_failure(const Strings& args, Fault fault, const Problem& problem) {
-  complain(problem);
-  if (is_one_of("--json", {args.begin(), std::ranges::find(args, "--")})) {
-    std::fputs(error_json(problem).c_str(), stdout);
-  }
-  return static_cast<int>(fault);
+int report_failure(const Strings& args, const Error& error) {
+  complain(error.problem());
+  if (wants_json(args)) std::fputs(error_json(error.problem()).c_str(), stdout);
+  return static_cast<int>(error.fault());
 }
 
 int guarded(const Strings& args) {
@@ -91,12 +96,8 @@ int guarded(const Strings& args) {
     }
   } catch (const Stopped& stopped) {
     return 128 + stopped.signal;
-  } catch (const Error& error) {
-    return report_failure(args, error.fault(), error.problem());
-  } catch (const fs::filesystem_error& error) {
-    return report_failure(args, Fault::machine, {error.what(), "check the path and its permissions"});
-  } catch (const std::exception& error) {
-    return report_failure(args, Fault::work, {error.what(), "this is a fault in molrun; please report it"});
+  } catch (const std::exception&) {
+    return report_failure(args, current_error());
   }
 }
 

@@ -27,10 +27,14 @@ int report_command(const Strings& args, const World& world) {
     records.push_back(RunIndex(world.environment).find(name).read());
   }
   const Document document = records.size() == 1 ? full_report(records[0]) : comparison_report(records);
-  if (page.empty() && records.size() == 1 && ::access(records[0].folder.c_str(), W_OK) == 0) {
-    page = RunFolder(records[0].folder).report_file();
+  if (!page.empty()) {
+    page = absolute_path(page);
+    write_file(page, render_html(document));
+  } else if (const RunFolder run(records[0].folder);
+             records.size() == 1 && ::access(run.path().c_str(), W_OK) == 0) {
+    page = run.report_file();
+    run.write_report(records[0]);
   }
-  if (!page.empty()) write_file(page = absolute_path(page), render_html(document));
 
   if (arguments.flag("json")) {
     print(report_json(records, page));

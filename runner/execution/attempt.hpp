@@ -12,6 +12,7 @@ class Attempt {
   explicit Attempt(fs::path folder) : folder_(std::move(folder)) {}
 
   [[nodiscard]] const fs::path& folder() const { return folder_; }
+  [[nodiscard]] std::string step() const { return folder_.parent_path().filename(); }
   [[nodiscard]] int number() const { return std::stoi(folder_.filename()); }
 
   [[nodiscard]] AttemptStart start() const {

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <list>
 
-#include "execution/freshness.hpp"
+#include "execution/outputs.hpp"
+#include "execution/reuse.hpp"
 #include "execution/step_progress.hpp"
 #include "execution/stopping.hpp"
 #include "execution/supervisor.hpp"
@@ -17,6 +18,9 @@ namespace {
 
 constexpr Milliseconds tick(250);
 
+// One event can bring several signals, as when a wrapper passes on what the terminal also sent.
+constexpr double echo_seconds = 0.5;
+
 struct RunningStep {
   Step step;
   Attempt attempt;
@@ -24,9 +28,27 @@ struct RunningStep {
   StepProgress progress;
 };
 
+AttemptStart order_for(const Step& step, const Task& task) {
+  const Launch launch = launch_of(task, step);
+  const Runtime& runtime = *task.software.runtime;
+  const Command command = runtime.wrap(launch);
+  return {.machine = task.facts.machine,
+          .argv = command.argv,
+          .env = command.env,
+          .directory = launch.directory,
+          .log = log_of(step.name),
+          .mark = launch.name,
+          .discard = runtime.discard(launch.name),
+          .reclaim = runtime.reclaim(launch.directory),
+          .grace_seconds = step.grace_seconds};
+}
+
 class Executor {
  public:
-  Executor(Task& task, Session& session) : task_(task), session_(session), run_(session.run) { replan(); }
+  Executor(Task& task, Session& session)
+      : task_(task), session_(session), run_(session.run), old_files_(run_) {
+    replan();
+  }
 
   // Whatever goes wrong, the steps that are running are seen to their end before it is reported.
   void run() {
@@ -38,9 +60,8 @@ class Executor {
         if (running_.empty()) break;
         line.show(describe_progress());
         pause_or_stop(tick);
-      } catch (const Stopped&) {
-        setback_ = std::current_exception();
-        stop_all();
+      } catch (const Stopped& stopped) {
+        stop_all(stopped.signal);
       } catch (const std::exception&) {
         if (!setback_) setback_ = std::current_exception();
       }
@@ -74,62 +95,52 @@ class Executor {
     const auto ready = std::ranges::find_if(plan_.steps, is_ready);
     if (ready == plan_.steps.end()) return false;
     const Step step = *ready;
+    const Basis basis = basis_of(step, plan_, task_, session_.record);
     const auto earlier = run_.last_attempt(step.name);
-    if (!earlier || !reuse(step, *earlier)) start(step, earlier);
-    return true;
-  }
-
-  bool reuse(const Step& step, const Attempt& attempt) {
-    if (attempt.start().fingerprint != fingerprint(step, task_, session_.record)) return false;
-    // If molrun died just as the step ended, the verdict is still to be given.
-    const auto recorded = attempt.result();
-    const AttemptResult result = recorded ? *recorded : give_verdict(step, attempt);
-    const bool stands =
-        result.status == Status::succeeded && result.upstream == upstream_digest(step, plan_, run_.path()) &&
-        std::ranges::all_of(step.outputs,
-                            [&](const fs::path& file) { return is_present(run_.path() / file); });
-    if (!stands) return false;
-    say(label(step) + ": done before, skipped");
-    record_of(step).attempt = attempt.number();
-    accept(step, result);
-    return true;
-  }
-
-  // What an unfinished attempt wrote stays where it is, for the program to carry on from.
-  void clear_the_way(const Step& step, const std::optional<Attempt>& earlier,
-                     const std::string& print) const {
-    if (earlier) {
-      const auto result = earlier->result();
-      const bool outdated =
-          earlier->start().fingerprint != print || (result && result->status == Status::succeeded);
-      for (const fs::path& output : outdated ? step.outputs : std::vector<fs::path>{}) run_.set_aside(output);
-      run_.set_aside(log_of(step.name));
+    const Decision decision = earlier ? decide(precedent_of(step, *earlier, basis), basis) : Decision{};
+    if (decision.action == Action::skip) {
+      say(label(step) + ": done before, skipped");
+      old_files_.keep(step.name);
+      record_of(step).attempt = earlier->number();
+      accept(step, earlier->result().value());
+    } else {
+      const std::string why = decision.reason.empty() ? step.summary : "again, since " + decision.reason;
+      say(label(step) + (why.empty() ? "" : ": " + why));
+      start(step, basis, decision.action, earlier ? earlier->number() + 1 : 1);
     }
-    for (const fs::path& output : step.outputs) make_folders((run_.path() / output).parent_path());
+    return true;
   }
 
-  void start(const Step& step, const std::optional<Attempt>& earlier) {
-    const Launch launch = launch_of(task_, step);
-    const Runtime& runtime = *task_.software.runtime;
-    const Command command = runtime.wrap(launch);
-    const AttemptStart order{.started = timestamp(),
-                             .fingerprint = fingerprint(step, task_, session_.record),
-                             .argv = command.argv,
-                             .env = command.env,
-                             .directory = run_.path(),
-                             .log = log_of(step.name),
-                             .mark = launch.name,
-                             .discard = runtime.discard(launch.name),
-                             .grace_seconds = step.grace_seconds};
-    clear_the_way(step, earlier, order.fingerprint);
-    const Attempt attempt = run_.attempt(step.name, earlier ? earlier->number() + 1 : 1);
+  Precedent precedent_of(const Step& step, const Attempt& attempt, const Basis& now) {
+    Precedent precedent{.basis = attempt.start().basis};
+    auto result = attempt.result();
+    // If molrun died just as the step ended, the verdict is still to be given.
+    if (!result && precedent.basis == now) result = give_verdict(step, attempt);
+    precedent.succeeded = result && result->status == Status::succeeded;
+    for (const fs::path& output : step.outputs) {
+      if (!is_present(run_.path() / output)) precedent.lost_output = output;
+    }
+    return precedent;
+  }
+
+  void start(const Step& step, const Basis& basis, Action action, int number) {
+    AttemptStart order = order_for(step, task_);
+    clear_predecessor(order);
+    if (action == Action::carry_on) order.writes = old_files_.keep(step.name);
+    if (action == Action::redo) old_files_.set_aside(step);
+    run_.set_aside(order.log);
+    order.writes.merge(files_to_come(step, run_.path()));
+    for (const fs::path& output : step.outputs) make_folders((run_.path() / output).parent_path());
+    order.basis = basis;
+    order.started = timestamp();
+
+    const Attempt attempt = run_.attempt(step.name, number);
     if (!attempt.claim(order)) {
       fail(Fault::machine, "another molrun has started step '" + step.name + "'",
            "let only one work on a run");
     }
-    say(label(step) + (step.summary.empty() ? "" : ": " + step.summary));
     running_.push_back({.step = step, .attempt = attempt, .supervisor = start_supervisor(attempt, order)});
-    record_of(step).attempt = attempt.number();
+    record_of(step).attempt = number;
     session_.save();
   }
 
@@ -137,12 +148,14 @@ class Executor {
     const auto has_ended = [](RunningStep& running) { return running.supervisor.poll().has_value(); };
     for (auto found = std::ranges::find_if(running_, has_ended); found != running_.end();
          found = std::ranges::find_if(running_, has_ended)) {
-      const RunningStep ended = *found;
+      const RunningStep ended = std::move(*found);
       running_.erase(found);
       settle(ended.attempt);
       const AttemptResult result = give_verdict(ended.step, ended.attempt);
-      if (result.status != Status::succeeded)
-        throw Error(Fault::work, result.error.value_or(cut_short(ended.step)));
+      if (result.status != Status::succeeded) {
+        throw Error(result.machine_at_fault ? Fault::machine : Fault::work,
+                    result.error.value_or(cut_short(ended.step)));
+      }
       accept(ended.step, result);
     }
   }
@@ -151,9 +164,13 @@ class Executor {
     return {.message = "step '" + step.name + "' was cut short: its supervisor was stopped from outside"};
   }
 
-  [[nodiscard]] AttemptResult give_verdict(const Step& step, const Attempt& attempt) const {
-    AttemptResult result = judge(step, attempt.exit().value(), run_.path());
-    if (result.status == Status::succeeded) result.upstream = upstream_digest(step, plan_, run_.path());
+  // The outputs go on record first: once there is a verdict, any other change to them is a person's.
+  AttemptResult give_verdict(const Step& step, const Attempt& attempt) {
+    AttemptResult result = judge(step, attempt.exit().value(), run_.path(), *task_.software.runtime);
+    Outputs& outputs = session_.record.outputs;
+    note_outputs(outputs, run_.path(),
+                 result.status == Status::succeeded ? step.outputs : std::vector<fs::path>{});
+    if (!outputs.empty()) run_.save_session(session_.number, session_.record);
     attempt.write(result);
     return result;
   }
@@ -163,13 +180,19 @@ class Executor {
     replan();
   }
 
-  void stop_all() {
-    if (!running_.empty())
-      say(stopping_ ? "killing the steps"
-                    : "stopping: steps get time to write a checkpoint; Ctrl-C again kills them");
-    for (const RunningStep& running : running_)
-      running.supervisor.signal(stopping_ ? kill_now_signal : stop_signal);
-    stopping_ = true;
+  void stop_all(int signal) {
+    int order = kill_now_signal;
+    if (!stopping_) {
+      setback_ = std::current_exception();
+      stopping_.emplace();
+      order = signal == SIGHUP ? orphan_signal : stop_signal;
+    } else if (signal == SIGHUP || stopping_->seconds() < echo_seconds) {
+      return;
+    }
+    if (running_.empty()) return;
+    say(order == kill_now_signal ? "killing the steps"
+                                 : "stopping: steps get time to write a checkpoint; Ctrl-C again kills them");
+    for (const RunningStep& running : running_) running.supervisor.signal(order);
   }
 
   void require_all_done() const {
@@ -195,10 +218,11 @@ class Executor {
   Task& task_;
   Session& session_;
   const RunFolder& run_;
+  OldFiles old_files_;
   Plan plan_;
   std::list<RunningStep> running_;
   std::exception_ptr setback_;  // why no further step is started
-  bool stopping_ = false;
+  std::optional<Stopwatch> stopping_;
 };
 
 }  // namespace

@@ -29,14 +29,17 @@ inline void from_json(const Json& json, Status& status) {
   status = static_cast<Status>(found - names.begin());
 }
 
-MOLRUN_JSON(AttemptStart, started, fingerprint, argv, env, directory, log, mark, discard, grace_seconds)
+MOLRUN_JSON(Machine, host, os, kernel, cpu_model, cpus, usable_cpus, memory_bytes)
+MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
+            grace_seconds)
 MOLRUN_JSON(AttemptExit, ended, exit_code, stopped)
-MOLRUN_JSON(AttemptResult, status, error, metrics, upstream)
-MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, started, ended, seconds, log, metrics)
+MOLRUN_JSON(AttemptResult, status, error, metrics, machine_at_fault)
+MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, host, started, ended, seconds, log,
+            metrics)
 MOLRUN_JSON(InputRecord, name, source, path, bytes, sha256)
 MOLRUN_JSON(RecipeRecord, name, summary, text)
 MOLRUN_JSON(ImageRecord, name, reference, id)
-MOLRUN_JSON(Machine, host, os, kernel, cpu_model, cpus, usable_cpus, memory_bytes)
+MOLRUN_JSON(OutputRecord, digest, modified, edits)
 MOLRUN_JSON(Table, header, rows)
 MOLRUN_JSON(Bar, label, value)
 MOLRUN_JSON(Section, title, note, table, bars, unit, code)
@@ -44,8 +47,8 @@ MOLRUN_JSON(Mount, source, target, read_only)
 MOLRUN_JSON(Request, recipe, params, site, runtime, image, cpus, binds, env)
 MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
 MOLRUN_JSON(Record, format, id, status, reason, error, headline, metrics, folder, created, started, ended,
-            seconds, molrun, recipe, params, inputs, runtime, scheduler, image, machine, steps, sections,
-            request, process)
+            seconds, molrun, recipe, params, inputs, outputs, runtime, scheduler, image, machine, steps,
+            sections, request, process)
 
 template <typename T>
 std::string encode(const T& value) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,24 +22,30 @@ enum class Status { queued, running, succeeded, failed, cancelled, interrupted, 
 
 std::string to_text(Status status);
 
+// What a step's result depends on, by the words in which a change of it is reported.
+using Basis = std::map<std::string, std::string>;
+
 // Written by the executor, to claim an attempt at a step. It tells the supervisor what to do.
 struct AttemptStart {
   std::string started;
-  std::string fingerprint;  // of all that the step's result depends on, apart from other steps' outputs
+  Machine machine;
+  Basis basis;
+  std::set<fs::path> writes;  // the outputs and metric files that the step itself has created
   Strings argv;
   Environment env;
   fs::path directory;
   fs::path log;
   std::string mark;  // the value of step_variable in the step's processes
   Strings discard;   // removes its container
+  Strings reclaim;   // gives the user the files that it made another's
   double grace_seconds = 0;
 };
 
 // Written by the supervisor, once nothing of the step is left running.
 struct AttemptExit {
   std::string ended;
-  std::optional<int> exit_code;      // unknown if the supervisor was killed
-  Status stopped = Status::running;  // cancelled or interrupted, if it was not left to finish
+  std::optional<int> exit_code;   // unknown if the supervisor was killed
+  std::optional<Status> stopped;  // cancelled or interrupted, if it was not left to finish
 };
 
 // Written by the executor: its verdict.
@@ -46,7 +53,7 @@ struct AttemptResult {
   Status status = Status::failed;
   std::optional<Problem> error;
   Values metrics;
-  std::string upstream;  // a digest of the outputs of the steps that it needs
+  bool machine_at_fault = false;
 };
 
 struct StepRecord {
@@ -56,6 +63,7 @@ struct StepRecord {
   Environment env;
   std::optional<int> exit_code;
   int attempt = 0;
+  std::string host;
   std::string started;
   std::string ended;
   double seconds = 0;
@@ -70,6 +78,14 @@ struct InputRecord {
   std::uint64_t bytes = 0;
   std::string sha256;  // for a folder, of its listing
 };
+
+struct OutputRecord {
+  std::string digest;
+  std::string modified;
+  int edits = 0;  // how often it was found changed between sessions
+};
+
+using Outputs = std::map<std::string, OutputRecord>;
 
 struct RecipeRecord {
   std::string name;
@@ -100,10 +116,11 @@ struct Record {
   RecipeRecord recipe;
   Values params;
   std::vector<InputRecord> inputs;
+  Outputs outputs;
   std::string runtime;
   std::string scheduler;
   ImageRecord image;
-  Machine machine;
+  Machine machine;  // that the latest step ran on
   std::vector<StepRecord> steps;
   std::vector<Section> sections;
   Request request;

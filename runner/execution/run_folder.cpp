@@ -4,6 +4,7 @@
 
 #include "execution/run_report.hpp"
 #include "report/html.hpp"
+#include "support/console.hpp"
 #include "support/time.hpp"
 
 namespace molrun {
@@ -23,8 +24,8 @@ int highest_number(const fs::path& folder) {
   return static_cast<int>(highest);
 }
 
-void describe_attempt(const Attempt& attempt, bool run_is_live, StepRecord& step) {
-  const AttemptStart start = attempt.start();
+void describe_attempt(const Attempt& attempt, const AttemptStart& start, bool run_is_live, StepRecord& step) {
+  step.host = start.machine.host;
   step.argv = start.argv;
   step.env = start.env;
   step.log = start.log;
@@ -35,7 +36,7 @@ void describe_attempt(const Attempt& attempt, bool run_is_live, StepRecord& step
     step.exit_code = exit->exit_code;
     step.ended = exit->ended;
     step.seconds = seconds_between(step.started, step.ended);
-    if (exit->stopped != Status::running) step.status = exit->stopped;
+    step.status = exit->stopped.value_or(step.status);
   }
   if (const auto result = attempt.result()) {
     step.status = result->status;
@@ -118,17 +119,40 @@ Record RunFolder::read() const {
   }
   const bool live = record.status == Status::running;
   record.seconds = seconds_between(record.started, live ? timestamp() : record.ended);
+  std::string latest;
   for (StepRecord& step : record.steps) {
-    if (step.attempt > 0 && session > 0) describe_attempt(attempt(step.name, step.attempt), live, step);
     if (step.attempt == 0 && !live) step.status = Status::skipped;
+    if (step.attempt == 0 || session == 0) continue;
+    const Attempt current = attempt(step.name, step.attempt);
+    const AttemptStart start = current.start();
+    describe_attempt(current, start, live, step);
+    if (start.started > latest) {
+      latest = start.started;
+      record.machine = start.machine;
+    }
   }
   return record;
 }
 
 void RunFolder::publish() const {
   const Record record = read();
-  write_file(path_ / record_file, encode(record));
-  if (record.status != Status::running) write_file(report_file(), render_html(full_report(record)));
+  write_summary(record_file, encode(record), "\"format\": ");
+  if (record.status != Status::running) write_report(record);
+}
+
+void RunFolder::write_report(const Record& record) const {
+  write_summary(report_file().filename(), render_html(full_report(record)), "molrun</title>");
+}
+
+// A step may have written a file of the same name. What tells molrun's own is the signature near its start.
+void RunFolder::write_summary(const fs::path& name, const std::string& content,
+                              std::string_view signature) const {
+  const fs::path file = path_ / name;
+  if (is_present(file) && !(fs::is_regular_file(file) && contains(read_head(file, 512), signature))) {
+    warn(name.string() + " is a name that molrun uses; the step's file of that name is now in previous/");
+    set_aside(name);
+  }
+  write_file(file, content);
 }
 
 void RunFolder::set_aside(const fs::path& relative) const {

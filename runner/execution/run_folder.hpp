@@ -39,12 +39,14 @@ class RunFolder {
 
   // Rebuilds run.json, and report.html once the run has ended.
   void publish() const;
+  void write_report(const Record& record) const;
 
   // Moves a file of the run out of the way, to previous/, so that nothing is ever overwritten.
   void set_aside(const fs::path& relative) const;
 
  private:
   [[nodiscard]] fs::path session_folder(int number) const;
+  void write_summary(const fs::path& name, const std::string& content, std::string_view signature) const;
 
   fs::path path_;
 };

@@ -19,7 +19,8 @@ RunIndex::RunIndex(const Environment& environment) : folder_(user_places(environ
 
 void RunIndex::add(const std::string& id, const RunFolder& run) const {
   const fs::path entry = default_folder(id);
-  if (!fs::is_directory(fs::symlink_status(entry))) write_link(entry, run.path());
+  // The id follows a run that has moved, but not a copy of it.
+  if (!RunFolder(entry).holds_run()) write_link(entry, run.path());
   write_link(folder_ / last_link, entry == run.path() ? fs::path(id) : run.path());
 }
 

@@ -1,7 +1,12 @@
 #include "execution/staging.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "support/console.hpp"
 #include "support/hash.hpp"
+#include "support/signals.hpp"
 
 namespace molrun {
 namespace {
@@ -17,20 +22,52 @@ std::string refresh_copy(const Input& input, const RunFolder& run) {
   return sha256_of_file(input.path);
 }
 
-// Runs often lie inside the folder that they read, and are no part of it.
-bool is_run_folder(const fs::path& folder) { return RunFolder(folder).last_session() > 0; }
+// A container sees only what is mounted, so such a link would dangle there.
+bool leaves_mounts(const fs::path& link, const fs::path& folder, const Task& task) {
+  std::error_code dangling;
+  const fs::path target = fs::canonical(link, dangling);
+  if (dangling || task.software.image.empty() || is_within(target, fs::canonical(folder))) return false;
+  return std::ranges::none_of(task.request.binds,
+                              [&](const Mount& bind) { return is_within(target, bind.target); });
+}
+
+// By names, sizes and times, since a dataset may hold terabytes.
+std::string digest_of_listing(const fs::path& folder, const Task& task) {
+  Strings listing;
+  bool warned = false;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
+       entry != end; ++entry) {
+    throw_if_stopped();
+    if (!warned && entry->is_symlink() && leaves_mounts(entry->path(), folder, task)) {
+      warn(format_problem(
+          {entry->path().string() + " is a link to a place that the container does not see",
+           "if steps need it, add --bind " + shell_quote(fs::canonical(entry->path()).string() + ":ro")}));
+      warned = true;
+    }
+    std::error_code ignored;  // a dangling link counts by its name
+    if (!entry->is_directory(ignored)) {
+      listing.push_back(fmt::format("{} {} {}", entry->path().lexically_relative(folder).string(),
+                                    entry->file_size(ignored),
+                                    entry->last_write_time(ignored).time_since_epoch().count()));
+    } else if (RunFolder(entry->path()).last_session() > 0) {
+      entry.disable_recursion_pending();  // runs often lie inside the folder that they read
+    }
+  }
+  std::ranges::sort(listing);
+  return digest_of(listing);
+}
 
 }  // namespace
 
-std::vector<InputRecord> stage_inputs(const std::vector<Input>& inputs, const RunFolder& run) {
+std::vector<InputRecord> stage_inputs(const Task& task, const RunFolder& run) {
   std::vector<InputRecord> records;
-  for (const Input& input : inputs) {
+  for (const Input& input : task.facts.inputs) {
     InputRecord record{.name = input.name, .source = input.source, .path = input.path, .bytes = input.bytes};
     if (is_within(input.path, inputs_folder(run.path()))) {
       record.path = input.path.lexically_relative(run.path());
       record.sha256 = refresh_copy(input, run);
     } else if (fs::is_directory(input.path)) {
-      record.sha256 = quick_digest(input.path, is_run_folder);
+      record.sha256 = digest_of_listing(input.path, task);
     } else {
       say("hashing " + input.path.string());
       record.sha256 = sha256_of_file(input.path);

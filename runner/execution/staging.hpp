@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "execution/run_folder.hpp"
-#include "plan/facts.hpp"
+#include "plan/task.hpp"
 
 namespace molrun {
 
 // When a run is resumed, a source that has changed replaces its copy.
-std::vector<InputRecord> stage_inputs(const std::vector<Input>& inputs, const RunFolder& run);
+std::vector<InputRecord> stage_inputs(const Task& task, const RunFolder& run);
 
 }  // namespace molrun

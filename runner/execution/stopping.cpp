@@ -62,12 +62,12 @@ class Stopper {
 
 }  // namespace
 
-bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start) {
+bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start, int hurry_signal) {
   Stopper stopper(step.mark);
   const Stopwatch watch;
   bool hurry = false;
   const auto pause = [&] {
-    hurry = wait_for_signal(tick) == kill_now_signal || hurry || watch.seconds() > step.grace_seconds;
+    hurry = wait_for_signal(tick) == hurry_signal || hurry || watch.seconds() > step.grace_seconds;
   };
 
   while (stopper.workers().empty()) {
@@ -82,17 +82,26 @@ bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_st
   return true;
 }
 
+void clear_predecessor(const AttemptStart& step) {
+  if (is_supervised(step)) {
+    say("waiting for the step that was running here to stop");
+    while (is_supervised(step)) pause_or_stop(tick);
+  }
+  if (stop_step(
+          step, [] { return false; }, SIGINT) &&
+      !step.discard.empty())
+    capture({step.discard});
+}
+
 void settle(const Attempt& attempt) {
   if (attempt.exit()) return;
   const AttemptStart step = attempt.start();
   // In a copy of a run folder, the processes and the container of that name belong to the original.
   std::error_code absent;
   if (!is_present(step.directory) || fs::equivalent(step.directory, RunFolder::of(attempt).path(), absent)) {
-    if (is_supervised(step)) say("waiting for the step that was running to stop");
-    while (is_supervised(step)) pause_or_stop(tick);
+    clear_predecessor(step);
     if (attempt.exit()) return;
-    stop_step(step, [] { return false; });
-    if (!step.discard.empty()) capture({step.discard});
+    if (!step.discard.empty()) capture({step.discard});  // one that has exited, or never started
   }
   attempt.write(AttemptExit{.ended = timestamp(), .stopped = Status::interrupted});
 }

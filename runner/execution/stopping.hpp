@@ -7,10 +7,14 @@
 
 namespace molrun {
 
-// Sends SIGTERM once to each process of the step, and SIGKILL to what is left after its grace or after a
-// further request to stop. While `may_yet_start` holds, finding no process is no reason to return.
-// Returns whether there was anything to stop.
-bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start);
+// Sends SIGTERM once to each process of the step, and SIGKILL to what is left after its grace, or once
+// this process receives `hurry_signal`. While `may_yet_start` holds, finding no process is no reason to
+// return. Returns whether there was anything to stop.
+bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start, int hurry_signal);
+
+// Returns once nothing is left of an earlier start of this step in this place. That may even have been
+// in a run that has since been deleted.
+void clear_predecessor(const AttemptStart& step);
 
 // For an attempt whose molrun or supervisor is gone: returns once nothing of it is left running, and
 // its exit is on record.

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -13,7 +15,6 @@
 namespace molrun {
 namespace {
 
-constexpr int orphan_signal = SIGHUP;
 constexpr const char* supervisor_variable = "MOLRUN_SUPERVISOR";
 
 // Not "molrun", so that `killall -9 molrun` leaves someone to clean up.
@@ -29,6 +30,15 @@ int wait_for_client(Process& client) {
   return client.wait();
 }
 
+bool holds_foreign_files(const fs::path& folder) {
+  std::error_code error;  // other steps may be deleting files meanwhile
+  for (fs::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    struct stat status {};
+    if (::lstat(entry->path().c_str(), &status) == 0 && status.st_uid != ::geteuid()) return true;
+  }
+  return static_cast<bool>(error);
+}
+
 AttemptExit run_step(const AttemptStart& step) {
   Process client({step.argv, step.env}, {.directory = step.directory});
   int signal = 0;
@@ -37,12 +47,14 @@ AttemptExit run_step(const AttemptStart& step) {
   // Even a step that ended by itself may have left something: a background job, or, if the runtime's
   // client was killed, the whole container.
   const bool was_running = !client.poll();
-  const bool stopped_something = stop_step(step, [&] { return !client.poll(); });
+  const bool stopped_something = stop_step(
+      step, [&] { return !client.poll(); }, kill_now_signal);
   if (!stopped_something) client.signal(SIGTERM);  // it was still starting when its time ran out
   AttemptExit exit{.exit_code = wait_for_client(client)};
   const bool ended_by_itself = !was_running || (!stopped_something && exit.exit_code == 0);
   if (!ended_by_itself) exit.stopped = signal == orphan_signal ? Status::interrupted : Status::cancelled;
   if (exit.exit_code != 0 && !step.discard.empty()) capture({step.discard});
+  if (!step.reclaim.empty() && holds_foreign_files(step.directory)) capture({step.reclaim});
   return exit;
 }
 
@@ -60,10 +72,12 @@ Process start_supervisor(const Attempt& attempt, const AttemptStart& step) {
            .program = own_program}};
 }
 
-void supervise(const Attempt& attempt) {
+void supervise() {
+  // Not by its path: if the run is moved or deleted, that may come to name another run.
+  const Attempt attempt(".");
   hold_signals();
   ::prctl(PR_SET_NAME, process_name);
-  ::unsetenv(supervisor_variable);  // NOLINT(concurrency-mt-unsafe): there is one thread
+  ::unsetenv(supervisor_variable);
   AttemptExit exit;
   try {
     exit = run_step(attempt.start());
@@ -73,8 +87,8 @@ void supervise(const Attempt& attempt) {
   }
   exit.ended = timestamp();
   attempt.write(exit);
-  const RunFolder run = RunFolder::of(attempt);
-  if (exit.stopped != Status::running && run.read().status == Status::interrupted) run.publish();
+  const RunFolder run = RunFolder::of(Attempt(fs::current_path()));
+  if (exit.stopped && run.read().status == Status::interrupted) run.publish();
 }
 
 bool is_supervised(const AttemptStart& step) {

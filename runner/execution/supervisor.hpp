@@ -11,6 +11,7 @@ namespace molrun {
 
 // What a supervisor understands.
 inline constexpr int stop_signal = SIGTERM;
+inline constexpr int orphan_signal = SIGHUP;  // the same, but nobody asked: the step counts as interrupted
 inline constexpr int kill_now_signal = SIGQUIT;
 
 // The hidden command by which molrun starts itself as a supervisor.
@@ -19,8 +20,8 @@ inline constexpr const char* supervise_command = "--supervise";
 // The step's output goes to its log.
 Process start_supervisor(const Attempt& attempt, const AttemptStart& step);
 
-// The supervisor's own life.
-void supervise(const Attempt& attempt);
+// The supervisor's own life. Its attempt is the current folder.
+void supervise();
 
 bool is_supervised(const AttemptStart& step);
 

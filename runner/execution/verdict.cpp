@@ -10,12 +10,9 @@
 namespace molrun {
 namespace {
 
-void check_exit_code(const Step& step, int code, const fs::path& log) {
+void check_exit_code(const Step& step, int code, const fs::path& log, const Runtime& runtime) {
   if (code == 0) return;
-  if (contains(read_tail(log, 200), "failed to exec pid1")) {
-    fail(Fault::work, "the image cannot start '" + step.command.argv.front() + "'",
-         "check the program's name; molrun exec IMAGE opens a shell to look around in");
-  }
+  runtime.require_started(step.command.argv.front(), code, read_tail(log, 4096));
   if (code > 128 && code < 128 + SIGRTMIN) {
     fail(Fault::work, fmt::format("exit code {} ({})", code, signal_name(code - 128)),
          code == 128 + SIGKILL ? "unless someone killed it, it probably ran out of memory" : "");
@@ -49,11 +46,12 @@ Value read_metric(const MetricRule& rule, const fs::path& file, const fs::path& 
 
 }  // namespace
 
-AttemptResult judge(const Step& step, const AttemptExit& exit, const fs::path& folder) {
-  if (exit.stopped != Status::running) return {.status = exit.stopped};
+AttemptResult judge(const Step& step, const AttemptExit& exit, const fs::path& folder,
+                    const Runtime& runtime) {
+  if (exit.stopped) return {.status = *exit.stopped};
   const fs::path log = log_of(step.name);
   try {
-    check_exit_code(step, exit.exit_code.value_or(1), folder / log);
+    check_exit_code(step, exit.exit_code.value_or(1), folder / log, runtime);
     for (const fs::path& output : step.outputs) require_output(output, folder);
     Values metrics = step.read_result ? step.read_result(folder) : Values{};
     for (const MetricRule& rule : step.metrics)
@@ -64,7 +62,7 @@ AttemptResult judge(const Step& step, const AttemptExit& exit, const fs::path& f
     problem.message = fmt::format("step '{}' failed: {}", step.name, problem.message);
     if (problem.excerpt.empty()) problem.excerpt = excerpt_of_file(folder / log);
     if (problem.hint.empty()) problem.hint = "the whole log is " + (folder / log).string();
-    return {.status = Status::failed, .error = problem};
+    return {.status = Status::failed, .error = problem, .machine_at_fault = error.fault() == Fault::machine};
   }
 }
 

@@ -3,9 +3,11 @@
 
 #include "execution/record.hpp"
 #include "plan/step.hpp"
+#include "runtimes/runtime.hpp"
 
 namespace molrun {
 
-AttemptResult judge(const Step& step, const AttemptExit& exit, const fs::path& folder);
+AttemptResult judge(const Step& step, const AttemptExit& exit, const fs::path& folder,
+                    const Runtime& runtime);
 
 }  // namespace molrun

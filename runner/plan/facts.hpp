@@ -12,14 +12,14 @@ namespace molrun {
 
 // A file or folder that steps read.
 struct Input {
-  std::string name;  // of the parameter, or recipe_input
+  std::string name;  // the placeholder by which steps reach it, or recipe_input
   fs::path source;
   fs::path path;  // where steps find it: a copy in the run folder, or the source if it is too large to copy
   std::uint64_t bytes = 0;
   std::string head;  // a file's first bytes, which let a workload check its format
 };
 
-// Names the recipe and the files that come with it, among the inputs.
+// Names the recipe itself among the inputs.
 inline constexpr const char* recipe_input = "recipe";
 
 using Results = std::map<std::string, Values>;  // the metrics of the steps that have succeeded
@@ -33,5 +33,6 @@ struct Facts {
 
 // Where the run folder keeps copies of inputs.
 inline fs::path inputs_folder(const fs::path& run_folder) { return run_folder / "inputs"; }
+inline fs::path recipe_folder(const fs::path& run_folder) { return inputs_folder(run_folder) / recipe_input; }
 
 }  // namespace molrun

@@ -46,7 +46,8 @@ std::vector<Mount> mounts_of(const Task& task) {
   }
   for (const Mount& bind : task.request.binds) add(bind);
   add({facts.folder, facts.folder, false});
-  const bool reads_copies = facts.inputs.size() > 1;  // the first is the recipe itself
+  const bool reads_copies =
+      std::ranges::any_of(facts.inputs, [](const Input& input) { return input.name != recipe_input; });
   if (reads_copies) add({inputs_folder(facts.folder), inputs_folder(facts.folder), true});
   return mounts;
 }
@@ -55,7 +56,8 @@ std::vector<Mount> mounts_of(const Task& task) {
 
 Plan make_plan(const Task& task) {
   const Values params = typed_params(task.request, task.recipe);
-  const WorkContext context{.params = params, .facts = task.facts, .cpus = cpus_of(task)};
+  const WorkContext context{
+      .params = params, .env = task.request.env, .facts = task.facts, .cpus = cpus_of(task)};
   Plan plan{plan_recipe_steps(task.recipe, task.request, context), context.cpus};
   if (task.workload) task.workload(context, plan);
   require_one_writer(plan, task.recipe);

@@ -87,9 +87,10 @@ class StepPlanner {
 
   std::optional<std::string> look_up(const std::string& name) {
     const Facts& facts = context_.facts;
+    if (find_named(facts.inputs, name) != nullptr) step_.inputs.push_back(name);
     if (name == placeholder::run_dir) return facts.folder;
     if (name == placeholder::run_cpus) return std::to_string(context_.cpus);
-    if (name == placeholder::recipe_dir) return inputs_folder(facts.folder) / recipe_input;
+    if (name == placeholder::recipe_dir) return recipe_folder(facts.folder);
     if (name.starts_with(placeholder::metric_prefix)) return look_up_metric(name);
     if (const Input* input = find_named(facts.inputs, name)) return input->path;
     if (request_.params.contains(name)) return request_.params.at(name);

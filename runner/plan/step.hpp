@@ -31,7 +31,9 @@ struct Step {
   std::string summary;
   Command command;  // as it runs inside the container
   Strings needs;
-  int cpus = 0;  // kept free of other steps; 0 keeps none
+  Strings inputs;          // the names of those that it reads
+  bool is_timing = false;  // its result holds only for the processor that it ran on
+  int cpus = 0;            // kept free of other steps; 0 keeps none
   bool network = false;
   double grace_seconds = default_grace_seconds;  // from SIGTERM to SIGKILL
   std::vector<fs::path> outputs;

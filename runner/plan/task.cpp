@@ -22,13 +22,13 @@ Input describe_file(const std::string& name, const fs::path& source, const fs::p
 
 std::vector<Input> locate_inputs(const Request& request, const Recipe& recipe, const fs::path& folder) {
   std::vector<Input> inputs;
-  std::vector<fs::path> recipe_files = recipe.files;
-  recipe_files.insert(recipe_files.begin(), request.recipe.filename());
-  for (const fs::path& file : recipe_files) {
-    const fs::path copy = inputs_folder(folder) / recipe_input / file;
-    inputs.push_back(describe_file(recipe_input, recipe.source.parent_path() / file, copy));
+  const auto add_recipe_file = [&](const std::string& name, const fs::path& file) {
+    const fs::path copy = recipe_folder(folder) / file;
+    inputs.push_back(describe_file(name, recipe.source.parent_path() / file, copy));
     inputs.back().path = copy;  // whatever its size, for {{recipe.dir}} is one folder
-  }
+  };
+  add_recipe_file(recipe_input, request.recipe.filename());
+  for (const fs::path& file : recipe.files) add_recipe_file(placeholder::recipe_dir, file);
   for (const Param& param : recipe.params) {
     if (!is_path(param) || !request.params.contains(param.name)) continue;
     const fs::path source = request.params.at(param.name);
@@ -55,15 +55,14 @@ Workload find_workload(const Recipe& recipe, const Workloads& workloads) {
 }  // namespace
 
 Software choose_software(const Request& request, const World& world) {
-  Software software{.runtime = make_runtime(request.runtime, world.environment, false)};
+  Software software{.runtime = make_runtime(request.runtime, world.environment)};
   if (software.runtime->images() == nullptr) return software;
   if (request.image.empty()) {
     fail(Fault::usage, "there is no image to run in",
          "add image: to the recipe, or give --image; or run without a container: --runtime host");
   }
   software.image = resolve_image(world.catalog, request.image);
-  if (is_from_catalog(software.image))
-    software.runtime = make_runtime(request.runtime, world.environment, true);
+  if (is_from_catalog(software.image)) software.runtime->images()->allow_own_store();
   return software;
 }
 
@@ -97,7 +96,7 @@ std::vector<Problem> missing_resources(const Request& request, const Machine& ma
 
 Recipe reload_recipe(const Request& request, const fs::path& folder) {
   if (is_present(request.recipe)) return load_recipe(request.recipe);
-  return load_recipe(inputs_folder(folder) / recipe_input / request.recipe.filename());
+  return load_recipe(recipe_folder(folder) / request.recipe.filename());
 }
 
 }  // namespace molrun

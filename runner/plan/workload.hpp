@@ -22,6 +22,7 @@ struct Work {
 
 struct WorkContext {
   const Values& params;
+  const Environment& env;  // from the user and the site; it wins over a step's own
   const Facts& facts;
   int cpus;
 };

@@ -19,6 +19,11 @@ class Host final : public Runtime {
 
   [[nodiscard]] Strings discard(const std::string& /*name*/) const override { return {}; }
 
+  [[nodiscard]] Strings reclaim(const fs::path& /*folder*/) const override { return {}; }
+
+  void require_started(const std::string& /*program*/, int /*exit_code*/,
+                       const std::string& /*output*/) const override {}
+
   [[nodiscard]] std::vector<Problem> problems(const Launch& launch) const override {
     const std::string& program = launch.command.argv.at(0);
     const Environment& env = launch.command.env;

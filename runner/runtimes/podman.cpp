@@ -1,5 +1,7 @@
 #include "runtimes/podman.hpp"
 
+#include <unistd.h>
+
 #include "runtimes/podman_remedies.hpp"
 #include "runtimes/podman_state.hpp"
 #include "support/console.hpp"
@@ -22,19 +24,21 @@ std::string mount_option(const Mount& mount) {
          field("dst=" + mount.target.string()) + (mount.read_only ? ",ro" : "");
 }
 
-// Podman's own failures. Any other exit code comes from inside the container.
-bool failed_to_start(int exit_code) { return exit_code >= 125; }
+// The codes of Podman's own failures, though a program may use them too.
+bool failed_to_start(int exit_code) { return exit_code >= 125 && exit_code <= 127; }
 
 class Podman final : public Runtime, public ImageStore {
  public:
-  Podman(Environment environment, bool catalog_image)
+  Podman(Environment environment)
       : environment_(std::move(environment)),
-        catalog_image_(catalog_image),
+
         state_(recall_podman(environment_)) {}
 
   [[nodiscard]] Command wrap(const Launch& launch) const override {
     // --init, because a program that is pid 1 ignores SIGTERM. No log driver, because molrun keeps the log.
-    Strings run{"run", "--rm", "--init", "--name=" + launch.name, "--pull=never", "--log-driver=none"};
+    // Podman's warnings would end up in the step's log, among its results.
+    Strings run{"--log-level=error", "run", "--rm", "--init", "--name=" + launch.name, "--pull=never",
+                "--log-driver=none"};
     // Rootless, the container's root is the user; any other user would leave files that nobody can delete.
     // Relabelling for SELinux would change shared storage for everyone, so labels are off instead.
     append(run, {"--user=0:0", "--security-opt=label=disable", "--entrypoint="});
@@ -53,6 +57,24 @@ class Podman final : public Runtime, public ImageStore {
 
   [[nodiscard]] Strings discard(const std::string& name) const override {
     return podman({"rm", "--force", "--ignore", name}).argv;
+  }
+
+  // tar, for one, keeps an archive's owners when it runs as root. Inside `podman unshare`, 0 is the user.
+  [[nodiscard]] Strings reclaim(const fs::path& folder) const override {
+    if (::geteuid() == 0) return {};
+    return podman({"unshare", "find", folder, "!", "-uid", "0", "-exec", "chown", "--no-dereference", "0:0",
+                   "{}", "+"})
+        .argv;
+  }
+
+  void require_started(const std::string& program, int exit_code, const std::string& output) const override {
+    if (contains(output, "failed to exec pid1")) {
+      fail(Fault::work, "the image cannot start '" + program + "'",
+           "check the program's name; molrun exec IMAGE opens a shell to look around in");
+    }
+    if (failed_to_start(exit_code) && output.starts_with("Error: ")) {
+      fail(Fault::machine, "Podman could not start its container", podman_fix(output));
+    }
   }
 
   [[nodiscard]] std::vector<Problem> problems(const Launch& /*launch*/) const override {
@@ -74,6 +96,8 @@ class Podman final : public Runtime, public ImageStore {
   }
 
   [[nodiscard]] ImageStore* images() override { return this; }
+
+  void allow_own_store() override { own_store_allowed_ = true; }
 
   [[nodiscard]] std::optional<std::string> peek(const std::string& reference) const override {
     if (uses_own_store()) return indexed_image(own_store(), "overlay", reference);
@@ -116,7 +140,7 @@ class Podman final : public Runtime, public ImageStore {
       const std::string name = "molrun-trial-" + random_hex(8);
       const Output trial =
           capture(wrap({.command = {{"true"}}, .name = name, .image = reference, .directory = "/"}));
-      if (failed_to_start(trial.exit_code)) {
+      if (trial.exit_code > 1) {  // 1 is from an image without `true`
         capture({discard(name)});
         apply_remedy("start a container", trial.err);
       } else {
@@ -154,7 +178,7 @@ class Podman final : public Runtime, public ImageStore {
   }
 
   // The user's own images stay where the user put them, however slow that is.
-  [[nodiscard]] bool uses_own_store() const { return catalog_image_ && state_.own_store_is_faster; }
+  [[nodiscard]] bool uses_own_store() const { return own_store_allowed_ && state_.own_store_is_faster; }
   [[nodiscard]] fs::path own_store() const { return user_places(environment_).data / "podman"; }
   [[nodiscard]] Strings own_store_options() const {
     return {"--root=" + own_store().string(), "--storage-driver=overlay"};
@@ -191,14 +215,14 @@ class Podman final : public Runtime, public ImageStore {
   }
 
   Environment environment_;
-  bool catalog_image_;
+  bool own_store_allowed_ = false;
   PodmanState state_;
 };
 
 }  // namespace
 
-std::unique_ptr<Runtime> make_podman_runtime(const Environment& environment, bool catalog_image) {
-  return std::make_unique<Podman>(environment, catalog_image);
+std::unique_ptr<Runtime> make_podman_runtime(const Environment& environment) {
+  return std::make_unique<Podman>(environment);
 }
 
 }  // namespace molrun

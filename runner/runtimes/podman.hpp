@@ -5,6 +5,6 @@
 
 namespace molrun {
 
-std::unique_ptr<Runtime> make_podman_runtime(const Environment& environment, bool catalog_image);
+std::unique_ptr<Runtime> make_podman_runtime(const Environment& environment);
 
 }  // namespace molrun

@@ -5,9 +5,8 @@
 
 namespace molrun {
 
-std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment,
-                                      bool catalog_image) {
-  if (name == "podman") return make_podman_runtime(environment, catalog_image);
+std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment) {
+  if (name == "podman") return make_podman_runtime(environment);
   if (name == "host") return make_host_runtime(environment);
   fail(Fault::usage, "unknown runtime '" + name + "'", suggest(name, {"podman", "host"}));
 }

@@ -28,6 +28,9 @@ class ImageStore {
  public:
   virtual ~ImageStore() = default;
 
+  // Says that molrun provides the images itself, so they may be kept wherever they start fastest.
+  virtual void allow_own_store() = 0;
+
   // The image's id, if that can be told without starting a program.
   [[nodiscard]] virtual std::optional<std::string> peek(const std::string& reference) const = 0;
   [[nodiscard]] virtual std::optional<std::string> find(const std::string& reference) = 0;
@@ -54,6 +57,13 @@ class Runtime {
   // Removes what a launch left behind if it ended abruptly. Empty if nothing can be left.
   [[nodiscard]] virtual Strings discard(const std::string& name) const = 0;
 
+  // Gives the user back the files below `folder` that a container made another's. Empty if none can be.
+  [[nodiscard]] virtual Strings reclaim(const fs::path& folder) const = 0;
+
+  // Fails if this ending, with `output` last, shows that the program never started.
+  virtual void require_started(const std::string& program, int exit_code,
+                               const std::string& output) const = 0;
+
   // What this machine lacks for the launch.
   [[nodiscard]] virtual std::vector<Problem> problems(const Launch& launch) const = 0;
 
@@ -64,8 +74,6 @@ class Runtime {
   [[nodiscard]] virtual ImageStore* images() = 0;
 };
 
-// `catalog_image` tells that molrun provides the image, and so may choose where to keep it.
-std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment,
-                                      bool catalog_image);
+std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment);
 
 }  // namespace molrun

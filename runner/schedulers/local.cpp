@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "execution/executor.hpp"
+#include "execution/outputs.hpp"
 #include "execution/run_index.hpp"
 #include "execution/staging.hpp"
 #include "execution/stopping.hpp"
@@ -15,30 +16,34 @@
 namespace molrun {
 namespace {
 
-// Fails if the task cannot be carried out here.
-Record first_record(const std::string& id, const Task& task) {
-  const Plan plan = make_plan(task);
-  const std::string now = timestamp();
-  Record record{.id = id,
-                .status = Status::running,
-                .folder = task.facts.folder,
-                .created = now,
-                .started = now,
-                .molrun = MOLRUN_VERSION,
-                .recipe = {task.recipe.name, task.recipe.summary, task.recipe.text},
-                .params = typed_params(task.request, task.recipe),
-                .runtime = task.request.runtime,
-                .scheduler = "local",
-                .machine = task.facts.machine,
-                .request = task.request,
-                .process = own_process()};
+void require_feasible(const Task& task) {
+  const auto problems = find_problems(task, make_plan(task));
+  if (!problems.empty()) throw Error(Fault::machine, problems.front());
+}
+
+void open_session(Record& record) {
+  record.status = Status::running;
+  record.reason.reset();
+  record.error.reset();
+  record.started = timestamp();
+  record.ended.clear();
+  record.molrun = MOLRUN_VERSION;
+  record.scheduler = "local";
+  record.process = own_process();
+}
+
+// Makes it the record of this task, with no step done.
+void describe_task(const Task& task, Record& record) {
+  record.recipe = {task.recipe.name, task.recipe.summary, task.recipe.text};
+  record.params = typed_params(task.request, task.recipe);
+  record.runtime = task.request.runtime;
+  record.machine = task.facts.machine;
+  record.request = task.request;
   if (const ImageChain& chain = task.software.image; !chain.empty()) {
     record.image = {.name = chain.front().image.name, .reference = chain.front().reference};
   }
-  record_plan(task, plan, record);
-  if (const auto problems = find_problems(task, plan); !problems.empty())
-    throw Error(Fault::machine, problems.front());
-  return record;
+  record.steps.clear();
+  record_plan(task, make_plan(task), record);
 }
 
 void settle_all(const RunFolder& run) {
@@ -47,28 +52,29 @@ void settle_all(const RunFolder& run) {
 
 void work(Task& task, Session& session, const World& world) {
   Record& record = session.record;
+  session.run.publish();
   try {
     RunIndex(world.environment).add(record.id, session.run);
   } catch (const Error& error) {
     warn(std::string(error.what()) + "; the run will not be found by its id");
   }
   settle_all(session.run);
-  record.inputs = stage_inputs(task.facts.inputs, session.run);
+  count_edits(record.outputs, session.run);
+  const auto inputs = stage_inputs(task, session.run);
+  std::optional<std::string> image_id;
   if (ImageStore* store = task.software.runtime->images()) {
-    record.image.id = provide_image(task.software.image, *store, world.environment, session.run.image_log());
+    image_id = provide_image(task.software.image, *store, world.environment, session.run.image_log());
   }
+  // Up to here, a resume that fails leaves the earlier results on record.
+  describe_task(task, record);
+  record.inputs = inputs;
+  record.image.id = image_id;
   execute(task, session);
 }
 
 Outcome see_through(Task& task, Session& session, const World& world) {
   Record& record = session.record;
   int exit_code = 0;
-  const auto record_failure = [&](Fault fault, const Problem& problem) {
-    record.status = Status::failed;
-    record.reason = fault == Fault::machine ? "machine" : "step_failed";
-    record.error = problem;
-    exit_code = static_cast<int>(fault);
-  };
   try {
     work(task, session, world);
     record.status = Status::succeeded;
@@ -76,10 +82,14 @@ Outcome see_through(Task& task, Session& session, const World& world) {
     record.status = stopped.signal == SIGHUP ? Status::interrupted : Status::cancelled;
     record.reason = "signal";
     exit_code = 128 + stopped.signal;
-  } catch (const Error& error) {
-    record_failure(error.fault(), error.problem());
-  } catch (const fs::filesystem_error& error) {
-    record_failure(Fault::machine, {.message = error.what(), .hint = "check the path and its permissions"});
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    record.status = Status::failed;
+    record.reason = error.fault() == Fault::machine ? "machine"
+                    : error.fault() == Fault::usage ? "bad_input"
+                                                    : "step_failed";
+    record.error = error.problem();
+    exit_code = static_cast<int>(error.fault());
   }
   record.ended = timestamp();
   session.save();
@@ -96,7 +106,11 @@ Outcome see_through(Task& task, Session& session, const World& world) {
 Outcome start_run(const std::string& id, Task task, const World& world) {
   const RunFolder run(task.facts.folder);
   run.require_unused();
-  Session session{.run = run, .number = 1, .record = first_record(id, task)};
+  require_feasible(task);
+  Session session{
+      .run = run, .number = 1, .record = {.id = id, .folder = run.path(), .created = timestamp()}};
+  open_session(session.record);
+  describe_task(task, session.record);
   hold_signals();
   if (!run.claim_session(session.number, session.record)) run.require_unused();  // another was quicker
   say("run " + id + " in " + run.path().string());
@@ -116,8 +130,9 @@ Outcome resume_run(const RunFolder& run, const World& world, bool force) {
   }
 
   Task task = survey(before.request, reload_recipe(before.request, run.path()), run.path(), world);
-  Session session{.run = run, .number = last_session + 1, .record = first_record(before.id, task)};
-  session.record.created = before.created;
+  require_feasible(task);
+  Session session{.run = run, .number = last_session + 1, .record = before};
+  open_session(session.record);
   hold_signals();
   if (!run.claim_session(session.number, session.record)) reject_busy();
   say("resuming run " + before.id + " in " + run.path().string());

@@ -18,7 +18,7 @@ std::string digest_of_context(const Image& image) {
   Strings parts;
   for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
     if (!fs::is_regular_file(file) || file == image.source) continue;
-    parts.push_back(file.lexically_relative(folder).string() + " " + quick_digest(file));
+    parts.push_back(file.lexically_relative(folder).string() + " " + content_digest(file));
   }
   std::ranges::sort(parts);
   parts.push_back(image.containerfile.filename());

@@ -61,25 +61,25 @@ class Provider {
     const auto& [image, reference] = chain.front();
     if (const auto problem = why_unobtainable(image, environment_)) throw Error(Fault::machine, *problem);
     make_folders(scratch_);
-    const File lock(scratch_file(reference, ".lock"), O_RDWR | O_CREAT);
-    take_lock(lock, image.name);
+    const ImageChain bases(chain.begin() + 1, chain.end());
+    if (!bases.empty()) provide(bases);
+    take_lock(lock_.emplace(scratch_file(reference, ".lock"), O_RDWR | O_CREAT), image.name);
     if (const auto id = store_.find(reference)) return *id;
 
     if (image.containerfile.empty()) {
       pull_or_bootstrap(image, reference);
     } else {
-      build(image, reference, {chain.begin() + 1, chain.end()});
+      build(image, reference, bases.empty() ? "" : bases.front().reference);
     }
     const auto id = store_.find(reference);
     if (!id) give_up("find image " + reference + " after getting it", "");
     return *id;
   }
 
-  void build(const Image& image, const std::string& reference, const ImageChain& bases) {
-    if (!bases.empty()) provide(bases);
+  void build(const Image& image, const std::string& reference, const std::string& base) {
     say(fmt::format("building image {} from {}; this happens once", image.name,
                     image.containerfile.string()));
-    const std::string base = bases.empty() ? "" : bases.front().reference;
+
     if (!run("building " + image.name,
              store_.build(image.containerfile, base, !is_offline(environment_), reference))) {
       give_up("build image " + image.name, "a build needs the network for the packages that it installs");
@@ -120,7 +120,11 @@ class Provider {
     make_folders(log_.parent_path());
     const File log(log_, O_WRONLY | O_CREAT | O_APPEND);
     log_start_ = fs::file_size(log_);
-    Process process(command, {.out = log.descriptor(), .err = log.descriptor()});
+    // If molrun is killed, the job runs to its end, which is the only tidy one. As its stdin, it holds the
+    // lock.
+    Process process(
+        command,
+        {.in = lock_->descriptor(), .out = log.descriptor(), .err = log.descriptor(), .orphan_signal = 0});
     ProgressLine progress;
     const Stopwatch watch;
     while (!process.poll()) {
@@ -153,6 +157,7 @@ class Provider {
   const Environment& environment_;
   const fs::path& log_;
   fs::path scratch_;
+  std::optional<File> lock_;     // for the image that is being made
   std::uint64_t log_start_ = 0;  // of the latest command's output
 };
 

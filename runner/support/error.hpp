@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <system_error>
 #include <utility>
 
 namespace molrun {
@@ -32,6 +33,19 @@ class Error : public std::runtime_error {
 [[noreturn]] inline void fail(Fault fault, std::string message, std::string hint = {},
                               std::string excerpt = {}) {
   throw Error(fault, {std::move(message), std::move(hint), std::move(excerpt)});
+}
+
+// Inside a catch block: what was caught, as an Error.
+inline Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::system_error& error) {
+    return {Fault::machine, {error.what(), "check the path and its permissions, and the machine's limits"}};
+  } catch (const std::exception& error) {
+    return {Fault::work, {error.what(), "this is a fault in molrun; please report it"}};
+  }
 }
 
 // Runs `work`. An Error that leaves it gets `place` in front of its message.

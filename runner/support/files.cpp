@@ -17,6 +17,7 @@ namespace molrun {
 namespace {
 
 constexpr std::size_t block_size = std::size_t{64} * 1024;
+constexpr const char* draft_prefix = ".draft-";
 
 std::size_t read_into(std::span<char> buffer, const File& file, const fs::path& path, std::uint64_t offset) {
   const ssize_t count = ::pread(file.descriptor(), buffer.data(), buffer.size(), static_cast<off_t>(offset));
@@ -45,7 +46,7 @@ void write_new(const fs::path& path, std::string_view content) {
 class Draft {
  public:
   explicit Draft(const fs::path& target)
-      : target_(target), path_(target.parent_path() / (".draft-" + random_hex(12))) {
+      : target_(target), path_(target.parent_path() / (draft_prefix + random_hex(12))) {
     make_folders(target.parent_path());
   }
   Draft(const Draft&) = delete;
@@ -91,11 +92,12 @@ File::File(const fs::path& path, int flags) : descriptor_(::open(path.c_str(), f
 File::~File() { ::close(descriptor_); }
 
 void fail_on_file(std::string_view action, const fs::path& path, int error_number) {
+  // A draft's name would mean nothing to the user.
+  const std::string place = path.string().substr(0, path.string().find(draft_prefix));
   const bool full = error_number == ENOSPC || error_number == EDQUOT;
   fail(Fault::machine,
-       fmt::format("cannot {} {}: {}", action, path.string(), std::generic_category().message(error_number)),
-       full ? "free some space, or choose another disk with --out or MOLRUN_HOME"
-            : "check the path and its permissions; --out and MOLRUN_HOME choose where molrun writes");
+       fmt::format("cannot {} {}: {}", action, place, std::generic_category().message(error_number)),
+       full ? "free some space, or use another disk" : "check the path, and who owns it");
 }
 
 void require_file(const fs::path& path) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <openssl/sha.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -33,19 +34,12 @@ class Sha256 {
   SHA256_CTX context_{};
 };
 
-std::string digest_of_folder(const fs::path& folder, const std::function<bool(const fs::path&)>& skip) {
+std::string digest_of_folder(const fs::path& folder) {
   Strings listing;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
-       entry != end; ++entry) {
-    throw_if_stopped();
-    std::error_code ignored;  // a dangling link counts by its name
-    if (!entry->is_directory(ignored)) {
-      listing.push_back(fmt::format("{} {} {}", entry->path().lexically_relative(folder).string(),
-                                    entry->file_size(ignored),
-                                    entry->last_write_time(ignored).time_since_epoch().count()));
-    } else if (skip && skip(entry->path())) {
-      entry.disable_recursion_pending();
-    }
+  std::error_code unreadable;
+  for (const fs::path& path : fs::directory_iterator(folder, unreadable)) {
+    const std::string content = fs::is_symlink(path) ? fs::read_symlink(path).string() : content_digest(path);
+    listing.push_back(path.filename().string() + " " + content);
   }
   std::ranges::sort(listing);
   return digest_of(listing);
@@ -74,8 +68,9 @@ std::string digest_of(const Strings& parts) {
   return hash.finish();
 }
 
-std::string quick_digest(const fs::path& path, const std::function<bool(const fs::path&)>& skip) {
-  if (fs::is_directory(path)) return digest_of_folder(path, skip);
+std::string content_digest(const fs::path& path) {
+  if (::access(path.c_str(), R_OK) != 0) return "";
+  if (fs::is_directory(path)) return digest_of_folder(path);
   if (!fs::is_regular_file(path)) return "";
   const std::uintmax_t size = fs::file_size(path);
   if (size <= 64 * mebibyte) return sha256_of_file(path);

@@ -15,10 +15,9 @@ std::string sha256_of_file(const fs::path& path);
 // Differs whenever the lists do: {"ab", "c"} is not {"a", "bc"}.
 std::string digest_of(const Strings& parts);
 
-// Tells whether something has changed, in bounded time. A file counts by its content, or above 64 MiB
-// by its size and both ends. A folder counts by the names, sizes and times of the files below it,
-// leaving out the folders that `skip` picks.
-std::string quick_digest(const fs::path& path, const std::function<bool(const fs::path&)>& skip = {});
+// Tells whether a file, or any file in a folder, has changed. One above 64 MiB counts only by its size
+// and both ends. Empty if there is nothing at the path.
+std::string content_digest(const fs::path& path);
 
 std::string random_hex(std::size_t digits);
 

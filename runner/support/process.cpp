@@ -16,7 +16,6 @@
 #include <boost/process/extend.hpp>
 
 #include "support/error.hpp"
-#include "support/signals.hpp"
 
 namespace molrun {
 namespace {
@@ -42,6 +41,7 @@ void prepare_child(const SpawnOptions& options, pid_t parent) {
     ::setsid();
     ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   }
+  if (options.in >= 0) ::dup2(options.in, STDIN_FILENO);
   if (options.out >= 0) ::dup2(options.out, STDOUT_FILENO);
   if (options.err >= 0) ::dup2(options.err, STDERR_FILENO);
 }
@@ -96,8 +96,11 @@ Process::Process(const Command& command, const SpawnOptions& options) {
   std::error_code error;
   bp::child child(bp::exe = program.string(), bp::extend::on_exec_setup = setup, error);
   if (error) {
+    const bool moved = program.is_relative() && !options.directory.empty();
     fail(Fault::machine, "cannot start " + program.string() + ": " + error.message(),
-         "check that it exists and is executable; a script needs a #! line");
+         std::string(moved ? "a relative path starts at " + options.directory.string()
+                           : "check that it exists") +
+             "; it must be executable, and a script needs a #! line");
   }
   pid_ = child.id();
   child.detach();  // Boost's own exit code does not tell a signal from an exit
@@ -105,7 +108,9 @@ Process::Process(const Command& command, const SpawnOptions& options) {
 
 void Process::reap(int flags) {
   int status = 0;
-  if (exit_code_ || TEMP_FAILURE_RETRY(::waitpid(pid_, &status, flags)) == 0) return;
+  const auto ended = exit_code_ ? 0 : TEMP_FAILURE_RETRY(::waitpid(pid_, &status, flags));
+  if (ended < 0) throw std::system_error(errno, std::generic_category(), "waitpid");
+  if (ended == 0) return;
   exit_code_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -132,17 +137,6 @@ Output capture(const Command& command) {
   const Spool err;
   const int exit_code = Process(command, {.out = out.descriptor(), .err = err.descriptor()}).wait();
   return {exit_code, out.text(), err.text()};
-}
-
-int run_in_foreground(const Command& command, int out) {
-  Process process(command, {.out = out, .interactive = true});
-  while (!process.poll()) {
-    const int signal = wait_for_signal(std::chrono::hours(1));
-    // The terminal has already sent its Ctrl-C to the child too.
-    const bool has_terminal = ::tcgetpgrp(STDERR_FILENO) == ::getpgrp();
-    if (signal != 0 && !(signal == SIGINT && has_terminal)) process.signal(signal);
-  }
-  return process.wait();
 }
 
 Environment own_environment() {

@@ -12,10 +12,11 @@ namespace molrun {
 
 struct SpawnOptions {
   fs::path directory;
-  int out = -1;  // descriptors; -1 keeps molrun's own
+  int in = -1;  // descriptors; -1 for the default
+  int out = -1;
   int err = -1;
   bool interactive = false;     // keeps stdin and the terminal; otherwise the child has neither
-  int orphan_signal = SIGTERM;  // what the child receives if molrun dies
+  int orphan_signal = SIGTERM;  // what the child receives if molrun dies; 0 for nothing
   fs::path program;             // if it is not argv[0]
 };
 
@@ -23,6 +24,8 @@ struct SpawnOptions {
 class Process {
  public:
   Process(const Command& command, const SpawnOptions& options);
+  Process(Process&&) = default;  // only one object may wait for a child
+  Process& operator=(Process&&) = default;
 
   [[nodiscard]] int pid() const { return pid_; }
   std::optional<int> poll();
@@ -45,9 +48,6 @@ struct Output {
 
 // Runs a short command to its end.
 Output capture(const Command& command);
-
-// Runs a command with molrun's stdin and terminal, passes held signals on to it, and returns its exit code.
-int run_in_foreground(const Command& command, int out);
 
 // The running molrun, even after an upgrade has replaced its file.
 inline constexpr const char* own_program = "/proc/self/exe";

@@ -23,7 +23,11 @@ std::optional<double> since_epoch(const std::string& stamp) {
 std::string timestamp() {
   timespec now{};
   ::clock_gettime(CLOCK_REALTIME, &now);
-  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", fmt::gmtime(now.tv_sec), now.tv_nsec / 1'000'000);
+  return timestamp(now);
+}
+
+std::string timestamp(const timespec& moment) {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", fmt::gmtime(moment.tv_sec), moment.tv_nsec / 1'000'000);
 }
 
 double seconds_between(const std::string& earlier, const std::string& later) {

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
 #include <string>
 
 namespace molrun {
 
 // Now, in UTC, as "2026-01-31T09:30:00.250Z". Such texts sort by time.
 std::string timestamp();
+std::string timestamp(const timespec& moment);
 
 // 0 if either is no timestamp.
 double seconds_between(const std::string& earlier, const std::string& later);

@@ -30,6 +30,8 @@ TEST(Tpr, RefusesAFileCutAnywhere) {
         << size;
   }
   EXPECT_THAT(complaint_of([&] { parse_tpr_header(whole, whole.size() - 4); }), HasSubstr("cut short"));
+  EXPECT_THAT(complaint_of([&] { parse_tpr_header(read_head(sample("gromacs/adh/topol.tpr"), 4096), 5000); }),
+              HasSubstr("cut short"));
 }
 
 TEST(Tpr, RefusesOtherFiles) {

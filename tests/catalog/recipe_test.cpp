@@ -96,6 +96,7 @@ TEST(Template, BracesCanBeLiteral) {
 
 TEST(Mounts, ReadEachForm) {
   EXPECT_EQ(parse_mount("/a"), (Mount{"/a", "/a", false}));
+  EXPECT_EQ(parse_mount("/a/:/a/"), (Mount{"/a", "/a", false}));
   EXPECT_EQ(parse_mount("/a:ro"), (Mount{"/a", "/a", true}));
   EXPECT_EQ(parse_mount(R"(/a\:b:/c:ro)"), (Mount{"/a:b", "/c", true}));
   for (const char* text : {"", "/a:b", "/a:/b:z"})

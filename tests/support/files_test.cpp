@@ -42,16 +42,13 @@ TEST(Hash, IsSha256) {
   EXPECT_NE(digest_of({"ab", "c"}), digest_of({"a", "bc"}));
 }
 
-TEST(Hash, AFolderChangesWithItsFilesButNotWithThoseSkipped) {
+TEST(Hash, AFolderCountsByItsContentAndNotItsTimes) {
   Scratch scratch;
-  const auto digest = [&] {
-    return quick_digest(scratch.path(), [](const fs::path& folder) { return folder.filename() == "run"; });
-  };
-  const std::string empty = digest();
-  scratch.write("run/log", "text");
-  EXPECT_EQ(digest(), empty);
-  scratch.write("data/new", "text");
-  EXPECT_NE(digest(), empty);
+  for (const char* folder : {"a", "b"}) scratch.write(fs::path(folder) / "inner/file", "text");
+  fs::last_write_time(scratch / "b/inner/file", fs::file_time_type());
+  EXPECT_EQ(content_digest(scratch / "a"), content_digest(scratch / "b"));
+  scratch.write("b/inner/file", "next");
+  EXPECT_NE(content_digest(scratch / "a"), content_digest(scratch / "b"));
 }
 
 TEST(Process, TellsASignalFromAnExit) {

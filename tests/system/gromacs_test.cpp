@@ -75,12 +75,10 @@ TEST_P(Gromacs, AMinimisationExitsWithZeroButIsNoBenchmark) {
 }
 
 TEST_P(Gromacs, ItsOwnErrorIsShown) {
-  NEED_SAMPLES();
-  write("cut.tpr",
-        read_head(sample("gromacs/adh/topol.tpr"), 5000));  // of a release whose header holds no size
-  const Output output = molrun(bench({"cut.tpr"}));
+  recipe("steps: [{name: a, run: [gmx, mdrun, -s, absent.tpr]}]");
+  const Output output = run({"--image", "gromacs"});
   EXPECT_TRUE(exits(1, output));
-  EXPECT_THAT(output.err, HasSubstr("| Fatal error:\n"));
+  EXPECT_THAT(output.err, HasSubstr("File 'absent.tpr' does not exist"));
 }
 
 TEST_P(Gromacs, StopsInGoodOrderOnCtrlC) {

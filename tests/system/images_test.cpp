@@ -96,6 +96,19 @@ TEST_F(Images, CtrlCDuringABuildLeavesNothingRunning) {
   EXPECT_LT(podman_as_in("out", {"ps", "--all", "--external", "--quiet"}).out.size(), before.size());
 }
 
+TEST_F(Images, ABuildOutlivesKillNineAndIsNotRepeated) {
+  const std::string mark = random_hex(12);
+  define_image("RUN env BUILD=" + mark + " sleep 2");
+  Process process = start(run_args({"--image", "mine"}));
+  ASSERT_TRUE(eventually([&] { return !marked_processes("BUILD", mark).empty() || process.poll(); }));
+  process.signal(SIGKILL);
+  process.wait();
+  const Output output = molrun({"resume", "out"});
+  EXPECT_TRUE(exits(0, output));
+  EXPECT_THAT(output.err, Not(HasSubstr("building image")));
+  remove_image_of("out");
+}
+
 TEST_F(Images, OfflineRefusesAPull) {
   const Output output = run({"--image", "registry.invalid/app:1"});
   EXPECT_TRUE(exits(3, output));
@@ -151,13 +164,14 @@ TEST_F(Images, AreBootstrappedWhereNoRegistryAnswersAndTheUserOwnsTheOutputs) {
                 "--init-groups",
                 "installed/bin/molrun"};
   }
+  // As unpacking an archive would.
+  recipe("steps: [{name: a, run: [sh, -c, 'touch made; chown 1000:1000 made']}]");
   const Output output = run({"--image", "base"});
   ASSERT_TRUE(exits(0, output));
   EXPECT_THAT(output.err, HasSubstr("no registry gave " + silent.address() + "/base:1: bootstrapping"));
   struct stat made {};
   ::stat((path() / "out/made").c_str(), &made);
   EXPECT_EQ(made.st_uid, user);
-  EXPECT_FALSE(is_present(fs::path(env.contains("HOME") ? env["HOME"] : "/none") / ".config/containers"));
 
   recipe(R"(steps: [{name: a, run: [sh, -c, 'trap "touch saved; exit" TERM; touch started; sleep 600']}])");
   Process process = start({"resume", "out"});

@@ -1,4 +1,5 @@
 // What resume runs again, and what it leaves alone.
+#include "execution/run_folder.hpp"
 #include "system/fixture.hpp"
 
 namespace molrun {
@@ -64,6 +65,34 @@ TEST_F(Resume, AnEditedOutputRedoesTheStepsThatNeedIt) {
   EXPECT_EQ(read("out/two.out"), "edited b");
 }
 
+TEST_F(Resume, ARenamedStepOverwritesNothing) {
+  recipe(replace_all(steps, "name: two", "name: second"));
+  EXPECT_EQ(steps_run_by_resume(), "two");
+  EXPECT_EQ(read("out/previous/1/two.out"), "ab");
+}
+
+TEST_F(Resume, OneThatFailsEarlyLeavesTheResultsOnRecord) {
+  fs::remove_all(path() / "out/inputs/a");
+  write("out/inputs/a", "a file where a folder must be");
+  EXPECT_TRUE(exits(3, molrun({"resume", "out"})));
+  EXPECT_EQ(step_statuses(), "one:succeeded two:succeeded");
+}
+
+TEST_F(Resume, ResultsStayCreditedToTheMachineThatMadeThem) {
+  const Attempt attempt = RunFolder(path() / "out").attempt("two", 1);
+  AttemptStart start = attempt.start();
+  start.machine.host = "node-17";
+  write(attempt.folder() / "start.json", encode(start));
+  EXPECT_EQ(steps_run_by_resume(), "");
+  EXPECT_EQ(status().machine.host, "node-17");
+}
+
+TEST_F(Resume, ACopyLeavesTheOriginalItsId) {
+  fs::copy(path() / "out", path() / "copy", fs::copy_options::recursive);
+  EXPECT_EQ(steps_run_by_resume("copy"), "");
+  EXPECT_EQ(status(status().id).folder, path() / "out");
+}
+
 TEST_F(Resume, AMovedRunNeedsNothingFromWhereItWas) {
   fs::rename(path() / "out", path() / "moved");
   for (const char* file : {"a.txt", "b.txt", "r.yaml", "moved/two.out"}) fs::remove(path() / file);
@@ -95,6 +124,44 @@ TEST_F(Resume, ARunOnAnotherHostIsTakenOverOnlyByForce) {
   EXPECT_THAT(molrun({"resume", "out"}).err, HasSubstr("marked as running on node-17"));
   EXPECT_TRUE(exits(2, molrun({"cancel", "out"})));
   EXPECT_TRUE(exits(0, molrun({"resume", "out", "--force"})));
+}
+
+using Staleness = SystemTest;
+
+// As gmx solvate and genion do with the topology.
+TEST_F(Staleness, AStepsOwnEditOfAnEarlierOutputIsNoChange) {
+  recipe(R"(steps:
+  - {name: a, run: [sh, -c, 'echo protein > top'], outputs: [top]}
+  - {name: b, run: [sh, -c, 'echo water >> top']}
+  - {name: c, run: [sh, -c, 'grep ions top || { echo ions >> top; touch started; sleep 600; }']})");
+  Process process = start(run_args());
+  ASSERT_TRUE(wait_for_file(process, "out/started"));
+  process.signal(SIGKILL);
+  process.wait();
+  for (int resumes = 0; resumes < 2; ++resumes) EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+  EXPECT_EQ(read("out/top"), "protein\nwater\nions\n");
+}
+
+TEST_F(Staleness, AMetricIsNeverReadFromAnOutdatedFile) {
+  recipe(R"(params: {f: {type: file}}
+steps: [{name: a, run: [sh, -c, '[ ! -s "$0" ] || cp "$0" result', "{{f}}"], metrics: {e: {pattern: '(.+)', file: result}}}])");
+  ASSERT_TRUE(exits(0, run({"--f", write("in", "5")})));
+  write("in", "");
+  const Output output = molrun({"resume", "out"});
+  EXPECT_TRUE(exits(1, output));
+  EXPECT_THAT(output.err,
+              AllOf(HasSubstr("again, since input f has changed"), HasSubstr("did not write result")));
+}
+
+TEST_F(Staleness, AFailedStepDoesNotCarryOnFromOutdatedWork) {
+  recipe(R"(steps:
+  - {name: a, run: [sh, -c, 'echo old > in'], outputs: [in]}
+  - {name: b, run: [sh, -c, '[ -e half ] || cp in half; ls go'], outputs: [half]})");
+  ASSERT_TRUE(exits(1, run()));
+  write("out/in", "new");
+  write("out/go", "");
+  EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+  EXPECT_EQ(read("out/half"), "new");
 }
 
 }  // namespace

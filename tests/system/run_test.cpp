@@ -108,6 +108,14 @@ TEST_F(Verdict, AnExitCodeOfZeroIsNotEnough) {
   }
 }
 
+using Summaries = SystemTest;
+
+TEST_F(Summaries, DoNotOverwriteAStepsFileOfTheSameName) {
+  recipe("steps: [{name: a, run: [sh, -c, 'echo mine | tee report.html run.json']}]");
+  EXPECT_TRUE(exits(0, run()));
+  EXPECT_EQ(read("out/previous/1/report.html") + read("out/previous/1/run.json"), "mine\nmine\n");
+}
+
 using Cpus = SystemTest;
 
 TEST_F(Cpus, StepsThatTogetherNeedMoreThanThereAreTakeTurns) {
@@ -144,6 +152,23 @@ steps:
       0, run({"--file", "file", "--data", "data", "--site", "site.yaml", "--bind", "scratch:/scratch"})));
   EXPECT_EQ(read("out/logs/a.log"), "/scratch/x\n");
   EXPECT_EQ(read("scratch/x"), "changed\n");
+}
+
+TEST_F(Containers, ALinkOutOfADatasetIsPointedOut) {
+  recipe("params: {data: {type: directory}}\nsteps: [{name: a, run: [cat, '{{data}}/link']}]");
+  const fs::path target = write("elsewhere", "");
+  write_link(path() / "data/link", target);
+  EXPECT_THAT(run({"--data", "data"}).err, HasSubstr("add --bind " + target.string() + ":ro"));
+  const Output bound = molrun({"run", "r.yaml", "--data", "data", "--bind", target.string() + ":ro"});
+  EXPECT_TRUE(exits(0, bound));
+  EXPECT_THAT(bound.err, Not(HasSubstr("warning")));
+}
+
+TEST_F(Containers, PodmansOwnFailureIsNotBlamedOnTheStep) {
+  recipe("steps: [{name: a, run: ['true']}]");
+  const Output output = run({"--bind", write("file", "").string() + ":/etc"});
+  EXPECT_TRUE(exits(3, output));
+  EXPECT_THAT(output.err, HasSubstr("Podman could not start its container"));
 }
 
 TEST_F(Containers, TheRecordHoldsWhatReproducingNeeds) {

@@ -53,6 +53,40 @@ TEST_P(Stopping, CtrlCGivesTimeToCheckpoint) {
   expect_resume_finishes();
 }
 
+// The shell sends one hang-up, and the kernel another.
+TEST_P(Stopping, AClosedTerminalGivesTimeToCheckpoint) {
+  Process process = start_long_run();
+  eventually([&] {
+    process.signal(SIGHUP);
+    return process.poll().has_value();
+  });
+  expect_clean_stop();
+  EXPECT_EQ(step_statuses(), "first:succeeded long:interrupted last:skipped");
+}
+
+TEST_P(Stopping, ANewRunWaitsForTheDeletedOneThatWasInItsPlace) {
+  Process process = start_long_run();
+  process.signal(SIGKILL);
+  process.wait();
+  fs::rename(path() / "out", path() / "bin");
+  recipe("steps: [{name: long, run: [sleep, 0.7]}]");
+  EXPECT_TRUE(exits(0, run()));
+  EXPECT_EQ(read("bin/checkpoint"), "saved\n");
+  EXPECT_EQ(step_statuses(), "long:succeeded");
+}
+
+TEST_P(Stopping, ExecKillsAStubbornCommandAtTheSecondRequest) {
+  Process process = start({"exec", "debian", "--runtime", runtime, "--", "sh", "-c",
+                           R"(trap "" TERM; printf $MOLRUN_STEP > draft; mv draft mark; sleep 6000)"});
+  ASSERT_TRUE(wait_for_file(process, "mark"));
+  eventually([&] {
+    process.signal(SIGTERM);
+    return process.poll().has_value();
+  });
+  EXPECT_EQ(process.wait(), 137);
+  EXPECT_THAT(marked_processes("MOLRUN_STEP", read("mark")), IsEmpty());
+}
+
 TEST_P(Stopping, CancelReturnsOnceAllHasStopped) {
   Process process = start_long_run();
   EXPECT_EQ(step_statuses(), "first:succeeded long:running last:queued");
@@ -124,7 +158,10 @@ TEST_P(Stopping, ASecondCtrlCDoesNotWaitForTheGrace) {
   ASSERT_TRUE(wait_for_file(process, "out/started"));
   process.signal(SIGINT);
   ASSERT_TRUE(wait_for_file(process, "out/asked"));
-  process.signal(SIGINT);
+  eventually([&] {
+    process.signal(SIGINT);  // the first few count as echoes
+    return process.poll().has_value();
+  });
   EXPECT_EQ(process.wait(), 130);
   EXPECT_THAT(leftovers(), IsEmpty());
 }

@@ -61,6 +61,23 @@ TEST(Bench, GivesNoRankCountToALibraryMpiBuild) {
   EXPECT_THAT(mdrun_line(task), AllOf(Not(HasSubstr("-ntmpi")), HasSubstr("-ntomp 8")));
 }
 
+TEST(Bench, TakesTheUsersThreadVariableOrRefusesIt) {
+  Task task = bench_task({}, 8);
+  task.request.env["OMP_NUM_THREADS"] = "3";
+  EXPECT_THAT(mdrun_line(task), HasSubstr("-ntomp 3"));
+  task.request.params["threads"] = "2";
+  EXPECT_THAT(complaint_of([&] { mdrun_line(task); }), HasSubstr("OMP_NUM_THREADS=3 does not fit"));
+}
+
+TEST(Bench, RefusesARunInputFromANewerRelease) {
+  NEED_SAMPLES();
+  Task task = bench_task({{"tpr", sample("gromacs/lysozyme/md2026.tpr")}}, 8);
+  task.facts.results["version"] = {{"gromacs_version", std::string("2026.0")}};
+  EXPECT_THAT(mdrun_line(task), HasSubstr("md2026.tpr"));
+  task.facts.results["version"] = {{"gromacs_version", std::string("2022.5-Debian")}};
+  EXPECT_THAT(complaint_of([&] { mdrun_line(task); }), HasSubstr("GROMACS 2022.5-Debian cannot read it"));
+}
+
 TEST(Bench, LeavesOutAQuarterUnlessTold) {
   EXPECT_THAT(mdrun_line(bench_task({{"steps", "200"}}, 8)), HasSubstr("-nsteps 200 -resetstep 50"));
   EXPECT_THAT(mdrun_line(bench_task({{"warmup", "0"}}, 8)), Not(HasSubstr("-resetstep")));

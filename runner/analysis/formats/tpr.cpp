@@ -60,15 +60,17 @@ TprHeader parse_tpr_header(std::string_view head, std::uint64_t file_size) {
   const auto atoms = static_cast<int>(xdr.number());
   if (atoms <= 0) reject();
 
+  // Older headers do not give the body's size, but it holds at least the coordinates.
+  std::uint64_t body_size = 3 * real_size * static_cast<std::uint64_t>(atoms);
   if (version >= 119 && generation >= 27) {
     xdr.take(8 + real_size + 24);  // coupling groups, lambda state, lambda, and six flags
-    const std::uint64_t body_size = xdr.number(8);
-    if (body_size > file_size - xdr.position()) {
-      fail(Fault::usage,
-           fmt::format("the run input is cut short: it has {} of {} bytes", file_size,
-                       body_size + xdr.position()),
-           "copy or download it again");
-    }
+    body_size = xdr.number(8);
+  }
+  if (body_size > file_size - xdr.position()) {
+    fail(Fault::usage,
+         fmt::format("the run input is cut short: it has {} of at least {} bytes", file_size,
+                     body_size + xdr.position()),
+         "copy or download it again");
   }
   return {.release = printable(banner.substr(magic.size())), .atoms = atoms};
 }

@@ -13,8 +13,8 @@ struct TprHeader {
   int atoms = 0;
 };
 
-// `head` is the start of a file of `file_size` bytes. Fails unless that is a run input, and, where the
-// header tells (since GROMACS 2020), a whole one.
+// `head` is the start of a file of `file_size` bytes. Fails unless that is a run input, and, as far as
+// the header tells, a whole one.
 TprHeader parse_tpr_header(std::string_view head, std::uint64_t file_size);
 
 }  // namespace molrun

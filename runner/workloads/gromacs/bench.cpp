@@ -38,6 +38,24 @@ struct Benchmark {
   int repeats = 1;
 };
 
+std::optional<std::string> told_by_gromacs(const Results& results, const std::string& metric) {
+  return results.contains(version_step) ? value_in<std::string>(results.at(version_step), metric)
+                                        : std::nullopt;
+}
+
+// Each yearly release has a new format. A development version may still have the last one.
+void require_readable(const TprHeader& header, const Results& results) {
+  const auto year = [](const std::string& release) {
+    return parse_integer(release.substr(0, release.find_first_of(".-")));
+  };
+  const std::string reader = told_by_gromacs(results, "gromacs_version").value_or("");
+  if (year(reader) && year(header.release) > year(reader) && !contains(header.release, "-dev")) {
+    fail(Fault::usage,
+         fmt::format("GROMACS {} made it, and GROMACS {} cannot read it", header.release, reader),
+         "use a newer GROMACS with --image or --runtime host, or make the run input again with this one");
+  }
+}
+
 Benchmark read_benchmark(const WorkContext& context) {
   const Values& params = context.params;
   const auto steps = count_in(params, "steps");
@@ -53,9 +71,17 @@ Benchmark read_benchmark(const WorkContext& context) {
          fmt::format("--warmup {} leaves none of the {} steps to time", bench.warmup, bench.steps),
          "make --warmup smaller than --steps");
   }
+  if (contains(bench.gmx, "/") && !bench.gmx.starts_with('/')) {
+    fail(Fault::usage, "--gmx: " + bench.gmx + " would be looked for in the run folder",
+         "give its absolute path");
+  }
   if (const Input* input = find_named(context.facts.inputs, "tpr")) {
     bench.tpr = input->path;
-    bench.atoms = at_place(input->source, [&] { return parse_tpr_header(input->head, input->bytes).atoms; });
+    at_place(input->source, [&] {
+      const TprHeader header = parse_tpr_header(input->head, input->bytes);
+      require_readable(header, context.facts.results);
+      bench.atoms = header.atoms;
+    });
     if (input->source.extension() != ".tpr") {
       fail(Fault::usage,
            input->source.string() + ": GROMACS reads a run input only under a name that ends in .tpr",
@@ -65,16 +91,21 @@ Benchmark read_benchmark(const WorkContext& context) {
   return bench;
 }
 
-// Until the version step has told, the usual build is assumed.
-bool has_thread_mpi(const Results& results) {
-  if (!results.contains(version_step)) return true;
-  return value_in<std::string>(results.at(version_step), "mpi_library").value_or("thread_mpi") ==
-         "thread_mpi";
+// mdrun refuses to start if the variable and its option disagree.
+std::optional<int> wished_threads(const WorkContext& context) {
+  const auto option = count_in(context.params, "threads");
+  if (!context.env.contains("OMP_NUM_THREADS")) return option;
+  const std::string& text = context.env.at("OMP_NUM_THREADS");
+  const std::int64_t threads = parse_integer(text).value_or(0);
+  if (threads < 1 || threads > context.cpus || option.value_or(threads) != threads) {
+    fail(Fault::usage, "OMP_NUM_THREADS=" + text + " does not fit --threads or the CPUs",
+         "take it out of --env or the site's profile, and use --threads");
+  }
+  return static_cast<int>(threads);
 }
 
 Layout layout_for(const Benchmark& bench, const WorkContext& context, bool thread_mpi) {
-  LayoutWish wish{context.cpus, bench.atoms, count_in(context.params, "ranks"),
-                  count_in(context.params, "threads")};
+  LayoutWish wish{context.cpus, bench.atoms, count_in(context.params, "ranks"), wished_threads(context)};
   if (!thread_mpi) {
     if (wish.ranks > 1) {
       fail(Fault::usage, "--ranks: this GROMACS has no thread-MPI, so it cannot start ranks by itself",
@@ -101,7 +132,9 @@ Strings mdrun_command(const Benchmark& bench, const Layout& layout, bool thread_
 void plan_gromacs_bench(const WorkContext& context, Work& work) {
   const Facts& facts = context.facts;
   const Benchmark bench = read_benchmark(context);
-  const bool thread_mpi = has_thread_mpi(facts.results);
+  // Until the version step has told, the usual build is assumed.
+  const bool thread_mpi =
+      told_by_gromacs(facts.results, "mpi_library").value_or("thread_mpi") == "thread_mpi";
   const Layout layout = layout_for(bench, context, thread_mpi);
   // mdrun pins from the first CPU on, whatever the affinity mask says, and so would other runs.
   const bool pin = layout.ranks * layout.threads == facts.machine.cpus;
@@ -123,6 +156,8 @@ void plan_gromacs_bench(const WorkContext& context, Work& work) {
               .command = {mdrun_command(bench, layout, thread_mpi, pin),
                           {{"OMP_NUM_THREADS", std::to_string(layout.threads)}}},
               .needs = needs,
+              .inputs = {"tpr"},
+              .is_timing = true,
               .cpus = context.cpus,  // all of them, so that repeats do not disturb each other
               .outputs = {log},
               .progress = {{Pattern(R"(step (\d+))"), static_cast<double>(bench.steps)}},

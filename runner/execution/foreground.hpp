@@ -1,0 +1,22 @@
+// One command in the current folder, on the user's own terminal and without a run folder.
+#pragma once
+
+#include "plan/task.hpp"
+
+namespace molrun {
+
+struct Errand {
+  Request request;
+  Strings argv;  // a shell if empty
+  bool network = false;
+  int out = -1;  // the descriptor for its stdout, if not molrun's
+};
+
+struct ErrandResult {
+  Command command;
+  int exit_code = 0;
+};
+
+ErrandResult run_in_foreground(const Errand& errand, const World& world);
+
+}  // namespace molrun

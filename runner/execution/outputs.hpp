@@ -1,0 +1,38 @@
+// Keeping track of the steps' outputs, to tell a person's edit from a later step's.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "execution/run_folder.hpp"
+#include "plan/step.hpp"
+
+namespace molrun {
+
+// Takes the outputs as they now are for the steps' own work. Adds those of `finished`, if given.
+void note_outputs(Outputs& outputs, const fs::path& folder, const std::vector<fs::path>& finished = {});
+
+// At the start of a session: counts as edited what differs from how the steps left it.
+void count_edits(Outputs& outputs, const RunFolder& run);
+
+// The files that steps wrote in earlier sessions, and that nothing in this one has vouched for yet.
+class OldFiles {
+ public:
+  explicit OldFiles(const RunFolder& run);
+
+  // The step's files stay, because it is skipped or carries on. Returns them.
+  std::set<fs::path> keep(const std::string& step);
+
+  // Moves away what the step wrote before, and what others wrote where it is about to.
+  void set_aside(const Step& step);
+
+ private:
+  const RunFolder& run_;
+  std::map<fs::path, std::string> writers_;
+};
+
+// The outputs and metric files that do not exist yet, and that will therefore be this step's.
+std::set<fs::path> files_to_come(const Step& step, const fs::path& folder);
+
+}  // namespace molrun

@@ -1,0 +1,59 @@
+#include "execution/reuse.hpp"
+
+#include "support/hash.hpp"
+
+namespace molrun {
+namespace {
+
+std::string digest_of_definition(const Step& step, const Task& task) {
+  Strings parts = step.command.argv;
+  for (const Environment* env : {&step.command.env, &task.request.env}) {
+    for (const auto& [name, value] : *env) append(parts, {name, value});
+  }
+  for (std::string& part : parts) part = replace_all(part, task.facts.folder.string(), "{{run.dir}}");
+  parts.emplace_back(step.network ? "network" : "");
+  for (const fs::path& output : step.outputs) parts.push_back(output);
+  for (const MetricRule& rule : step.metrics) {
+    append(parts, {rule.name, rule.pattern.expression(), rule.file, rule.is_text ? "text" : ""});
+  }
+  return digest_of(parts);
+}
+
+std::optional<std::string> first_difference(const Basis& a, const Basis& b) {
+  for (const auto& [what, value] : a) {
+    if (!b.contains(what) || b.at(what) != value) return what;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Basis basis_of(const Step& step, const Plan& plan, const Task& task, const Record& record) {
+  Basis basis{{"its definition", digest_of_definition(step, task)},
+              {"the image", record.image.id.value_or("")}};
+  if (step.is_timing) basis["the processor"] = task.facts.machine.cpu_model;
+  for (const InputRecord& input : record.inputs) {
+    if (is_one_of(input.name, step.inputs)) basis["input " + input.name] += input.sha256;
+  }
+  for (const std::string& need : step.needs) {
+    basis["the result of " + need] = std::to_string(find_named(record.steps, need)->attempt);
+    for (const fs::path& output : find_named(plan.steps, need)->outputs) {
+      const auto known = record.outputs.find(output);
+      basis["file " + output.string()] =
+          std::to_string(known == record.outputs.end() ? 0 : known->second.edits);
+    }
+  }
+  return basis;
+}
+
+Decision decide(const Precedent& precedent, const Basis& now) {
+  for (const auto& change :
+       {first_difference(now, precedent.basis), first_difference(precedent.basis, now)}) {
+    if (change) return {Action::redo, *change + " has changed"};
+  }
+  if (!precedent.succeeded) return {Action::carry_on};
+  if (precedent.lost_output) return {Action::redo, precedent.lost_output->string() + " is gone"};
+  return {Action::skip};
+}
+
+}  // namespace molrun
