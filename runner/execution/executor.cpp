@@ -86,29 +86,37 @@ class Executor {
     return running_.empty() || busy + step.cpus <= plan_.cpus;
   }
 
-  // Starts or skips one step, if any is ready. Skipping changes the plan.
+  // Decides on one step whose needs are met, or else starts one. Skipping changes the plan, and comes
+  // first so that what is done gets on record whatever fails later.
   bool advance() {
-    const auto is_ready = [&](const Step& step) {
-      return record_of(step).attempt == 0 && !is_deferred(step) && has_room_for(step) &&
+    const auto is_undecided = [&](const Step& step) {
+      return record_of(step).attempt == 0 && !waiting_.contains(step.name) && !is_deferred(step) &&
              std::ranges::all_of(step.needs, [&](const std::string& need) { return is_done(need); });
     };
-    const auto ready = std::ranges::find_if(plan_.steps, is_ready);
-    if (ready == plan_.steps.end()) return false;
-    const Step step = *ready;
+    const auto can_start = [&](const Step& step) {
+      return waiting_.contains(step.name) && has_room_for(step);
+    };
+    if (const auto step = std::ranges::find_if(plan_.steps, is_undecided); step != plan_.steps.end()) {
+      skip_or_queue(Step(*step));
+      return true;
+    }
+    const auto step = std::ranges::find_if(plan_.steps, can_start);
+    if (step != plan_.steps.end()) start(*step, waiting_.extract(step->name).mapped());
+    return step != plan_.steps.end();
+  }
+
+  void skip_or_queue(const Step& step) {
     const Basis basis = basis_of(step, plan_, task_, session_.record);
     const auto earlier = run_.last_attempt(step.name);
     const Decision decision = earlier ? decide(precedent_of(step, *earlier, basis), basis) : Decision{};
-    if (decision.action == Action::skip) {
-      say(label(step) + ": done before, skipped");
-      old_files_.keep(step.name);
-      record_of(step).attempt = earlier->number();
-      accept(step, earlier->result().value());
-    } else {
-      const std::string why = decision.reason.empty() ? step.summary : "again, since " + decision.reason;
-      say(label(step) + (why.empty() ? "" : ": " + why));
-      start(step, basis, decision.action, earlier ? earlier->number() + 1 : 1);
+    if (decision.action != Action::skip) {
+      waiting_[step.name] = decision;
+      return;
     }
-    return true;
+    say(label(step) + ": done before, skipped");
+    old_files_.keep(step.name);
+    record_of(step).attempt = earlier->number();
+    accept(step, earlier->result().value());
   }
 
   Precedent precedent_of(const Step& step, const Attempt& attempt, const Basis& now) {
@@ -118,20 +126,25 @@ class Executor {
     if (!result && precedent.basis == now) result = give_verdict(step, attempt);
     precedent.succeeded = result && result->status == Status::succeeded;
     for (const fs::path& output : step.outputs) {
-      if (!is_present(run_.path() / output)) precedent.lost_output = output;
+      if (!is_present(run_.path() / output) || old_files_.is_anothers(output, step.name))
+        precedent.lost_output = output;
     }
     return precedent;
   }
 
-  void start(const Step& step, const Basis& basis, Action action, int number) {
+  void start(const Step& step, const Decision& decision) {
+    const std::string why = decision.reason.empty() ? step.summary : "again, since " + decision.reason;
+    say(label(step) + (why.empty() ? "" : ": " + why));
+    const auto earlier = run_.last_attempt(step.name);
+    const int number = earlier ? earlier->number() + 1 : 1;
     AttemptStart order = order_for(step, task_);
     clear_predecessor(order);
-    if (action == Action::carry_on) order.writes = old_files_.keep(step.name);
-    if (action == Action::redo) old_files_.set_aside(step);
+    if (decision.action == Action::carry_on) order.writes = old_files_.keep(step.name);
+    if (decision.action == Action::redo) old_files_.set_aside(step, number > 1);
     run_.set_aside(order.log);
-    order.writes.merge(files_to_come(step, run_.path()));
+    order.writes.merge(files_claimed_by(step, run_.path()));
     for (const fs::path& output : step.outputs) make_folders((run_.path() / output).parent_path());
-    order.basis = basis;
+    order.basis = basis_of(step, plan_, task_, session_.record);
     order.started = timestamp();
 
     const Attempt attempt = run_.attempt(step.name, number);
@@ -150,6 +163,7 @@ class Executor {
          found = std::ranges::find_if(running_, has_ended)) {
       const RunningStep ended = std::move(*found);
       running_.erase(found);
+      run_.require_in_place();
       settle(ended.attempt);
       const AttemptResult result = give_verdict(ended.step, ended.attempt);
       if (result.status != Status::succeeded) {
@@ -220,6 +234,7 @@ class Executor {
   const RunFolder& run_;
   OldFiles old_files_;
   Plan plan_;
+  std::map<std::string, Decision> waiting_;  // for CPUs
   std::list<RunningStep> running_;
   std::exception_ptr setback_;  // why no further step is started
   std::optional<Stopwatch> stopping_;

@@ -1,31 +1,16 @@
 #include "execution/outputs.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 
 #include "support/hash.hpp"
-#include "support/time.hpp"
 
 namespace molrun {
 namespace {
 
-// Of the file, or of anything in the folder.
-std::string last_change(const fs::path& path) {
-  struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) return "";
-  std::string newest = timestamp(status.st_mtim);
-  std::error_code no_folder;
-  for (const fs::path& inner : fs::directory_iterator(path, no_folder)) {
-    if (!fs::is_symlink(inner)) newest = std::max(newest, last_change(inner));
-  }
-  return newest;
-}
-
-std::set<fs::path> result_files(const Step& step) {
-  std::set<fs::path> files(step.outputs.begin(), step.outputs.end());
+Strings metric_files(const Step& step) {
+  Strings files;
   for (const MetricRule& rule : step.metrics) {
-    if (!rule.file.empty()) files.insert(rule.file);
+    if (!rule.file.empty()) files.push_back(rule.file);
   }
   return files;
 }
@@ -56,7 +41,7 @@ void count_edits(Outputs& outputs, const RunFolder& run) {
   }
 }
 
-OldFiles::OldFiles(const RunFolder& run) : run_(run) {
+OldFiles::OldFiles(const RunFolder& run) : run_(run), session_start_(run.session_start()) {
   std::map<fs::path, std::string> claimed_at;
   for (const Attempt& attempt : run.last_attempts()) {
     const AttemptStart start = attempt.start();
@@ -77,17 +62,29 @@ std::set<fs::path> OldFiles::keep(const std::string& step) {
   return kept;
 }
 
-void OldFiles::set_aside(const Step& step) {
-  std::set<fs::path> files = keep(step.name);
-  for (const fs::path& file : result_files(step)) {
-    if (writers_.erase(file) > 0) files.insert(file);
-  }
-  for (const fs::path& file : files) run_.set_aside(file);
+bool OldFiles::is_anothers(const fs::path& file, const std::string& step) const {
+  return writers_.contains(file) && writers_.at(file) != step;
 }
 
-std::set<fs::path> files_to_come(const Step& step, const fs::path& folder) {
-  std::set<fs::path> files = result_files(step);
-  std::erase_if(files, [&](const fs::path& file) { return is_present(folder / file); });
+void OldFiles::set_aside(const Step& step, bool ran_before) {
+  std::set<fs::path> files = keep(step.name);
+  for (const fs::path& file : step.outputs) {
+    if (writers_.erase(file) > 0 || ran_before) files.insert(file);
+  }
+  for (const std::string& file : metric_files(step)) {
+    if (writers_.erase(file) > 0) files.insert(file);
+  }
+  for (const fs::path& file : files) {
+    // An earlier step may just have made it anew, for this one to edit.
+    if (last_change(run_.path() / file) <= session_start_) run_.set_aside(file);
+  }
+}
+
+std::set<fs::path> files_claimed_by(const Step& step, const fs::path& folder) {
+  std::set<fs::path> files(step.outputs.begin(), step.outputs.end());
+  for (const std::string& file : metric_files(step)) {
+    if (!is_present(folder / file)) files.insert(file);
+  }
   return files;
 }
 

@@ -25,14 +25,18 @@ class OldFiles {
   std::set<fs::path> keep(const std::string& step);
 
   // Moves away what the step wrote before, and what others wrote where it is about to.
-  void set_aside(const Step& step);
+  void set_aside(const Step& step, bool ran_before);
+
+  // Whether another step wrote it last, as happens when a recipe is edited.
+  [[nodiscard]] bool is_anothers(const fs::path& file, const std::string& step) const;
 
  private:
   const RunFolder& run_;
+  std::string session_start_;
   std::map<fs::path, std::string> writers_;
 };
 
-// The outputs and metric files that do not exist yet, and that will therefore be this step's.
-std::set<fs::path> files_to_come(const Step& step, const fs::path& folder);
+// Its outputs, and those of its metric files that no earlier step has made.
+std::set<fs::path> files_claimed_by(const Step& step, const fs::path& folder);
 
 }  // namespace molrun

@@ -30,7 +30,7 @@ struct AttemptStart {
   std::string started;
   Machine machine;
   Basis basis;
-  std::set<fs::path> writes;  // the outputs and metric files that the step itself has created
+  std::set<fs::path> writes;  // its outputs, and the metric files that it created
   Strings argv;
   Environment env;
   fs::path directory;
@@ -44,7 +44,7 @@ struct AttemptStart {
 // Written by the supervisor, once nothing of the step is left running.
 struct AttemptExit {
   std::string ended;
-  std::optional<int> exit_code;   // unknown if the supervisor was killed
+  std::optional<int> exit_code;   // none if it never started, or its supervisor was killed
   std::optional<Status> stopped;  // cancelled or interrupted, if it was not left to finish
 };
 

@@ -5,13 +5,22 @@
 namespace molrun {
 namespace {
 
+// Only where it stands as a whole path: /runs/a is no part of /runs/a-data.
+std::string without_folder(std::string text, const std::string& folder) {
+  for (std::size_t at = text.find(folder); at != std::string::npos; at = text.find(folder, at + 1)) {
+    const std::string next = text.substr(at + folder.size(), 1);
+    if (contains("/:;, \t\n\"'", next)) text.replace(at, folder.size(), "{{run.dir}}");
+  }
+  return text;
+}
+
 std::string digest_of_definition(const Step& step, const Task& task) {
   Strings parts = step.command.argv;
   for (const Environment* env : {&step.command.env, &task.request.env}) {
     for (const auto& [name, value] : *env) append(parts, {name, value});
   }
-  for (std::string& part : parts) part = replace_all(part, task.facts.folder.string(), "{{run.dir}}");
-  parts.emplace_back(step.network ? "network" : "");
+  for (std::string& part : parts) part = without_folder(part, task.facts.folder);
+  append(parts, {step.cpus_asked, step.network ? "network" : ""});
   for (const fs::path& output : step.outputs) parts.push_back(output);
   for (const MetricRule& rule : step.metrics) {
     append(parts, {rule.name, rule.pattern.expression(), rule.file, rule.is_text ? "text" : ""});

@@ -1,8 +1,11 @@
 #include "execution/run_folder.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 
 #include "execution/run_report.hpp"
+#include "plan/facts.hpp"
 #include "report/html.hpp"
 #include "support/console.hpp"
 #include "support/time.hpp"
@@ -48,6 +51,17 @@ void describe_attempt(const Attempt& attempt, const AttemptStart& start, bool ru
 
 bool RunFolder::holds_run() const { return last_session() > 0 || is_present(path_ / record_file); }
 
+bool RunFolder::is_copy_of(const fs::path& origin) const {
+  std::error_code absent;
+  return is_present(origin) && !fs::equivalent(origin, path_, absent);
+}
+
+void RunFolder::require_in_place() const {
+  if (last_session() > 0) return;
+  fail(Fault::work, path_.string() + " was moved or deleted during the run",
+       "if it was moved, resume it where it is now");
+}
+
 void RunFolder::require_unused() const {
   const std::string name = path_.string();
   if (holds_run()) {
@@ -58,7 +72,10 @@ void RunFolder::require_unused() const {
   while (!is_present(nearest) && nearest.has_relative_path()) nearest = nearest.parent_path();
   if (!fs::is_directory(nearest))
     fail(Fault::usage, nearest.string() + ": is not a folder", "choose another --out");
-  if (nearest == path_ && !fs::is_empty(path_)) {
+  std::error_code absent;
+  for (const fs::path& entry : fs::recursive_directory_iterator(path_, absent)) {
+    // A molrun that was killed in its first moments has left no more than this.
+    if (is_within(path_ / sessions_folder, entry) || is_draft(entry)) continue;
     fail(Fault::usage, name + ": holds other files", "give --out a new or empty folder");
   }
 }
@@ -69,11 +86,16 @@ fs::path RunFolder::session_folder(int number) const {
 
 int RunFolder::last_session() const { return highest_number(path_ / sessions_folder); }
 
+std::string RunFolder::session_start() const {
+  return last_change(session_folder(last_session()) / session_file);
+}
+
 bool RunFolder::claim_session(int number, const Record& record) const {
   return claim_folder(session_folder(number), session_file, encode(record));
 }
 
 void RunFolder::save_session(int number, const Record& record) const {
+  require_in_place();
   write_file(session_folder(number) / session_file, encode(record));
 }
 
@@ -104,8 +126,8 @@ Record RunFolder::read() const {
   // Without state/, someone has passed on the summary alone.
   const fs::path file = session > 0 ? session_folder(session) / session_file : path_ / record_file;
   std::optional<Record> stored = decode_file<Record>(file);
-  const bool orphaned =
-      stored && stored->status == Status::running && liveness(stored->process) == Liveness::gone;
+  const bool orphaned = stored && stored->status == Status::running &&
+                        (liveness(stored->process) == Liveness::gone || is_copy_of(stored->folder));
   if (orphaned) stored = decode_file<Record>(file);  // it may have ended in good order since it was read
   if (!stored || stored->id.empty()) {
     fail(Fault::usage, path_.string() + ": holds no run", "see the runs there are with: molrun list runs");
@@ -157,12 +179,25 @@ void RunFolder::write_summary(const fs::path& name, const std::string& content,
 
 void RunFolder::set_aside(const fs::path& relative) const {
   if (!fs::exists(fs::symlink_status(path_ / relative))) return;
+  make_folders(path_ / "previous");
   fs::path target;
-  for (int generation = 1; target.empty() || fs::exists(fs::symlink_status(target)); ++generation) {
+  int obstacle = EEXIST;  // or ENOTDIR, where a file has the name of a folder above the target
+  for (int generation = 1; obstacle == EEXIST || obstacle == ENOTDIR; ++generation) {
     target = path_ / "previous" / std::to_string(generation) / relative;
+    struct stat status {};
+    obstacle = ::lstat(target.c_str(), &status) == 0 ? EEXIST : errno;
   }
   make_folders(target.parent_path());
   fs::rename(path_ / relative, target);
+}
+
+void RunFolder::sweep_drafts() const {
+  std::error_code absent;
+  std::vector<fs::path> files(fs::directory_iterator(path_), {});
+  files.insert(files.end(), fs::recursive_directory_iterator(inputs_folder(path_), absent), {});
+  for (const fs::path& file : files) {
+    if (is_draft(file)) fs::remove(file, absent);
+  }
 }
 
 }  // namespace molrun

@@ -22,10 +22,17 @@ class RunFolder {
 
   [[nodiscard]] bool holds_run() const;
 
+  // Whether `origin` still exists, and is another folder than this.
+  [[nodiscard]] bool is_copy_of(const fs::path& origin) const;
+
+  // Fails if it has been moved or deleted, where writing would bring it back half empty.
+  void require_in_place() const;
+
   // Fails unless a new run can go here without touching anything.
   void require_unused() const;
 
-  [[nodiscard]] int last_session() const;  // 0 before the first
+  [[nodiscard]] int last_session() const;           // 0 before the first
+  [[nodiscard]] std::string session_start() const;  // of the last one, by the file system's clock
   [[nodiscard]] bool claim_session(int number, const Record& record) const;
   void save_session(int number, const Record& record) const;
 
@@ -43,6 +50,9 @@ class RunFolder {
 
   // Moves a file of the run out of the way, to previous/, so that nothing is ever overwritten.
   void set_aside(const fs::path& relative) const;
+
+  // Removes the half-written copies and summaries that a killed molrun has left.
+  void sweep_drafts() const;
 
  private:
   [[nodiscard]] fs::path session_folder(int number) const;

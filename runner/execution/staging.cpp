@@ -44,10 +44,11 @@ std::string digest_of_listing(const fs::path& folder, const Task& task) {
            "if steps need it, add --bind " + shell_quote(fs::canonical(entry->path()).string() + ":ro")}));
       warned = true;
     }
+    const std::string name = entry->path().lexically_relative(folder);
+    if (entry->is_symlink()) listing.push_back(name + " -> " + fs::read_symlink(entry->path()).string());
     std::error_code ignored;  // a dangling link counts by its name
     if (!entry->is_directory(ignored)) {
-      listing.push_back(fmt::format("{} {} {}", entry->path().lexically_relative(folder).string(),
-                                    entry->file_size(ignored),
+      listing.push_back(fmt::format("{} {} {}", name, entry->file_size(ignored),
                                     entry->last_write_time(ignored).time_since_epoch().count()));
     } else if (RunFolder(entry->path()).last_session() > 0) {
       entry.disable_recursion_pending();  // runs often lie inside the folder that they read

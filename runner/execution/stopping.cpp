@@ -82,28 +82,30 @@ bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_st
   return true;
 }
 
-void clear_predecessor(const AttemptStart& step) {
+bool clear_predecessor(const AttemptStart& step) {
   if (is_supervised(step)) {
     say("waiting for the step that was running here to stop");
     while (is_supervised(step)) pause_or_stop(tick);
   }
-  if (stop_step(
-          step, [] { return false; }, SIGINT) &&
-      !step.discard.empty())
-    capture({step.discard});
+  const auto never = [] { return false; };
+  const bool was_running = stop_step(step, never, SIGINT);
+  if (was_running && !step.discard.empty()) capture({step.discard});
+  return was_running;
 }
 
 void settle(const Attempt& attempt) {
   if (attempt.exit()) return;
   const AttemptStart step = attempt.start();
+  const RunFolder run = RunFolder::of(attempt);
+  // After a crash of the machine, its last sign of life has to stand for its end.
+  std::string ended = std::max(step.started, last_change(run.path() / step.log));
   // In a copy of a run folder, the processes and the container of that name belong to the original.
-  std::error_code absent;
-  if (!is_present(step.directory) || fs::equivalent(step.directory, RunFolder::of(attempt).path(), absent)) {
-    clear_predecessor(step);
+  if (!run.is_copy_of(step.directory)) {
+    if (clear_predecessor(step)) ended = timestamp();
     if (attempt.exit()) return;
     if (!step.discard.empty()) capture({step.discard});  // one that has exited, or never started
   }
-  attempt.write(AttemptExit{.ended = timestamp(), .stopped = Status::interrupted});
+  attempt.write(AttemptExit{.ended = ended, .stopped = Status::interrupted});
 }
 
 }  // namespace molrun

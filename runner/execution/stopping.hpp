@@ -13,8 +13,8 @@ namespace molrun {
 bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start, int hurry_signal);
 
 // Returns once nothing is left of an earlier start of this step in this place. That may even have been
-// in a run that has since been deleted.
-void clear_predecessor(const AttemptStart& step);
+// in a run that has since been deleted. Returns whether it had to stop anything itself.
+bool clear_predecessor(const AttemptStart& step);
 
 // For an attempt whose molrun or supervisor is gone: returns once nothing of it is left running, and
 // its exit is on record.

@@ -40,6 +40,10 @@ bool holds_foreign_files(const fs::path& folder) {
 }
 
 AttemptExit run_step(const AttemptStart& step) {
+  const auto stopped_by = [](int signal) {
+    return signal == orphan_signal ? Status::interrupted : Status::cancelled;
+  };
+  if (const int early = wait_for_signal(Milliseconds(0))) return {.stopped = stopped_by(early)};
   Process client({step.argv, step.env}, {.directory = step.directory});
   int signal = 0;
   while (signal == 0 && !client.poll()) signal = wait_for_signal(std::chrono::hours(1));
@@ -52,7 +56,7 @@ AttemptExit run_step(const AttemptStart& step) {
   if (!stopped_something) client.signal(SIGTERM);  // it was still starting when its time ran out
   AttemptExit exit{.exit_code = wait_for_client(client)};
   const bool ended_by_itself = !was_running || (!stopped_something && exit.exit_code == 0);
-  if (!ended_by_itself) exit.stopped = signal == orphan_signal ? Status::interrupted : Status::cancelled;
+  if (!ended_by_itself) exit.stopped = stopped_by(signal);
   if (exit.exit_code != 0 && !step.discard.empty()) capture({step.discard});
   if (!step.reclaim.empty() && holds_foreign_files(step.directory)) capture({step.reclaim});
   return exit;
@@ -69,6 +73,7 @@ Process start_supervisor(const Attempt& attempt, const AttemptStart& step) {
            .out = log.descriptor(),
            .err = log.descriptor(),
            .orphan_signal = orphan_signal,
+           .holds_signals = true,
            .program = own_program}};
 }
 

@@ -69,6 +69,7 @@ class StepPlanner {
 
   void set_cpus(const std::optional<std::string>& text) {
     if (!text || is_deferred(step_)) return;
+    step_.cpus_asked = *text;
     const std::int64_t cpus = *text == "all" ? context_.cpus : parse_integer(*text).value_or(0);
     if (cpus < 1)
       fail(Fault::usage, "'cpus' cannot be '" + *text + "'", "give a whole number from 1, or all");

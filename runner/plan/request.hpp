@@ -1,4 +1,4 @@
-// What the user asked for, with the site's and the recipe's defaults filled in. It is stored with the run.
+// What the user asked for.
 #pragma once
 
 #include <map>

@@ -34,6 +34,7 @@ struct Step {
   Strings inputs;          // the names of those that it reads
   bool is_timing = false;  // its result holds only for the processor that it ran on
   int cpus = 0;            // kept free of other steps; 0 keeps none
+  std::string cpus_asked;  // as the recipe has it, whatever the machine
   bool network = false;
   double grace_seconds = default_grace_seconds;  // from SIGTERM to SIGKILL
   std::vector<fs::path> outputs;

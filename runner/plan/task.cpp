@@ -67,9 +67,12 @@ Software choose_software(const Request& request, const World& world) {
 }
 
 Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world) {
+  Request asked = request;
   if (request.image.empty()) request.image = recipe.image;
   complete_params(request, recipe);
+  for (auto& [name, text] : asked.params) text = request.params.at(name);  // paths are now absolute
   Task task{
+      .asked = std::move(asked),
       .workload = find_workload(recipe, world.workloads),
       .software = choose_software(request, world),
       .facts = {

@@ -25,7 +25,8 @@ struct Software {
 };
 
 struct Task {
-  Request request;
+  Request asked;    // what the record keeps, so that a resume sees a recipe's new defaults
+  Request request;  // with the recipe's image and defaults filled in
   Recipe recipe;
   Workload workload;
   Software software;

@@ -38,7 +38,7 @@ void describe_task(const Task& task, Record& record) {
   record.params = typed_params(task.request, task.recipe);
   record.runtime = task.request.runtime;
   record.machine = task.facts.machine;
-  record.request = task.request;
+  record.request = task.asked;
   if (const ImageChain& chain = task.software.image; !chain.empty()) {
     record.image = {.name = chain.front().image.name, .reference = chain.front().reference};
   }
@@ -59,6 +59,7 @@ void work(Task& task, Session& session, const World& world) {
     warn(std::string(error.what()) + "; the run will not be found by its id");
   }
   settle_all(session.run);
+  session.run.sweep_drafts();
   count_edits(record.outputs, session.run);
   const auto inputs = stage_inputs(task, session.run);
   std::optional<std::string> image_id;

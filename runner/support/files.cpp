@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,12 +13,13 @@
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "support/time.hpp"
 
 namespace molrun {
 namespace {
 
 constexpr std::size_t block_size = std::size_t{64} * 1024;
-constexpr const char* draft_prefix = ".draft-";
+constexpr const char* draft_prefix = ".molrun-draft-";
 
 std::size_t read_into(std::span<char> buffer, const File& file, const fs::path& path, std::uint64_t offset) {
   const ssize_t count = ::pread(file.descriptor(), buffer.data(), buffer.size(), static_cast<off_t>(offset));
@@ -130,6 +132,17 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
+std::string last_change(const fs::path& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return "";
+  std::string newest = timestamp(status.st_ctim);
+  std::error_code no_folder;
+  for (const fs::path& inner : fs::directory_iterator(path, no_folder)) {
+    if (!fs::is_symlink(inner)) newest = std::max(newest, last_change(inner));
+  }
+  return newest;
+}
+
 std::string read_file(const fs::path& path) {
   std::string content;
   for_each_block(path, [&](std::string_view block) { content += block; });
@@ -206,6 +219,8 @@ void write_link(const fs::path& link, const fs::path& target) {
   if (::symlink(target.c_str(), draft.path().c_str()) != 0) fail_on_file("write", link, errno);
   draft.publish();
 }
+
+bool is_draft(const fs::path& path) { return contains(path.string(), std::string("/") + draft_prefix); }
 
 bool claim_folder(const fs::path& folder, const std::string& file, std::string_view content) {
   const Draft draft(folder);

@@ -41,6 +41,9 @@ bool is_present(const fs::path& path);
 fs::path absolute_path(const fs::path& path);
 bool is_within(const fs::path& path, const fs::path& folder);
 
+// When the file, or anything in the folder, was last written or moved; empty if there is none.
+std::string last_change(const fs::path& path);
+
 std::string read_file(const fs::path& path);
 std::optional<std::string> read_if_readable(const fs::path& path);
 std::string read_head(const fs::path& path, std::size_t bytes);
@@ -60,6 +63,9 @@ void make_folders(const fs::path& folder);
 void write_file(const fs::path& path, std::string_view content);
 void copy_read_only(const fs::path& from, const fs::path& to);
 void write_link(const fs::path& link, const fs::path& target);
+
+// Whether this is, or lies in, what one of those left when it was killed.
+bool is_draft(const fs::path& path);
 
 // Creates `folder` with one file in it. Of several processes that try, exactly one succeeds, and no
 // reader ever sees the folder empty.

@@ -34,7 +34,7 @@ void prepare_child(const SpawnOptions& options, pid_t parent) {
   for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
   sigset_t none;
   sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  if (!options.holds_signals) pthread_sigmask(SIG_SETMASK, &none, nullptr);
   ::prctl(PR_SET_PDEATHSIG, options.orphan_signal);
   if (::getppid() != parent) ::_exit(1);  // orphaned before the signal was asked for
   if (!options.interactive) {

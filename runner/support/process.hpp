@@ -17,6 +17,7 @@ struct SpawnOptions {
   int err = -1;
   bool interactive = false;     // keeps stdin and the terminal; otherwise the child has neither
   int orphan_signal = SIGTERM;  // what the child receives if molrun dies; 0 for nothing
+  bool holds_signals = false;   // it starts with molrun's held signals held, so that none is too early for it
   fs::path program;             // if it is not argv[0]
 };
 

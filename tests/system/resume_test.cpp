@@ -126,42 +126,32 @@ TEST_F(Resume, ARunOnAnotherHostIsTakenOverOnlyByForce) {
   EXPECT_TRUE(exits(0, molrun({"resume", "out", "--force"})));
 }
 
-using Staleness = SystemTest;
+using Folders = SystemTest;
 
-// As gmx solvate and genion do with the topology.
-TEST_F(Staleness, AStepsOwnEditOfAnEarlierOutputIsNoChange) {
-  recipe(R"(steps:
-  - {name: a, run: [sh, -c, 'echo protein > top'], outputs: [top]}
-  - {name: b, run: [sh, -c, 'echo water >> top']}
-  - {name: c, run: [sh, -c, 'grep ions top || { echo ions >> top; touch started; sleep 600; }']})");
+TEST_F(Folders, WhatAnEarlyKillLeftIsNoObstacle) {
+  recipe("steps: [{name: a, run: ['true']}]");
+  write("out/state/sessions/.molrun-draft-1/session.json", "{");
+  write("out/.molrun-draft-2", "{");
+  EXPECT_TRUE(exits(0, run()));
+  EXPECT_FALSE(is_present(path() / "out/.molrun-draft-2"));
+}
+
+TEST_F(Folders, ALiveRunSurvivesBeingCopiedAndMoved) {
+  recipe("steps: [{name: a, run: [sh, -c, 'echo >> count; until [ -e go ]; do sleep 0.02; done']}]");
   Process process = start(run_args());
-  ASSERT_TRUE(wait_for_file(process, "out/started"));
-  process.signal(SIGKILL);
-  process.wait();
-  for (int resumes = 0; resumes < 2; ++resumes) EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
-  EXPECT_EQ(read("out/top"), "protein\nwater\nions\n");
-}
+  ASSERT_TRUE(wait_for_file(process, "out/count"));
+  ASSERT_TRUE(eventually([&] { return contains(read("out/run.json"), R"("attempt": 1)"); }));
+  fs::copy(path() / "out", path() / "copy", fs::copy_options::recursive);
+  EXPECT_TRUE(exits(0, molrun({"cancel", "copy"})));
+  EXPECT_EQ(step_statuses(), "a:running");
 
-TEST_F(Staleness, AMetricIsNeverReadFromAnOutdatedFile) {
-  recipe(R"(params: {f: {type: file}}
-steps: [{name: a, run: [sh, -c, '[ ! -s "$0" ] || cp "$0" result', "{{f}}"], metrics: {e: {pattern: '(.+)', file: result}}}])");
-  ASSERT_TRUE(exits(0, run({"--f", write("in", "5")})));
-  write("in", "");
-  const Output output = molrun({"resume", "out"});
-  EXPECT_TRUE(exits(1, output));
-  EXPECT_THAT(output.err,
-              AllOf(HasSubstr("again, since input f has changed"), HasSubstr("did not write result")));
-}
-
-TEST_F(Staleness, AFailedStepDoesNotCarryOnFromOutdatedWork) {
-  recipe(R"(steps:
-  - {name: a, run: [sh, -c, 'echo old > in'], outputs: [in]}
-  - {name: b, run: [sh, -c, '[ -e half ] || cp in half; ls go'], outputs: [half]})");
-  ASSERT_TRUE(exits(1, run()));
-  write("out/in", "new");
-  write("out/go", "");
-  EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
-  EXPECT_EQ(read("out/half"), "new");
+  fs::rename(path() / "out", path() / "moved");
+  write("moved/go", "");
+  EXPECT_EQ(process.wait(), 1);
+  EXPECT_THAT(read("background.log"), HasSubstr("was moved or deleted"));
+  EXPECT_FALSE(is_present(path() / "out"));
+  EXPECT_TRUE(exits(0, molrun({"resume", "moved"})));
+  EXPECT_EQ(read("moved/count"), "\n");
 }
 
 }  // namespace
