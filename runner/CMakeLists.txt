@@ -31,6 +31,7 @@ target_include_directories(molrun_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_link_libraries(molrun_cli PRIVATE CLI11::CLI11)
 
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+embed_text(molrun_host host/amd_gpus.txt)
 embed_text(molrun_report report/page.css)
 embed_text(molrun_report report/page.html)
 

@@ -15,6 +15,7 @@ int report_command(const Strings& args, const World& world);
 int list_command(const Strings& args, const World& world);
 int show_command(const Strings& args, const World& world);
 int exec_command(const Strings& args, const World& world);
+int gpus_command(const Strings& args, const World& world);
 int analyze_command(const Strings& args, const World& world);
 
 }  // namespace molrun

@@ -128,6 +128,33 @@ std::string exec_json(const Command& command, int exit_code) {
   return dump({{"argv", command.argv}, {"exit_code", exit_code}});
 }
 
+std::string gpus_json(const GpuSurvey& survey) {
+  const auto user_json = [](const GpuUser& user) {
+    return Json{{"pid", user.pid},
+                {"user", or_null(user.user)},
+                {"command", or_null(user.command)},
+                {"vram_bytes", user.vram_bytes}};
+  };
+  const auto gpu_json = [&](const Gpu& gpu) {
+    return Json{{"index", gpu.index},
+                {"model", gpu.model},
+                {"gfx", or_null(gpu.gfx)},
+                {"render_minor", gpu.render_minor},
+                {"pci_address", or_null(gpu.pci_address)},
+                {"physical_id", gpu.physical_id},
+                {"xgmi_group", or_null(gpu.xgmi_group)},
+                {"partitions", gpu.partitions},
+                {"compute_partition", or_null(gpu.compute_partition)},
+                {"memory_partition", or_null(gpu.memory_partition)},
+                {"vram_bytes", gpu.vram_bytes},
+                {"vram_used_bytes", gpu.vram_used_bytes},
+                {"busy_percent", gpu.busy_percent},
+                {"watts", gpu.watts},
+                {"users", array_of(gpu.users, user_json)}};
+  };
+  return dump({{"gpus", array_of(survey.gpus, gpu_json)}, {"warnings", survey.warnings}});
+}
+
 std::string mdlog_json(const std::vector<NamedMdLog>& logs) {
   const auto log_json = [](const NamedMdLog& named) {
     const MdLog& log = named.log;

@@ -6,6 +6,7 @@
 
 #include "analysis/formats/mdlog.hpp"
 #include "execution/log_reader.hpp"
+#include "host/gpus.hpp"
 #include "plan/explanation.hpp"
 
 namespace molrun {
@@ -25,6 +26,7 @@ std::string recipe_json(const Recipe& recipe);
 std::string image_json(const StoredImage& stored);
 std::string site_json(const Site& site);
 std::string exec_json(const Command& command, int exit_code);
+std::string gpus_json(const GpuSurvey& survey);
 std::string mdlog_json(const std::vector<NamedMdLog>& logs);
 
 }  // namespace molrun

@@ -6,21 +6,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
+#include "host/sysfs.hpp"
 #include "support/text.hpp"
 
 namespace molrun {
 namespace {
-
-// The value of the first "key<separator>value" line.
-std::string field(const std::string& text, std::string_view key, char separator) {
-  for (const std::string_view line : split(text, '\n')) {
-    const std::size_t at = line.find(separator);
-    if (at != std::string_view::npos && trim(line.substr(0, at)) == key)
-      return std::string(trim(line.substr(at + 1)));
-  }
-  return "";
-}
 
 int cpus_in_affinity_mask(int online) {
   std::array<cpu_set_t, 8> mask{};  // one set holds only 1,024 CPUs
@@ -65,18 +57,25 @@ std::string host_name() {
   return names.nodename;
 }
 
+Load read_load() {
+  const std::string kilobytes = Fields(read_attribute("/proc/meminfo"), ':').text("MemAvailable");
+  Load load{.free_bytes = 1024 * parse_integer(split(kilobytes, ' ')[0]).value_or(0)};
+  ::getloadavg(&load.busy_cpus, 1);
+  return load;
+}
+
 Machine read_machine() {
   utsname names{};
   ::uname(&names);
   const auto online = static_cast<int>(::sysconf(_SC_NPROCESSORS_ONLN));
   const auto quota = cgroup_cpu_quota(read_if_readable("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup");
-  const std::string os_release = read_if_readable("/etc/os-release").value_or("");
+  const Fields os_release(read_attribute("/etc/os-release"), '=');
   // Reading all of cpuinfo asks every CPU for its frequency, which is slow on a large node.
-  const std::string first_cpu = read_head("/proc/cpuinfo", 1024);
+  const Fields first_cpu(read_head("/proc/cpuinfo", 1024), ':');
   return {.host = names.nodename,
-          .os = replace_all(field(os_release, "PRETTY_NAME", '='), "\"", ""),
+          .os = replace_all(os_release.text("PRETTY_NAME"), "\"", ""),
           .kernel = join({names.release, names.machine}, " "),
-          .cpu_model = field(first_cpu, "model name", ':'),
+          .cpu_model = first_cpu.text("model name"),
           .cpus = online,
           .usable_cpus = std::min(cpus_in_affinity_mask(online), quota.value_or(online)),
           .memory_bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};

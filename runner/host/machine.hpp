@@ -21,6 +21,13 @@ struct Machine {
 
 Machine read_machine();
 
+struct Load {
+  double busy_cpus = 0;         // the load average of the last minute
+  std::int64_t free_bytes = 0;  // counting caches that can be dropped
+};
+
+Load read_load();
+
 std::string host_name();
 
 // The tightest CPU quota on a cgroup or its ancestors, rounded down to whole CPUs but at least one.

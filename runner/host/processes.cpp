@@ -1,12 +1,14 @@
 #include "host/processes.hpp"
 
 #include <fmt/core.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include <map>
 #include <optional>
 
 #include "host/machine.hpp"
+#include "host/sysfs.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -31,18 +33,13 @@ std::optional<Stat> read_stat(int pid) {
               .start_ticks = parse_integer(fields[19]).value_or(0)};
 }
 
-Strings pids_in_each_namespace(int pid) {
-  for (const std::string& line : split(proc_file(pid, "status"), '\n')) {
-    if (line.starts_with("NSpid:")) return words(line.substr(6));
-  }
-  return {};
+Strings status_field(int pid, const std::string& key) {
+  return words(Fields(proc_file(pid, "status"), ':').text(key));
 }
 
 }  // namespace
 
-std::string boot_id() {
-  return std::string(trim(read_if_readable("/proc/sys/kernel/random/boot_id").value_or("")));
-}
+std::string boot_id() { return read_attribute("/proc/sys/kernel/random/boot_id"); }
 
 ProcessId own_process() {
   return {.host = host_name(),
@@ -81,8 +78,15 @@ std::vector<int> marked_processes(const std::string& name, const std::string& va
   return found;
 }
 
+std::string process_owner(int pid) {
+  const Strings uids = status_field(pid, "Uid");
+  if (uids.empty()) return "";
+  const passwd* account = ::getpwuid(static_cast<uid_t>(std::stoul(uids.front())));
+  return account != nullptr ? account->pw_name : uids.front();
+}
+
 bool is_container_init(int pid) {
-  const Strings pids = pids_in_each_namespace(pid);
+  const Strings pids = status_field(pid, "NSpid");  // one for each namespace that it is in
   return pids.size() > 1 && pids.back() == "1";
 }
 

@@ -27,6 +27,9 @@ std::string boot_id();
 // finds a step's processes inside a container, after they have daemonised, and after their parent died.
 std::vector<int> marked_processes(const std::string& name, const std::string& value);
 
+// The name of its user, or else that user's number; empty if the process cannot be seen.
+std::string process_owner(int pid);
+
 // Whether the process is pid 1 of a container.
 bool is_container_init(int pid);
 

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "support/files.hpp"
+#include "host/sysfs.hpp"
 
 namespace molrun {
 namespace {
@@ -22,7 +22,7 @@ Remedy keep_limits() {
     return fmt::format("--ulimit={0}={1}:{1}", name, std::min(limit.rlim_max, ceiling));
   };
   // Podman lowers its own limit on processes to pid_max before it starts anything.
-  const auto pid_max = parse_integer(trim(read_if_readable("/proc/sys/kernel/pid_max").value_or("")));
+  const auto pid_max = read_number("/proc/sys/kernel/pid_max");
   return {.name = "limits",
           .reason = "resource limits cannot be raised here, so containers keep the present ones",
           .foreseen = ::geteuid() == 0 && ::prctl(PR_CAPBSET_READ, CAP_SYS_RESOURCE) == 0,

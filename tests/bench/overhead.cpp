@@ -64,6 +64,10 @@ void measure() {
   box.write("Snakefile", "rule only:\n    shell: \"" + shell_line({bare}) + "\"\n");
   say("the bare command: " + shell_line({bare}));
 
+  const bool has_capture =
+      capture({{"tar", "-xzf", sample("gpus/kfd-mi300x-cpx.tar.gz"), "-C", box.path()}}).exit_code == 0;
+  box.env["MOLRUN_SYSROOT"] = box.path();
+
   std::map<std::string, Samples> times;
   const auto time = [&](const std::string& name, const Strings& argv) {
     times[name].push_back(milliseconds(box.command(argv)));
@@ -74,6 +78,7 @@ void measure() {
     time("run", {program, "run", "r.yaml"});
     if (round % 2 == 1) time("bare", bare);
     time("plan", {program, "plan", "gromacs-bench"});
+    if (has_capture) time("gpus", {program, "gpus"});
     time("peer run", {"snakemake", "--cores=1", "--quiet"});
     time("peer plan", {"snakemake", "--cores=1", "--dry-run"});
     times["overhead"].push_back(times["run"].back() - times["bare"].back());
@@ -82,17 +87,18 @@ void measure() {
   const auto [own, supervisor] = peak_memory(box);
 
   const std::string peer = "Snakemake " + std::string(trim(capture({{"snakemake", "--version"}}).out));
-  const Table table{
-      {"", "median", fmt::format("range of {}", rounds), "target"},
-      {row("molrun plan gromacs-bench", times["plan"], "under 20 ms"),
-       row(peer + ", dry run", times["peer plan"]),
-       row("bare podman run", times["bare"]),
-       row("molrun run, one step", times["run"]),
-       row("  more than bare, pair by pair", times["overhead"], "under 100 ms"),
-       row(peer + ", the same step", times["peer run"]),
-       row("  more than bare, pair by pair", times["peer overhead"]),
-       {"peak memory of molrun", fmt::format("{:.1f} MB", own)},
-       {"  with its supervisor", fmt::format("{:.1f} MB", own + supervisor), "", "under 30 MB"}}};
+  Table table{{"", "median", fmt::format("range of {}", rounds), "target"},
+              {row("molrun plan gromacs-bench", times["plan"], "under 20 ms"),
+               row(peer + ", dry run", times["peer plan"]),
+               row("bare podman run", times["bare"]),
+               row("molrun run, one step", times["run"]),
+               row("  more than bare, pair by pair", times["overhead"], "under 100 ms"),
+               row(peer + ", the same step", times["peer run"]),
+               row("  more than bare, pair by pair", times["peer overhead"]),
+               {"peak memory of molrun", fmt::format("{:.1f} MB", own)},
+               {"  with its supervisor", fmt::format("{:.1f} MB", own + supervisor), "", "under 30 MB"}}};
+  if (has_capture)
+    table.rows.push_back(row("molrun gpus, 63 captured partitions", times["gpus"], "under 30 ms"));
   fmt::print("\n{}, {}\n\n{}", first.machine.cpu_model, count_of(first.machine.usable_cpus, "CPU"),
              render_table(table));
 }

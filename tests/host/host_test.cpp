@@ -1,6 +1,7 @@
 #include "helpers/testing.hpp"
 #include "host/machine.hpp"
 #include "host/processes.hpp"
+#include "support/process.hpp"
 
 namespace molrun {
 namespace {
@@ -20,6 +21,11 @@ TEST(Cgroup, ReadsVersionOneEvenWhereAContainerHidesThePath) {
   EXPECT_EQ(cgroup_cpu_quota("3:cpuset:/\n2:cpu,cpuacct:/docker/1f\n", root.path()), 1);
   root.write("cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
   EXPECT_EQ(cgroup_cpu_quota("2:cpu,cpuacct:/\n", root.path()), std::nullopt);
+}
+
+TEST(Processes, HaveTheirOwnersName) {
+  EXPECT_EQ(process_owner(own_process().pid) + "\n", capture({{"id", "--user", "--name"}}).out);
+  EXPECT_EQ(process_owner(-1), "");
 }
 
 TEST(Liveness, APidAloneIsNotEnough) {

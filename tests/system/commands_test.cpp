@@ -73,8 +73,8 @@ TEST_F(Commands, WhatTheMachineLacksIsAProblemForPlanAndAnErrorForRun) {
 }
 
 TEST_F(Commands, EveryHelpHasExamples) {
-  for (const char* name :
-       {"run", "plan", "status", "logs", "cancel", "resume", "report", "list", "show", "exec", "analyze"}) {
+  for (const char* name : {"run", "plan", "status", "logs", "cancel", "resume", "report", "list", "show",
+                           "exec", "gpus", "analyze"}) {
     EXPECT_THAT(molrun({"--help"}).out, HasSubstr(std::string("\n  ") + name));
     EXPECT_THAT(molrun({name, "--help"}).out, HasSubstr(std::string("Examples:\n  molrun ") + name));
   }
@@ -124,6 +124,30 @@ TEST_F(Commands, JsonHasItsPromisedKeys) {
   const Json log = json({"analyze", "mdlog", "md.log"})["logs"][0];
   EXPECT_EQ(log.at("status"), "incomplete");
   EXPECT_EQ(log.at("ns_per_day"), nullptr);
+}
+
+TEST_F(Commands, GpusReadsAnotherMachinesRoot) {
+  env["MOLRUN_SYSROOT"] = "root";
+  EXPECT_THAT(molrun({"gpus"}).err, HasSubstr("MOLRUN_SYSROOT: root: no such file"));
+  write("root/sys/class/kfd/kfd/topology/nodes/0/properties", "simd_count 0\n");
+  EXPECT_EQ(json({"gpus"})["gpus"], Json::array());
+  write("root/sys/class/kfd/kfd/topology/nodes/1/properties",
+        "simd_count 480\ngfx_target_version 90008\ndrm_render_minor 129\nunique_id 7\n");
+  const Json gpu = json({"gpus"})["gpus"][0];
+  EXPECT_EQ(Json::array({gpu.at("index"), gpu.at("gfx"), gpu.at("render_minor"), gpu.at("vram_bytes"),
+                         gpu.at("physical_id")})
+                .dump(),
+            R"([0,"gfx908",129,null,"7"])");
+
+  Process watching = start({"gpus", "--watch"});
+  EXPECT_TRUE(eventually([&] { return contains(read("background.log"), "gfx908") || watching.poll(); }));
+  write("root/sys/class/kfd/kfd/topology/nodes/2/properties",
+        "simd_count 4\ngfx_target_version 90006\ndrm_render_minor 130\n");
+  EXPECT_TRUE(eventually([&] { return contains(read("background.log"), "gfx906") || watching.poll(); }));
+  watching.signal(SIGINT);
+  EXPECT_EQ(watching.wait(), 130);
+  EXPECT_THAT(read("background.log"),
+              testing::ContainsRegex("CPU load [0-9.]+ of [0-9]+; [0-9.]+ GiB of memory free"));
 }
 
 TEST_F(Commands, LogsFollowsARunToItsEnd) {

@@ -1,0 +1,145 @@
+#include "host/gpus.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "embedded/amd_gpus_txt.hpp"
+#include "host/processes.hpp"
+#include "host/sysfs.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr const char* kfd_folder = "sys/class/kfd/kfd";
+
+// The device folders of the graphics driver, by PCI address.
+using Cards = std::map<std::string, fs::path>;
+
+Cards find_cards(const fs::path& root) {
+  Cards cards;
+  for (const auto& [number, card] : numbered_entries(root / "sys/class/drm", "card")) {
+    const Fields uevent(read_attribute(card / "device/uevent"), '=');
+    if (uevent.text("DRIVER") == "amdgpu") cards[uevent.text("PCI_SLOT_NAME")] = card / "device";
+  }
+  return cards;
+}
+
+void name_model(Gpu& gpu, const std::string& device_id) {
+  const Strings known = words(Fields(embedded::amd_gpus_txt, ' ').text(device_id));
+  gpu.model = known.empty() ? "AMD device " + device_id : join({known.begin() + 1, known.end()}, " ");
+  if (gpu.gfx.empty() && !known.empty()) gpu.gfx = known.front();
+}
+
+std::optional<double> read_watts(const fs::path& device) {
+  for (const auto& [number, monitor] : numbered_entries(device / "hwmon", "hwmon")) {
+    for (const char* name : {"power1_average", "power1_input"}) {
+      if (const auto microwatts = read_number(monitor / name)) return static_cast<double>(*microwatts) / 1e6;
+    }
+  }
+  return std::nullopt;
+}
+
+void read_card(Gpu& gpu, const fs::path& device) {
+  gpu.compute_partition = read_attribute(device / "current_compute_partition");
+  gpu.memory_partition = read_attribute(device / "current_memory_partition");
+  gpu.busy_percent = read_number(device / "gpu_busy_percent");
+  gpu.watts = read_watts(device);
+  // The card's memory is not a partition's, even where a cgroup hides the other partitions.
+  if (gpu.partitions > 1 || !is_one_of(gpu.compute_partition, {"", "SPX"})) return;
+  gpu.vram_used_bytes = read_number(device / "mem_info_vram_used");
+  if (!gpu.vram_bytes) gpu.vram_bytes = read_number(device / "mem_info_vram_total");
+}
+
+std::optional<std::int64_t> read_vram(const fs::path& node) {
+  std::int64_t total = 0;
+  for (const auto& [number, bank] : numbered_entries(node / "mem_banks")) {
+    const Fields properties(read_attribute(bank / "properties"), ' ');
+    const bool is_vram = is_one_of(properties.text("heap_type"), {"1", "2"});  // public and private
+    if (is_vram)
+      total += std::clamp<std::int64_t>(properties.number("size_in_bytes").value_or(0), 0, INT64_MAX / 1024);
+  }
+  return total > 0 ? std::optional(total) : std::nullopt;
+}
+
+// Every process that has opened ROCm is listed for every GPU. Only one with memory there uses it.
+std::vector<GpuUser> read_users(const fs::path& root, const std::string& gpu_id) {
+  std::vector<GpuUser> users;
+  for (const auto& [pid, folder] : numbered_entries(root / kfd_folder / "proc")) {
+    const std::int64_t bytes = read_number(folder / ("vram_" + gpu_id)).value_or(0);
+    if (bytes <= 0) continue;
+    GpuUser& user = users.emplace_back(GpuUser{.pid = static_cast<int>(pid), .vram_bytes = bytes});
+    if (root != "/") continue;  // a captured machine's pids are not ours
+    user.user = process_owner(user.pid);
+    user.command = read_attribute(fmt::format("/proc/{}/comm", pid));
+  }
+  return users;
+}
+
+std::string unless_zero(const std::string& id) { return id == "0" ? "" : id; }
+
+Gpu read_node(const fs::path& node, const Fields& properties) {
+  Gpu gpu{.render_minor = properties.number("drm_render_minor"),
+          .xgmi_group = unless_zero(properties.text("hive_id")),
+          .vram_bytes = read_vram(node)};
+  if (const auto target = properties.number("gfx_target_version"); target > 0) gpu.gfx = gfx_name(*target);
+  name_model(gpu, fmt::format("{:04x}", properties.number("device_id").value_or(0)));
+
+  // A card that can be partitioned has the partition's number where the PCI function would be.
+  const bool can_split = gpu.gfx.starts_with("gfx94") || gpu.gfx.starts_with("gfx95");
+  if (const auto location = properties.number("location_id"); location > 0) {
+    gpu.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.{}", properties.number("domain").value_or(0),
+                                  *location / 256 % 256, *location / 8 % 32, can_split ? 0 : *location % 8);
+  }
+  for (const std::string& id : {can_split ? gpu.pci_address : "", unless_zero(properties.text("unique_id")),
+                                gpu.pci_address, fmt::format("renderD{}", *gpu.render_minor)}) {
+    if (gpu.physical_id.empty()) gpu.physical_id = id;
+  }
+  return gpu;
+}
+
+void read_topology(const fs::path& root, GpuSurvey& survey) {
+  for (const auto& [number, node] : numbered_entries(root / kfd_folder / "topology/nodes")) {
+    const auto text = read_if_readable(node / "properties");
+    const Fields properties(text.value_or(""), ' ');
+    if (properties.number("simd_count") == 0) continue;  // a CPU
+    if (properties.number("simd_count") > 0 && properties.number("drm_render_minor") > 0) {
+      survey.gpus.push_back(read_node(node, properties));
+      survey.gpus.back().users = read_users(root, read_attribute(node / "gpu_id"));
+    } else {
+      survey.warnings.push_back(
+          fmt::format("skipped {}: {}", node.string(),
+                      text ? "its properties are damaged"
+                           : "it cannot be read, as when a job or container was not given that GPU"));
+    }
+  }
+}
+
+}  // namespace
+
+std::string gfx_name(std::int64_t target_version) {
+  return fmt::format("gfx{}{:x}{:x}", target_version / 10000, target_version / 100 % 100,
+                     target_version % 100);
+}
+
+GpuSurvey survey_gpus(const fs::path& root) {
+  GpuSurvey survey;
+  read_topology(root, survey);
+  const Cards cards = find_cards(root);
+  if (!cards.empty() && !is_present(root / kfd_folder)) {
+    survey.warnings.emplace_back("the kernel has no compute driver (KFD), so ROCm cannot use these GPUs");
+    for (const auto& [address, device] : cards) {
+      survey.gpus.push_back({.pci_address = address, .physical_id = address});
+      name_model(survey.gpus.back(), replace_all(read_attribute(device / "device"), "0x", ""));
+    }
+  }
+  int index = 0;
+  for (Gpu& gpu : survey.gpus) {
+    gpu.index = index++;
+    gpu.partitions = static_cast<int>(std::ranges::count(survey.gpus, gpu.physical_id, &Gpu::physical_id));
+    if (cards.contains(gpu.pci_address)) read_card(gpu, cards.at(gpu.pci_address));
+  }
+  return survey;
+}
+
+}  // namespace molrun

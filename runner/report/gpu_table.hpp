@@ -1,0 +1,15 @@
+// GPUs and the machine's load, for people.
+#pragma once
+
+#include "host/gpus.hpp"
+#include "host/machine.hpp"
+#include "report/document.hpp"
+
+namespace molrun {
+
+Table gpu_table(const std::vector<Gpu>& gpus);
+
+// "CPU load 3.2 of 64; 120.5 GiB of memory free"
+std::string describe_load(const Load& load, const Machine& machine);
+
+}  // namespace molrun
