@@ -152,9 +152,9 @@ class Executor {
       fail(Fault::machine, "another molrun has started step '" + step.name + "'",
            "let only one work on a run");
     }
-    running_.push_back({.step = step, .attempt = attempt, .supervisor = start_supervisor(attempt, order)});
     record_of(step).attempt = number;
     session_.save();
+    running_.push_back({.step = step, .attempt = attempt, .supervisor = start_supervisor(attempt, order)});
   }
 
   void collect_ended() {

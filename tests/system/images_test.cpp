@@ -88,12 +88,15 @@ TEST_F(Images, CtrlCDuringABuildLeavesNothingRunning) {
   define_image("RUN env BUILD=" + mark + " sleep 600");
   Process process = start(run_args({"--image", "mine"}));
   ASSERT_TRUE(eventually([&] { return !marked_processes("BUILD", mark).empty() || process.poll(); }));
-  const std::string before = podman_as_in("out", {"ps", "--all", "--external", "--quiet"}).out;
+  const auto containers = [&] {
+    return words(podman_as_in("out", {"ps", "--all", "--external", "--quiet"}).out);
+  };
+  const Strings before = containers();
   process.signal(SIGINT);
   EXPECT_EQ(process.wait(), 130);
   EXPECT_EQ(status().status, Status::cancelled);
   EXPECT_THAT(marked_processes("BUILD", mark), IsEmpty());
-  EXPECT_LT(podman_as_in("out", {"ps", "--all", "--external", "--quiet"}).out.size(), before.size());
+  EXPECT_THAT(containers(), Not(testing::IsSupersetOf(before)));
 }
 
 TEST_F(Images, ABuildOutlivesKillNineAndIsNotRepeated) {

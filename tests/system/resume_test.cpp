@@ -140,7 +140,6 @@ TEST_F(Folders, ALiveRunSurvivesBeingCopiedAndMoved) {
   recipe("steps: [{name: a, run: [sh, -c, 'echo >> count; until [ -e go ]; do sleep 0.02; done']}]");
   Process process = start(run_args());
   ASSERT_TRUE(wait_for_file(process, "out/count"));
-  ASSERT_TRUE(eventually([&] { return contains(read("out/run.json"), R"("attempt": 1)"); }));
   fs::copy(path() / "out", path() / "copy", fs::copy_options::recursive);
   EXPECT_TRUE(exits(0, molrun({"cancel", "copy"})));
   EXPECT_EQ(step_statuses(), "a:running");
