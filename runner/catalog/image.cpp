@@ -30,8 +30,9 @@ Image load_image(const fs::path& file) {
 }
 
 bool is_reference(const std::string& text) {
-  if (text.empty() || std::isalnum(static_cast<unsigned char>(text[0])) == 0 || words(text).size() > 1)
+  if (text.empty() || std::isalnum(static_cast<unsigned char>(text[0])) == 0 || words(text).size() > 1) {
     return false;
+  }
   const bool is_id = text.size() >= 12 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
   return is_id || text.find_first_of("/:") != std::string::npos;
 }

@@ -30,8 +30,9 @@ ParamType read_type(const Yaml& node) {
 template <typename T>
 Value or_reject(const std::optional<T>& value, const std::string& text, const char* kind,
                 const char* example) {
-  if (!value)
+  if (!value) {
     fail(Fault::usage, fmt::format("'{}' is not {}", text, kind), fmt::format("write it as {}", example));
+  }
   return *value;
 }
 
@@ -80,8 +81,9 @@ Value parse_value(const Param& param, const std::string& text) {
     fail(Fault::usage, "'" + text + "' is not one of the choices",
          "choose from: " + join(param.choices, ", "));
   }
-  if (is_path(param) && text.empty())
+  if (is_path(param) && text.empty()) {
     fail(Fault::usage, "the path is empty", "name a " + to_text(param.type));
+  }
   return value;
 }
 

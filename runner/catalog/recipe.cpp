@@ -87,8 +87,9 @@ class StepReader {
     const Yaml* grace = node_.find("grace");
     if (grace == nullptr) return;
     step_.grace_seconds = grace->number();
-    if (step_.grace_seconds < 0)
+    if (step_.grace_seconds < 0) {
       grace->reject("'grace' is negative", "give a number of seconds, such as 120");
+    }
   }
 
   MetricSpec read_metric(const Yaml& node) {
@@ -169,8 +170,9 @@ Recipe load_recipe(const fs::path& file) {
                 .image = root.text("image"),
                 .uses = root.text("uses")};
   for (const Yaml& example : root.items("examples")) recipe.examples.push_back(example.text());
-  for (const Yaml& node : root.items("files"))
+  for (const Yaml& node : root.items("files")) {
     recipe.files.push_back(read_companion(node, file.parent_path()));
+  }
   read_params(root, recipe);
   for (const Yaml& node : root.items("steps")) {
     recipe.steps.push_back(StepReader(recipe, node).read(root.variables()));

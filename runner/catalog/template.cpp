@@ -41,8 +41,9 @@ Strings Template::placeholders() const {
 std::optional<std::string> Template::fill(const Lookup& lookup) const {
   if (pieces_.size() == 1 && pieces_[0].is_placeholder) return lookup(pieces_[0].text);
   std::string text;
-  for (const Piece& piece : pieces_)
+  for (const Piece& piece : pieces_) {
     text += piece.is_placeholder ? lookup(piece.text).value_or("") : piece.text;
+  }
   return text;
 }
 

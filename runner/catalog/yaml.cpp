@@ -43,8 +43,9 @@ void reject_pasted_forms(const std::string& content, const fs::path& file) {
       fail(Fault::usage, place + "a no-break space stands where YAML needs a plain one",
            "retype the spaces of this line");
     }
-    if (line.starts_with("```"))
+    if (line.starts_with("```")) {
       fail(Fault::usage, place + "this is Markdown's code fence", "delete the ``` lines");
+    }
   }
 }
 
@@ -54,8 +55,9 @@ std::vector<YAML::Node> parse_documents(const fs::path& file) {
     fail(Fault::usage, file.string() + ": is over 1 MiB", "check that this is the YAML file you meant");
   }
   std::string content = read_file(file);
-  if (!contains(content, "\n"))
+  if (!contains(content, "\n")) {
     content = replace_all(content, "\r", "\n");  // yaml-cpp ends no line at a lone CR
+  }
   reject_pasted_forms(content, file);
   try {
     return YAML::LoadAll(content);
@@ -100,8 +102,9 @@ class YamlConverter {
     if (key.IsMap()) map.reject("YAML reads {{ as the start of a map", quote_placeholder);
     Yaml entry = convert(value, key, depth);
     entry.key_ = convert(key, key, depth).text();
-    if (map.find(entry.key_) != nullptr)
+    if (map.find(entry.key_) != nullptr) {
       entry.reject(entry.subject() + " is given twice", "remove one of them");
+    }
     map.children_.push_back(std::move(entry));
   }
 
@@ -140,8 +143,9 @@ std::string Yaml::subject() const { return key_.empty() ? "this item" : "'" + ke
 
 void Yaml::allow_keys(const Strings& known) const {
   for (const Yaml& entry : entries()) {
-    if (!is_one_of(entry.key_, known))
+    if (!is_one_of(entry.key_, known)) {
       entry.reject("unknown key " + entry.subject(), suggest(entry.key_, known));
+    }
   }
 }
 

@@ -85,8 +85,9 @@ void reject_unknown_options(const Strings& leftovers, const std::vector<Option>&
 
 std::string flag_value(const Option& option, const std::string& text) {
   const auto value = text == "{}" ? true : parse_bool(text);
-  if (!value)
+  if (!value) {
     fail(Fault::usage, "--" + option.name + ": '" + text + "' is not true or false", "give it no value");
+  }
   return to_text(*value);
 }
 

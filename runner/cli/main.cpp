@@ -62,8 +62,9 @@ int dispatch(Strings args) {
   const std::string name = args.front();
   args.erase(args.begin());
   if (is_one_of(name, {"help", "--help", "-h"})) throw HelpRequest(overview());
-  if (name == "--version")
+  if (name == "--version") {
     throw HelpRequest(wants_json(args) ? version_json() : "molrun " MOLRUN_VERSION "\n");
+  }
   if (name == supervise_command) {
     supervise();
     return 0;
@@ -71,11 +72,13 @@ int dispatch(Strings args) {
 
   const std::vector<Entry> known = commands();
   const Entry* command = find_named(known, name);
-  if (command == nullptr)
+  if (command == nullptr) {
     fail(Fault::usage, "unknown command '" + name + "'", suggest(name, names_of(known)));
+  }
   for (const std::string& arg : args) {
-    if (!is_utf8(arg))
+    if (!is_utf8(arg)) {
       fail(Fault::usage, "'" + arg + "' is not UTF-8, so no record could hold it", "rename or retype it");
+    }
   }
   const Environment environment = own_environment();
   return command->function(args, {environment, default_catalog(environment), built_in_workloads()});

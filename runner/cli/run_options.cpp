@@ -76,8 +76,9 @@ std::map<std::string, std::string> take_params(Arguments& arguments, const Recip
   }
   auto operand = arguments.operands.begin() + 1;
   for (const Param& param : recipe.params) {
-    if (param.positional && !params.contains(param.name) && operand != arguments.operands.end())
+    if (param.positional && !params.contains(param.name) && operand != arguments.operands.end()) {
       params[param.name] = *operand++;
+    }
   }
   if (operand != arguments.operands.end()) {
     fail(Fault::usage, "unexpected argument '" + *operand + "'",
@@ -94,8 +95,9 @@ std::optional<int> read_cpus(const Arguments& arguments) {
 }
 
 fs::path choose_folder(const Arguments& arguments, const std::string& id, const World& world) {
-  if (arguments.has("out") && arguments.last("out").empty())
+  if (arguments.has("out") && arguments.last("out").empty()) {
     fail(Fault::usage, "--out is empty", "name a folder");
+  }
   // With links resolved, a run has one path however it is reached.
   const fs::path folder =
       absolute_path(arguments.has("out") ? fs::path(arguments.last("out"))
@@ -116,8 +118,9 @@ Request read_settings(const Arguments& arguments, const World& world) {
   Request request{.runtime = arguments.last("runtime")};
   for (const std::string& text : arguments.all("bind")) {
     const Mount& mount = request.binds.emplace_back(at_place("--bind", [&] { return parse_mount(text); }));
-    if (!is_present(mount.source))
+    if (!is_present(mount.source)) {
       fail(Fault::usage, "--bind: " + mount.source.string() + " does not exist", "check the spelling");
+    }
   }
   for (const std::string& text : arguments.all("env")) {
     const auto [name, value] = split_assignment("env", text);
@@ -136,8 +139,9 @@ Option option_for(const Param& param) {
   Option option{.name = name, .help = param.help, .group = param_group, .spellings = "--" + name};
   if (name != param.name) option.spellings += ",--" + param.name;
   if (param.type == ParamType::boolean) {
-    if (param.default_text && parse_bool(*param.default_text) == true)
+    if (param.default_text && parse_bool(*param.default_text) == true) {
       option.help += " [on; --no-" + name + " turns it off]";
+    }
     option.spellings += ",!--no-" + name;
   } else {
     option.value = param.choices.empty() ? "<" + to_text(param.type) + ">" : join(param.choices, "|");

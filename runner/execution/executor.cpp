@@ -126,8 +126,9 @@ class Executor {
     if (!result && precedent.basis == now) result = give_verdict(step, attempt);
     precedent.succeeded = result && result->status == Status::succeeded;
     for (const fs::path& output : step.outputs) {
-      if (!is_present(run_.path() / output) || old_files_.is_anothers(output, step.name))
+      if (!is_present(run_.path() / output) || old_files_.is_anothers(output, step.name)) {
         precedent.lost_output = output;
+      }
     }
     return precedent;
   }
@@ -175,7 +176,8 @@ class Executor {
   }
 
   static Problem cut_short(const Step& step) {
-    return {.message = "step '" + step.name + "' was cut short: its supervisor was stopped from outside"};
+    return {.message = "step '" + step.name + "' was cut short: its supervisor was stopped from outside",
+            .hint = "molrun resume carries on with it"};
   }
 
   // The outputs go on record first: once there is a verdict, any other change to them is a person's.
@@ -224,8 +226,9 @@ class Executor {
 
   std::string describe_progress() {
     Strings parts;
-    for (RunningStep& running : running_)
+    for (RunningStep& running : running_) {
       parts.push_back(running.progress.describe(running.step, run_.path()));
+    }
     return "  " + join(parts, " | ");
   }
 

@@ -62,8 +62,9 @@ ErrandResult run_in_foreground(const Errand& errand, const World& world) {
         {.mark = launch.name, .grace_seconds = default_grace_seconds}, [&] { return !process.poll(); },
         signal == SIGHUP ? SIGTERM : signal);
   }
-  if (const Strings discard = runtime->discard(launch.name); process.wait() > 128 && !discard.empty())
+  if (const Strings discard = runtime->discard(launch.name); process.wait() > 128 && !discard.empty()) {
     capture({discard});
+  }
   return {command, process.wait()};
 }
 

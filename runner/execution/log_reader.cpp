@@ -11,8 +11,9 @@ std::vector<LogFile> logs_of(const RunFolder& run, const Record& record, const s
   std::vector<LogFile> logs;
   if (only.empty()) logs.push_back({"getting the image", run.image_log()});
   for (const StepRecord& step : record.steps) {
-    if (step.attempt > 0 && (only.empty() || step.name == only))
+    if (step.attempt > 0 && (only.empty() || step.name == only)) {
       logs.push_back({step.name, run.path() / step.log});
+    }
   }
   std::erase_if(logs, [](const LogFile& log) { return !is_present(log.path); });
   return logs;

@@ -70,8 +70,9 @@ void RunFolder::require_unused() const {
   }
   fs::path nearest = path_;
   while (!is_present(nearest) && nearest.has_relative_path()) nearest = nearest.parent_path();
-  if (!fs::is_directory(nearest))
+  if (!fs::is_directory(nearest)) {
     fail(Fault::usage, nearest.string() + ": is not a folder", "choose another --out");
+  }
   std::error_code absent;
   for (const fs::path& entry : fs::recursive_directory_iterator(path_, absent)) {
     // A molrun that was killed in its first moments has left no more than this.

@@ -41,8 +41,9 @@ Section error_section(const Record& record) {
 
 Section inputs_section(const Record& record) {
   Table table{.header = {"input", "source", "SHA-256"}};
-  for (const InputRecord& input : record.inputs)
+  for (const InputRecord& input : record.inputs) {
     table.rows.push_back({input.name, input.source, input.sha256});
+  }
   return {.title = "Inputs", .table = table};
 }
 

@@ -21,8 +21,9 @@ void check_exit_code(const Step& step, int code, const fs::path& log, const Runt
 }
 
 void require_output(const fs::path& output, const fs::path& folder) {
-  if (!is_present(folder / output))
+  if (!is_present(folder / output)) {
     fail(Fault::work, "it exited with 0, but did not write " + output.string());
+  }
 }
 
 Value read_metric(const MetricRule& rule, const fs::path& file, const fs::path& folder) {
@@ -54,8 +55,9 @@ AttemptResult judge(const Step& step, const AttemptExit& exit, const fs::path& f
     check_exit_code(step, exit.exit_code.value_or(1), folder / log, runtime);
     for (const fs::path& output : step.outputs) require_output(output, folder);
     Values metrics = step.read_result ? step.read_result(folder) : Values{};
-    for (const MetricRule& rule : step.metrics)
+    for (const MetricRule& rule : step.metrics) {
       metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);
+    }
     return {.status = Status::succeeded, .metrics = metrics};
   } catch (const Error& error) {
     Problem problem = error.problem();

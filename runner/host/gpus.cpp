@@ -56,8 +56,9 @@ std::optional<std::int64_t> read_vram(const fs::path& node) {
   for (const auto& [number, bank] : numbered_entries(node / "mem_banks")) {
     const Fields properties(read_attribute(bank / "properties"), ' ');
     const bool is_vram = is_one_of(properties.text("heap_type"), {"1", "2"});  // public and private
-    if (is_vram)
+    if (is_vram) {
       total += std::clamp<std::int64_t>(properties.number("size_in_bytes").value_or(0), 0, INT64_MAX / 1024);
+    }
   }
   return total > 0 ? std::optional(total) : std::nullopt;
 }

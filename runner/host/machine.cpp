@@ -43,8 +43,9 @@ std::optional<int> cgroup_cpu_quota(const std::string& membership, const fs::pat
     if (fields.size() < 3 || (!fields[1].empty() && !is_one_of("cpu", split(fields[1], ',')))) continue;
     fs::path group = fs::path(join({fields.begin() + 2, fields.end()}, ":")).relative_path();
     for (bool more = true; more; group = group.parent_path()) {
-      if (const auto quota = quota_of(root / fields[1] / group))
+      if (const auto quota = quota_of(root / fields[1] / group)) {
         tightest = std::min(*quota, tightest.value_or(*quota));
+      }
       more = !group.empty();
     }
   }

@@ -50,8 +50,9 @@ ProcessId own_process() {
 
 Liveness liveness(const ProcessId& process) {
   // The boot id comes first, since a laptop's name changes with its network.
-  if (process.boot_id != boot_id())
+  if (process.boot_id != boot_id()) {
     return process.host == host_name() ? Liveness::gone : Liveness::on_another_host;
+  }
   const auto stat = read_stat(process.pid);
   return stat && stat->start_ticks == process.start_ticks ? Liveness::alive : Liveness::gone;
 }

@@ -61,8 +61,9 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
     document.sections.push_back({.title = "The first step's whole command (--script shows them all)",
                                  .code = "$ " + shell_line(full_command(task, plan.steps.front()))});
   }
-  if (!explanation.notes.empty())
+  if (!explanation.notes.empty()) {
     document.sections.push_back({.title = "Notes", .note = join(explanation.notes, "\n")});
+  }
   if (!problems.empty()) document.sections.push_back({.title = "Problems", .note = join(problems, "\n")});
   return document;
 }

@@ -14,8 +14,9 @@ int cpus_of(const Task& task) { return task.request.cpus.value_or(task.facts.mac
 
 void require_one_writer(const Plan& plan, const Recipe& recipe) {
   std::map<fs::path, std::string> writers;
-  for (const char* own : {"run.json", "report.html", "inputs", "logs", "state", "previous"})
+  for (const char* own : {"run.json", "report.html", "inputs", "logs", "state", "previous"}) {
     writers[own] = "molrun";
+  }
   for (const Step& step : plan.steps) {
     for (const fs::path& output : step.outputs) {
       for (const auto& [path, writer] : writers) {
@@ -88,8 +89,9 @@ std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
   for (const Step& step : plan.steps) {
     if (step.has_placeholders && contains(step.command.argv.front(), "{{")) continue;
     for (const Problem& problem : task.software.runtime->problems(launch_of(task, step))) {
-      if (std::ranges::find(problems, problem.message, &Problem::message) == problems.end())
+      if (std::ranges::find(problems, problem.message, &Problem::message) == problems.end()) {
         problems.push_back(problem);
+      }
     }
   }
   return problems;

@@ -71,8 +71,9 @@ class StepPlanner {
     if (!text || is_deferred(step_)) return;
     step_.cpus_asked = *text;
     const std::int64_t cpus = *text == "all" ? context_.cpus : parse_integer(*text).value_or(0);
-    if (cpus < 1)
+    if (cpus < 1) {
       fail(Fault::usage, "'cpus' cannot be '" + *text + "'", "give a whole number from 1, or all");
+    }
     step_.cpus = static_cast<int>(std::min<std::int64_t>(cpus, context_.cpus));
   }
 
@@ -124,8 +125,9 @@ Values collect_metrics(const std::vector<Step>& steps, const Results& results) {
   Values metrics;
   for (const Step& step : steps) {
     if (!results.contains(step.name)) continue;
-    for (const auto& [name, value] : results.at(step.name))
+    for (const auto& [name, value] : results.at(step.name)) {
       metrics[uses[name] > 1 ? step.name + "." + name : name] = value;
+    }
   }
   return metrics;
 }
@@ -136,8 +138,9 @@ Work plan_recipe_steps(const Recipe& recipe, const Request& request, const WorkC
   Work work;
   StepPlanner planner(recipe, request, context);
   for (const StepSpec& spec : recipe.steps) {
-    if (applies(spec, context.params))
+    if (applies(spec, context.params)) {
       work.steps.push_back(at_place(spec.place, [&] { return planner.plan(spec); }));
+    }
   }
   work.metrics = collect_metrics(work.steps, context.facts.results);
   return work;

@@ -47,8 +47,9 @@ void complete_params(Request& request, const Recipe& recipe) {
 Values typed_params(const Request& request, const Recipe& recipe) {
   Values values;
   for (const Param& param : recipe.params) {
-    if (request.params.contains(param.name))
+    if (request.params.contains(param.name)) {
       values[param.name] = parse_value(param, request.params.at(param.name));
+    }
   }
   return values;
 }

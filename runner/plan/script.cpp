@@ -36,8 +36,9 @@ std::string step_text(const Task& task, const Step& step) {
            shell_line({{"echo", step.name + " needs " + step.waits_for + ": fill it in above"}}) +
            " >&2\nexit 1\n";
   }
-  if (is_deferred(step))
+  if (is_deferred(step)) {
     text += comment("A guess: molrun would settle this command with " + step.waits_for + ".");
+  }
   for (const fs::path& output : step.outputs) {
     if (output.has_parent_path()) text += line({"mkdir", "-p", "--", output.parent_path()});
   }

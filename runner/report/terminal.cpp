@@ -14,8 +14,9 @@ std::string indented(const std::string& text) {
 
 std::string render_section(const Section& section) {
   Table bars;
-  for (const Bar& bar : section.bars)
+  for (const Bar& bar : section.bars) {
     bars.rows.push_back({bar.label, fmt::format("{} {}", bar.value, section.unit)});
+  }
   return "\n" + printable(section.title) + "\n" + indented(section.note) + render_table(section.table, "  ") +
          render_table(bars, "  ") + indented(section.code);
 }
@@ -36,8 +37,9 @@ std::string render_table(const Table& table, const std::string& indent) {
   std::string text;
   for (const Strings& row : rows) {
     std::string line = indent;
-    for (std::size_t i = 0; i < row.size(); ++i)
+    for (std::size_t i = 0; i < row.size(); ++i) {
       line.append(row[i]).append(widths[i] - width_of(row[i]) + 2, ' ');
+    }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
   return text;
@@ -45,8 +47,9 @@ std::string render_table(const Table& table, const std::string& indent) {
 
 std::string render_text(const Document& document) {
   std::string text = document.title + (document.status.empty() ? "" : ": " + document.status) + "\n";
-  for (const std::string& line : {document.subtitle, document.headline})
+  for (const std::string& line : {document.subtitle, document.headline}) {
     text += line.empty() ? "" : line + "\n";
+  }
   text = printable(text);
   for (const Section& section : document.sections) text += render_section(section);
   return text;

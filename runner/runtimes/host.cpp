@@ -28,8 +28,10 @@ class Host final : public Runtime {
     const std::string& program = launch.command.argv.at(0);
     const Environment& env = launch.command.env;
     // A program given by its path may be one that an earlier step makes.
-    if (contains(program, "/") || find_program(program, env.contains("PATH") ? env.at("PATH") : search_path_))
+    if (contains(program, "/") ||
+        find_program(program, env.contains("PATH") ? env.at("PATH") : search_path_)) {
       return {};
+    }
     return {{.message = "'" + program + "' is not installed, or not on PATH",
              .hint = "install it or load its module; or leave out --runtime host to use a container"}};
   }

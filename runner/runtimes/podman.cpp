@@ -90,8 +90,9 @@ class Podman final : public Runtime, public ImageStore {
       notes.push_back("Podman's store copies an image at every start (vfs), so molrun keeps its images in " +
                       own_store().string());
     }
-    if (!state_.proven)
+    if (!state_.proven) {
       notes.emplace_back("Podman is yet to be tried here; its options may change on the first run");
+    }
     return notes;
   }
 

@@ -51,8 +51,9 @@ std::string circumstances(const Environment& environment) {
 PodmanState recall_podman(const Environment& environment) {
   try {
     const Json cache = Json::parse(read_if_readable(cache_file(environment)).value_or(""));
-    if (cache.at("format") != cache_format || cache.at("circumstances") != circumstances(environment))
+    if (cache.at("format") != cache_format || cache.at("circumstances") != circumstances(environment)) {
       return {};
+    }
     return cache.at("podman");
   } catch (const Json::exception&) {
     return {};  // absent or damaged: Podman is asked again
@@ -71,8 +72,9 @@ std::optional<std::string> indexed_image(const fs::path& store, const std::strin
   try {
     for (const Json& image :
          Json::parse(read_if_readable(store / (driver + "-images/images.json")).value_or(""))) {
-      if (is_one_of(reference, image.value("names", Strings{})))
+      if (is_one_of(reference, image.value("names", Strings{}))) {
         return "sha256:" + image.at("id").get<std::string>();
+      }
     }
   } catch (const Json::exception&) {
     // The index is Podman's own, and only a short cut: where it reads differently, Podman is asked.

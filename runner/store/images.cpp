@@ -141,9 +141,10 @@ class Provider {
 
   [[noreturn]] void give_up(const std::string& action, const std::string& usual_fix) const {
     std::string output;
-    if (is_present(log_))
+    if (is_present(log_)) {
       for_each_block(
           log_, [&](std::string_view block) { output += block; }, log_start_);
+    }
     const std::string fix = store_.known_fix(output);
     fail(Fault::machine, fmt::format("cannot {}; the whole log is {}", action, log_.string()),
          fix.empty() ? usual_fix : fix, excerpt_of(output));

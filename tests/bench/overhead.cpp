@@ -38,8 +38,9 @@ std::pair<double, double> peak_memory(Sandbox& box) {
     peaks.first = std::max(peaks.first, peak_megabytes(pid));
     for (const std::string& child :
          words(read_if_readable(fmt::format("/proc/{0}/task/{0}/children", pid)).value_or(""))) {
-      if (read_if_readable("/proc/" + child + "/comm") == "step-supervisor\n")
+      if (read_if_readable("/proc/" + child + "/comm") == "step-supervisor\n") {
         peaks.second = std::max(peaks.second, peak_megabytes(child));
+      }
     }
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
@@ -97,8 +98,9 @@ void measure() {
                row("  more than bare, pair by pair", times["peer overhead"]),
                {"peak memory of molrun", fmt::format("{:.1f} MB", own)},
                {"  with its supervisor", fmt::format("{:.1f} MB", own + supervisor), "", "under 30 MB"}}};
-  if (has_capture)
+  if (has_capture) {
     table.rows.push_back(row("molrun gpus, 63 captured partitions", times["gpus"], "under 30 ms"));
+  }
   fmt::print("\n{}, {}\n\n{}", first.machine.cpu_model, count_of(first.machine.usable_cpus, "CPU"),
              render_table(table));
 }

@@ -99,8 +99,9 @@ TEST(Mounts, ReadEachForm) {
   EXPECT_EQ(parse_mount("/a/:/a/"), (Mount{"/a", "/a", false}));
   EXPECT_EQ(parse_mount("/a:ro"), (Mount{"/a", "/a", true}));
   EXPECT_EQ(parse_mount(R"(/a\:b:/c:ro)"), (Mount{"/a:b", "/c", true}));
-  for (const char* text : {"", "/a:b", "/a:/b:z"})
+  for (const char* text : {"", "/a:b", "/a:/b:z"}) {
     EXPECT_THAT(complaint_of([&] { parse_mount(text); }), HasSubstr("is not SRC")) << text;
+  }
 }
 
 TEST(Catalog, AnEarlierFolderHidesALaterOne) {
@@ -115,12 +116,15 @@ TEST(Catalog, AnEarlierFolderHidesALaterOne) {
 
 TEST(Catalog, EveryBuiltInEntryLoadsUnderItsOwnName) {
   const Catalog catalog({source_folder()});
-  for (const std::string& name : keys_of(catalog.entries(Kind::recipe)))
+  for (const std::string& name : keys_of(catalog.entries(Kind::recipe))) {
     EXPECT_EQ(catalog.recipe(name).name, name);
-  for (const std::string& name : keys_of(catalog.entries(Kind::image)))
+  }
+  for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
     EXPECT_EQ(catalog.image(name).name, name);
-  for (const std::string& name : keys_of(catalog.entries(Kind::site)))
+  }
+  for (const std::string& name : keys_of(catalog.entries(Kind::site))) {
     EXPECT_EQ(catalog.site(name).name, name);
+  }
 }
 
 }  // namespace

@@ -20,8 +20,9 @@ TEST(ImageChain, TheReferenceFollowsTheContentAndNotThePlace) {
 }
 
 TEST(ImageChain, OnlyARealLoopbackAddressIsLocal) {
-  for (const char* reference : {"127.0.0.1:5000/a", "localhost:5000/a:1", "[::1]:5000/a"})
+  for (const char* reference : {"127.0.0.1:5000/a", "localhost:5000/a:1", "[::1]:5000/a"}) {
     EXPECT_TRUE(is_on_loopback(reference)) << reference;
+  }
   for (const char* reference :
        {"127.0.0.1.example/a", "localhost.example/a", "localhost:5000", "a/127.0.0.1"}) {
     EXPECT_FALSE(is_on_loopback(reference)) << reference;

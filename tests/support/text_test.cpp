@@ -11,8 +11,9 @@ namespace {
 TEST(Text, NumbersAreWholeTextsAndFinite) {
   EXPECT_EQ(parse_integer("+12"), 12);
   EXPECT_EQ(parse_number("-1.5e3"), -1500);
-  for (const char* text : {"", "12x", "1.0", " 1", "+-1", "99999999999999999999"})
+  for (const char* text : {"", "12x", "1.0", " 1", "+-1", "99999999999999999999"}) {
     EXPECT_FALSE(parse_integer(text)) << text;
+  }
   for (const char* text : {"nan", "inf", "1,5", "1e999"}) EXPECT_FALSE(parse_number(text)) << text;
 }
 
@@ -31,8 +32,9 @@ TEST(Text, PrintableTextCannotDriveATerminal) {
 
 TEST(Text, RecognisesBrokenUtf8) {
   EXPECT_TRUE(is_utf8("Ångström 水 🧬"));
-  for (const char* text : {"\xc5", "\xc0\xaf", "\xe0\x80\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80"})
+  for (const char* text : {"\xc5", "\xc0\xaf", "\xe0\x80\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80"}) {
     EXPECT_FALSE(is_utf8(text));
+  }
 }
 
 TEST(Shell, ReadsBackEveryQuotedWord) {

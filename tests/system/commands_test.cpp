@@ -106,8 +106,9 @@ TEST_F(Commands, JsonHasItsPromisedKeys) {
       Json::parse(R"({"/format": 1, "/status": "succeeded", "/reason": null, "/runtime": "host",
       "/scheduler": "local", "/image/id": null, "/metrics/n": 2, "/steps/1/name": "b", "/steps/1/status": "succeeded",
       "/steps/1/argv/1": "2", "/steps/1/exit_code": 0})");
-  for (const auto& entry : expected.items())
+  for (const auto& entry : expected.items()) {
     EXPECT_EQ(record.at(Json::json_pointer(entry.key())), entry.value()) << entry.key();
+  }
   EXPECT_EQ(record, Json::parse(read("out/run.json")));
   for (const char* name : {"status", "cancel"}) EXPECT_EQ(json({name, record["id"]}), record);
   EXPECT_EQ(json({"report", "out"})["runs"][0], record);
@@ -175,13 +176,14 @@ TEST_F(Commands, ATerminalShowsProgressAndTimeLeft) {
   env["TERM"] = "xterm";
   const std::string line = shell_line({launcher}) + " " + shell_line({run_args()});
   EXPECT_THAT(capture(command({"script", "--quiet", "--command", line, "/dev/null"})).out,
-              testing::ContainsRegex("\r\x1b\\[K  count: [0-9.]+ s, [234]% done, [0-9. min]+ s left"));
+              testing::ContainsRegex("\r\x1b[[]K  count: [0-9.]+ s, [234]% done, [0-9. min]+ s left"));
 }
 
 TEST_F(Commands, ReportsStandAloneAndSideBySide) {
   recipe("params: {n: {}}\nsteps: [{name: a, run: [echo, '{{n}}'], metrics: {speed: '(.*)'}}]");
-  for (const char* n : {"11", "22"})
+  for (const char* n : {"11", "22"}) {
     ASSERT_TRUE(exits(0, molrun({"run", "r.yaml", "--runtime=host", "--n", n, "--out", n})));
+  }
   EXPECT_THAT(read("11/report.html"), AllOf(HasSubstr("<td>speed</td><td>11</td>"),
                                             Not(testing::ContainsRegex(R"(src="|href=|url[(]|@import)"))));
   EXPECT_THAT(molrun({"report", "11", "22", "--out", "both.html"}).out,
@@ -193,7 +195,7 @@ TEST_F(Commands, ADamagedRunIsNamedAndHidesNoOther) {
   recipe("steps: [{name: a, run: ['true']}]");
   ASSERT_TRUE(exits(0, run()));
   ASSERT_TRUE(exits(0, molrun({"run", "r.yaml", "--runtime", "host"})));
-  write("out/state/sessions/1/session.json", "{\"format\": 1, \"id\": ");
+  write("out/state/sessions/1/session.json", R"({"format": 1, "id": )");
   EXPECT_THAT(molrun({"status", "out"}).err, HasSubstr("session.json: damaged"));
   EXPECT_EQ(json({"list", "runs"})["runs"].size(), 1);
   write("out/state/sessions/1/session.json", "{\"format\": 2}");

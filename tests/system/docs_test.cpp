@@ -41,8 +41,9 @@ class Docs : public InPodman {
         ++commands;
         continue;
       }
-      for (const std::string& part : split(replace_all(line, "...", "\n"), '\n'))
+      for (const std::string& part : split(replace_all(line, "...", "\n"), '\n')) {
         EXPECT_THAT(printed, HasSubstr(part));
+      }
     }
     return commands;
   }

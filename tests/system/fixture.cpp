@@ -38,8 +38,9 @@ Strings SystemTest::leftovers(const std::string& folder) {
   Strings found;
   for (const Attempt& attempt : RunFolder(path() / folder).last_attempts()) {
     const AttemptStart step = attempt.start();
-    for (const int pid : marked_processes(step_variable, step.mark))
+    for (const int pid : marked_processes(step_variable, step.mark)) {
       found.push_back("process " + std::to_string(pid));
+    }
     if (step.discard.empty()) continue;
     Strings exists(step.discard.begin(), std::ranges::find(step.discard, "rm"));
     append(exists, {"container", "exists", step.mark});

@@ -80,8 +80,9 @@ class Reader {
   void read_ending(std::string_view line) {
     if (in_error_) {
       in_error_ = !line.starts_with("For more information") && !line.starts_with("-----");
-      if (in_error_ && log_.error.size() < 1000)
+      if (in_error_ && log_.error.size() < 1000) {
         log_.error.append(log_.error.empty() ? "" : " ").append(line);
+      }
     } else if (is_error_heading(line)) {
       ending_.cause = MdStatus::failed;
       in_error_ = true;
@@ -125,8 +126,9 @@ class Reader {
     const auto percent = name.empty() ? std::nullopt : parse_number(name.back());
     while (!name.empty() && parse_number(name.back())) name.pop_back();
     // A starred row is the time of separate PME ranks, which overlaps the other rows.
-    if (percent && !name.empty() && name.back() != "*")
+    if (percent && !name.empty() && name.back() != "*") {
       log_.activities.push_back({join(name, " "), *percent});
+    }
   }
 
   void read_speed(std::string_view line) {

@@ -59,9 +59,10 @@ void require_readable(const TprHeader& header, const Results& results) {
 Benchmark read_benchmark(const WorkContext& context) {
   const Values& params = context.params;
   const auto steps = count_in(params, "steps");
-  if (!steps)
+  if (!steps) {
     fail(Fault::usage, "the workload gromacs-bench needs the int parameter 'steps'",
          "see: molrun show gromacs-bench");
+  }
   Benchmark bench{.gmx = value_in<std::string>(params, "gmx").value_or("gmx"),
                   .steps = *steps,
                   .warmup = count_in(params, "warmup").value_or(*steps / 4),

@@ -23,8 +23,9 @@ Section activity_section(const Values& timing) {
   Section section{
       .title = "Where the time went", .note = "The share of wall time in the first repeat.", .unit = "%"};
   for (const auto& [name, value] : timing) {
-    if (name.starts_with(activity_prefix))
+    if (name.starts_with(activity_prefix)) {
       section.bars.push_back({name.substr(activity_prefix.size()), to_number(value).value_or(0)});
+    }
   }
   std::ranges::sort(section.bars, std::greater{}, &Bar::value);
   return section;
@@ -32,8 +33,9 @@ Section activity_section(const Values& timing) {
 
 std::string simd_note(const Values& timing) {
   if (!timing.contains("simd") || !timing.contains("best_simd") ||
-      timing.at("simd") == timing.at("best_simd"))
+      timing.at("simd") == timing.at("best_simd")) {
     return "";
+  }
   return fmt::format(
       "This GROMACS was built for {}. The processor also has {}, so a build for that may be faster.",
       to_text(timing.at("simd")), to_text(timing.at("best_simd")));
@@ -47,8 +49,9 @@ Values read_timing(const fs::path& folder, const fs::path& log_file, int warmup)
     fail(Fault::work, fmt::format("mdrun exited with 0, but {} {}", log_file.string(), cause), hint);
   };
   if (log.status != MdStatus::completed) reject("shows no completed run: " + to_text(log.status), "");
-  if (!log.ns_per_day)
+  if (!log.ns_per_day) {
     reject("holds no ns/day", "a minimisation has none; benchmark a run input with integrator = md");
+  }
   if (warmup > 0 && !log.timed_from_step) reject("shows that the warm-up was timed too", "");
 
   Values timing{{"ns_per_day", *log.ns_per_day}};
@@ -58,8 +61,9 @@ Values read_timing(const fs::path& folder, const fs::path& log_file, int warmup)
   }
   if (!log.simd.empty()) timing["simd"] = log.simd;
   if (!log.best_simd.empty()) timing["best_simd"] = log.best_simd;
-  for (const MdActivity& activity : log.activities)
+  for (const MdActivity& activity : log.activities) {
     timing[std::string(activity_prefix) + activity.name] = activity.percent;
+  }
   return timing;
 }
 
@@ -86,8 +90,9 @@ void summarise_timings(const std::vector<Values>& timings, Work& work) {
     if (first.contains(name)) work.metrics[name] = first.at(name);
   }
   work.sections.push_back(speed);
-  if (Section activities = activity_section(first); !activities.bars.empty())
+  if (Section activities = activity_section(first); !activities.bars.empty()) {
     work.sections.push_back(std::move(activities));
+  }
 }
 
 }  // namespace molrun
