@@ -3,3 +3,4 @@ name: gromacs
 summary: Debian's GROMACS 2022.5, for CPUs
 containerfile: Containerfile
 base: debian
+targets: [cpu]

@@ -23,6 +23,7 @@ uses: gromacs-bench
 steps:
   - name: version
     summary: Ask GROMACS how it was built
+    gpus: 0
     run: ["{{gmx}}", -quiet, --version]
     metrics:
       gromacs_version: {pattern: '^GROMACS version:\s+(.+)', type: string}
@@ -30,12 +31,14 @@ steps:
 
   - name: solvate
     summary: Fill a cube of 4 nm with water
+    gpus: 0
     unless: tpr
     run: ["{{gmx}}", -quiet, solvate, -cs, spc216.gro, -box, 4, -o, water/box.gro]
     outputs: [water/box.gro]
 
   - name: topology
     summary: Describe the molecules as SPC/E water
+    gpus: 0
     unless: tpr
     run: ["{{gmx}}", -quiet, pdb2gmx, -f, water/box.gro, -ff, oplsaa, -water, spce,
           -o, water/conf.gro, -p, water/topol.top, -i, water/posre.itp]
@@ -43,6 +46,7 @@ steps:
 
   - name: grompp
     summary: Make the run input
+    gpus: 0
     unless: tpr
     run: ["{{gmx}}", -quiet, grompp, -f, "{{recipe.dir}}/water.mdp", -c, water/conf.gro, -p, water/topol.top,
           -po, water/mdout.mdp, -o, water.tpr]

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
+#include "support/console.hpp"
 #include "support/error.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
@@ -12,10 +14,12 @@ namespace molrun {
 namespace {
 
 std::string noun(Kind kind) {
-  return std::array{"recipe", "image", "site"}.at(static_cast<std::size_t>(kind));
+  return std::array{"recipe", "image", "site", "diagnosis"}.at(static_cast<std::size_t>(kind));
 }
 
-std::string subfolder(Kind kind) { return kind == Kind::image ? "containers" : noun(kind) + "s"; }
+std::string subfolder(Kind kind) {
+  return std::array{"recipes", "containers", "sites", "diagnoses"}.at(static_cast<std::size_t>(kind));
+}
 
 }  // namespace
 
@@ -55,14 +59,51 @@ Site Catalog::site(const std::string& name_or_file) const {
   return load_site(locate(Kind::site, name_or_file));
 }
 
-Image Catalog::image(const std::string& name_or_reference) const {
-  if (is_reference(name_or_reference)) return {.name = name_or_reference, .reference = name_or_reference};
+std::vector<Image> Catalog::variants(const std::string& name_or_reference) const {
+  if (is_reference(name_or_reference)) return {{.name = name_or_reference, .reference = name_or_reference}};
+  const std::string name = split(name_or_reference, '@').front();
   const auto known = entries(Kind::image);
-  if (!known.contains(name_or_reference)) {
-    fail(Fault::usage, "unknown image '" + name_or_reference + "'",
-         suggest(name_or_reference, keys_of(known)) + " (or give a reference with its tag, as NAME:TAG)");
+  if (!known.contains(name)) {
+    fail(Fault::usage, "unknown image '" + name + "'",
+         suggest(name, keys_of(known)) + " (or give a reference with its tag, as NAME:TAG)");
   }
-  return load_image(known.at(name_or_reference));
+  std::vector<Image> all = load_variants(known.at(name));
+  if (name == name_or_reference) return all;
+  Strings names;
+  for (const Image& image : all) {
+    names.push_back(image.variant.empty() ? name : join({name, image.variant}, "@"));
+    if (names.back() == name_or_reference) return {image};
+  }
+  fail(Fault::usage, "unknown variant '" + name_or_reference + "'", "choose from: " + join(names, ", "));
+}
+
+std::vector<fs::path> Catalog::files(Kind kind) const {
+  std::vector<fs::path> files;
+  Strings seen;
+  for (const fs::path& folder : folders_) {
+    for (const auto& [name, file] : Catalog({folder}).entries(kind)) {
+      if (!is_one_of(name, seen)) files.push_back(file);
+      seen.push_back(name);
+    }
+  }
+  return files;
+}
+
+Site Catalog::site_of_host(const std::string& host) const {
+  for (const fs::path& file : files(Kind::site)) {
+    Site site;
+    or_warn([&] { site = load_site(file); });
+    if (has_host(site, host)) return site;
+  }
+  return site("local");
+}
+
+std::vector<Signature> Catalog::signatures() const {
+  std::vector<Signature> all;
+  for (const fs::path& file : files(Kind::diagnosis)) {
+    or_warn([&] { std::ranges::copy(load_signatures(file), std::back_inserter(all)); });
+  }
+  return all;
 }
 
 Catalog default_catalog(const Environment& environment) {

@@ -1,20 +1,21 @@
-// Finds recipes, images and sites by name. Only what is asked for is read.
+// Finds recipes, images, sites and diagnoses by name. Only what is asked for is read.
 #pragma once
 
 #include <map>
 #include <string>
 #include <vector>
 
+#include "catalog/diagnosis.hpp"
 #include "catalog/image.hpp"
 #include "catalog/recipe.hpp"
 #include "catalog/site.hpp"
 
 namespace molrun {
 
-enum class Kind { recipe, image, site };
+enum class Kind { recipe, image, site, diagnosis };
 
-// A folder holds recipes/, containers/ and sites/, with NAME.yaml or NAME/recipe.yaml (image.yaml,
-// site.yaml) in them. An earlier folder hides the same name in a later one.
+// A folder holds recipes/, containers/, sites/ and diagnoses/, with NAME.yaml or NAME/recipe.yaml
+// (image.yaml, site.yaml) in them. An earlier folder hides the same name in a later one.
 class Catalog {
  public:
   explicit Catalog(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
@@ -23,10 +24,19 @@ class Catalog {
 
   [[nodiscard]] Recipe recipe(const std::string& name_or_file) const;
   [[nodiscard]] Site site(const std::string& name_or_file) const;
-  [[nodiscard]] Image image(const std::string& name_or_reference) const;
+
+  // All of a name's, or the one that NAME@VARIANT or a reference means.
+  [[nodiscard]] std::vector<Image> variants(const std::string& name_or_reference) const;
+
+  // These two read many files, and warn of one that is faulty.
+  [[nodiscard]] Site site_of_host(const std::string& host) const;  // "local" if none claims it
+  [[nodiscard]] std::vector<Signature> signatures() const;
 
  private:
   [[nodiscard]] fs::path locate(Kind kind, const std::string& name_or_file) const;
+
+  // Those of earlier folders first.
+  [[nodiscard]] std::vector<fs::path> files(Kind kind) const;
 
   std::vector<fs::path> folders_;
 };

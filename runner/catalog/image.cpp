@@ -2,31 +2,72 @@
 
 #include "catalog/names.hpp"
 #include "catalog/yaml.hpp"
+#include "support/pattern.hpp"
 
 namespace molrun {
 
-Image load_image(const fs::path& file) {
-  const Yaml root = Yaml::load(file, image_format);
-  const bool built = root.find("containerfile") != nullptr;
-  if (built == (root.find("reference") != nullptr)) {
-    root.reject("an image is either pulled or built", "give one of 'reference' and 'containerfile'");
+namespace {
+
+Strings read_targets(const Yaml& variant, const std::string& key) {
+  const Pattern amd("^gfx[0-9]{1,2}[0-9a-f]{2}$", Pattern::Use::match);
+  Strings targets;
+  for (const Yaml& node : variant.items(key)) {
+    if (!is_one_of(node.text(), {cpu_target, nvidia_target}) && !amd.matches(node.text())) {
+      node.reject("'" + node.text() + "' is no target",
+                  "write cpu, nvidia, or what molrun gpus shows, such as gfx90a");
+    }
+    targets.push_back(node.text());
   }
-  root.allow_keys(built ? Strings{"format", "name", "summary", "containerfile", "base"}
-                        : Strings{"format", "name", "summary", "reference", "bootstrap"});
-  Image image{.source = absolute_path(file),
-              .name = read_name(root),
-              .summary = root.text("summary"),
-              .reference = root.text("reference"),
-              .bootstrap = root.text("bootstrap"),
-              .base = root.text("base")};
+  return targets;
+}
+
+// `keys` are those that the node may have besides a variant's own.
+Image read_variant(const Yaml& node, Image image, Strings keys) {
+  const bool built = node.find("containerfile") != nullptr;
+  if (built == (node.find("reference") != nullptr)) {
+    node.reject("an image is either pulled or built", "give one of 'reference' and 'containerfile'");
+  }
+  append(keys, built ? Strings{"containerfile", "base"} : Strings{"reference", "bootstrap"});
+  append(keys, {"rocm", "targets", "unconfirmed"});
+  node.allow_keys(keys);
+  image.reference = node.text("reference");
+  image.bootstrap = node.text("bootstrap");
+  image.base = node.text("base");
+  image.rocm = read_version(node, "rocm");
+  image.targets = read_targets(node, "targets");
+  image.unconfirmed = read_targets(node, "unconfirmed");
   if (built) {
-    image.containerfile = image.source.parent_path() / root.text("containerfile");
-    at_place(root.at("containerfile").place(), [&] { require_file(image.containerfile); });
+    image.containerfile = image.source.parent_path() / node.text("containerfile");
+    at_place(node.at("containerfile").place(), [&] { require_file(image.containerfile); });
   } else if (!is_reference(image.reference)) {
-    root.at("reference").reject("'" + image.reference + "' is no image reference", "write REGISTRY/NAME:TAG");
+    node.at("reference").reject("'" + image.reference + "' is no image reference", "write REGISTRY/NAME:TAG");
   }
-  if (const Yaml* release = root.find("bootstrap")) require_name(*release, image.bootstrap);
+  if (const Yaml* release = node.find("bootstrap")) require_name(*release, image.bootstrap);
   return image;
+}
+
+}  // namespace
+
+std::vector<Image> load_variants(const fs::path& file) {
+  const Yaml root = Yaml::load(file, image_format);
+  Image image{.source = absolute_path(file), .name = read_name(root), .summary = root.text("summary")};
+  if (root.find("variants") == nullptr)
+    return {read_variant(root, image, {"format", "name", "summary", "variants"})};
+
+  root.allow_keys({"format", "name", "summary", "variants"});
+  std::vector<Image> variants;
+  for (const Yaml& node : root.entries("variants")) {
+    require_name(node, replace_all(node.key(), ".", "-"));  // a version may be part of it
+    image.variant = node.key();
+    variants.push_back(read_variant(node, image, {}));
+  }
+  if (variants.empty())
+    root.at("variants").reject("'variants' is empty", "add one, as NAME: {reference: ...}");
+  return variants;
+}
+
+std::string full_name(const Image& image) {
+  return image.variant.empty() ? image.name : image.name + "@" + image.variant;
 }
 
 bool is_reference(const std::string& text) {

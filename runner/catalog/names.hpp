@@ -1,4 +1,4 @@
-// What the catalog accepts as a name or a relative path.
+// What the catalog accepts as a name, a version or a relative path.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 
 #include "catalog/yaml.hpp"
 #include "support/error.hpp"
+#include "support/version.hpp"
 
 namespace molrun {
 
@@ -29,6 +30,18 @@ inline const std::string& require_name(const Yaml& node, const std::string& name
 }
 
 inline std::string read_name(const Yaml& map) { return require_name(map.at("name"), map.at("name").text()); }
+
+inline void require_version(const std::string& text) {
+  if (parse_version(text).empty())
+    fail(Fault::usage, "'" + text + "' is no version", "write it as 6.3 or 6.3.1");
+}
+
+// Empty if the key is absent.
+inline std::string read_version(const Yaml& map, const std::string& key) {
+  std::string text = map.text(key);
+  if (const Yaml* node = map.find(key)) at_place(node->place(), [&] { require_version(text); });
+  return text;
+}
 
 // The path in its plain form. Fails unless it names something below the folder where it starts.
 inline fs::path require_inner_path(const fs::path& path, const std::string& folder) {

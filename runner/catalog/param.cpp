@@ -49,6 +49,14 @@ Value parse_typed(ParamType type, const std::string& text) {
   }
 }
 
+bool read_flag(const Yaml& node, const std::string& key, ParamType type, ParamType needed) {
+  if (node.flag(key) && type != needed) {
+    node.at(key).reject(fmt::format("only a {} can be '{}'", to_text(needed), key),
+                        "add type: " + to_text(needed));
+  }
+  return node.flag(key);
+}
+
 std::optional<double> read_limit(const Yaml& node, const std::string& key, ParamType type) {
   const Yaml* limit = node.find(key);
   if (limit == nullptr) return std::nullopt;
@@ -88,13 +96,16 @@ Value parse_value(const Param& param, const std::string& text) {
 }
 
 Param read_param(const Yaml& node) {
-  node.allow_keys({"type", "help", "default", "optional", "positional", "min", "max", "choices"});
+  node.allow_keys({"type", "help", "default", "optional", "positional", "min", "max", "choices",
+                   "with_folder", "writable"});
   require_name(node, node.key());
   if (is_one_of(node.key(), {"help", "json", "set", "recipe"})) {
     node.reject("'" + node.key() + "' is molrun's own word", "give the parameter another name");
   }
   Param param{.name = node.key(), .help = node.text("help"), .positional = node.flag("positional")};
   if (const Yaml* type = node.find("type")) param.type = read_type(*type);
+  param.with_folder = read_flag(node, "with_folder", param.type, ParamType::file);
+  param.writable = read_flag(node, "writable", param.type, ParamType::directory);
   param.min = read_limit(node, "min", param.type);
   param.max = read_limit(node, "max", param.type);
   for (const Yaml& choice : node.items("choices")) {

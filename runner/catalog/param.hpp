@@ -22,6 +22,8 @@ struct Param {
   std::optional<std::string> default_text;
   bool required = true;
   bool positional = false;
+  bool with_folder = false;  // a file that is read where it is, among its neighbours
+  bool writable = false;     // a directory that steps may change
   std::optional<double> min;
   std::optional<double> max;
   Strings choices;

@@ -14,14 +14,46 @@ Pattern read_pattern(const Yaml& node) {
   return at_place(node.place(), [&] { return Pattern(expression); });
 }
 
+Template parse_template(const Yaml& node) {
+  const std::string& text = node.text();
+  return at_place(node.place(), [&] { return Template(text); });
+}
+
+Template read_checked_template(const Yaml& node, const Recipe& so_far) {
+  Strings known = names_of(so_far.params);
+  append(known,
+         {placeholder::run_dir, placeholder::run_cpus, placeholder::run_gpus, placeholder::recipe_dir});
+  for (const StepSpec& earlier : so_far.steps) {
+    for (const MetricSpec& metric : earlier.metrics) {
+      known.push_back(fmt::format("{}{}.{}", placeholder::metric_prefix, earlier.name, metric.name));
+    }
+  }
+  Template parsed = parse_template(node);
+  for (const std::string& name : parsed.placeholders()) {
+    if (name == placeholder::run_args) {
+      node.reject("{{run.args}} stands for any number of arguments",
+                  "make it an item of its own in 'run', after the program");
+    }
+    if (!is_one_of(name, known)) node.reject("unknown placeholder {{" + name + "}}", suggest(name, known));
+  }
+  return parsed;
+}
+
+int read_gpus(const Yaml& node) {
+  const std::int64_t count = parse_integer(node.text()).value_or(-1);
+  if (count < 0 || count > most_gpus)
+    node.reject("'gpus' cannot be '" + node.text() + "'", "give a whole number from 0");
+  return static_cast<int>(count);
+}
+
 // Reads one step, and checks all that it refers to against the recipe so far.
 class StepReader {
  public:
   StepReader(const Recipe& recipe, const Yaml& node) : recipe_(recipe), node_(node) {}
 
   StepSpec read(const std::vector<Yaml>& shared_env) {
-    node_.allow_keys({"name", "summary", "when", "unless", "needs", "run", "env", "cpus", "network", "grace",
-                      "outputs", "metrics", "progress"});
+    node_.allow_keys({"name", "summary", "when", "unless", "needs", "run", "env", "cpus", "gpus", "network",
+                      "grace", "outputs", "metrics", "tables", "progress"});
     step_.name = read_name(node_);
     if (find_named(recipe_.steps, step_.name) != nullptr) {
       node_.reject("there already is a step '" + step_.name + "'", "give each step its own name");
@@ -30,13 +62,16 @@ class StepReader {
     step_.summary = node_.text("summary");
     step_.when = read_condition("when");
     step_.unless = read_condition("unless");
-    step_.network = node_.flag("network");
+    read_network();
     read_needs();
     read_command();
     read_grace();
     for (const Yaml& entry : shared_env) step_.env[entry.key()] = read_template(entry);
     for (const Yaml& entry : node_.variables()) step_.env[entry.key()] = read_template(entry);
     if (const Yaml* cpus = node_.find("cpus")) step_.cpus = read_template(*cpus);
+    if (const Yaml* gpus = node_.find("gpus")) step_.gpus = read_template(*gpus);
+    for (const Yaml& table : node_.entries("tables"))
+      step_.tables.emplace_back(table.key(), read_template(table));
     for (const Yaml& output : node_.items("outputs")) step_.outputs.push_back(read_template(output));
     for (const Yaml& metric : node_.entries("metrics")) step_.metrics.push_back(read_metric(metric));
     if (const Yaml* progress = node_.find("progress")) {
@@ -80,7 +115,18 @@ class StepReader {
       run.reject("'run' must be a list of a program and its arguments",
                  "write run: [wc, -l, file]; for pipes and redirection, run: [sh, -c, 'a | b']");
     }
-    for (const Yaml& argument : run.items()) step_.run.push_back(read_template(argument));
+    for (const Yaml& argument : run.items()) {
+      const Template text = parse_template(argument);
+      step_.run.push_back(
+          text.is_only(placeholder::run_args) && !step_.run.empty() ? text : read_template(argument));
+    }
+  }
+
+  void read_network() {
+    const Yaml* network = node_.find("network");
+    if (network == nullptr) return;
+    step_.network =
+        contains(network->text(), "{{") ? read_template(*network) : Template(to_text(network->boolean()));
   }
 
   void read_grace() {
@@ -108,26 +154,11 @@ class StepReader {
   }
 
   Template read_template(const Yaml& node) {
-    const std::string& text = node.text();
-    Template parsed = at_place(node.place(), [&] { return Template(text); });
+    Template parsed = read_checked_template(node, recipe_);
     for (const std::string& name : parsed.placeholders()) {
-      if (const Strings known = known_placeholders(); !is_one_of(name, known)) {
-        node.reject("unknown placeholder {{" + name + "}}", suggest(name, known));
-      }
       if (name.starts_with(placeholder::metric_prefix)) add_need(split(name, '.')[1]);
     }
     return parsed;
-  }
-
-  [[nodiscard]] Strings known_placeholders() const {
-    Strings known = names_of(recipe_.params);
-    append(known, {placeholder::run_dir, placeholder::run_cpus, placeholder::recipe_dir});
-    for (const StepSpec& earlier : recipe_.steps) {
-      for (const MetricSpec& metric : earlier.metrics) {
-        known.push_back(fmt::format("{}{}.{}", placeholder::metric_prefix, earlier.name, metric.name));
-      }
-    }
-    return known;
   }
 
   const Recipe& recipe_;
@@ -161,22 +192,27 @@ fs::path read_companion(const Yaml& node, const fs::path& folder) {
 
 Recipe load_recipe(const fs::path& file) {
   const Yaml root = Yaml::load(file, recipe_format);
-  root.allow_keys(
-      {"format", "name", "summary", "examples", "image", "uses", "files", "params", "env", "steps"});
+  root.allow_keys({"format", "name", "summary", "examples", "image", "gpus", "uses", "files", "params", "env",
+                   "steps", "headline"});
   Recipe recipe{.source = absolute_path(file),
                 .text = read_file(file),
                 .name = read_name(root),
                 .summary = root.text("summary"),
                 .image = root.text("image"),
-                .uses = root.text("uses")};
-  for (const Yaml& example : root.items("examples")) recipe.examples.push_back(example.text());
+                .uses = root.text("uses"),
+                .examples = root.texts("examples")};
+  if (const Yaml* gpus = root.find("gpus")) recipe.gpus = read_gpus(*gpus);
   for (const Yaml& node : root.items("files")) {
     recipe.files.push_back(read_companion(node, file.parent_path()));
   }
   read_params(root, recipe);
   for (const Yaml& node : root.items("steps")) {
     recipe.steps.push_back(StepReader(recipe, node).read(root.variables()));
+    for (const Template& argument : recipe.steps.back().run)
+      recipe.takes_args |= argument.is_only(placeholder::run_args);
   }
+  if (const Yaml* headline = root.find("headline"))
+    recipe.headline = read_checked_template(*headline, recipe);
   if (recipe.steps.empty() && recipe.uses.empty()) {
     root.reject("the recipe has no steps", "add steps: [{name: hello, run: [echo, hello]}]");
   }

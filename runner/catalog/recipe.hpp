@@ -14,6 +14,7 @@
 namespace molrun {
 
 inline constexpr int recipe_format = 1;
+inline constexpr int most_gpus = 4096;
 inline constexpr double default_grace_seconds = 60;
 
 struct MetricSpec {
@@ -38,10 +39,12 @@ struct StepSpec {
   std::vector<Template> run;
   std::map<std::string, Template> env;
   std::optional<Template> cpus;
-  bool network = false;
+  std::optional<Template> gpus;
+  Template network;
   double grace_seconds = default_grace_seconds;
   std::vector<Template> outputs;
   std::vector<MetricSpec> metrics;
+  std::vector<std::pair<std::string, Template>> tables;  // title and file
   std::optional<ProgressSpec> progress;
 };
 
@@ -51,7 +54,10 @@ struct Recipe {
   std::string name;
   std::string summary;
   std::string image;
-  std::string uses;  // a workload, which plans what YAML cannot say
+  std::string uses;         // a workload, which plans what YAML cannot say
+  int gpus = 0;             // unless the user asks for another number
+  bool takes_args = false;  // a step uses {{run.args}}
+  std::optional<Template> headline;
   Strings examples;
   std::vector<fs::path> files;  // relative to the recipe's folder
   std::vector<Param> params;
@@ -62,6 +68,8 @@ struct Recipe {
 namespace placeholder {
 inline constexpr const char* run_dir = "run.dir";
 inline constexpr const char* run_cpus = "run.cpus";
+inline constexpr const char* run_gpus = "run.gpus";
+inline constexpr const char* run_args = "run.args";
 inline constexpr const char* recipe_dir = "recipe.dir";
 inline constexpr std::string_view metric_prefix = "steps.";  // steps.STEP.METRIC
 }  // namespace placeholder

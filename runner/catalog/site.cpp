@@ -1,9 +1,52 @@
 #include "catalog/site.hpp"
 
+#include <fnmatch.h>
+
 #include "catalog/names.hpp"
 #include "catalog/yaml.hpp"
 
 namespace molrun {
+
+namespace {
+
+fs::path read_absolute(const Yaml& node) {
+  if (!node.text().starts_with('/'))
+    node.reject("'" + node.text() + "' is a relative path", "start it with /");
+  return node.text();
+}
+
+fs::path read_absolute(const Yaml& map, const std::string& key) {
+  const Yaml* node = map.find(key);
+  return node != nullptr ? read_absolute(*node) : "";
+}
+
+HostSetup read_setup(const Yaml& node) {
+  node.allow_keys({"modules", "source", "conda", "venv", "rocm"});
+  return {.modules = node.texts("modules"),
+          .source = read_absolute(node, "source"),
+          .conda = node.text("conda"),
+          .venv = read_absolute(node, "venv"),
+          .rocm = read_version(node, "rocm")};
+}
+
+// `keys` are those that the file may have besides the settings.
+Settings read_settings(const Yaml& root, Strings keys) {
+  append(keys, {"format", "runtime", "binds", "env", "images", "environments"});
+  root.allow_keys(keys);
+  Settings settings{.runtime = root.text("runtime")};
+  for (const Yaml& node : root.items("binds")) {
+    const std::string bind = read_absolute(node);
+    settings.binds.push_back(at_place(node.place(), [&] { return parse_mount(bind); }));
+  }
+  for (const Yaml& node : root.variables()) settings.env[node.key()] = node.text();
+  for (const Yaml& node : root.entries("images"))
+    settings.images[require_name(node, node.key())] = node.text();
+  for (const Yaml& node : root.entries("environments"))
+    settings.environments[require_name(node, node.key())] = read_setup(node);
+  return settings;
+}
+
+}  // namespace
 
 Mount parse_mount(const std::string& text) {
   Strings fields;
@@ -28,20 +71,42 @@ Mount parse_mount(const std::string& text) {
   return {.source = source, .target = target, .read_only = read_only};
 }
 
+bool is_system_folder(const fs::path& folder) {
+  return is_one_of(folder.string(), {"/", "/bin", "/etc", "/lib", "/opt", "/usr", "/usr/bin", "/usr/lib"});
+}
+
 Site load_site(const fs::path& file) {
   const Yaml root = Yaml::load(file, site_format);
-  root.allow_keys({"format", "name", "summary", "runtime", "binds", "env"});
+  const Settings settings =
+      read_settings(root, {"name", "summary", "hosts", "gpu", "rocm", "leases", "datasets", "image_scripts"});
   Site site{.source = absolute_path(file),
             .name = read_name(root),
             .summary = root.text("summary"),
-            .runtime = root.at("runtime").text()};
-  for (const Yaml& node : root.items("binds")) {
-    const std::string& bind = node.text();
-    if (!bind.starts_with('/')) node.reject("'" + bind + "' is a relative path", "start it with /");
-    site.binds.push_back(at_place(node.place(), [&] { return parse_mount(bind); }));
-  }
-  for (const Yaml& entry : root.variables()) site.env[entry.key()] = entry.text();
+            .hosts = root.texts("hosts"),
+            .gpu = root.text("gpu"),
+            .rocm = read_version(root, "rocm"),
+            .leases = read_absolute(root, "leases"),
+            .settings = settings};
+  if (root.at("runtime").text().empty())
+    root.at("runtime").reject("'runtime' is empty", "name one, such as podman");
+  for (const Yaml& node : root.entries("datasets"))
+    site.datasets[require_name(node, node.key())] = read_absolute(node);
+  for (const Yaml& node : root.entries("image_scripts"))
+    site.image_scripts[require_name(node, node.key())] = read_absolute(node);
   return site;
+}
+
+bool has_host(const Site& site, const std::string& host) {
+  return std::ranges::any_of(site.hosts, [&](const std::string& pattern) {
+    const std::string name = contains(pattern, ".") ? host : split(host, '.').front();
+    return ::fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+  });
+}
+
+Config load_config(const fs::path& file) {
+  if (!is_present(file)) return {};
+  const Yaml root = Yaml::load(file, config_format);
+  return {.site = root.text("site"), .settings = read_settings(root, {"site"})};
 }
 
 }  // namespace molrun

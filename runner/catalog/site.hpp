@@ -1,4 +1,4 @@
-// A site says where runs happen: the runtime to use, and the storage and variables that every step gets.
+// A site says where runs happen, and what every run there needs. docs/sites.md describes its YAML.
 #pragma once
 
 #include <string>
@@ -10,6 +10,7 @@
 namespace molrun {
 
 inline constexpr int site_format = 1;
+inline constexpr int config_format = 1;
 
 struct Mount {
   fs::path source;
@@ -22,15 +23,51 @@ struct Mount {
 // Reads SRC[:DST[:ro]]. In a path, "\:" is a colon.
 Mount parse_mount(const std::string& text);
 
+// Bound at its own path, it would hide an image's programs.
+bool is_system_folder(const fs::path& folder);
+
+// How software that is installed on the host becomes usable. The parts apply in this order.
+struct HostSetup {
+  Strings modules;
+  fs::path source;  // a script for bash
+  std::string conda;
+  fs::path venv;
+  std::string rocm;  // the version of an installation in /opt
+};
+
+// What both a site's profile and the user's configuration can say.
+struct Settings {
+  std::string runtime;
+  std::vector<Mount> binds;
+  Environment env;
+  std::map<std::string, std::string> images;      // what to use instead of the catalog's image of that name
+  std::map<std::string, HostSetup> environments;  // the same, for the runtime host
+};
+
 struct Site {
   fs::path source;
   std::string name;
   std::string summary;
-  std::string runtime;
-  std::vector<Mount> binds;
-  Environment env;
+  Strings hosts;    // patterns for the names of its machines
+  std::string gpu;  // these two describe those machines, for planning elsewhere
+  std::string rocm;
+  fs::path leases;
+  std::map<std::string, fs::path> datasets;
+  std::map<std::string, std::string> image_scripts;  // patterns for scripts that name the site's own image
+  Settings settings;
 };
 
 Site load_site(const fs::path& file);
+
+bool has_host(const Site& site, const std::string& host);
+
+// The user's configuration.
+struct Config {
+  std::string site;
+  Settings settings;
+};
+
+// Without the file, nothing is set.
+Config load_config(const fs::path& file);
 
 }  // namespace molrun

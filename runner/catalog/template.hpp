@@ -18,6 +18,9 @@ class Template {
   explicit Template(std::string_view text = {});
 
   [[nodiscard]] Strings placeholders() const;
+  [[nodiscard]] bool is_only(const std::string& placeholder) const {
+    return pieces_.size() == 1 && placeholders() == Strings{placeholder};
+  }
 
   // What `lookup` returns is inserted as it is, and never read for placeholders again. A placeholder
   // without a value leaves a gap; if it was the whole text, there is no result.

@@ -204,6 +204,12 @@ std::string Yaml::text(const std::string& key) const {
   return entry != nullptr ? entry->text() : "";
 }
 
+Strings Yaml::texts(const std::string& key) const {
+  Strings texts;
+  for (const Yaml& item : items(key)) texts.push_back(item.text());
+  return texts;
+}
+
 bool Yaml::flag(const std::string& key) const {
   const Yaml* entry = find(key);
   return entry != nullptr && entry->boolean();

@@ -33,6 +33,7 @@ class Yaml {
 
   // For optional keys: an absent one gives an empty result.
   [[nodiscard]] std::string text(const std::string& key) const;
+  [[nodiscard]] Strings texts(const std::string& key) const;
   [[nodiscard]] bool flag(const std::string& key) const;
   [[nodiscard]] const std::vector<Yaml>& items(const std::string& key) const;
   [[nodiscard]] const std::vector<Yaml>& entries(const std::string& key) const;

@@ -126,7 +126,7 @@ Arguments parse_arguments(const Usage& usage, const Strings& args) {
 
   Arguments arguments{.operands = app.remaining()};
   reject_unknown_options(arguments.operands, options, usage.unknown_option_hint);
-  append(arguments.operands, words.after_dashes);
+  append(usage.passes_on ? arguments.passed_on : arguments.operands, words.after_dashes);
   check_operands(usage, arguments.operands);
   for (std::size_t i = 0; i < options.size(); ++i) {
     for (const std::string& text : declared[i]->results()) {

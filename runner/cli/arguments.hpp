@@ -25,10 +25,12 @@ struct Usage {
   std::size_t fewest_operands = 0;
   std::size_t most_operands = SIZE_MAX;
   std::string unknown_option_hint;
+  bool passes_on = false;
 };
 
 struct Arguments {
   Strings operands;
+  Strings passed_on;                       // what followed --, if the usage keeps that apart
   std::map<std::string, Strings> options;  // each value given; "true" or "false" for a flag
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
@@ -50,7 +52,7 @@ struct HelpRequest : std::exception {
   std::string text;
 };
 
-// All that follows "--" is an operand.
+// All that follows "--" is an operand, unless the usage passes it on.
 Arguments parse_arguments(const Usage& usage, const Strings& args);
 
 }  // namespace molrun

@@ -4,7 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
-#include "cli/run_options.hpp"
+#include "cli/settings.hpp"
 #include "execution/foreground.hpp"
 
 namespace molrun {
@@ -16,7 +16,7 @@ int exec_command(const Strings& args, const World& world) {
           "Run a command in an image, or a shell without one. It starts in the current folder, which it\n"
           "may write to, and sees the site's storage. The exit code is the command's.",
       .options = setting_options(),
-      .examples = {"molrun exec gromacs -- gmx check -f traj.xtc",
+      .examples = {"molrun exec gromacs -- gmx check -f traj.xtc", "molrun exec pytorch --gpus 1 -- python3",
                    "molrun exec gromacs --bind /data:/data:ro"},
       .fewest_operands = 1,
       .unknown_option_hint = "if it is the command's, put -- before the command"};
@@ -29,7 +29,10 @@ int exec_command(const Strings& args, const World& world) {
                 .out = json ? STDERR_FILENO : -1};
   errand.request.image = arguments.operands[0];
   // The host runtime needs no image, but a wrong name here means that the command is mistyped.
-  resolve_image(world.catalog, errand.request.image);
+  if (const Request& request = errand.request;
+      !request.environments.contains(request.image) && !request.images.contains(request.image)) {
+    std::ignore = world.catalog.variants(request.image);
+  }
   const auto [command, exit_code] = run_in_foreground(errand, world);
   if (json) print(exec_json(command, exit_code));
   return exit_code;

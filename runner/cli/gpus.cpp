@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
+#include "cli/settings.hpp"
 #include "host/sysfs.hpp"
 #include "report/gpu_table.hpp"
 #include "report/terminal.hpp"
@@ -15,18 +16,26 @@
 namespace molrun {
 namespace {
 
-std::string describe(const GpuSurvey& survey) {
-  return survey.gpus.empty() ? "no AMD GPU found\n" : render_table(gpu_table(survey.gpus));
+std::vector<Claim> read_claims(const fs::path& folder) {
+  std::vector<Claim> claims;
+  or_warn([&] { claims = ClaimReader(folder, ClaimReader::Tidying::none).read(); });
+  return claims;
+}
+
+std::string describe(const GpuSurvey& survey, const std::vector<Claim>& claims) {
+  const Table queue = queue_table(claims);
+  return (survey.gpus.empty() ? "no GPU found\n" : render_table(gpu_table(survey.gpus, claims))) +
+         (queue.rows.empty() ? "" : "\n" + render_table(queue));
 }
 
 // Until a signal ends molrun.
-[[noreturn]] void watch(const fs::path& root) {
+[[noreturn]] void watch(const fs::path& root, const fs::path& leases) {
   const std::string new_page = ::isatty(STDOUT_FILENO) == 1 ? "\x1b[H\x1b[J" : "\n";
   const Machine machine = read_machine();
   std::signal(SIGPIPE, SIG_DFL);  // also when its reader has gone, whatever the parent chose
   while (true) {
     print(join({new_page + local_time(timestamp()) + "  " + describe_load(read_load(), machine),
-                describe(survey_gpus(root))},
+                describe(survey_gpus(root), read_claims(leases))},
                "\n\n"));
     std::this_thread::sleep_for(std::chrono::seconds(1));
   }
@@ -37,8 +46,10 @@ std::string describe(const GpuSurvey& survey) {
 int gpus_command(const Strings& args, const World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun gpus [--watch]",
-       .description = "Show this machine's AMD GPUs, and who is using them. ROCm need not be installed.",
-       .options = {{"watch", "", "Keep it up to date, beside CPU load and free memory, until Ctrl-C"}},
+       .description =
+           "Show this machine's GPUs, who is using them, and who is waiting. ROCm need not be installed.",
+       .options = {{"watch", "", "Keep it up to date, beside CPU load and free memory, until Ctrl-C"},
+                   site_option()},
        .examples = {"molrun gpus", "molrun gpus --watch"},
        .most_operands = 0},
       args);
@@ -48,8 +59,10 @@ int gpus_command(const Strings& args, const World& world) {
   const fs::path root = system_root(world.environment);
   const GpuSurvey survey = survey_gpus(root);
   for (const std::string& warning : survey.warnings) warn(warning);
-  if (arguments.flag("watch")) watch(root);
-  print(arguments.flag("json") ? gpus_json(survey) : describe(survey));
+  const fs::path leases = lease_folder(world.environment, read_site(arguments, world).leases);
+  if (arguments.flag("watch")) watch(root, leases);
+  const std::vector<Claim> claims = read_claims(leases);
+  print(arguments.flag("json") ? gpus_json(survey, claims) : describe(survey, claims));
   return 0;
 }
 

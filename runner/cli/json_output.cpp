@@ -1,5 +1,7 @@
 #include "cli/json_output.hpp"
 
+#include "catalog/site_json.hpp"
+#include "host/leases/queue.hpp"
 #include "plan/script.hpp"
 #include "support/json.hpp"
 
@@ -36,11 +38,12 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
                 {"deferred", is_deferred(step)},
                 {"waits_for", or_null(step.waits_for)},
                 {"needs", step.needs},
+                {"gpus", step.gpus},
                 {"argv", command.argv},
                 {"env", command.env},
                 {"outputs", step.outputs}};
   };
-  const ImageChain& chain = task.software.image;
+  const ImageChain& chain = task.equipment.image;
   return dump({{"recipe", task.recipe.name},
                {"params", typed_params(task.request, task.recipe)},
                {"folder", task.facts.folder},
@@ -49,12 +52,16 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
                {"scheduler", "local"},
                {"image",
                 {{"name", chain.empty() ? "" : chain.front().image.name},
+                 {"variant", chain.empty() ? "" : chain.front().image.variant},
+                 {"rocm", or_null(chain.empty() ? "" : chain.front().image.rocm)},
                  {"reference", chain.empty() ? "" : chain.front().reference},
                  {"id", explanation.image_id}}},
                {"cpus", plan.cpus},
+               {"gpus", plan.gpus},
                {"steps", array_of(plan.steps, step_json)},
                {"jobs", Json::array({Json{{"script", render_script(task, plan)}}})},
                {"notes", explanation.notes},
+               {"warnings", explanation.warnings},
                {"problems", explanation.problems}});
 }
 
@@ -100,35 +107,52 @@ std::string recipe_json(const Recipe& recipe) {
   };
   return dump(catalog_entry("recipe", recipe,
                             {{"image", or_null(recipe.image)},
+                             {"gpus", recipe.gpus},
                              {"uses", or_null(recipe.uses)},
                              {"params", array_of(recipe.params, param_json)},
                              {"steps", array_of(recipe.steps, step_json)}}));
 }
 
-std::string image_json(const StoredImage& stored) {
-  const Image& image = stored.image;
-  return dump(catalog_entry("image", image,
-                            {{"reference", or_null(image.reference)},
-                             {"bootstrap", or_null(image.bootstrap)},
-                             {"containerfile", or_null(image.containerfile)},
-                             {"base", or_null(image.base)},
-                             {"stored_as", stored.reference}}));
+std::string image_json(const Catalog& catalog, const std::string& name) {
+  const auto variant_json = [&](const Image& image) {
+    return Json{{"variant", or_null(image.variant)},
+                {"reference", or_null(image.reference)},
+                {"bootstrap", or_null(image.bootstrap)},
+                {"containerfile", or_null(image.containerfile)},
+                {"base", or_null(image.base)},
+                {"rocm", or_null(image.rocm)},
+                {"targets", image.targets},
+                {"unconfirmed", image.unconfirmed},
+                {"stored_as", resolve_image(catalog, image).front().reference}};
+  };
+  const std::vector<Image> variants = catalog.variants(name);
+  return dump(catalog_entry("image", variants.front(), {{"variants", array_of(variants, variant_json)}}));
 }
 
 std::string site_json(const Site& site) {
-  const auto bind_json = [](const Mount& bind) {
-    return Json{{"source", bind.source}, {"target", bind.target}, {"read_only", bind.read_only}};
-  };
-  return dump(catalog_entry(
-      "site", site,
-      {{"runtime", site.runtime}, {"binds", array_of(site.binds, bind_json)}, {"env", site.env}}));
+  const Settings& settings = site.settings;
+  return dump(catalog_entry("site", site,
+                            {{"hosts", site.hosts},
+                             {"gpu", or_null(site.gpu)},
+                             {"rocm", or_null(site.rocm)},
+                             {"leases", or_null(site.leases)},
+                             {"datasets", site.datasets},
+                             {"image_scripts", site.image_scripts},
+                             {"runtime", settings.runtime},
+                             {"binds", settings.binds},
+                             {"env", settings.env},
+                             {"images", settings.images},
+                             {"environments", settings.environments}}));
 }
 
 std::string exec_json(const Command& command, int exit_code) {
   return dump({{"argv", command.argv}, {"exit_code", exit_code}});
 }
 
-std::string gpus_json(const GpuSurvey& survey) {
+std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims) {
+  const auto claim_json = [](const Claim& claim) {
+    return Json{{"user", user_name(claim.uid)}, {"run", claim.run}, {"since", claim.since}};
+  };
   const auto user_json = [](const GpuUser& user) {
     return Json{{"pid", user.pid},
                 {"user", or_null(user.user)},
@@ -136,23 +160,29 @@ std::string gpus_json(const GpuSurvey& survey) {
                 {"vram_bytes", user.vram_bytes}};
   };
   const auto gpu_json = [&](const Gpu& gpu) {
+    const Claim* lease = holder_of(unit_name(gpu), claims);
     return Json{{"index", gpu.index},
+                {"vendor", gpu.vendor == Vendor::amd ? "amd" : "nvidia"},
                 {"model", gpu.model},
                 {"gfx", or_null(gpu.gfx)},
                 {"render_minor", gpu.render_minor},
                 {"pci_address", or_null(gpu.pci_address)},
                 {"physical_id", gpu.physical_id},
                 {"xgmi_group", or_null(gpu.xgmi_group)},
+                {"numa_node", gpu.numa_node},
                 {"partitions", gpu.partitions},
                 {"compute_partition", or_null(gpu.compute_partition)},
                 {"memory_partition", or_null(gpu.memory_partition)},
                 {"vram_bytes", gpu.vram_bytes},
-                {"vram_used_bytes", gpu.vram_used_bytes},
-                {"busy_percent", gpu.busy_percent},
-                {"watts", gpu.watts},
-                {"users", array_of(gpu.users, user_json)}};
+                {"vram_used_bytes", gpu.reading.vram_used_bytes},
+                {"busy_percent", gpu.reading.busy_percent},
+                {"watts", gpu.reading.watts},
+                {"users", array_of(gpu.users, user_json)},
+                {"lease", lease != nullptr ? claim_json(*lease) : Json()}};
   };
-  return dump({{"gpus", array_of(survey.gpus, gpu_json)}, {"warnings", survey.warnings}});
+  return dump({{"gpus", array_of(survey.gpus, gpu_json)},
+               {"queue", array_of(in_turn(claims), claim_json)},
+               {"warnings", survey.warnings}});
 }
 
 std::string mdlog_json(const std::vector<NamedMdLog>& logs) {

@@ -23,10 +23,10 @@ std::string logs_json(const std::vector<LogFile>& logs);
 std::string report_json(const std::vector<Record>& records, const fs::path& page);
 std::string table_json(const std::string& key, const Table& table);  // an object for each row
 std::string recipe_json(const Recipe& recipe);
-std::string image_json(const StoredImage& stored);
+std::string image_json(const Catalog& catalog, const std::string& name);
 std::string site_json(const Site& site);
 std::string exec_json(const Command& command, int exit_code);
-std::string gpus_json(const GpuSurvey& survey);
+std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims);
 std::string mdlog_json(const std::vector<NamedMdLog>& logs);
 
 }  // namespace molrun

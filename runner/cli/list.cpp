@@ -11,22 +11,12 @@
 namespace molrun {
 namespace {
 
-// One entry that cannot be read must not hide the others.
-template <typename Read>
-void or_warn(const Read& read) {
-  try {
-    read();
-  } catch (const Error& error) {
-    warn(error.what());
-  }
-}
-
 Table catalog_table(const Catalog& catalog, Kind kind) {
   Table table{.header = {"name", "summary"}};
   for (const std::string& name : keys_of(catalog.entries(kind))) {
     or_warn([&] {
       table.rows.push_back({name, kind == Kind::recipe  ? catalog.recipe(name).summary
-                                  : kind == Kind::image ? catalog.image(name).summary
+                                  : kind == Kind::image ? catalog.variants(name).front().summary
                                                         : catalog.site(name).summary});
     });
   }
@@ -39,7 +29,7 @@ Table runs_table(const Environment& environment, bool for_people) {
     or_warn([&] {
       const Record record = run.read();
       table.rows.push_back({record.created, record.id, record.recipe.name, to_text(record.status),
-                            record.headline, record.folder});
+                            record.waiting ? record.waiting->text : record.headline, record.folder});
     });
   }
   std::ranges::sort(table.rows);

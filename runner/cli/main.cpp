@@ -31,7 +31,7 @@ std::vector<Entry> commands() {
           {"list", list_command, "List recipes, images, sites or runs"},
           {"show", show_command, "Describe a recipe, an image or a site"},
           {"exec", exec_command, "Run any command, or a shell, in an image"},
-          {"gpus", gpus_command, "Show the AMD GPUs, and who is using them"},
+          {"gpus", gpus_command, "Show the GPUs, and who is using them"},
           {"analyze", analyze_command, "Read the output of a simulation"}};
 }
 

@@ -13,7 +13,7 @@ std::string where_next(const Record& record) {
   const RunFolder run(record.folder);
   const std::string folder = shell_quote(record.folder.string());
   Table table{.rows = {{"Folder:", record.folder}}};
-  if (record.status == Status::running) {
+  if (is_live(record.status)) {
     table.rows.push_back({"Follow:", "molrun logs --follow " + folder});
   } else {
     if (is_present(run.report_file())) table.rows.push_back({"Report:", run.report_file()});

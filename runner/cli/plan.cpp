@@ -29,6 +29,7 @@ int plan_command(const Strings& args, const World& world) {
   if (arguments.flag("json")) {
     print(plan_json(task, plan, explanation));
   } else if (arguments.flag("script")) {
+    for (const std::string& warning : explanation.warnings) warn(warning);
     for (const Problem& problem : explanation.problems) warn(format_problem(problem));
     print(render_script(task, plan));
   } else {

@@ -12,9 +12,12 @@ int run_command(const Strings& args, const World& world) {
           "Run a recipe, wait, and print the result. RECIPE is a name or a YAML file.\n"
           "Its parameters are options too: see them with molrun run RECIPE --help.",
       .examples = {"molrun run gromacs-bench", "molrun run gromacs-bench topol.tpr --steps 5000 --out bench",
+                   "molrun run pytorch train.py --gpus 2 --detach -- --epochs 10",
                    "molrun run my-recipe.yaml --runtime host"}};
   Invocation invocation = read_invocation("run", usage, args, world);
-  return print_outcome(start_run(invocation.id, std::move(invocation.task), world), invocation.arguments);
+  const bool detach = invocation.arguments.flag("detach");
+  return print_outcome(start_run(invocation.id, std::move(invocation.task), world, detach),
+                       invocation.arguments);
 }
 
 }  // namespace molrun

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/settings.hpp"
 #include "execution/run_index.hpp"
 
 namespace molrun {
@@ -15,19 +16,10 @@ std::vector<Option> run_options() {
   std::vector<Option> options{{"out", "DIR", "A new or empty folder for the run"},
                               {"set", "NAME=VALUE", "Set a parameter; the same as --NAME VALUE"},
                               {"image", "IMAGE", "Another image: a name from the catalog, or a reference"},
-                              {"cpus", "N", "Use this many CPUs rather than all"},
-                              {"scheduler", "NAME", "Where it runs: local"}};
+                              {"scheduler", "NAME", "Where it runs: local"},
+                              detach_option()};
   for (const Option& option : setting_options()) options.push_back(option);
   return options;
-}
-
-std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text) {
-  const std::size_t equals = text.find('=');
-  if (equals == std::string::npos) {
-    fail(Fault::usage, fmt::format("--{}: '{}' has no value", option, text),
-         fmt::format("write --{} {}=VALUE", option, text));
-  }
-  return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
 // Which options there are depends on the recipe, so it is picked out first: the first word that is
@@ -56,7 +48,10 @@ void add_recipe(Usage& usage, const std::string& command, const Recipe& recipe) 
     if (find_named(options, option.name) == nullptr) options.push_back(option);
   }
   usage.options = options;
-  usage.synopsis = fmt::format("molrun {} {}{} [OPTIONS]", command, recipe.name, operands);
+  usage.synopsis = fmt::format("molrun {} {}{} [OPTIONS]{}", command, recipe.name, operands,
+                               recipe.takes_args ? " [-- ARGS...]" : "");
+  usage.passes_on = recipe.takes_args;
+  if (recipe.takes_args) usage.unknown_option_hint = "if it is your program's, put -- before it";
   usage.most_operands =
       1 + static_cast<std::size_t>(std::ranges::count_if(recipe.params, &Param::positional));
   if (!recipe.summary.empty()) usage.description = recipe.summary;
@@ -87,13 +82,6 @@ std::map<std::string, std::string> take_params(Arguments& arguments, const Recip
   return params;
 }
 
-std::optional<int> read_cpus(const Arguments& arguments) {
-  if (!arguments.has("cpus")) return std::nullopt;
-  const Param cpus{.type = ParamType::integer, .min = 1, .max = 100'000};
-  return static_cast<int>(
-      std::get<std::int64_t>(at_place("--cpus", [&] { return parse_value(cpus, arguments.last("cpus")); })));
-}
-
 fs::path choose_folder(const Arguments& arguments, const std::string& id, const World& world) {
   if (arguments.has("out") && arguments.last("out").empty()) {
     fail(Fault::usage, "--out is empty", "name a folder");
@@ -106,33 +94,6 @@ fs::path choose_folder(const Arguments& arguments, const std::string& id, const 
 }
 
 }  // namespace
-
-std::vector<Option> setting_options() {
-  return {{"site", "NAME|FILE", "The site's profile [local]"},
-          {"runtime", "NAME", "podman, or host for no container"},
-          {"bind", "SRC[:DST[:ro]]", "Make a path visible in the container; may be repeated"},
-          {"env", "NAME=VALUE", "Set a variable; may be repeated"}};
-}
-
-Request read_settings(const Arguments& arguments, const World& world) {
-  Request request{.runtime = arguments.last("runtime")};
-  for (const std::string& text : arguments.all("bind")) {
-    const Mount& mount = request.binds.emplace_back(at_place("--bind", [&] { return parse_mount(text); }));
-    if (!is_present(mount.source)) {
-      fail(Fault::usage, "--bind: " + mount.source.string() + " does not exist", "check the spelling");
-    }
-  }
-  for (const std::string& text : arguments.all("env")) {
-    const auto [name, value] = split_assignment("env", text);
-    if (!is_variable_name(name)) {
-      fail(Fault::usage, "--env: '" + name + "' cannot name a variable",
-           "use letters, digits and underscores");
-    }
-    request.env[name] = value;
-  }
-  apply_site(request, world.catalog.site(arguments.has("site") ? arguments.last("site") : "local"));
-  return request;
-}
 
 Option option_for(const Param& param) {
   const std::string name = option_name(param).substr(2);
@@ -174,7 +135,7 @@ Invocation read_invocation(const std::string& command, Usage usage, const String
   request.recipe = recipe.source;
   request.params = params;
   request.image = arguments.last("image");
-  request.cpus = read_cpus(arguments);
+  request.args = arguments.passed_on;
   const std::string id = new_run_id(recipe.name);
   const fs::path folder = choose_folder(arguments, id, world);
   return {arguments, id, survey(std::move(request), std::move(recipe), folder, world)};

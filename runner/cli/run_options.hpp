@@ -1,4 +1,4 @@
-// The command line that `run` and `plan` share, and the part of it that `exec` takes.
+// The command line that `run` and `plan` share.
 #pragma once
 
 #include "cli/arguments.hpp"
@@ -6,9 +6,9 @@
 
 namespace molrun {
 
-// --site, --runtime, --bind and --env.
-std::vector<Option> setting_options();
-Request read_settings(const Arguments& arguments, const World& world);
+inline Option detach_option() {
+  return {"detach", "", "Return at once, and let the run go on after you log out"};
+}
 
 // How the help describes a parameter.
 Option option_for(const Param& param);

@@ -52,7 +52,7 @@ int show_command(const Strings& args, const World& world) {
   if (is_a(Kind::recipe) || is_yaml_file_name(name) || contains(name, "/")) {
     print(json ? recipe_json(catalog.recipe(name)) : describe(catalog.recipe(name)));
   } else if (is_a(Kind::image)) {
-    print(json ? image_json(resolve_image(catalog, name).front()) : describe("Image", catalog.image(name)));
+    print(json ? image_json(catalog, name) : describe("Image", catalog.variants(name).front()));
   } else if (is_a(Kind::site)) {
     print(json ? site_json(catalog.site(name)) : describe("Site", catalog.site(name)));
   } else {

@@ -24,29 +24,39 @@ constexpr double echo_seconds = 0.5;
 struct RunningStep {
   Step step;
   Attempt attempt;
+  AttemptStart order;
+  std::unique_ptr<Lease> lease;
   Process supervisor;
   StepProgress progress;
 };
 
+struct QueuedStep {
+  std::string step;
+  std::unique_ptr<Lease> lease;
+};
+
 AttemptStart order_for(const Step& step, const Task& task) {
   const Launch launch = launch_of(task, step);
-  const Runtime& runtime = *task.software.runtime;
+  const Runtime& runtime = *task.equipment.runtime;
   const Command command = runtime.wrap(launch);
-  return {.machine = task.facts.machine,
-          .argv = command.argv,
-          .env = command.env,
-          .directory = launch.directory,
-          .log = log_of(step.name),
-          .mark = launch.name,
-          .discard = runtime.discard(launch.name),
-          .reclaim = runtime.reclaim(launch.directory),
-          .grace_seconds = step.grace_seconds};
+  AttemptStart order{.machine = task.facts.machine,
+                     .argv = command.argv,
+                     .env = command.env,
+                     .directory = launch.directory,
+                     .log = log_of(step.name),
+                     .mark = launch.name,
+                     .discard = runtime.discard(launch.name),
+                     .reclaim = runtime.reclaim(launch.directory),
+                     .grace_seconds = step.grace_seconds,
+                     .cpus = launch.cpus};
+  for (const Gpu& gpu : launch.gpus) order.gpus.push_back(usage_of(gpu));
+  return order;
 }
 
 class Executor {
  public:
-  Executor(Task& task, Session& session)
-      : task_(task), session_(session), run_(session.run), old_files_(run_) {
+  Executor(Task& task, Session& session, const Catalog& catalog)
+      : task_(task), session_(session), catalog_(catalog), run_(session.run), old_files_(run_) {
     replan();
   }
 
@@ -57,7 +67,7 @@ class Executor {
       try {
         collect_ended();
         while (!setback_ && advance()) throw_if_stopped();
-        if (running_.empty()) break;
+        if (is_idle()) break;
         line.show(describe_progress());
         pause_or_stop(tick);
       } catch (const Stopped& stopped) {
@@ -65,12 +75,15 @@ class Executor {
       } catch (const std::exception&) {
         if (!setback_) setback_ = std::current_exception();
       }
-    } while (!running_.empty());
+      if (setback_) queued_.reset();
+    } while (!is_idle());
     if (setback_) std::rethrow_exception(setback_);
     require_all_done();
   }
 
  private:
+  [[nodiscard]] bool is_idle() const { return running_.empty() && !queued_; }
+
   void replan() {
     plan_ = make_plan(task_);
     record_plan(task_, plan_, session_.record);
@@ -81,9 +94,48 @@ class Executor {
   [[nodiscard]] bool is_done(const std::string& step) const { return task_.facts.results.contains(step); }
 
   [[nodiscard]] bool has_room_for(const Step& step) const {
-    int busy = 0;
-    for (const RunningStep& other : running_) busy += other.step.cpus;
-    return running_.empty() || busy + step.cpus <= plan_.cpus;
+    int cpus = step.cpus;
+    int gpus = step.gpus;
+    for (const RunningStep& other : running_) {
+      cpus += other.step.cpus;
+      gpus += other.step.gpus;
+    }
+    return running_.empty() || (cpus <= plan_.cpus && gpus <= plan_.gpus);
+  }
+
+  // A run has one place in the queue, however many of its steps could start.
+  bool has_lease_for(const Step& step) {
+    Wish wish = wish_of(task_, step);
+    if (!needs_lease(wish)) return true;
+    if (!queued_) {
+      wish.run = session_.record.id;
+      wish.shares_cpus = task_.request.cpus && !running_.empty();
+      if (wish.shares_cpus) wish.allowed_cpus = running_.front().order.cpus;
+      queued_ = {step.name, std::make_unique<Lease>(wish)};
+    }
+    if (queued_->step != step.name) return false;
+    const bool taken = queued_->lease->try_take();
+    if (!taken) note_waiting(step, queued_->lease->waiting());
+    return taken;
+  }
+
+  void note_waiting(const Step& step, const Waiting& waiting) {
+    Record& record = session_.record;
+    const Status status = running_.empty() ? Status::queued : Status::running;
+    if (waiting.text.empty() || (record.waiting == waiting && record.status == status)) return;
+    if (!record.waiting || record.waiting->place != waiting.place) say(label(step) + ": " + waiting.text);
+    record.waiting = waiting;
+    record.status = status;
+    session_.save();
+  }
+
+  // The lease that has_lease_for has just taken, if the step needs one.
+  std::unique_ptr<Lease> take_lease(const Step& step) {
+    session_.record.status = Status::running;
+    if (!queued_ || queued_->step != step.name) return nullptr;
+    session_.record.waiting.reset();
+    task_.facts.grants[step.name] = queued_->lease->grant();
+    return std::exchange(queued_, std::nullopt).value().lease;
   }
 
   // Decides on one step whose needs are met, or else starts one. Skipping changes the plan, and comes
@@ -94,7 +146,7 @@ class Executor {
              std::ranges::all_of(step.needs, [&](const std::string& need) { return is_done(need); });
     };
     const auto can_start = [&](const Step& step) {
-      return waiting_.contains(step.name) && has_room_for(step);
+      return waiting_.contains(step.name) && has_room_for(step) && has_lease_for(step);
     };
     if (const auto step = std::ranges::find_if(plan_.steps, is_undecided); step != plan_.steps.end()) {
       skip_or_queue(Step(*step));
@@ -134,8 +186,9 @@ class Executor {
   }
 
   void start(const Step& step, const Decision& decision) {
+    std::unique_ptr<Lease> lease = take_lease(step);
     const std::string why = decision.reason.empty() ? step.summary : "again, since " + decision.reason;
-    say(label(step) + (why.empty() ? "" : ": " + why));
+    say(label(step) + (lease ? describe(lease->grant()) : "") + (why.empty() ? "" : ": " + why));
     const auto earlier = run_.last_attempt(step.name);
     const int number = earlier ? earlier->number() + 1 : 1;
     AttemptStart order = order_for(step, task_);
@@ -155,17 +208,20 @@ class Executor {
     }
     record_of(step).attempt = number;
     session_.save();
-    running_.push_back({.step = step, .attempt = attempt, .supervisor = start_supervisor(attempt, order)});
+    Process supervisor = start_supervisor(attempt, order, lease ? lease->descriptor() : -1);
+    running_.push_back({step, attempt, order, std::move(lease), std::move(supervisor)});
   }
 
   void collect_ended() {
     const auto has_ended = [](RunningStep& running) { return running.supervisor.poll().has_value(); };
     for (auto found = std::ranges::find_if(running_, has_ended); found != running_.end();
          found = std::ranges::find_if(running_, has_ended)) {
-      const RunningStep ended = std::move(*found);
+      RunningStep ended = std::move(*found);
       running_.erase(found);
+      if (ended.supervisor.wait() != 0) clear_predecessor(ended.order);  // it may have left the step running
       run_.require_in_place();
       settle(ended.attempt);
+      ended.lease.reset();
       const AttemptResult result = give_verdict(ended.step, ended.attempt);
       if (result.status != Status::succeeded) {
         throw Error(result.machine_at_fault ? Fault::machine : Fault::work,
@@ -182,7 +238,7 @@ class Executor {
 
   // The outputs go on record first: once there is a verdict, any other change to them is a person's.
   AttemptResult give_verdict(const Step& step, const Attempt& attempt) {
-    AttemptResult result = judge(step, attempt.exit().value(), run_.path(), *task_.software.runtime);
+    AttemptResult result = judge(step, attempt.exit().value(), task_, catalog_);
     Outputs& outputs = session_.record.outputs;
     note_outputs(outputs, run_.path(),
                  result.status == Status::succeeded ? step.outputs : std::vector<fs::path>{});
@@ -229,15 +285,19 @@ class Executor {
     for (RunningStep& running : running_) {
       parts.push_back(running.progress.describe(running.step, run_.path()));
     }
+    if (queued_ && session_.record.waiting)
+      parts.push_back(queued_->step + ": " + session_.record.waiting->text);
     return "  " + join(parts, " | ");
   }
 
   Task& task_;
   Session& session_;
+  const Catalog& catalog_;
   const RunFolder& run_;
   OldFiles old_files_;
   Plan plan_;
-  std::map<std::string, Decision> waiting_;  // for CPUs
+  std::map<std::string, Decision> waiting_;  // for room in the run, or for a lease
+  std::optional<QueuedStep> queued_;
   std::list<RunningStep> running_;
   std::exception_ptr setback_;  // why no further step is started
   std::optional<Stopwatch> stopping_;
@@ -245,7 +305,7 @@ class Executor {
 
 }  // namespace
 
-void execute(Task& task, Session& session) { Executor(task, session).run(); }
+void execute(Task& task, Session& session, const Catalog& catalog) { Executor(task, session, catalog).run(); }
 
 void record_plan(const Task& task, const Plan& plan, Record& record) {
   std::vector<StepRecord> steps;

@@ -8,7 +8,7 @@ namespace molrun {
 
 // Returns when every step has succeeded. Throws Error if one failed, or Stopped after a signal; either
 // way, only once no step is running any more.
-void execute(Task& task, Session& session);
+void execute(Task& task, Session& session, const Catalog& catalog);
 
 // Makes the record list the plan's steps and results.
 void record_plan(const Task& task, const Plan& plan, Record& record);

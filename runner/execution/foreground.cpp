@@ -7,6 +7,7 @@
 #include "execution/stopping.hpp"
 #include "plan/plan.hpp"
 #include "store/images.hpp"
+#include "support/console.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
@@ -26,12 +27,18 @@ Launch launch_of(const Errand& errand) {
                 .interactive = true,
                 .terminal = ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1};
   launch.command.env[step_variable] = launch.name;
-  // A system folder of the host's would hide the image's own.
-  const bool is_system =
-      is_one_of(here.string(), {"/", "/bin", "/etc", "/lib", "/usr", "/usr/bin", "/usr/lib"});
   const auto is_here = [&](const Mount& mount) { return mount.target == here; };
-  if (!is_system && std::ranges::none_of(launch.mounts, is_here)) launch.mounts.push_back({here, here});
+  if (!is_system_folder(here) && std::ranges::none_of(launch.mounts, is_here))
+    launch.mounts.push_back({here, here});
   return launch;
+}
+
+void wait_for(Lease& lease) {
+  std::string said;
+  while (!lease.try_take()) {
+    if (lease.waiting().text != said) say(said = lease.waiting().text);
+    pause_or_stop(Milliseconds(250));
+  }
 }
 
 // The terminal sends its own keys to the command too, which may have a use for them.
@@ -42,19 +49,32 @@ bool is_from_keyboard(int signal) {
 }  // namespace
 
 ErrandResult run_in_foreground(const Errand& errand, const World& world) {
-  const auto [runtime, image] = choose_software(errand.request, world);
+  const Equipment equipment = choose_equipment(errand.request, world);
+  Runtime* runtime = equipment.runtime.get();
   Launch launch = launch_of(errand);
-  for (const auto& problems : {missing_resources(errand.request, {}), runtime->problems(launch)}) {
+  Wish wish = equipment.wish;
+  wish.run = "exec";
+  wish.mark = launch.name;
+  equip(launch, equipment, likely_grant(wish));
+  for (const auto& problems : {equipment.problems, runtime->problems(launch)}) {
     if (!problems.empty()) throw Error(Fault::machine, problems.front());
   }
+  for (const std::string& warning : equipment.warnings) warn(warning);
   hold_signals();
   if (ImageStore* store = runtime->images()) {
-    launch.image = image.front().reference;
-    provide_image(image, *store, world.environment, user_places(world.environment).cache / "images/exec.log");
+    provide_image(equipment.image, *store, world.catalog, world.environment,
+                  user_places(world.environment).cache / "images/exec.log");
+  }
+  std::optional<Lease> lease;
+  if (needs_lease(wish)) {
+    wait_for(lease.emplace(wish));
+    equip(launch, equipment, lease->grant());
+    if (wish.cpus > 0) launch.command.env.emplace("OMP_NUM_THREADS", std::to_string(wish.cpus));
   }
 
   const Command command = runtime->wrap(launch);
-  Process process(command, {.out = errand.out, .interactive = true});
+  Process process(command,
+                  {.out = errand.out, .extra = lease ? lease->descriptor() : -1, .interactive = true});
   while (!process.poll()) {
     const int signal = wait_for_signal(std::chrono::hours(1));
     if (signal == 0 || is_from_keyboard(signal)) continue;
@@ -62,6 +82,10 @@ ErrandResult run_in_foreground(const Errand& errand, const World& world) {
         {.mark = launch.name, .grace_seconds = default_grace_seconds}, [&] { return !process.poll(); },
         signal == SIGHUP ? SIGTERM : signal);
   }
+  // The lease ends here, so nothing that could still use it may be left.
+  if (lease)
+    stop_step(
+        {.mark = launch.name, .grace_seconds = default_grace_seconds}, [] { return false; }, SIGINT);
   if (const Strings discard = runtime->discard(launch.name); process.wait() > 128 && !discard.empty()) {
     capture({discard});
   }

@@ -33,7 +33,7 @@ void read_logs(const RunFolder& run, const std::string& only, bool follow, const
       read_so_far[log.step] = for_each_block(log.path, pass_on, read_so_far[log.step]);
     }
     const StepRecord* step = find_named(record.steps, only);
-    if (!follow || record.status != Status::running || (step != nullptr && !step->ended.empty())) return;
+    if (!follow || !is_live(record.status) || (step != nullptr && !step->ended.empty())) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
   }
 }

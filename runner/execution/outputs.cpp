@@ -12,6 +12,7 @@ Strings metric_files(const Step& step) {
   for (const MetricRule& rule : step.metrics) {
     if (!rule.file.empty()) files.push_back(rule.file);
   }
+  for (const TableRule& rule : step.tables) files.push_back(rule.file);
   return files;
 }
 

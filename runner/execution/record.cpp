@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalog/site_json.hpp"
 #include "support/json.hpp"
 
 namespace molrun {
@@ -30,25 +31,28 @@ inline void from_json(const Json& json, Status& status) {
 }
 
 MOLRUN_JSON(Machine, host, os, kernel, cpu_model, cpus, usable_cpus, memory_bytes)
-MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
-            grace_seconds)
-MOLRUN_JSON(AttemptExit, ended, exit_code, stopped)
-MOLRUN_JSON(AttemptResult, status, error, metrics, machine_at_fault)
-MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, host, started, ended, seconds, log,
-            metrics)
-MOLRUN_JSON(InputRecord, name, source, path, bytes, sha256)
-MOLRUN_JSON(RecipeRecord, name, summary, text)
-MOLRUN_JSON(ImageRecord, name, reference, id)
-MOLRUN_JSON(OutputRecord, digest, modified, edits)
+MOLRUN_JSON(GpuUsage, index, model, gfx, pci_address, is_partition, card, samples, mean_busy_percent,
+            peak_busy_percent, peak_vram_bytes, mean_watts, joules)
 MOLRUN_JSON(Table, header, rows)
 MOLRUN_JSON(Bar, label, value)
 MOLRUN_JSON(Section, title, note, table, bars, unit, code)
-MOLRUN_JSON(Mount, source, target, read_only)
-MOLRUN_JSON(Request, recipe, params, site, runtime, image, cpus, binds, env)
+MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
+            grace_seconds, gpus, cpus)
+MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus)
+MOLRUN_JSON(AttemptResult, status, error, metrics, tables, machine_at_fault)
+MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, host, started, ended, seconds, log,
+            metrics, tables, gpus, cpus)
+MOLRUN_JSON(InputRecord, name, source, path, bytes, sha256)
+MOLRUN_JSON(RecipeRecord, name, summary, text)
+MOLRUN_JSON(ImageRecord, name, variant, reference, id)
+MOLRUN_JSON(OutputRecord, digest, modified, edits)
+MOLRUN_JSON(Waiting, place, text)
+MOLRUN_JSON(Request, recipe, params, args, site, runtime, image, cpus, gpus, allow_busy_gpus, rocm, venv,
+            binds, env, images, environments, site_gpu, site_rocm, leases)
 MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
-MOLRUN_JSON(Record, format, id, status, reason, error, headline, metrics, folder, created, started, ended,
-            seconds, molrun, recipe, params, inputs, outputs, runtime, scheduler, image, machine, steps,
-            sections, request, process)
+MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, folder, created, started,
+            ended, seconds, molrun, recipe, params, inputs, outputs, runtime, scheduler, image, machine,
+            steps, sections, request, process)
 
 template <typename T>
 std::string encode(const T& value) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "host/gpu_meter.hpp"
+#include "host/leases/lease.hpp"
 #include "host/machine.hpp"
 #include "host/processes.hpp"
 #include "plan/request.hpp"
@@ -21,6 +23,9 @@ inline constexpr int run_format = 1;
 enum class Status { queued, running, succeeded, failed, cancelled, interrupted, skipped };
 
 std::string to_text(Status status);
+
+// A run is queued while it runs no step and waits for a lease.
+inline bool is_live(Status status) { return status == Status::queued || status == Status::running; }
 
 // What a step's result depends on, by the words in which a change of it is reported.
 using Basis = std::map<std::string, std::string>;
@@ -39,6 +44,8 @@ struct AttemptStart {
   Strings discard;   // removes its container
   Strings reclaim;   // gives the user the files that it made another's
   double grace_seconds = 0;
+  std::vector<GpuUsage> gpus;  // of its lease, as yet without figures
+  std::vector<int> cpus;
 };
 
 // Written by the supervisor, once nothing of the step is left running.
@@ -46,6 +53,7 @@ struct AttemptExit {
   std::string ended;
   std::optional<int> exit_code;   // none if it never started, or its supervisor was killed
   std::optional<Status> stopped;  // cancelled or interrupted, if it was not left to finish
+  std::vector<GpuUsage> gpus;
 };
 
 // Written by the executor: its verdict.
@@ -53,6 +61,7 @@ struct AttemptResult {
   Status status = Status::failed;
   std::optional<Problem> error;
   Values metrics;
+  std::vector<Section> tables;
   bool machine_at_fault = false;
 };
 
@@ -69,6 +78,9 @@ struct StepRecord {
   double seconds = 0;
   fs::path log;
   Values metrics;
+  std::vector<Section> tables;
+  std::vector<GpuUsage> gpus;
+  std::vector<int> cpus;
 };
 
 struct InputRecord {
@@ -95,6 +107,7 @@ struct RecipeRecord {
 
 struct ImageRecord {
   std::string name;
+  std::string variant;
   std::string reference;
   std::optional<std::string> id;
 };
@@ -105,6 +118,7 @@ struct Record {
   Status status = Status::queued;
   std::optional<std::string> reason;
   std::optional<Problem> error;
+  std::optional<Waiting> waiting;
   std::string headline;
   Values metrics;
   fs::path folder;

@@ -1,5 +1,6 @@
 #include "execution/reuse.hpp"
 
+#include "runtimes/host_setup.hpp"
 #include "support/hash.hpp"
 
 namespace molrun {
@@ -20,7 +21,8 @@ std::string digest_of_definition(const Step& step, const Task& task) {
     for (const auto& [name, value] : *env) append(parts, {name, value});
   }
   for (std::string& part : parts) part = without_folder(part, task.facts.folder);
-  append(parts, {step.cpus_asked, step.network ? "network" : ""});
+  append(parts, {step.cpus_asked, step.network ? "network" : "", std::to_string(step.gpus)});
+  for (const TableRule& rule : step.tables) append(parts, {rule.title, rule.file});
   for (const fs::path& output : step.outputs) parts.push_back(output);
   for (const MetricRule& rule : step.metrics) {
     append(parts, {rule.name, rule.pattern.expression(), rule.file, rule.is_text ? "text" : ""});
@@ -40,6 +42,8 @@ std::optional<std::string> first_difference(const Basis& a, const Basis& b) {
 Basis basis_of(const Step& step, const Plan& plan, const Task& task, const Record& record) {
   Basis basis{{"its definition", digest_of_definition(step, task)},
               {"the image", record.image.id.value_or("")}};
+  if (const std::string setup = describe(task.equipment.setup); !setup.empty())
+    basis["its environment"] = setup;
   if (step.is_timing) basis["the processor"] = task.facts.machine.cpu_model;
   for (const InputRecord& input : record.inputs) {
     if (is_one_of(input.name, step.inputs)) basis["input " + input.name] += input.sha256;

@@ -33,17 +33,21 @@ void describe_attempt(const Attempt& attempt, const AttemptStart& start, bool ru
   step.env = start.env;
   step.log = start.log;
   step.started = start.started;
+  step.gpus = start.gpus;
+  step.cpus = start.cpus;
   step.status = run_is_live ? Status::running : Status::interrupted;
   if (run_is_live) step.seconds = seconds_between(step.started, timestamp());
   if (const auto exit = attempt.exit()) {
     step.exit_code = exit->exit_code;
     step.ended = exit->ended;
+    if (!exit->gpus.empty()) step.gpus = exit->gpus;
     step.seconds = seconds_between(step.started, step.ended);
     step.status = exit->stopped.value_or(step.status);
   }
   if (const auto result = attempt.result()) {
     step.status = result->status;
     step.metrics = result->metrics;
+    step.tables = result->tables;
   }
 }
 
@@ -127,7 +131,7 @@ Record RunFolder::read() const {
   // Without state/, someone has passed on the summary alone.
   const fs::path file = session > 0 ? session_folder(session) / session_file : path_ / record_file;
   std::optional<Record> stored = decode_file<Record>(file);
-  const bool orphaned = stored && stored->status == Status::running &&
+  const bool orphaned = stored && is_live(stored->status) &&
                         (liveness(stored->process) == Liveness::gone || is_copy_of(stored->folder));
   if (orphaned) stored = decode_file<Record>(file);  // it may have ended in good order since it was read
   if (!stored || stored->id.empty()) {
@@ -136,11 +140,12 @@ Record RunFolder::read() const {
 
   Record record = std::move(*stored);
   record.folder = path_;
-  if (orphaned && record.status == Status::running) {
+  if (orphaned && is_live(record.status)) {
     record.status = Status::interrupted;
     record.reason = "molrun_died";
   }
-  const bool live = record.status == Status::running;
+  const bool live = is_live(record.status);
+  if (!live) record.waiting.reset();
   record.seconds = seconds_between(record.started, live ? timestamp() : record.ended);
   std::string latest;
   for (StepRecord& step : record.steps) {
@@ -160,7 +165,7 @@ Record RunFolder::read() const {
 void RunFolder::publish() const {
   const Record record = read();
   write_summary(record_file, encode(record), "\"format\": ");
-  if (record.status != Status::running) write_report(record);
+  if (!is_live(record.status)) write_report(record);
 }
 
 void RunFolder::write_report(const Record& record) const {

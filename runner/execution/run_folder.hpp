@@ -19,6 +19,7 @@ class RunFolder {
   [[nodiscard]] const fs::path& path() const { return path_; }
   [[nodiscard]] fs::path report_file() const { return path_ / "report.html"; }
   [[nodiscard]] fs::path image_log() const { return path_ / "logs/_image.log"; }
+  [[nodiscard]] fs::path detached_log() const { return path_ / "logs/_molrun.log"; }
 
   [[nodiscard]] bool holds_run() const;
 

@@ -35,6 +35,29 @@ Section steps_section(const Record& record) {
   return {.title = "Steps", .table = table};
 }
 
+template <typename Number>
+std::string figure(const std::optional<Number>& number, const char* format) {
+  return number ? fmt::format(fmt::runtime(format), static_cast<double>(*number)) : "-";
+}
+
+Section gpus_section(const Record& record) {
+  Section section{.title = "GPUs",
+                  .table = {.header = {"step", "GPU", "model", "mean load", "peak load", "peak memory",
+                                       "mean power", "energy"}}};
+  for (const StepRecord& step : record.steps) {
+    for (const GpuUsage& gpu : step.gpus) {
+      section.table.rows.push_back(
+          {step.name, std::to_string(gpu.index), gpu.model, figure(gpu.mean_busy_percent, "{:.0f}%"),
+           figure(gpu.peak_busy_percent, "{:.0f}%"),
+           gpu.peak_vram_bytes ? gibibytes(*gpu.peak_vram_bytes) : "-", figure(gpu.mean_watts, "{:.0f} W"),
+           gpu.joules ? fmt::format("{:.2f} Wh", *gpu.joules / 3600) : "-"});
+      if (gpu.is_partition)
+        section.note = "For a partition, load, power and energy are those of the whole card.";
+    }
+  }
+  return section;
+}
+
 Section error_section(const Record& record) {
   return {.title = "What went wrong", .code = record.error ? format_problem(*record.error) : ""};
 }
@@ -49,15 +72,14 @@ Section inputs_section(const Record& record) {
 
 Section setting_section(const Record& record) {
   const Machine& machine = record.machine;
-  Table table{
-      .rows = {{"host", machine.host},
-               {"processor", describe_cpus(machine)},
-               {"memory", fmt::format("{:.1f} GiB", static_cast<double>(machine.memory_bytes) / (1 << 30))},
-               {"system", machine.os + ", Linux " + machine.kernel},
-               {"runtime", record.runtime},
-               {"image", record.image.reference},
-               {"image id", record.image.id.value_or("")},
-               {"molrun", record.molrun}}};
+  Table table{.rows = {{"host", machine.host},
+                       {"processor", describe_cpus(machine)},
+                       {"memory", gibibytes(static_cast<std::int64_t>(machine.memory_bytes))},
+                       {"system", machine.os + ", Linux " + machine.kernel},
+                       {"runtime", record.runtime},
+                       {"image", record.image.reference},
+                       {"image id", record.image.id.value_or("")},
+                       {"molrun", record.molrun}}};
   std::erase_if(table.rows, [](const Strings& row) { return row[1].empty(); });
   return {.title = "Machine and software", .table = table};
 }
@@ -94,8 +116,12 @@ Document result_report(const Record& record) {
       .title = record.recipe.name,
       .subtitle = fmt::format("run {}, started {}{}", record.id, local_time(record.started), age),
       .status = to_text(record.status),
-      .headline = record.headline};
+      .headline = record.waiting ? record.waiting->text : record.headline};
+  for (const StepRecord& step : record.steps) {
+    for (const Section& table : step.tables) add(document, table);
+  }
   add(document, {.title = "Metrics", .table = table_of(record.metrics)});
+  add(document, gpus_section(record));
   return document;
 }
 

@@ -26,7 +26,7 @@ std::string refresh_copy(const Input& input, const RunFolder& run) {
 bool leaves_mounts(const fs::path& link, const fs::path& folder, const Task& task) {
   std::error_code dangling;
   const fs::path target = fs::canonical(link, dangling);
-  if (dangling || task.software.image.empty() || is_within(target, fs::canonical(folder))) return false;
+  if (dangling || task.equipment.image.empty() || is_within(target, fs::canonical(folder))) return false;
   return std::ranges::none_of(task.request.binds,
                               [&](const Mount& bind) { return is_within(target, bind.target); });
 }
@@ -68,9 +68,9 @@ std::vector<InputRecord> stage_inputs(const Task& task, const RunFolder& run) {
       record.path = input.path.lexically_relative(run.path());
       record.sha256 = refresh_copy(input, run);
     } else if (fs::is_directory(input.path)) {
-      record.sha256 = digest_of_listing(input.path, task);
+      if (!input.writable) record.sha256 = digest_of_listing(input.path, task);
     } else {
-      say("hashing " + input.path.string());
+      if (!input.with_folder) say("hashing " + input.path.string());
       record.sha256 = sha256_of_file(input.path);
     }
     records.push_back(record);

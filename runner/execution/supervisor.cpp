@@ -39,14 +39,29 @@ bool holds_foreign_files(const fs::path& folder) {
   return static_cast<bool>(error);
 }
 
+// Returns the signal, or 0 if the client has ended. Meanwhile it samples the GPUs every second.
+int watch(Process& client, std::vector<GpuUsage>& gpus) {
+  std::vector<GpuMeter> meters(gpus.begin(), gpus.end());
+  const Stopwatch age;
+  int signal = 0;
+  while (signal == 0 && !client.poll()) {
+    signal = wait_for_signal(std::chrono::seconds(gpus.empty() ? 3600 : 1));
+    for (std::size_t i = 0; i < gpus.size(); ++i) {
+      if (!gpus[i].card.empty()) meters[i].add(read_card(gpus[i].card), age.seconds());
+      gpus[i] = meters[i].usage();
+    }
+  }
+  return signal;
+}
+
 AttemptExit run_step(const AttemptStart& step) {
   const auto stopped_by = [](int signal) {
     return signal == orphan_signal ? Status::interrupted : Status::cancelled;
   };
   if (const int early = wait_for_signal(Milliseconds(0))) return {.stopped = stopped_by(early)};
   Process client({step.argv, step.env}, {.directory = step.directory});
-  int signal = 0;
-  while (signal == 0 && !client.poll()) signal = wait_for_signal(std::chrono::hours(1));
+  std::vector<GpuUsage> gpus = step.gpus;
+  const int signal = watch(client, gpus);
 
   // Even a step that ended by itself may have left something: a background job, or, if the runtime's
   // client was killed, the whole container.
@@ -54,7 +69,7 @@ AttemptExit run_step(const AttemptStart& step) {
   const bool stopped_something = stop_step(
       step, [&] { return !client.poll(); }, kill_now_signal);
   if (!stopped_something) client.signal(SIGTERM);  // it was still starting when its time ran out
-  AttemptExit exit{.exit_code = wait_for_client(client)};
+  AttemptExit exit{.exit_code = wait_for_client(client), .gpus = gpus};
   const bool ended_by_itself = !was_running || (!stopped_something && exit.exit_code == 0);
   if (!ended_by_itself) exit.stopped = stopped_by(signal);
   if (exit.exit_code != 0 && !step.discard.empty()) capture({step.discard});
@@ -64,7 +79,7 @@ AttemptExit run_step(const AttemptStart& step) {
 
 }  // namespace
 
-Process start_supervisor(const Attempt& attempt, const AttemptStart& step) {
+Process start_supervisor(const Attempt& attempt, const AttemptStart& step, int lease) {
   make_folders((step.directory / step.log).parent_path());
   const File log(step.directory / step.log, O_WRONLY | O_CREAT | O_APPEND);
   // The attempt is its working folder: that keeps paths out of its command line, where `pkill -f` looks.
@@ -72,6 +87,7 @@ Process start_supervisor(const Attempt& attempt, const AttemptStart& step) {
           {.directory = attempt.folder(),
            .out = log.descriptor(),
            .err = log.descriptor(),
+           .extra = lease,
            .orphan_signal = orphan_signal,
            .holds_signals = true,
            .program = own_program}};
@@ -83,13 +99,15 @@ void supervise() {
   hold_signals();
   ::prctl(PR_SET_NAME, process_name);
   ::unsetenv(supervisor_variable);
+  const AttemptStart step = attempt.start();
   AttemptExit exit;
   try {
-    exit = run_step(attempt.start());
+    exit = run_step(step);
   } catch (const Error& error) {
     complain(error.problem());
     exit.exit_code = 127;  // as a shell reports a program that it cannot start
   }
+  if (!step.gpus.empty() || !step.cpus.empty()) end_claim(extra_descriptor);
   exit.ended = timestamp();
   attempt.write(exit);
   const RunFolder run = RunFolder::of(Attempt(fs::current_path()));

@@ -17,8 +17,9 @@ inline constexpr int kill_now_signal = SIGQUIT;
 // The hidden command by which molrun starts itself as a supervisor.
 inline constexpr const char* supervise_command = "--supervise";
 
-// The step's output goes to its log.
-Process start_supervisor(const Attempt& attempt, const AttemptStart& step);
+// The step's output goes to its log. `lease` is the descriptor of the step's lease, or -1; the supervisor and
+// the step inherit it, and the supervisor ends the lease.
+Process start_supervisor(const Attempt& attempt, const AttemptStart& step, int lease);
 
 // The supervisor's own life. Its attempt is the current folder.
 void supervise();

@@ -10,6 +10,9 @@
 namespace molrun {
 namespace {
 
+constexpr std::size_t most_rows = 200;
+constexpr std::size_t longest_row = 2000;
+
 void check_exit_code(const Step& step, int code, const fs::path& log, const Runtime& runtime) {
   if (code == 0) return;
   runtime.require_started(step.command.argv.front(), code, read_tail(log, 4096));
@@ -45,25 +48,46 @@ Value read_metric(const MetricRule& rule, const fs::path& file, const fs::path& 
   return *number;
 }
 
+Section read_table(const TableRule& rule, const fs::path& folder) {
+  require_output(rule.file, folder);
+  Section section{.title = rule.title};
+  Table& table = section.table;
+  for_each_line(folder / rule.file, [&](std::string_view line) {
+    Strings cells = split(printable(line.substr(0, longest_row)), '\t');
+    if (table.header.empty()) {
+      table.header = cells;
+    } else if (table.rows.size() < most_rows) {
+      cells.resize(table.header.size());
+      table.rows.push_back(cells);
+    } else {
+      section.note = fmt::format("The first {} rows of {}.", most_rows, rule.file.string());
+    }
+  });
+  return section;
+}
+
 }  // namespace
 
-AttemptResult judge(const Step& step, const AttemptExit& exit, const fs::path& folder,
-                    const Runtime& runtime) {
+AttemptResult judge(const Step& step, const AttemptExit& exit, const Task& task, const Catalog& catalog) {
+  const fs::path& folder = task.facts.folder;
   if (exit.stopped) return {.status = *exit.stopped};
   const fs::path log = log_of(step.name);
   try {
-    check_exit_code(step, exit.exit_code.value_or(1), folder / log, runtime);
+    check_exit_code(step, exit.exit_code.value_or(1), folder / log, *task.equipment.runtime);
     for (const fs::path& output : step.outputs) require_output(output, folder);
     Values metrics = step.read_result ? step.read_result(folder) : Values{};
     for (const MetricRule& rule : step.metrics) {
       metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);
     }
-    return {.status = Status::succeeded, .metrics = metrics};
+    AttemptResult result{.status = Status::succeeded, .metrics = metrics};
+    for (const TableRule& rule : step.tables) result.tables.push_back(read_table(rule, folder));
+    return result;
   } catch (const Error& error) {
     Problem problem = error.problem();
     problem.message = fmt::format("step '{}' failed: {}", step.name, problem.message);
     if (problem.excerpt.empty()) problem.excerpt = excerpt_of_file(folder / log);
     if (problem.hint.empty()) problem.hint = "the whole log is " + (folder / log).string();
+    problem = diagnose(problem, read_tail(folder / log, std::size_t{1} << 20U), catalog.signatures());
     return {.status = Status::failed, .error = problem, .machine_at_fault = error.fault() == Fault::machine};
   }
 }

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "execution/record.hpp"
-#include "plan/step.hpp"
-#include "runtimes/runtime.hpp"
+#include "plan/task.hpp"
 
 namespace molrun {
 
-AttemptResult judge(const Step& step, const AttemptExit& exit, const fs::path& folder,
-                    const Runtime& runtime);
+// A failure is diagnosed by the catalog's signatures.
+AttemptResult judge(const Step& step, const AttemptExit& exit, const Task& task, const Catalog& catalog);
 
 }  // namespace molrun

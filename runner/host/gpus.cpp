@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
-#include "embedded/amd_gpus_txt.hpp"
+#include "host/gpu_models.hpp"
 #include "host/processes.hpp"
 #include "host/sysfs.hpp"
 
@@ -25,12 +26,6 @@ Cards find_cards(const fs::path& root) {
   return cards;
 }
 
-void name_model(Gpu& gpu, const std::string& device_id) {
-  const Strings known = words(Fields(embedded::amd_gpus_txt, ' ').text(device_id));
-  gpu.model = known.empty() ? "AMD device " + device_id : join({known.begin() + 1, known.end()}, " ");
-  if (gpu.gfx.empty() && !known.empty()) gpu.gfx = known.front();
-}
-
 std::optional<double> read_watts(const fs::path& device) {
   for (const auto& [number, monitor] : numbered_entries(device / "hwmon", "hwmon")) {
     for (const char* name : {"power1_average", "power1_input"}) {
@@ -40,15 +35,16 @@ std::optional<double> read_watts(const fs::path& device) {
   return std::nullopt;
 }
 
-void read_card(Gpu& gpu, const fs::path& device) {
-  gpu.compute_partition = read_attribute(device / "current_compute_partition");
-  gpu.memory_partition = read_attribute(device / "current_memory_partition");
-  gpu.busy_percent = read_number(device / "gpu_busy_percent");
-  gpu.watts = read_watts(device);
-  // The card's memory is not a partition's, even where a cgroup hides the other partitions.
-  if (gpu.partitions > 1 || !is_one_of(gpu.compute_partition, {"", "SPX"})) return;
-  gpu.vram_used_bytes = read_number(device / "mem_info_vram_used");
-  if (!gpu.vram_bytes) gpu.vram_bytes = read_number(device / "mem_info_vram_total");
+void attach_card(Gpu& gpu, const fs::path& card) {
+  gpu.card = card;
+  gpu.compute_partition = read_attribute(card / "current_compute_partition");
+  gpu.memory_partition = read_attribute(card / "current_memory_partition");
+  gpu.reading = read_card(card);
+  if (is_partition(gpu)) {
+    gpu.reading.vram_used_bytes.reset();
+  } else if (!gpu.vram_bytes) {
+    gpu.vram_bytes = read_number(card / "mem_info_vram_total");
+  }
 }
 
 std::optional<std::int64_t> read_vram(const fs::path& node) {
@@ -83,8 +79,13 @@ Gpu read_node(const fs::path& node, const Fields& properties) {
   Gpu gpu{.render_minor = properties.number("drm_render_minor"),
           .xgmi_group = unless_zero(properties.text("hive_id")),
           .vram_bytes = read_vram(node)};
+  if (const auto id = std::strtoull(properties.text("unique_id").c_str(), nullptr, 10))
+    gpu.uuid = fmt::format("GPU-{:016x}", id);
+  if (const Fields link(read_attribute(node / "io_links/0/properties"), ' '); link.text("type") == "2") {
+    gpu.numa_node = link.number("node_to");  // PCIe, to a processor
+  }
   if (const auto target = properties.number("gfx_target_version"); target > 0) gpu.gfx = gfx_name(*target);
-  name_model(gpu, fmt::format("{:04x}", properties.number("device_id").value_or(0)));
+  identify(gpu, fmt::format("{:04x}", properties.number("device_id").value_or(0)));
 
   // A card that can be partitioned has the partition's number where the PCI function would be.
   const bool can_split = gpu.gfx.starts_with("gfx94") || gpu.gfx.starts_with("gfx95");
@@ -116,7 +117,50 @@ void read_topology(const fs::path& root, GpuSurvey& survey) {
   }
 }
 
+void read_nvidia(const fs::path& root, GpuSurvey& survey) {
+  std::error_code absent;
+  const std::set<fs::path> folders(fs::directory_iterator(root / "proc/driver/nvidia/gpus", absent), {});
+  for (const fs::path& folder : folders) {
+    const Fields information(read_attribute(folder / "information"), ':');
+    if (information.text("GPU Excluded") == "Yes") continue;
+    if (information.text("Model").empty()) {
+      survey.warnings.push_back(fmt::format("skipped {}: its information cannot be read", folder.string()));
+      continue;
+    }
+    survey.gpus.push_back({.vendor = Vendor::nvidia,
+                           .model = information.text("Model"),
+                           .uuid = information.text("GPU UUID"),
+                           .pci_address = folder.filename(),
+                           .physical_id = folder.filename()});
+  }
+}
+
 }  // namespace
+
+GpuReading read_card(const fs::path& card) {
+  return {read_number(card / "gpu_busy_percent"), read_number(card / "mem_info_vram_used"), read_watts(card)};
+}
+
+// The mode tells, even where a cgroup hides the other partitions.
+bool is_partition(const Gpu& gpu) {
+  return gpu.partitions > 1 || !is_one_of(gpu.compute_partition, {"", "SPX"});
+}
+
+bool is_in_use(const Gpu& gpu) {
+  if (!gpu.users.empty()) return true;
+  // Work that bypasses the compute driver shows only as load or memory. A desktop has a little of both.
+  const GpuReading& now = gpu.reading;
+  return !is_partition(gpu) &&
+         (now.busy_percent >= 30 || (gpu.vram_bytes && now.vram_used_bytes > *gpu.vram_bytes / 2));
+}
+
+std::string unit_name(const Gpu& gpu) {
+  return gpu.render_minor ? fmt::format("renderD{}", *gpu.render_minor) : gpu.pci_address;
+}
+
+std::string describe(const Gpu& gpu) {
+  return gpu.gfx.empty() ? gpu.model : fmt::format("{} ({})", gpu.model, gpu.gfx);
+}
 
 std::string gfx_name(std::int64_t target_version) {
   return fmt::format("gfx{}{:x}{:x}", target_version / 10000, target_version / 100 % 100,
@@ -131,14 +175,17 @@ GpuSurvey survey_gpus(const fs::path& root) {
     survey.warnings.emplace_back("the kernel has no compute driver (KFD), so ROCm cannot use these GPUs");
     for (const auto& [address, device] : cards) {
       survey.gpus.push_back({.pci_address = address, .physical_id = address});
-      name_model(survey.gpus.back(), replace_all(read_attribute(device / "device"), "0x", ""));
+      identify(survey.gpus.back(), replace_all(read_attribute(device / "device"), "0x", ""));
     }
   }
+  read_nvidia(root, survey);
   int index = 0;
+  std::map<Vendor, int> ordinals;
   for (Gpu& gpu : survey.gpus) {
     gpu.index = index++;
+    gpu.ordinal = ordinals[gpu.vendor]++;
     gpu.partitions = static_cast<int>(std::ranges::count(survey.gpus, gpu.physical_id, &Gpu::physical_id));
-    if (cards.contains(gpu.pci_address)) read_card(gpu, cards.at(gpu.pci_address));
+    if (cards.contains(gpu.pci_address)) attach_card(gpu, cards.at(gpu.pci_address));
   }
   return survey;
 }

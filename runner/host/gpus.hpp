@@ -1,4 +1,4 @@
-// AMD GPUs as the kernel describes them. No ROCm is needed.
+// GPUs as the kernel describes them. No ROCm is needed.
 #pragma once
 
 #include <cstdint>
@@ -18,32 +18,59 @@ struct GpuUser {
   std::int64_t vram_bytes = 0;
 };
 
-// What ROCm counts as one device: a card, or a partition of one. What is unknown is empty.
+// What a card tells of itself at one moment.
+struct GpuReading {
+  std::optional<std::int64_t> busy_percent;
+  std::optional<std::int64_t> vram_used_bytes;
+  std::optional<double> watts;
+};
+
+enum class Vendor { amd, nvidia };
+
+// What ROCm or CUDA counts as one device: a card, or a partition of one. What is unknown is empty.
 struct Gpu {
   int index = 0;
+  int ordinal = 0;  // its index among its vendor's
+  Vendor vendor = Vendor::amd;
   std::string model;
   std::string gfx;
+  std::string oldest_rocm;
+  std::string newest_rocm;
+  std::string uuid;  // as a visibility variable may name it
   std::optional<std::int64_t> render_minor;
   std::string pci_address;  // of the card
   std::string physical_id;  // equal for the partitions of one card
   std::string xgmi_group;   // equal for GPUs that are linked directly
-  int partitions = 1;       // of the card, as far as they can be seen
+  std::optional<std::int64_t> numa_node;
+  int partitions = 1;  // of the card, as far as they can be seen
   std::string compute_partition;
   std::string memory_partition;
   std::optional<std::int64_t> vram_bytes;
-  std::optional<std::int64_t> vram_used_bytes;
-  std::optional<std::int64_t> busy_percent;  // these two are of the whole card
-  std::optional<double> watts;
+  fs::path card;       // its folder in sys/
+  GpuReading reading;  // of the whole card; for a partition, without the memory
   std::vector<GpuUser> users;
 };
 
 struct GpuSurvey {
-  std::vector<Gpu> gpus;  // in ROCm's order
+  std::vector<Gpu> gpus;  // AMD's in ROCm's order, then NVIDIA's by address
   Strings warnings;
 };
 
 // `root` is where sys/ is.
 GpuSurvey survey_gpus(const fs::path& root);
+
+GpuReading read_card(const fs::path& card);
+
+bool is_partition(const Gpu& gpu);
+
+// Whether anyone is computing on it, with or without a lease.
+bool is_in_use(const Gpu& gpu);
+
+// What leases call it. Unlike its index, this is the same for every user and in every cgroup.
+std::string unit_name(const Gpu& gpu);
+
+// "Instinct MI100 (gfx908)"
+std::string describe(const Gpu& gpu);
 
 // "gfx90a" for 90010.
 std::string gfx_name(std::int64_t target_version);

@@ -1,24 +1,17 @@
 #include "host/machine.hpp"
 
-#include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 
+#include "host/cores.hpp"
 #include "host/sysfs.hpp"
 #include "support/text.hpp"
 
 namespace molrun {
 namespace {
-
-int cpus_in_affinity_mask(int online) {
-  std::array<cpu_set_t, 8> mask{};  // one set holds only 1,024 CPUs
-  if (::sched_getaffinity(0, sizeof mask, mask.data()) != 0) return online;
-  return CPU_COUNT_S(sizeof mask, mask.data());
-}
 
 // Version 2 keeps "QUOTA PERIOD" in one file, version 1 in two. No limit is "max" or -1.
 std::optional<int> quota_of(const fs::path& cgroup) {
@@ -78,7 +71,7 @@ Machine read_machine() {
           .kernel = join({names.release, names.machine}, " "),
           .cpu_model = first_cpu.text("model name"),
           .cpus = online,
-          .usable_cpus = std::min(cpus_in_affinity_mask(online), quota.value_or(online)),
+          .usable_cpus = std::min(static_cast<int>(allowed_cpus().size()), quota.value_or(online)),
           .memory_bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};
 }
 

@@ -4,6 +4,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -79,11 +80,20 @@ std::vector<int> marked_processes(const std::string& name, const std::string& va
   return found;
 }
 
+bool is_on_a_command_line(const std::string& text) {
+  return std::ranges::any_of(numbered_entries("/proc"), [&](const auto& process) {
+    return contains(read_if_readable(process.second / "cmdline").value_or(""), text + '\0');
+  });
+}
+
+std::string user_name(unsigned uid) {
+  const passwd* account = ::getpwuid(uid);
+  return account != nullptr ? account->pw_name : std::to_string(uid);
+}
+
 std::string process_owner(int pid) {
   const Strings uids = status_field(pid, "Uid");
-  if (uids.empty()) return "";
-  const passwd* account = ::getpwuid(static_cast<uid_t>(std::stoul(uids.front())));
-  return account != nullptr ? account->pw_name : uids.front();
+  return uids.empty() ? "" : user_name(static_cast<unsigned>(std::stoul(uids.front())));
 }
 
 bool is_container_init(int pid) {

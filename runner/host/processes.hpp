@@ -27,6 +27,12 @@ std::string boot_id();
 // finds a step's processes inside a container, after they have daemonised, and after their parent died.
 std::vector<int> marked_processes(const std::string& name, const std::string& value);
 
+// Whether an argument of any user's process ends with this text. Unlike an environment, that is public.
+bool is_on_a_command_line(const std::string& text);
+
+// Its name, or else its number.
+std::string user_name(unsigned uid);
+
 // The name of its user, or else that user's number; empty if the process cannot be seen.
 std::string process_owner(int pid);
 

@@ -1,5 +1,9 @@
 #include "plan/explanation.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "support/console.hpp"
 
 namespace molrun {
@@ -26,13 +30,21 @@ Section step_section(const Step& step) {
 }  // namespace
 
 Explanation explain(const Task& task, const Plan& plan, const Environment& environment) {
-  Runtime& runtime = *task.software.runtime;
-  Explanation explanation{.notes = plan.notes, .problems = find_problems(task, plan)};
+  Runtime& runtime = *task.equipment.runtime;
+  Explanation explanation{.notes = task.equipment.notes,
+                          .warnings = task.equipment.warnings,
+                          .problems = find_problems(task, plan)};
+  append(explanation.notes, plan.notes);
+  if (std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(wish_of(task, step)); })) {
+    explanation.notes.push_back(
+        "a step waits for its GPUs and cores, and which it gets is settled then; leases are in " +
+        task.equipment.wish.folder.string());
+  }
   if (const ImageStore* store = runtime.images()) {
-    const auto& [image, reference] = task.software.image.front();
+    const auto& [image, reference] = task.equipment.image.front();
     explanation.image_id = store->peek(reference);
     // Only starting the runtime could tell for certain that it is absent.
-    const std::string unless = "unless image " + image.name + " is here already, ";
+    const std::string unless = "unless image " + full_name(image) + " is here already, ";
     if (const auto problem = why_unobtainable(image, environment); problem && !explanation.image_id) {
       explanation.problems.push_back({unless + "there is no way to get it", problem->hint});
     } else if (!explanation.image_id) {
@@ -47,7 +59,11 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
   Table setting{.rows = {{"folder", task.facts.folder},
                          {"site", task.request.site},
                          {"runtime", task.request.runtime}}};
-  if (!task.software.image.empty()) setting.rows.push_back({"image", task.software.image.front().reference});
+  if (!task.equipment.image.empty())
+    setting.rows.push_back({"image", task.equipment.image.front().reference});
+  if (const Wish& wish = task.equipment.wish; !wish.candidates.empty()) {
+    setting.rows.push_back({"GPUs", fmt::format("{} of {}", wish.gpus, describe(wish.candidates.front()))});
+  }
   Table params;
   for (const auto& [name, text] : task.request.params) params.rows.push_back({name, text});
   Strings problems;
@@ -64,6 +80,8 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
   if (!explanation.notes.empty()) {
     document.sections.push_back({.title = "Notes", .note = join(explanation.notes, "\n")});
   }
+  if (!explanation.warnings.empty())
+    document.sections.push_back({.title = "Warnings", .note = join(explanation.warnings, "\n")});
   if (!problems.empty()) document.sections.push_back({.title = "Problems", .note = join(problems, "\n")});
   return document;
 }

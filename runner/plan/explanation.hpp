@@ -8,6 +8,7 @@ namespace molrun {
 struct Explanation {
   std::optional<std::string> image_id;  // if the image is known to be here
   Strings notes;
+  Strings warnings;
   std::vector<Problem> problems;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "host/leases/placement.hpp"
 #include "host/machine.hpp"
 #include "support/value.hpp"
 
@@ -17,6 +18,8 @@ struct Input {
   fs::path path;  // where steps find it: a copy in the run folder, or the source if it is too large to copy
   std::uint64_t bytes = 0;
   std::string head;  // a file's first bytes, which let a workload check its format
+  bool with_folder = false;
+  bool writable = false;
 };
 
 // Names the recipe itself among the inputs.
@@ -29,6 +32,7 @@ struct Facts {
   Machine machine;
   std::vector<Input> inputs;
   Results results;
+  std::map<std::string, Grant> grants;  // of the steps that have taken their lease
 };
 
 // Where the run folder keeps copies of inputs.

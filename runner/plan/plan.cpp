@@ -10,7 +10,24 @@
 namespace molrun {
 namespace {
 
-int cpus_of(const Task& task) { return task.request.cpus.value_or(task.facts.machine.usable_cpus); }
+// A run with some of the machine's GPUs has as large a share of its CPUs.
+int cpus_of(const Task& task) {
+  const Wish& wish = task.equipment.wish;
+  const int usable = task.facts.machine.usable_cpus;
+  const auto gpus = static_cast<int>(wish.candidates.size());
+  return task.request.cpus.value_or(wish.gpus < gpus ? std::max(1, usable * wish.gpus / gpus) : usable);
+}
+
+std::string mark_of(const Task& task, const Step& step) {
+  return fmt::format("molrun-{}-{}", sha256(task.facts.folder.string()).substr(0, 12), step.name);
+}
+
+void require_use_of_gpus(const Task& task, const Plan& plan) {
+  if (task.asked.gpus.value_or(0) == 0 ||
+      std::ranges::any_of(plan.steps, [](const Step& step) { return step.gpus > 0; }))
+    return;
+  fail(Fault::usage, "--gpus: no step of " + task.recipe.name + " uses a GPU", "leave the option out");
+}
 
 void require_one_writer(const Plan& plan, const Recipe& recipe) {
   std::map<fs::path, std::string> writers;
@@ -43,7 +60,14 @@ std::vector<Mount> mounts_of(const Task& task) {
   };
   // Of two at one place the later wins: a user's bind can make an input folder writable.
   for (const Input& input : facts.inputs) {
-    if (!is_within(input.path, facts.folder)) add({input.path, input.path, true});
+    const fs::path folder = input.path.parent_path();
+    const fs::path path = input.with_folder && !is_system_folder(folder) ? folder : input.path;
+    if (!is_within(path, facts.folder)) add({path, path, true});
+  }
+  for (const Input& input : facts.inputs) {
+    if (!input.writable) continue;
+    std::erase_if(mounts, [&](const Mount& other) { return is_within(other.target, input.path); });
+    add({input.path, input.path, false});
   }
   for (const Mount& bind : task.request.binds) add(bind);
   add({facts.folder, facts.folder, false});
@@ -57,38 +81,51 @@ std::vector<Mount> mounts_of(const Task& task) {
 
 Plan make_plan(const Task& task) {
   const Values params = typed_params(task.request, task.recipe);
-  const WorkContext context{
-      .params = params, .env = task.request.env, .facts = task.facts, .cpus = cpus_of(task)};
-  Plan plan{plan_recipe_steps(task.recipe, task.request, context), context.cpus};
+  const WorkContext context{.params = params,
+                            .env = task.request.env,
+                            .facts = task.facts,
+                            .cpus = cpus_of(task),
+                            .gpus = task.equipment.wish.gpus};
+  Plan plan{plan_recipe_steps(task.recipe, task.request, context), context.cpus, context.gpus};
   if (task.workload) task.workload(context, plan);
   require_one_writer(plan, task.recipe);
+  require_use_of_gpus(task, plan);
   return plan;
 }
 
+Wish wish_of(const Task& task, const Step& step) {
+  Wish wish = task.equipment.wish;
+  wish.mark = mark_of(task, step);
+  wish.gpus = step.gpus;
+  wish.cpus = task.request.cpus.value_or(step.cpus);
+  return wish;
+}
+
 Launch launch_of(const Task& task, const Step& step) {
-  Launch launch{
-      .command = {.argv = step.command.argv, .env = task.request.env},
-      .name = fmt::format("molrun-{}-{}", sha256(task.facts.folder.string()).substr(0, 12), step.name),
-      .image = task.software.image.empty() ? "" : task.software.image.front().reference,
-      .directory = task.facts.folder,
-      .mounts = mounts_of(task),
-      .network = step.network};
+  Launch launch{.command = {.argv = step.command.argv, .env = task.request.env},
+                .name = mark_of(task, step),
+                .directory = task.facts.folder,
+                .mounts = mounts_of(task),
+                .network = step.network};
   Environment& env = launch.command.env;  // the first to set a variable wins
   env.insert(step.command.env.begin(), step.command.env.end());
   env.emplace("OMP_NUM_THREADS", std::to_string(step.cpus > 0 ? step.cpus : cpus_of(task)));
   env[step_variable] = launch.name;
+  const auto& grants = task.facts.grants;
+  equip(launch, task.equipment,
+        grants.contains(step.name) ? grants.at(step.name) : likely_grant(wish_of(task, step)));
   return launch;
 }
 
 Command full_command(const Task& task, const Step& step) {
-  return task.software.runtime->wrap(launch_of(task, step));
+  return task.equipment.runtime->wrap(launch_of(task, step));
 }
 
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
-  std::vector<Problem> problems = missing_resources(task.request, task.facts.machine);
+  std::vector<Problem> problems = task.equipment.problems;
   for (const Step& step : plan.steps) {
     if (step.has_placeholders && contains(step.command.argv.front(), "{{")) continue;
-    for (const Problem& problem : task.software.runtime->problems(launch_of(task, step))) {
+    for (const Problem& problem : task.equipment.runtime->problems(launch_of(task, step))) {
       if (std::ranges::find(problems, problem.message, &Problem::message) == problems.end()) {
         problems.push_back(problem);
       }

@@ -12,10 +12,14 @@ inline constexpr const char* step_variable = "MOLRUN_STEP";
 
 struct Plan : Work {
   int cpus = 1;
+  int gpus = 0;
 };
 
 Plan make_plan(const Task& task);
 
+Wish wish_of(const Task& task, const Step& step);
+
+// Before the step has its lease, with the GPUs and CPUs that it would get on an idle machine.
 Launch launch_of(const Task& task, const Step& step);
 
 // The whole command, runtime included.

@@ -1,5 +1,7 @@
 #include "plan/recipe_steps.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "catalog/names.hpp"
@@ -23,12 +25,10 @@ class StepPlanner {
       : recipe_(recipe), request_(request), context_(context) {}
 
   Step plan(const StepSpec& spec) {
-    step_ = {.name = spec.name,
-             .summary = spec.summary,
-             .network = spec.network,
-             .grace_seconds = spec.grace_seconds};
+    step_ = {.name = spec.name, .summary = spec.summary, .grace_seconds = spec.grace_seconds};
     add_needs(spec);
     for (const Template& argument : spec.run) {
+      if (argument.is_only(placeholder::run_args)) append(step_.command.argv, request_.args);
       if (auto text = fill(argument)) step_.command.argv.push_back(std::move(*text));
     }
     if (fill(spec.run.front()).value_or("").empty()) {
@@ -49,8 +49,20 @@ class StepPlanner {
       const auto total = parse_number(fill(spec.progress->total).value_or(""));
       if (total > 0) step_.progress = {spec.progress->pattern, *total};
     }
+    for (const auto& [title, file] : spec.tables)
+      step_.tables.push_back({title, in_run_folder(fill(file).value_or(""))});
     if (spec.cpus) set_cpus(fill(*spec.cpus));
+    step_.gpus = read_count("gpus", spec.gpus ? fill(*spec.gpus) : std::nullopt, 0, context_.gpus)
+                     .value_or(context_.gpus);
+    step_.network = parse_bool(fill(spec.network).value_or("")).value_or(false);
     return step_;
+  }
+
+  // Empty until the metrics in it are known.
+  std::string headline(const Template& text) {
+    step_ = {};
+    const std::string filled = fill(text).value_or("");
+    return is_deferred(step_) ? "" : filled;
   }
 
  private:
@@ -68,13 +80,20 @@ class StepPlanner {
   }
 
   void set_cpus(const std::optional<std::string>& text) {
-    if (!text || is_deferred(step_)) return;
-    step_.cpus_asked = *text;
-    const std::int64_t cpus = *text == "all" ? context_.cpus : parse_integer(*text).value_or(0);
-    if (cpus < 1) {
-      fail(Fault::usage, "'cpus' cannot be '" + *text + "'", "give a whole number from 1, or all");
+    step_.cpus = read_count("cpus", text, 1, context_.cpus).value_or(0);
+    if (step_.cpus > 0) step_.cpus_asked = *text;
+  }
+
+  // No more than the run has.
+  [[nodiscard]] std::optional<int> read_count(const char* key, const std::optional<std::string>& text,
+                                              int fewest, int all) const {
+    if (!text || contains(*text, "{{")) return std::nullopt;
+    const std::int64_t count = *text == "all" ? all : parse_integer(*text).value_or(-1);
+    if (count < fewest) {
+      fail(Fault::usage, fmt::format("'{}' cannot be '{}'", key, *text),
+           fmt::format("give a whole number from {}, or all", fewest));
     }
-    step_.cpus = static_cast<int>(std::min<std::int64_t>(cpus, context_.cpus));
+    return static_cast<int>(std::min<std::int64_t>(count, all));
   }
 
   [[nodiscard]] fs::path in_run_folder(const fs::path& path) const {
@@ -92,6 +111,7 @@ class StepPlanner {
     if (find_named(facts.inputs, name) != nullptr) step_.inputs.push_back(name);
     if (name == placeholder::run_dir) return facts.folder;
     if (name == placeholder::run_cpus) return std::to_string(context_.cpus);
+    if (name == placeholder::run_gpus) return std::to_string(context_.gpus);
     if (name == placeholder::recipe_dir) return recipe_folder(facts.folder);
     if (name.starts_with(placeholder::metric_prefix)) return look_up_metric(name);
     if (const Input* input = find_named(facts.inputs, name)) return input->path;
@@ -143,6 +163,7 @@ Work plan_recipe_steps(const Recipe& recipe, const Request& request, const WorkC
     }
   }
   work.metrics = collect_metrics(work.steps, context.facts.results);
+  if (recipe.headline) work.headline = planner.headline(*recipe.headline);
   return work;
 }
 

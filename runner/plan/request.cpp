@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/gpu_models.hpp"
 #include "support/error.hpp"
 
 namespace molrun {
@@ -20,11 +21,25 @@ std::string spelling(const Param& param) { return param.positional ? param.name 
 
 }  // namespace
 
+void apply_settings(Request& request, const Settings& settings) {
+  if (request.runtime.empty()) request.runtime = settings.runtime;
+  request.binds.insert(request.binds.begin(), settings.binds.begin(), settings.binds.end());
+  request.env.insert(settings.env.begin(), settings.env.end());
+  request.images.insert(settings.images.begin(), settings.images.end());
+  request.environments.insert(settings.environments.begin(), settings.environments.end());
+}
+
 void apply_site(Request& request, const Site& site) {
+  apply_settings(request, site.settings);
   request.site = site.name;
-  if (request.runtime.empty()) request.runtime = site.runtime;
-  request.binds.insert(request.binds.begin(), site.binds.begin(), site.binds.end());
-  request.env.insert(site.env.begin(), site.env.end());
+  request.site_gpu = site.gpu;
+  if (!site.gpu.empty()) at_place(site.source, [&] { gpu_of_model(site.gpu); });
+  request.site_rocm = site.rocm;
+  request.leases = site.leases;
+  // A run that does not need a dataset must not fail for lack of it.
+  for (const auto& [name, folder] : site.datasets) {
+    if (is_present(folder)) request.binds.insert(request.binds.begin(), {folder, folder, true});
+  }
 }
 
 void complete_params(Request& request, const Recipe& recipe) {

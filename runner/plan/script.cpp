@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace molrun {
@@ -49,9 +50,13 @@ std::string step_text(const Task& task, const Step& step) {
 
 std::string render_script(const Task& task, const Plan& plan) {
   std::string text = "#!/bin/sh\n" + comment("The steps of " + task.recipe.name + ", one after another.");
-  if (!task.software.image.empty()) {
+  if (!task.equipment.image.empty()) {
     text += comment("The image must be present. This gets it: " +
-                    shell_line({{"molrun", "exec", task.request.image, "--", "true"}}));
+                    shell_line({{"molrun", "exec", full_name(task.equipment.image.front().image), "--runtime",
+                                 task.request.runtime, "--", "true"}}));
+  }
+  if (std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(wish_of(task, step)); })) {
+    text += comment("Unlike molrun, this takes no lease: others may be using the same GPUs and cores.");
   }
   text += "set -eu\n\n" + set_up(task);
   for (const Step& step : plan.steps) text += step_text(task, step);

@@ -19,6 +19,12 @@ struct MetricRule {
   bool is_text = false;
 };
 
+// A file of tab-separated values under a header, for the report.
+struct TableRule {
+  std::string title;
+  fs::path file;
+};
+
 // The pattern finds in the log how much of `total` is done.
 struct ProgressRule {
   Pattern pattern;
@@ -33,12 +39,14 @@ struct Step {
   Strings needs;
   Strings inputs;          // the names of those that it reads
   bool is_timing = false;  // its result holds only for the processor that it ran on
-  int cpus = 0;            // kept free of other steps; 0 keeps none
+  int cpus = 0;            // kept free of other steps and runs; 0 keeps none
   std::string cpus_asked;  // as the recipe has it, whatever the machine
+  int gpus = 0;
   bool network = false;
   double grace_seconds = default_grace_seconds;  // from SIGTERM to SIGKILL
   std::vector<fs::path> outputs;
   std::vector<MetricRule> metrics;
+  std::vector<TableRule> tables;
   std::optional<ProgressRule> progress;
 
   // For metrics that no pattern can read. It is given the run folder, and fails if there is no result.

@@ -32,12 +32,17 @@ std::vector<Input> locate_inputs(const Request& request, const Recipe& recipe, c
   for (const Param& param : recipe.params) {
     if (!is_path(param) || !request.params.contains(param.name)) continue;
     const fs::path source = request.params.at(param.name);
-    if (param.type == ParamType::file) {
+    if (param.with_folder) {
+      require_file(source);
+      const fs::path real = fs::canonical(source);  // its neighbours are there, and not beside a link to it
+      inputs.push_back(describe_file(param.name, real, real));
+      inputs.back().with_folder = true;
+    } else if (param.type == ParamType::file) {
       inputs.push_back(
           describe_file(param.name, source, inputs_folder(folder) / param.name / source.filename()));
     } else {
       require_folder(source);
-      inputs.push_back({.name = param.name, .source = source, .path = source});
+      inputs.push_back({.name = param.name, .source = source, .path = source, .writable = param.writable});
     }
   }
   return inputs;
@@ -54,47 +59,21 @@ Workload find_workload(const Recipe& recipe, const Workloads& workloads) {
 
 }  // namespace
 
-Software choose_software(const Request& request, const World& world) {
-  Software software{.runtime = make_runtime(request.runtime, world.environment)};
-  if (software.runtime->images() == nullptr) return software;
-  if (request.image.empty()) {
-    fail(Fault::usage, "there is no image to run in",
-         "add image: to the recipe, or give --image; or run without a container: --runtime host");
-  }
-  software.image = resolve_image(world.catalog, request.image);
-  if (is_from_catalog(software.image)) software.runtime->images()->allow_own_store();
-  return software;
-}
-
 Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world) {
   Request asked = request;
   if (request.image.empty()) request.image = recipe.image;
+  if (!request.gpus) request.gpus = recipe.gpus;
   complete_params(request, recipe);
   for (auto& [name, text] : asked.params) text = request.params.at(name);  // paths are now absolute
   Task task{
       .asked = std::move(asked),
       .workload = find_workload(recipe, world.workloads),
-      .software = choose_software(request, world),
+      .equipment = choose_equipment(request, world),
       .facts = {
           .folder = folder, .machine = read_machine(), .inputs = locate_inputs(request, recipe, folder)}};
   task.request = std::move(request);
   task.recipe = std::move(recipe);
   return task;
-}
-
-std::vector<Problem> missing_resources(const Request& request, const Machine& machine) {
-  std::vector<Problem> problems;
-  for (const Mount& bind : request.binds) {
-    if (is_present(bind.source)) continue;
-    problems.push_back({"cannot bind " + bind.source.string() + ": it is not on this machine",
-                        "mount that storage, or choose another --site"});
-  }
-  if (request.cpus > machine.usable_cpus) {
-    problems.push_back(
-        {fmt::format("--cpus {}: only {} can be used here", *request.cpus, machine.usable_cpus),
-         "ask for fewer, or leave the option out to use them all"});
-  }
-  return problems;
 }
 
 Recipe reload_recipe(const Request& request, const fs::path& folder) {

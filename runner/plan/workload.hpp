@@ -25,6 +25,7 @@ struct WorkContext {
   const Environment& env;  // from the user and the site; it wins over a step's own
   const Facts& facts;
   int cpus;
+  int gpus = 0;
 };
 
 // Adds to the work that the recipe's own steps make. It is called again whenever a step has succeeded,

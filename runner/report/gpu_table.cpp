@@ -2,17 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "host/processes.hpp"
+#include "support/time.hpp"
+
 namespace molrun {
 namespace {
 
-std::string gibibytes(std::int64_t bytes) {
-  return fmt::format("{:.1f}", static_cast<double>(bytes) / (1 << 30));
-}
-
 std::string memory_cell(const Gpu& gpu) {
   if (!gpu.vram_bytes) return "";
-  return (gpu.vram_used_bytes ? gibibytes(*gpu.vram_used_bytes) + " of " : "") + gibibytes(*gpu.vram_bytes) +
-         " GiB";
+  const auto& used = gpu.reading.vram_used_bytes;
+  return (used ? words(gibibytes(*used)).front() + " of " : "") + gibibytes(*gpu.vram_bytes);
 }
 
 std::string partition_cell(const Gpu& gpu) {
@@ -20,8 +19,11 @@ std::string partition_cell(const Gpu& gpu) {
   return modes.empty() && gpu.partitions > 1 ? fmt::format("one of {}", gpu.partitions) : join(modes, " ");
 }
 
-std::string users_cell(const Gpu& gpu) {
+std::string users_cell(const Gpu& gpu, const Claim* lease) {
   Strings users;
+  if (lease != nullptr)
+    users.push_back(
+        fmt::format("{} (run {})", user_name(lease->uid), words(lease->run + " ?").front().substr(0, 100)));
   for (const GpuUser& user : gpu.users) {
     const std::string process = join(words(fmt::format("{} pid {}", user.command, user.pid)), " ");
     users.push_back(user.user.empty() ? process : fmt::format("{} ({})", user.user, process));
@@ -31,7 +33,7 @@ std::string users_cell(const Gpu& gpu) {
 
 }  // namespace
 
-Table gpu_table(const std::vector<Gpu>& gpus) {
+Table gpu_table(const std::vector<Gpu>& gpus, const std::vector<Claim>& claims) {
   Table table{
       .header = {"GPU", "model", "target", "card", "partition", "memory", "load", "power", "used by"}};
   for (const Gpu& gpu : gpus) {
@@ -41,17 +43,27 @@ Table gpu_table(const std::vector<Gpu>& gpus) {
                 gpu.pci_address,
                 partition_cell(gpu),
                 memory_cell(gpu),
-                gpu.busy_percent ? fmt::format("{}%", *gpu.busy_percent) : "",
-                gpu.watts ? fmt::format("{:.0f} W", *gpu.watts) : "",
-                users_cell(gpu)};
+                gpu.reading.busy_percent ? fmt::format("{}%", *gpu.reading.busy_percent) : "",
+                gpu.reading.watts ? fmt::format("{:.0f} W", *gpu.reading.watts) : "",
+                users_cell(gpu, holder_of(unit_name(gpu), claims))};
     for (std::string& cell : row) cell = cell.empty() ? "-" : cell;
     table.rows.push_back(row);
   }
   return table;
 }
 
+Table queue_table(const std::vector<Claim>& claims) {
+  Table table{.header = {"waiting", "run", "for", "since"}};
+  for (const Claim& claim : in_turn(claims)) {
+    Strings wants;
+    for (const Pool& pool : claim.wants) wants.push_back(count_of(pool.count, pool.kind));
+    table.rows.push_back({user_name(claim.uid), claim.run, join(wants, ", "), local_time(claim.since)});
+  }
+  return table;
+}
+
 std::string describe_load(const Load& load, const Machine& machine) {
-  return fmt::format("CPU load {:.1f} of {}; {} GiB of memory free", load.busy_cpus, machine.cpus,
+  return fmt::format("CPU load {:.1f} of {}; {} of memory free", load.busy_cpus, machine.cpus,
                      gibibytes(load.free_bytes));
 }
 

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "host/gpus.hpp"
+#include "host/leases/queue.hpp"
 #include "host/machine.hpp"
 #include "report/document.hpp"
 
 namespace molrun {
 
-Table gpu_table(const std::vector<Gpu>& gpus);
+Table gpu_table(const std::vector<Gpu>& gpus, const std::vector<Claim>& claims = {});
+
+// Those that wait, in the order of their turns.
+Table queue_table(const std::vector<Claim>& claims);
 
 // "CPU load 3.2 of 64; 120.5 GiB of memory free"
 std::string describe_load(const Load& load, const Machine& machine);

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "host/devices.hpp"
+#include "runtimes/engine.hpp"
 #include "runtimes/podman_remedies.hpp"
 #include "runtimes/podman_state.hpp"
 #include "support/console.hpp"
@@ -14,44 +16,24 @@
 namespace molrun {
 namespace {
 
-// --mount takes a line of CSV, which unlike --volume can spell any path.
-std::string mount_option(const Mount& mount) {
-  const auto field = [](const std::string& text) {
-    if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-    return '"' + replace_all(text, "\"", "\"\"") + '"';
-  };
-  return "--mount=type=bind," + field("src=" + mount.source.string()) + "," +
-         field("dst=" + mount.target.string()) + (mount.read_only ? ",ro" : "");
-}
-
-// The codes of Podman's own failures, though a program may use them too.
-bool failed_to_start(int exit_code) { return exit_code >= 125 && exit_code <= 127; }
-
 class Podman final : public Runtime, public ImageStore {
  public:
-  Podman(Environment environment)
-      : environment_(std::move(environment)),
-
-        state_(recall_podman(environment_)) {}
+  explicit Podman(Environment environment)
+      : environment_(std::move(environment)), state_(recall_podman(environment_)) {}
 
   [[nodiscard]] Command wrap(const Launch& launch) const override {
-    // --init, because a program that is pid 1 ignores SIGTERM. No log driver, because molrun keeps the log.
-    // Podman's warnings would end up in the step's log, among its results.
-    Strings run{"--log-level=error", "run", "--rm", "--init", "--name=" + launch.name, "--pull=never",
-                "--log-driver=none"};
     // Rootless, the container's root is the user; any other user would leave files that nobody can delete.
-    // Relabelling for SELinux would change shared storage for everyone, so labels are off instead.
-    append(run, {"--user=0:0", "--security-opt=label=disable", "--entrypoint="});
-    run.emplace_back(launch.network ? "--network=host" : "--network=none");
-    if (launch.interactive) run.emplace_back("--interactive");
-    if (launch.terminal) run.emplace_back("--tty");
-    append(run, options(&Remedy::build_and_run));
-    append(run, options(&Remedy::run_only));
-    for (const Mount& mount : launch.mounts) run.push_back(mount_option(mount));
-    run.push_back("--workdir=" + launch.directory.string());
-    for (const auto& [name, value] : launch.command.env) run.push_back(join({"--env", name, value}, "="));
-    run.push_back(launch.image);
-    append(run, launch.command.argv);
+    Strings own{"--user=0:0"};
+    const Devices devices = devices_of(launch.gpus, launch.root);
+    if (::geteuid() == 0) {
+      for (const unsigned group : devices.groups) own.push_back("--group-add=" + std::to_string(group));
+    } else if (devices.needs_own_groups) {
+      own.emplace_back("--group-add=keep-groups");  // a number would name one of the container's own groups
+    }
+    append(own, options(&Remedy::build_and_run));
+    append(own, options(&Remedy::run_only));
+    Strings run{"--log-level=error"};  // its warnings would end up in the step's log, among the results
+    append(run, run_arguments(launch, own));
     return podman(run);
   }
 
@@ -68,19 +50,24 @@ class Podman final : public Runtime, public ImageStore {
   }
 
   void require_started(const std::string& program, int exit_code, const std::string& output) const override {
-    if (contains(output, "failed to exec pid1")) {
-      fail(Fault::work, "the image cannot start '" + program + "'",
-           "check the program's name; molrun exec IMAGE opens a shell to look around in");
-    }
-    if (failed_to_start(exit_code) && output.starts_with("Error: ")) {
-      fail(Fault::machine, "Podman could not start its container", podman_fix(output));
-    }
+    require_container_started("Podman", program, exit_code, output);
   }
 
-  [[nodiscard]] std::vector<Problem> problems(const Launch& /*launch*/) const override {
-    if (find_program("podman", variable(environment_, "PATH"))) return {};
-    return {{.message = "Podman is not installed",
-             .hint = "sudo apt install podman catatonit uidmap; or run without a container: --runtime host"}};
+  [[nodiscard]] std::vector<Problem> problems(const Launch& launch) const override {
+    const std::string path = variable(environment_, "PATH");
+    if (!find_program("podman", path)) {
+      return {{.message = "Podman is not installed",
+               .hint = "sudo apt install podman catatonit uidmap; or choose another runtime: --runtime "
+                       "docker or host"}};
+    }
+    const bool has_crun = find_program("crun", path) && !is_one_of("runc", names_of(applied_remedies()));
+    if (::geteuid() != 0 && !has_crun && devices_of(launch.gpus, launch.root).needs_own_groups) {
+      return {{.message =
+                   "this user reaches the GPUs through a group, which rootless Podman keeps only with crun",
+               .hint = "install crun, which needs cgroups version 2; or choose another runtime: --runtime "
+                       "docker or host"}};
+    }
+    return container_problems(launch);
   }
 
   [[nodiscard]] Strings notes() const override {
@@ -152,8 +139,6 @@ class Podman final : public Runtime, public ImageStore {
     }
   }
 
-  [[nodiscard]] std::string known_fix(const std::string& output) const override { return podman_fix(output); }
-
  private:
   [[nodiscard]] std::vector<Remedy> applied_remedies() const {
     std::vector<Remedy> remedies = podman_remedies(environment_);
@@ -208,10 +193,8 @@ class Podman final : public Runtime, public ImageStore {
       state_.remedies.push_back(remedy.name);
       return;
     }
-    const std::string fix = podman_fix(complaint);
     fail(Fault::machine, "Podman cannot " + attempt,
-         fix.empty() ? "show this to the machine's administrator; --runtime host runs without a container"
-                     : fix,
+         "show this to the machine's administrator; --runtime host runs without a container",
          excerpt_of(complaint));
   }
 

@@ -70,25 +70,4 @@ bool shows_symptom(const std::string& complaint, const Strings& symptoms) {
                              [&](const std::string& symptom) { return contains(complaint, symptom); });
 }
 
-std::string podman_fix(const std::string& complaint) {
-  const std::vector<std::pair<Strings, std::string>> fixes{
-      {{"catatonit", "container-init binary"}, "install Podman's init: sudo apt install catatonit"},
-      {{"cgroups in hybrid mode"},
-       "crun cannot use this machine's cgroups; install runc: sudo apt install runc"},
-      {{"\"newuidmap\"", "\"newgidmap\""}, "rootless Podman needs newuidmap: sudo apt install uidmap"},
-      {{"insufficient UIDs or GIDs", "subuid"},
-       "this user has no subordinate ids; an administrator adds a free range with: usermod --add-subuids "
-       "FIRST-LAST --add-subgids FIRST-LAST USER; then run: podman system migrate"},
-      {{"cannot clone", "user namespaces are not enabled"},
-       "user namespaces are off; an administrator turns them on with: sysctl user.max_user_namespaces=15000"},
-      {{"lsetxattr"},
-       "Podman's store cannot be on NFS; set graphroot in ~/.config/containers/storage.conf to a local disk"},
-      {{"no space left on device", "No space left on device"},
-       "free some space (podman system prune), or point TMPDIR at a larger disk"}};
-  for (const auto& [symptoms, fix] : fixes) {
-    if (shows_symptom(complaint, symptoms)) return fix;
-  }
-  return "";
-}
-
 }  // namespace molrun

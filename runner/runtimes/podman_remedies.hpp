@@ -25,7 +25,4 @@ std::vector<Remedy> podman_remedies(const Environment& environment);
 
 bool shows_symptom(const std::string& complaint, const Strings& symptoms);
 
-// What a person must do about a complaint that no option cures; empty if it is not a known one.
-std::string podman_fix(const std::string& complaint);
-
 }  // namespace molrun

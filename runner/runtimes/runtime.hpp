@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "catalog/site.hpp"
+#include "host/gpus.hpp"
 #include "support/command.hpp"
 #include "support/error.hpp"
 
@@ -18,6 +19,10 @@ struct Launch {
   std::string image;
   fs::path directory;
   std::vector<Mount> mounts;
+  std::vector<Gpu> gpus;  // it sees no others
+  std::vector<int> cpus;  // to pin it to, if any
+  fs::path root = "/";    // where dev/ and opt/ are
+  HostSetup setup;        // for where there is no image
   bool network = false;
   bool interactive = false;  // reads molrun's stdin
   bool terminal = false;
@@ -43,9 +48,6 @@ class ImageStore {
 
   // Finds options with which a container of this image starts, or fails with the fix.
   virtual void make_startable(const std::string& reference) = 0;
-
-  // The fix for a failure that the runtime reported in these words; empty if none is known.
-  [[nodiscard]] virtual std::string known_fix(const std::string& output) const = 0;
 };
 
 class Runtime {
@@ -67,12 +69,17 @@ class Runtime {
   // What this machine lacks for the launch.
   [[nodiscard]] virtual std::vector<Problem> problems(const Launch& launch) const = 0;
 
+  // Whether a step gets its devices even where the user may not open them.
+  [[nodiscard]] virtual bool opens_any_device() const { return false; }
+
   // How it differs from its default set-up here, and why.
   [[nodiscard]] virtual Strings notes() const = 0;
 
   // Null if the runtime uses no images.
   [[nodiscard]] virtual ImageStore* images() = 0;
 };
+
+inline Strings runtime_names() { return {"podman", "docker", "host"}; }
 
 std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment);
 

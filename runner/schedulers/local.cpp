@@ -9,6 +9,7 @@
 #include "execution/run_index.hpp"
 #include "execution/staging.hpp"
 #include "execution/stopping.hpp"
+#include "schedulers/detach.hpp"
 #include "store/images.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
@@ -19,12 +20,14 @@ namespace {
 void require_feasible(const Task& task) {
   const auto problems = find_problems(task, make_plan(task));
   if (!problems.empty()) throw Error(Fault::machine, problems.front());
+  for (const std::string& warning : task.equipment.warnings) warn(warning);
 }
 
 void open_session(Record& record) {
   record.status = Status::running;
   record.reason.reset();
   record.error.reset();
+  record.waiting.reset();
   record.started = timestamp();
   record.ended.clear();
   record.molrun = MOLRUN_VERSION;
@@ -39,8 +42,10 @@ void describe_task(const Task& task, Record& record) {
   record.runtime = task.request.runtime;
   record.machine = task.facts.machine;
   record.request = task.asked;
-  if (const ImageChain& chain = task.software.image; !chain.empty()) {
-    record.image = {.name = chain.front().image.name, .reference = chain.front().reference};
+  if (const ImageChain& chain = task.equipment.image; !chain.empty()) {
+    record.image = {.name = chain.front().image.name,
+                    .variant = chain.front().image.variant,
+                    .reference = chain.front().reference};
   }
   record.steps.clear();
   record_plan(task, make_plan(task), record);
@@ -50,33 +55,39 @@ void settle_all(const RunFolder& run) {
   for (const Attempt& attempt : run.last_attempts()) settle(attempt);
 }
 
-void work(Task& task, Session& session, const World& world) {
-  Record& record = session.record;
+void announce(const Session& session, const World& world) {
   session.run.publish();
   try {
-    RunIndex(world.environment).add(record.id, session.run);
+    RunIndex(world.environment).add(session.record.id, session.run);
   } catch (const Error& error) {
     warn(std::string(error.what()) + "; the run will not be found by its id");
   }
+}
+
+void work(Task& task, Session& session, const World& world) {
+  Record& record = session.record;
   settle_all(session.run);
   session.run.sweep_drafts();
   count_edits(record.outputs, session.run);
   const auto inputs = stage_inputs(task, session.run);
   std::optional<std::string> image_id;
-  if (ImageStore* store = task.software.runtime->images()) {
-    image_id = provide_image(task.software.image, *store, world.environment, session.run.image_log());
+  if (ImageStore* store = task.equipment.runtime->images()) {
+    image_id = provide_image(task.equipment.image, *store, world.catalog, world.environment,
+                             session.run.image_log());
   }
   // Up to here, a resume that fails leaves the earlier results on record.
   describe_task(task, record);
   record.inputs = inputs;
   record.image.id = image_id;
-  execute(task, session);
+  execute(task, session, world.catalog);
 }
 
-Outcome see_through(Task& task, Session& session, const World& world) {
+Outcome see_through(Task& task, Session& session, const World& world, std::optional<Detachment>& detachment) {
   Record& record = session.record;
   int exit_code = 0;
   try {
+    announce(session, world);
+    if (detachment) detachment->get_under_way(session.run.detached_log());
     work(task, session, world);
     record.status = Status::succeeded;
   } catch (const Stopped& stopped) {
@@ -93,8 +104,23 @@ Outcome see_through(Task& task, Session& session, const World& world) {
     exit_code = static_cast<int>(error.fault());
   }
   record.ended = timestamp();
+  record.waiting.reset();
   session.save();
   return {session.run.read(), exit_code};
+}
+
+// `claim` makes the session this process's, or fails.
+Outcome begin(Task& task, Session& session, const World& world, bool detach,
+              const std::function<void()>& claim) {
+  std::optional<Detachment> detachment;
+  if (detach) {
+    warn_of_logout(task.request.runtime);
+    if (detachment.emplace().is_parent()) return {session.run.read()};
+  }
+  open_session(session.record);
+  hold_signals();
+  claim();
+  return see_through(task, session, world, detachment);
 }
 
 [[noreturn]] void reject_elsewhere(const Record& record, const std::string& otherwise) {
@@ -104,28 +130,27 @@ Outcome see_through(Task& task, Session& session, const World& world) {
 
 }  // namespace
 
-Outcome start_run(const std::string& id, Task task, const World& world) {
+Outcome start_run(const std::string& id, Task task, const World& world, bool detach) {
   const RunFolder run(task.facts.folder);
   run.require_unused();
   require_feasible(task);
   Session session{
       .run = run, .number = 1, .record = {.id = id, .folder = run.path(), .created = timestamp()}};
-  open_session(session.record);
   describe_task(task, session.record);
-  hold_signals();
-  if (!run.claim_session(session.number, session.record)) run.require_unused();  // another was quicker
-  say("run " + id + " in " + run.path().string());
-  return see_through(task, session, world);
+  return begin(task, session, world, detach, [&] {
+    if (!run.claim_session(session.number, session.record)) run.require_unused();  // another was quicker
+    say("run " + id + " in " + run.path().string());
+  });
 }
 
-Outcome resume_run(const RunFolder& run, const World& world, bool force) {
+Outcome resume_run(const RunFolder& run, const World& world, bool force, bool detach) {
   const int last_session = run.last_session();
   const Record before = run.read();
   const auto reject_busy = [&] {
     fail(Fault::usage, "run " + before.id + " is still running",
          "follow it with molrun logs --follow, or stop it with molrun cancel");
   };
-  if (before.status == Status::running) {
+  if (is_live(before.status)) {
     if (liveness(before.process) != Liveness::on_another_host) reject_busy();
     if (!force) reject_elsewhere(before, "; or, if you know that it has ended, add --force");
   }
@@ -133,17 +158,16 @@ Outcome resume_run(const RunFolder& run, const World& world, bool force) {
   Task task = survey(before.request, reload_recipe(before.request, run.path()), run.path(), world);
   require_feasible(task);
   Session session{.run = run, .number = last_session + 1, .record = before};
-  open_session(session.record);
-  hold_signals();
-  if (!run.claim_session(session.number, session.record)) reject_busy();
-  say("resuming run " + before.id + " in " + run.path().string());
-  return see_through(task, session, world);
+  return begin(task, session, world, detach, [&] {
+    if (!run.claim_session(session.number, session.record)) reject_busy();
+    say("resuming run " + before.id + " in " + run.path().string());
+  });
 }
 
 Record cancel_run(const RunFolder& run) {
   Record record = run.read();
   hold_signals();
-  if (record.status != Status::running) {
+  if (!is_live(record.status)) {
     say(fmt::format("run {} has already ended: {}", record.id, to_text(record.status)));
     if (record.status != Status::interrupted) return record;
   } else {

@@ -34,14 +34,14 @@ std::string stored_reference(const Image& image, const std::string& base) {
 
 }  // namespace
 
-ImageChain resolve_image(const Catalog& catalog, const std::string& name) {
-  ImageChain chain;
-  for (std::string next = name; !next.empty(); next = chain.back().image.base) {
+ImageChain resolve_image(const Catalog& catalog, const Image& image) {
+  ImageChain chain{{.image = image}};
+  while (!chain.back().image.base.empty()) {
     if (chain.size() == longest_chain) {
       fail(Fault::usage, chain.back().image.source.string() + ": the image is its own base",
            "give 'base' another image");
     }
-    chain.push_back({.image = catalog.image(next)});
+    chain.push_back({.image = catalog.variants(chain.back().image.base).front()});
   }
   std::string base;
   for (auto link = chain.rbegin(); link != chain.rend(); ++link) {

@@ -17,7 +17,8 @@ struct StoredImage {
 // The wanted image first, then its base, and so on. Empty for no image.
 using ImageChain = std::vector<StoredImage>;
 
-ImageChain resolve_image(const Catalog& catalog, const std::string& name);
+// A base that has several variants, and names none, is the first.
+ImageChain resolve_image(const Catalog& catalog, const Image& image);
 
 bool is_from_catalog(const ImageChain& chain);
 

@@ -145,9 +145,8 @@ class Provider {
       for_each_block(
           log_, [&](std::string_view block) { output += block; }, log_start_);
     }
-    const std::string fix = store_.known_fix(output);
-    fail(Fault::machine, fmt::format("cannot {}; the whole log is {}", action, log_.string()),
-         fix.empty() ? usual_fix : fix, excerpt_of(output));
+    fail(Fault::machine, fmt::format("cannot {}; the whole log is {}", action, log_.string()), usual_fix,
+         excerpt_of(output));
   }
 
   [[nodiscard]] fs::path scratch_file(const std::string& reference, const std::string& extension) const {
@@ -164,9 +163,13 @@ class Provider {
 
 }  // namespace
 
-std::string provide_image(const ImageChain& chain, ImageStore& store, const Environment& environment,
-                          const fs::path& log) {
-  return Provider(store, environment, log).provide(chain);
+std::string provide_image(const ImageChain& chain, ImageStore& store, const Catalog& catalog,
+                          const Environment& environment, const fs::path& log) {
+  try {
+    return Provider(store, environment, log).provide(chain);
+  } catch (const Error& error) {
+    throw Error(error.fault(), diagnose(error.problem(), error.problem().excerpt, catalog.signatures()));
+  }
 }
 
 }  // namespace molrun

@@ -8,7 +8,7 @@ namespace molrun {
 
 // Returns the id of the chain's first image, once a container of it is known to start. The output of
 // the programs that this takes goes to `log`.
-std::string provide_image(const ImageChain& chain, ImageStore& store, const Environment& environment,
-                          const fs::path& log);
+std::string provide_image(const ImageChain& chain, ImageStore& store, const Catalog& catalog,
+                          const Environment& environment, const fs::path& log);
 
 }  // namespace molrun

@@ -17,8 +17,8 @@ namespace {
 constexpr const char* clear_line = "\r\x1b[K";
 
 bool can_redraw() {
-  static const bool answer = ::isatty(STDERR_FILENO) == 1 && variable(own_environment(), "TERM") != "dumb";
-  return answer;
+  static const bool is_dumb = variable(own_environment(), "TERM") == "dumb";
+  return !is_dumb && ::isatty(STDERR_FILENO) == 1;  // which changes when a run detaches
 }
 
 void log(spdlog::level::level_enum level, const std::string& message) {
@@ -48,6 +48,7 @@ void complain(const Problem& problem) { log(spdlog::level::err, format_problem(p
 std::string format_problem(const Problem& problem) {
   std::string text = problem.message;
   if (!problem.excerpt.empty()) text += "\n  | " + join(split(problem.excerpt, '\n'), "\n  | ");
+  if (!problem.cause.empty()) text += "\n  cause: " + problem.cause;
   if (!problem.hint.empty()) text += "\n  hint: " + problem.hint;
   return text;
 }

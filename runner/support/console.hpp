@@ -13,7 +13,17 @@ void say(const std::string& message);
 void warn(const std::string& message);
 void complain(const Problem& problem);
 
-// "message", then the excerpt and the hint on indented lines.
+// For where one thing that cannot be read must not hide the others.
+template <typename Read>
+void or_warn(const Read& read) {
+  try {
+    read();
+  } catch (const Error& error) {
+    warn(error.what());
+  }
+}
+
+// "message", then the excerpt, the cause and the hint on indented lines.
 std::string format_problem(const Problem& problem);
 
 // Estimates the time left from how fast the finished fraction has grown since it was first seen, so that

@@ -15,6 +15,7 @@ struct Problem {
   std::string message;  // starts with the place, where there is one: "recipe.yaml:4: ..."
   std::string hint;
   std::string excerpt;  // the lines of a log that bear on it
+  std::string cause;    // where those are of a known kind
 };
 
 class Error : public std::runtime_error {

@@ -91,7 +91,9 @@ File::File(const fs::path& path, int flags) : descriptor_(::open(path.c_str(), f
   if (descriptor_ < 0) fail_on_file((flags & O_CREAT) != 0 ? "write" : "read", path, errno);
 }
 
-File::~File() { ::close(descriptor_); }
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
 
 void fail_on_file(std::string_view action, const fs::path& path, int error_number) {
   // A draft's name would mean nothing to the user.

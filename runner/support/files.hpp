@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace molrun {
 
@@ -16,8 +17,8 @@ namespace fs = std::filesystem;
 class File {
  public:
   File(const fs::path& path, int flags);
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
+  explicit File(int descriptor) : descriptor_(descriptor) {}  // takes it over; -1 is no file
+  File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
   ~File();
 
   [[nodiscard]] int descriptor() const { return descriptor_; }

@@ -69,5 +69,5 @@ struct nlohmann::adl_serializer<std::filesystem::path> {
 };
 
 namespace molrun {
-MOLRUN_JSON(Problem, message, hint, excerpt)
+MOLRUN_JSON(Problem, message, hint, excerpt, cause)
 }  // namespace molrun

@@ -6,15 +6,20 @@
 
 namespace molrun {
 
-Pattern::Pattern(const std::string& expression) : compiled_(std::make_shared<RE2>(expression, RE2::Quiet)) {
+Pattern::Pattern(const std::string& expression, Use use)
+    : compiled_(std::make_shared<RE2>(expression, RE2::Quiet)) {
   if (!compiled_->ok()) {
     fail(Fault::usage, "not a regular expression: " + compiled_->error(),
          "patterns use RE2's syntax; in single quotes, YAML leaves backslashes alone");
   }
-  if (compiled_->NumberOfCapturingGroups() != 1) {
+  if (use == Use::capture && compiled_->NumberOfCapturingGroups() != 1) {
     fail(Fault::usage, "the pattern needs exactly one group, around the value",
          R"x(for example 'Energy: (\S+)'; write other groups as (?:...))x");
   }
+}
+
+bool Pattern::matches(std::string_view line) const {
+  return RE2::PartialMatch({line.data(), line.size()}, *compiled_);
 }
 
 std::optional<std::string> Pattern::find_in(std::string_view line) const {

@@ -12,11 +12,14 @@ class RE2;
 
 namespace molrun {
 
-// A regular expression with one group, which captures the value.
 class Pattern {
  public:
-  explicit Pattern(const std::string& expression);
+  enum class Use { capture, match };
 
+  // To capture a value, the expression needs exactly one group.
+  explicit Pattern(const std::string& expression, Use use = Use::capture);
+
+  [[nodiscard]] bool matches(std::string_view line) const;
   [[nodiscard]] std::optional<std::string> find_in(std::string_view line) const;
   [[nodiscard]] const std::string& expression() const;
 

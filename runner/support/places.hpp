@@ -15,6 +15,10 @@ struct Places {
 // Below MOLRUN_HOME if that is set, or else the XDG folders.
 Places user_places(const Environment& environment);
 
+inline fs::path config_file(const Environment& environment) {
+  return user_places(environment).config / "config.yaml";
+}
+
 // The folder that the variable names, or else `fallback` in the home folder.
 fs::path xdg_folder(const Environment& environment, const std::string& name, const fs::path& fallback);
 

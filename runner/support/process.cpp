@@ -44,6 +44,7 @@ void prepare_child(const SpawnOptions& options, pid_t parent) {
   if (options.in >= 0) ::dup2(options.in, STDIN_FILENO);
   if (options.out >= 0) ::dup2(options.out, STDOUT_FILENO);
   if (options.err >= 0) ::dup2(options.err, STDERR_FILENO);
+  if (options.extra >= 0) ::fcntl(::dup2(options.extra, extra_descriptor), F_SETFD, 0);
 }
 
 fs::path locate(const std::string& name, const Environment& environment) {

@@ -10,11 +10,15 @@
 
 namespace molrun {
 
+// Above those that shell scripts use by number.
+inline constexpr int extra_descriptor = 19;
+
 struct SpawnOptions {
   fs::path directory;
   int in = -1;  // descriptors; -1 for the default
   int out = -1;
   int err = -1;
+  int extra = -1;               // one more for the child, which finds it as extra_descriptor
   bool interactive = false;     // keeps stdin and the terminal; otherwise the child has neither
   int orphan_signal = SIGTERM;  // what the child receives if molrun dies; 0 for nothing
   bool holds_signals = false;   // it starts with molrun's held signals held, so that none is too early for it

@@ -31,6 +31,9 @@ std::string suggest(std::string_view word, const Strings& known);
 // "1 step", "2 steps".
 std::string count_of(std::int64_t count, std::string_view noun);
 
+// "1.5 GiB"
+std::string gibibytes(std::int64_t bytes);
+
 bool is_utf8(std::string_view text);
 
 // Drops colour codes and masks other control characters and broken UTF-8, so that text from a file

@@ -108,7 +108,7 @@ TEST(Catalog, AnEarlierFolderHidesALaterOne) {
   Scratch scratch;
   scratch.write("sites/local.yaml", "format: 1\nname: local\nruntime: host");
   const Catalog catalog({scratch.path(), source_folder()});
-  EXPECT_EQ(catalog.site("local").runtime, "host");
+  EXPECT_EQ(catalog.site("local").settings.runtime, "host");
   EXPECT_EQ(catalog.recipe("gromacs-bench").image, "gromacs");
   EXPECT_THAT(complaint_of([&] { return catalog.recipe("gromacs-bnech"); }),
               HasSubstr("did you mean 'gromacs-bench'?"));
@@ -120,7 +120,7 @@ TEST(Catalog, EveryBuiltInEntryLoadsUnderItsOwnName) {
     EXPECT_EQ(catalog.recipe(name).name, name);
   }
   for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
-    EXPECT_EQ(catalog.image(name).name, name);
+    EXPECT_EQ(catalog.variants(name).front().name, name);
   }
   for (const std::string& name : keys_of(catalog.entries(Kind::site))) {
     EXPECT_EQ(catalog.site(name).name, name);

@@ -9,7 +9,12 @@
 namespace molrun {
 
 Sandbox::Sandbox()
-    : env{{"MOLRUN_HOME", path() / "home"}, {"MOLRUN_OFFLINE", "1"}, {"MOLRUN_PATH", ""}},
+    : env{{"MOLRUN_HOME", path() / "home"},
+          {"MOLRUN_OFFLINE", "1"},
+          {"MOLRUN_PATH", ""},
+          {"MOLRUN_SITE", "local"},
+          {"MOLRUN_LEASE_DIR", path() / "leases"},
+          {"DOCKER_HOST", "unix://" + (path() / "docker.sock").string()}},
       launcher{build_folder() / "molrun"} {
   make_folders(build_folder() / "test-images");
   write_link(path() / "home/podman", build_folder() / "test-images");

@@ -8,8 +8,8 @@ namespace molrun {
 
 class Sandbox : public Scratch {
  public:
-  // Runs, and what is known of Podman, are private to the sandbox. Images are not: where molrun keeps a
-  // store of its own, all sandboxes share one.
+  // Runs, leases, Docker's socket and what is known of Podman are private to the sandbox. Images are not:
+  // where molrun keeps a store of its own, all sandboxes share one.
   Sandbox();
 
   // The command for any program, in the sandbox and with its variables.

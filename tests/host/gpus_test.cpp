@@ -63,8 +63,8 @@ TEST_F(Gpus, ACardWithoutTheComputeDriver) {
   NEED_SAMPLES();
   const GpuSurvey survey = capture_of("drm-vega");
   ASSERT_EQ(survey.gpus.size(), 1);
-  EXPECT_EQ(survey.gpus[0].busy_percent, 4);
-  EXPECT_EQ(survey.gpus[0].vram_used_bytes, 1'490'378'752);
+  EXPECT_EQ(survey.gpus[0].reading.busy_percent, 4);
+  EXPECT_EQ(survey.gpus[0].reading.vram_used_bytes, 1'490'378'752);
   EXPECT_EQ(survey.gpus[0].vram_bytes, 8'573'157'376);
   EXPECT_THAT(survey.warnings, ElementsAre(HasSubstr("no compute driver")));
 }

@@ -11,7 +11,8 @@ TEST(ImageChain, TheReferenceFollowsTheContentAndNotThePlace) {
     scratch.write("containers/app/image.yaml",
                   "format: 1\nname: app\ncontainerfile: Containerfile\nbase: " + base);
     scratch.write("containers/app/Containerfile", containerfile);
-    return resolve_image(Catalog({scratch.path()}), "app").front().reference;
+    const Catalog catalog({scratch.path()});
+    return resolve_image(catalog, catalog.variants("app").front()).front().reference;
   };
   EXPECT_EQ(reference("a:1", "RUN x"), reference("a:1", "RUN x"));
   EXPECT_NE(reference("a:1", "RUN x"), reference("a:1", "RUN y"));

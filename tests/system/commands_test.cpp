@@ -116,7 +116,7 @@ TEST_F(Commands, JsonHasItsPromisedKeys) {
   EXPECT_EQ(json({"list", "runs"})["runs"][0]["id"], record["id"]);
   EXPECT_EQ(json({"logs", "out", "b"})["logs"][0]["tail"], "2\n");
   EXPECT_EQ(json({"show", "gromacs-bench"})["kind"], "recipe");
-  EXPECT_EQ(json({"show", "gromacs"})["base"], "debian");
+  EXPECT_EQ(json({"show", "gromacs"})["variants"][0]["base"], "debian");
   EXPECT_EQ(json({"show", "local"})["runtime"], "podman");
   EXPECT_EQ(json({"exec", "debian", "--runtime", "host", "--", "echo", "noise"})["exit_code"], 0);
   EXPECT_EQ(json({"run", "nothing"})["error"]["message"], "unknown recipe 'nothing'");

@@ -1,0 +1,80 @@
+format: 1
+signatures:
+  lower-case:
+    pattern: 'Invalid character in the sequence'
+    cause: AlphaFold takes only capital letters in a sequence
+    fix: write the sequence in capitals, and remove anything that is no amino acid
+    example: 'ValueError: Invalid character in the sequence: m'
+    source: https://github.com/google-deepmind/alphafold/issues/150
+
+  stop-codon:
+    pattern: 'HHSearch failed'
+    cause: the template search failed, most often over a * in the sequence
+    fix: remove the * that stands for the stop codon
+    example: 'RuntimeError: HHSearch failed:'
+    source: https://github.com/google-deepmind/alphafold/issues/592
+
+  unknown-residue:
+    pattern: 'Amber minimization can only be performed'
+    cause: a structure with an unknown residue (X) cannot be relaxed
+    fix: replace each X, or turn relaxation off with --models_to_relax=none (before 2.3.2, --norun_relax)
+    example: 'ValueError: Amber minimization can only be performed on proteins with well-defined residues.'
+    source: https://github.com/google-deepmind/alphafold/issues/791
+
+  stale-msa:
+    pattern: 'Cannot reshape a tensor with .*reshape_msa|in make_msa_features$'
+    cause: the alignments do not fit the sequence, as when they are reused after it has changed
+    fix: use a new output folder, or delete msas/ in the old one
+    example: 'InvalidArgumentError: Cannot reshape a tensor with 1710 elements to shape [15,14,1] for ''{{node reshape_msa}}'''
+    source: https://github.com/google-deepmind/alphafold/issues/818
+
+  incomplete-database:
+    pattern: 'Could find neither hhm_db nor a3m_db'
+    cause: one of the six files of an HH-suite database is missing or unreadable
+    fix: check that PREFIX_{a3m,hhm,cs219}.ff{data,index} exist and that you may read them
+    example: 'ERROR: Could find neither hhm_db nor a3m_db!'
+    source: https://github.com/google-deepmind/alphafold/issues/202
+
+  dna-in-seqres:
+    pattern: 'illegal character 0'
+    cause: pdb_seqres.txt holds DNA records, which hmmsearch cannot read
+    fix: keep only the records whose header has mol:protein
+    example: 'Line 1360234: illegal character 0'
+    source: https://github.com/google-deepmind/alphafold/issues/569
+
+  missing-template:
+    pattern: 'FileNotFoundError: .*mmcif.*\.cif'
+    cause: a template is listed in pdb_seqres.txt or pdb70, but the mmCIF folder is older and lacks it
+    fix: update pdb_mmcif and pdb_seqres together
+    example: 'FileNotFoundError: [Errno 2] No such file or directory: ''/data/pdb_mmcif/mmcif_files/7rx1.cif'''
+    source: https://github.com/google-deepmind/alphafold/issues/311
+
+  titin:
+    pattern: 'maximum number of residues 32763 exceeded'
+    cause: HHblits met very long sequences, such as titin, in UniRef30
+    fix: use a newer UniRef30, or --db_preset=reduced_dbs, which does without HHblits
+    example: 'WARNING: maximum number of residues 32763 exceeded in sequence UniRef100_A0A091T648 Titin'
+    source: https://github.com/google-deepmind/alphafold/issues/810
+
+  too-long:
+    pattern: 'RESOURCE_EXHAUSTED'
+    cause: the work does not fit in one GPU's memory; for AlphaFold, the sequence is too long
+    fix: split it into domains, or use a GPU with more memory; a prediction cannot use several
+    example: 'jaxlib.xla_extension.XlaRuntimeError: RESOURCE_EXHAUSTED: Out of memory while trying to allocate 41 GiB'
+    source: https://github.com/google-deepmind/alphafold/issues/340
+
+  jax-on-cpu:
+    pattern: 'No GPU/TPU found'
+    cause: JAX found no GPU, and went on with the CPU, on which a prediction takes days
+    fix: ask for one with --gpus 1; molrun doctor checks that GPUs reach a container
+    example: 'WARNING: No GPU/TPU found, falling back to CPU.'
+    source: https://github.com/google-deepmind/alphafold/issues/873
+
+  other-release:
+    pattern: 'Unknown command line flag ''(uniclust30_database_path|uniref30_database_path|run_relax|models_to_relax)'''
+    cause: the flag is that of another release of AlphaFold
+    fix: >-
+      2.3.0 replaced uniclust30_database_path with uniref30_database_path, and 2.3.2 run_relax with
+      models_to_relax
+    example: 'FATAL Flags parsing error: Unknown command line flag ''uniclust30_database_path'''
+    source: https://github.com/nf-core/proteinfold/issues/96

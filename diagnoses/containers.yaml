@@ -1,0 +1,113 @@
+format: 1
+signatures:
+  no-init:
+    pattern: 'catatonit.*(not found|no such file)|container-init binary'
+    cause: Podman's init program is missing
+    fix: sudo apt install catatonit
+    example: 'Error: container-init binary not found on the host: stat /usr/libexec/podman/catatonit: no such file'
+
+  hybrid-cgroups:
+    pattern: 'cgroups in hybrid mode'
+    cause: crun cannot use this machine's cgroups
+    fix: sudo apt install runc
+    example: 'Error: OCI runtime error: crun: cgroups in hybrid mode not supported, drop all controllers from cgroupv2'
+
+  no-newuidmap:
+    pattern: '"new[ug]idmap"'
+    cause: rootless Podman needs the programs newuidmap and newgidmap
+    fix: sudo apt install uidmap
+    example: 'Error: exec: "newuidmap": executable file not found in $PATH'
+
+  no-subordinate-ids:
+    pattern: 'insufficient UIDs or GIDs|(?i:no subuid ranges|/etc/subuid)'
+    cause: this user has no subordinate ids
+    fix: >-
+      an administrator adds a free range with: usermod --add-subuids FIRST-LAST --add-subgids FIRST-LAST USER;
+      then run: podman system migrate
+    example: 'Error: potentially insufficient UIDs or GIDs available in user namespace'
+
+  no-user-namespaces:
+    pattern: 'cannot clone: |user namespaces are not enabled'
+    cause: user namespaces are turned off
+    fix: >-
+      an administrator turns them on with: sysctl user.max_user_namespaces=15000
+    example: 'cannot clone: Operation not permitted'
+
+  store-on-nfs:
+    pattern: 'lsetxattr /: operation not supported'
+    cause: Podman's store is on NFS
+    fix: set graphroot in ~/.config/containers/storage.conf to a folder on a local disk
+    example: 'Error: writing blob: adding layer with blob "sha256:1f": lsetxattr /: operation not supported'
+    source: https://github.com/containers/podman/issues/19132
+
+  relabelled-mount:
+    pattern: 'lsetxattr'
+    cause: >-
+      a folder on shared storage was to be relabelled for SELinux, as :z and :Z ask, or holds Podman's store
+    fix: >-
+      never relabel shared data: take :z out of containers.conf and your scripts; keep the store on a local disk
+    example: 'Error: lsetxattr /data/alphafold: operation not supported'
+    source: https://github.com/containers/podman/issues/12492
+
+  no-runtime-folder:
+    pattern: 'mkdir /run/user/\d+'
+    cause: Podman wants the runtime folder of a login session, and a batch job has none
+    fix: >-
+      unset XDG_RUNTIME_DIR, and set runroot in ~/.config/containers/storage.conf to a folder on a local disk
+    example: 'Error: cannot mkdir /run/user/1000/libpod: permission denied'
+    source: https://github.com/containers/podman/issues/10039
+
+  keep-groups:
+    pattern: 'keep-groups|keep_original_groups'
+    cause: only crun can keep your groups in a rootless container, and the GPUs need them
+    fix: install crun, or use another runtime
+    example: 'Error: the --group-add keep-groups option is not supported by runc'
+    source: https://github.com/containers/ramalama/issues/1983
+
+  group-not-in-image:
+    pattern: '(?i)unable to find group (render|video)'
+    cause: the image has no group of that name
+    fix: give the number of the device's group instead; stat -c %g /dev/kfd shows it
+    example: 'Error: Unable to find group render: no matching entries in group file'
+
+  docker-denied:
+    pattern: 'permission denied while trying to connect to the (D|d)ocker'
+    cause: this user may not use Docker
+    fix: >-
+      an administrator runs: usermod -aG docker USER; then log in again
+    example: 'permission denied while trying to connect to the Docker daemon socket at unix:///var/run/docker.sock'
+
+  docker-down:
+    pattern: 'Cannot connect to the Docker daemon|failed to connect to the docker API'
+    cause: Docker's daemon is not running, or DOCKER_HOST names the wrong socket
+    fix: >-
+      an administrator runs: systemctl start docker; or choose another runtime: --runtime podman or host
+    example: 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?'
+
+  no-cdi:
+    pattern: 'unresolvable CDI devices|could not select device driver "(cdi|nvidia)"'
+    cause: the runtime has no current description of NVIDIA's GPUs (CDI)
+    fix: >-
+      an administrator runs: nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml; before version 28.2, Docker
+      also needs the feature cdi turned on
+    example: 'Error: setting up CDI devices: unresolvable CDI devices nvidia.com/gpu=0'
+
+  nvidia-hook:
+    pattern: '(?i)command not found: nvidia-container-cli'
+    cause: the image sets NVIDIA_VISIBLE_DEVICES, so Enroot calls NVIDIA's tools, which this machine lacks
+    fix: set NVIDIA_VISIBLE_DEVICES=void
+    example: '[ERROR] Command not found: nvidia-container-cli, see https://github.com/NVIDIA/libnvidia-container'
+
+  sqsh-as-name:
+    pattern: '(?i)(failed to import docker image|Invalid image reference).*\.sqsh'
+    cause: Pyxis reads a bare file name as the name of an image in a registry
+    fix: give the path with its folder, as ./image.sqsh
+    example: 'pyxis: failed to import docker image: gromacs.sqsh'
+    source: https://github.com/NVIDIA/pyxis/issues/127
+
+  host-libraries:
+    pattern: 'GLIBC_[0-9.]+. not found \(required by /\.singularity\.d/libs/'
+    cause: Apptainer's --rocm has put the host's libraries into the image, which they do not fit
+    fix: leave --rocm out, and bind /dev/kfd and /dev/dri
+    example: 'libc.so.6: version `GLIBC_2.34'' not found (required by /.singularity.d/libs/libdrm.so.2)'
+    source: https://github.com/apptainer/apptainer/issues/1621

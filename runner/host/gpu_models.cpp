@@ -1,0 +1,75 @@
+#include "host/gpu_models.hpp"
+
+#include "embedded/amd_gpus_txt.hpp"
+#include "support/error.hpp"
+#include "support/version.hpp"
+
+namespace molrun {
+namespace {
+
+struct Model {
+  std::string device_id;
+  std::string gfx;
+  Strings rocm;  // oldest and newest
+  std::string name;
+};
+
+std::vector<Model> read_models() {
+  std::vector<Model> models;
+  for (const std::string& line : split(embedded::amd_gpus_txt, '\n')) {
+    const Strings fields = words(line);
+    if (fields.empty() || fields[0] == "#") continue;
+    models.push_back(
+        {fields[0], fields[1], split(fields[2], '-'), join({fields.begin() + 3, fields.end()}, " ")});
+  }
+  return models;
+}
+
+const std::vector<Model>& models() {
+  static const std::vector<Model> known = read_models();
+  return known;
+}
+
+}  // namespace
+
+void identify(Gpu& gpu, const std::string& pci_device_id) {
+  auto model = std::ranges::find(models(), pci_device_id, &Model::device_id);
+  gpu.model = model != models().end() ? model->name : "AMD device " + pci_device_id;
+  if (model == models().end()) model = std::ranges::find(models(), gpu.gfx, &Model::gfx);
+  if (model == models().end()) return;
+  if (gpu.gfx.empty()) gpu.gfx = model->gfx;
+  gpu.oldest_rocm = model->rocm.front();
+  gpu.newest_rocm = model->rocm.back();
+}
+
+Gpu gpu_of_model(const std::string& name) {
+  Gpu gpu;
+  Strings known;
+  for (const Model& model : models()) {
+    const Strings names = split(words(model.name).at(1), '/');
+    if (model.name.starts_with("Instinct") && !is_one_of(names[0], known)) append(known, names);
+    if (!is_one_of(name, known) && name != model.gfx && name != model.name) continue;
+    identify(gpu, model.device_id);
+    return gpu;
+  }
+  if (!name.starts_with("gfx"))
+    fail(Fault::usage, "unknown GPU '" + name + "'",
+         suggest(name, known) + " (or give its target, such as gfx1100)");
+  return {.model = "AMD GPU", .gfx = name};
+}
+
+bool supports_rocm(const Gpu& gpu, const std::string& version) {
+  const auto is_before = [](const std::string& earlier, const std::string& later) {
+    const Version a = parse_version(earlier);
+    const Version b = parse_version(later);
+    return !a.empty() && a < b && !agree(a, b);
+  };
+  return !is_before(version, gpu.oldest_rocm) && !is_before(gpu.newest_rocm, version);
+}
+
+std::string describe_rocm_range(const Gpu& gpu) {
+  return "ROCm" + (gpu.oldest_rocm.empty() ? "" : " from " + gpu.oldest_rocm) +
+         (gpu.newest_rocm.empty() ? "" : " up to " + gpu.newest_rocm);
+}
+
+}  // namespace molrun

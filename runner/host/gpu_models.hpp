@@ -1,0 +1,22 @@
+// What is known of each model of AMD GPU, from amd_gpus.txt.
+#pragma once
+
+#include <string>
+
+#include "host/gpus.hpp"
+
+namespace molrun {
+
+// Fills in the model and its range of ROCm versions, and the target if the kernel gave none.
+void identify(Gpu& gpu, const std::string& pci_device_id);
+
+// A GPU that is not in this machine. `name` is such as MI100 or gfx908.
+Gpu gpu_of_model(const std::string& name);
+
+// True also where the version or the range is unknown.
+bool supports_rocm(const Gpu& gpu, const std::string& version);
+
+// "ROCm up to 5.7", "ROCm from 7.0"
+std::string describe_rocm_range(const Gpu& gpu);
+
+}  // namespace molrun

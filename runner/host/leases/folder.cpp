@@ -1,0 +1,147 @@
+#include "host/leases/folder.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/machine.hpp"
+#include "host/processes.hpp"
+#include "support/hash.hpp"
+#include "support/json.hpp"
+#include "support/time.hpp"
+
+namespace molrun {
+
+MOLRUN_JSON(Pool, kind, units, count)
+MOLRUN_JSON(Claim, format, boot_id, host, run, mark, since, first_since, wants, holds)
+
+namespace {
+
+constexpr const char* extension = ".claim";
+constexpr off_t largest_claim = off_t{256} * 1024;
+
+// Docker's daemon may still start a container this long after all who asked for it were killed.
+constexpr double start_seconds = 5;
+
+constexpr double silence_seconds = 30;
+
+[[noreturn]] void reject_folder(const fs::path& folder, int error_number) {
+  std::error_code ignored;
+  const std::string why =
+      fs::is_symlink(folder, ignored) ? "it is a link" : std::generic_category().message(error_number);
+  fail(Fault::machine, "cannot keep leases in " + folder.string() + ": " + why,
+       "all users need one real folder there, with the mode 1777; the site's 'leases' or MOLRUN_LEASE_DIR "
+       "names another");
+}
+
+File open_folder(const fs::path& folder) {
+  File opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  if (opened.descriptor() < 0 && errno != ENOENT) reject_folder(folder, errno);
+  return opened;
+}
+
+// Under another name until it has its mode, so that a user who comes at the same moment is not shut out.
+File open_or_make_folder(const fs::path& folder) {
+  if (File existing = open_folder(folder); existing.descriptor() >= 0) return existing;
+  std::error_code ignored;
+  fs::create_directories(folder.parent_path(), ignored);
+  const fs::path draft = folder.string() + "-" + random_hex(12);
+  if (::mkdir(draft.c_str(), 0700) != 0) reject_folder(folder, errno);
+  ::fchmod(open_folder(draft).descriptor(), 01777);
+  const bool renamed =
+      ::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, folder.c_str(), RENAME_NOREPLACE) == 0 ||
+      (errno == EINVAL && ::rename(draft.c_str(), folder.c_str()) == 0);  // NFS has only this kind
+  if (!renamed) ::rmdir(draft.c_str());
+  return open_folder(folder);
+}
+
+// A lock of this kind belongs to the open file, so children share it. Only a writer can take it.
+bool set_lock(int descriptor, short type) {
+  struct flock lock {};
+  lock.l_type = type;
+  return ::fcntl(descriptor, F_OFD_SETLK, &lock) == 0;
+}
+
+bool is_locked(const File& file) {
+  struct flock lock {};
+  lock.l_type = F_RDLCK;
+  return ::fcntl(file.descriptor(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+}
+
+std::optional<Claim> parse_claim(const File& file, const struct stat& status) {
+  if (!S_ISREG(status.st_mode) || status.st_size > largest_claim) return std::nullopt;
+  std::string text(static_cast<std::size_t>(status.st_size), '\0');
+  if (::read(file.descriptor(), text.data(), text.size()) != status.st_size) return std::nullopt;
+  try {
+    auto claim = Json::parse(text).get<Claim>();
+    claim.uid = status.st_uid;
+    return claim.boot_id.empty() || claim.mark.empty() ? std::nullopt : std::optional(claim);
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
+
+// A container outlives the client that held the lock, but its mark stays in sight.
+bool is_alive(const Claim& claim, const File& file, double age) {
+  return is_locked(file) ||
+         (!claim.holds.empty() && (age < start_seconds || is_on_a_command_line(claim.mark)));
+}
+
+}  // namespace
+
+fs::path lease_folder(const Environment& environment, const fs::path& of_site) {
+  const fs::path chosen = variable(environment, "MOLRUN_LEASE_DIR");
+  return absolute_path(!chosen.empty() ? chosen : !of_site.empty() ? of_site : "/var/tmp/molrun-leases");
+}
+
+ClaimFile::ClaimFile(const fs::path& folder, const Claim& claim)
+    : folder_(open_or_make_folder(folder)),
+      name_(random_hex(20) + extension),
+      file_(::openat(folder_.descriptor(), name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) {
+  if (descriptor() < 0) reject_folder(folder, errno);
+  // Others can open it only once it is locked and whole.
+  const std::string text = dump(claim);
+  if (set_lock(descriptor(), F_WRLCK) &&
+      ::write(descriptor(), text.data(), text.size()) == std::ssize(text) &&
+      ::fchmod(descriptor(), 0644) == 0) {
+    return;
+  }
+  const int error_number = errno;
+  ::unlinkat(folder_.descriptor(), name_.c_str(), 0);
+  reject_folder(folder, error_number);
+}
+
+ClaimFile::~ClaimFile() { ::unlinkat(folder_.descriptor(), name_.c_str(), 0); }
+
+void ClaimFile::keep_fresh() const { ::futimens(descriptor(), nullptr); }
+
+void end_claim(int descriptor) { set_lock(descriptor, F_UNLCK); }
+
+std::vector<Claim> ClaimReader::read() {
+  const File folder = open_folder(path_);
+  const std::string this_boot = boot_id();
+  std::vector<Claim> claims;
+  std::error_code absent;
+  for (const fs::path& entry : fs::directory_iterator(path_, absent)) {
+    const std::string name = entry.filename();
+    if (!name.ends_with(extension) || dead_.contains(name)) continue;
+    const File file(
+        ::openat(folder.descriptor(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+    struct stat status {};
+    auto claim = ::fstat(file.descriptor(), &status) == 0 ? parse_claim(file, status) : std::nullopt;
+    if (!claim || (claim->boot_id != this_boot && claim->host != host_name())) continue;
+
+    const double age = std::abs(seconds_between(timestamp(status.st_mtim), timestamp()));
+    if (claim->boot_id != this_boot || !is_alive(*claim, file, age)) {
+      dead_.insert(name);
+      if (tidying_ == Tidying::own_dead_claims && claim->uid == ::geteuid())
+        ::unlinkat(folder.descriptor(), name.c_str(), 0);
+    } else if (!claim->holds.empty() || age < silence_seconds) {
+      claim->file = name;
+      claims.push_back(std::move(*claim));
+    }
+  }
+  return claims;
+}
+
+}  // namespace molrun

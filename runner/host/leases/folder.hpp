@@ -1,0 +1,57 @@
+// The folder of claims. Anyone may write in it, so nothing in it is trusted: molrun follows no link there,
+// opens no existing file for writing, and removes only its user's own dead claims.
+#pragma once
+
+#include <vector>
+
+#include "host/leases/claim.hpp"
+#include "support/command.hpp"
+#include "support/files.hpp"
+
+namespace molrun {
+
+// MOLRUN_LEASE_DIR, or else the site's, or else the default.
+fs::path lease_folder(const Environment& environment, const fs::path& of_site);
+
+// A published claim. It is withdrawn with this object.
+class ClaimFile {
+ public:
+  // Makes the folder if there is none, open to all users as /tmp is.
+  ClaimFile(const fs::path& folder, const Claim& claim);
+  ClaimFile(const ClaimFile&) = delete;
+  ClaimFile& operator=(const ClaimFile&) = delete;
+  ~ClaimFile();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  // If molrun is killed, the claim lives on while any process has this open.
+  [[nodiscard]] int descriptor() const { return file_.descriptor(); }
+
+  // A waiter that stops calling this, as after Ctrl-Z, is passed over.
+  void keep_fresh() const;
+
+ private:
+  File folder_;
+  std::string name_;
+  File file_;
+};
+
+// Ends a claim through an inherited descriptor, for all who have it open.
+void end_claim(int descriptor);
+
+class ClaimReader {
+ public:
+  enum class Tidying { none, own_dead_claims };
+
+  ClaimReader(fs::path folder, Tidying tidying) : path_(std::move(folder)), tidying_(tidying) {}
+
+  // Those of this machine that are in force. None if there is no folder.
+  std::vector<Claim> read();
+
+ private:
+  fs::path path_;
+  Tidying tidying_;
+  std::set<std::string> dead_;  // those of other users stay in the folder
+};
+
+}  // namespace molrun

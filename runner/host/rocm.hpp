@@ -1,0 +1,24 @@
+// The installations of ROCm in /opt.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace molrun {
+
+struct RocmInstall {
+  std::string version;
+  fs::path folder;
+  bool is_default = false;  // it is what /opt/rocm leads to
+};
+
+// The oldest first.
+std::vector<RocmInstall> find_rocm(const fs::path& root);
+
+// The newest whose version agrees with this one; for an empty version, the default.
+std::optional<RocmInstall> pick_rocm(const std::vector<RocmInstall>& installs, const std::string& version);
+
+}  // namespace molrun

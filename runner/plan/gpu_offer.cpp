@@ -1,0 +1,117 @@
+#include "plan/gpu_offer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/devices.hpp"
+#include "host/gpu_models.hpp"
+#include "host/sysfs.hpp"
+#include "host/visibility.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr const char* without_gpus = "--gpus 0 runs on the CPU";
+
+Problem no_gpu(const fs::path& root) {
+  return {
+      is_present(root / "sys/class/kfd")
+          ? "the kernel lists no GPU that this process may use"
+          : "this machine has no AMD GPU (there is no /sys/class/kfd), and no NVIDIA one",
+      std::string("run it on a machine with GPUs, where molrun doctor checks the driver; ") + without_gpus};
+}
+
+std::optional<Problem> why_unusable(const Gpu& gpu, const Runtime& runtime, const fs::path& root) {
+  if (gpu.vendor == Vendor::amd && !gpu.render_minor) {
+    return Problem{"the kernel has no compute driver (KFD) for its " + gpu.model,
+                   std::string("an administrator installs AMD's driver, amdgpu-dkms; ") + without_gpus};
+  }
+  const Devices devices = devices_of({gpu}, root);
+  if (!devices.missing.empty()) return devices.missing.front();
+  if (!devices.denied.empty() && !runtime.opens_any_device()) return devices.denied.front();
+  return std::nullopt;
+}
+
+Problem hidden_by_variables(const Environment& environment, std::size_t visible) {
+  Strings settings;
+  for (const std::string& name : visibility_variables()) {
+    if (environment.contains(name)) settings.push_back(name + "=" + shell_quote(environment.at(name)));
+  }
+  return {fmt::format("{} leaves {} visible", join(settings, " "),
+                      count_of(static_cast<std::int64_t>(visible), "GPU")),
+          "ask for fewer; or unset it, unless a batch system has set it"};
+}
+
+// So that a site's run can be planned from any machine.
+GpuKind stand_ins(const std::string& model, int count) {
+  GpuKind gpus(static_cast<std::size_t>(count), gpu_of_model(model));
+  for (int index = 0; Gpu & gpu : gpus) {
+    gpu.render_minor = 128 + index;
+    gpu.index = gpu.ordinal = index++;
+  }
+  return gpus;
+}
+
+}  // namespace
+
+std::vector<GpuKind> by_kind(const std::vector<Gpu>& gpus) {
+  std::vector<GpuKind> kinds;
+  for (const Gpu& gpu : gpus) {
+    const auto kind =
+        std::ranges::find(kinds, describe(gpu), [](const GpuKind& known) { return describe(known.front()); });
+    (kind == kinds.end() ? kinds.emplace_back() : *kind).push_back(gpu);
+  }
+  // A processor's built-in graphics come last, after any model that molrun knows and after NVIDIA's.
+  std::ranges::stable_sort(kinds, std::greater(), [](const GpuKind& kind) {
+    return std::tuple(kind[0].model.starts_with("Instinct"), kind[0].vendor == Vendor::nvidia,
+                      kind[0].vram_bytes);
+  });
+  return kinds;
+}
+
+GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Environment& environment) {
+  const int count = request.gpus.value_or(0);
+  const fs::path root = system_root(environment);
+  Environment variables = request.env;
+  variables.insert(environment.begin(), environment.end());
+  const auto has_enough = [&](const std::vector<Gpu>& gpus) {
+    return std::ranges::any_of(by_kind(gpus), [&](const GpuKind& kind) { return std::ssize(kind) >= count; });
+  };
+
+  const GpuSurvey survey = survey_gpus(root);
+  const std::vector<Gpu> visible = visible_gpus(survey.gpus, variables);
+  std::vector<Gpu> usable;
+  GpuOffer offer{.warnings = survey.warnings};
+  for (const Gpu& gpu : visible) {
+    const auto problem = why_unusable(gpu, runtime, root);
+    if (!problem) usable.push_back(gpu);
+    if (!offer.problem) offer.problem = problem;
+  }
+  if (has_enough(usable)) {
+    offer.problem.reset();
+    offer.kinds = by_kind(usable);
+    std::erase_if(offer.kinds, [&](const GpuKind& kind) { return std::ssize(kind) < count; });
+    return offer;
+  }
+
+  offer.kinds = by_kind(survey.gpus);
+  if (survey.gpus.empty()) {
+    offer.problem = no_gpu(root);
+    if (!request.site_gpu.empty()) offer.kinds = {stand_ins(request.site_gpu, count)};
+  } else if (!has_enough(survey.gpus)) {
+    Strings kinds;
+    for (const GpuKind& kind : offer.kinds)
+      kinds.push_back(fmt::format("{} of {}", kind.size(), describe(kind.front())));
+    offer.problem = {"this machine has only " + join(kinds, ", and "),
+                     kinds.size() > 1 ? "ask for fewer: a run's GPUs are of one kind" : "ask for fewer"};
+  } else if (!has_enough(visible)) {
+    offer.problem = hidden_by_variables(variables, visible.size());
+  }
+  offer.problem->message =
+      fmt::format("{} asked for, but {}", count == 1 ? "1 GPU is" : count_of(count, "GPU") + " are",
+                  offer.problem->message);
+  return offer;
+}
+
+}  // namespace molrun

@@ -1,0 +1,99 @@
+#include "plan/variant_choice.hpp"
+
+#include <fmt/core.h>
+
+#include "host/gpu_models.hpp"
+#include "support/version.hpp"
+
+namespace molrun {
+namespace {
+
+// The worst first.
+enum class Fit { none, undeclared, unconfirmed, confirmed };
+
+std::string target_of(const Gpu& gpu) { return gpu.vendor == Vendor::nvidia ? nvidia_target : gpu.gfx; }
+
+// Software for a GPU also runs without one, but is many times larger.
+Fit fit_of(const Image& image, const std::optional<Gpu>& gpu) {
+  if (!gpu) return is_one_of(cpu_target, image.targets) ? Fit::confirmed : Fit::undeclared;
+  if (!image.rocm.empty() && (gpu->vendor != Vendor::amd || !supports_rocm(*gpu, image.rocm)))
+    return Fit::none;
+  if (is_one_of(target_of(*gpu), image.targets)) return Fit::confirmed;
+  if (is_one_of(target_of(*gpu), image.unconfirmed)) return Fit::unconfirmed;
+  return image.targets.empty() && image.unconfirmed.empty() ? Fit::undeclared : Fit::none;
+}
+
+bool has_rocm(const Image& image, const std::string& version) {
+  return version.empty() || agree(parse_version(image.rocm), parse_version(version));
+}
+
+bool matches_driver(const Image& image, const VariantWish& wish) {
+  return !image.rocm.empty() && !wish.host_rocm.empty() &&
+         has_rocm(image, split(wish.host_rocm, '.').front());
+}
+
+std::string needs_of(const Gpu& gpu) {
+  const bool has_range = !gpu.oldest_rocm.empty() || !gpu.newest_rocm.empty();
+  return describe(gpu) + (has_range ? ", which takes " + describe_rocm_range(gpu) : "");
+}
+
+std::string list_variants(const std::vector<Image>& variants) {
+  Strings lines;
+  for (const Image& image : variants) {
+    Strings targets = image.targets;
+    append(targets, image.unconfirmed);
+    lines.push_back(fmt::format("{}: {}{}", full_name(image),
+                                image.rocm.empty() ? "" : "ROCm " + image.rocm + ", ",
+                                targets.empty() ? "no targets declared" : "for " + join(targets, " ")));
+  }
+  return join(lines, "\n");
+}
+
+Problem nothing_fits(const std::vector<Image>& variants, const VariantWish& wish) {
+  Strings demands;
+  if (!wish.rocm.empty()) demands.push_back("has ROCm " + wish.rocm);
+  if (wish.gpu) demands.push_back("fits " + needs_of(*wish.gpu));
+  return {fmt::format("no variant of image {} {}", variants.front().name, join(demands, " and ")),
+          std::string(wish.rocm.empty() ? "" : "leave out --rocm; ") +
+              "name an image that does with --image, or under 'images' in the site's profile; or use a "
+              "module or an environment with --runtime host",
+          list_variants(variants)};
+}
+
+std::string reason_for(const Image& image, const VariantWish& wish) {
+  if (!wish.gpu) return image.variant.empty() ? "" : "image " + full_name(image) + ", as the run has no GPU";
+  const std::string rocm =
+      image.rocm.empty()                    ? ""
+      : !wish.rocm.empty() || wish.is_named ? "; its ROCm " + image.rocm + " was asked for"
+      : matches_driver(image, wish)
+          ? fmt::format("; its ROCm {} goes with the machine's {}", image.rocm, wish.host_rocm)
+          : "; its ROCm " + image.rocm + " is the newest that fits";
+  return fmt::format("image {} for {}{}", full_name(image), needs_of(*wish.gpu), rocm);
+}
+
+std::string warning_for(const Image& image, const Gpu& gpu) {
+  const Fit fit = fit_of(image, gpu);
+  if (fit == Fit::confirmed) return "";
+  const char* verdict = fit == Fit::none          ? "is not made for"
+                        : fit == Fit::unconfirmed ? "is unconfirmed for"
+                                                  : "declares no targets, so it is unconfirmed for";
+  return fmt::format("image {} {} {}", full_name(image), verdict, needs_of(gpu));
+}
+
+}  // namespace
+
+VariantChoice choose_variant(const std::vector<Image>& variants, const VariantWish& wish) {
+  const auto merit = [&](const Image& image) {
+    return std::tuple(has_rocm(image, wish.rocm), fit_of(image, wish.gpu), matches_driver(image, wish),
+                      parse_version(image.rocm));
+  };
+  const Image& best = *std::ranges::max_element(variants, {}, merit);
+  if (!has_rocm(best, wish.rocm) || (fit_of(best, wish.gpu) == Fit::none && !wish.is_named)) {
+    return {.image = best, .problem = nothing_fits(variants, wish)};
+  }
+  return {.image = best,
+          .reason = reason_for(best, wish),
+          .warning = wish.gpu ? warning_for(best, *wish.gpu) : ""};
+}
+
+}  // namespace molrun

@@ -1,0 +1,29 @@
+// Which variant of an image fits a GPU.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "catalog/image.hpp"
+#include "host/gpus.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+
+struct VariantWish {
+  std::optional<Gpu> gpu;  // none for the CPU
+  std::string rocm;        // that it must have
+  std::string host_rocm;   // the driver is likely to be of this version
+  bool is_named = false;   // the user chose the variant, and may know better
+};
+
+struct VariantChoice {
+  Image image;  // with a problem, only something to show in a plan
+  std::string reason;
+  std::string warning;
+  std::optional<Problem> problem;
+};
+
+VariantChoice choose_variant(const std::vector<Image>& variants, const VariantWish& wish);
+
+}  // namespace molrun

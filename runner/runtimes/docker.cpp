@@ -1,0 +1,137 @@
+#include "runtimes/docker.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "host/devices.hpp"
+#include "host/processes.hpp"
+#include "runtimes/engine.hpp"
+#include "support/excerpt.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+namespace {
+
+class Docker final : public Runtime, public ImageStore {
+ public:
+  explicit Docker(Environment environment) : environment_(std::move(environment)) {}
+
+  [[nodiscard]] Command wrap(const Launch& launch) const override {
+    // The image does not know this user, and programs look for a name and a home.
+    Launch known = launch;
+    known.command.env.insert({{"HOME", "/tmp"}, {"USER", user_name(::geteuid())}});
+    return docker(run_arguments(known, identity(launch)));
+  }
+
+  [[nodiscard]] Strings discard(const std::string& name) const override {
+    return docker({"rm", "--force", name}).argv;
+  }
+
+  [[nodiscard]] Strings reclaim(const fs::path& /*folder*/) const override { return {}; }
+
+  void require_started(const std::string& program, int exit_code, const std::string& output) const override {
+    require_container_started("Docker", program, exit_code, output);
+  }
+
+  [[nodiscard]] std::vector<Problem> problems(const Launch& launch) const override {
+    if (!find_program("docker", variable(environment_, "PATH"))) {
+      return {{"Docker is not installed",
+               "ask an administrator for it, or choose another runtime: --runtime podman or host"}};
+    }
+    if (const std::string host = variable(environment_, "DOCKER_HOST");
+        !host.empty() && !host.starts_with("unix://")) {
+      return {{"DOCKER_HOST is " + host + ", but a run's files and GPUs are on this machine",
+               "unset it, or give it a unix:// socket"}};
+    }
+    return container_problems(launch);
+  }
+
+  [[nodiscard]] bool opens_any_device() const override { return true; }
+
+  [[nodiscard]] Strings notes() const override { return {}; }
+
+  [[nodiscard]] ImageStore* images() override { return this; }
+
+  void allow_own_store() override {}
+
+  [[nodiscard]] std::optional<std::string> peek(const std::string& /*reference*/) const override {
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<std::string> find(const std::string& reference) override {
+    if (!security_) inspect_daemon();
+    const Output found = capture(docker({"image", "inspect", "--format={{.Id}}", reference}));
+    return found.exit_code == 0 ? std::optional(std::string(trim(found.out))) : std::nullopt;
+  }
+
+  // Docker allows plain HTTP on loopback by itself.
+  [[nodiscard]] Command pull(const std::string& reference, bool /*plain_http*/) const override {
+    return docker({"pull", reference});
+  }
+
+  [[nodiscard]] Command tag(const std::string& reference, const std::string& as) const override {
+    return docker({"tag", reference, as});
+  }
+
+  [[nodiscard]] Command import_tar(const fs::path& tar, const std::string& as) const override {
+    return docker({"import", tar, as});
+  }
+
+  [[nodiscard]] Command build(const fs::path& containerfile, const std::string& base, bool may_pull,
+                              const std::string& as) const override {
+    if (!may_pull && base.empty()) {
+      fail(Fault::machine,
+           "MOLRUN_OFFLINE is set, and Docker cannot be kept from pulling what " + containerfile.string() +
+               " starts from",
+           "give the image a 'base', or unset MOLRUN_OFFLINE");
+    }
+    Strings build{"build", "--force-rm", "--network=host", "--tag=" + as, "--file=" + containerfile.string()};
+    if (!base.empty()) build.push_back("--build-arg=BASE=" + base);
+    build.push_back(containerfile.parent_path());
+    return docker(build);
+  }
+
+  // A daemon that answers needs no options tried on it.
+  void make_startable(const std::string& /*reference*/) override {}
+
+ private:
+  static Command docker(const Strings& arguments) {
+    Strings argv{"docker"};
+    append(argv, arguments);
+    return {argv};
+  }
+
+  // The step runs as the user, so that what it writes is the user's, and it reads what the user's groups may.
+  [[nodiscard]] Strings identity(const Launch& launch) const {
+    const std::string security = security_.value_or("");
+    if (contains(security, "name=rootless")) return {"--user=0:0"};
+    Strings options{fmt::format("--user={}:{}", ::geteuid(), ::getegid())};
+    if (contains(security, "name=userns")) options.emplace_back("--userns=host");
+    std::set<unsigned> groups = devices_of(launch.gpus, launch.root).groups;
+    for (const unsigned group : supplementary_groups()) groups.insert(group);
+    for (const unsigned group : groups) options.push_back(fmt::format("--group-add={}", group));
+    return options;
+  }
+
+  void inspect_daemon() {
+    const Output info = capture(docker({"info", "--format={{.ServerVersion}}\n{{.SecurityOptions}}"}));
+    // Some versions of the client exit with 0 whatever became of the question.
+    if (info.exit_code != 0 || info.out.starts_with('\n')) {
+      fail(Fault::machine, "Docker's daemon does not answer",
+           "show this to the machine's administrator, or choose another runtime: --runtime podman or host",
+           excerpt_of(info.err));
+    }
+    security_ = info.out;
+  }
+
+  Environment environment_;
+  std::optional<std::string> security_;  // what the daemon says of how it maps users
+};
+
+}  // namespace
+
+std::unique_ptr<Runtime> make_docker_runtime(const Environment& environment) {
+  return std::make_unique<Docker>(environment);
+}
+
+}  // namespace molrun

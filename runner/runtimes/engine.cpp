@@ -1,0 +1,95 @@
+#include "runtimes/engine.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "host/cores.hpp"
+#include "host/devices.hpp"
+#include "host/visibility.hpp"
+
+namespace molrun {
+namespace {
+
+// --mount takes a line of CSV, which unlike --volume can spell any path.
+std::string mount_option(const Mount& mount) {
+  const auto field = [](const std::string& text) {
+    if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+    return '"' + replace_all(text, "\"", "\"\"") + '"';
+  };
+  return "--mount=type=bind," + field("src=" + mount.source.string()) + "," +
+         field("dst=" + mount.target.string()) + (mount.read_only ? ",ro" : "");
+}
+
+Strings device_options(const Launch& launch) {
+  const Devices devices = devices_of(launch.gpus, launch.root);
+  Strings options;
+  for (const auto& [source, target] : devices.files) {
+    options.push_back("--device=" + (source == target ? source.string() : join({source, target}, ":")));
+  }
+  for (const std::string& name : devices.cdi_names) options.push_back("--device=" + name);
+  // ROCm places memory near the GPU with system calls that the default filter refuses.
+  if (!devices.files.empty()) options.emplace_back("--security-opt=seccomp=unconfined");
+  return options;
+}
+
+// The devices are the only filter, so a variable that the image sets has to go. The name is on the command
+// line for other users to see that the lease is in use. Pinning is from inside, as rootless Podman has no
+// cpuset.
+Strings with_lease(const Launch& launch) {
+  Strings argv;
+  if (!launch.gpus.empty() || !launch.cpus.empty()) {
+    argv = {"sh", "-c", fmt::format(R"(unset {}; exec "$@")", join(visibility_variables(), " ")),
+            launch.name};
+  }
+  if (!launch.cpus.empty()) append(argv, {"taskset", "-c", format_ranges(launch.cpus)});
+  append(argv, launch.command.argv);
+  return argv;
+}
+
+}  // namespace
+
+Strings run_arguments(const Launch& launch, const Strings& own) {
+  // --init, because a program that is pid 1 ignores SIGTERM. No log driver, because molrun keeps the log.
+  Strings run{"run", "--rm", "--init", "--name=" + launch.name, "--pull=never", "--log-driver=none"};
+  // Relabelling for SELinux would change shared storage for everyone, so labels are off instead.
+  append(run, {"--security-opt=label=disable", "--entrypoint="});
+  // As on the host. The usual 64 MB are too few for PyTorch's loaders, RCCL and MPI.
+  run.push_back(
+      fmt::format("--shm-size={}m", (::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE) >> 20U) / 2));
+  run.emplace_back(launch.network ? "--network=host" : "--network=none");
+  if (launch.interactive) run.emplace_back("--interactive");
+  if (launch.terminal) run.emplace_back("--tty");
+  append(run, own);
+  append(run, device_options(launch));
+  for (const Mount& mount : launch.mounts) run.push_back(mount_option(mount));
+  run.push_back("--workdir=" + launch.directory.string());
+  for (const auto& [name, value] : launch.command.env) run.push_back(join({"--env", name, value}, "="));
+  run.push_back(launch.image);
+  append(run, with_lease(launch));
+  return run;
+}
+
+std::vector<Problem> container_problems(const Launch& launch) {
+  if (devices_of(launch.gpus, launch.root).cdi_names.empty() || has_cdi_spec(launch.root)) return {};
+  return {{"nothing describes this machine's NVIDIA GPUs to containers (CDI)",
+           "an administrator installs NVIDIA's container toolkit and runs: nvidia-ctk cdi generate "
+           "--output=/etc/cdi/nvidia.yaml"}};
+}
+
+void require_container_started(const std::string& engine, const std::string& program, int exit_code,
+                               const std::string& output) {
+  // These are the codes of an engine's own failures, though a program may use them too.
+  const bool is_engines_code = exit_code >= 125 && exit_code <= 127;
+  const bool is_missing = contains(output, "exec " + program + " failed") ||
+                          contains(output, "exec: " + program + ":") ||
+                          contains(output, "failed to execute " + program);
+  if (contains(output, "failed to exec pid1") || (is_engines_code && is_missing)) {
+    fail(Fault::work, "the image cannot start '" + program + "'",
+         "check the program's name; molrun exec IMAGE opens a shell to look around in");
+  }
+  if (is_engines_code && (output.starts_with("Error: ") || output.starts_with("docker: "))) {
+    fail(Fault::machine, engine + " could not start its container");
+  }
+}
+
+}  // namespace molrun

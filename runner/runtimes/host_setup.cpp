@@ -1,0 +1,87 @@
+#include "runtimes/host_setup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/rocm.hpp"
+
+namespace molrun {
+namespace {
+
+std::string prepend(const std::string& name, const Strings& folders) {
+  return fmt::format(R"(export {0}={1}"${{{0}:+:${0}}}")", name, shell_quote(join(folders, ":")));
+}
+
+// `module` is a shell function, which a shell that is no login shell has to be taught.
+void load_modules(SetupScript& script, const Strings& modules, const Environment& environment) {
+  Strings starts{"/etc/profile.d/modules.sh", "/etc/profile.d/lmod.sh", "/etc/profile.d/z00_lmod.sh"};
+  if (environment.contains("MODULESHOME"))
+    starts.insert(starts.begin(), environment.at("MODULESHOME") + "/init/bash");
+  const auto start = std::ranges::find_if(starts, [](const std::string& file) { return is_present(file); });
+  if (start == starts.end()) {
+    script.problems.push_back(
+        {"module " + modules.front() + " cannot be loaded: this machine has no module command",
+         "run it on one of the site's machines, or set MODULESHOME"});
+  } else {
+    script.lines.push_back("{ source " + shell_quote(*start) + "; true; }");
+  }
+  Strings load{"module", "load"};
+  append(load, modules);
+  script.lines.push_back(shell_line({load}));
+}
+
+void select_rocm(SetupScript& script, const std::string& version, const fs::path& root) {
+  const std::vector<RocmInstall> installs = find_rocm(root);
+  const auto install = pick_rocm(installs, version);
+  if (!install) {
+    Strings versions;
+    for (const RocmInstall& other : installs) versions.push_back(other.version);
+    script.problems.push_back(
+        {fmt::format("ROCm {} is not installed in {}", version, (root / "opt").string()),
+         versions.empty() ? "no version is; an image brings its own: leave out --runtime host"
+                          : "choose from: " + join(versions, ", ")});
+    return;
+  }
+  const fs::path& folder = install->folder;
+  append(script.lines, {"export ROCM_PATH=" + shell_quote(folder.string()), prepend("PATH", {folder / "bin"}),
+                        prepend("LD_LIBRARY_PATH", {folder / "lib", folder / "hip/lib"})});
+}
+
+}  // namespace
+
+SetupScript script_for(const HostSetup& setup, const fs::path& root, const Environment& environment) {
+  SetupScript script;
+  const auto require = [&](const fs::path& file, const std::string& hint) {
+    if (!is_present(file)) script.problems.push_back({file.string() + " is not on this machine", hint});
+  };
+  if (!setup.modules.empty()) load_modules(script, setup.modules, environment);
+  if (!setup.source.empty()) {
+    require(setup.source,
+            "run it on one of the site's machines, or use an environment of your own: --venv DIR");
+    script.lines.push_back("source " + shell_quote(setup.source.string()));
+  }
+  if (!setup.conda.empty()) {
+    append(script.lines, {R"x(eval "$("${CONDA_EXE:-conda}" shell.bash hook)")x",
+                          "conda activate " + shell_quote(setup.conda)});
+  }
+  if (!setup.venv.empty()) {
+    require(setup.venv / "bin", "name the folder of a Python or conda environment");
+    append(script.lines, {"unset PYTHONHOME", "export VIRTUAL_ENV=" + shell_quote(setup.venv.string()),
+                          prepend("PATH", {setup.venv / "bin"})});
+  }
+  if (!setup.rocm.empty()) select_rocm(script, setup.rocm, root);
+  return script;
+}
+
+std::string describe(const HostSetup& setup) {
+  Strings parts;
+  for (const std::string& name : setup.modules) parts.push_back("module " + name);
+  if (!setup.source.empty()) parts.push_back("script " + setup.source.string());
+  if (!setup.conda.empty()) parts.push_back("conda environment " + setup.conda);
+  if (!setup.venv.empty()) parts.push_back("environment " + setup.venv.string());
+  if (!setup.rocm.empty()) parts.push_back("ROCm " + setup.rocm);
+  return join(parts, ", ");
+}
+
+}  // namespace molrun
