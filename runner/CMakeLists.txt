@@ -11,7 +11,7 @@ pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
 # One library a folder, each built on those before it. scripts/check-layers reads this list.
-set(layers support analysis catalog host runtimes store report plan execution schedulers workloads cli)
+set(layers support analysis catalog host runtimes store report plan execution schedulers workloads doctor cli)
 
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)

@@ -16,6 +16,7 @@ int list_command(const Strings& args, const World& world);
 int show_command(const Strings& args, const World& world);
 int exec_command(const Strings& args, const World& world);
 int gpus_command(const Strings& args, const World& world);
+int doctor_command(const Strings& args, const World& world);
 int analyze_command(const Strings& args, const World& world);
 
 }  // namespace molrun

@@ -185,6 +185,17 @@ std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims)
                {"warnings", survey.warnings}});
 }
 
+std::string doctor_json(const Patient& patient, const Findings& findings) {
+  const auto finding_json = [](const Finding& finding) {
+    Json json{{"topic", finding.topic}, {"status", to_text(finding.health)}};
+    json.update(Json(finding.problem));
+    return json;
+  };
+  return dump({{"site", patient.site.name},
+               {"runtime", patient.request.runtime},
+               {"checks", array_of(findings, finding_json)}});
+}
+
 std::string mdlog_json(const std::vector<NamedMdLog>& logs) {
   const auto log_json = [](const NamedMdLog& named) {
     const MdLog& log = named.log;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/formats/mdlog.hpp"
+#include "doctor/doctor.hpp"
 #include "execution/log_reader.hpp"
 #include "host/gpus.hpp"
 #include "plan/explanation.hpp"
@@ -27,6 +28,7 @@ std::string image_json(const Catalog& catalog, const std::string& name);
 std::string site_json(const Site& site);
 std::string exec_json(const Command& command, int exit_code);
 std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims);
+std::string doctor_json(const Patient& patient, const Findings& findings);
 std::string mdlog_json(const std::vector<NamedMdLog>& logs);
 
 }  // namespace molrun

@@ -32,6 +32,7 @@ std::vector<Entry> commands() {
           {"show", show_command, "Describe a recipe, an image or a site"},
           {"exec", exec_command, "Run any command, or a shell, in an image"},
           {"gpus", gpus_command, "Show the GPUs, and who is using them"},
+          {"doctor", doctor_command, "Check that runs can work on this machine"},
           {"analyze", analyze_command, "Read the output of a simulation"}};
 }
 

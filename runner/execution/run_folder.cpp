@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "execution/run_report.hpp"
+#include "host/file_systems.hpp"
 #include "plan/facts.hpp"
 #include "report/html.hpp"
 #include "support/console.hpp"
@@ -72,9 +73,7 @@ void RunFolder::require_unused() const {
     fail(Fault::usage, name + ": already holds a run",
          "choose a new folder with --out, or carry on with: molrun resume " + shell_quote(name));
   }
-  fs::path nearest = path_;
-  while (!is_present(nearest) && nearest.has_relative_path()) nearest = nearest.parent_path();
-  if (!fs::is_directory(nearest)) {
+  if (const fs::path nearest = nearest_present(path_); !fs::is_directory(nearest)) {
     fail(Fault::usage, nearest.string() + ": is not a folder", "choose another --out");
   }
   std::error_code absent;

@@ -54,6 +54,8 @@ class Docker final : public Runtime, public ImageStore {
 
   void allow_own_store() override {}
 
+  [[nodiscard]] fs::path folder() const override { return folder_; }
+
   [[nodiscard]] std::optional<std::string> peek(const std::string& /*reference*/) const override {
     return std::nullopt;
   }
@@ -114,17 +116,19 @@ class Docker final : public Runtime, public ImageStore {
   }
 
   void inspect_daemon() {
-    const Output info = capture(docker({"info", "--format={{.ServerVersion}}\n{{.SecurityOptions}}"}));
+    const Output info = capture(docker({"info", "--format={{.DockerRootDir}}\n{{.SecurityOptions}}"}));
     // Some versions of the client exit with 0 whatever became of the question.
     if (info.exit_code != 0 || info.out.starts_with('\n')) {
       fail(Fault::machine, "Docker's daemon does not answer",
            "show this to the machine's administrator, or choose another runtime: --runtime podman or host",
            excerpt_of(info.err));
     }
+    folder_ = split(info.out, '\n').front();
     security_ = info.out;
   }
 
   Environment environment_;
+  fs::path folder_;
   std::optional<std::string> security_;  // what the daemon says of how it maps users
 };
 

@@ -87,6 +87,8 @@ class Podman final : public Runtime, public ImageStore {
 
   void allow_own_store() override { own_store_allowed_ = true; }
 
+  [[nodiscard]] fs::path folder() const override { return uses_own_store() ? own_store() : state_.store; }
+
   [[nodiscard]] std::optional<std::string> peek(const std::string& reference) const override {
     if (uses_own_store()) return indexed_image(own_store(), "overlay", reference);
     return indexed_image(state_.store, state_.driver, reference);

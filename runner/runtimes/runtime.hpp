@@ -36,6 +36,9 @@ class ImageStore {
   // Says that molrun provides the images itself, so they may be kept wherever they start fastest.
   virtual void allow_own_store() = 0;
 
+  // Where it keeps them; empty until `find` has been called.
+  [[nodiscard]] virtual fs::path folder() const = 0;
+
   // The image's id, if that can be told without starting a program.
   [[nodiscard]] virtual std::optional<std::string> peek(const std::string& reference) const = 0;
   [[nodiscard]] virtual std::optional<std::string> find(const std::string& reference) = 0;

@@ -133,10 +133,11 @@ void Process::signal_group(int number) const {
   if (!exit_code_) ::kill(-pid_, number);
 }
 
-Output capture(const Command& command) {
+Output capture(const Command& command, const fs::path& directory) {
   const Spool out;
   const Spool err;
-  const int exit_code = Process(command, {.out = out.descriptor(), .err = err.descriptor()}).wait();
+  const int exit_code =
+      Process(command, {.directory = directory, .out = out.descriptor(), .err = err.descriptor()}).wait();
   return {exit_code, out.text(), err.text()};
 }
 

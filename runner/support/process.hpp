@@ -52,7 +52,7 @@ struct Output {
 };
 
 // Runs a short command to its end.
-Output capture(const Command& command);
+Output capture(const Command& command, const fs::path& directory = {});
 
 // The running molrun, even after an upgrade has replaced its file.
 inline constexpr const char* own_program = "/proc/self/exe";

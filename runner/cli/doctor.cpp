@@ -1,0 +1,53 @@
+// molrun doctor
+#include "doctor/doctor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/json_output.hpp"
+#include "cli/output.hpp"
+#include "cli/settings.hpp"
+#include "host/sysfs.hpp"
+#include "support/console.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+std::string describe(const Patient& patient, const Findings& findings) {
+  std::string text = fmt::format("Site {}, runtime {}\n\n", patient.site.name, patient.request.runtime);
+  for (const auto& [topic, health, problem] : findings) {
+    text += fmt::format("{:8} {}: {}\n", to_text(health), topic,
+                        replace_all(format_problem(problem), "\n", "\n         "));
+  }
+  const auto count = [&](Health health) { return std::ranges::count(findings, health, &Finding::health); };
+  return printable(text) + fmt::format("\n{}, {}\n", count_of(count(Health::failed), "failure"),
+                                       count_of(count(Health::warning), "warning"));
+}
+
+}  // namespace
+
+int doctor_command(const Strings& args, const World& world) {
+  const Arguments arguments = parse_arguments(
+      {.synopsis = "molrun doctor [OPTIONS]",
+       .description =
+           "Check that runs can work here: runtimes, GPUs, ROCm, storage and datasets. It starts a container "
+           "of\n"
+           "the image debian with each runtime that is installed, and exits with 3 if a check fails.",
+       .options = {site_option(), {"runtime", "NAME", "The runtime that has to work, if not the site's"}},
+       .examples = {"molrun doctor", "molrun doctor --runtime docker --json"},
+       .most_operands = 0},
+      args);
+  const Patient patient{read_site(arguments, world), read_settings(arguments, world), world,
+                        system_root(world.environment)};
+  hold_signals();
+  const Findings findings = examine(patient);
+  throw_if_stopped();
+  print(arguments.flag("json") ? doctor_json(patient, findings) : describe(patient, findings));
+  return std::ranges::count(findings, Health::failed, &Finding::health) > 0 ? static_cast<int>(Fault::machine)
+                                                                            : 0;
+}
+
+}  // namespace molrun

@@ -1,0 +1,106 @@
+// The GPUs, their device files, and whether the software at hand fits them.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "doctor/doctor.hpp"
+#include "host/devices.hpp"
+#include "host/gpu_models.hpp"
+#include "host/rocm.hpp"
+#include "plan/gpu_offer.hpp"
+#include "plan/variant_choice.hpp"
+#include "support/console.hpp"
+
+namespace molrun {
+namespace {
+
+Finding check_access(const Patient& patient, const GpuKind& kind) {
+  const Devices devices = devices_of(kind, patient.root);
+  if (!devices.missing.empty()) return {"devices", Health::failed, devices.missing.front()};
+  if (devices.denied.empty())
+    return {
+        "devices", Health::ok, {"you may open /dev/kfd and " + count_of(std::ssize(kind), "render node")}};
+  const bool is_needed =
+      !make_runtime(patient.request.runtime, patient.world.environment)->opens_any_device();
+  return {"devices", is_needed ? Health::failed : Health::warning, devices.denied.front()};
+}
+
+Finding check_rocm(const Patient& patient, const Gpu& gpu) {
+  const std::vector<RocmInstall> installs = find_rocm(patient.root);
+  if (installs.empty()) return {"ROCm", Health::ok, {"none in /opt; images bring their own"}};
+  Strings fitting;
+  for (const RocmInstall& install : installs) {
+    if (supports_rocm(gpu, install.version)) fitting.push_back(install.version);
+  }
+  const auto usual = pick_rocm(installs, patient.request.rocm);
+  if (!fitting.empty() && (!usual || supports_rocm(gpu, usual->version))) {
+    return {"ROCm",
+            Health::ok,
+            {fmt::format("{} in /opt for {}{}", join(fitting, ", "), gpu.model,
+                         usual ? "; the default is " + usual->version : "")}};
+  }
+  return {"ROCm",
+          patient.request.runtime == "host" ? Health::failed : Health::warning,
+          {fmt::format("{} takes {}, but the host has {}", describe(gpu), describe_rocm_range(gpu),
+                       usual.value_or(installs.back()).version),
+           fitting.empty() ? "run in a container, whose image brings a version that fits"
+                           : "with --runtime host, add --rocm " + fitting.back()}};
+}
+
+void check_images(const Patient& patient, const Gpu& gpu, Findings& findings) {
+  const Catalog& catalog = patient.world.catalog;
+  const auto usual = pick_rocm(find_rocm(patient.root), "");
+  for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
+    if (patient.request.images.contains(name)) continue;
+    std::vector<Image> variants;
+    or_warn([&] { variants = catalog.variants(name); });
+    if (std::ranges::all_of(variants, &std::string::empty, &Image::rocm)) continue;
+    const VariantChoice choice = choose_variant(
+        variants, {.gpu = gpu, .host_rocm = usual ? usual->version : patient.request.site_rocm});
+    if (choice.problem) {
+      findings.push_back({"image", Health::warning, *choice.problem});
+    } else if (!choice.warning.empty()) {
+      findings.push_back(
+          {"image", Health::warning, {choice.warning, "try it; if it fails, name another with --image"}});
+    } else {
+      findings.push_back({"image", Health::ok, {full_name(choice.image) + " fits " + gpu.model}});
+    }
+  }
+}
+
+}  // namespace
+
+void check_gpus(const Patient& patient, Findings& findings) {
+  const GpuSurvey survey = survey_gpus(patient.root);
+  const bool has_driver = std::ranges::all_of(
+      survey.gpus, [](const Gpu& gpu) { return gpu.vendor != Vendor::amd || gpu.render_minor; });
+  for (const std::string& warning : survey.warnings) {
+    findings.push_back(
+        {"GPUs",
+         has_driver ? Health::warning : Health::failed,
+         {warning, has_driver
+                       ? "if it is meant for you, show this and the output of dmesg to an administrator"
+                       : "an administrator installs AMD's driver, amdgpu-dkms"}});
+  }
+  if (survey.gpus.empty()) {
+    const std::string& expected = patient.site.gpu;
+    findings.push_back(
+        {"GPUs",
+         expected.empty() ? Health::warning : Health::failed,
+         {expected.empty() ? "none found"
+                           : fmt::format("none found, but site {} has {}", patient.site.name, expected),
+          "if this machine has one, an administrator loads its driver: modprobe amdgpu; --gpus 0 runs on the "
+          "CPU"}});
+  }
+  for (const GpuKind& kind : by_kind(survey.gpus)) {
+    const Gpu& gpu = kind.front();
+    findings.push_back({"GPUs", Health::ok, {fmt::format("{} of {}", kind.size(), describe(gpu))}});
+    if (gpu.vendor == Vendor::amd && has_driver) {
+      findings.push_back(check_access(patient, kind));
+      findings.push_back(check_rocm(patient, gpu));
+    }
+    check_images(patient, gpu, findings);
+  }
+}
+
+}  // namespace molrun

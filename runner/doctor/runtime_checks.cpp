@@ -1,0 +1,193 @@
+// Each runtime is really started, in the way that a step starts it.
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "doctor/doctor.hpp"
+#include "host/devices.hpp"
+#include "host/file_systems.hpp"
+#include "plan/equipment.hpp"
+#include "plan/gpu_offer.hpp"
+#include "runtimes/host_setup.hpp"
+#include "store/images.hpp"
+#include "support/console.hpp"
+#include "support/excerpt.hpp"
+#include "support/hash.hpp"
+#include "support/places.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr const char* trial_image = "debian";
+constexpr std::int64_t image_bytes = std::int64_t{5} << 30U;
+constexpr std::int64_t gpu_image_bytes = std::int64_t{100} << 30U;  // an image with ROCm has tens of GB
+
+// Stands in for a run folder, on the same storage.
+class TrialFolder {
+ public:
+  explicit TrialFolder(const Environment& environment)
+      : path_(user_places(environment).data / ("doctor-" + random_hex(8))) {
+    make_folders(path_);
+  }
+  TrialFolder(const TrialFolder&) = delete;
+  TrialFolder& operator=(const TrialFolder&) = delete;
+  ~TrialFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+class Trials {
+ public:
+  Trials(const Patient& patient, std::string runtime, Findings& findings)
+      : patient_(patient), runtime_(std::move(runtime)), findings_(findings) {}
+
+  void try_containers() {
+    if (!attempt([&] { return start_container(); }) || runtime_ != patient_.request.runtime) return;
+    const bool has_gpus = !survey_gpus(patient_.root).gpus.empty();
+    findings_.push_back(check_store(has_gpus ? gpu_image_bytes : image_bytes));
+    // Why there may be none to pass is for the checks of the GPUs to say.
+    if (const Equipment equipment = equipment_for(trial_image, 1); is_usable(equipment)) {
+      attempt([&] { return pass_gpu(likely_grant(equipment.wish)); });
+    }
+  }
+
+  void try_host() {
+    attempt([&] { return start_on_host(""); });
+    for (const std::string& name : keys_of(patient_.request.environments)) {
+      attempt([&] { return at_place("environment " + name, [&] { return start_on_host(name); }); });
+    }
+  }
+
+ private:
+  // `trial` returns what it has shown, or fails.
+  bool attempt(const std::function<std::string()>& trial) {
+    try {
+      findings_.push_back({runtime_, Health::ok, {trial()}});
+    } catch (const Error& error) {
+      const Problem& problem = error.problem();
+      findings_.push_back({runtime_, runtime_ == patient_.request.runtime ? Health::failed : Health::warning,
+                           diagnose(problem, problem.excerpt, patient_.world.catalog.signatures())});
+    }
+    return findings_.back().health == Health::ok;
+  }
+
+  [[nodiscard]] Equipment equipment_for(const std::string& image, int gpus = 0) const {
+    Request request = patient_.request;
+    request.runtime = runtime_;
+    request.image = image;
+    request.gpus = gpus;
+    return choose_equipment(request, patient_.world);
+  }
+
+  [[nodiscard]] bool is_usable(const Equipment& equipment) const {
+    return !offer_gpus({.gpus = 1, .env = patient_.request.env}, *equipment.runtime,
+                       patient_.world.environment)
+                .problem;
+  }
+
+  // Runs a line of shell in the trial folder.
+  void start(const Equipment& equipment, const Grant& grant, const std::string& script,
+             const std::string& purpose) {
+    const World& world = patient_.world;
+    const TrialFolder folder(world.environment);
+    Launch launch{.command = {{"sh", "-c", script + "; touch made"}},
+                  .name = "molrun-doctor-" + random_hex(8),
+                  .directory = folder.path(),
+                  .mounts = {{folder.path(), folder.path()}}};
+    equip(launch, equipment, grant);
+    Runtime& runtime = *equipment.runtime;
+    if (const auto problems = runtime.problems(launch); !problems.empty())
+      throw Error(Fault::machine, problems.front());
+    if (ImageStore* store = runtime.images()) {
+      provide_image(equipment.image, *store, world.catalog, world.environment,
+                    user_places(world.environment).cache / "images/doctor.log");
+      store_ = store->folder();
+    }
+    const Output output = capture(runtime.wrap(launch), folder.path());
+    struct stat made {};
+    if (output.exit_code != 0 || ::stat((folder.path() / "made").c_str(), &made) != 0) {
+      fail(Fault::machine, "cannot " + purpose,
+           "show this to the machine's administrator, or choose another --runtime",
+           excerpt_of(output.out + output.err));
+    }
+    if (made.st_uid != folder_owner(folder.path())) {
+      fail(Fault::machine, fmt::format("what a step writes belongs to user {}, and not to you", made.st_uid),
+           "keep runs on other storage with --out or MOLRUN_HOME, or choose another --runtime");
+    }
+  }
+
+  static unsigned folder_owner(const fs::path& folder) {
+    struct stat status {};
+    return ::stat(folder.c_str(), &status) == 0 ? status.st_uid : ::geteuid();
+  }
+
+  std::string start_container() {
+    start(equipment_for(trial_image), {}, ":",
+          "start a container that writes in " + user_places(patient_.world.environment).data.string());
+    return "started a container, and what it wrote is yours";
+  }
+
+  // Opening a GPU's files disturbs nobody, so this takes no lease.
+  std::string pass_gpu(const Grant& grant) {
+    Strings openings{":"};
+    for (const Device& device : devices_of(grant.gpus, patient_.root).files) {
+      openings.push_back("exec 3<>" + device.target.string());
+    }
+    const std::string gpu = "GPU " + std::to_string(grant.gpus.front().index);
+    start(equipment_for(trial_image), grant, join(openings, "; "), "open " + gpu + " in a container");
+    return "passed " + gpu + " to a container";
+  }
+
+  std::string start_on_host(const std::string& software) {
+    const Equipment equipment = equipment_for(software);
+    const std::string setup = describe(equipment.setup);
+    start(equipment, {}, ":", setup.empty() ? "start a program" : "set up " + setup);
+    return setup.empty() ? "started a program" : "set up " + software + " with " + setup;
+  }
+
+  [[nodiscard]] Finding check_store(std::int64_t wanted_bytes) const {
+    const std::string fix =
+        runtime_ == "docker"
+            ? "an administrator sets data-root in /etc/docker/daemon.json to a large local disk"
+            : "set graphroot in ~/.config/containers/storage.conf to a large local disk";
+    if (const FileSystem system = file_system_of(store_, patient_.root); is_on_network(system)) {
+      return {
+          "images",
+          Health::warning,
+          {fmt::format("{} is on {}, where images are slow or fail to unpack", store_.string(), system.type),
+           fix}};
+    }
+    return check_space("images", store_, wanted_bytes, fix, patient_.root);
+  }
+
+  const Patient& patient_;
+  std::string runtime_;
+  Findings& findings_;
+  fs::path store_;
+};
+
+}  // namespace
+
+void check_runtimes(const Patient& patient, Findings& findings) {
+  std::ignore = make_runtime(patient.request.runtime, patient.world.environment);  // for its complaint
+  for (const std::string& name : runtime_names()) {
+    const bool is_installed = find_program(name, variable(patient.world.environment, "PATH")).has_value();
+    if (name == "host") {
+      Trials(patient, name, findings).try_host();
+    } else if (is_installed || name == patient.request.runtime) {
+      say("starting " + name);
+      Trials(patient, name, findings).try_containers();
+    } else {
+      findings.push_back({name, Health::ok, {"not installed, and not needed"}});
+    }
+  }
+}
+
+}  // namespace molrun

@@ -1,0 +1,127 @@
+// The folders that runs write in, read from, and share.
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "doctor/doctor.hpp"
+#include "host/file_systems.hpp"
+#include "host/leases/folder.hpp"
+#include "host/processes.hpp"
+#include "support/places.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr std::int64_t run_bytes = std::int64_t{5} << 30U;
+
+bool permits(const fs::path& path, int mode) { return ::access(path.c_str(), mode) == 0; }
+
+std::string with_type(const fs::path& path, const fs::path& root) {
+  const std::string type = file_system_of(path, root).type;
+  return path.string() + (type.empty() ? "" : " (" + type + ")");
+}
+
+Finding check_runs(const Patient& patient) {
+  const fs::path folder = user_places(patient.world.environment).data / "runs";
+  const std::string fix = "point MOLRUN_HOME at other storage, or give each run an --out there";
+  if (!permits(nearest_present(folder), W_OK | X_OK)) {
+    return {"runs", Health::failed, {"you may not write in " + nearest_present(folder).string(), fix}};
+  }
+  return check_space("runs", folder, run_bytes, fix, patient.root);
+}
+
+Finding check_leases(const Patient& patient) {
+  const fs::path folder = lease_folder(patient.world.environment, patient.request.leases);
+  const std::string fix = "an administrator runs: install -d -m 1777 -o root " + shell_quote(folder.string());
+  const auto found = [&](Health health, const std::string& what) {
+    return Finding{"leases", health, {folder.string() + " " + what, health == Health::ok ? "" : fix}};
+  };
+  struct stat status {};
+  if (::lstat(folder.c_str(), &status) != 0) {
+    return permits(nearest_present(folder), W_OK | X_OK)
+               ? found(Health::ok, "is made by the first lease")
+               : found(Health::failed, "is missing, and you may not make it");
+  }
+  if (!S_ISDIR(status.st_mode)) return found(Health::failed, "is a link or a file, and has to be removed");
+  if (!permits(folder, R_OK | W_OK | X_OK)) return found(Health::failed, "is closed to you");
+  if ((status.st_mode & (S_IWGRP | S_IWOTH)) == 0) return found(Health::warning, "is closed to other users");
+  if ((status.st_mode & S_ISVTX) == 0) return found(Health::warning, "lets any user remove another's lease");
+  if (status.st_uid != 0 && status.st_uid != ::geteuid()) {
+    return found(Health::warning,
+                 "belongs to " + user_name(status.st_uid) + ", who can remove anyone's lease");
+  }
+  if (is_on_network(file_system_of(folder, patient.root))) {
+    return {"leases",
+            Health::warning,
+            {with_type(folder, patient.root) + " is on the network, whose locks are less sure",
+             "set 'leases' in the site's profile to a folder on a local disk"}};
+  }
+  return found(Health::ok, "is open to all users");
+}
+
+bool hides_processes(const fs::path& root) {
+  return std::ranges::any_of(file_system_of("/proc", root).options, [](const std::string& option) {
+    return option.starts_with("hidepid=") && !is_one_of(option, {"hidepid=0", "hidepid=off"});
+  });
+}
+
+Finding check_readable(const std::string& topic, const fs::path& path, const fs::path& root) {
+  const auto is_closed = [](const fs::path& entry) {
+    std::error_code ignored;
+    return !permits(entry, fs::is_directory(entry, ignored) ? R_OK | X_OK : R_OK);
+  };
+  if (is_closed(nearest_present(path))) {
+    return {topic,
+            Health::failed,
+            {"you may not read " + nearest_present(path).string(), "ask its owner to add you to its group"}};
+  }
+  if (!is_present(path))
+    return {topic,
+            Health::failed,
+            {path.string() + " is not on this machine", "mount that storage, or choose another --site"}};
+  if (std::error_code ignored; fs::is_directory(path) && fs::is_empty(path, ignored)) {
+    return {
+        topic, Health::warning, {path.string() + " is empty", "if it is a mount point, mount its storage"}};
+  }
+  return {topic, Health::ok, {with_type(path, root) + " can be read"}};
+}
+
+}  // namespace
+
+Finding check_space(const std::string& topic, const fs::path& folder, std::int64_t wanted_bytes,
+                    const std::string& fix, const fs::path& root) {
+  std::error_code unknown;
+  const auto free = static_cast<std::int64_t>(fs::space(nearest_present(folder), unknown).available);
+  if (unknown) return {topic, Health::ok, {with_type(folder, root)}};
+  const std::string text = fmt::format("{} has {} free", with_type(folder, root), gibibytes(free));
+  if (free >= wanted_bytes) return {topic, Health::ok, {text}};
+  return {topic,
+          Health::warning,
+          {text + ", less than the " + gibibytes(wanted_bytes) + " that it should",
+           "free some space, or " + fix}};
+}
+
+void check_storage(const Patient& patient, Findings& findings) {
+  findings.push_back(check_runs(patient));
+  findings.push_back(check_leases(patient));
+  if (hides_processes(patient.root)) {
+    findings.push_back(
+        {"leases",
+         Health::warning,
+         {"/proc hides other users' processes, so a container whose molrun and supervisor were both killed "
+          "loses its lease",
+          "an administrator mounts /proc without hidepid, or with a gid= that the users have"}});
+  }
+  for (const auto& [name, folder] : patient.site.datasets) {
+    findings.push_back(check_readable("dataset " + name, folder, patient.root));
+  }
+  for (const Mount& bind : patient.request.binds) {
+    const auto is_dataset = [&](const auto& dataset) { return dataset.second == bind.source; };
+    if (std::ranges::none_of(patient.site.datasets, is_dataset))
+      findings.push_back(check_readable("bind", bind.source, patient.root));
+  }
+}
+
+}  // namespace molrun
