@@ -8,7 +8,7 @@ from typing import Callable, NamedTuple, NoReturn, Sequence
 # Of a product in single precision, relative to its largest element. Sound hardware stays ten times below.
 LARGEST_ERROR = 1e-4
 CHECKED_ROWS = 128
-TRAINING_STEPS = 100
+TRAINING_STEPS = 200
 
 
 class Findings(NamedTuple):

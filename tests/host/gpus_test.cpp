@@ -2,9 +2,11 @@
 
 #include <set>
 
+#include "helpers/machines.hpp"
 #include "helpers/testing.hpp"
+#include "host/gpu_meter.hpp"
+#include "host/visibility.hpp"
 #include "report/gpu_table.hpp"
-#include "support/process.hpp"
 
 namespace molrun {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 class Gpus : public testing::Test, public Scratch {
  protected:
   GpuSurvey capture_of(const std::string& name) {
-    EXPECT_EQ(capture({{"tar", "-xzf", sample("gpus/" + name + ".tar.gz"), "-C", path()}}).exit_code, 0);
+    unpack_capture(name, path());
     return survey_gpus(path());
   }
 
@@ -108,6 +110,46 @@ TEST_F(Gpus, APartitionHasItsOwnMemoryAndUsersButItsCardsLoad) {
   EXPECT_EQ(table.rows.at(0).back(), "-");
   EXPECT_THAT(table.rows.at(1), ElementsAre("1", "Instinct MI355X", "gfx950", "0001:75:00.0", "DPX NPS2",
                                             "144.0 GiB", "87%", "912 W", "pid 4242"));
+}
+
+TEST_F(Gpus, EachVisibilityVariableRenumbersWhatTheOneBeforeLeft) {
+  for (const int index : {0, 1, 2, 3}) add_gpu(path(), index);
+  const std::vector<std::pair<Environment, std::vector<int>>> cases{
+      {{}, {0, 1, 2, 3}},
+      {{{"ROCR_VISIBLE_DEVICES", ""}}, {}},
+      {{{"ROCR_VISIBLE_DEVICES", "3,1"}}, {3, 1}},
+      {{{"ROCR_VISIBLE_DEVICES", "2,3"}, {"HIP_VISIBLE_DEVICES", "1"}}, {3}},
+      {{{"HIP_VISIBLE_DEVICES", "1"}, {"CUDA_VISIBLE_DEVICES", "2"}}, {1}},
+      {{{"CUDA_VISIBLE_DEVICES", "0,-1,2"}}, {0}},
+      {{{"ROCR_VISIBLE_DEVICES", "2"}, {"CUDA_VISIBLE_DEVICES", "2"}}, {2}}};  // as Slurm sets them
+  for (const auto& [variables, expected] : cases) {
+    std::vector<int> indices;
+    for (const Gpu& gpu : visible_gpus(survey_gpus(path()).gpus, variables)) indices.push_back(gpu.index);
+    EXPECT_EQ(indices, expected) << shell_line({.env = variables});
+  }
+}
+
+TEST_F(Gpus, NvidiasAreCountedApartFromAmds) {
+  add_gpu(path(), 0);
+  for (const int index : {0, 1}) add_nvidia_gpu(path(), index);
+  const std::vector<Gpu> gpus = visible_gpus(survey_gpus(path()).gpus, {{"CUDA_VISIBLE_DEVICES", "GPU-a1"}});
+  ASSERT_EQ(gpus.size(), 1);
+  EXPECT_EQ(gpus[0].index, 2);
+  EXPECT_EQ(showing_only(gpus), (Environment{{"CUDA_DEVICE_ORDER", "PCI_BUS_ID"},
+                                             {"CUDA_VISIBLE_DEVICES", "1"},
+                                             {"ROCR_VISIBLE_DEVICES", ""}}));
+}
+
+TEST(GpuMeter, WeighsEachReadingByItsTimeAndBridgesGaps) {
+  GpuMeter meter({});
+  meter.add({.busy_percent = 20, .vram_used_bytes = 7, .watts = 100}, 1);
+  meter.add({.busy_percent = 100, .vram_used_bytes = 5, .watts = 300}, 4);
+  meter.add({}, 6);
+  const GpuUsage& usage = meter.usage();
+  EXPECT_EQ(usage.mean_busy_percent, 80);
+  EXPECT_EQ(usage.peak_busy_percent, 100);
+  EXPECT_EQ(usage.peak_vram_bytes, 7);
+  EXPECT_EQ(usage.joules, 1500);
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ TEST_F(Commands, WhatTheMachineLacksIsAProblemForPlanAndAnErrorForRun) {
 
 TEST_F(Commands, EveryHelpHasExamples) {
   for (const char* name : {"run", "plan", "status", "logs", "cancel", "resume", "report", "list", "show",
-                           "exec", "gpus", "analyze"}) {
+                           "exec", "gpus", "doctor", "analyze"}) {
     EXPECT_THAT(molrun({"--help"}).out, HasSubstr(std::string("\n  ") + name));
     EXPECT_THAT(molrun({name, "--help"}).out, HasSubstr(std::string("Examples:\n  molrun ") + name));
   }

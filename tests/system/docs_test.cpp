@@ -53,7 +53,18 @@ TEST_F(Docs, TheRecipeReferenceWorksAsWritten) { EXPECT_GE(run_page("docs/recipe
 
 TEST_F(Docs, ThePageOnRunsWorksAsWritten) { EXPECT_GE(run_page("docs/runs.md"), 3); }
 
-TEST_F(Docs, ThePageOnContainersWorksAsWritten) { EXPECT_GE(run_page("docs/containers.md"), 2); }
+TEST_F(Docs, ThePageOnSitesWorksAsWritten) { EXPECT_GE(run_page("docs/sites.md"), 2); }
+
+TEST_F(Docs, ThePageOnGpusWorksAsWritten) {
+  use_gpus(0);
+  EXPECT_GE(run_page("docs/gpus.md"), 1);
+}
+
+TEST_F(Docs, ThePageOnPyTorchWorksAsWritten) { EXPECT_GE(run_page("docs/pytorch.md"), 2); }
+
+TEST_F(Docs, ThePageOnTroubleWorksAsWritten) { EXPECT_GE(run_page("docs/troubleshooting.md"), 2); }
+
+TEST_F(Docs, ThePageOnContainersWorksAsWritten) { EXPECT_GE(run_page("docs/containers.md"), 1); }
 
 }  // namespace
 }  // namespace molrun

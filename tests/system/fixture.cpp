@@ -1,6 +1,11 @@
 #include "system/fixture.hpp"
 
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include "execution/run_folder.hpp"
+#include "helpers/machines.hpp"
 #include "plan/plan.hpp"
 
 namespace molrun {
@@ -43,20 +48,64 @@ Strings SystemTest::leftovers(const std::string& folder) {
     }
     if (step.discard.empty()) continue;
     Strings exists(step.discard.begin(), std::ranges::find(step.discard, "rm"));
-    append(exists, {"container", "exists", step.mark});
-    if (capture({exists}).exit_code != 1) found.push_back("container " + step.mark);
+    append(exists, {"container", "inspect", step.mark});
+    if (capture(command(exists)).exit_code == 0) found.push_back("container " + step.mark);
   }
   return found;
 }
 
-void InPodman::SetUp() {
-  runtime = "podman";
-  NEED(is_installed(runtime), runtime);
+void SystemTest::use_runtime(const std::string& name) {
+  runtime = name;
+  if (name == "host") return;
+  NEED(is_installed(name), name);
+  if (name != "docker") return;
+  NEED(::geteuid() == 0 && is_installed("dockerd"), "root, and dockerd");
+  serve_docker();
 }
 
-void InEachRuntime::SetUp() {
-  runtime = GetParam();
-  NEED(runtime == "host" || is_installed(runtime), runtime);
+// With a network and a /run of its own, the daemon leaves the machine's own Docker alone. All sandboxes share
+// its images, in turn.
+void SystemTest::serve_docker() {
+  const fs::path images = build_folder() / "test-docker";
+  make_folders(images);
+  const File log(path() / "dockerd.log", O_WRONLY | O_CREAT);
+  Process& daemon = docker_daemon_.emplace(
+      command({"flock", "--no-fork", images, "unshare", "--net", "--mount", "sh", "-c",
+               R"(mount -t tmpfs run /run && exec "$@")", "sh", "dockerd", "--config-file",
+               write("dockerd.json", "{}"), "--host", env.at("DOCKER_HOST"), "--data-root", images,
+               "--bridge=none", "--iptables=false"}),
+      SpawnOptions{.out = log.descriptor(), .err = log.descriptor()});
+  eventually([&] { return contains(read("dockerd.log"), "API listen on") || daemon.poll(); });
+  ASSERT_FALSE(daemon.poll()) << read("dockerd.log");
+  fs::permissions(path() / "docker.sock", fs::perms::all);
+  ASSERT_TRUE(exits(0, molrun({"exec", "debian", "--runtime", "docker", "--", "true"})));
 }
+
+void SystemTest::TearDown() {
+  if (!docker_daemon_) return;
+  docker_daemon_->signal(SIGTERM);
+  docker_daemon_->wait();
+}
+
+void SystemTest::use_gpus(int count, unsigned group) {
+  env["MOLRUN_SYSROOT"] = path() / "root";
+  for (int index = 0; index < count; ++index) add_gpu(path() / "root", index);
+  add_devices(path() / "root", count, group);
+}
+
+void SystemTest::become(unsigned uid, const std::string& groups) {
+  // The build folder may be closed to others.
+  if (!is_present(path() / "installed")) {
+    ASSERT_TRUE(
+        exits(0, capture({{"cmake", "--install", build_folder(), "--prefix", path() / "installed"}})));
+  }
+  fs::permissions(path(), fs::perms::all | fs::perms::sticky_bit);
+  const std::string user = std::to_string(uid);
+  env["HOME"] = env["MOLRUN_HOME"] = path() / ("home-" + user);
+  launcher = {"setpriv", "--reuid=" + user, "--regid=" + user,
+              groups.empty() ? "--clear-groups" : "--groups=" + groups, path() / "installed/bin/molrun"};
+}
+
+int child_of(int pid) { return std::stoi(read_file(fmt::format("/proc/{0}/task/{0}/children", pid))); }
 
 }  // namespace molrun

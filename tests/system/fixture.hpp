@@ -10,6 +10,9 @@ namespace molrun {
 // Whether a command ended with this code; if not, the failure shows all that it printed.
 testing::AssertionResult exits(int code, const Output& output);
 
+// molrun's child is the supervisor, whose child is the runtime's client.
+int child_of(int pid);
+
 class SystemTest : public testing::Test, public Sandbox {
  protected:
   // `molrun run r.yaml --out out`, with the fixture's runtime.
@@ -28,22 +31,40 @@ class SystemTest : public testing::Test, public Sandbox {
   // Processes and containers that the run's steps have left.
   Strings leftovers(const std::string& folder = "out");
 
+  // Makes it the fixture's runtime. For docker, a daemon listens on the sandbox's socket.
+  void use_runtime(const std::string& name);
+
+  // Makes root/ the machine that molrun sees, with so many MI100 and their device files.
+  void use_gpus(int count, unsigned group = 0);
+
+  // From here on molrun runs as this user, who need have no account, with a home of that user's own. Only
+  // root can do so.
+  void become(unsigned uid, const std::string& groups = "");
+
+  void TearDown() override;
+
   std::string runtime = "host";
+
+ private:
+  void serve_docker();
+
+  std::optional<Process> docker_daemon_;
 };
 
 class InPodman : public SystemTest {
  protected:
-  void SetUp() override;
+  void SetUp() override { use_runtime("podman"); }
 };
 
 // For what must hold with and without a container.
 class InEachRuntime : public SystemTest, public testing::WithParamInterface<std::string> {
  protected:
-  void SetUp() override;
+  void SetUp() override { use_runtime(GetParam()); }
 };
 
 }  // namespace molrun
 
-#define IN_EACH_RUNTIME(Suite)                                           \
-  INSTANTIATE_TEST_SUITE_P(In, Suite, testing::Values("host", "podman"), \
+#define IN_RUNTIMES(Suite, ...)                                     \
+  INSTANTIATE_TEST_SUITE_P(In, Suite, testing::Values(__VA_ARGS__), \
                            [](const auto& test) { return test.param; })
+#define IN_EACH_RUNTIME(Suite) IN_RUNTIMES(Suite, "host", "podman", "docker")

@@ -29,7 +29,7 @@ class Gromacs : public InEachRuntime {
     return molrun({"exec", "gromacs", "--runtime", runtime, "--", "sh", "-ec", script});
   }
 };
-IN_EACH_RUNTIME(Gromacs);
+IN_RUNTIMES(Gromacs, "host", "podman");  // the tests' Docker has no network to build the image with
 
 TEST_P(Gromacs, BenchmarksWaterWithoutAnyInput) {
   const Output output = molrun(bench({"--steps", "120", "--repeats", "3"}));

@@ -185,6 +185,29 @@ TEST_F(Images, AreBootstrappedWhereNoRegistryAnswersAndTheUserOwnsTheOutputs) {
   if (user == ::geteuid()) remove_image_of("out");
 }
 
+TEST_F(Images, DockersClientAlsoWorksWithPodmansService) {
+  NEED(is_installed("docker"), "docker");
+  ASSERT_TRUE(exits(0, run()));
+  // The service takes from a file what molrun gives Podman as options.
+  const Strings argv = status().steps.at(0).argv;
+  Strings limits;
+  for (const std::string& option : argv) {
+    if (option.starts_with("--ulimit=")) limits.push_back('"' + option.substr(9) + '"');
+  }
+  Strings serve{
+      "env",
+      "CONTAINERS_CONF=" +
+          write("service.conf", "[containers]\ndefault_ulimits = [" + join(limits, ", ") + "]\n").string()};
+  serve.insert(serve.end(), argv.begin(), std::ranges::find(argv, "run"));
+  append(serve, {"system", "service", "--time=0", env.at("DOCKER_HOST")});
+  Process service(command(serve), {});
+  ASSERT_TRUE(wait_for_file(service, "docker.sock"));
+  EXPECT_TRUE(exits(0, molrun({"run", "r.yaml", "--runtime", "docker", "--out", "served"})));
+  service.signal(SIGTERM);
+  service.wait();
+  EXPECT_TRUE(is_present(path() / "served/made"));
+}
+
 using PodmanSetUp = Images;
 
 TEST_F(PodmanSetUp, ABrokenOneIsWorkedRoundWithoutEditingIt) {

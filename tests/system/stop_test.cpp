@@ -34,12 +34,6 @@ steps:
     EXPECT_EQ(read("out/count"), "ran\n");
     EXPECT_THAT(leftovers(), IsEmpty());
   }
-
-  // molrun's child is the supervisor, whose child is the runtime's client.
-  static int child_of(int pid) {
-    return std::stoi(
-        read_file(join({"/proc", std::to_string(pid), "task", std::to_string(pid), "children"}, "/")));
-  }
 };
 IN_EACH_RUNTIME(Stopping);
 
@@ -62,6 +56,21 @@ TEST_P(Stopping, AClosedTerminalGivesTimeToCheckpoint) {
   });
   expect_clean_stop();
   EXPECT_EQ(step_statuses(), "first:succeeded long:interrupted last:skipped");
+}
+
+TEST_P(Stopping, ADetachedRunOutlivesItsTerminalAndCanBeCancelled) {
+  NEED(is_installed("script"), "script");
+  recipe(
+      R"(steps: [{name: a, run: [sh, -c, 'until [ -e go ]; do sleep 0.02; done; touch went; sleep 600']}])");
+  const std::string line = shell_line({launcher}) + " " + shell_line({run_args({"--detach"})});
+  EXPECT_THAT(capture(command({"script", "--quiet", "--command", line + "; kill -HUP 0", "/dev/null"})).out,
+              HasSubstr("molrun logs --follow"));
+  write("out/go", "");
+  EXPECT_TRUE(eventually([&] { return is_present(path() / "out/went") || !is_live(status().status); }));
+  EXPECT_EQ(status().status, Status::running);
+  EXPECT_TRUE(exits(0, molrun({"cancel", "out"})));
+  EXPECT_THAT(leftovers(), IsEmpty());
+  EXPECT_THAT(read("out/logs/_molrun.log"), HasSubstr("[1/1] a"));
 }
 
 TEST_P(Stopping, ANewRunWaitsForTheDeletedOneThatWasInItsPlace) {

@@ -1,0 +1,99 @@
+#include "host/leases/lease.hpp"
+
+#include <sys/stat.h>
+
+#include "helpers/machines.hpp"
+#include "helpers/testing.hpp"
+#include "host/machine.hpp"
+#include "support/hash.hpp"
+
+namespace molrun {
+namespace {
+
+class Leasing : public testing::Test, public Scratch {
+ protected:
+  Leasing() {
+    for (const int index : {0, 1}) add_gpu(path(), index);
+  }
+
+  [[nodiscard]] Wish wish(int gpus, int cpus = 0) const {
+    return {.folder = path() / "leases",
+            .root = path(),
+            .run = random_hex(8),
+            .mark = random_hex(16),
+            .candidates = survey_gpus(path()).gpus,
+            .gpus = gpus,
+            .allowed_cpus = {0, 1, 2},
+            .cpus = cpus};
+  }
+};
+
+TEST_F(Leasing, WaitsUntilTheHolderLetsGo) {
+  std::optional<Lease> first(wish(1));
+  Lease second(wish(2));
+  ASSERT_TRUE(first->try_take());
+  EXPECT_FALSE(second.try_take());
+  EXPECT_THAT(second.waiting().text,
+              testing::MatchesRegex("waiting for 2 GPUs: number 1 in the queue; .* has 1"));
+  first.reset();
+  EXPECT_TRUE(second.try_take());
+}
+
+TEST_F(Leasing, TwoRunsNeverShareACore) {
+  Lease first(wish(0, 2));
+  Lease second(wish(0, 1));
+  ASSERT_TRUE(first.try_take() && second.try_take());
+  EXPECT_THAT(first.grant().cpus, ElementsAre(0, 1));
+  EXPECT_THAT(second.grant().cpus, ElementsAre(2));
+  EXPECT_FALSE(Lease(wish(0, 1)).try_take());
+}
+
+TEST_F(Leasing, AvoidsAGpuThatSomeoneUsesWithoutALease) {
+  write("sys/class/kfd/kfd/proc/4242/vram_0", "4096");
+  Lease first(wish(1));
+  ASSERT_TRUE(first.try_take());
+  EXPECT_EQ(first.grant().gpus.at(0).index, 1);
+
+  Wish bold = wish(1);
+  bold.allow_busy = true;
+  Lease second(wish(1));
+  EXPECT_FALSE(second.try_take());
+  EXPECT_THAT(second.waiting().text, HasSubstr("1 in use outside molrun"));
+  EXPECT_TRUE(Lease(bold).try_take());
+}
+
+TEST_F(Leasing, TheFolderIsMadeOpenToAllWhateverTheUmask) {
+  const mode_t before = ::umask(077);
+  Lease lease(wish(1));
+  EXPECT_TRUE(lease.try_take());
+  ::umask(before);
+  EXPECT_EQ(fs::status(path() / "leases").permissions(), fs::perms::all | fs::perms::sticky_bit);
+  EXPECT_EQ(fs::directory_iterator(path() / "leases")->status().permissions(), fs::perms{0644});
+}
+
+TEST_F(Leasing, WhatOthersPutInTheFolderIsNeitherFollowedNorRemoved) {
+  // It reads as a claim of this user's from before a restart, which molrun would tidy away.
+  const std::string stale =
+      R"({"boot_id": "earlier", "host": ")" + host_name() + R"(", "mark": "m", "holds": ["renderD128"]})";
+  const fs::path thesis = write("thesis", stale);
+  write("leases/stale.claim", stale);
+  write("leases/noise.claim", R"({"holds": 7)");
+  write("leases/folder.claim/file", "");
+  write_link(path() / "leases/link.claim", thesis);
+  ASSERT_EQ(::mkfifo((path() / "leases/pipe.claim").c_str(), 0666), 0);
+
+  EXPECT_TRUE(Lease(wish(2)).try_take());
+  EXPECT_EQ(read_file(thesis), stale);
+  EXPECT_FALSE(is_present(path() / "leases/stale.claim"));
+  EXPECT_EQ(std::distance(fs::directory_iterator(path() / "leases"), {}), 4);
+}
+
+TEST_F(Leasing, AFolderThatIsALinkIsRefused) {
+  make_folders(path() / "private");
+  write_link(path() / "leases", path() / "private");
+  EXPECT_THAT(complaint_of([&] { Lease(wish(1)).try_take(); }), HasSubstr("it is a link"));
+  EXPECT_TRUE(fs::is_empty(path() / "private"));
+}
+
+}  // namespace
+}  // namespace molrun

@@ -1,0 +1,80 @@
+#include "host/leases/queue.hpp"
+
+#include <fmt/core.h>
+
+#include "helpers/machines.hpp"
+#include "helpers/testing.hpp"
+#include "host/leases/placement.hpp"
+
+namespace molrun {
+namespace {
+
+// A machine with the GPUs a to d.
+class Queue : public testing::Test {
+ protected:
+  void hold(unsigned uid, const Units& units) {
+    claims.push_back({.holds = units, .file = tick(), .uid = uid});
+  }
+
+  Claim wait(unsigned uid, int gpus) {
+    const std::string now = tick();
+    Claim claim{.since = now, .wants = {{"GPU", {"a", "b", "c", "d"}, gpus}}, .file = now, .uid = uid};
+    if (prospect_of(claim, claims, {}).is_users_first) claim.first_since = now;
+    return claims.emplace_back(claim);
+  }
+
+  std::vector<Claim> claims;
+
+ private:
+  std::string tick() { return fmt::format("{:03}", ++clock_); }
+
+  int clock_ = 0;
+};
+
+TEST_F(Queue, TwentyRunsOfOneUserDoNotStarveAnothersOne) {
+  hold(1, {"a", "b", "c", "d"});
+  for (int run = 0; run < 20; ++run) wait(1, 1);
+  const Claim late = wait(2, 1);
+  EXPECT_EQ(prospect_of(late, claims, {}).place, 1);
+  claims.erase(claims.begin());  // with nothing held, the first of the twenty has waited longer
+  EXPECT_EQ(prospect_of(late, claims, {}).place, 2);
+}
+
+TEST_F(Queue, ALargeRunKeepsWhatComesFree) {
+  hold(1, {"a"});
+  const Claim large = wait(2, 4);
+  EXPECT_EQ(prospect_of(wait(3, 1), claims, {}).taken.size(), 4);
+  EXPECT_THAT(prospect_of(large, claims, {}).taken, ElementsAre("a"));
+}
+
+TEST_F(Queue, ARunThatWaitsForAnOutsiderBlocksNobody) {
+  wait(1, 4);
+  EXPECT_THAT(prospect_of(wait(2, 1), claims, {"d"}).taken, IsEmpty());
+}
+
+TEST(Placement, KeepsToOneXgmiGroupAndBreaksUpTheSmallerOne) {
+  NEED_SAMPLES();
+  const Scratch root;
+  unpack_capture("kfd-mi210", root.path());
+  std::vector<Gpu> free = survey_gpus(root.path()).gpus;
+  const std::string smaller = free.back().xgmi_group;
+  free.pop_back();
+  const auto in_group = testing::Field(&Gpu::xgmi_group, smaller);
+  EXPECT_THAT(nearest_gpus(free, 2), ElementsAre(in_group, in_group));
+  EXPECT_THAT(nearest_gpus(free, 4), AllOf(testing::SizeIs(4), testing::Each(Not(in_group))));
+}
+
+TEST(Placement, GivesWholeCoresOnTheGpusNode) {
+  Scratch root;
+  for (int cpu = 0; cpu < 8; ++cpu) {
+    const fs::path folder = fmt::format("sys/devices/system/cpu/cpu{}", cpu);
+    root.write(folder / "topology/thread_siblings_list", fmt::format("{},{}\n", cpu % 4, cpu % 4 + 4));
+    root.write(folder / fmt::format("node{}/uevent", cpu % 4 / 2), "");
+  }
+  const std::vector<Core> cores = cores_of({0, 1, 2, 3, 4, 5, 6, 7}, root.path());
+  ASSERT_EQ(cores_needed(cores, 3), 2);
+  EXPECT_EQ(format_ranges(cpus_of(nearest_cores(cores, 2, {{.numa_node = 1}}), 3)), "2-3,6");
+}
+
+}  // namespace
+}  // namespace molrun
