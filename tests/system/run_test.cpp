@@ -79,9 +79,9 @@ TEST_P(Running, TheScriptOfAPlanDoesWhatRunDoes) {
   const Output script =
       molrun({"plan", "r.yaml", "--f", "it's here", "--out", "by hand", "--runtime", runtime, "--script"});
   EXPECT_FALSE(is_present(path() / "by hand"));
-  EXPECT_TRUE(exits(0, capture({{"sh", "-c", script.out}})));
+  EXPECT_TRUE(exits(0, capture(command({"sh", "-c", script.out}))));
   EXPECT_EQ(read("by hand/sub/copy"), "text");
-  EXPECT_NE(capture({{"sh", "-c", script.out}}).exit_code, 0) << "a second time would overwrite";
+  EXPECT_NE(capture(command({"sh", "-c", script.out})).exit_code, 0) << "a second time would overwrite";
 }
 
 TEST_P(Running, ExecWorksInTheCurrentFolderAndGivesBackTheExitCode) {
