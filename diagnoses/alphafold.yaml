@@ -59,7 +59,7 @@ signatures:
   too-long:
     pattern: 'RESOURCE_EXHAUSTED'
     cause: the work does not fit in one GPU's memory; for AlphaFold, the sequence is too long
-    fix: split it into domains, or use a GPU with more memory; a prediction cannot use several
+    fix: use a GPU with more memory, or a smaller batch; for AlphaFold, split the sequence into domains
     example: 'jaxlib.xla_extension.XlaRuntimeError: RESOURCE_EXHAUSTED: Out of memory while trying to allocate 41 GiB'
     source: https://github.com/google-deepmind/alphafold/issues/340
 

@@ -1,7 +1,7 @@
 format: 1
 signatures:
   no-code-for-target:
-    pattern: 'hipErrorNoBinaryForGpu|HIP error: invalid device function|Cannot read .*TensileLibrary.*\.dat'
+    pattern: 'hipErrorNoBinaryForGpu|HIP error: (invalid device function|no kernel image)|Cannot read .*TensileLibrary.*\.dat'
     cause: the software was not built for this GPU's target
     fix: molrun gpus shows the target; choose software for it with --image or --rocm
     example: 'rocBLAS error: Cannot read /opt/rocm/lib/rocblas/library/TensileLibrary.dat: No such file or directory'
@@ -52,4 +52,5 @@ signatures:
     pattern: 'sees only \d+ of the \d+ granted'
     cause: the driver, the devices' permissions or the version of ROCm keeps GPUs from the software
     fix: run molrun doctor
+    vague: true
     example: 'check failed: PyTorch 2.4.0 sees only 0 of the 1 granted GPU(s)'

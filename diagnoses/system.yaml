@@ -29,6 +29,13 @@ signatures:
     fix: give the absolute path, with --bind if it is not an input; the recipe pytorch also takes --workdir .
     example: 'FileNotFoundError: [Errno 2] No such file or directory: ''data/train.csv'''
 
+  unbound-path:
+    pattern: 'FileNotFoundError: \[Errno 2\] No such file or directory: ''/'
+    cause: the file is missing, or lies in a folder that the container does not see
+    fix: if it exists on the host, add --bind FOLDER:ro
+    example: 'FileNotFoundError: [Errno 2] No such file or directory: ''/data/train.csv'''
+    vague: true
+
   python-module:
     pattern: 'ModuleNotFoundError: No module named'
     cause: the Python that ran lacks a package

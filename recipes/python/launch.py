@@ -77,6 +77,7 @@ def main() -> int:
     if options.gpus > 0:
         import torch_devices  # takes seconds
         torch_devices.granted(options.gpus)
+        torch_devices.correct_count(options.gpus)
 
     # molrun signals each worker itself, and they get their time to write a checkpoint.
     stopping = threading.Event()

@@ -17,7 +17,8 @@ struct Signature {
   Pattern pattern;
   std::string cause;
   std::string fix;
-  std::string example;  // a line that it matches
+  std::string example;    // a line that it matches
+  bool is_vague = false;  // it counts only if no other does
 };
 
 std::vector<Signature> load_signatures(const fs::path& file);

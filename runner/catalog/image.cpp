@@ -51,8 +51,9 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
 std::vector<Image> load_variants(const fs::path& file) {
   const Yaml root = Yaml::load(file, image_format);
   Image image{.source = absolute_path(file), .name = read_name(root), .summary = root.text("summary")};
-  if (root.find("variants") == nullptr)
+  if (root.find("variants") == nullptr) {
     return {read_variant(root, image, {"format", "name", "summary", "variants"})};
+  }
 
   root.allow_keys({"format", "name", "summary", "variants"});
   std::vector<Image> variants;
@@ -61,8 +62,9 @@ std::vector<Image> load_variants(const fs::path& file) {
     image.variant = node.key();
     variants.push_back(read_variant(node, image, {}));
   }
-  if (variants.empty())
+  if (variants.empty()) {
     root.at("variants").reject("'variants' is empty", "add one, as NAME: {reference: ...}");
+  }
   return variants;
 }
 

@@ -32,8 +32,9 @@ inline const std::string& require_name(const Yaml& node, const std::string& name
 inline std::string read_name(const Yaml& map) { return require_name(map.at("name"), map.at("name").text()); }
 
 inline void require_version(const std::string& text) {
-  if (parse_version(text).empty())
+  if (parse_version(text).empty()) {
     fail(Fault::usage, "'" + text + "' is no version", "write it as 6.3 or 6.3.1");
+  }
 }
 
 // Empty if the key is absent.

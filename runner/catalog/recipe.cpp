@@ -41,8 +41,9 @@ Template read_checked_template(const Yaml& node, const Recipe& so_far) {
 
 int read_gpus(const Yaml& node) {
   const std::int64_t count = parse_integer(node.text()).value_or(-1);
-  if (count < 0 || count > most_gpus)
+  if (count < 0 || count > most_gpus) {
     node.reject("'gpus' cannot be '" + node.text() + "'", "give a whole number from 0");
+  }
   return static_cast<int>(count);
 }
 
@@ -70,8 +71,9 @@ class StepReader {
     for (const Yaml& entry : node_.variables()) step_.env[entry.key()] = read_template(entry);
     if (const Yaml* cpus = node_.find("cpus")) step_.cpus = read_template(*cpus);
     if (const Yaml* gpus = node_.find("gpus")) step_.gpus = read_template(*gpus);
-    for (const Yaml& table : node_.entries("tables"))
+    for (const Yaml& table : node_.entries("tables")) {
       step_.tables.emplace_back(table.key(), read_template(table));
+    }
     for (const Yaml& output : node_.items("outputs")) step_.outputs.push_back(read_template(output));
     for (const Yaml& metric : node_.entries("metrics")) step_.metrics.push_back(read_metric(metric));
     if (const Yaml* progress = node_.find("progress")) {
@@ -208,11 +210,13 @@ Recipe load_recipe(const fs::path& file) {
   read_params(root, recipe);
   for (const Yaml& node : root.items("steps")) {
     recipe.steps.push_back(StepReader(recipe, node).read(root.variables()));
-    for (const Template& argument : recipe.steps.back().run)
+    for (const Template& argument : recipe.steps.back().run) {
       recipe.takes_args |= argument.is_only(placeholder::run_args);
+    }
   }
-  if (const Yaml* headline = root.find("headline"))
+  if (const Yaml* headline = root.find("headline")) {
     recipe.headline = read_checked_template(*headline, recipe);
+  }
   if (recipe.steps.empty() && recipe.uses.empty()) {
     root.reject("the recipe has no steps", "add steps: [{name: hello, run: [echo, hello]}]");
   }

@@ -10,8 +10,9 @@ namespace molrun {
 namespace {
 
 fs::path read_absolute(const Yaml& node) {
-  if (!node.text().starts_with('/'))
+  if (!node.text().starts_with('/')) {
     node.reject("'" + node.text() + "' is a relative path", "start it with /");
+  }
   return node.text();
 }
 
@@ -39,10 +40,12 @@ Settings read_settings(const Yaml& root, Strings keys) {
     settings.binds.push_back(at_place(node.place(), [&] { return parse_mount(bind); }));
   }
   for (const Yaml& node : root.variables()) settings.env[node.key()] = node.text();
-  for (const Yaml& node : root.entries("images"))
+  for (const Yaml& node : root.entries("images")) {
     settings.images[require_name(node, node.key())] = node.text();
-  for (const Yaml& node : root.entries("environments"))
+  }
+  for (const Yaml& node : root.entries("environments")) {
     settings.environments[require_name(node, node.key())] = read_setup(node);
+  }
   return settings;
 }
 
@@ -87,12 +90,15 @@ Site load_site(const fs::path& file) {
             .rocm = read_version(root, "rocm"),
             .leases = read_absolute(root, "leases"),
             .settings = settings};
-  if (root.at("runtime").text().empty())
+  if (root.at("runtime").text().empty()) {
     root.at("runtime").reject("'runtime' is empty", "name one, such as podman");
-  for (const Yaml& node : root.entries("datasets"))
+  }
+  for (const Yaml& node : root.entries("datasets")) {
     site.datasets[require_name(node, node.key())] = read_absolute(node);
-  for (const Yaml& node : root.entries("image_scripts"))
+  }
+  for (const Yaml& node : root.entries("image_scripts")) {
     site.image_scripts[require_name(node, node.key())] = read_absolute(node);
+  }
   return site;
 }
 

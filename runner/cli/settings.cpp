@@ -40,8 +40,9 @@ void read_binds_and_variables(const Arguments& arguments, Request& request) {
 }
 
 void read_venv(const std::string& folder, Request& request) {
-  if (folder.empty() || !is_present(fs::path(folder) / "bin")) {
-    fail(Fault::usage, "--venv: '" + folder + "' has no folder bin",
+  if (std::error_code absent; folder.empty() || fs::directory_iterator(fs::path(folder) / "bin", absent) ==
+                                                    fs::directory_iterator()) {
+    fail(Fault::usage, "--venv: '" + folder + "' has no programs in bin/",
          "name the folder of a Python or conda environment");
   }
   if (!is_one_of(request.runtime, {"", "host"})) {
@@ -61,8 +62,11 @@ Option site_option() {
 Site read_site(const Arguments& arguments, const World& world) {
   const std::string name =
       first_of({arguments.last("site"), variable(world.environment, "MOLRUN_SITE"), read_config(world).site});
-  return name.empty() && !arguments.has("site") ? world.catalog.site_of_host(host_name())
-                                                : world.catalog.site(name);
+  Site of_host = world.catalog.site_of_host(host_name());
+  if (name.empty() && !arguments.has("site")) return of_host;
+  Site site = world.catalog.site(name);
+  if (!of_host.leases.empty()) site.leases = of_host.leases;  // or this user would have a queue of their own
+  return site;
 }
 
 std::vector<Option> setting_options() {

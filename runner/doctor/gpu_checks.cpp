@@ -17,9 +17,10 @@ namespace {
 Finding check_access(const Patient& patient, const GpuKind& kind) {
   const Devices devices = devices_of(kind, patient.root);
   if (!devices.missing.empty()) return {"devices", Health::failed, devices.missing.front()};
-  if (devices.denied.empty())
+  if (devices.denied.empty()) {
     return {
         "devices", Health::ok, {"you may open /dev/kfd and " + count_of(std::ssize(kind), "render node")}};
+  }
   const bool is_needed =
       !make_runtime(patient.request.runtime, patient.world.environment)->opens_any_device();
   return {"devices", is_needed ? Health::failed : Health::warning, devices.denied.front()};

@@ -103,8 +103,9 @@ class Trials {
                   .mounts = {{folder.path(), folder.path()}}};
     equip(launch, equipment, grant);
     Runtime& runtime = *equipment.runtime;
-    if (const auto problems = runtime.problems(launch); !problems.empty())
+    if (const auto problems = runtime.problems(launch); !problems.empty()) {
       throw Error(Fault::machine, problems.front());
+    }
     if (ImageStore* store = runtime.images()) {
       provide_image(equipment.image, *store, world.catalog, world.environment,
                     user_places(world.environment).cache / "images/doctor.log");

@@ -89,16 +89,18 @@ class ShellReader {
     if (rest_.starts_with('(')) return take_enclosed(take(), ')').empty() ? "" : unknown;
     if (rest_.starts_with('{')) return value_of(take_enclosed(take(), '}'));
     std::string name;
-    while (!rest_.empty() && (std::isalnum(static_cast<unsigned char>(rest_[0])) != 0 || rest_[0] == '_'))
+    while (!rest_.empty() && (std::isalnum(static_cast<unsigned char>(rest_[0])) != 0 || rest_[0] == '_')) {
       name += take();
+    }
     return value_of(name);
   }
 
   // NAME, or NAME:-DEFAULT and its kin.
   [[nodiscard]] std::string value_of(const std::string& text) const {
     const std::size_t end = std::min(text.find_first_of(":-="), text.size());
-    if (const auto known = variables_.find(text.substr(0, end)); known != variables_.end())
+    if (const auto known = variables_.find(text.substr(0, end)); known != variables_.end()) {
       return known->second;
+    }
     const std::size_t sign = text.find_first_of("-=", end);
     return sign <= end + 1 ? replace_all(text.substr(sign + 1), "\"", "") : unknown;
   }

@@ -15,8 +15,9 @@ constexpr std::size_t longest_script = std::size_t{1} << 20U;
 Strings readable_files(const std::string& pattern) {
   glob_t matches{};
   Strings files;
-  if (::glob(pattern.c_str(), 0, nullptr, &matches) == 0)
+  if (::glob(pattern.c_str(), 0, nullptr, &matches) == 0) {
     files.assign(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  }
   ::globfree(&matches);
   std::erase_if(files, [](const std::string& file) {
     return ::access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file);

@@ -77,10 +77,11 @@ Finding check_readable(const std::string& topic, const fs::path& path, const fs:
             Health::failed,
             {"you may not read " + nearest_present(path).string(), "ask its owner to add you to its group"}};
   }
-  if (!is_present(path))
+  if (!is_present(path)) {
     return {topic,
             Health::failed,
             {path.string() + " is not on this machine", "mount that storage, or choose another --site"}};
+  }
   if (std::error_code ignored; fs::is_directory(path) && fs::is_empty(path, ignored)) {
     return {
         topic, Health::warning, {path.string() + " is empty", "if it is a mount point, mount its storage"}};
@@ -119,8 +120,9 @@ void check_storage(const Patient& patient, Findings& findings) {
   }
   for (const Mount& bind : patient.request.binds) {
     const auto is_dataset = [&](const auto& dataset) { return dataset.second == bind.source; };
-    if (std::ranges::none_of(patient.site.datasets, is_dataset))
+    if (std::ranges::none_of(patient.site.datasets, is_dataset)) {
       findings.push_back(check_readable("bind", bind.source, patient.root));
+    }
   }
 }
 

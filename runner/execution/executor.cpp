@@ -68,6 +68,9 @@ class Executor {
         collect_ended();
         while (!setback_ && advance()) throw_if_stopped();
         if (is_idle()) break;
+        for (const RunningStep& running : running_) {
+          if (running.lease) or_warn([&] { running.lease->keep(); });
+        }
         line.show(describe_progress());
         pause_or_stop(tick);
       } catch (const Stopped& stopped) {
@@ -285,8 +288,9 @@ class Executor {
     for (RunningStep& running : running_) {
       parts.push_back(running.progress.describe(running.step, run_.path()));
     }
-    if (queued_ && session_.record.waiting)
+    if (queued_ && session_.record.waiting) {
       parts.push_back(queued_->step + ": " + session_.record.waiting->text);
+    }
     return "  " + join(parts, " | ");
   }
 

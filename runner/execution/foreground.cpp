@@ -28,8 +28,9 @@ Launch launch_of(const Errand& errand) {
                 .terminal = ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1};
   launch.command.env[step_variable] = launch.name;
   const auto is_here = [&](const Mount& mount) { return mount.target == here; };
-  if (!is_system_folder(here) && std::ranges::none_of(launch.mounts, is_here))
+  if (!is_system_folder(here) && std::ranges::none_of(launch.mounts, is_here)) {
     launch.mounts.push_back({here, here});
+  }
   return launch;
 }
 
@@ -53,6 +54,7 @@ ErrandResult run_in_foreground(const Errand& errand, const World& world) {
   Runtime* runtime = equipment.runtime.get();
   Launch launch = launch_of(errand);
   Wish wish = equipment.wish;
+  launch.command.env.emplace("OMP_NUM_THREADS", std::to_string(cpus_for(equipment, read_machine())));
   wish.run = "exec";
   wish.mark = launch.name;
   equip(launch, equipment, likely_grant(wish));
@@ -69,23 +71,24 @@ ErrandResult run_in_foreground(const Errand& errand, const World& world) {
   if (needs_lease(wish)) {
     wait_for(lease.emplace(wish));
     equip(launch, equipment, lease->grant());
-    if (wish.cpus > 0) launch.command.env.emplace("OMP_NUM_THREADS", std::to_string(wish.cpus));
   }
 
   const Command command = runtime->wrap(launch);
   Process process(command,
                   {.out = errand.out, .extra = lease ? lease->descriptor() : -1, .interactive = true});
   while (!process.poll()) {
-    const int signal = wait_for_signal(std::chrono::hours(1));
+    if (lease) or_warn([&] { lease->keep(); });
+    const int signal = wait_for_signal(std::chrono::seconds(1));
     if (signal == 0 || is_from_keyboard(signal)) continue;
     stop_step(
         {.mark = launch.name, .grace_seconds = default_grace_seconds}, [&] { return !process.poll(); },
         signal == SIGHUP ? SIGTERM : signal);
   }
   // The lease ends here, so nothing that could still use it may be left.
-  if (lease)
+  if (lease) {
     stop_step(
         {.mark = launch.name, .grace_seconds = default_grace_seconds}, [] { return false; }, SIGINT);
+  }
   if (const Strings discard = runtime->discard(launch.name); process.wait() > 128 && !discard.empty()) {
     capture({discard});
   }

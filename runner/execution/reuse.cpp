@@ -42,8 +42,9 @@ std::optional<std::string> first_difference(const Basis& a, const Basis& b) {
 Basis basis_of(const Step& step, const Plan& plan, const Task& task, const Record& record) {
   Basis basis{{"its definition", digest_of_definition(step, task)},
               {"the image", record.image.id.value_or("")}};
-  if (const std::string setup = describe(task.equipment.setup); !setup.empty())
+  if (const std::string setup = describe(task.equipment.setup); !setup.empty()) {
     basis["its environment"] = setup;
+  }
   if (step.is_timing) basis["the processor"] = task.facts.machine.cpu_model;
   for (const InputRecord& input : record.inputs) {
     if (is_one_of(input.name, step.inputs)) basis["input " + input.name] += input.sha256;

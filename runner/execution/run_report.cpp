@@ -51,8 +51,9 @@ Section gpus_section(const Record& record) {
            figure(gpu.peak_busy_percent, "{:.0f}%"),
            gpu.peak_vram_bytes ? gibibytes(*gpu.peak_vram_bytes) : "-", figure(gpu.mean_watts, "{:.0f} W"),
            gpu.joules ? fmt::format("{:.2f} Wh", *gpu.joules / 3600) : "-"});
-      if (gpu.is_partition)
+      if (gpu.is_partition) {
         section.note = "For a partition, load, power and energy are those of the whole card.";
+      }
     }
   }
   return section;

@@ -37,8 +37,9 @@ void add_file(Devices& devices, const fs::path& target, const fs::path& root) {
   if (status.st_gid != 0) devices.groups.insert(status.st_gid);
   const bool is_open_anyway =
       (status.st_mode & S_IWOTH) != 0 || status.st_uid == ::geteuid() || status.st_gid == ::getegid();
-  if (!is_open_anyway && std::ranges::count(supplementary_groups(), status.st_gid) > 0)
+  if (!is_open_anyway && std::ranges::count(supplementary_groups(), status.st_gid) > 0) {
     devices.needs_own_groups = true;
+  }
 }
 
 }  // namespace

@@ -23,10 +23,12 @@ void GpuMeter::add(const GpuReading& reading, double seconds_since_start) {
   const double interval = seconds_since_start - std::exchange(last_, seconds_since_start);
   ++usage_.samples;
   usage_.peak_busy_percent = std::max(usage_.peak_busy_percent, reading.busy_percent);
-  if (!usage_.is_partition)
+  if (!usage_.is_partition) {
     usage_.peak_vram_bytes = std::max(usage_.peak_vram_bytes, reading.vram_used_bytes);
-  if (reading.busy_percent)
+  }
+  if (reading.busy_percent) {
     usage_.mean_busy_percent = busy_.add(static_cast<double>(*reading.busy_percent), interval);
+  }
   if (reading.watts) usage_.mean_watts = watts_.add(*reading.watts, interval);
   // The mean also stands for the moments at which the sensor gave nothing.
   if (usage_.mean_watts) usage_.joules = *usage_.mean_watts * seconds_since_start;

@@ -43,18 +43,22 @@ void identify(Gpu& gpu, const std::string& pci_device_id) {
 }
 
 Gpu gpu_of_model(const std::string& name) {
+  if (name == "nvidia") return {.vendor = Vendor::nvidia, .model = "NVIDIA GPU"};
   Gpu gpu;
   Strings known;
   for (const Model& model : models()) {
     const Strings names = split(words(model.name).at(1), '/');
-    if (model.name.starts_with("Instinct") && !is_one_of(names[0], known)) append(known, names);
+    for (const std::string& each : names) {
+      if (model.name.starts_with("Instinct") && !is_one_of(each, known)) known.push_back(each);
+    }
     if (!is_one_of(name, known) && name != model.gfx && name != model.name) continue;
     identify(gpu, model.device_id);
     return gpu;
   }
-  if (!name.starts_with("gfx"))
+  if (!name.starts_with("gfx")) {
     fail(Fault::usage, "unknown GPU '" + name + "'",
-         suggest(name, known) + " (or give its target, such as gfx1100)");
+         suggest(name, known) + " (or give its target, such as gfx1100; or nvidia)");
+  }
   return {.model = "AMD GPU", .gfx = name};
 }
 

@@ -1,6 +1,7 @@
 #include "host/gpus.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -79,8 +80,9 @@ Gpu read_node(const fs::path& node, const Fields& properties) {
   Gpu gpu{.render_minor = properties.number("drm_render_minor"),
           .xgmi_group = unless_zero(properties.text("hive_id")),
           .vram_bytes = read_vram(node)};
-  if (const auto id = std::strtoull(properties.text("unique_id").c_str(), nullptr, 10))
+  if (const auto id = std::strtoull(properties.text("unique_id").c_str(), nullptr, 10)) {
     gpu.uuid = fmt::format("GPU-{:016x}", id);
+  }
   if (const Fields link(read_attribute(node / "io_links/0/properties"), ' '); link.text("type") == "2") {
     gpu.numa_node = link.number("node_to");  // PCIe, to a processor
   }
@@ -179,11 +181,16 @@ GpuSurvey survey_gpus(const fs::path& root) {
     }
   }
   read_nvidia(root, survey);
+  // Where none can be opened, as in a capture, there is nothing to go by.
+  const auto opens = [&](const Gpu& gpu) {
+    return ::access((root / "dev/dri" / unit_name(gpu)).c_str(), R_OK | W_OK) == 0;
+  };
+  const bool opens_some = std::ranges::any_of(survey.gpus, opens);
   int index = 0;
   std::map<Vendor, int> ordinals;
   for (Gpu& gpu : survey.gpus) {
     gpu.index = index++;
-    gpu.ordinal = ordinals[gpu.vendor]++;
+    gpu.ordinal = opens_some && gpu.render_minor && !opens(gpu) ? -1 : ordinals[gpu.vendor]++;
     gpu.partitions = static_cast<int>(std::ranges::count(survey.gpus, gpu.physical_id, &Gpu::physical_id));
     if (cards.contains(gpu.pci_address)) attach_card(gpu, cards.at(gpu.pci_address));
   }

@@ -30,7 +30,7 @@ enum class Vendor { amd, nvidia };
 // What ROCm or CUDA counts as one device: a card, or a partition of one. What is unknown is empty.
 struct Gpu {
   int index = 0;
-  int ordinal = 0;  // its index among its vendor's
+  int ordinal = 0;  // as its vendor's runtime counts; -1 if that skips it, as it cannot be opened
   Vendor vendor = Vendor::amd;
   std::string model;
   std::string gfx;

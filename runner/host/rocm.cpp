@@ -28,8 +28,10 @@ std::vector<RocmInstall> find_rocm(const fs::path& root) {
 std::optional<RocmInstall> pick_rocm(const std::vector<RocmInstall>& installs, const std::string& version) {
   std::optional<RocmInstall> picked;
   for (const RocmInstall& install : installs) {
-    if (version.empty() ? install.is_default : agree(parse_version(install.version), parse_version(version)))
+    if (version.empty() ? install.is_default
+                        : agree(parse_version(install.version), parse_version(version))) {
       picked = install;
+    }
   }
   return picked;
 }

@@ -10,9 +10,9 @@ constexpr const char* hip = "HIP_VISIBLE_DEVICES";
 constexpr const char* cuda = "CUDA_VISIBLE_DEVICES";
 
 // The list holds positions, or the beginnings of UUIDs. Both vendors stop at the first entry that is wrong.
-std::vector<Gpu> filter(const std::vector<Gpu>& gpus, const Environment& environment,
-                        const std::string& name) {
+std::vector<Gpu> filter(std::vector<Gpu> gpus, const Environment& environment, const std::string& name) {
   if (!environment.contains(name)) return gpus;
+  std::erase_if(gpus, [](const Gpu& gpu) { return gpu.ordinal < 0; });
   std::vector<Gpu> kept;
   for (const std::string& entry : split(environment.at(name), ',')) {
     const std::string text = lower_case(trim(entry));
@@ -39,10 +39,20 @@ std::string ordinals(const std::vector<Gpu>& gpus) {
 
 }  // namespace
 
+Strings overruling_variables(const Environment& wanted) {
+  Strings names = visibility_variables();
+  for (const char* name : {"MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
+    if (!wanted.contains(name)) names.emplace_back(name);
+  }
+  return names;
+}
+
 std::vector<Gpu> visible_gpus(const std::vector<Gpu>& all, const Environment& environment) {
   std::vector<Gpu> visible = filter(of_vendor(all, Vendor::amd), environment, rocr);
   // Slurm may set two of them to one list, and means it once.
-  const std::string second = environment.contains(hip) ? hip : cuda;
+  const std::string second = environment.contains(hip)    ? hip
+                             : environment.contains(cuda) ? cuda
+                                                          : "GPU_DEVICE_ORDINAL";
   if (!environment.contains(rocr) || environment.at(rocr) != variable(environment, second)) {
     visible = filter(visible, environment, second);
   }

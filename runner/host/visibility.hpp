@@ -13,6 +13,10 @@ inline Strings visibility_variables() {
   return {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
 }
 
+// What an image or a module may have set that would overrule molrun's choice of GPUs, or its OMP_NUM_THREADS.
+// It leaves out the thread counts in `wanted`.
+Strings overruling_variables(const Environment& wanted);
+
 // Those that a program would see under these variables.
 std::vector<Gpu> visible_gpus(const std::vector<Gpu>& all, const Environment& environment);
 

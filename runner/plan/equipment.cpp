@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "host/gpu_models.hpp"
 #include "host/rocm.hpp"
 #include "host/sysfs.hpp"
@@ -24,8 +26,9 @@ void choose_setup(Equipment& equipment, const Request& request) {
   if (request.environments.contains(software)) setup = request.environments.at(software);
   if (!request.venv.empty()) setup = {.venv = request.venv};
   if (!request.rocm.empty()) setup.rocm = request.rocm;
-  if (const std::string text = describe(setup); !text.empty())
+  if (const std::string text = describe(setup); !text.empty()) {
     equipment.notes.push_back("steps run with " + text);
+  }
 
   // Only a warning, since a module or a Python package may bring a ROCm of its own.
   const std::string rocm = installed_rocm(equipment.wish.root, setup.rocm, "");
@@ -45,8 +48,9 @@ void choose_image(Equipment& equipment, const Request& request, const std::vecto
   }
   const std::string& name =
       request.images.contains(request.image) ? request.images.at(request.image) : request.image;
-  if (name != request.image)
+  if (name != request.image) {
     equipment.notes.push_back(fmt::format("a setting replaces image {} with {}", request.image, name));
+  }
   const std::vector<Image> variants = catalog.variants(name);
   VariantWish wish{.rocm = request.rocm, .is_named = contains(name, "@")};
   VariantChoice choice = choose_variant(variants, wish);
@@ -96,6 +100,7 @@ Equipment choose_equipment(const Request& request, const World& world) {
   const GpuOffer offer =
       request.gpus > 0 ? offer_gpus(request, *equipment.runtime, world.environment) : GpuOffer{};
   equipment.warnings = offer.warnings;
+  if (offer.on_machine > equipment.wish.gpus) equipment.share = 1.0 * equipment.wish.gpus / offer.on_machine;
   if (offer.problem) equipment.problems.push_back(*offer.problem);
   if (!offer.kinds.empty()) equipment.wish.candidates = offer.kinds.front();
 
@@ -106,6 +111,11 @@ Equipment choose_equipment(const Request& request, const World& world) {
   }
   check_storage_and_cpus(equipment, request);
   return equipment;
+}
+
+int cpus_for(const Equipment& equipment, const Machine& machine) {
+  if (equipment.wish.cpus > 0) return equipment.wish.cpus;
+  return std::max(1, static_cast<int>(std::lround(machine.usable_cpus * equipment.share)));
 }
 
 void equip(Launch& launch, const Equipment& equipment, const Grant& grant) {

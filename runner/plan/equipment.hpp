@@ -16,6 +16,7 @@ struct Equipment {
   ImageChain image;  // empty if the runtime uses none
   HostSetup setup;   // for that case
   Wish wish;         // for all the GPUs and CPUs that the request names
+  double share = 1;  // of the machine's GPUs
   Strings notes;     // why it is this
   Strings warnings;
   std::vector<Problem> problems;  // what this machine lacks
@@ -23,6 +24,9 @@ struct Equipment {
 
 // Reads, but starts nothing and writes nothing.
 Equipment choose_equipment(const Request& request, const World& world);
+
+// Those that were asked for, or else as large a share of them as of the GPUs.
+int cpus_for(const Equipment& equipment, const Machine& machine);
 
 // Gives the launch its software, and exactly what was granted.
 void equip(Launch& launch, const Equipment& equipment, const Grant& grant);

@@ -59,8 +59,9 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
   Table setting{.rows = {{"folder", task.facts.folder},
                          {"site", task.request.site},
                          {"runtime", task.request.runtime}}};
-  if (!task.equipment.image.empty())
+  if (!task.equipment.image.empty()) {
     setting.rows.push_back({"image", task.equipment.image.front().reference});
+  }
   if (const Wish& wish = task.equipment.wish; !wish.candidates.empty()) {
     setting.rows.push_back({"GPUs", fmt::format("{} of {}", wish.gpus, describe(wish.candidates.front()))});
   }
@@ -80,8 +81,9 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
   if (!explanation.notes.empty()) {
     document.sections.push_back({.title = "Notes", .note = join(explanation.notes, "\n")});
   }
-  if (!explanation.warnings.empty())
+  if (!explanation.warnings.empty()) {
     document.sections.push_back({.title = "Warnings", .note = join(explanation.warnings, "\n")});
+  }
   if (!problems.empty()) document.sections.push_back({.title = "Problems", .note = join(problems, "\n")});
   return document;
 }

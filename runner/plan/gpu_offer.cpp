@@ -83,6 +83,7 @@ GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Enviro
   const std::vector<Gpu> visible = visible_gpus(survey.gpus, variables);
   std::vector<Gpu> usable;
   GpuOffer offer{.warnings = survey.warnings};
+  if (!survey.gpus.empty()) offer.on_machine = static_cast<int>(by_kind(survey.gpus).front().size());
   for (const Gpu& gpu : visible) {
     const auto problem = why_unusable(gpu, runtime, root);
     if (!problem) usable.push_back(gpu);
@@ -101,8 +102,9 @@ GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Enviro
     if (!request.site_gpu.empty()) offer.kinds = {stand_ins(request.site_gpu, count)};
   } else if (!has_enough(survey.gpus)) {
     Strings kinds;
-    for (const GpuKind& kind : offer.kinds)
+    for (const GpuKind& kind : offer.kinds) {
       kinds.push_back(fmt::format("{} of {}", kind.size(), describe(kind.front())));
+    }
     offer.problem = {"this machine has only " + join(kinds, ", and "),
                      kinds.size() > 1 ? "ask for fewer: a run's GPUs are of one kind" : "ask for fewer"};
   } else if (!has_enough(visible)) {

@@ -18,6 +18,7 @@ struct GpuOffer {
   std::vector<GpuKind> kinds;
   std::optional<Problem> problem;
   Strings warnings;
+  int on_machine = 0;  // of the best kind, hidden ones included
 };
 
 GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Environment& environment);

@@ -10,13 +10,7 @@
 namespace molrun {
 namespace {
 
-// A run with some of the machine's GPUs has as large a share of its CPUs.
-int cpus_of(const Task& task) {
-  const Wish& wish = task.equipment.wish;
-  const int usable = task.facts.machine.usable_cpus;
-  const auto gpus = static_cast<int>(wish.candidates.size());
-  return task.request.cpus.value_or(wish.gpus < gpus ? std::max(1, usable * wish.gpus / gpus) : usable);
-}
+int cpus_of(const Task& task) { return cpus_for(task.equipment, task.facts.machine); }
 
 std::string mark_of(const Task& task, const Step& step) {
   return fmt::format("molrun-{}-{}", sha256(task.facts.folder.string()).substr(0, 12), step.name);
@@ -24,8 +18,9 @@ std::string mark_of(const Task& task, const Step& step) {
 
 void require_use_of_gpus(const Task& task, const Plan& plan) {
   if (task.asked.gpus.value_or(0) == 0 ||
-      std::ranges::any_of(plan.steps, [](const Step& step) { return step.gpus > 0; }))
+      std::ranges::any_of(plan.steps, [](const Step& step) { return step.gpus > 0; })) {
     return;
+  }
   fail(Fault::usage, "--gpus: no step of " + task.recipe.name + " uses a GPU", "leave the option out");
 }
 

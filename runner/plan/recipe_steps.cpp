@@ -49,8 +49,9 @@ class StepPlanner {
       const auto total = parse_number(fill(spec.progress->total).value_or(""));
       if (total > 0) step_.progress = {spec.progress->pattern, *total};
     }
-    for (const auto& [title, file] : spec.tables)
+    for (const auto& [title, file] : spec.tables) {
       step_.tables.push_back({title, in_run_folder(fill(file).value_or(""))});
+    }
     if (spec.cpus) set_cpus(fill(*spec.cpus));
     step_.gpus = read_count("gpus", spec.gpus ? fill(*spec.gpus) : std::nullopt, 0, context_.gpus)
                      .value_or(context_.gpus);
@@ -85,8 +86,8 @@ class StepPlanner {
   }
 
   // No more than the run has.
-  [[nodiscard]] std::optional<int> read_count(const char* key, const std::optional<std::string>& text,
-                                              int fewest, int all) const {
+  static std::optional<int> read_count(const char* key, const std::optional<std::string>& text, int fewest,
+                                       int all) {
     if (!text || contains(*text, "{{")) return std::nullopt;
     const std::int64_t count = *text == "all" ? all : parse_integer(*text).value_or(-1);
     if (count < fewest) {

@@ -16,15 +16,17 @@ std::string target_of(const Gpu& gpu) { return gpu.vendor == Vendor::nvidia ? nv
 // Software for a GPU also runs without one, but is many times larger.
 Fit fit_of(const Image& image, const std::optional<Gpu>& gpu) {
   if (!gpu) return is_one_of(cpu_target, image.targets) ? Fit::confirmed : Fit::undeclared;
-  if (!image.rocm.empty() && (gpu->vendor != Vendor::amd || !supports_rocm(*gpu, image.rocm)))
+  if (!image.rocm.empty() && (gpu->vendor != Vendor::amd || !supports_rocm(*gpu, image.rocm))) {
     return Fit::none;
+  }
   if (is_one_of(target_of(*gpu), image.targets)) return Fit::confirmed;
   if (is_one_of(target_of(*gpu), image.unconfirmed)) return Fit::unconfirmed;
   return image.targets.empty() && image.unconfirmed.empty() ? Fit::undeclared : Fit::none;
 }
 
 bool has_rocm(const Image& image, const std::string& version) {
-  return version.empty() || agree(parse_version(image.rocm), parse_version(version));
+  const bool is_undeclared = image.rocm.empty() && image.targets.empty();
+  return version.empty() || is_undeclared || agree(parse_version(image.rocm), parse_version(version));
 }
 
 bool matches_driver(const Image& image, const VariantWish& wish) {

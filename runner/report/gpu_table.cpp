@@ -21,9 +21,10 @@ std::string partition_cell(const Gpu& gpu) {
 
 std::string users_cell(const Gpu& gpu, const Claim* lease) {
   Strings users;
-  if (lease != nullptr)
+  if (lease != nullptr) {
     users.push_back(
         fmt::format("{} (run {})", user_name(lease->uid), words(lease->run + " ?").front().substr(0, 100)));
+  }
   for (const GpuUser& user : gpu.users) {
     const std::string process = join(words(fmt::format("{} pid {}", user.command, user.pid)), " ");
     users.push_back(user.user.empty() ? process : fmt::format("{} ({})", user.user, process));

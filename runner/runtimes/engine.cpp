@@ -38,7 +38,8 @@ Strings device_options(const Launch& launch) {
 Strings with_lease(const Launch& launch) {
   Strings argv;
   if (!launch.gpus.empty() || !launch.cpus.empty()) {
-    argv = {"sh", "-c", fmt::format(R"(unset {}; exec "$@")", join(visibility_variables(), " ")),
+    argv = {"sh", "-c",
+            fmt::format(R"(unset {}; exec "$@")", join(overruling_variables(launch.command.env), " ")),
             launch.name};
   }
   if (!launch.cpus.empty()) append(argv, {"taskset", "-c", format_ranges(launch.cpus)});

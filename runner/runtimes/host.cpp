@@ -22,7 +22,7 @@ std::string script_around(const Strings& setup, const Environment& env) {
   // In a function, a sourced script does not take the step's arguments for its own.
   return fmt::format(
       R"(set_up() {{ {}; }}; set_up || {{ echo '{}' >&2; exit {}; }}; unset {}; {}; exec "$@")",
-      join(setup, " && "), setup_complaint, setup_failed, join(visibility_variables(), " "),
+      join(setup, " && "), setup_complaint, setup_failed, join(overruling_variables(env), " "),
       join(exports, " "));
 }
 
@@ -82,9 +82,9 @@ class Host final : public Runtime {
   [[nodiscard]] ImageStore* images() override { return nullptr; }
 
  private:
-  // The user's own, which would filter the step's GPUs a second time.
+  // The user's own, such as one that would filter the step's GPUs a second time.
   [[nodiscard]] Strings stray_variables(const Environment& wanted) const {
-    Strings names = visibility_variables();
+    Strings names = overruling_variables(wanted);
     std::erase_if(names, [&](const std::string& name) {
       return wanted.contains(name) || !environment_.contains(name);
     });

@@ -16,8 +16,9 @@ std::string prepend(const std::string& name, const Strings& folders) {
 // `module` is a shell function, which a shell that is no login shell has to be taught.
 void load_modules(SetupScript& script, const Strings& modules, const Environment& environment) {
   Strings starts{"/etc/profile.d/modules.sh", "/etc/profile.d/lmod.sh", "/etc/profile.d/z00_lmod.sh"};
-  if (environment.contains("MODULESHOME"))
+  if (environment.contains("MODULESHOME")) {
     starts.insert(starts.begin(), environment.at("MODULESHOME") + "/init/bash");
+  }
   const auto start = std::ranges::find_if(starts, [](const std::string& file) { return is_present(file); });
   if (start == starts.end()) {
     script.problems.push_back(

@@ -21,8 +21,9 @@ bool kills_at_logout() {
   std::set<fs::path> files(fs::directory_iterator("/etc/systemd/logind.conf.d", absent), {});
   files.insert("/etc/systemd/logind.conf");
   bool kills = false;
-  for (const fs::path& file : files)
+  for (const fs::path& file : files) {
     kills = parse_bool(Fields(read_attribute(file), '=').text("KillUserProcesses")).value_or(kills);
+  }
   return kills;
 }
 

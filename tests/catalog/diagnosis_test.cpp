@@ -25,6 +25,11 @@ TEST(Diagnosis, TheLastKnownLineCountsAndAnUnknownLogGetsNone) {
   EXPECT_EQ(cause_of("Traceback (most recent call last):\nZeroDivisionError: division by zero\n"), "");
 }
 
+TEST(Diagnosis, AVagueSignatureYieldsToAnEarlierLine) {
+  EXPECT_THAT(cause_of("Ignoring visible gpu device\nTensorFlow sees only 0 of the 1 granted GPU(s)"),
+              HasSubstr("not built for the GPU's target"));
+}
+
 TEST(Diagnosis, ShowsTheLineThatItRestsOn) {
   const Problem problem = diagnose({.excerpt = "Aborted"}, "hipErrorNoBinaryForGpu\nAborted",
                                    Catalog({source_folder()}).signatures());

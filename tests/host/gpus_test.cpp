@@ -121,12 +121,22 @@ TEST_F(Gpus, EachVisibilityVariableRenumbersWhatTheOneBeforeLeft) {
       {{{"ROCR_VISIBLE_DEVICES", "2,3"}, {"HIP_VISIBLE_DEVICES", "1"}}, {3}},
       {{{"HIP_VISIBLE_DEVICES", "1"}, {"CUDA_VISIBLE_DEVICES", "2"}}, {1}},
       {{{"CUDA_VISIBLE_DEVICES", "0,-1,2"}}, {0}},
+      {{{"GPU_DEVICE_ORDINAL", "3"}}, {3}},
       {{{"ROCR_VISIBLE_DEVICES", "2"}, {"CUDA_VISIBLE_DEVICES", "2"}}, {2}}};  // as Slurm sets them
   for (const auto& [variables, expected] : cases) {
     std::vector<int> indices;
     for (const Gpu& gpu : visible_gpus(survey_gpus(path()).gpus, variables)) indices.push_back(gpu.index);
     EXPECT_EQ(indices, expected) << shell_line({.env = variables});
   }
+}
+
+TEST_F(Gpus, RocmDoesNotCountOneThatItCannotOpen) {
+  for (const int index : {0, 1, 2}) add_gpu(path(), index);
+  add_devices(path(), 3);
+  fs::remove(path() / "dev/dri/renderD128");
+  const std::vector<Gpu> gpus = visible_gpus(survey_gpus(path()).gpus, {{"ROCR_VISIBLE_DEVICES", "1"}});
+  EXPECT_EQ(gpus.at(0).render_minor, 130);
+  EXPECT_EQ(showing_only(gpus).at("ROCR_VISIBLE_DEVICES"), "1");
 }
 
 TEST_F(Gpus, NvidiasAreCountedApartFromAmds) {

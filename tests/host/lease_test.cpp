@@ -35,8 +35,19 @@ TEST_F(Leasing, WaitsUntilTheHolderLetsGo) {
   EXPECT_FALSE(second.try_take());
   EXPECT_THAT(second.waiting().text,
               testing::MatchesRegex("waiting for 2 GPUs: number 1 in the queue; .* has 1"));
+  Lease third(wish(1));
+  EXPECT_FALSE(third.try_take());
+  EXPECT_THAT(third.waiting().text, HasSubstr("1 kept for the runs ahead"));
   first.reset();
   EXPECT_TRUE(second.try_take());
+}
+
+TEST_F(Leasing, ComesBackAfterTheFolderIsCleaned) {
+  Lease lease(wish(2));
+  ASSERT_TRUE(lease.try_take());
+  fs::remove_all(path() / "leases");
+  lease.keep();
+  EXPECT_FALSE(Lease(wish(1)).try_take());
 }
 
 TEST_F(Leasing, TwoRunsNeverShareACore) {

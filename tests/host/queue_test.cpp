@@ -40,6 +40,13 @@ TEST_F(Queue, TwentyRunsOfOneUserDoNotStarveAnothersOne) {
   EXPECT_EQ(prospect_of(late, claims, {}).place, 2);
 }
 
+TEST_F(Queue, ALeaseOnSomethingElseOrOnALittleCostsNoTurn) {
+  hold(1, {"core0", "core1", "a"});
+  const Claim early = wait(1, 1);
+  wait(2, 3);
+  EXPECT_EQ(prospect_of(early, claims, {}).place, 1);
+}
+
 TEST_F(Queue, ALargeRunKeepsWhatComesFree) {
   hold(1, {"a"});
   const Claim large = wait(2, 4);

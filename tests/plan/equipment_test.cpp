@@ -99,6 +99,12 @@ TEST_F(Equipping, TooFewGpusAreExplainedByWhatTookThem) {
   EXPECT_THAT(problems(), HasSubstr("dev/kfd does not exist"));
 }
 
+TEST_F(Equipping, TheShareOfCpusIsThatOfAllTheMachinesGpus) {
+  for (const int index : {0, 1, 2, 3}) add_gpu(root, index);
+  variables["HIP_VISIBLE_DEVICES"] = "3";
+  EXPECT_EQ(cpus_for(equipment(), {.usable_cpus = 64}), 16);
+}
+
 TEST_F(Equipping, NvidiasGoThroughCdi) {
   for (const int index : {0, 1}) add_nvidia_gpu(root, index);
   request.env["CUDA_VISIBLE_DEVICES"] = "1";

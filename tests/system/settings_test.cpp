@@ -23,11 +23,13 @@ TEST_F(HostSoftware, MolrunsThreadsAndGpusWinOverAModules) {
   use_gpus(2);
   env["MODULEPATH"] = path() / "modules";
   write("modules/app/1",
-        "#%Module\nsetenv APP loaded\nsetenv OMP_NUM_THREADS 99\nsetenv HIP_VISIBLE_DEVICES 5\nsetenv "
+        "#%Module\nsetenv APP loaded\nsetenv OMP_NUM_THREADS 99\nsetenv MKL_NUM_THREADS 99\nsetenv "
+        "HIP_VISIBLE_DEVICES 5\nsetenv "
         "ROCR_VISIBLE_DEVICES 5\n");
   configure("{modules: [app/1]}");
-  ASSERT_TRUE(exits(0, echo("$APP $OMP_NUM_THREADS $ROCR_VISIBLE_DEVICES ${HIP_VISIBLE_DEVICES-unset}",
-                            {"--gpus", "2", "--cpus", "1"})));
+  ASSERT_TRUE(exits(
+      0, echo("$APP $OMP_NUM_THREADS$MKL_NUM_THREADS $ROCR_VISIBLE_DEVICES ${HIP_VISIBLE_DEVICES-unset}",
+              {"--gpus", "2", "--cpus", "1"})));
   EXPECT_EQ(read("out/logs/a.log"), "loaded 1 0,1 unset\n");
 
   configure("{modules: [app/2]}");
@@ -38,8 +40,9 @@ TEST_F(HostSoftware, MolrunsThreadsAndGpusWinOverAModules) {
 
 TEST_F(HostSoftware, RocmSelectsAnInstallation) {
   use_gpus(0);
-  for (const char* version : {"5.2.3", "5.7.2"})
+  for (const char* version : {"5.2.3", "5.7.2"}) {
     make_folders(path() / "root/opt" / (std::string("rocm-") + version));
+  }
   env["LD_LIBRARY_PATH"] = "/mine";
   ASSERT_TRUE(exits(0, echo("$ROCM_PATH $LD_LIBRARY_PATH", {"--rocm", "5.2.3"})));
   EXPECT_EQ(replace_all(read("out/logs/a.log"), (path() / "root").string(), ""),

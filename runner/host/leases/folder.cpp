@@ -115,6 +115,10 @@ ClaimFile::~ClaimFile() { ::unlinkat(folder_.descriptor(), name_.c_str(), 0); }
 
 void ClaimFile::keep_fresh() const { ::futimens(descriptor(), nullptr); }
 
+bool ClaimFile::is_removed() const {
+  return ::faccessat(folder_.descriptor(), name_.c_str(), F_OK, AT_SYMLINK_NOFOLLOW) != 0;
+}
+
 void end_claim(int descriptor) { set_lock(descriptor, F_UNLCK); }
 
 std::vector<Claim> ClaimReader::read() {
@@ -134,8 +138,9 @@ std::vector<Claim> ClaimReader::read() {
     const double age = std::abs(seconds_between(timestamp(status.st_mtim), timestamp()));
     if (claim->boot_id != this_boot || !is_alive(*claim, file, age)) {
       dead_.insert(name);
-      if (tidying_ == Tidying::own_dead_claims && claim->uid == ::geteuid())
+      if (tidying_ == Tidying::own_dead_claims && claim->uid == ::geteuid()) {
         ::unlinkat(folder.descriptor(), name.c_str(), 0);
+      }
     } else if (!claim->holds.empty() || age < silence_seconds) {
       claim->file = name;
       claims.push_back(std::move(*claim));

@@ -30,6 +30,8 @@ class ClaimFile {
   // A waiter that stops calling this, as after Ctrl-Z, is passed over.
   void keep_fresh() const;
 
+  [[nodiscard]] bool is_removed() const;
+
  private:
   File folder_;
   std::string name_;

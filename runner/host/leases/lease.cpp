@@ -22,17 +22,23 @@ Units units_of(const std::vector<Gpu>& gpus, const std::vector<Core>& cores = {}
 }
 
 // "USER has 6, 2 in use outside molrun"
-std::string describe_rivals(const Units& wanted, const std::vector<Claim>& claims, const Units& unavailable) {
-  const auto among_wanted = [&](const Units& units) { return wanted.size() - without(wanted, units).size(); };
+std::string describe_rivals(const Units& wanted, const std::vector<Claim>& claims, const Units& unavailable,
+                            const Units& taken) {
+  const auto among_wanted = [&](const Units& some) { return count_among(some, wanted); };
   std::map<unsigned, Units> held;
   for (const Claim& claim : claims) held[claim.uid].insert(claim.holds.begin(), claim.holds.end());
   Strings parts;
   for (const auto& [uid, units] : held) {
-    if (const auto count = among_wanted(units))
+    if (const auto count = among_wanted(units)) {
       parts.push_back(fmt::format("{} has {}", user_name(uid), count));
+    }
   }
-  if (const auto count = among_wanted(unavailable))
+  if (const auto count = among_wanted(unavailable)) {
     parts.push_back(fmt::format("{} in use outside molrun (see molrun gpus)", count));
+  }
+  if (const auto count = among_wanted(without(without(taken, held_by(claims)), unavailable))) {
+    parts.push_back(fmt::format("{} kept for the runs ahead", count));
+  }
   return join(parts, ", ");
 }
 
@@ -58,8 +64,9 @@ Lease::Lease(Wish wish)
              .since = timestamp(),
              .uid = ::geteuid()} {
   if (wish_.gpus > 0) claim_.wants.push_back({"GPU", units_of(wish_.candidates), wish_.gpus});
-  if (wish_.cpus > 0 && !wish_.shares_cpus)
+  if (wish_.cpus > 0 && !wish_.shares_cpus) {
     claim_.wants.push_back({"core", units_of({}, cores_), cores_needed(cores_, wish_.cpus)});
+  }
 }
 
 bool Lease::try_take() {
@@ -78,11 +85,18 @@ bool Lease::try_take() {
   stand_in_line(is_first_now ? std::vector<Claim>{} : claims);
   if (lacking == claim_.wants.end()) return false;  // another was just as quick
   const std::string rivals =
-      describe_rivals(lacking->units, claims, wish_.allow_busy ? Units{} : unavailable);
+      describe_rivals(lacking->units, claims, wish_.allow_busy ? Units{} : unavailable, taken);
   waiting_ = {prospect.place,
               fmt::format("waiting for {}: number {} in the queue{}", count_of(lacking->count, lacking->kind),
                           prospect.place, rivals.empty() ? "" : "; " + rivals)};
   return false;
+}
+
+void Lease::keep() {
+  if (hold_ && hold_->is_removed()) hold_.emplace(wish_.folder, holding_);
+  if (!hold_ || age_.seconds() < 3600) return;
+  hold_->keep_fresh();
+  age_ = {};
 }
 
 Units Lease::gpus_in_use() const {
@@ -106,10 +120,10 @@ Units Lease::choose(const Units& taken) {
 // There is no lock for anyone to sit on. Each publishes first and looks afterwards, so of two that want the
 // same unit, at least one sees the other and steps back.
 bool Lease::hold(const Units& units) {
-  Claim holding = claim_;
-  holding.wants.clear();
-  holding.holds = units;
-  hold_.emplace(wish_.folder, holding);
+  holding_ = claim_;
+  holding_.wants.clear();
+  holding_.holds = units;
+  hold_.emplace(wish_.folder, holding_);
   const Units exclusive = wish_.shares_cpus ? units_of(grant_.gpus) : units;
   for (const Claim& other : reader_.read()) {
     const Units& mine = other.run == claim_.run && other.uid == claim_.uid ? exclusive : units;
@@ -124,8 +138,9 @@ bool Lease::hold(const Units& units) {
 // Publishes the claim unless it is among these: it may be new, or someone may have cleaned the folder.
 void Lease::stand_in_line(const std::vector<Claim>& claims) {
   if (ticket_) ticket_->keep_fresh();
-  if (std::ranges::count(claims, claim_.file, &Claim::file) == 0)
+  if (std::ranges::count(claims, claim_.file, &Claim::file) == 0) {
     claim_.file = ticket_.emplace(wish_.folder, claim_).name();
+  }
 }
 
 }  // namespace molrun

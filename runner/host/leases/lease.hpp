@@ -5,6 +5,7 @@
 
 #include "host/leases/folder.hpp"
 #include "host/leases/placement.hpp"
+#include "support/time.hpp"
 
 namespace molrun {
 
@@ -41,6 +42,9 @@ class Lease {
   // Takes it if it is this wish's turn, and otherwise joins the queue. To be called a few times a second.
   bool try_take();
 
+  // Keeps a lease that was taken safe from whatever cleans the folder. To be called as often.
+  void keep();
+
   [[nodiscard]] const Waiting& waiting() const { return waiting_; }
   [[nodiscard]] const Grant& grant() const { return grant_; }
   [[nodiscard]] int descriptor() const { return hold_.value().descriptor(); }
@@ -55,6 +59,8 @@ class Lease {
   std::vector<Core> cores_;
   ClaimReader reader_;
   Claim claim_;
+  Claim holding_;
+  Stopwatch age_;
   std::optional<ClaimFile> ticket_;
   std::optional<ClaimFile> hold_;
   Grant grant_;

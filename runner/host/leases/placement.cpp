@@ -74,8 +74,9 @@ int cores_needed(const std::vector<Core>& cores, int cpus) {
 std::vector<int> cpus_of(const std::vector<Core>& cores, int most) {
   std::multimap<std::size_t, int> by_thread;
   for (const Core& core : cores) {
-    for (std::size_t thread = 0; thread < core.cpus.size(); ++thread)
+    for (std::size_t thread = 0; thread < core.cpus.size(); ++thread) {
       by_thread.emplace(thread, core.cpus[thread]);
+    }
   }
   std::vector<int> cpus;
   for (const auto& [thread, cpu] : by_thread) {

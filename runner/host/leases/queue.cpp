@@ -21,24 +21,34 @@ void reserve(const Claim& claim, Units& taken, const Units& unavailable) {
 }
 
 bool compete(const Claim& a, const Claim& b) {
-  return !a.wants.empty() && !b.wants.empty() &&
-         without(a.wants[0].units, b.wants[0].units) != a.wants[0].units;
+  return !a.wants.empty() && !b.wants.empty() && count_among(a.wants[0].units, b.wants[0].units) > 0;
+}
+
+bool has_half(const Claim& waiter, const std::vector<Claim>& claims) {
+  if (waiter.wants.empty()) return false;
+  const Units& wanted = waiter.wants[0].units;
+  std::size_t held = 0;
+  for (const Claim& claim : claims) held += claim.uid == waiter.uid ? count_among(claim.holds, wanted) : 0;
+  return 2 * held >= wanted.size();
 }
 
 }  // namespace
 
-// Whoever has least goes first, and a user's own earlier claims count as had. Among equals, what counts is
-// the time at the front of one's own line: by arrival, twenty early runs would all beat a later user's one.
+// Users take turns, each with the first of their own line. What counts is the time at its front: by arrival,
+// twenty early runs would all beat a later user's one. Whoever has half of the units already lets the others
+// by.
 std::vector<Claim> in_turn(std::vector<Claim> claims) {
-  std::ranges::sort(
-      claims, {}, [](const Claim& claim) { return std::tuple(claim.holds.empty(), claim.since, claim.run); });
-  std::map<unsigned, int> had;
-  std::multimap<std::pair<int, std::string>, Claim> turns;
-  for (const Claim& claim : claims) {
-    const int share = had[claim.uid]++;
+  std::ranges::sort(claims, {}, [](const Claim& claim) { return std::tie(claim.since, claim.run); });
+  std::multimap<std::tuple<std::ptrdiff_t, bool, std::string>, Claim> turns;
+  for (auto claim = claims.begin(); claim != claims.end(); ++claim) {
+    if (!claim->holds.empty()) continue;
+    const auto own_ahead = std::count_if(claims.begin(), claim, [&](const Claim& earlier) {
+      return earlier.uid == claim->uid && compete(earlier, *claim);
+    });
     const std::string never = "9";
-    if (claim.holds.empty())
-      turns.emplace(std::pair(share, claim.first_since.empty() ? never : claim.first_since), claim);
+    turns.emplace(std::tuple(own_ahead, has_half(*claim, claims),
+                             claim->first_since.empty() ? never : claim->first_since),
+                  *claim);
   }
   claims.clear();
   for (const auto& [turn, claim] : turns) claims.push_back(claim);
@@ -53,7 +63,8 @@ Prospect prospect_of(const Claim& mine, std::vector<Claim> claims, const Units& 
   for (const Claim& claim : in_turn(claims)) {
     if (is_mine(claim)) break;
     reserve(claim, prospect.taken, unavailable);
-    if (compete(claim, mine)) ++prospect.place;
+    if (!compete(claim, mine)) continue;
+    ++prospect.place;
     if (claim.uid == mine.uid) prospect.is_users_first = false;
   }
   return prospect;
@@ -69,6 +80,11 @@ const Claim* holder_of(const std::string& unit, const std::vector<Claim>& claims
   const auto found =
       std::ranges::find_if(claims, [&](const Claim& claim) { return claim.holds.contains(unit); });
   return found != claims.end() ? &*found : nullptr;
+}
+
+std::size_t count_among(const Units& some, const Units& all) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(some, [&](const std::string& unit) { return all.contains(unit); }));
 }
 
 Units without(Units units, const Units& others) {

@@ -21,6 +21,7 @@ std::vector<Claim> in_turn(std::vector<Claim> claims);
 
 const Claim* holder_of(const std::string& unit, const std::vector<Claim>& claims);  // or null
 Units held_by(const std::vector<Claim>& claims);
+std::size_t count_among(const Units& some, const Units& all);
 Units without(Units units, const Units& others);
 
 }  // namespace molrun
