@@ -21,7 +21,7 @@ add_subdirectory(runner)
 
 # The program finds the catalog beside it: in the build tree through links, so edits count at once.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/catalog)
-foreach(folder recipes containers sites diagnoses)
+foreach(folder recipes containers datasets sites diagnoses libexec)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/catalog/${folder} SYMBOLIC)
   install(DIRECTORY ${folder} DESTINATION share/molrun)
 endforeach()

@@ -3,7 +3,7 @@ name: pytorch-check
 summary: Check that PyTorch computes, trains and communicates on the GPUs
 examples:
   - molrun run pytorch-check
-  - molrun run pytorch-check --gpus 4
+  - molrun run pytorch-check --gpus 8 --nodes 2 --site aac-mi355x
   - molrun run pytorch-check --gpus 0
 image: pytorch
 gpus: 1
@@ -18,7 +18,9 @@ steps:
   - name: check
     summary: Multiply and train on each device, then sum over all of them
     run: [python3, -B, "{{recipe.dir}}/python/launch.py", "--gpus={{run.gpus}}", "--cpus={{run.cpus}}",
-          --cpu-processes=2, --, "{{recipe.dir}}/python/pytorch_check.py", "{{run.gpus}}", "{{size}}"]
+          "--nodes={{run.nodes}}", --cpu-processes=2, --,
+          "{{recipe.dir}}/python/pytorch_check.py", "{{run.gpus}}", "{{size}}"]
+    nodes: all
     tables: {Devices: devices.tsv}
     metrics:
       pytorch_version: {pattern: '^version: (.+)', type: string}
@@ -30,3 +32,6 @@ steps:
       last_loss: '^last loss: (\S+)'
       all_reduce_processes: '^all-reduce: (\d+)'
       all_reduce_ms: '^all-reduce: .* (\S+) ms'
+      all_reduce_gb_s: '^all-reduce: .* (\S+) GB/s'
+      nodes: '^nodes: (\d+)'
+      transport: {pattern: '^transport: (.+)', type: string}

@@ -4,7 +4,9 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_library(CRYPTO_LIBRARY NAMES libcrypto.a crypto REQUIRED)  # loading all of it for one hash slows every start
+find_package(LibArchive REQUIRED)
 find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
@@ -27,6 +29,8 @@ target_link_libraries(molrun_support
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Boost::filesystem ${CRYPTO_LIBRARY} PkgConfig::re2 spdlog::spdlog)
 target_link_libraries(molrun_catalog PRIVATE PkgConfig::yaml_cpp)
+target_link_libraries(molrun_store PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(molrun_store SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})  # it is loaded when needed
 target_include_directories(molrun_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_link_libraries(molrun_cli PRIVATE CLI11::CLI11)
 

@@ -18,11 +18,12 @@ target_link_libraries(molrun_unit_tests PRIVATE test_helpers GTest::gtest_main r
 gtest_discover_tests(molrun_unit_tests PROPERTIES LABELS unit TIMEOUT 60)
 
 # The first test to need an image builds it, which can take minutes.
+set(MOLRUN_TEST_SECONDS 1200 CACHE STRING "The time limit of one system test")
 file(GLOB system_sources CONFIGURE_DEPENDS system/*.cpp)
 add_executable(molrun_system_tests ${system_sources})
 target_link_libraries(molrun_system_tests PRIVATE test_helpers GTest::gtest_main)
 add_dependencies(molrun_system_tests molrun)
-gtest_discover_tests(molrun_system_tests NO_PRETTY_VALUES PROPERTIES LABELS system TIMEOUT 1200)
+gtest_discover_tests(molrun_system_tests NO_PRETTY_VALUES PROPERTIES LABELS system TIMEOUT ${MOLRUN_TEST_SECONDS})
 
 add_executable(molrun_bench bench/overhead.cpp)
 target_link_libraries(molrun_bench PRIVATE test_helpers)

@@ -4,16 +4,19 @@ summary: Measure how many ns/day GROMACS simulates on this machine
 examples:
   - molrun run gromacs-bench
   - molrun run gromacs-bench topol.tpr --steps 10000 --repeats 3
+  - molrun run gromacs-bench benchMEM --site aac-mi355x --nodes 2
   - molrun run gromacs-bench topol.tpr --runtime host --gmx gmx_mpi
 image: gromacs
 files: [water.mdp]
+env:
+  OMPI_MCA_ess_singleton_isolated: 1  # lets a build for Open MPI start without mpirun or srun
 
 params:
-  tpr: {type: file, positional: true, optional: true, help: A run input; without one a box of water}
+  tpr: {type: file, positional: true, optional: true, help: A run input or a dataset; without one a box of water}
   steps: {type: int, default: 4000, min: 1, max: 2000000000, help: "MD steps in each repeat, warm-up included"}
   warmup: {type: int, optional: true, min: 0, max: 2000000000, help: Steps left out of the timing; a quarter unless given}
   repeats: {type: int, default: 1, min: 1, max: 100, help: Runs to take the median of}
-  ranks: {type: int, optional: true, min: 1, max: 4096, help: Thread-MPI ranks; fitted to the CPUs unless given}
+  ranks: {type: int, optional: true, min: 1, max: 4096, help: Ranks on each node; fitted to the CPUs unless given}
   threads: {type: int, optional: true, min: 1, max: 4096, help: OpenMP threads of each rank; fitted unless given}
   gmx: {type: string, default: gmx, help: The name or absolute path of the GROMACS program}
 

@@ -1,7 +1,7 @@
 """Runs a script once for each GPU, with the variables that torch.distributed expects.
 
-torchrun would do, except when a run is stopped: it sends the workers a second SIGTERM in the middle of their
-checkpoint, and kills them after 30 seconds whatever the step's grace.
+torchrun does not reach across the nodes of every cluster. And when a run is stopped, it sends the workers a
+second SIGTERM in the middle of their checkpoint, and kills them after 30 seconds whatever the step's grace.
 """
 from __future__ import annotations
 
@@ -23,21 +23,29 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
-def shared_variables(processes: int, cpus: int) -> dict[str, str]:
+def meeting_place(nodes: int) -> dict[str, str]:
+    if nodes > 1:
+        # Every node has to arrive at the same port without asking.
+        step = 16 * int(os.environ["SLURM_JOB_ID"]) + int(os.environ["SLURM_STEP_ID"])
+        return {"MASTER_ADDR": os.environ["MOLRUN_HEAD"], "MASTER_PORT": str(20000 + step % 10000)}
+    # A container without a network has only loopback, which neither library picks by itself.
+    interfaces = {name: os.environ.get(name, "lo") for name in ("NCCL_SOCKET_IFNAME", "GLOO_SOCKET_IFNAME")}
+    return {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port()), **interfaces}
+
+
+def variables_of_workers(processes: int, cpus: int, nodes: int) -> list[dict[str, str]]:
     threads = os.environ.get("OMP_NUM_THREADS", "")
-    return {
-        # A container without a network has only loopback, which neither library picks by itself.
-        "NCCL_SOCKET_IFNAME": "lo",
-        "GLOO_SOCKET_IFNAME": "lo",
+    node = int(os.environ["SLURM_PROCID"]) if nodes > 1 else 0
+    shared = {
         "PYTHONUNBUFFERED": "1",
         **os.environ,
-        "MASTER_ADDR": "127.0.0.1",
-        "MASTER_PORT": str(free_port()),
-        "WORLD_SIZE": str(processes),
+        **meeting_place(nodes),
+        "WORLD_SIZE": str(nodes * processes),
         "LOCAL_WORLD_SIZE": str(processes),
-        "GROUP_RANK": "0",
+        "GROUP_RANK": str(node),
         "OMP_NUM_THREADS": str(max(1, cpus // processes)) if threads in ("", str(cpus)) else threads,
     }
+    return [{**shared, "RANK": str(node * processes + own), "LOCAL_RANK": str(own)} for own in range(processes)]
 
 
 def first_failure(workers: list[subprocess.Popen[bytes]]) -> int:
@@ -68,6 +76,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gpus", type=int, required=True)
     parser.add_argument("--cpus", type=int, required=True)
+    parser.add_argument("--nodes", type=int, required=True, help="srun starts this once on each")
     parser.add_argument("--processes", default="", help="one for each GPU unless given")
     parser.add_argument("--cpu-processes", type=int, default=1, help="that default, without a GPU")
     parser.add_argument("--workdir", default="")
@@ -84,13 +93,11 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
 
     processes = int(options.processes or options.gpus or options.cpu_processes)
-    variables = shared_variables(processes, options.cpus)
-    workers = [
-        subprocess.Popen([sys.executable, "-B", *sys.argv[dashes + 1:]], cwd=options.workdir or None,
-                         env={**variables, "RANK": str(rank), "LOCAL_RANK": str(rank)})
-        for rank in range(processes) if not stopping.is_set()
-    ]
-    code = first_failure(workers)
+    command = [sys.executable, "-B", *sys.argv[dashes + 1:]]
+    workers = [subprocess.Popen(command, cwd=options.workdir or None, env=variables)
+               for variables in variables_of_workers(processes, options.cpus, options.nodes)
+               if not stopping.is_set()]
+code = first_failure(workers)
     if not stopping.is_set():
         end_all(workers)
     for worker in workers:

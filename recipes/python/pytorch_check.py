@@ -4,7 +4,9 @@ from __future__ import annotations
 import argparse
 import datetime
 import os
+import re
 import time
+from pathlib import Path
 
 import torch
 import torch.distributed as dist
@@ -64,23 +66,37 @@ def all_reduce(device: torch.device) -> float:
     return min(times)
 
 
+def transport(log: Path, gpus: int) -> str:
+    if gpus == 0:
+        return "TCP (Gloo)"
+    networks = re.findall(r"Using network (.+)", log.read_text(errors="replace")) if log.exists() else []
+    names = {"IB": "RDMA (InfiniBand or RoCE)", "Socket": "TCP"}
+    return str(names.get(networks[-1], networks[-1])) if networks else "unknown"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gpus", type=int)
     parser.add_argument("size", type=int, nargs="?")
     options = parser.parse_args()
     rank = int(os.environ["RANK"])
-    device = torch_devices.granted(options.gpus)[rank if options.gpus > 0 else 0]
+    device = torch_devices.granted(options.gpus)[int(os.environ["LOCAL_RANK"]) if options.gpus > 0 else 0]
     if options.gpus > 0:
         torch.cuda.set_device(device)
     torch.manual_seed(rank)
 
     name = str(device) if options.gpus > 0 else f"cpu, process {rank}"
+    nodes = int(os.environ["WORLD_SIZE"]) // int(os.environ["LOCAL_WORLD_SIZE"])
+    if nodes > 1:
+        name += f" on {os.environ['SLURMD_NODENAME']}"
     size = checking.matrix_size(options.size, options.gpus)
     found = checking.Findings(name, torch_devices.model_of(device), *multiply(device, size), *train(device))
     print(f"{found}\n", end="")  # in one piece, as all write to one log
     checking.require_sound(found)
 
+    # Only its log tells which network RCCL has chosen.
+    log = Path(os.environ.setdefault("NCCL_DEBUG_FILE", f"rccl-{rank}.log"))
+    os.environ.setdefault("NCCL_DEBUG", "INFO")
     dist.init_process_group("nccl" if options.gpus > 0 else "gloo", timeout=datetime.timedelta(minutes=5))
     seconds = all_reduce(device)
     findings = [found] * dist.get_world_size()
@@ -88,7 +104,12 @@ def main() -> None:
     dist.destroy_process_group()
     if rank == 0:
         checking.report(torch.__version__, options.gpus, findings)
-        print(f"all-reduce: {len(findings)} processes, {1000 * seconds:.3f} ms")
+        # The bus bandwidth, as rccl-tests reckons it: what each link has to carry.
+        carried = 4 * REDUCED_NUMBERS * 2 * (len(findings) - 1) / len(findings)
+        print(f"all-reduce: {len(findings)} processes, {1000 * seconds:.3f} ms, "
+              f"{carried / seconds / 1e9:.3g} GB/s")
+        print(f"nodes: {nodes}")
+        print(f"transport: {transport(log, options.gpus) if nodes > 1 else 'within the node'}")
 
 
 if __name__ == "__main__":

@@ -8,17 +8,17 @@
 #include "support/console.hpp"
 #include "support/error.hpp"
 #include "support/places.hpp"
-#include "support/process.hpp"
 
 namespace molrun {
 namespace {
 
 std::string noun(Kind kind) {
-  return std::array{"recipe", "image", "site", "diagnosis"}.at(static_cast<std::size_t>(kind));
+  return std::array{"recipe", "image", "site", "diagnosis", "dataset"}.at(static_cast<std::size_t>(kind));
 }
 
 std::string subfolder(Kind kind) {
-  return std::array{"recipes", "containers", "sites", "diagnoses"}.at(static_cast<std::size_t>(kind));
+  return std::array{"recipes", "containers", "sites", "diagnoses", "datasets"}.at(
+      static_cast<std::size_t>(kind));
 }
 
 }  // namespace
@@ -59,7 +59,10 @@ Site Catalog::site(const std::string& name_or_file) const {
   return load_site(locate(Kind::site, name_or_file));
 }
 
+Dataset Catalog::dataset(const std::string& name) const { return load_dataset(locate(Kind::dataset, name)); }
+
 std::vector<Image> Catalog::variants(const std::string& name_or_reference) const {
+  if (name_or_reference.starts_with('/')) return {image_at(name_or_reference)};
   if (is_reference(name_or_reference)) return {{.name = name_or_reference, .reference = name_or_reference}};
   const std::string name = split(name_or_reference, '@').front();
   const auto known = entries(Kind::image);
@@ -112,9 +115,7 @@ Catalog default_catalog(const Environment& environment) {
     if (!folder.empty()) folders.push_back(absolute_path(folder));
   }
   folders.push_back(user_places(environment).config);
-  const fs::path bin = fs::read_symlink(own_program).parent_path();
-  const fs::path in_build_tree = bin / "catalog";
-  folders.push_back(is_present(in_build_tree) ? in_build_tree : bin.parent_path() / "share/molrun");
+  folders.push_back(installed_folder());
   return Catalog(folders);
 }
 

@@ -1,10 +1,11 @@
-// Finds recipes, images, sites and diagnoses by name. Only what is asked for is read.
+// Finds recipes, images, datasets, sites and diagnoses by name. Only what is asked for is read.
 #pragma once
 
 #include <map>
 #include <string>
 #include <vector>
 
+#include "catalog/dataset.hpp"
 #include "catalog/diagnosis.hpp"
 #include "catalog/image.hpp"
 #include "catalog/recipe.hpp"
@@ -12,9 +13,9 @@
 
 namespace molrun {
 
-enum class Kind { recipe, image, site, diagnosis };
+enum class Kind { recipe, image, site, diagnosis, dataset };
 
-// A folder holds recipes/, containers/, sites/ and diagnoses/, with NAME.yaml or NAME/recipe.yaml
+// A folder holds recipes/, containers/, datasets/, sites/ and diagnoses/, with NAME.yaml or NAME/recipe.yaml
 // (image.yaml, site.yaml) in them. An earlier folder hides the same name in a later one.
 class Catalog {
  public:
@@ -25,7 +26,9 @@ class Catalog {
   [[nodiscard]] Recipe recipe(const std::string& name_or_file) const;
   [[nodiscard]] Site site(const std::string& name_or_file) const;
 
-  // All of a name's, or the one that NAME@VARIANT or a reference means.
+  [[nodiscard]] Dataset dataset(const std::string& name) const;
+
+  // All of a name's, or the one that NAME@VARIANT, a reference or an absolute path means.
   [[nodiscard]] std::vector<Image> variants(const std::string& name_or_reference) const;
 
   // These two read many files, and warn of one that is faulty.

@@ -68,6 +68,25 @@ std::vector<Image> load_variants(const fs::path& file) {
   return variants;
 }
 
+Image image_at(const fs::path& path) {
+  if (is_one_of(path.extension().string(), {".sqsh", ".sif"})) return {.name = path, .file = path};
+  for (const char* name : {"Containerfile", "Dockerfile"}) {
+    if (is_present(path / name)) {
+      return {.source = path / "image.yaml", .name = path, .containerfile = path / name};
+    }
+  }
+  fail(Fault::usage, path.string() + (is_present(path) ? ": is no image" : ": no such file or folder"),
+       "name a .sqsh or .sif file, or a folder with a Containerfile");
+}
+
+void build_for(Image& image, const std::string& gfx) {
+  if (image.containerfile.empty() || gfx.empty()) return;
+  const Pattern declaration(R"(^\s*(?i:ARG)\s+((?:GFX|GPU|AMDGPU)_TARGETS?|PYTORCH_ROCM_ARCH)\b)");
+  for_each_line(image.containerfile, [&](std::string_view line) {
+    if (const auto name = declaration.find_in(line)) image.build_args[*name] = gfx;
+  });
+}
+
 std::string full_name(const Image& image) {
   return image.variant.empty() ? image.name : image.name + "@" + image.variant;
 }

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "support/command.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 
 namespace molrun {
 
@@ -15,7 +15,7 @@ inline constexpr int image_format = 1;
 inline constexpr const char* cpu_target = "cpu";
 inline constexpr const char* nvidia_target = "nvidia";
 
-// One variant of an image. It is either pulled (`reference`) or built (`containerfile`).
+// One variant of an image. It is pulled (`reference`), built (`containerfile`), or ready (`file`).
 struct Image {
   fs::path source;  // empty for a bare reference, which is not in the catalog
   std::string name;
@@ -25,6 +25,8 @@ struct Image {
   std::string bootstrap;  // the Debian release to assemble from packages if the pull is impossible
   fs::path containerfile;
   std::string base;  // the image that the Containerfile receives as its argument BASE
+  Environment build_args;
+  fs::path file;  // .sqsh or .sif
   std::string rocm;
   Strings targets;
   Strings unconfirmed;  // targets that it is only thought to have
@@ -32,6 +34,12 @@ struct Image {
 
 // There is at least one.
 std::vector<Image> load_variants(const fs::path& file);
+
+// An image's file, or a folder with a Containerfile.
+Image image_at(const fs::path& path);
+
+// Gives the target to those of the usual arguments for it that the Containerfile declares.
+void build_for(Image& image, const std::string& gfx);
 
 // NAME, or NAME@VARIANT.
 std::string full_name(const Image& image);

@@ -21,8 +21,8 @@ Template parse_template(const Yaml& node) {
 
 Template read_checked_template(const Yaml& node, const Recipe& so_far) {
   Strings known = names_of(so_far.params);
-  append(known,
-         {placeholder::run_dir, placeholder::run_cpus, placeholder::run_gpus, placeholder::recipe_dir});
+  append(known, {placeholder::run_dir, placeholder::run_cpus, placeholder::run_gpus, placeholder::run_nodes,
+                 placeholder::recipe_dir});
   for (const StepSpec& earlier : so_far.steps) {
     for (const MetricSpec& metric : earlier.metrics) {
       known.push_back(fmt::format("{}{}.{}", placeholder::metric_prefix, earlier.name, metric.name));
@@ -53,8 +53,8 @@ class StepReader {
   StepReader(const Recipe& recipe, const Yaml& node) : recipe_(recipe), node_(node) {}
 
   StepSpec read(const std::vector<Yaml>& shared_env) {
-    node_.allow_keys({"name", "summary", "when", "unless", "needs", "run", "env", "cpus", "gpus", "network",
-                      "grace", "outputs", "metrics", "tables", "progress"});
+    node_.allow_keys({"name", "summary", "when", "unless", "needs", "run", "env", "cpus", "gpus", "nodes",
+                      "ranks", "network", "grace", "outputs", "metrics", "tables", "progress"});
     step_.name = read_name(node_);
     if (find_named(recipe_.steps, step_.name) != nullptr) {
       node_.reject("there already is a step '" + step_.name + "'", "give each step its own name");
@@ -71,6 +71,8 @@ class StepReader {
     for (const Yaml& entry : node_.variables()) step_.env[entry.key()] = read_template(entry);
     if (const Yaml* cpus = node_.find("cpus")) step_.cpus = read_template(*cpus);
     if (const Yaml* gpus = node_.find("gpus")) step_.gpus = read_template(*gpus);
+    if (const Yaml* nodes = node_.find("nodes")) step_.nodes = read_template(*nodes);
+    if (const Yaml* ranks = node_.find("ranks")) step_.ranks = read_template(*ranks);
     for (const Yaml& table : node_.entries("tables")) {
       step_.tables.emplace_back(table.key(), read_template(table));
     }

@@ -40,6 +40,8 @@ struct StepSpec {
   std::map<std::string, Template> env;
   std::optional<Template> cpus;
   std::optional<Template> gpus;
+  std::optional<Template> nodes;
+  std::optional<Template> ranks;
   Template network;
   double grace_seconds = default_grace_seconds;
   std::vector<Template> outputs;
@@ -69,6 +71,7 @@ namespace placeholder {
 inline constexpr const char* run_dir = "run.dir";
 inline constexpr const char* run_cpus = "run.cpus";
 inline constexpr const char* run_gpus = "run.gpus";
+inline constexpr const char* run_nodes = "run.nodes";
 inline constexpr const char* run_args = "run.args";
 inline constexpr const char* recipe_dir = "recipe.dir";
 inline constexpr std::string_view metric_prefix = "steps.";  // steps.STEP.METRIC

@@ -21,20 +21,46 @@ fs::path read_absolute(const Yaml& map, const std::string& key) {
   return node != nullptr ? read_absolute(*node) : "";
 }
 
+// One value, or a list of them.
+std::vector<Yaml> one_or_more(const Yaml& map, const std::string& key) {
+  const Yaml* node = map.find(key);
+  return node == nullptr ? std::vector<Yaml>{} : node->is_list() ? node->items() : std::vector{*node};
+}
+
+PythonPackages read_packages(const Yaml* node) {
+  if (node == nullptr) return {};
+  node->allow_keys({"python", "index", "packages"});
+  if (node->at("packages").items().empty()) node->reject("'packages' is empty", "name one, such as torch");
+  return {node->text("python"), node->text("index"), node->texts("packages")};
+}
+
 HostSetup read_setup(const Yaml& node) {
-  node.allow_keys({"modules", "source", "conda", "venv", "rocm"});
+  node.allow_keys({"modules", "source", "conda", "venv", "uv", "rocm"});
+  if (node.find("venv") != nullptr && node.find("uv") != nullptr) {
+    node.reject("'uv' makes a venv of its own", "give one of 'venv' and 'uv'");
+  }
   return {.modules = node.texts("modules"),
           .source = read_absolute(node, "source"),
           .conda = node.text("conda"),
           .venv = read_absolute(node, "venv"),
+          .uv = read_packages(node.find("uv")),
           .rocm = read_version(node, "rocm")};
 }
 
 // `keys` are those that the file may have besides the settings.
 Settings read_settings(const Yaml& root, Strings keys) {
-  append(keys, {"format", "runtime", "binds", "env", "images", "environments"});
+  append(keys, {"runtime", "scheduler", "slurm", "storage", "store", "trusted", "shared", "binds", "env",
+                "images", "environments"});
   root.allow_keys(keys);
-  Settings settings{.runtime = root.text("runtime")};
+  Settings settings{.scheduler = root.text("scheduler"),
+                    .store = read_absolute(root, "store"),
+                    .trusted = root.texts("trusted")};
+  for (const Yaml& node : one_or_more(root, "runtime")) {
+    (settings.runtime.empty() ? settings.runtime : settings.other_runtimes.emplace_back()) = node.text();
+  }
+  if (const Yaml* slurm = root.find("slurm")) settings.slurm = read_job_options(*slurm);
+  for (const Yaml& node : one_or_more(root, "storage")) settings.storage.push_back(read_absolute(node));
+  for (const Yaml& node : root.items("shared")) settings.shared.push_back(read_absolute(node));
   for (const Yaml& node : root.items("binds")) {
     const std::string bind = read_absolute(node);
     settings.binds.push_back(at_place(node.place(), [&] { return parse_mount(bind); }));
@@ -80,8 +106,8 @@ bool is_system_folder(const fs::path& folder) {
 
 Site load_site(const fs::path& file) {
   const Yaml root = Yaml::load(file, site_format);
-  const Settings settings =
-      read_settings(root, {"name", "summary", "hosts", "gpu", "rocm", "leases", "datasets", "image_scripts"});
+  const Settings settings = read_settings(root, {"format", "name", "summary", "hosts", "gpu", "rocm",
+                                                 "leases", "datasets", "image_scripts", "cluster"});
   Site site{.source = absolute_path(file),
             .name = read_name(root),
             .summary = root.text("summary"),
@@ -90,9 +116,10 @@ Site load_site(const fs::path& file) {
             .rocm = read_version(root, "rocm"),
             .leases = read_absolute(root, "leases"),
             .settings = settings};
-  if (root.at("runtime").text().empty()) {
-    root.at("runtime").reject("'runtime' is empty", "name one, such as podman");
+  if (const Yaml& runtime = root.at("runtime"); settings.runtime.empty()) {
+    runtime.reject("'runtime' is empty", "name one, such as podman");
   }
+  if (const Yaml* cluster = root.find("cluster")) site.cluster = read_cluster(*cluster);
   for (const Yaml& node : root.entries("datasets")) {
     site.datasets[require_name(node, node.key())] = read_absolute(node);
   }
@@ -112,7 +139,9 @@ bool has_host(const Site& site, const std::string& host) {
 Config load_config(const fs::path& file) {
   if (!is_present(file)) return {};
   const Yaml root = Yaml::load(file, config_format);
-  return {.site = root.text("site"), .settings = read_settings(root, {"site"})};
+  Config config{.site = root.text("site"), .settings = read_settings(root, {"format", "site", "sites"})};
+  for (const Yaml& node : root.entries("sites")) config.sites[node.key()] = read_settings(node, {});
+  return config;
 }
 
 }  // namespace molrun

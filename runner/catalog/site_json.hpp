@@ -7,6 +7,11 @@
 namespace molrun {
 
 MOLRUN_JSON(Mount, source, target, read_only)
-MOLRUN_JSON(HostSetup, modules, source, conda, venv, rocm)
+MOLRUN_JSON(PythonPackages, python, index, packages)
+MOLRUN_JSON(HostSetup, modules, source, conda, venv, uv, rocm)
+MOLRUN_JSON(JobOptions, values, exclusive, sbatch_args)
+MOLRUN_JSON(Interconnect, devices, env, mpi)
+MOLRUN_JSON(Cluster, gpus_per_node, cpus_per_node, cpus_per_gpu, needs_gpu, account_pattern, features,
+            max_array, max_running, modules, purge_modules, interconnect)
 
 }  // namespace molrun

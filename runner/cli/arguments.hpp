@@ -46,6 +46,12 @@ struct Arguments {
   }
 };
 
+// For molrun to call itself with.
+inline Strings with_command(const std::string& command, Strings args) {
+  args.insert(args.begin(), command);
+  return args;
+}
+
 // Thrown for --help.
 struct HelpRequest : std::exception {
   explicit HelpRequest(std::string help) : text(std::move(help)) {}

@@ -7,6 +7,9 @@ namespace molrun {
 
 int run_command(const Strings& args, const World& world);
 int plan_command(const Strings& args, const World& world);
+int prepare_command(const Strings& args, const World& world);
+int job_command(const Strings& args, const World& world);
+int remove_command(const Strings& args, const World& world);
 int status_command(const Strings& args, const World& world);
 int logs_command(const Strings& args, const World& world);
 int cancel_command(const Strings& args, const World& world);

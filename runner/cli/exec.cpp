@@ -6,6 +6,8 @@
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
 #include "execution/foreground.hpp"
+#include "plan/cluster_fit.hpp"
+#include "schedulers/slurm/interactive.hpp"
 
 namespace molrun {
 
@@ -14,7 +16,8 @@ int exec_command(const Strings& args, const World& world) {
       .synopsis = "molrun exec IMAGE [OPTIONS] [-- COMMAND...]",
       .description =
           "Run a command in an image, or a shell without one. It starts in the current folder, which it\n"
-          "may write to, and sees the site's storage. The exit code is the command's.",
+          "may write to, and sees the site's storage. The exit code is the command's.\n"
+          "On a cluster's login node, it first gets an interactive allocation.",
       .options = setting_options(),
       .examples = {"molrun exec gromacs -- gmx check -f traj.xtc", "molrun exec pytorch --gpus 1 -- python3",
                    "molrun exec gromacs --bind /data:/data:ro"},
@@ -27,12 +30,17 @@ int exec_command(const Strings& args, const World& world) {
                 .argv = {arguments.operands.begin() + 1, arguments.operands.end()},
                 .network = arguments.flag("network"),
                 .out = json ? STDERR_FILENO : -1};
-  errand.request.image = arguments.operands[0];
+  errand.request.image = read_image(arguments.operands[0], world);
   // The host runtime needs no image, but a wrong name here means that the command is mistyped.
   if (const Request& request = errand.request;
       !request.environments.contains(request.image) && !request.images.contains(request.image)) {
     std::ignore = world.catalog.variants(request.image);
   }
+  if (is_remote(errand.request, world.environment)) {
+    learn_cluster(errand.request, world.environment);
+    return run_interactively(errand.request, with_command("exec", args), world);
+  }
+  if (const auto moved = move_to_node(errand.request, with_command("exec", args), world)) return *moved;
   const auto [command, exit_code] = run_in_foreground(errand, world);
   if (json) print(exec_json(command, exit_code));
   return exit_code;

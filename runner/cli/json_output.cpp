@@ -3,6 +3,7 @@
 #include "catalog/site_json.hpp"
 #include "host/leases/queue.hpp"
 #include "plan/script.hpp"
+#include "plan/sweep.hpp"
 #include "support/json.hpp"
 
 namespace molrun {
@@ -30,7 +31,14 @@ std::string version_json() { return dump({{"version", MOLRUN_VERSION}}); }
 
 std::string error_json(const Problem& problem) { return dump({{"error", problem}}); }
 
-std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation) {
+std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation,
+                      const std::vector<PlannedJob>& jobs) {
+  const auto job_json = [](const PlannedJob& job) {
+    return Json{{"script", job.script},    {"name", job.name},
+                {"after", job.after},      {"steps", job.steps},
+                {"nodes", job.nodes},      {"cpus", job.cpus},
+                {"gpus", job.billed_gpus}, {"tasks", std::max<std::size_t>(1, job.points.size())}};
+  };
   const auto step_json = [&](const Step& step) {
     const Command command = full_command(task, step);
     return Json{{"name", step.name},
@@ -39,30 +47,39 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
                 {"waits_for", or_null(step.waits_for)},
                 {"needs", step.needs},
                 {"gpus", step.gpus},
+                {"nodes", step.nodes},
+                {"ranks", step.ranks},
                 {"argv", command.argv},
                 {"env", command.env},
                 {"outputs", step.outputs}};
   };
   const ImageChain& chain = task.equipment.image;
-  return dump({{"recipe", task.recipe.name},
-               {"params", typed_params(task.request, task.recipe)},
-               {"folder", task.facts.folder},
-               {"site", task.request.site},
-               {"runtime", task.request.runtime},
-               {"scheduler", "local"},
-               {"image",
-                {{"name", chain.empty() ? "" : chain.front().image.name},
-                 {"variant", chain.empty() ? "" : chain.front().image.variant},
-                 {"rocm", or_null(chain.empty() ? "" : chain.front().image.rocm)},
-                 {"reference", chain.empty() ? "" : chain.front().reference},
-                 {"id", explanation.image_id}}},
-               {"cpus", plan.cpus},
-               {"gpus", plan.gpus},
-               {"steps", array_of(plan.steps, step_json)},
-               {"jobs", Json::array({Json{{"script", render_script(task, plan)}}})},
-               {"notes", explanation.notes},
-               {"warnings", explanation.warnings},
-               {"problems", explanation.problems}});
+  return dump(
+      {{"recipe", task.recipe.name},
+       {"params", typed_params(task.request, task.recipe)},
+       {"folder", task.facts.folder},
+       {"site", task.request.site},
+       {"runtime", task.request.runtime},
+       {"scheduler", task.request.scheduler},
+       {"image",
+        {{"name", chain.empty() ? "" : chain.front().image.name},
+         {"variant", chain.empty() ? "" : chain.front().image.variant},
+         {"rocm", or_null(chain.empty() ? "" : chain.front().image.rocm)},
+         {"reference", chain.empty() ? "" : chain.front().reference},
+         {"file", or_null(task.equipment.image_file)},
+         {"id", explanation.image_id}}},
+       {"cpus", plan.cpus},
+       {"gpus", plan.gpus},
+       {"nodes", plan.nodes},
+       {"points", count_points(task.asked)},
+       {"steps", array_of(plan.steps, step_json)},
+       {"jobs",
+        jobs.empty() ? Json::array({Json{{"script", render_script(task, plan)}}}) : array_of(jobs, job_json)},
+       {"gpu_hours",
+        !jobs.empty() && minutes_of(task.request.slurm) ? Json(gpu_hours(task.request, jobs)) : Json()},
+       {"notes", explanation.notes},
+       {"warnings", explanation.warnings},
+       {"problems", explanation.problems}});
 }
 
 std::string logs_json(const std::vector<LogFile>& logs) {
@@ -129,6 +146,14 @@ std::string image_json(const Catalog& catalog, const std::string& name) {
   return dump(catalog_entry("image", variants.front(), {{"variants", array_of(variants, variant_json)}}));
 }
 
+std::string dataset_json(const Dataset& dataset) {
+  return dump(catalog_entry("dataset", dataset,
+                            {{"files", dataset.files},
+                             {"look_in", dataset.look_in},
+                             {"url", or_null(dataset.url)},
+                             {"sha256", or_null(dataset.sha256)}}));
+}
+
 std::string site_json(const Site& site) {
   const Settings& settings = site.settings;
   return dump(catalog_entry("site", site,
@@ -139,6 +164,14 @@ std::string site_json(const Site& site) {
                              {"datasets", site.datasets},
                              {"image_scripts", site.image_scripts},
                              {"runtime", settings.runtime},
+                             {"other_runtimes", settings.other_runtimes},
+                             {"scheduler", settings.scheduler.empty() ? "local" : settings.scheduler},
+                             {"slurm", settings.slurm},
+                             {"cluster", site.cluster},
+                             {"storage", settings.storage},
+                             {"store", or_null(settings.store)},
+                             {"trusted", settings.trusted},
+                             {"shared", settings.shared},
                              {"binds", settings.binds},
                              {"env", settings.env},
                              {"images", settings.images},

@@ -9,6 +9,7 @@
 #include "execution/log_reader.hpp"
 #include "host/gpus.hpp"
 #include "plan/explanation.hpp"
+#include "schedulers/slurm/jobs.hpp"
 
 namespace molrun {
 
@@ -19,12 +20,14 @@ struct NamedMdLog {
 
 std::string version_json();
 std::string error_json(const Problem& problem);
-std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation);
+std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation,
+                      const std::vector<PlannedJob>& jobs);
 std::string logs_json(const std::vector<LogFile>& logs);
 std::string report_json(const std::vector<Record>& records, const fs::path& page);
 std::string table_json(const std::string& key, const Table& table);  // an object for each row
 std::string recipe_json(const Recipe& recipe);
 std::string image_json(const Catalog& catalog, const std::string& name);
+std::string dataset_json(const Dataset& dataset);
 std::string site_json(const Site& site);
 std::string exec_json(const Command& command, int exit_code);
 std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims);

@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
+#include "cli/settings.hpp"
 #include "execution/run_index.hpp"
 #include "report/terminal.hpp"
 #include "support/console.hpp"
@@ -11,15 +12,35 @@
 namespace molrun {
 namespace {
 
+std::string summary_of(const Catalog& catalog, Kind kind, const std::string& name) {
+  if (kind == Kind::recipe) return catalog.recipe(name).summary;
+  if (kind == Kind::image) return catalog.variants(name).front().summary;
+  return kind == Kind::dataset ? catalog.dataset(name).summary : catalog.site(name).summary;
+}
+
 Table catalog_table(const Catalog& catalog, Kind kind) {
   Table table{.header = {"name", "summary"}};
   for (const std::string& name : keys_of(catalog.entries(kind))) {
-    or_warn([&] {
-      table.rows.push_back({name, kind == Kind::recipe  ? catalog.recipe(name).summary
-                                  : kind == Kind::image ? catalog.variants(name).front().summary
-                                                        : catalog.site(name).summary});
-    });
+    or_warn([&] { table.rows.push_back({name, summary_of(catalog, kind, name)}); });
   }
+  return table;
+}
+
+// A row for each copy, and one for each entry of the catalog that has none.
+Table with_holdings(const Table& catalog, const std::vector<Holding>& holdings) {
+  std::map<std::string, std::string> summaries;
+  for (const Strings& row : catalog.rows) summaries[row[0]] = row[1];
+  Table table{.header = {"name", "size", "place", "summary"}};
+  Strings held;
+  for (const Holding& holding : holdings) {
+    held.push_back(split(holding.name, '@').front());
+    table.rows.push_back(
+        {holding.name, format_bytes(holding.bytes), holding.place, variable(summaries, held.back())});
+  }
+  for (const auto& [name, summary] : summaries) {
+    if (!is_one_of(name, held)) table.rows.push_back({name, "", "", summary});
+  }
+  std::ranges::sort(table.rows);
   return table;
 }
 
@@ -27,7 +48,7 @@ Table runs_table(const Environment& environment, bool for_people) {
   Table table{.header = {"created", "id", "recipe", "status", "result", "folder"}};
   for (const RunFolder& run : RunIndex(environment).all()) {
     or_warn([&] {
-      const Record record = run.read();
+      const Record record = observe(run);
       table.rows.push_back({record.created, record.id, record.recipe.name, to_text(record.status),
                             record.waiting ? record.waiting->text : record.headline, record.folder});
     });
@@ -41,20 +62,25 @@ Table runs_table(const Environment& environment, bool for_people) {
 
 int list_command(const Strings& args, const World& world) {
   const Arguments arguments = parse_arguments(
-      {.synopsis = "molrun list [recipes|images|sites|runs]",
+      {.synopsis = "molrun list [recipes|images|datasets|sites|runs]",
        .description = "List what molrun can run, or your runs with the newest last. The default is recipes.",
-       .examples = {"molrun list", "molrun list runs --json"},
+       .options = store_options(),
+       .examples = {"molrun list", "molrun list images", "molrun list runs --json"},
        .most_operands = 1},
       args);
   const std::map<std::string, Kind> kinds{
-      {"recipes", Kind::recipe}, {"images", Kind::image}, {"sites", Kind::site}};
+      {"recipes", Kind::recipe}, {"images", Kind::image}, {"datasets", Kind::dataset}, {"sites", Kind::site}};
   const std::string what = arguments.operand(0, "recipes");
   if (what != "runs" && !kinds.contains(what)) {
-    fail(Fault::usage, "cannot list '" + what + "'", suggest(what, {"recipes", "images", "sites", "runs"}));
+    fail(Fault::usage, "cannot list '" + what + "'",
+         suggest(what, {"recipes", "images", "datasets", "sites", "runs"}));
   }
   const bool json = arguments.flag("json");
-  const Table table =
+  Table table =
       what == "runs" ? runs_table(world.environment, !json) : catalog_table(world.catalog, kinds.at(what));
+  if (is_one_of(what, {"images", "datasets"})) {
+    table = with_holdings(table, read_holdings(kinds.at(what), arguments, world));
+  }
   print(json ? table_json(what, table) : table.rows.empty() ? "no " + what + " yet\n" : render_table(table));
   return 0;
 }

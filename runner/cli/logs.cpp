@@ -18,15 +18,17 @@ int logs_command(const Strings& args, const World& world) {
       args);
   const RunFolder run = RunIndex(world.environment).find(arguments.operand(0, "last"));
   const std::string step = arguments.operand(1, "");
+  Watcher watcher(run);
+  const auto look = [&] { return watcher.look(); };
   if (!arguments.flag("json")) {
-    read_logs(run, step, arguments.flag("follow"), print);
+    read_logs(run, look, step, arguments.flag("follow"), print);
     return 0;
   }
   if (arguments.flag("follow")) {
-    read_logs(run, step, true,
+    read_logs(run, look, step, true,
               [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); });
   }
-  print(logs_json(logs_of(run, run.read(), step)));
+  print(logs_json(logs_of(run, look(), step)));
   return 0;
 }
 

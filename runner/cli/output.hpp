@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "cli/arguments.hpp"
-#include "schedulers/local.hpp"
+#include "schedulers/scheduler.hpp"
 
 namespace molrun {
 

@@ -5,6 +5,7 @@
 #include "cli/run_options.hpp"
 #include "plan/explanation.hpp"
 #include "plan/script.hpp"
+#include "plan/sweep.hpp"
 #include "report/terminal.hpp"
 #include "support/console.hpp"
 
@@ -13,13 +14,28 @@ namespace molrun {
 int plan_command(const Strings& args, const World& world) {
   const Usage usage{
       .synopsis = "molrun plan RECIPE [INPUT...] [OPTIONS]",
-      .description = "Show what run would do, why, and what is missing. Starts nothing and writes nothing.",
-      .options = {{"script", "", "Print the steps as a shell script"}},
+      .description = "Show what run would do, why, and what is missing. Runs no step and writes nothing.",
+      .options = {{"script", "", "Print the steps as a shell script; for a cluster, as one for sbatch"}},
       .examples = {"molrun plan gromacs-bench topol.tpr --repeats 3",
                    "molrun plan gromacs-bench --out bench --script > bench.sh"}};
-  const auto [arguments, id, task] = read_invocation("plan", usage, args, world);
+  const auto [arguments, id, task] = invocation_of(read_wording("plan", usage, args, world), world);
   const Plan plan = make_plan(task);
   Explanation explanation = explain(task, plan, world.environment);
+  std::vector<PlannedJob> jobs;
+  if (task.equipment.is_remote) {
+    jobs = plan_jobs(task, world);
+  } else {
+    plan_points(task, world,
+                [](int /*point*/, const Task& /*task*/, const Plan& /*plan*/) {});  // for its complaints
+  }
+  if (const int points = count_points(task.asked)) {
+    explanation.notes.push_back("the sweep has " + count_of(points, "point") +
+                                "; the steps shown are those of the first");
+    if (arguments.flag("script") && jobs.empty()) {
+      fail(Fault::usage, "a sweep has a script only for Slurm",
+           "plan one of its points, or name a cluster with --site");
+    }
+  }
   try {
     RunFolder(task.facts.folder).require_unused();
   } catch (const Error& error) {
@@ -27,13 +43,15 @@ int plan_command(const Strings& args, const World& world) {
   }
 
   if (arguments.flag("json")) {
-    print(plan_json(task, plan, explanation));
+    print(plan_json(task, plan, explanation, jobs));
   } else if (arguments.flag("script")) {
     for (const std::string& warning : explanation.warnings) warn(warning);
     for (const Problem& problem : explanation.problems) warn(format_problem(problem));
-    print(render_script(task, plan));
+    print(jobs.empty() ? render_script(task, plan) : script_for_all(jobs));
   } else {
-    print(render_text(plan_report(task, plan, explanation)));
+    Document report = plan_report(task, plan, explanation);
+    if (!jobs.empty()) report.sections.insert(report.sections.begin() + 1, jobs_section(task.request, jobs));
+    print(render_text(report));
   }
   return 0;
 }

@@ -24,7 +24,7 @@ int report_command(const Strings& args, const World& world) {
 
   std::vector<Record> records;
   for (const std::string& name : arguments.operands.empty() ? Strings{"last"} : arguments.operands) {
-    records.push_back(RunIndex(world.environment).find(name).read());
+    records.push_back(observe(RunIndex(world.environment).find(name)));
   }
   const Document document = records.size() == 1 ? full_report(records[0]) : comparison_report(records);
   if (!page.empty()) {

@@ -2,23 +2,33 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
+#include "cli/settings.hpp"
 #include "execution/run_index.hpp"
+#include "schedulers/slurm/interactive.hpp"
 
 namespace molrun {
 
 int resume_command(const Strings& args, const World& world) {
-  const Arguments arguments = parse_arguments(
-      {.synopsis = "molrun resume RUN",
-       .description = "Carry on with a run. Steps that succeeded are skipped, unless their command or inputs "
-                      "have changed.",
-       .options = {{"force", "", "Take over a run that another machine left marked as running"},
-                   detach_option()},
-       .examples = {"molrun resume last", "molrun resume bench"},
-       .fewest_operands = 1,
-       .most_operands = 1},
-      args);
+  Usage usage{.synopsis = "molrun resume RUN",
+              .description =
+                  "Carry on with a run. Steps that succeeded are skipped, unless their command or inputs "
+                  "have changed.",
+              .options = slurm_options(),
+              .examples = {"molrun resume last", "molrun resume bench --time 4h"},
+              .fewest_operands = 1,
+              .most_operands = 1};
+  usage.options.insert(
+      usage.options.begin(),
+      {{"force", "", "Take over a run that another machine left marked as running"}, detach_option()});
+  const Arguments arguments = parse_arguments(usage, args);
   const RunFolder run = RunIndex(world.environment).find(arguments.operands[0]);
-  return print_outcome(resume_run(run, world, arguments.flag("force"), arguments.flag("detach")), arguments);
+  if (const auto exit_code = move_to_node(run.read().request, with_command("resume", args), world)) {
+    return *exit_code;
+  }
+  return print_outcome(
+      resume_run(run, world,
+                 {arguments.flag("force"), arguments.flag("detach"), read_job_options(arguments)}),
+      arguments);
 }
 
 }  // namespace molrun

@@ -6,6 +6,8 @@
 
 #include "cli/settings.hpp"
 #include "execution/run_index.hpp"
+#include "plan/cluster_fit.hpp"
+#include "plan/sweep.hpp"
 
 namespace molrun {
 namespace {
@@ -13,11 +15,13 @@ namespace {
 constexpr const char* param_group = "Parameters";
 
 std::vector<Option> run_options() {
-  std::vector<Option> options{{"out", "DIR", "A new or empty folder for the run"},
-                              {"set", "NAME=VALUE", "Set a parameter; the same as --NAME VALUE"},
-                              {"image", "IMAGE", "Another image: a name from the catalog, or a reference"},
-                              {"scheduler", "NAME", "Where it runs: local"},
-                              detach_option()};
+  std::vector<Option> options{
+      {"out", "DIR", "A new or empty folder for the run"},
+      {"set", "NAME=VALUE", "Set a parameter; the same as --NAME VALUE"},
+      {"sweep", "NAME=A,B,C", "A run for each value of a parameter, or of gpus, cpus or nodes"},
+      {"image", "IMAGE", "Another image: a name, a reference, a file, or a folder to build"},
+      {"nodes", "N", "Run on this many of a cluster's nodes"},
+      detach_option()};
   for (const Option& option : setting_options()) options.push_back(option);
   return options;
 }
@@ -82,14 +86,38 @@ std::map<std::string, std::string> take_params(Arguments& arguments, const Recip
   return params;
 }
 
-fs::path choose_folder(const Arguments& arguments, const std::string& id, const World& world) {
+// What a job's script has no use for.
+Strings without_display_options(Strings args, const Recipe& recipe) {
+  const auto dashes = std::ranges::find(args, "--");
+  args.erase(std::remove_if(args.begin(), dashes,
+                            [&](const std::string& arg) {
+                              return is_one_of(arg, {"--json", "--script", "--detach"}) &&
+                                     find_named(recipe.params, arg.substr(2)) == nullptr;
+                            }),
+             dashes);
+  return args;
+}
+
+// Inside an allocation, a recipe that can use GPUs or nodes gets all that it has.
+void take_allocation(Request& request, const Recipe& recipe, const Environment& environment) {
+  const auto allocation = allocation_of(environment);
+  if (!allocation) return;
+  if (!request.gpus && recipe.gpus > 0 && allocation->gpus > 0) request.gpus = allocation->gpus;
+  if (!request.nodes &&
+      std::ranges::any_of(recipe.steps, [](const StepSpec& step) { return step.nodes.has_value(); })) {
+    request.nodes = allocation->nodes;
+  }
+}
+
+fs::path choose_folder(const Arguments& arguments, const std::string& id, const Request& request,
+                       const World& world) {
   if (arguments.has("out") && arguments.last("out").empty()) {
     fail(Fault::usage, "--out is empty", "name a folder");
   }
   // With links resolved, a run has one path however it is reached.
   const fs::path folder =
       absolute_path(arguments.has("out") ? fs::path(arguments.last("out"))
-                                         : RunIndex(world.environment).default_folder(id));
+                                         : data_folder(request, world.environment) / "runs" / id);
   return is_present(folder) ? fs::canonical(folder) : folder;
 }
 
@@ -114,7 +142,7 @@ Option option_for(const Param& param) {
   return option;
 }
 
-Invocation read_invocation(const std::string& command, Usage usage, const Strings& args, const World& world) {
+Wording read_wording(const std::string& command, Usage usage, const Strings& args, const World& world) {
   for (const Option& option : run_options()) usage.options.push_back(option);
   usage.fewest_operands = 1;
   const auto recipe_name = find_recipe_argument(args, usage.options);
@@ -128,16 +156,25 @@ Invocation read_invocation(const std::string& command, Usage usage, const String
 
   Arguments arguments = parse_arguments(usage, args);
   const auto params = take_params(arguments, recipe);
-  if (const std::string name = arguments.last("scheduler"); !name.empty() && name != "local") {
-    fail(Fault::usage, "unknown scheduler '" + name + "'", suggest(name, {"local"}));
-  }
+  std::vector<Axis> sweep;
+  for (const std::string& text : arguments.all("sweep")) sweep.push_back(parse_axis(text));
   Request request = read_settings(arguments, world);
   request.recipe = recipe.source;
   request.params = params;
-  request.image = arguments.last("image");
+  request.image = read_image(arguments.last("image"), world);
   request.args = arguments.passed_on;
+  request.sweep = sweep;
+  request.command_line = without_display_options(args, recipe);
+  request.directory = fs::current_path();
+  take_allocation(request, recipe, world.environment);
+  return {arguments, recipe, request};
+}
+
+Invocation invocation_of(Wording wording, const World& world) {
+  auto& [arguments, recipe, request] = wording;
+  if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
   const std::string id = new_run_id(recipe.name);
-  const fs::path folder = choose_folder(arguments, id, world);
+  const fs::path folder = choose_folder(arguments, id, request, world);
   return {arguments, id, survey(std::move(request), std::move(recipe), folder, world)};
 }
 

@@ -19,7 +19,16 @@ struct Invocation {
   Task task;
 };
 
+// What the command line says, before the machine is looked at.
+struct Wording {
+  Arguments arguments;
+  Recipe recipe;
+  Request request;
+};
+
 // `usage` has the command's own options; the shared ones and the recipe's parameters are added.
-Invocation read_invocation(const std::string& command, Usage usage, const Strings& args, const World& world);
+Wording read_wording(const std::string& command, Usage usage, const Strings& args, const World& world);
+
+Invocation invocation_of(Wording wording, const World& world);
 
 }  // namespace molrun

@@ -1,8 +1,16 @@
 #include "cli/settings.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <span>
 
 #include "catalog/names.hpp"
+#include "host/processes.hpp"
+#include "host/slurm.hpp"
+#include "plan/equipment.hpp"
+#include "runtimes/runtime.hpp"
 #include "support/places.hpp"
 
 namespace molrun {
@@ -53,7 +61,97 @@ void read_venv(const std::string& folder, Request& request) {
   request.runtime = "host";
 }
 
+// The first pattern that means one folder; or else the first, for the plan to complain of.
+fs::path find_storage(const Strings& patterns, const Environment& environment) {
+  const std::string user = first_of({variable(environment, "USER"), user_name(::geteuid())});
+  for (const std::string& pattern : patterns) {
+    const auto folders = matching_paths(replace_all(pattern, "$USER", user) + "/");
+    if (folders.size() == 1) return absolute_path(folders.front());
+  }
+  return patterns.empty() ? "" : replace_all(patterns.front(), "$USER", user);
+}
+
+// Programs would fill the home folder with these.
+void move_caches(Request& request, const Environment& environment) {
+  const fs::path cache = cache_folder(request);
+  const Environment folders{{"CONDA_PKGS_DIRS", "conda"}, {"HF_HOME", "huggingface"},
+                            {"PIP_CACHE_DIR", "pip"},     {"TORCH_HOME", "torch"},
+                            {"UV_CACHE_DIR", "uv"},       {"UV_PYTHON_INSTALL_DIR", "python"},
+                            {"XDG_CACHE_HOME", "other"}};
+  for (const auto& [name, folder] : folders) {
+    if (request.runtime != "host" || !environment.contains(name)) request.env.emplace(name, cache / folder);
+  }
+  request.binds.insert(request.binds.begin(), {cache, cache});
+}
+
+// Where the site's runtimes cannot be looked for, the plan is for the first.
+std::string detect_runtime(const Settings& settings, const Request& request, const Environment& environment) {
+  Strings names = settings.other_runtimes;
+  if (names.empty() || (request.scheduler == "slurm" && !has_slurm(environment))) return settings.runtime;
+  names.insert(names.begin(), settings.runtime);
+  const auto found = std::ranges::find_if(
+      names, [&](const std::string& name) { return is_installed_runtime(name, environment); });
+  return found != names.end() ? *found : settings.runtime;
+}
+
+void settle_scheduler(Request& request, const Arguments& arguments, const Environment& environment) {
+  if (request.scheduler.empty()) request.scheduler = allocation_of(environment) ? "slurm" : "local";
+  if (!is_one_of(request.scheduler, {"local", "slurm"})) {
+    fail(Fault::usage, "unknown scheduler '" + request.scheduler + "'",
+         suggest(request.scheduler, {"local", "slurm"}));
+  }
+  for (const Option& option : slurm_options()) {
+    if (request.scheduler == "local" && arguments.has(option.name)) {
+      fail(Fault::usage, "--" + option.name + " is for Slurm, and this run is local",
+           "name a cluster with --site, or add --scheduler slurm");
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<Option> slurm_options() {
+  std::vector<Option> options;
+  for (const JobOption& option : job_options()) {
+    options.push_back({option.name, option.value, option.help, "Slurm"});
+  }
+  options.push_back({"exclusive", "", "Have the nodes to yourself", "Slurm"});
+  options.push_back({"sbatch-arg", "OPTION", "Another option for sbatch; may be repeated", "Slurm"});
+  return options;
+}
+
+JobOptions read_job_options(const Arguments& arguments) {
+  JobOptions options{.exclusive = arguments.flag("exclusive")};
+  for (const JobOption& option : job_options()) {
+    if (arguments.has(option.name)) {
+      at_place("--" + option.name,
+               [&] { set_job_option(options, option.name, arguments.last(option.name)); });
+    }
+  }
+  for (const std::string& text : arguments.all("sbatch-arg")) {
+    at_place("--sbatch-arg", [&] { add_sbatch_arg(options, text); });
+  }
+  return options;
+}
+
+std::vector<Option> store_options() {
+  return {site_option(), {"runtime", "NAME", "The runtime whose images to look at, if not the site's"}};
+}
+
+std::vector<Holding> read_holdings(Kind kind, const Arguments& arguments, const World& world) {
+  const Request request = read_settings(arguments, world);
+  const Depot depot = depot_of(request, world.environment);
+  return kind == Kind::image ? stored_images(world.catalog, depot, request.runtime, world.environment)
+                             : stored_datasets(world.catalog, request.datasets, depot);
+}
+
+std::string read_image(const std::string& text, const World& world) {
+  if (text.starts_with("docker://")) return text.substr(9);
+  const bool is_path = text.starts_with('.') || text.starts_with('/') || text.ends_with(".sqsh") ||
+                       text.ends_with(".sif") ||
+                       (is_present(text) && !world.catalog.entries(Kind::image).contains(text));
+  return is_path ? absolute_path(text).string() : text;
+}
 
 Option site_option() {
   return {"site", "NAME|FILE", "The site's profile; found by the host's name unless given"};
@@ -70,29 +168,54 @@ Site read_site(const Arguments& arguments, const World& world) {
 }
 
 std::vector<Option> setting_options() {
-  return {{"gpus", "N", "Lease this many GPUs, waiting until they are free"},
-          {"cpus", "N", "Lease this many CPUs, and keep to them"},
-          {"allow-busy-gpus", "", "Take a GPU even if someone uses it outside molrun"},
-          site_option(),
-          {"runtime", "NAME", "podman, docker, or host for no container"},
-          {"rocm", "VERSION", "The ROCm of the image; on the host, the one in /opt to use"},
-          {"venv", "DIR", "Run on the host, in this Python or conda environment"},
-          {"bind", "SRC[:DST[:ro]]", "Make a path visible in the container; may be repeated"},
-          {"env", "NAME=VALUE", "Set a variable; may be repeated"}};
+  std::vector<Option> options{
+      {"gpus", "N", "This many GPUs, on each node; the run waits until they are free"},
+      {"cpus", "N", "This many CPUs, on each node"},
+      {"allow-busy-gpus", "", "Take a GPU even if someone uses it outside molrun"},
+      site_option(),
+      {"runtime", "NAME", "podman, docker, apptainer, enroot, pyxis, or host for no container"},
+      {"scheduler", "NAME", "local or slurm, if not the site's"},
+      {"rocm", "VERSION", "The ROCm of the image; on the host, the one in /opt to use"},
+      {"venv", "DIR", "Run on the host, in this Python or conda environment"},
+      {"bind", "SRC[:DST[:ro]]", "Make a path visible in the container; may be repeated"},
+      {"env", "NAME=VALUE", "Set a variable; may be repeated"}};
+  for (const Option& option : slurm_options()) options.push_back(option);
+  return options;
 }
 
 Request read_settings(const Arguments& arguments, const World& world) {
   Request request{.runtime = arguments.last("runtime"),
+                  .scheduler = arguments.last("scheduler"),
                   .cpus = read_count(arguments, "cpus", 1, 100'000),
                   .gpus = read_count(arguments, "gpus", 0, most_gpus),
+                  .nodes = read_count(arguments, "nodes", 1, 100'000),
                   .allow_busy_gpus = arguments.flag("allow-busy-gpus"),
-                  .rocm = arguments.last("rocm")};
+                  .rocm = arguments.last("rocm"),
+                  .slurm = read_job_options(arguments)};
   if (arguments.has("rocm")) at_place("--rocm", [&] { require_version(request.rocm); });
   if (arguments.has("venv")) read_venv(arguments.last("venv"), request);
   read_binds_and_variables(arguments, request);
-  apply_settings(request, {.runtime = variable(world.environment, "MOLRUN_RUNTIME")});
-  apply_settings(request, read_config(world).settings);
-  apply_site(request, read_site(arguments, world));
+  const Environment& environment = world.environment;
+  Settings variables{.runtime = variable(environment, "MOLRUN_RUNTIME")};
+  // sbatch would let it win over the script anyway.
+  if (const std::string account = variable(environment, "SBATCH_ACCOUNT"); !account.empty()) {
+    at_place("SBATCH_ACCOUNT", [&] { set_job_option(variables.slurm, "account", account); });
+  }
+  Config config = read_config(world);
+  const Site site = read_site(arguments, world);
+  const std::array layers{variables, config.sites[site.name], config.settings, site.settings};
+  const bool has_runtime = !request.runtime.empty();
+  for (const Settings& settings : std::span(layers).first(3)) apply_settings(request, settings);
+  apply_site(request, site);
+  settle_scheduler(request, arguments, environment);
+  if (!has_runtime) {
+    request.runtime = detect_runtime(
+        *std::ranges::find_if_not(layers, &std::string::empty, &Settings::runtime), request, environment);
+  }
+  for (const Settings& settings : layers) {
+    if (request.storage.empty()) request.storage = find_storage(settings.storage, environment);
+  }
+  if (!request.storage.empty()) move_caches(request, environment);
   return request;
 }
 

@@ -36,7 +36,7 @@ std::string describe(const std::string& kind, const Entry& entry) {
 int show_command(const Strings& args, const World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun show NAME",
-       .description = "Describe a recipe, an image or a site. A recipe may also be a YAML file.",
+       .description = "Describe a recipe, an image, a dataset or a site. A recipe may also be a YAML file.",
        .examples = {"molrun show gromacs-bench", "molrun show gromacs"},
        .fewest_operands = 1,
        .most_operands = 1},
@@ -53,10 +53,12 @@ int show_command(const Strings& args, const World& world) {
     print(json ? recipe_json(catalog.recipe(name)) : describe(catalog.recipe(name)));
   } else if (is_a(Kind::image)) {
     print(json ? image_json(catalog, name) : describe("Image", catalog.variants(name).front()));
+  } else if (is_a(Kind::dataset)) {
+    print(json ? dataset_json(catalog.dataset(name)) : describe("Dataset", catalog.dataset(name)));
   } else if (is_a(Kind::site)) {
     print(json ? site_json(catalog.site(name)) : describe("Site", catalog.site(name)));
   } else {
-    fail(Fault::usage, "there is no recipe, image or site '" + name + "'", suggest(name, known));
+    fail(Fault::usage, "there is no recipe, image, dataset or site '" + name + "'", suggest(name, known));
   }
   return 0;
 }

@@ -12,7 +12,7 @@ int status_command(const Strings& args, const World& world) {
        .examples = {"molrun status", "molrun status bench --json"},
        .most_operands = 1},
       args);
-  print_status(RunIndex(world.environment).find(arguments.operand(0, "last")).read(), arguments);
+  print_status(observe(RunIndex(world.environment).find(arguments.operand(0, "last"))), arguments);
   return 0;
 }
 

@@ -34,6 +34,7 @@ struct Patient {
 
 // In this order.
 void check_runtimes(const Patient& patient, Findings& findings);
+void check_cluster(const Patient& patient, Findings& findings);
 void check_gpus(const Patient& patient, Findings& findings);
 void check_storage(const Patient& patient, Findings& findings);
 void check_site_images(const Patient& patient, Findings& findings);
@@ -44,7 +45,7 @@ Finding check_space(const std::string& topic, const fs::path& folder, std::int64
 
 inline Findings examine(const Patient& patient) {
   Findings findings;
-  for (const auto check : {check_runtimes, check_gpus, check_storage, check_site_images}) {
+  for (const auto check : {check_runtimes, check_cluster, check_gpus, check_storage, check_site_images}) {
     check(patient, findings);
   }
   return findings;

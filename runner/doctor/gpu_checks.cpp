@@ -72,6 +72,7 @@ void check_images(const Patient& patient, const Gpu& gpu, Findings& findings) {
 }  // namespace
 
 void check_gpus(const Patient& patient, Findings& findings) {
+  if (is_remote(patient.request, patient.world.environment)) return;  // a login node has none
   const GpuSurvey survey = survey_gpus(patient.root);
   const bool has_driver = std::ranges::all_of(
       survey.gpus, [](const Gpu& gpu) { return gpu.vendor != Vendor::amd || gpu.render_minor; });

@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include "doctor/doctor.hpp"
+#include "execution/provision.hpp"
 #include "host/devices.hpp"
 #include "host/file_systems.hpp"
 #include "plan/equipment.hpp"
 #include "plan/gpu_offer.hpp"
 #include "runtimes/host_setup.hpp"
-#include "store/images.hpp"
+#include "store/python.hpp"
 #include "support/console.hpp"
 #include "support/excerpt.hpp"
 #include "support/hash.hpp"
@@ -22,26 +23,6 @@ namespace {
 constexpr const char* trial_image = "debian";
 constexpr std::int64_t image_bytes = std::int64_t{5} << 30U;
 constexpr std::int64_t gpu_image_bytes = std::int64_t{100} << 30U;  // an image with ROCm has tens of GB
-
-// Stands in for a run folder, on the same storage.
-class TrialFolder {
- public:
-  explicit TrialFolder(const Environment& environment)
-      : path_(user_places(environment).data / ("doctor-" + random_hex(8))) {
-    make_folders(path_);
-  }
-  TrialFolder(const TrialFolder&) = delete;
-  TrialFolder& operator=(const TrialFolder&) = delete;
-  ~TrialFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
 
 class Trials {
  public:
@@ -83,6 +64,7 @@ class Trials {
     request.runtime = runtime_;
     request.image = image;
     request.gpus = gpus;
+    request.scheduler = "local";
     return choose_equipment(request, patient_.world);
   }
 
@@ -93,10 +75,9 @@ class Trials {
   }
 
   // Runs a line of shell in the trial folder.
-  void start(const Equipment& equipment, const Grant& grant, const std::string& script,
-             const std::string& purpose) {
+  void start(Equipment equipment, const Grant& grant, const std::string& script, const std::string& purpose) {
     const World& world = patient_.world;
-    const TrialFolder folder(world.environment);
+    const WorkFolder folder(equipment.depot.own);  // stands in for a run folder
     Launch launch{.command = {{"sh", "-c", script + "; touch made"}},
                   .name = "molrun-doctor-" + random_hex(8),
                   .directory = folder.path(),
@@ -106,11 +87,12 @@ class Trials {
     if (const auto problems = runtime.problems(launch); !problems.empty()) {
       throw Error(Fault::machine, problems.front());
     }
-    if (ImageStore* store = runtime.images()) {
-      provide_image(equipment.image, *store, world.catalog, world.environment,
-                    user_places(world.environment).cache / "images/doctor.log");
-      store_ = store->folder();
-    }
+    const fs::path log = user_places(world.environment).cache / "images/doctor.log";
+    provide_software(equipment, patient_.request, world, log);
+    store_ = runtime.images() != nullptr ? runtime.images()->folder() : equipment.image_file.parent_path();
+    launch.unpacked = launch.name;
+    equip(launch, equipment, grant);
+    const UnpackedImage unpacked(runtime, launch, world.catalog, log);
     const Output output = capture(runtime.wrap(launch), folder.path());
     struct stat made {};
     if (output.exit_code != 0 || ::stat((folder.path() / "made").c_str(), &made) != 0) {
@@ -131,7 +113,8 @@ class Trials {
 
   std::string start_container() {
     start(equipment_for(trial_image), {}, ":",
-          "start a container that writes in " + user_places(patient_.world.environment).data.string());
+          "start a container that writes in " +
+              data_folder(patient_.request, patient_.world.environment).string());
     return "started a container, and what it wrote is yours";
   }
 
@@ -147,13 +130,18 @@ class Trials {
   }
 
   std::string start_on_host(const std::string& software) {
-    const Equipment equipment = equipment_for(software);
+    Equipment equipment = equipment_for(software);
+    if (!is_made(equipment.setup)) return "molrun prepare makes the environment " + software;
     const std::string setup = describe(equipment.setup);
-    start(equipment, {}, ":", setup.empty() ? "start a program" : "set up " + setup);
+    start(std::move(equipment), {}, ":", setup.empty() ? "start a program" : "set up " + setup);
     return setup.empty() ? "started a program" : "set up " + software + " with " + setup;
   }
 
   [[nodiscard]] Finding check_store(std::int64_t wanted_bytes) const {
+    if (!is_one_of(runtime_, {"podman", "docker"})) {
+      return check_space("images", store_, wanted_bytes, "set 'store' to a folder on other storage",
+                         patient_.root);
+    }
     const std::string fix =
         runtime_ == "docker"
             ? "an administrator sets data-root in /etc/docker/daemon.json to a large local disk"
@@ -179,9 +167,12 @@ class Trials {
 void check_runtimes(const Patient& patient, Findings& findings) {
   std::ignore = make_runtime(patient.request.runtime, patient.world.environment);  // for its complaint
   for (const std::string& name : runtime_names()) {
-    const bool is_installed = find_program(name, variable(patient.world.environment, "PATH")).has_value();
+    const bool is_installed = is_installed_runtime(name, patient.world.environment);
     if (name == "host") {
       Trials(patient, name, findings).try_host();
+    } else if (name == "pyxis" && is_installed && !allocation_of(patient.world.environment)) {
+      findings.push_back(
+          {name, Health::ok, {"srun has it; to start it, run molrun doctor in an allocation"}});
     } else if (is_installed || name == patient.request.runtime) {
       say("starting " + name);
       Trials(patient, name, findings).try_containers();

@@ -1,6 +1,5 @@
 // Images that a site has, but names only in the scripts that it hands out.
 #include <fmt/core.h>
-#include <glob.h>
 #include <unistd.h>
 
 #include "doctor/doctor.hpp"
@@ -12,31 +11,20 @@ namespace {
 
 constexpr std::size_t longest_script = std::size_t{1} << 20U;
 
-Strings readable_files(const std::string& pattern) {
-  glob_t matches{};
-  Strings files;
-  if (::glob(pattern.c_str(), 0, nullptr, &matches) == 0) {
-    files.assign(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
-  }
-  ::globfree(&matches);
-  std::erase_if(files, [](const std::string& file) {
-    return ::access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file);
-  });
-  return files;
-}
-
 Finding offer_image(const std::string& name, const std::string& pattern, const fs::path& config) {
   const auto setting = [&](const std::string& image) {
     return fmt::format("{} {}: {}images: {{{}: \"{}\"}}",
                        is_present(config) ? "add to" : "write these two lines in", config.string(),
                        is_present(config) ? "" : "\n    format: 1\n    ", name, image);
   };
-  for (const std::string& file : readable_files(pattern)) {
+  for (const fs::path& file : matching_paths(pattern)) {
+    if (::access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file)) continue;
     const Strings images = images_run_by(read_head(file, longest_script));
     if (images.empty()) continue;
     return {"image",
             Health::warning,
-            {fmt::format("no setting names the image for {}; {} runs {}", name, file, join(images, " or ")),
+            {fmt::format("no setting names the image for {}; {} runs {}", name, file.string(),
+                         join(images, " or ")),
              setting(images.front())}};
   }
   return {"image",

@@ -9,7 +9,6 @@
 #include "host/file_systems.hpp"
 #include "host/leases/folder.hpp"
 #include "host/processes.hpp"
-#include "support/places.hpp"
 
 namespace molrun {
 namespace {
@@ -24,7 +23,7 @@ std::string with_type(const fs::path& path, const fs::path& root) {
 }
 
 Finding check_runs(const Patient& patient) {
-  const fs::path folder = user_places(patient.world.environment).data / "runs";
+  const fs::path folder = data_folder(patient.request, patient.world.environment) / "runs";
   const std::string fix = "point MOLRUN_HOME at other storage, or give each run an --out there";
   if (!permits(nearest_present(folder), W_OK | X_OK)) {
     return {"runs", Health::failed, {"you may not write in " + nearest_present(folder).string(), fix}};
@@ -106,8 +105,9 @@ Finding check_space(const std::string& topic, const fs::path& folder, std::int64
 
 void check_storage(const Patient& patient, Findings& findings) {
   findings.push_back(check_runs(patient));
-  findings.push_back(check_leases(patient));
-  if (hides_processes(patient.root)) {
+  const bool takes_leases = patient.request.scheduler == "local";
+  if (takes_leases) findings.push_back(check_leases(patient));
+  if (takes_leases && hides_processes(patient.root)) {
     findings.push_back(
         {"leases",
          Health::warning,
@@ -120,7 +120,8 @@ void check_storage(const Patient& patient, Findings& findings) {
   }
   for (const Mount& bind : patient.request.binds) {
     const auto is_dataset = [&](const auto& dataset) { return dataset.second == bind.source; };
-    if (std::ranges::none_of(patient.site.datasets, is_dataset)) {
+    if (std::ranges::none_of(patient.site.datasets, is_dataset) &&
+        bind.source != cache_folder(patient.request)) {
       findings.push_back(check_readable("bind", bind.source, patient.root));
     }
   }

@@ -48,15 +48,17 @@ AttemptStart order_for(const Step& step, const Task& task) {
                      .discard = runtime.discard(launch.name),
                      .reclaim = runtime.reclaim(launch.directory),
                      .grace_seconds = step.grace_seconds,
-                     .cpus = launch.cpus};
+                     .cpus = launch.cpus,
+                     .job = task.equipment.allocation.value_or(Allocation{}).job,
+                     .uses_srun = runtime.uses_srun(launch)};
   for (const Gpu& gpu : launch.gpus) order.gpus.push_back(usage_of(gpu));
   return order;
 }
 
 class Executor {
  public:
-  Executor(Task& task, Session& session, const Catalog& catalog)
-      : task_(task), session_(session), catalog_(catalog), run_(session.run), old_files_(run_) {
+  Executor(Task& task, Session& session, const Catalog& catalog, Turn turn)
+      : task_(task), session_(session), catalog_(catalog), turn_(turn), run_(session.run), old_files_(run_) {
     replan();
   }
 
@@ -89,12 +91,17 @@ class Executor {
 
   void replan() {
     plan_ = make_plan(task_);
+    parts_ = parts_of(task_, plan_);
     record_plan(task_, plan_, session_.record);
   }
 
   StepRecord& record_of(const Step& step) { return *find_named(session_.record.steps, step.name); }
 
   [[nodiscard]] bool is_done(const std::string& step) const { return task_.facts.results.contains(step); }
+
+  [[nodiscard]] int part_of(const Step& step) const {
+    return parts_.at(static_cast<std::size_t>(find_named(plan_.steps, step.name) - plan_.steps.data()));
+  }
 
   [[nodiscard]] bool has_room_for(const Step& step) const {
     int cpus = step.cpus;
@@ -145,7 +152,8 @@ class Executor {
   // first so that what is done gets on record whatever fails later.
   bool advance() {
     const auto is_undecided = [&](const Step& step) {
-      return record_of(step).attempt == 0 && !waiting_.contains(step.name) && !is_deferred(step) &&
+      return record_of(step).attempt == 0 && part_of(step) <= turn_.last && !waiting_.contains(step.name) &&
+             !is_deferred(step) &&
              std::ranges::all_of(step.needs, [&](const std::string& need) { return is_done(need); });
     };
     const auto can_start = [&](const Step& step) {
@@ -161,14 +169,20 @@ class Executor {
   }
 
   void skip_or_queue(const Step& step) {
-    const Basis basis = basis_of(step, plan_, task_, session_.record);
     const auto earlier = run_.last_attempt(step.name);
-    const Decision decision = earlier ? decide(precedent_of(step, *earlier, basis), basis) : Decision{};
-    if (decision.action != Action::skip) {
-      waiting_[step.name] = decision;
-      return;
+    if (part_of(step) >= turn_.first) {
+      const Basis basis = basis_of(step, plan_, task_, session_.record);
+      const Decision decision = earlier ? decide(precedent_of(step, *earlier, basis), basis) : Decision{};
+      if (decision.action != Action::skip) {
+        waiting_[step.name] = decision;
+        return;
+      }
+      say(label(step) + ": done before, skipped");
+    } else if (!earlier || earlier->result().value_or(AttemptResult{}).status != Status::succeeded) {
+      // It is not compared, since its job had other resources than this one.
+      fail(Fault::work, "step '" + step.name + "' belongs to an earlier job, which has not done it",
+           "molrun resume submits that job again");
     }
-    say(label(step) + ": done before, skipped");
     old_files_.keep(step.name);
     record_of(step).attempt = earlier->number();
     accept(step, earlier->result().value());
@@ -260,7 +274,7 @@ class Executor {
     if (!stopping_) {
       setback_ = std::current_exception();
       stopping_.emplace();
-      order = signal == SIGHUP ? orphan_signal : stop_signal;
+      order = signal == SIGHUP || signal == SIGUSR1 ? orphan_signal : stop_signal;
     } else if (signal == SIGHUP || stopping_->seconds() < echo_seconds) {
       return;
     }
@@ -272,7 +286,7 @@ class Executor {
 
   void require_all_done() const {
     for (const Step& step : plan_.steps) {
-      if (is_done(step.name)) continue;
+      if (is_done(step.name) || part_of(step) > turn_.last) continue;
       fail(Fault::work, "step '" + step.name + "' never got what it waits for",
            "check the recipe's needs: and uses:");
     }
@@ -297,9 +311,11 @@ class Executor {
   Task& task_;
   Session& session_;
   const Catalog& catalog_;
+  Turn turn_;
   const RunFolder& run_;
   OldFiles old_files_;
   Plan plan_;
+  std::vector<int> parts_;
   std::map<std::string, Decision> waiting_;  // for room in the run, or for a lease
   std::optional<QueuedStep> queued_;
   std::list<RunningStep> running_;
@@ -309,7 +325,9 @@ class Executor {
 
 }  // namespace
 
-void execute(Task& task, Session& session, const Catalog& catalog) { Executor(task, session, catalog).run(); }
+void execute(Task& task, Session& session, const Catalog& catalog, Turn turn) {
+  Executor(task, session, catalog, turn).run();
+}
 
 void record_plan(const Task& task, const Plan& plan, Record& record) {
   std::vector<StepRecord> steps;

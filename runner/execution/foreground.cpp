@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "execution/provision.hpp"
 #include "execution/stopping.hpp"
 #include "plan/plan.hpp"
-#include "store/images.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
@@ -50,11 +50,17 @@ bool is_from_keyboard(int signal) {
 }  // namespace
 
 ErrandResult run_in_foreground(const Errand& errand, const World& world) {
-  const Equipment equipment = choose_equipment(errand.request, world);
+  Equipment equipment = choose_equipment(errand.request, world);
   Runtime* runtime = equipment.runtime.get();
   Launch launch = launch_of(errand);
   Wish wish = equipment.wish;
-  launch.command.env.emplace("OMP_NUM_THREADS", std::to_string(cpus_for(equipment, read_machine())));
+  launch.unpacked = launch.name;
+  launch.spread.cpus = cpus_for(equipment, machine_for(errand.request, equipment));
+  launch.command.env.emplace("OMP_NUM_THREADS", std::to_string(launch.spread.cpus));
+  if (runtime->uses_srun(launch) && !equipment.allocation) {
+    fail(Fault::usage, "the runtime pyxis needs Slurm",
+         "name a cluster with --site, or add --scheduler slurm");
+  }
   wish.run = "exec";
   wish.mark = launch.name;
   equip(launch, equipment, likely_grant(wish));
@@ -63,10 +69,10 @@ ErrandResult run_in_foreground(const Errand& errand, const World& world) {
   }
   for (const std::string& warning : equipment.warnings) warn(warning);
   hold_signals();
-  if (ImageStore* store = runtime->images()) {
-    provide_image(equipment.image, *store, world.catalog, world.environment,
-                  user_places(world.environment).cache / "images/exec.log");
-  }
+  const fs::path log = user_places(world.environment).cache / "images/exec.log";
+  provide_software(equipment, errand.request, world, log);
+  equip(launch, equipment, likely_grant(wish));
+  const UnpackedImage unpacked(*runtime, launch, world.catalog, log);
   std::optional<Lease> lease;
   if (needs_lease(wish)) {
     wait_for(lease.emplace(wish));

@@ -15,15 +15,22 @@ std::vector<LogFile> logs_of(const RunFolder& run, const Record& record, const s
       logs.push_back({step.name, run.path() / step.log});
     }
   }
-  std::erase_if(logs, [](const LogFile& log) { return !is_present(log.path); });
+  for (const Job& job : record.jobs) {
+    if (only.empty() && !is_live(record.status) && record.status != Status::succeeded) {
+      logs.push_back({"job " + job.id, run.path() / job.log});
+    }
+  }
+  std::erase_if(logs,
+                [](const LogFile& log) { return !is_present(log.path) || !fs::is_regular_file(log.path); });
   return logs;
 }
 
-void read_logs(const RunFolder& run, const std::string& only, bool follow, const TextVisitor& write) {
+void read_logs(const RunFolder& run, const std::function<Record()>& observe, const std::string& only,
+               bool follow, const TextVisitor& write) {
   std::map<std::string, std::uint64_t> read_so_far;
   std::string current = only;
   while (true) {
-    const Record record = run.read();  // before the logs, so that the last round reads all of them
+    const Record record = observe();  // before the logs, so that the last round reads all of them
     for (const LogFile& log : logs_of(run, record, only)) {
       const auto pass_on = [&](std::string_view block) {
         if (current != log.step) write((current.empty() ? "==> " : "\n==> ") + log.step + " <==\n");

@@ -14,10 +14,13 @@ struct LogFile {
   fs::path path;
 };
 
-// The logs that exist so far: the image's, then those of the steps. `only` picks one step.
+// The logs that exist so far: the image's, the steps', and those of jobs that have failed. `only` picks one
+// step.
 std::vector<LogFile> logs_of(const RunFolder& run, const Record& record, const std::string& only);
 
-// Passes on the logs' text, under a heading whenever the log changes. With `follow`, until the run ends.
-void read_logs(const RunFolder& run, const std::string& only, bool follow, const TextVisitor& write);
+// Passes on the logs' text, under a heading whenever the log changes. With `follow`, until `observe` says
+// that the run has ended.
+void read_logs(const RunFolder& run, const std::function<Record()>& observe, const std::string& only,
+               bool follow, const TextVisitor& write);
 
 }  // namespace molrun

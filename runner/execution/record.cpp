@@ -37,7 +37,7 @@ MOLRUN_JSON(Table, header, rows)
 MOLRUN_JSON(Bar, label, value)
 MOLRUN_JSON(Section, title, note, table, bars, unit, code)
 MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
-            grace_seconds, gpus, cpus)
+            grace_seconds, gpus, cpus, job, uses_srun)
 MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus)
 MOLRUN_JSON(AttemptResult, status, error, metrics, tables, machine_at_fault)
 MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, host, started, ended, seconds, log,
@@ -47,12 +47,18 @@ MOLRUN_JSON(RecipeRecord, name, summary, text)
 MOLRUN_JSON(ImageRecord, name, variant, reference, id)
 MOLRUN_JSON(OutputRecord, digest, modified, edits)
 MOLRUN_JSON(Waiting, place, text)
-MOLRUN_JSON(Request, recipe, params, args, site, runtime, image, cpus, gpus, allow_busy_gpus, rocm, venv,
-            binds, env, images, environments, site_gpu, site_rocm, leases)
+MOLRUN_JSON(Axis, name, values)
+MOLRUN_JSON(Request, recipe, params, args, site, runtime, scheduler, image, cpus, gpus, nodes,
+            allow_busy_gpus, rocm, venv, binds, env, slurm, sweep, parent, command_line, directory, images,
+            environments, site_gpu, site_rocm, leases, site_file, datasets, cluster, storage, store, trusted,
+            shared)
+MOLRUN_JSON(Job, name, id, part, is_last, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds, points,
+            offset, index, log, begun, handed_on, state, reason)
+MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics)
 MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
 MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, folder, created, started,
             ended, seconds, molrun, recipe, params, inputs, outputs, runtime, scheduler, image, machine,
-            steps, sections, request, process)
+            steps, points, jobs, submitted, sections, request, process)
 
 template <typename T>
 std::string encode(const T& value) {

@@ -24,7 +24,7 @@ enum class Status { queued, running, succeeded, failed, cancelled, interrupted, 
 
 std::string to_text(Status status);
 
-// A run is queued while it runs no step and waits for a lease.
+// A run is queued while it runs no step and waits for a lease or for Slurm.
 inline bool is_live(Status status) { return status == Status::queued || status == Status::running; }
 
 // What a step's result depends on, by the words in which a change of it is reported.
@@ -46,6 +46,8 @@ struct AttemptStart {
   double grace_seconds = 0;
   std::vector<GpuUsage> gpus;  // of its lease, as yet without figures
   std::vector<int> cpus;
+  std::string job;         // Slurm's, if it runs in one
+  bool uses_srun = false;  // so only Slurm can reach its processes
 };
 
 // Written by the supervisor, once nothing of the step is left running.
@@ -112,6 +114,37 @@ struct ImageRecord {
   std::optional<std::string> id;
 };
 
+// A batch job, or an array of them, that runs some of a run's steps.
+struct Job {
+  std::string name;  // unique, so it also finds a job whose id was never learnt
+  std::string id;
+  int part = 0;  // see parts_of
+  bool is_last = true;
+  std::optional<int> after;  // the job that has to succeed first, by its place in the list
+  Strings steps;
+  int nodes = 1;
+  int cpus = 1;
+  int gpus = 0;
+  int billed_gpus = 0;
+  double grace_seconds = 0;
+  std::vector<int> points;  // of a sweep. Each is a task of the array, whose index is less by `offset`
+  int offset = 0;
+  std::optional<int> index;  // in a point's own record
+  fs::path log;
+  bool begun = false;
+  bool handed_on = false;  // it has done its steps, and others remain
+  std::string state;       // these two in Slurm's words, as last seen
+  std::string reason;
+};
+
+struct PointRecord {
+  std::map<std::string, std::string> values;
+  fs::path folder;
+  Status status = Status::queued;
+  std::optional<std::string> reason;
+  Values metrics;
+};
+
 struct Record {
   int format = run_format;
   std::string id;
@@ -136,6 +169,9 @@ struct Record {
   ImageRecord image;
   Machine machine;  // that the latest step ran on
   std::vector<StepRecord> steps;
+  std::vector<PointRecord> points;
+  std::vector<Job> jobs;
+  bool submitted = false;  // from then on Slurm knows whether it is alive, and `process` does not
   std::vector<Section> sections;
   Request request;
   ProcessId process;

@@ -21,7 +21,8 @@ std::string digest_of_definition(const Step& step, const Task& task) {
     for (const auto& [name, value] : *env) append(parts, {name, value});
   }
   for (std::string& part : parts) part = without_folder(part, task.facts.folder);
-  append(parts, {step.cpus_asked, step.network ? "network" : "", std::to_string(step.gpus)});
+  append(parts, {step.cpus_asked, step.network ? "network" : "", std::to_string(step.gpus),
+                 std::to_string(step.nodes), std::to_string(step.ranks)});
   for (const TableRule& rule : step.tables) append(parts, {rule.title, rule.file});
   for (const fs::path& output : step.outputs) parts.push_back(output);
   for (const MetricRule& rule : step.metrics) {

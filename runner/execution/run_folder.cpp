@@ -7,6 +7,7 @@
 #include "execution/run_report.hpp"
 #include "host/file_systems.hpp"
 #include "plan/facts.hpp"
+#include "report/csv.hpp"
 #include "report/html.hpp"
 #include "support/console.hpp"
 #include "support/time.hpp"
@@ -130,14 +131,19 @@ Record RunFolder::read() const {
   // Without state/, someone has passed on the summary alone.
   const fs::path file = session > 0 ? session_folder(session) / session_file : path_ / record_file;
   std::optional<Record> stored = decode_file<Record>(file);
-  const bool orphaned = stored && is_live(stored->status) &&
-                        (liveness(stored->process) == Liveness::gone || is_copy_of(stored->folder));
+  const bool orphaned =
+      stored && is_live(stored->status) &&
+      ((!stored->submitted && liveness(stored->process) == Liveness::gone) || is_copy_of(stored->folder));
   if (orphaned) stored = decode_file<Record>(file);  // it may have ended in good order since it was read
   if (!stored || stored->id.empty()) {
     fail(Fault::usage, path_.string() + ": holds no run", "see the runs there are with: molrun list runs");
   }
 
   Record record = std::move(*stored);
+  if (is_copy_of(record.folder) && is_live(record.status)) {
+    record.jobs.clear();  // they are the original's
+    record.submitted = false;
+  }
   record.folder = path_;
   if (orphaned && is_live(record.status)) {
     record.status = Status::interrupted;
@@ -164,7 +170,9 @@ Record RunFolder::read() const {
 void RunFolder::publish() const {
   const Record record = read();
   write_summary(record_file, encode(record), "\"format\": ");
-  if (!is_live(record.status)) write_report(record);
+  if (is_live(record.status)) return;
+  write_report(record);
+  if (!record.points.empty()) write_file(path_ / "sweep.csv", render_csv(points_table(record)));
 }
 
 void RunFolder::write_report(const Record& record) const {

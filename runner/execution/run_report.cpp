@@ -59,6 +59,24 @@ Section gpus_section(const Record& record) {
   return section;
 }
 
+Section jobs_section(const Record& record) {
+  Table table{.header = {"job", "state", "resources", "steps", "log"}};
+  for (const Job& job : record.jobs) {
+    const std::string state = lower_case(job.state) + (job.reason.empty() ? "" : " (" + job.reason + ")");
+    table.rows.push_back({job.id + (job.index ? "_" + std::to_string(*job.index) : ""), state,
+                          describe_resources(job), join(job.steps, ", "), job.log});
+  }
+  return {.title = "Jobs", .table = table};
+}
+
+Section points_section(const Record& record, std::size_t most_rows) {
+  Section section{.title = "Points", .table = points_table(record)};
+  if (section.table.rows.size() <= most_rows) return section;
+  section.table.rows.resize(most_rows);
+  section.note = fmt::format("The first {}. All are in sweep.csv once the sweep has ended.", most_rows);
+  return section;
+}
+
 Section error_section(const Record& record) {
   return {.title = "What went wrong", .code = record.error ? format_problem(*record.error) : ""};
 }
@@ -111,6 +129,33 @@ Section side_by_side(const std::string& title, const std::vector<Record>& record
 
 }  // namespace
 
+std::string describe_resources(const Job& job) {
+  return (job.points.empty() ? "" : count_of(std::ssize(job.points), "task") + " of ") +
+         (job.nodes > 1 ? count_of(job.nodes, "node") + ", each " : "") + count_of(job.cpus, "CPU") +
+         (job.billed_gpus > 0 ? " and " + count_of(job.billed_gpus, "GPU") : "");
+}
+
+Table points_table(const Record& record) {
+  const Strings axes = names_of(record.request.sweep);
+  std::set<std::string> metrics;
+  for (const PointRecord& point : record.points) {
+    for (const auto& entry : point.metrics) metrics.insert(entry.first);
+  }
+  Table table{.header = {"point"}};
+  append(table.header, axes);
+  table.header.emplace_back("status");
+  table.header.insert(table.header.end(), metrics.begin(), metrics.end());
+  for (const PointRecord& point : record.points) {
+    Strings& row = table.rows.emplace_back(Strings{point.folder.filename()});
+    for (const std::string& axis : axes) row.push_back(variable(point.values, axis));
+    row.push_back(to_text(point.status) + (point.reason ? " (" + *point.reason + ")" : ""));
+    for (const std::string& name : metrics) {
+      row.push_back(point.metrics.contains(name) ? to_text(point.metrics.at(name)) : "");
+    }
+  }
+  return table;
+}
+
 Document result_report(const Record& record) {
   const std::string age = record.seconds > 0 ? ", " + format_duration(record.seconds) : "";
   Document document{
@@ -121,6 +166,7 @@ Document result_report(const Record& record) {
   for (const StepRecord& step : record.steps) {
     for (const Section& table : step.tables) add(document, table);
   }
+  add(document, points_section(record, 100));
   add(document, {.title = "Metrics", .table = table_of(record.metrics)});
   add(document, gpus_section(record));
   return document;
@@ -129,6 +175,7 @@ Document result_report(const Record& record) {
 Document status_report(const Record& record) {
   Document document = result_report(record);
   add(document, steps_section(record));
+  add(document, jobs_section(record));
   add(document, error_section(record));
   return document;
 }
@@ -138,6 +185,7 @@ Document full_report(const Record& record) {
   document.sections.insert(document.sections.begin(), record.sections.begin(), record.sections.end());
   if (record.error) document.sections.insert(document.sections.begin(), error_section(record));
   add(document, steps_section(record));
+  add(document, jobs_section(record));
   add(document, {.title = "Parameters", .table = table_of(record.params)});
   add(document, inputs_section(record));
   add(document, setting_section(record));

@@ -60,7 +60,29 @@ class Stopper {
   std::set<int> inits_;
 };
 
+// As JOB.STEP; empty until srun has started it.
+std::string slurm_step_of(const AttemptStart& step) {
+  for (const std::string& line :
+       split(capture({{"squeue", "--steps", "--noheader", "--jobs=" + step.job, "--format=%i %j"}}).out,
+             '\n')) {
+    if (line.ends_with(" " + step.mark)) return split(line, ' ').front();
+  }
+  return "";
+}
+
 }  // namespace
+
+// Told to stop, srun would kill its tasks at once.
+bool stop_through_slurm(const AttemptStart& step, const std::function<bool()>& is_running, int hurry_signal) {
+  const Stopwatch watch;
+  std::string id;
+  while (is_running() && watch.seconds() < step.grace_seconds) {
+    if (id.empty() && !(id = slurm_step_of(step)).empty()) capture({{"scancel", "--signal=TERM", id}});
+    if (wait_for_signal(id.empty() ? 10 * tick : tick) == hurry_signal) break;
+  }
+  if (is_running() && !id.empty()) capture({{"scancel", "--signal=KILL", id}});
+  return !id.empty();
+}
 
 bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start, int hurry_signal) {
   Stopper stopper(step.mark);

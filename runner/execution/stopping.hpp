@@ -12,6 +12,9 @@ namespace molrun {
 // return. Returns whether there was anything to stop.
 bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start, int hurry_signal);
 
+// The same for a step that srun has started, on whatever nodes.
+bool stop_through_slurm(const AttemptStart& step, const std::function<bool()>& is_running, int hurry_signal);
+
 // Returns once nothing is left of an earlier start of this step in this place. That may even have been
 // in a run that has since been deleted. Returns whether it had to stop anything itself.
 bool clear_predecessor(const AttemptStart& step);

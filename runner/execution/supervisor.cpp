@@ -61,17 +61,21 @@ AttemptExit run_step(const AttemptStart& step) {
   if (const int early = wait_for_signal(Milliseconds(0))) return {.stopped = stopped_by(early)};
   Process client({step.argv, step.env}, {.directory = step.directory});
   std::vector<GpuUsage> gpus = step.gpus;
-  const int signal = watch(client, gpus);
+  int signal = watch(client, gpus);
+  // Slurm signals all of a job's processes, and a step that heard first may have exited with 0 by now.
+  if (signal == 0 && !step.job.empty()) signal = wait_for_stop(Milliseconds(100));
 
   // Even a step that ended by itself may have left something: a background job, or, if the runtime's
   // client was killed, the whole container.
   const bool was_running = !client.poll();
-  const bool stopped_something = stop_step(
-      step, [&] { return !client.poll(); }, kill_now_signal);
+  const auto is_running = [&] { return !client.poll(); };
+  bool stopped_something = step.uses_srun && stop_through_slurm(step, is_running, kill_now_signal);
+  stopped_something |= stop_step(
+      step, [&] { return !step.uses_srun && is_running(); }, kill_now_signal);
   if (!stopped_something) client.signal(SIGTERM);  // it was still starting when its time ran out
   AttemptExit exit{.exit_code = wait_for_client(client), .gpus = gpus};
   const bool ended_by_itself = !was_running || (!stopped_something && exit.exit_code == 0);
-  if (!ended_by_itself) exit.stopped = stopped_by(signal);
+  if (!ended_by_itself || (signal != 0 && !step.job.empty())) exit.stopped = stopped_by(signal);
   if (exit.exit_code != 0 && !step.discard.empty()) capture({step.discard});
   if (!step.reclaim.empty() && holds_foreign_files(step.directory)) capture({step.reclaim});
   return exit;

@@ -1,6 +1,9 @@
 #include "host/file_systems.hpp"
 
+#include <fmt/core.h>
+
 #include "host/sysfs.hpp"
+#include "support/error.hpp"
 
 namespace molrun {
 
@@ -23,6 +26,17 @@ FileSystem file_system_of(const fs::path& path, const fs::path& root) {
 bool is_on_network(const FileSystem& system) {
   return is_one_of(system.type,
                    {"nfs", "nfs4", "cifs", "smb3", "lustre", "gpfs", "beegfs", "ceph", "wekafs", "panfs"});
+}
+
+void require_space(const fs::path& folder, std::int64_t bytes, const std::string& purpose,
+                   const std::string& fix) {
+  std::error_code unknown;
+  const auto free = static_cast<std::int64_t>(fs::space(nearest_present(folder), unknown).available);
+  if (unknown || free >= bytes) return;
+  fail(Fault::machine,
+       fmt::format("{} needs about {} in {}, which has {} free", purpose, format_bytes(bytes),
+                   folder.string(), format_bytes(free)),
+       "free some space, or " + fix);
 }
 
 fs::path nearest_present(fs::path path) {

@@ -16,6 +16,10 @@ FileSystem file_system_of(const fs::path& path, const fs::path& root);
 
 bool is_on_network(const FileSystem& system);
 
+// Fails unless so much can be written there. `purpose` is such as "image gromacs".
+void require_space(const fs::path& folder, std::int64_t bytes, const std::string& purpose,
+                   const std::string& fix);
+
 // The path itself, or else the nearest folder above it that exists.
 fs::path nearest_present(fs::path path);
 

@@ -62,6 +62,19 @@ Gpu gpu_of_model(const std::string& name) {
   return {.model = "AMD GPU", .gfx = name};
 }
 
+std::string model_among(const Strings& labels) {
+  for (const std::string& label : labels) {
+    const Strings parts = words(replace_all(replace_all(lower_case(label), "_", " "), "-", " "));
+    for (const Model& model : models()) {
+      for (const std::string& name : split(words(model.name).at(1), '/')) {
+        if (name.starts_with("MI") && is_one_of(lower_case(name), parts)) return name;
+      }
+      if (is_one_of(model.gfx, parts)) return model.gfx;
+    }
+  }
+  return "";
+}
+
 bool supports_rocm(const Gpu& gpu, const std::string& version) {
   const auto is_before = [](const std::string& earlier, const std::string& later) {
     const Version a = parse_version(earlier);

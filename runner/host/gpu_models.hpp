@@ -13,6 +13,9 @@ void identify(Gpu& gpu, const std::string& pci_device_id);
 // A GPU that is not in this machine. `name` is such as MI100 or gfx908.
 Gpu gpu_of_model(const std::string& name);
 
+// The model that one of these words names, in any case, as a GRES type or a node's feature may; or nothing.
+std::string model_among(const Strings& labels);
+
 // True also where the version or the range is unknown.
 bool supports_rocm(const Gpu& gpu, const std::string& version);
 

@@ -1,6 +1,7 @@
 #include "plan/equipment.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cmath>
 
@@ -8,9 +9,12 @@
 #include "host/rocm.hpp"
 #include "host/sysfs.hpp"
 #include "host/visibility.hpp"
+#include "plan/cluster_fit.hpp"
 #include "plan/gpu_offer.hpp"
 #include "plan/variant_choice.hpp"
 #include "runtimes/host_setup.hpp"
+#include "store/image_files.hpp"
+#include "store/python.hpp"
 
 namespace molrun {
 namespace {
@@ -24,10 +28,15 @@ void choose_setup(Equipment& equipment, const Request& request) {
   HostSetup& setup = equipment.setup;
   const std::string software = split(request.image, '@').front();
   if (request.environments.contains(software)) setup = request.environments.at(software);
+  if (!setup.uv.packages.empty()) setup.venv = venv_for(software, setup.uv, equipment.depot.own);
   if (!request.venv.empty()) setup = {.venv = request.venv};
   if (!request.rocm.empty()) setup.rocm = request.rocm;
   if (const std::string text = describe(setup); !text.empty()) {
     equipment.notes.push_back("steps run with " + text);
+  }
+
+  if (!is_made(setup)) {
+    equipment.notes.push_back("uv first makes that environment, with " + join(setup.uv.packages, " "));
   }
 
   // Only a warning, since a module or a Python package may bring a ROCm of its own.
@@ -36,6 +45,24 @@ void choose_setup(Equipment& equipment, const Request& request) {
     equipment.warnings.push_back(fmt::format("{} takes {}, not {}; --rocm chooses another version",
                                              describe(gpus.front()), describe_rocm_range(gpus.front()),
                                              rocm));
+  }
+}
+
+void locate_file(Equipment& equipment, const std::string& runtime) {
+  const StoredImage& image = equipment.image.front();
+  const std::string extension = equipment.runtime->image_extension();
+  if (!extension.empty()) equipment.image_file = image_file(image, extension, equipment.depot);
+  const fs::path& file = image.image.file;
+  if (file.empty()) return;
+  if (extension == ".sif" && file.extension() == ".sqsh") {
+    equipment.warnings.push_back("Apptainer does not set the variables of " + file.string() +
+                                 ", such as its PATH");
+  } else if (file.extension() != extension) {
+    fail(Fault::usage, runtime + " cannot start " + file.string(),
+         file.extension() == ".sif" ? "add --runtime apptainer" : "add --runtime enroot or pyxis");
+  }
+  if (!is_present(file)) {
+    equipment.problems.push_back({file.string() + " is not on this machine", "check the spelling"});
   }
 }
 
@@ -66,45 +93,105 @@ void choose_image(Equipment& equipment, const Request& request, const std::vecto
     equipment.wish.candidates = kind;
   }
 
+  if (!kinds.empty()) build_for(choice.image, equipment.wish.candidates.front().gfx);
   equipment.image = resolve_image(catalog, choice.image);
-  if (is_from_catalog(equipment.image)) equipment.runtime->images()->allow_own_store();
+  if (ImageStore* store = equipment.runtime->images(); store != nullptr && is_from_catalog(equipment.image)) {
+    store->allow_own_store();
+  }
+  locate_file(equipment, request.runtime);
+  if (equipment.is_remote && kinds.empty() && request.gpus > 0) {
+    equipment.image_is_settled = variants.size() == 1 && choice.image.containerfile.empty();
+    if (!equipment.image_is_settled) {
+      equipment.notes.emplace_back(
+          "Slurm does not tell the GPU's model, so the job chooses and gets the image; 'gpu' in a site's "
+          "profile settles it sooner");
+    }
+  }
   const bool lacks_gpus = kinds.empty() && request.gpus > 0;  // so the choice says nothing
   if (!choice.reason.empty() && !lacks_gpus) equipment.notes.push_back(choice.reason);
   if (!choice.warning.empty()) equipment.warnings.push_back(choice.warning);
-  if (choice.problem) equipment.problems.push_back(*choice.problem);
+  if (choice.problem) equipment.problems.push_back(equipment.unpreparable.emplace(*choice.problem));
 }
 
 void check_storage_and_cpus(Equipment& equipment, const Request& request) {
   for (const Mount& bind : request.binds) {
-    if (is_present(bind.source)) continue;
+    if (is_present(bind.source) || bind.source == cache_folder(request)) continue;
     equipment.problems.push_back({"cannot bind " + bind.source.string() + ": it is not on this machine",
                                   "mount that storage, or choose another --site"});
   }
-  if (!request.cpus) return;
+  if (!request.storage.empty() && !is_present(request.storage)) {
+    equipment.problems.push_back(
+        {"runs and caches are to go in " + request.storage.string() + ", which is not on this machine",
+         "name a folder of yours under 'storage' in your configuration"});
+    equipment.unpreparable = equipment.problems.back();
+  }
+  if (!request.cpus || equipment.is_remote || equipment.allocation) return;
   if (const int usable = read_machine().usable_cpus; *request.cpus > usable) {
     equipment.problems.push_back({fmt::format("--cpus {}: only {} can be used here", *request.cpus, usable),
                                   "ask for fewer, or leave the option out to use them all"});
   }
 }
 
+// Slurm has set the GPUs aside and binds the CPUs, so leases only keep the job's own steps apart.
+void keep_to_allocation(Equipment& equipment, const Request& request, const Environment& environment) {
+  equipment.allocation = allocation_of(environment);
+  if (!equipment.allocation && !equipment.is_remote) return;
+  equipment.share = 1;
+  equipment.wish.allow_busy = true;
+  equipment.wish.cpus = 0;
+  if (!equipment.allocation) return;
+  const std::string job = equipment.allocation->job + "-" + variable(environment, "SLURMD_NODENAME");
+  equipment.wish.folder = fmt::format("/tmp/molrun-leases-{}-{}", ::geteuid(), job);
+  for (const std::string& device : request.nodes > 1 ? request.cluster.interconnect.devices : Strings{}) {
+    if (!is_present(device)) {
+      equipment.warnings.push_back(device + " is not on this node, so the nodes may talk over slow sockets");
+    }
+  }
+}
+
 }  // namespace
 
-Equipment choose_equipment(const Request& request, const World& world) {
+Depot depot_of(const Request& request, const Environment& environment) {
+  return {request.store, data_folder(request, environment), request.trusted};
+}
+
+Machine machine_for(const Request& request, const Equipment& equipment) {
+  if (equipment.is_remote) return compute_node(request);
+  Machine machine = read_machine();
+  if (equipment.allocation && equipment.allocation->cpus > 0) {
+    machine.usable_cpus =
+        std::min({machine.usable_cpus, equipment.allocation->cpus, request.cpus.value_or(machine.cpus)});
+  }
+  return machine;
+}
+
+Equipment choose_equipment(const Request& request, const World& world, bool gpus_elsewhere) {
   Equipment equipment{.runtime = make_runtime(request.runtime, world.environment),
+                      .depot = depot_of(request, world.environment),
+                      .is_remote = is_remote(request, world.environment),
                       .wish = {.folder = lease_folder(world.environment, request.leases),
                                .root = system_root(world.environment),
                                .gpus = request.gpus.value_or(0),
                                .allow_busy = request.allow_busy_gpus,
                                .allowed_cpus = allowed_cpus(),
                                .cpus = request.cpus.value_or(0)}};
-  const GpuOffer offer =
-      request.gpus > 0 ? offer_gpus(request, *equipment.runtime, world.environment) : GpuOffer{};
+  if (equipment.is_remote) {
+    require_possible(request);
+    equipment.problems = submission_problems(request, world.environment);
+  }
+  GpuOffer offer;
+  if (request.gpus > 0) {
+    offer = equipment.is_remote || gpus_elsewhere
+                ? site_gpus(request)
+                : offer_gpus(request, *equipment.runtime, world.environment);
+  }
   equipment.warnings = offer.warnings;
   if (offer.on_machine > equipment.wish.gpus) equipment.share = 1.0 * equipment.wish.gpus / offer.on_machine;
   if (offer.problem) equipment.problems.push_back(*offer.problem);
   if (!offer.kinds.empty()) equipment.wish.candidates = offer.kinds.front();
 
-  if (equipment.runtime->images() == nullptr) {
+  keep_to_allocation(equipment, request, world.environment);
+  if (!uses_images(*equipment.runtime)) {
     choose_setup(equipment, request);
   } else {
     choose_image(equipment, request, offer.kinds, world.catalog);
@@ -120,6 +207,7 @@ int cpus_for(const Equipment& equipment, const Machine& machine) {
 
 void equip(Launch& launch, const Equipment& equipment, const Grant& grant) {
   if (!equipment.image.empty()) launch.image = equipment.image.front().reference;
+  if (!equipment.image_file.empty()) launch.image = equipment.image_file;
   launch.setup = equipment.setup;
   launch.root = equipment.wish.root;
   launch.gpus = grant.gpus;

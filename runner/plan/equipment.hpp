@@ -4,26 +4,39 @@
 #include <memory>
 
 #include "host/leases/lease.hpp"
+#include "host/slurm.hpp"
 #include "plan/request.hpp"
 #include "plan/world.hpp"
 #include "runtimes/runtime.hpp"
+#include "store/depot.hpp"
 #include "store/image_chain.hpp"
 
 namespace molrun {
 
 struct Equipment {
   std::unique_ptr<Runtime> runtime;
-  ImageChain image;  // empty if the runtime uses none
-  HostSetup setup;   // for that case
-  Wish wish;         // for all the GPUs and CPUs that the request names
-  double share = 1;  // of the machine's GPUs
-  Strings notes;     // why it is this
+  ImageChain image;     // empty if the runtime uses none
+  fs::path image_file;  // if the runtime starts from one
+  HostSetup setup;      // for a runtime that uses none
+  Depot depot;
+  std::optional<Allocation> allocation;  // that molrun is in
+  bool is_remote = false;
+  bool image_is_settled = true;  // or else only the node can tell which variant fits
+  Wish wish;                     // for all the GPUs and CPUs that the request names
+  double share = 1;              // of the machine's GPUs
+  Strings notes;                 // why it is this
   Strings warnings;
-  std::vector<Problem> problems;  // what this machine lacks
+  std::vector<Problem> problems;        // what this machine lacks
+  std::optional<Problem> unpreparable;  // the one of them that even keeps the software from being got
 };
 
-// Reads, but starts nothing and writes nothing.
-Equipment choose_equipment(const Request& request, const World& world);
+// Reads, but writes nothing. `gpus_elsewhere` is for a job that has none of the run's GPUs.
+Equipment choose_equipment(const Request& request, const World& world, bool gpus_elsewhere = false);
+
+Depot depot_of(const Request& request, const Environment& environment);
+
+// This machine, as far as the run may use it.
+Machine machine_for(const Request& request, const Equipment& equipment);
 
 // Those that were asked for, or else as large a share of them as of the GPUs.
 int cpus_for(const Equipment& equipment, const Machine& machine);

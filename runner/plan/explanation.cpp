@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "store/image_files.hpp"
 #include "support/console.hpp"
 
 namespace molrun {
@@ -35,20 +36,30 @@ Explanation explain(const Task& task, const Plan& plan, const Environment& envir
                           .warnings = task.equipment.warnings,
                           .problems = find_problems(task, plan)};
   append(explanation.notes, plan.notes);
-  if (std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(wish_of(task, step)); })) {
+  if (!task.equipment.is_remote &&
+      std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(wish_of(task, step)); })) {
     explanation.notes.push_back(
         "a step waits for its GPUs and cores, and which it gets is settled then; leases are in " +
         task.equipment.wish.folder.string());
   }
-  if (const ImageStore* store = runtime.images()) {
+  for (const Input& input : task.facts.inputs) {
+    if (input.absent_dataset.empty()) continue;
+    explanation.problems.push_back({"dataset " + input.absent_dataset + " is not on this machine",
+                                    "molrun prepare downloads it, and so does molrun run"});
+  }
+  if (!task.equipment.image.empty() && task.equipment.image_is_settled &&
+      task.equipment.image.front().image.file.empty()) {
     const auto& [image, reference] = task.equipment.image.front();
-    explanation.image_id = store->peek(reference);
+    const fs::path& file = task.equipment.image_file;
+    if (const ImageStore* store = runtime.images()) explanation.image_id = store->peek(reference);
+    if (is_present(file)) explanation.image_id = id_of_image_file(file);
     // Only starting the runtime could tell for certain that it is absent.
     const std::string unless = "unless image " + full_name(image) + " is here already, ";
     if (const auto problem = why_unobtainable(image, environment); problem && !explanation.image_id) {
       explanation.problems.push_back({unless + "there is no way to get it", problem->hint});
     } else if (!explanation.image_id) {
-      explanation.notes.push_back(unless + "it is " + how_to_get(image, environment));
+      explanation.notes.push_back(unless + "it is " + how_to_get(image, environment) +
+                                  (file.empty() ? "" : ", and converted to " + file.string()));
     }
   }
   append(explanation.notes, runtime.notes());
@@ -58,7 +69,8 @@ Explanation explain(const Task& task, const Plan& plan, const Environment& envir
 Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation) {
   Table setting{.rows = {{"folder", task.facts.folder},
                          {"site", task.request.site},
-                         {"runtime", task.request.runtime}}};
+                         {"runtime", task.request.runtime},
+                         {"scheduler", task.request.scheduler}}};
   if (!task.equipment.image.empty()) {
     setting.rows.push_back({"image", task.equipment.image.front().reference});
   }

@@ -20,6 +20,7 @@ struct Input {
   std::string head;  // a file's first bytes, which let a workload check its format
   bool with_folder = false;
   bool writable = false;
+  std::string absent_dataset;  // that has to be downloaded before it can be read
 };
 
 // Names the recipe itself among the inputs.

@@ -15,11 +15,11 @@ namespace {
 constexpr const char* without_gpus = "--gpus 0 runs on the CPU";
 
 Problem no_gpu(const fs::path& root) {
-  return {
-      is_present(root / "sys/class/kfd")
-          ? "the kernel lists no GPU that this process may use"
-          : "this machine has no AMD GPU (there is no /sys/class/kfd), and no NVIDIA one",
-      std::string("run it on a machine with GPUs, where molrun doctor checks the driver; ") + without_gpus};
+  return {is_present(root / "sys/class/kfd")
+              ? "the kernel lists no GPU that this process may use"
+              : "this machine has no AMD GPU (there is no /sys/class/kfd), and no NVIDIA one",
+          std::string("run it on a machine with GPUs, or from a cluster's login node with --site; ") +
+              without_gpus};
 }
 
 std::optional<Problem> why_unusable(const Gpu& gpu, const Runtime& runtime, const fs::path& root) {
@@ -70,6 +70,11 @@ std::vector<GpuKind> by_kind(const std::vector<Gpu>& gpus) {
   return kinds;
 }
 
+GpuOffer site_gpus(const Request& request) {
+  if (request.site_gpu.empty()) return {};
+  return {.kinds = {stand_ins(request.site_gpu, request.gpus.value_or(0))}};
+}
+
 GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Environment& environment) {
   const int count = request.gpus.value_or(0);
   const fs::path root = system_root(environment);
@@ -99,7 +104,7 @@ GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Enviro
   offer.kinds = by_kind(survey.gpus);
   if (survey.gpus.empty()) {
     offer.problem = no_gpu(root);
-    if (!request.site_gpu.empty()) offer.kinds = {stand_ins(request.site_gpu, count)};
+    offer.kinds = site_gpus(request).kinds;
   } else if (!has_enough(survey.gpus)) {
     Strings kinds;
     for (const GpuKind& kind : offer.kinds) {

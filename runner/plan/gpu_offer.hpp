@@ -23,6 +23,9 @@ struct GpuOffer {
 
 GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Environment& environment);
 
+// As the site describes them, for where they cannot be looked at. None if it does not.
+GpuOffer site_gpus(const Request& request);
+
 std::vector<GpuKind> by_kind(const std::vector<Gpu>& gpus);
 
 }  // namespace molrun

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "plan/cluster_fit.hpp"
 #include "plan/recipe_steps.hpp"
 #include "support/hash.hpp"
+#include "support/process.hpp"
 
 namespace molrun {
 namespace {
@@ -14,6 +16,26 @@ int cpus_of(const Task& task) { return cpus_for(task.equipment, task.facts.machi
 
 std::string mark_of(const Task& task, const Step& step) {
   return fmt::format("molrun-{}-{}", sha256(task.facts.folder.string()).substr(0, 12), step.name);
+}
+
+// With the job in it, as a job that is killed may leave its copy half made.
+std::string unpacked_name(const Task& task) {
+  return mark_of(task, {.name = task.equipment.allocation.value_or(Allocation{.job = "image"}).job});
+}
+
+void require_use_of_nodes(const Task& task, const Plan& plan) {
+  const bool is_spread = std::ranges::any_of(plan.steps, [&](const Step& step) {
+    return task.equipment.runtime->uses_srun({.spread = {step.nodes, step.ranks}});
+  });
+  if (is_spread && !task.equipment.is_remote && !task.equipment.allocation) {
+    fail(Fault::usage, "several nodes or ranks, and the runtime pyxis, need Slurm",
+         "name a cluster with --site, or add --scheduler slurm");
+  }
+  if (task.asked.nodes.value_or(1) == 1 ||
+      std::ranges::any_of(plan.steps, [](const Step& step) { return step.nodes > 1; })) {
+    return;
+  }
+  fail(Fault::usage, "--nodes: no step of " + task.recipe.name + " uses several", "leave the option out");
 }
 
 void require_use_of_gpus(const Task& task, const Plan& plan) {
@@ -80,36 +102,68 @@ Plan make_plan(const Task& task) {
                             .env = task.request.env,
                             .facts = task.facts,
                             .cpus = cpus_of(task),
-                            .gpus = task.equipment.wish.gpus};
-  Plan plan{plan_recipe_steps(task.recipe, task.request, context), context.cpus, context.gpus};
+                            .gpus = task.equipment.wish.gpus,
+                            .nodes = task.request.nodes.value_or(1)};
+  Plan plan{plan_recipe_steps(task.recipe, task.request, context), context.cpus, context.gpus, context.nodes};
   if (task.workload) task.workload(context, plan);
   require_one_writer(plan, task.recipe);
   require_use_of_gpus(task, plan);
+  require_use_of_nodes(task, plan);
   return plan;
+}
+
+std::vector<int> parts_of(const Task& task, const Plan& plan) {
+  const auto kind = [&](const Step& step) {
+    return std::pair(step.gpus > 0 || task.request.cluster.needs_gpu, step.nodes > 1);
+  };
+  std::vector<int> parts;
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    parts.push_back(i == 0 ? 0
+                           : parts.back() + static_cast<int>(kind(plan.steps[i]) != kind(plan.steps[i - 1])));
+  }
+  return parts;
 }
 
 Wish wish_of(const Task& task, const Step& step) {
   Wish wish = task.equipment.wish;
   wish.mark = mark_of(task, step);
   wish.gpus = step.gpus;
-  wish.cpus = task.request.cpus.value_or(step.cpus);
+  if (!task.equipment.is_remote && !task.equipment.allocation) {
+    wish.cpus = task.request.cpus.value_or(step.cpus);
+  }
   return wish;
 }
 
 Launch launch_of(const Task& task, const Step& step) {
   Launch launch{.command = {.argv = step.command.argv, .env = task.request.env},
                 .name = mark_of(task, step),
+                .unpacked = unpacked_name(task),
                 .directory = task.facts.folder,
                 .mounts = mounts_of(task),
+                .spread = {step.nodes, step.ranks, cpus_of(task)},
                 .network = step.network};
   Environment& env = launch.command.env;  // the first to set a variable wins
   env.insert(step.command.env.begin(), step.command.env.end());
-  env.emplace("OMP_NUM_THREADS", std::to_string(step.cpus > 0 ? step.cpus : cpus_of(task)));
+  if (is_parallel(launch.spread)) {
+    const Interconnect& interconnect = task.request.cluster.interconnect;
+    launch.spread.mpi = interconnect.mpi;
+    env.insert(interconnect.env.begin(), interconnect.env.end());
+    // The ranks of a container cannot read the shared memory of Slurm's PMIx server.
+    env.insert({{"PMIX_MCA_gds", "hash"}, {"MOLRUN_HEAD", task.facts.machine.host}});
+  }
+  env.emplace("OMP_NUM_THREADS",
+              std::to_string(std::max(1, (step.cpus > 0 ? step.cpus : cpus_of(task)) / step.ranks)));
   env[step_variable] = launch.name;
   const auto& grants = task.facts.grants;
   equip(launch, task.equipment,
         grants.contains(step.name) ? grants.at(step.name) : likely_grant(wish_of(task, step)));
   return launch;
+}
+
+Launch launch_of(const Task& task) {
+  return launch_of(task, {.name = "_image",
+                          .nodes = std::min(task.request.nodes.value_or(1),
+                                            task.equipment.allocation.value_or(Allocation{}).nodes)});
 }
 
 Command full_command(const Task& task, const Step& step) {
@@ -118,6 +172,27 @@ Command full_command(const Task& task, const Step& step) {
 
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
   std::vector<Problem> problems = task.equipment.problems;
+  const Equipment& equipment = task.equipment;
+  if (equipment.is_remote) {
+    const auto require_seen = [&](const fs::path& path, const std::string& fix) {
+      if (const auto problem = why_unseen(path, fix, task.request, equipment.wish.root)) {
+        problems.push_back(*problem);
+      }
+    };
+    require_seen(fs::read_symlink(own_program), "install molrun on shared storage, such as your home folder");
+    for (const Mount& mount : mounts_of(task)) {
+      if (mount.source == task.facts.folder) {
+        require_seen(mount.source, "give --out a folder on shared storage");
+      }
+      if (!is_within(mount.source, task.facts.folder) && is_present(mount.source)) {
+        require_seen(mount.source, "move it to shared storage");
+      }
+    }
+    if (!equipment.image_file.empty()) {
+      require_seen(equipment.image_file, "keep images on shared storage, with 'store'");
+    }
+    if (equipment.image.empty()) return problems;  // a node's programs are not the login node's
+  }
   for (const Step& step : plan.steps) {
     if (step.has_placeholders && contains(step.command.argv.front(), "{{")) continue;
     for (const Problem& problem : task.equipment.runtime->problems(launch_of(task, step))) {

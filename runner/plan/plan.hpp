@@ -7,20 +7,24 @@
 
 namespace molrun {
 
-// Every process of a step has this variable. Its value is the name of the step's container.
-inline constexpr const char* step_variable = "MOLRUN_STEP";
-
 struct Plan : Work {
   int cpus = 1;
   int gpus = 0;
+  int nodes = 1;
 };
 
 Plan make_plan(const Task& task);
+
+// For each step, the job that it runs in, from 0. A job ends where the next step needs other resources.
+std::vector<int> parts_of(const Task& task, const Plan& plan);
 
 Wish wish_of(const Task& task, const Step& step);
 
 // Before the step has its lease, with the GPUs and CPUs that it would get on an idle machine.
 Launch launch_of(const Task& task, const Step& step);
+
+// What the runtime needs to unpack the image on all the run's nodes.
+Launch launch_of(const Task& task);
 
 // The whole command, runtime included.
 Command full_command(const Task& task, const Step& step);

@@ -55,6 +55,10 @@ class StepPlanner {
     if (spec.cpus) set_cpus(fill(*spec.cpus));
     step_.gpus = read_count("gpus", spec.gpus ? fill(*spec.gpus) : std::nullopt, 0, context_.gpus)
                      .value_or(context_.gpus);
+    step_.nodes =
+        read_count("nodes", spec.nodes ? fill(*spec.nodes) : std::nullopt, 1, context_.nodes).value_or(1);
+    step_.ranks =
+        read_count("ranks", spec.ranks ? fill(*spec.ranks) : std::nullopt, 1, context_.cpus).value_or(1);
     step_.network = parse_bool(fill(spec.network).value_or("")).value_or(false);
     return step_;
   }
@@ -113,6 +117,7 @@ class StepPlanner {
     if (name == placeholder::run_dir) return facts.folder;
     if (name == placeholder::run_cpus) return std::to_string(context_.cpus);
     if (name == placeholder::run_gpus) return std::to_string(context_.gpus);
+    if (name == placeholder::run_nodes) return std::to_string(context_.nodes);
     if (name == placeholder::recipe_dir) return recipe_folder(facts.folder);
     if (name.starts_with(placeholder::metric_prefix)) return look_up_metric(name);
     if (const Input* input = find_named(facts.inputs, name)) return input->path;

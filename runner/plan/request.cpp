@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "host/gpu_models.hpp"
+#include "host/slurm.hpp"
 #include "support/error.hpp"
+#include "support/places.hpp"
 
 namespace molrun {
 namespace {
@@ -21,7 +23,21 @@ std::string spelling(const Param& param) { return param.positional ? param.name 
 
 }  // namespace
 
+bool is_remote(const Request& request, const Environment& environment) {
+  return request.scheduler == "slurm" && !allocation_of(environment);
+}
+
+fs::path data_folder(const Request& request, const Environment& environment) {
+  const bool is_moved = !variable(environment, "MOLRUN_HOME").empty();
+  return request.storage.empty() || is_moved ? user_places(environment).data : request.storage / "molrun";
+}
+
 void apply_settings(Request& request, const Settings& settings) {
+  if (request.scheduler.empty()) request.scheduler = settings.scheduler;
+  if (request.store.empty()) request.store = settings.store;
+  fill_in(request.slurm, settings.slurm);
+  append(request.trusted, settings.trusted);
+  append(request.shared, settings.shared);
   if (request.runtime.empty()) request.runtime = settings.runtime;
   request.binds.insert(request.binds.begin(), settings.binds.begin(), settings.binds.end());
   request.env.insert(settings.env.begin(), settings.env.end());
@@ -36,13 +52,16 @@ void apply_site(Request& request, const Site& site) {
   if (!site.gpu.empty()) at_place(site.source, [&] { gpu_of_model(site.gpu); });
   request.site_rocm = site.rocm;
   request.leases = site.leases;
+  request.site_file = site.source;
+  request.datasets = site.datasets;
+  request.cluster = site.cluster;
   // A run that does not need a dataset must not fail for lack of it.
   for (const auto& [name, folder] : site.datasets) {
     if (is_present(folder)) request.binds.insert(request.binds.begin(), {folder, folder, true});
   }
 }
 
-void complete_params(Request& request, const Recipe& recipe) {
+void complete_params(Request& request, const Recipe& recipe, const Strings& datasets) {
   for (const std::string& name : keys_of(request.params)) {
     if (find_named(recipe.params, name) != nullptr) continue;
     fail(Fault::usage, fmt::format("{} has no parameter '{}'", recipe.name, name),
@@ -54,7 +73,10 @@ void complete_params(Request& request, const Recipe& recipe) {
     if (!given && !param.default_text) continue;
     std::string& text = request.params.emplace(param.name, param.default_text.value_or("")).first->second;
     const Value value = at_place(spelling(param), [&] { return parse_value(param, text); });
-    if (is_path(param)) text = absolute_path(given ? fs::path(text) : recipe.source.parent_path() / text);
+    if (const fs::path path = given ? fs::path(text) : recipe.source.parent_path() / text;
+        is_path(param) && (is_present(path) || !is_one_of(text, datasets))) {
+      text = absolute_path(path);
+    }
     if (param.type == ParamType::boolean) text = to_text(value);
   }
 }

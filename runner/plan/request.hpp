@@ -11,20 +11,33 @@
 
 namespace molrun {
 
+// One --sweep: a parameter, or gpus, cpus or nodes, and its values.
+struct Axis {
+  std::string name;
+  Strings values;
+};
+
 struct Request {
   fs::path recipe;
   std::map<std::string, std::string> params;  // as typed, except that paths are absolute
   Strings args;                               // what followed --
   std::string site;
   std::string runtime;
+  std::string scheduler;
   std::string image;
-  std::optional<int> cpus;
+  std::optional<int> cpus;  // these two are for each node
   std::optional<int> gpus;
+  std::optional<int> nodes;
   bool allow_busy_gpus = false;
   std::string rocm;
   fs::path venv;
   std::vector<Mount> binds;
   Environment env;
+  JobOptions slurm;
+  std::vector<Axis> sweep;
+  fs::path parent;       // the folder of the sweep that this is a point of
+  Strings command_line;  // as typed after `molrun run`, for a job's script
+  fs::path directory;    // where it was typed
 
   // The rest is from the site's profile and the user's configuration.
   std::map<std::string, std::string> images;
@@ -32,14 +45,30 @@ struct Request {
   std::string site_gpu;
   std::string site_rocm;
   fs::path leases;
+  fs::path site_file;
+  std::map<std::string, fs::path> datasets;
+  Cluster cluster;
+  fs::path storage;  // for the user's large things; empty to keep them in the home folder
+  fs::path store;
+  Strings trusted;
+  Strings shared;
 };
+
+// Whether it has to be submitted, so that the machine that will run it is not this one.
+bool is_remote(const Request& request, const Environment& environment);
+
+inline fs::path cache_folder(const Request& request) { return request.storage / "molrun/cache"; }
+
+// Where the user's runs and images go.
+fs::path data_folder(const Request& request, const Environment& environment);
 
 // These fill in what the request leaves open.
 void apply_settings(Request& request, const Settings& settings);
 void apply_site(Request& request, const Site& site);
 
-// Checks the request's parameters against the recipe, and adds the defaults.
-void complete_params(Request& request, const Recipe& recipe);
+// Checks the request's parameters against the recipe, and adds the defaults. Paths become absolute, unless
+// they are one of `datasets` and no file.
+void complete_params(Request& request, const Recipe& recipe, const Strings& datasets);
 
 Values typed_params(const Request& request, const Recipe& recipe);
 

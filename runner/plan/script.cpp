@@ -10,10 +10,6 @@ namespace {
 
 std::string line(const Strings& argv) { return shell_line({argv}) + "\n"; }
 
-std::string comment(const std::string& text) {
-  return "# " + replace_all(printable(text), "\n", "\n# ") + "\n";
-}
-
 std::string set_up(const Task& task) {
   const fs::path& folder = task.facts.folder;
   // Without -p, the second mkdir refuses a folder that already holds a run.
@@ -29,16 +25,16 @@ std::string set_up(const Task& task) {
 }
 
 std::string step_text(const Task& task, const Step& step) {
-  std::string text = "\n" + comment(step.name + (step.summary.empty() ? "" : ": " + step.summary));
+  std::string text = "\n" + shell_comment(step.name + (step.summary.empty() ? "" : ": " + step.summary));
   const std::string command = fmt::format("{} >{} 2>&1", shell_line(full_command(task, step)),
                                           shell_quote(log_of(step.name).string()));
   if (step.has_placeholders) {
-    return text + comment(command) +
+    return text + shell_comment(command) +
            shell_line({{"echo", step.name + " needs " + step.waits_for + ": fill it in above"}}) +
            " >&2\nexit 1\n";
   }
   if (is_deferred(step)) {
-    text += comment("A guess: molrun would settle this command with " + step.waits_for + ".");
+    text += shell_comment("A guess: molrun would settle this command with " + step.waits_for + ".");
   }
   for (const fs::path& output : step.outputs) {
     if (output.has_parent_path()) text += line({"mkdir", "-p", "--", output.parent_path()});
@@ -48,18 +44,26 @@ std::string step_text(const Task& task, const Step& step) {
 
 }  // namespace
 
+std::string shell_comment(const std::string& text) {
+  return "# " + replace_all(printable(text), "\n", "\n# ") + "\n";
+}
+
 std::string render_script(const Task& task, const Plan& plan) {
-  std::string text = "#!/bin/sh\n" + comment("The steps of " + task.recipe.name + ", one after another.");
+  std::string text =
+      "#!/bin/sh\n" + shell_comment("The steps of " + task.recipe.name + ", one after another.");
   if (!task.equipment.image.empty()) {
-    text += comment("The image must be present. This gets it: " +
-                    shell_line({{"molrun", "exec", full_name(task.equipment.image.front().image), "--runtime",
-                                 task.request.runtime, "--", "true"}}));
+    text += shell_comment("The image must be present. This gets it: " +
+                          shell_line({{"molrun", "exec", full_name(task.equipment.image.front().image),
+                                       "--runtime", task.request.runtime, "--", "true"}}));
   }
   if (std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(wish_of(task, step)); })) {
-    text += comment("Unlike molrun, this takes no lease: others may be using the same GPUs and cores.");
+    text += shell_comment("Unlike molrun, this takes no lease: others may be using the same GPUs and cores.");
   }
   text += "set -eu\n\n" + set_up(task);
+  const Runtime& runtime = *task.equipment.runtime;
+  for (const Command& command : runtime.unpack(launch_of(task))) text += shell_line(command) + "\n";
   for (const Step& step : plan.steps) text += step_text(task, step);
+  for (const Command& command : runtime.clear(launch_of(task))) text += shell_line(command) + "\n";
   return text;
 }
 

@@ -5,6 +5,8 @@
 
 namespace molrun {
 
+std::string shell_comment(const std::string& text);
+
 std::string render_script(const Task& task, const Plan& plan);
 
 }  // namespace molrun

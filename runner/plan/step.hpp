@@ -41,7 +41,9 @@ struct Step {
   bool is_timing = false;  // its result holds only for the processor that it ran on
   int cpus = 0;            // kept free of other steps and runs; 0 keeps none
   std::string cpus_asked;  // as the recipe has it, whatever the machine
-  int gpus = 0;
+  int gpus = 0;            // on each node
+  int nodes = 1;
+  int ranks = 1;  // the copies of the command on each node
   bool network = false;
   double grace_seconds = default_grace_seconds;  // from SIGTERM to SIGKILL
   std::vector<fs::path> outputs;

@@ -14,8 +14,9 @@ struct Task {
   Facts facts;
 };
 
-// Reads, but starts nothing and writes nothing.
-Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world);
+// Reads, but writes nothing. For a sweep, the task is that of its first point, in the sweep's own folder.
+Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world,
+            bool gpus_elsewhere = false);
 
 // The recipe of an earlier run: its source, or else the run's own copy.
 Recipe reload_recipe(const Request& request, const fs::path& folder);

@@ -25,7 +25,8 @@ struct WorkContext {
   const Environment& env;  // from the user and the site; it wins over a step's own
   const Facts& facts;
   int cpus;
-  int gpus = 0;
+  int gpus = 0;  // like the CPUs, of each node
+  int nodes = 1;
 };
 
 // Adds to the work that the recipe's own steps make. It is called again whenever a step has succeeded,

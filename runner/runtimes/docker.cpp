@@ -27,8 +27,6 @@ class Docker final : public Runtime, public ImageStore {
     return docker({"rm", "--force", name}).argv;
   }
 
-  [[nodiscard]] Strings reclaim(const fs::path& /*folder*/) const override { return {}; }
-
   void require_started(const std::string& program, int exit_code, const std::string& output) const override {
     require_container_started("Docker", program, exit_code, output);
   }
@@ -47,8 +45,6 @@ class Docker final : public Runtime, public ImageStore {
   }
 
   [[nodiscard]] bool opens_any_device() const override { return true; }
-
-  [[nodiscard]] Strings notes() const override { return {}; }
 
   [[nodiscard]] ImageStore* images() override { return this; }
 
@@ -71,24 +67,18 @@ class Docker final : public Runtime, public ImageStore {
     return docker({"pull", reference});
   }
 
-  [[nodiscard]] Command tag(const std::string& reference, const std::string& as) const override {
-    return docker({"tag", reference, as});
-  }
+  [[nodiscard]] Command command(const Strings& arguments) const override { return docker(arguments); }
 
-  [[nodiscard]] Command import_tar(const fs::path& tar, const std::string& as) const override {
-    return docker({"import", tar, as});
-  }
-
-  [[nodiscard]] Command build(const fs::path& containerfile, const std::string& base, bool may_pull,
+  [[nodiscard]] Command build(const fs::path& containerfile, const Environment& arguments, bool may_pull,
                               const std::string& as) const override {
-    if (!may_pull && base.empty()) {
+    if (!may_pull && !arguments.contains("BASE")) {
       fail(Fault::machine,
            "MOLRUN_OFFLINE is set, and Docker cannot be kept from pulling what " + containerfile.string() +
                " starts from",
            "give the image a 'base', or unset MOLRUN_OFFLINE");
     }
     Strings build{"build", "--force-rm", "--network=host", "--tag=" + as, "--file=" + containerfile.string()};
-    if (!base.empty()) build.push_back("--build-arg=BASE=" + base);
+    for (const auto& [name, value] : arguments) build.push_back(join({"--build-arg", name, value}, "="));
     build.push_back(containerfile.parent_path());
     return docker(build);
   }

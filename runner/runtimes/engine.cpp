@@ -10,16 +10,6 @@
 namespace molrun {
 namespace {
 
-// --mount takes a line of CSV, which unlike --volume can spell any path.
-std::string mount_option(const Mount& mount) {
-  const auto field = [](const std::string& text) {
-    if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-    return '"' + replace_all(text, "\"", "\"\"") + '"';
-  };
-  return "--mount=type=bind," + field("src=" + mount.source.string()) + "," +
-         field("dst=" + mount.target.string()) + (mount.read_only ? ",ro" : "");
-}
-
 Strings device_options(const Launch& launch) {
   const Devices devices = devices_of(launch.gpus, launch.root);
   Strings options;
@@ -49,7 +39,16 @@ Strings with_lease(const Launch& launch) {
 
 }  // namespace
 
+std::string mount_option(const Mount& mount) {
+  return "--mount=type=bind," + csv_field("src=" + mount.source.string()) + "," +
+         csv_field("dst=" + mount.target.string()) + (mount.read_only ? ",ro" : "");
+}
+
 Strings run_arguments(const Launch& launch, const Strings& own) {
+  if (is_parallel(launch.spread)) {
+    fail(Fault::usage, "Podman and Docker cannot run a step with several ranks or on several nodes",
+         "choose --runtime pyxis, enroot, apptainer or host");
+  }
   // --init, because a program that is pid 1 ignores SIGTERM. No log driver, because molrun keeps the log.
   Strings run{"run", "--rm", "--init", "--name=" + launch.name, "--pull=never", "--log-driver=none"};
   // Relabelling for SELinux would change shared storage for everyone, so labels are off instead.

@@ -5,6 +5,9 @@
 
 namespace molrun {
 
+// --mount takes a line of CSV, which unlike --volume can spell any path. Apptainer has it too.
+std::string mount_option(const Mount& mount);
+
 // "run" with its options, the engine's `own` among them; then the image and the command.
 Strings run_arguments(const Launch& launch, const Strings& own);
 

@@ -1,30 +1,14 @@
 #include "runtimes/host.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
 
 #include "host/cores.hpp"
 #include "host/visibility.hpp"
 #include "runtimes/host_setup.hpp"
+#include "runtimes/inside.hpp"
 
 namespace molrun {
 namespace {
-
-constexpr int setup_failed = 125;
-constexpr std::string_view setup_complaint = "molrun: the environment could not be set up";
-
-// The variables are set again afterwards, since a module may have changed them. Search paths are not, since
-// extending those is what it is for.
-std::string script_around(const Strings& setup, const Environment& env) {
-  Strings exports{"export"};
-  for (const auto& [name, value] : env) {
-    if (!name.ends_with("PATH")) exports.push_back(name + "=" + shell_quote(value));
-  }
-  // In a function, a sourced script does not take the step's arguments for its own.
-  return fmt::format(
-      R"(set_up() {{ {}; }}; set_up || {{ echo '{}' >&2; exit {}; }}; unset {}; {}; exec "$@")",
-      join(setup, " && "), setup_complaint, setup_failed, join(overruling_variables(env), " "),
-      join(exports, " "));
-}
 
 class Host final : public Runtime {
  public:
@@ -37,21 +21,18 @@ class Host final : public Runtime {
            "without a container, " + mount.source.string() + " cannot appear as " + mount.target.string(),
            "bind it at its own path, or choose a runtime with containers");
     }
-    Command command{.env = launch.command.env};
-    command.env.merge(showing_only(launch.gpus));
-    if (const Strings setup = script_for(launch.setup, launch.root, environment_).lines; !setup.empty()) {
-      command.argv = {"bash", "-c", script_around(setup, command.env), launch.name};
-    } else if (const Strings stray = stray_variables(command.env); !stray.empty()) {
-      command.argv = {"sh", "-c", fmt::format(R"(unset {}; exec "$@")", join(stray, " ")), launch.name};
+    Command command{srun_if_parallel(launch), launch.command.env};
+    const Strings setup = script_for(launch.setup, launch.root, environment_).lines;
+    if (is_parallel(launch.spread)) {
+      command.env.erase(step_variable);  // or the shell around it would wait for srun
+    } else {
+      command.env.merge(showing_only(launch.gpus));
     }
-    if (!launch.cpus.empty()) append(command.argv, {"taskset", "-c", format_ranges(launch.cpus)});
-    append(command.argv, launch.command.argv);
+    const bool needs_shell = !setup.empty() || is_parallel(launch.spread) || has_stray_variables(command.env);
+    if (!needs_shell && !launch.cpus.empty()) command.argv = {"taskset", "-c", format_ranges(launch.cpus)};
+    append(command.argv, needs_shell ? on_host(launch, setup) : launch.command.argv);
     return command;
   }
-
-  [[nodiscard]] Strings discard(const std::string& /*name*/) const override { return {}; }
-
-  [[nodiscard]] Strings reclaim(const fs::path& /*folder*/) const override { return {}; }
 
   void require_started(const std::string& /*program*/, int exit_code,
                        const std::string& output) const override {
@@ -77,18 +58,12 @@ class Host final : public Runtime {
                      "container"}};
   }
 
-  [[nodiscard]] Strings notes() const override { return {}; }
-
-  [[nodiscard]] ImageStore* images() override { return nullptr; }
-
  private:
   // The user's own, such as one that would filter the step's GPUs a second time.
-  [[nodiscard]] Strings stray_variables(const Environment& wanted) const {
-    Strings names = overruling_variables(wanted);
-    std::erase_if(names, [&](const std::string& name) {
-      return wanted.contains(name) || !environment_.contains(name);
+  [[nodiscard]] bool has_stray_variables(const Environment& wanted) const {
+    return std::ranges::any_of(overruling_variables(wanted), [&](const std::string& name) {
+      return environment_.contains(name) && !wanted.contains(name);
     });
-    return names;
   }
 
   Environment environment_;

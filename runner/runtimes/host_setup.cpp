@@ -13,23 +13,15 @@ std::string prepend(const std::string& name, const Strings& folders) {
   return fmt::format(R"(export {0}={1}"${{{0}:+:${0}}}")", name, shell_quote(join(folders, ":")));
 }
 
-// `module` is a shell function, which a shell that is no login shell has to be taught.
 void load_modules(SetupScript& script, const Strings& modules, const Environment& environment) {
-  Strings starts{"/etc/profile.d/modules.sh", "/etc/profile.d/lmod.sh", "/etc/profile.d/z00_lmod.sh"};
-  if (environment.contains("MODULESHOME")) {
-    starts.insert(starts.begin(), environment.at("MODULESHOME") + "/init/bash");
-  }
-  const auto start = std::ranges::find_if(starts, [](const std::string& file) { return is_present(file); });
-  if (start == starts.end()) {
+  if (!environment.contains("MODULESHOME") && matching_paths("/etc/profile.d/*mod*.sh").empty()) {
     script.problems.push_back(
         {"module " + modules.front() + " cannot be loaded: this machine has no module command",
          "run it on one of the site's machines, or set MODULESHOME"});
-  } else {
-    script.lines.push_back("{ source " + shell_quote(*start) + "; true; }");
   }
   Strings load{"module", "load"};
   append(load, modules);
-  script.lines.push_back(shell_line({load}));
+  append(script.lines, {define_module, shell_line({load})});
 }
 
 void select_rocm(SetupScript& script, const std::string& version, const fs::path& root) {
@@ -67,7 +59,9 @@ SetupScript script_for(const HostSetup& setup, const fs::path& root, const Envir
                           "conda activate " + shell_quote(setup.conda)});
   }
   if (!setup.venv.empty()) {
-    require(setup.venv / "bin", "name the folder of a Python or conda environment");
+    if (setup.uv.packages.empty()) {
+      require(setup.venv / "bin", "name the folder of a Python or conda environment");
+    }
     append(script.lines, {"unset PYTHONHOME", "export VIRTUAL_ENV=" + shell_quote(setup.venv.string()),
                           prepend("PATH", {setup.venv / "bin"})});
   }

@@ -8,6 +8,11 @@
 
 namespace molrun {
 
+// `module` is a shell function, which a shell that is no login shell has to be taught.
+inline constexpr const char* define_module =
+    R"(for init in "$MODULESHOME/init/bash" /etc/profile.d/{modules,lmod,z00_lmod}.sh; do )"
+    R"(if [ -r "$init" ]; then source "$init"; break; fi; done)";
+
 struct SetupScript {
   Strings lines;  // for bash, each of which must succeed
   std::vector<Problem> problems;

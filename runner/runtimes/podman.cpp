@@ -106,19 +106,13 @@ class Podman final : public Runtime, public ImageStore {
     return podman(plain_http ? Strings{"pull", "--tls-verify=false", reference} : Strings{"pull", reference});
   }
 
-  [[nodiscard]] Command tag(const std::string& reference, const std::string& as) const override {
-    return podman({"tag", reference, as});
-  }
+  [[nodiscard]] Command command(const Strings& arguments) const override { return podman(arguments); }
 
-  [[nodiscard]] Command import_tar(const fs::path& tar, const std::string& as) const override {
-    return podman({"import", tar, as});
-  }
-
-  [[nodiscard]] Command build(const fs::path& containerfile, const std::string& base, bool may_pull,
+  [[nodiscard]] Command build(const fs::path& containerfile, const Environment& arguments, bool may_pull,
                               const std::string& as) const override {
     Strings build{"build", "--layers=false", "--network=host", "--tag=" + as,
                   "--file=" + containerfile.string()};
-    if (!base.empty()) build.push_back("--build-arg=BASE=" + base);
+    for (const auto& [name, value] : arguments) build.push_back(join({"--build-arg", name, value}, "="));
     if (!may_pull) build.emplace_back("--pull-never");
     append(build, options(&Remedy::build_and_run));
     build.push_back(containerfile.parent_path());

@@ -13,22 +13,37 @@
 
 namespace molrun {
 
+// Every process of a step has this variable. Its value is the name of the step's container.
+inline constexpr const char* step_variable = "MOLRUN_STEP";
+
+// How srun starts a command's copies.
+struct Spread {
+  int nodes = 1;
+  int ranks = 1;  // on each node
+  int cpus = 0;   // of each node, for its ranks to share
+  std::string mpi;
+};
+
+inline bool is_parallel(const Spread& spread) { return spread.nodes * spread.ranks > 1; }
+
 struct Launch {
   Command command;
-  std::string name;  // of the container
-  std::string image;
+  std::string name;      // of the container
+  std::string image;     // a reference, or a file
+  std::string unpacked;  // the name of the run's own copy of it, for a runtime that makes one
   fs::path directory;
   std::vector<Mount> mounts;
   std::vector<Gpu> gpus;  // it sees no others
   std::vector<int> cpus;  // to pin it to, if any
   fs::path root = "/";    // where dev/ and opt/ are
   HostSetup setup;        // for where there is no image
+  Spread spread;
   bool network = false;
   bool interactive = false;  // reads molrun's stdin
   bool terminal = false;
 };
 
-// Where a runtime keeps images. The long jobs are returned as commands, for the caller to run and log.
+// Where Podman or Docker keeps images. The long jobs are returned as commands, for the caller to run and log.
 class ImageStore {
  public:
   virtual ~ImageStore() = default;
@@ -44,10 +59,11 @@ class ImageStore {
   [[nodiscard]] virtual std::optional<std::string> find(const std::string& reference) = 0;
 
   [[nodiscard]] virtual Command pull(const std::string& reference, bool plain_http) const = 0;
-  [[nodiscard]] virtual Command tag(const std::string& reference, const std::string& as) const = 0;
-  [[nodiscard]] virtual Command import_tar(const fs::path& tar, const std::string& as) const = 0;
-  [[nodiscard]] virtual Command build(const fs::path& containerfile, const std::string& base, bool may_pull,
-                                      const std::string& as) const = 0;
+  [[nodiscard]] virtual Command build(const fs::path& containerfile, const Environment& arguments,
+                                      bool may_pull, const std::string& as) const = 0;
+
+  // For what the two spell alike, such as tag, save and rmi.
+  [[nodiscard]] virtual Command command(const Strings& arguments) const = 0;
 
   // Finds options with which a container of this image starts, or fails with the fix.
   virtual void make_startable(const std::string& reference) = 0;
@@ -60,10 +76,10 @@ class Runtime {
   [[nodiscard]] virtual Command wrap(const Launch& launch) const = 0;
 
   // Removes what a launch left behind if it ended abruptly. Empty if nothing can be left.
-  [[nodiscard]] virtual Strings discard(const std::string& name) const = 0;
+  [[nodiscard]] virtual Strings discard(const std::string& /*name*/) const { return {}; }
 
   // Gives the user back the files below `folder` that a container made another's. Empty if none can be.
-  [[nodiscard]] virtual Strings reclaim(const fs::path& folder) const = 0;
+  [[nodiscard]] virtual Strings reclaim(const fs::path& /*folder*/) const { return {}; }
 
   // Fails if this ending, with `output` last, shows that the program never started.
   virtual void require_started(const std::string& program, int exit_code,
@@ -76,13 +92,28 @@ class Runtime {
   [[nodiscard]] virtual bool opens_any_device() const { return false; }
 
   // How it differs from its default set-up here, and why.
-  [[nodiscard]] virtual Strings notes() const = 0;
+  [[nodiscard]] virtual Strings notes() const { return {}; }
 
-  // Null if the runtime uses no images.
-  [[nodiscard]] virtual ImageStore* images() = 0;
+  // Null unless it keeps its images itself.
+  [[nodiscard]] virtual ImageStore* images() { return nullptr; }
+
+  // ".sqsh" or ".sif" if it starts from an image's file.
+  [[nodiscard]] virtual std::string image_extension() const { return ""; }
+
+  // What to run before a run's first step and after its last. The launch is spread over all its nodes.
+  [[nodiscard]] virtual std::vector<Command> unpack(const Launch& /*launch*/) const { return {}; }
+  [[nodiscard]] virtual std::vector<Command> clear(const Launch& /*launch*/) const { return {}; }
+
+  [[nodiscard]] virtual bool uses_srun(const Launch& launch) const { return is_parallel(launch.spread); }
 };
 
-inline Strings runtime_names() { return {"podman", "docker", "host"}; }
+inline bool uses_images(Runtime& runtime) {
+  return runtime.images() != nullptr || !runtime.image_extension().empty();
+}
+
+inline Strings runtime_names() { return {"podman", "docker", "apptainer", "enroot", "pyxis", "host"}; }
+
+bool is_installed_runtime(const std::string& name, const Environment& environment);
 
 std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment);
 

@@ -22,17 +22,33 @@ std::string digest_of_context(const Image& image) {
   }
   std::ranges::sort(parts);
   parts.push_back(image.containerfile.filename());
+  for (const auto& [name, value] : image.build_args) append(parts, {name, value});
   return digest_of(parts);
 }
 
 std::string stored_reference(const Image& image, const std::string& base) {
+  if (!image.file.empty()) return image.file;
   if (image.containerfile.empty() && image.bootstrap.empty()) return image.reference;
   const std::string context = image.containerfile.empty() ? "" : digest_of_context(image);
   const std::string digest = digest_of({image.reference, image.bootstrap, base, context});
-  return "localhost/molrun/" + lower_case(image.name) + ":" + digest.substr(0, 12);
+  return "localhost/molrun/" + slug_of(fs::path(image.name).filename()) + ":" + digest.substr(0, 12);
 }
 
 }  // namespace
+
+std::string slug_of(const std::string& text) {
+  std::string plain = lower_case(text.substr(0, 80));
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
+  return trim(plain).empty() ? "image" : join(words(plain), "-");
+}
+
+bool is_loopback_host(const std::string& host) {
+  const std::string name = split(host, ':').front();
+  in_addr address{};
+  return name == "localhost" || host.starts_with("[::1]") ||
+         (::inet_pton(AF_INET, name.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24U == 127);
+}
 
 ImageChain resolve_image(const Catalog& catalog, const Image& image) {
   ImageChain chain{{.image = image}};
@@ -55,12 +71,8 @@ bool is_from_catalog(const ImageChain& chain) {
 }
 
 bool is_on_loopback(const std::string& reference) {
-  if (!contains(reference, "/")) return false;
-  const std::string registry = split(reference, '/')[0];
-  if (registry.starts_with("localhost:") || registry.starts_with("[::1]")) return true;
-  in_addr address{};
-  return ::inet_pton(AF_INET, split(registry, ':')[0].c_str(), &address) == 1 &&
-         ntohl(address.s_addr) >> 24U == 127;
+  return contains(reference, "/") && !reference.starts_with("localhost/") &&
+         is_loopback_host(split(reference, '/')[0]);
 }
 
 bool is_offline(const Environment& environment) {

@@ -22,6 +22,12 @@ ImageChain resolve_image(const Catalog& catalog, const Image& image);
 
 bool is_from_catalog(const ImageChain& chain);
 
+// Only what every registry and file system allows in a name.
+std::string slug_of(const std::string& text);
+
+// HOST or HOST:PORT.
+bool is_loopback_host(const std::string& host);
+
 // Whether the reference names a registry on this machine.
 bool is_on_loopback(const std::string& reference);
 

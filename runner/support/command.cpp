@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "support/files.hpp"
+
 namespace molrun {
 namespace {
 
@@ -32,6 +34,10 @@ std::string shell_line(const Command& command) {
 std::string variable(const Environment& environment, const std::string& name) {
   const auto found = environment.find(name);
   return found == environment.end() ? "" : found->second;
+}
+
+bool has_program(const Environment& environment, const std::string& name) {
+  return find_program(name, variable(environment, "PATH")).has_value();
 }
 
 bool is_variable_name(std::string_view name) {

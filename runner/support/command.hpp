@@ -25,6 +25,9 @@ std::string shell_line(const Command& command);
 // The variable's value; empty if it is not set.
 std::string variable(const Environment& environment, const std::string& name);
 
+// Whether the program is on the environment's PATH.
+bool has_program(const Environment& environment, const std::string& name);
+
 bool is_variable_name(std::string_view name);
 
 }  // namespace molrun

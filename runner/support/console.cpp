@@ -1,14 +1,17 @@
 #include "support/console.hpp"
 
+#include <poll.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 
 #include "support/process.hpp"
+#include "support/signals.hpp"
 #include "support/text.hpp"
 
 namespace molrun {
@@ -44,6 +47,15 @@ void say(const std::string& message) { log(spdlog::level::info, message); }
 void warn(const std::string& message) { log(spdlog::level::warn, message); }
 
 void complain(const Problem& problem) { log(spdlog::level::err, format_problem(problem)); }
+
+bool confirm(const std::string& question) {
+  if (::isatty(STDIN_FILENO) != 1 || ::isatty(STDERR_FILENO) != 1) return false;
+  std::fputs(printable(question + " [y/N] ").c_str(), stderr);
+  for (pollfd input{.fd = STDIN_FILENO, .events = POLLIN}; ::poll(&input, 1, 100) == 0;) throw_if_stopped();
+  std::array<char, 16> answer{};
+  return std::fgets(answer.data(), answer.size(), stdin) != nullptr &&
+         is_one_of(lower_case(trim(answer.data())), {"y", "yes"});
+}
 
 std::string format_problem(const Problem& problem) {
   std::string text = problem.message;

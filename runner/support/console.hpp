@@ -13,6 +13,9 @@ void say(const std::string& message);
 void warn(const std::string& message);
 void complain(const Problem& problem);
 
+// Asks on the terminal; false if there is none.
+bool confirm(const std::string& question);
+
 // For where one thing that cannot be read must not hide the others.
 template <typename Read>
 void or_warn(const Read& read) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -229,6 +230,39 @@ bool claim_folder(const fs::path& folder, const std::string& file, std::string_v
   make_folders(draft.path());
   write_new(draft.path() / file, content);
   return draft.try_publish();
+}
+
+void remove_tree(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(fs::symlink_status(path, ignored))) {
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, ignored);
+    for (const fs::path& inner : fs::directory_iterator(path, ignored)) remove_tree(inner);
+  }
+  fs::remove(path, ignored);
+}
+
+std::int64_t bytes_in(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_regular_file(path, ignored)) return static_cast<std::int64_t>(fs::file_size(path));
+  std::int64_t bytes = 0;
+  for (const fs::path& inner : fs::directory_iterator(path, ignored)) {
+    if (!fs::is_symlink(inner)) bytes += bytes_in(inner);
+  }
+  return bytes;
+}
+
+std::vector<fs::path> matching_paths(const std::string& pattern) {
+  glob_t matches{};
+  std::vector<fs::path> paths;
+  if (::glob(pattern.c_str(), 0, nullptr, &matches) == 0) {
+    paths.assign(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  }
+  ::globfree(&matches);
+  return paths;
+}
+
+WorkFolder::WorkFolder(const fs::path& parent) : path_(parent / (draft_prefix + random_hex(12))) {
+  make_folders(path_);
 }
 
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path) {

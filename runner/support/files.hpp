@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace molrun {
 
@@ -65,12 +66,35 @@ void write_file(const fs::path& path, std::string_view content);
 void copy_read_only(const fs::path& from, const fs::path& to);
 void write_link(const fs::path& link, const fs::path& target);
 
+// As far as it can, read-only folders included. It follows no link.
+void remove_tree(const fs::path& path);
+
+// Of the file, or of all files below the folder.
+std::int64_t bytes_in(const fs::path& path);
+
 // Whether this is, or lies in, what one of those left when it was killed.
 bool is_draft(const fs::path& path);
 
 // Creates `folder` with one file in it. Of several processes that try, exactly one succeeds, and no
 // reader ever sees the folder empty.
 bool claim_folder(const fs::path& folder, const std::string& file, std::string_view content);
+
+// The paths that a shell pattern matches, sorted.
+std::vector<fs::path> matching_paths(const std::string& pattern);
+
+// A folder for work in progress. It goes with this object.
+class WorkFolder {
+ public:
+  explicit WorkFolder(const fs::path& parent);
+  WorkFolder(const WorkFolder&) = delete;
+  WorkFolder& operator=(const WorkFolder&) = delete;
+  ~WorkFolder() { remove_tree(path_); }
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
 
 // The program that `name` means on this search path.
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path);

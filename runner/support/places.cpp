@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "support/error.hpp"
+#include "support/process.hpp"
 
 namespace molrun {
 
@@ -21,6 +22,12 @@ fs::path home_folder(const Environment& environment) {
 fs::path xdg_folder(const Environment& environment, const std::string& name, const fs::path& fallback) {
   const fs::path folder = variable(environment, name);
   return folder.is_absolute() ? folder : home_folder(environment) / fallback;
+}
+
+fs::path installed_folder() {
+  const fs::path bin = fs::read_symlink(own_program).parent_path();
+  const fs::path in_build_tree = bin / "catalog";
+  return is_present(in_build_tree) ? in_build_tree : bin.parent_path() / "share/molrun";
 }
 
 Places user_places(const Environment& environment) {

@@ -15,6 +15,9 @@ struct Places {
 // Below MOLRUN_HOME if that is set, or else the XDG folders.
 Places user_places(const Environment& environment);
 
+// What came with molrun: its catalog, and libexec/.
+fs::path installed_folder();
+
 inline fs::path config_file(const Environment& environment) {
   return user_places(environment).config / "config.yaml";
 }

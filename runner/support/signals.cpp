@@ -23,7 +23,7 @@ int take_signal(const sigset_t& signals, Milliseconds timeout) {
 void hold_signals() {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGCHLD}) sigaddset(&signals, signal);
+  for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGCHLD}) sigaddset(&signals, signal);
   struct sigaction hang_up {};
   sigaction(SIGHUP, nullptr, &hang_up);
   if (hang_up.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
@@ -38,10 +38,14 @@ void pause_or_stop(Milliseconds timeout) {
   if (const int signal = wait_for_signal(timeout)) throw Stopped(signal);
 }
 
-void throw_if_stopped() {
+int wait_for_stop(Milliseconds timeout) {
   sigset_t signals = held_signals();
-  sigdelset(&signals, SIGCHLD);  // left for whoever waits for a child
-  if (const int signal = take_signal(signals, Milliseconds(0))) throw Stopped(signal);
+  sigdelset(&signals, SIGCHLD);
+  return take_signal(signals, timeout);
+}
+
+void throw_if_stopped() {
+  if (const int signal = wait_for_stop(Milliseconds(0))) throw Stopped(signal);
 }
 
 std::string signal_name(int signal) {

@@ -15,12 +15,15 @@ struct Stopped : std::exception {
   int signal;
 };
 
-// From here on SIGINT, SIGTERM, SIGQUIT and SIGHUP (unless under nohup) do not end the process.
+// From here on SIGINT, SIGTERM, SIGQUIT, SIGUSR1 and SIGHUP (unless under nohup) do not end the process.
 void hold_signals();
 
 // Waits until a child changes state or the time is up, and returns 0, or until a held signal arrives,
 // and returns its number.
 int wait_for_signal(Milliseconds timeout);
+
+// As wait_for_signal, but it leaves children to others.
+int wait_for_stop(Milliseconds timeout);
 
 // As wait_for_signal, but a held signal throws Stopped.
 void pause_or_stop(Milliseconds timeout);

@@ -140,12 +140,26 @@ std::string suggest(std::string_view word, const Strings& known) {
   return "choose from: " + join(known, ", ");
 }
 
+std::string csv_field(const std::string& text) {
+  return text.find_first_of(",\"\r\n") == std::string::npos ? text
+                                                            : '"' + replace_all(text, "\"", "\"\"") + '"';
+}
+
 std::string count_of(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string gibibytes(std::int64_t bytes) {
   return fmt::format("{:.1f} GiB", static_cast<double>(bytes) / (1 << 30));
+}
+
+std::string format_bytes(std::int64_t bytes) {
+  auto size = static_cast<double>(bytes);
+  for (const char* unit : {"B", "kB", "MB", "GB"}) {
+    if (size < 999.5) return fmt::format("{:.3g} {}", size, unit);
+    size /= 1000;
+  }
+  return fmt::format("{:.1f} TB", size);
 }
 
 bool is_utf8(std::string_view text) {

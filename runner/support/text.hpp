@@ -28,11 +28,17 @@ std::optional<double> parse_number(std::string_view text);
 // A hint for a word that is not among `known`: the nearest one if any is near, or else all of them.
 std::string suggest(std::string_view word, const Strings& known);
 
+// In quotes if it has to be.
+std::string csv_field(const std::string& text);
+
 // "1 step", "2 steps".
 std::string count_of(std::int64_t count, std::string_view noun);
 
 // "1.5 GiB"
 std::string gibibytes(std::int64_t bytes);
+
+// "640 kB", "1.5 GB"
+std::string format_bytes(std::int64_t bytes);
 
 bool is_utf8(std::string_view text);
 

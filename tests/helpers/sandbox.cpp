@@ -13,15 +13,22 @@ Sandbox::Sandbox()
           {"MOLRUN_OFFLINE", "1"},
           {"MOLRUN_PATH", ""},
           {"MOLRUN_SITE", "local"},
+          {"SLURM_CONF", path() / "no-slurm.conf"},
+          
+          {"ENROOT_DATA_PATH", path() / "enroot"},
+          {"ENROOT_CACHE_PATH", path() / "enroot-cache"},
           {"MOLRUN_LEASE_DIR", path() / "leases"},
           {"DOCKER_HOST", "unix://" + (path() / "docker.sock").string()}},
       launcher{build_folder() / "molrun"} {
-  make_folders(build_folder() / "test-images");
-  write_link(path() / "home/podman", build_folder() / "test-images");
+  for (const char* store : {"podman", "images"}) {
+    make_folders(build_folder() / "test-stores" / store);
+    write_link(path() / "home" / store, build_folder() / "test-stores" / store);
+  }
 }
 
 Command Sandbox::command(const Strings& argv) const {
-  Strings inside{"env", "--chdir=" + path().string()};
+  Strings inside = gateway;
+  append(inside, {"env", "--chdir=" + path().string()});
   append(inside, argv);
   return {inside, env};
 }

@@ -8,8 +8,8 @@ namespace molrun {
 
 class Sandbox : public Scratch {
  public:
-  // Runs, leases, Docker's socket and what is known of Podman are private to the sandbox. Images are not:
-  // where molrun keeps a store of its own, all sandboxes share one.
+  // Runs, leases, Docker's socket, Slurm and what is known of Podman are private to the sandbox. Images are
+  // not: where molrun keeps a store of its own, all sandboxes share one.
   Sandbox();
 
   // The command for any program, in the sandbox and with its variables.
@@ -27,6 +27,7 @@ class Sandbox : public Scratch {
   }
 
   Environment env;
+  Strings gateway;   // what leads to the machine that commands run on, if not this one
   Strings launcher;  // what starts molrun; its last word is the program
 
  private:

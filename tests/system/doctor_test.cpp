@@ -33,7 +33,7 @@ class Doctor : public InPodman {
 
 TEST_F(Doctor, StartsEachRuntimeAndPassesItAGpu) {
   use_runtime("docker");
-  if (IsSkipped() || HasFailure()) return;
+  if (cannot_go_on()) return;
   use_gpus(2);
   EXPECT_THAT(findings(0), AllOf(has("ok podman: started a container"), has("ok docker: started a container"),
                                  has("ok docker: passed GPU 0"), has("ok host: started"),

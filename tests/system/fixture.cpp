@@ -57,6 +57,14 @@ Strings SystemTest::leftovers(const std::string& folder) {
 void SystemTest::use_runtime(const std::string& name) {
   runtime = name;
   if (name == "host") return;
+  // No distribution has these two, so not even CI needs them.
+  if (is_one_of(name, {"enroot", "pyxis"}) && !is_installed("enroot")) GTEST_SKIP() << "needs Enroot";
+  if (name == "pyxis") {
+    if (!own_environment().contains("CLUSTER_PYXIS")) GTEST_SKIP() << "needs Pyxis, named by CLUSTER_PYXIS";
+    use_cluster();
+    if (!cannot_go_on()) enter_allocation({"--cpus-per-task=4"});
+    return;
+  }
   NEED(is_installed(name), name);
   if (name != "docker") return;
   NEED(::geteuid() == 0 && is_installed("dockerd"), "root, and dockerd");
@@ -81,7 +89,43 @@ void SystemTest::serve_docker() {
   ASSERT_TRUE(exits(0, molrun({"exec", "debian", "--runtime", "docker", "--", "true"})));
 }
 
+void SystemTest::take_variables(const fs::path& file, const std::string& expression) {
+  const Pattern wanted(expression, Pattern::Use::match);
+  for (const std::string& line : split(read(file), '\0')) {
+    if (wanted.matches(line)) env[split(line, '=').front()] = line.substr(line.find('=') + 1);
+  }
+}
+
+void SystemTest::use_cluster(const std::string& conf) {
+  NEED(::geteuid() == 0 && is_installed("slurmctld"), "root, and Slurm");
+  Command cluster = command(
+      {source_folder() / "scripts/cluster", "sh", "-c",
+       R"(env -0 > login.env; echo $$ > draft; mv draft login.pid; exec tail --pid="$0" -s 0.2 -f /dev/null)",
+       std::to_string(::getpid())});
+  cluster.env["CLUSTER_CONF"] = conf;
+  const File log(path() / "cluster.log", O_WRONLY | O_CREAT);
+  ASSERT_TRUE(wait_for_file(
+      cluster_.emplace(cluster,
+                       SpawnOptions{.out = log.descriptor(), .err = log.descriptor(), .orphan_signal = 0}),
+      "login.pid"))
+      << read("cluster.log");
+  take_variables("login.env", "^(CLUSTER|MODULEPATH|PATH|SLURM_CONF)=");
+  gateway = {"nsenter", "--net", "--uts", "--mount", "--target", std::string(trim(read("login.pid")))};
+}
+
+void SystemTest::enter_allocation(const Strings& options) {
+  Strings sbatch{"sbatch", "--output=/dev/null", "--wrap=env -0 > draft; mv draft job.env; sleep 3600"};
+  append(sbatch, options);
+  ASSERT_TRUE(exits(0, capture(command(sbatch))));
+  ASSERT_TRUE(wait_for_file(cluster_.value(), "job.env"));
+  take_variables("job.env", "^(SLURMD?_|ROCR_|MOLRUN_SYSROOT=)");
+}
+
 void SystemTest::TearDown() {
+  if (cluster_ && !gateway.empty()) {
+    ::kill(std::stoi(gateway.back()), SIGTERM);
+    cluster_->wait();
+  }
   if (!docker_daemon_) return;
   docker_daemon_->signal(SIGTERM);
   docker_daemon_->wait();

@@ -31,8 +31,18 @@ class SystemTest : public testing::Test, public Sandbox {
   // Processes and containers that the run's steps have left.
   Strings leftovers(const std::string& folder = "out");
 
-  // Makes it the fixture's runtime. For docker, a daemon listens on the sandbox's socket.
+  // Makes it the fixture's runtime. For docker, a daemon listens on the sandbox's socket. For pyxis,
+  // molrun is in an allocation.
   void use_runtime(const std::string& name);
+
+  // From here on commands run on the login node of scripts/cluster. `conf` is added to its slurm.conf.
+  void use_cluster(const std::string& conf = "");
+
+  // As a shell on the node would be, after `salloc` with these options.
+  void enter_allocation(const Strings& options);
+
+  // For after those, which may have skipped the test.
+  static bool cannot_go_on() { return IsSkipped() || HasFatalFailure(); }
 
   // Makes root/ the machine that molrun sees, with so many MI100 and their device files.
   void use_gpus(int count, unsigned group = 0);
@@ -48,7 +58,10 @@ class SystemTest : public testing::Test, public Sandbox {
  private:
   void serve_docker();
 
+  void take_variables(const fs::path& file, const std::string& expression);
+
   std::optional<Process> docker_daemon_;
+  std::optional<Process> cluster_;
 };
 
 class InPodman : public SystemTest {
@@ -67,4 +80,4 @@ class InEachRuntime : public SystemTest, public testing::WithParamInterface<std:
 #define IN_RUNTIMES(Suite, ...)                                     \
   INSTANTIATE_TEST_SUITE_P(In, Suite, testing::Values(__VA_ARGS__), \
                            [](const auto& test) { return test.param; })
-#define IN_EACH_RUNTIME(Suite) IN_RUNTIMES(Suite, "host", "podman", "docker")
+#define IN_EACH_RUNTIME(Suite) IN_RUNTIMES(Suite, "host", "podman", "docker", "apptainer", "enroot", "pyxis")

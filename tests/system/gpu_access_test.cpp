@@ -10,15 +10,17 @@ namespace {
 
 class GpuAccess : public InEachRuntime {
  protected:
+  [[nodiscard]] bool filters_devices() const { return is_one_of(runtime, {"podman", "docker"}); }
+
   // What the step sees, as "DEVICE FILES | VISIBILITY VARIABLES".
   std::string seen_with(const Strings& options) {
     recipe(
-        R"(steps: [{name: a, run: [sh, -c, 'echo $(ls /dev/kfd /dev/dri/* 2>/dev/null) "|" $(env | grep _VISIBLE_DEV | sort)']}])");
+        R"(steps: [{name: a, run: [sh, -c, 'echo $(ls /dev/kfd /dev/dri/* 2>/dev/null) "|" $(env | grep _VISIBLE_DEV | grep -v ^NVIDIA | sort)']}])");
     fs::remove_all(path() / "out");
     EXPECT_TRUE(exits(0, run(options)));
     EXPECT_THAT(status().steps.at(0).argv, Not(Contains("--privileged")));
     const std::string seen(trim(read("out/logs/a.log")));
-    return runtime == "host" ? seen.substr(seen.find('|')) : seen;
+    return filters_devices() ? seen : seen.substr(seen.find('|'));
   }
 };
 IN_EACH_RUNTIME(GpuAccess);
@@ -27,13 +29,14 @@ TEST_P(GpuAccess, ExactlyTheGrantedOnesAreSeenThroughOneFilter) {
   use_gpus(4);
   env["ROCR_VISIBLE_DEVICES"] = "1,2,3";
   env["HIP_VISIBLE_DEVICES"] = "0,2";
-  const bool on_host = runtime == "host";
+  const bool on_host = !filters_devices();
   EXPECT_EQ(seen_with({"--gpus", "2"}),
             on_host ? "| ROCR_VISIBLE_DEVICES=1,3" : "/dev/dri/renderD129 /dev/dri/renderD131 /dev/kfd |");
   EXPECT_EQ(seen_with({}), on_host ? "| CUDA_VISIBLE_DEVICES= ROCR_VISIBLE_DEVICES=" : "|");
 }
 
 TEST_P(GpuAccess, AStepKeepsToItsCpus) {
+  if (runtime == "pyxis") GTEST_SKIP() << "in a job, Slurm binds the CPUs";
   recipe(
       "steps: [{name: a, run: [sh, -c, 'grep Cpus_allowed_list /proc/self/status; echo $OMP_NUM_THREADS']}]");
   ASSERT_TRUE(exits(0, run({"--cpus", "1"})));
@@ -66,7 +69,7 @@ TEST_F(GpuRequests, WithoutOneARunExitsWithThreeAndSaysWhy) {
 
 TEST_F(GpuRequests, TheirGroupOpensThemInDockerAndItsLackIsNamedOnTheHost) {
   use_runtime("docker");
-  if (IsSkipped() || HasFailure()) return;
+  if (cannot_go_on()) return;
   use_gpus(1, 61044);
   recipe("steps: [{name: a, run: [sh, -c, 'exec 3<>/dev/kfd 4<>/dev/dri/renderD128; touch made']}]");
   become(61001);

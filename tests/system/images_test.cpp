@@ -1,65 +1,13 @@
 // Getting images, and getting Podman to start them.
-#include <arpa/inet.h>
-#include <fcntl.h>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/hash.hpp"
-#include "system/fixture.hpp"
+#include "system/images_fixture.hpp"
 
 namespace molrun {
 namespace {
-
-// A loopback port that refuses connections for as long as the object lives.
-class ReservedPort {
- public:
-  ReservedPort() {
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    auto* generic = reinterpret_cast<sockaddr*>(&address);
-    EXPECT_EQ(::bind(socket_, generic, size), 0);
-    ::getsockname(socket_, generic, &size);
-    address_ = "127.0.0.1:" + std::to_string(ntohs(address.sin_port));
-  }
-  ReservedPort(const ReservedPort&) = delete;
-  ReservedPort& operator=(const ReservedPort&) = delete;
-  ~ReservedPort() { ::close(socket_); }
-
-  [[nodiscard]] const std::string& address() const { return address_; }
-
- private:
-  int socket_ = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  std::string address_;
-};
-
-class Images : public InPodman {
- protected:
-  void SetUp() override {
-    InPodman::SetUp();
-    recipe("steps: [{name: a, run: [touch, made]}]");
-  }
-
-  // Podman with the options that molrun gave it in a run.
-  Output podman_as_in(const std::string& folder, const Strings& args) {
-    const Strings argv = status(folder).steps.at(0).argv;
-    Strings call(argv.begin(), std::ranges::find(argv, "run"));
-    append(call, args);
-    return capture(command(call));
-  }
-
-  void remove_image_of(const std::string& folder) {
-    EXPECT_TRUE(exits(0, podman_as_in(folder, {"rmi", status(folder).image.reference})));
-  }
-
-  // An image in the user's catalog that no earlier test can have built.
-  void define_image(const std::string& instructions) {
-    write("home/containers/mine/image.yaml",
-          "format: 1\nname: mine\ncontainerfile: Containerfile\nbase: debian");
-    write("home/containers/mine/Containerfile",
-          "ARG BASE\nFROM $BASE\nRUN echo " + random_hex(12) + " > /nonce\n" + instructions);
-  }
-};
 
 TEST_F(Images, TwoRunsThatStartTogetherBuildOnce) {
   define_image("RUN sleep 2\nUSER 1234\nENTRYPOINT [\"false\"]");
@@ -119,23 +67,14 @@ TEST_F(Images, OfflineRefusesAPull) {
 }
 
 TEST_F(Images, ArePulledFromARegistry) {
-  NEED(is_installed("docker-registry"), "docker-registry");
-  const std::string address = ReservedPort().address();
-  write("registry.yml",
-        "version: 0.1\nstorage: {filesystem: {rootdirectory: layers}}\nhttp: {addr: '" + address + "'}");
-  const File log(path() / "registry.log", O_WRONLY | O_CREAT);
-  Process registry(command({"docker-registry", "serve", "registry.yml"}),
-                   {.out = log.descriptor(), .err = log.descriptor()});
-  ASSERT_TRUE(eventually([&] { return contains(read("registry.log"), "listening on") || registry.poll(); }));
-
-  const std::string reference = address + "/base:1";
+  serve_registry();
+  if (cannot_go_on()) return;
+  const std::string reference = registry + "/base:1";
   ASSERT_TRUE(exits(0, run()));
   ASSERT_TRUE(
       exits(0, podman_as_in("out", {"push", "--tls-verify=false", status().image.reference, reference})));
   write("home/containers/pulled.yaml", "format: 1\nname: pulled\nreference: " + reference);
   const Output output = molrun({"run", "r.yaml", "--image", "pulled", "--out", "pulled"});
-  registry.signal(SIGTERM);
-  registry.wait();
   EXPECT_TRUE(exits(0, output));
   EXPECT_THAT(output.err, HasSubstr("pulling " + reference));
   EXPECT_EQ(status("pulled").image.id, status().image.id);
@@ -155,7 +94,7 @@ TEST_F(Images, AreBootstrappedWhereNoRegistryAnswersAndTheUserOwnsTheOutputs) {
     user = account->pw_uid;
     ASSERT_TRUE(
         exits(0, capture({{"cmake", "--install", build_folder(), "--prefix", path() / "installed"}})));
-    fs::remove(path() / "home/podman");
+    for (const char* store : {"home/podman", "home/images"}) fs::remove(path() / store);
     ASSERT_TRUE(exits(0, capture({{"chown", "-R", name, path()}})));
     env["HOME"] = account->pw_dir;
     env["XDG_RUNTIME_DIR"] = "/run/user/0";  // as after su

@@ -57,7 +57,7 @@ class Leases : public SystemTest {
 TEST_F(Leases, ThirtyRunsOfFourUsersNeverShareAGpuWhoeverIsKilled) {
   NEED_SAMPLES();
   use_runtime("docker");
-  if (IsSkipped() || HasFailure()) return;
+  if (cannot_go_on()) return;
   unpack_capture("kfd-mi210", path() / "root");
   env["MOLRUN_SYSROOT"] = path() / "root";
   add_devices(path() / "root", 8);

@@ -78,6 +78,7 @@ Benchmark read_benchmark(const WorkContext& context) {
   }
   if (const Input* input = find_named(context.facts.inputs, "tpr")) {
     bench.tpr = input->path;
+    if (!input->absent_dataset.empty()) return bench;
     at_place(input->source, [&] {
       const TprHeader header = parse_tpr_header(input->head, input->bytes);
       require_readable(header, context.facts.results);
@@ -107,7 +108,9 @@ std::optional<int> wished_threads(const WorkContext& context) {
 
 Layout layout_for(const Benchmark& bench, const WorkContext& context, bool thread_mpi) {
   LayoutWish wish{context.cpus, bench.atoms, count_in(context.params, "ranks"), wished_threads(context)};
-  if (!thread_mpi) {
+  if (context.nodes > 1) {
+    wish.atoms /= context.nodes;
+  } else if (!thread_mpi) {
     if (wish.ranks > 1) {
       fail(Fault::usage, "--ranks: this GROMACS has no thread-MPI, so it cannot start ranks by itself",
            "leave --ranks out, or use a thread-MPI build");
@@ -132,16 +135,18 @@ Strings mdrun_command(const Benchmark& bench, const Layout& layout, bool thread_
 
 void plan_gromacs_bench(const WorkContext& context, Work& work) {
   const Facts& facts = context.facts;
-  const Benchmark bench = read_benchmark(context);
+  Benchmark bench = read_benchmark(context);
   // Until the version step has told, the usual build is assumed.
-  const bool thread_mpi =
-      told_by_gromacs(facts.results, "mpi_library").value_or("thread_mpi") == "thread_mpi";
+  bool thread_mpi = told_by_gromacs(facts.results, "mpi_library").value_or("thread_mpi") == "thread_mpi";
+  // Thread-MPI cannot leave its node. A build with an MPI library is installed beside it under this name.
+  if (context.nodes > 1 && std::exchange(thread_mpi, false)) bench.gmx += "_mpi";
   const Layout layout = layout_for(bench, context, thread_mpi);
   // mdrun pins from the first CPU on, whatever the affinity mask says, and so would other runs.
-  const bool pin = layout.ranks * layout.threads == facts.machine.cpus;
-  const std::string shape = count_of(layout.ranks, "rank") + " of " + count_of(layout.threads, "thread");
+  const bool pin = context.nodes == 1 && layout.ranks * layout.threads == facts.machine.cpus;
+  const std::string shape = count_of(std::int64_t{layout.ranks} * context.nodes, "rank") + " of " +
+                            count_of(layout.threads, "thread");
   work.notes.push_back(fmt::format("{} for {} atoms on {}, {}", shape, bench.atoms,
-                                   count_of(context.cpus, "CPU"),
+                                   count_of(std::int64_t{context.cpus} * context.nodes, "CPU"),
                                    pin ? "pinned" : "not pinned since they are not the whole machine"));
 
   const bool awaits_version =
@@ -160,6 +165,8 @@ void plan_gromacs_bench(const WorkContext& context, Work& work) {
               .inputs = {"tpr"},
               .is_timing = true,
               .cpus = context.cpus,  // all of them, so that repeats do not disturb each other
+              .nodes = context.nodes,
+              .ranks = thread_mpi ? 1 : layout.ranks,
               .outputs = {log},
               .progress = {{Pattern(R"(step (\d+))"), static_cast<double>(bench.steps)}},
               .read_result = [log, warmup = bench.warmup](

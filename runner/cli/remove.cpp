@@ -1,0 +1,47 @@
+// molrun remove
+#include "cli/commands.hpp"
+#include "cli/json_output.hpp"
+#include "cli/output.hpp"
+#include "cli/settings.hpp"
+#include "report/terminal.hpp"
+
+namespace molrun {
+
+int remove_command(const Strings& args, const World& world) {
+  const Arguments arguments = parse_arguments(
+      {.synopsis = "molrun remove image|dataset NAME",
+       .description = "Remove your copies of an image or a dataset, by a name that molrun list shows.",
+       .options = store_options(),
+       .examples = {"molrun remove image pytorch@rocm6.3", "molrun remove dataset benchPEP"},
+       .fewest_operands = 2,
+       .most_operands = 2},
+      args);
+  const std::string& kind = arguments.operands[0];
+  const std::string& name = arguments.operands[1];
+  if (!is_one_of(kind, {"image", "dataset"})) {
+    fail(Fault::usage, "cannot remove '" + kind + "'", suggest(kind, {"image", "dataset"}));
+  }
+  const std::vector<Holding> holdings =
+      read_holdings(kind == "image" ? Kind::image : Kind::dataset, arguments, world);
+  Table removed{.header = {"removed", "size", "place"}};
+  std::string others;
+  for (const Holding& holding : holdings) {
+    if (holding.name != name) continue;
+    if (holding.remove) {
+      holding.remove();
+      removed.rows.push_back({name, format_bytes(holding.bytes), holding.place});
+    } else {
+      others = holding.place;
+    }
+  }
+  if (removed.rows.empty() && !others.empty()) {
+    fail(Fault::usage, others + " is not a copy of yours", "ask its owner to remove it");
+  }
+  if (removed.rows.empty()) {
+    fail(Fault::usage, "no " + kind + " '" + name + "' is stored here", suggest(name, names_of(holdings)));
+  }
+  print(arguments.flag("json") ? table_json("removed", removed) : render_table(removed));
+  return 0;
+}
+
+}  // namespace molrun

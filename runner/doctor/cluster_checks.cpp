@@ -1,0 +1,38 @@
+// Whether jobs can be submitted from here.
+#include "doctor/doctor.hpp"
+#include "host/slurm.hpp"
+#include "plan/cluster_fit.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+
+void check_cluster(const Patient& patient, Findings& findings) {
+  const Environment& environment = patient.world.environment;
+  if (!is_remote(patient.request, environment)) return;
+  for (const Problem& problem : submission_problems(patient.request, environment)) {
+    findings.push_back({"Slurm", Health::failed, problem});
+  }
+  if (!has_slurm(environment)) return;
+
+  const std::string partition = variable(patient.request.slurm.values, "partition");
+  const std::vector<NodeGroup> nodes = in_partition(ask_sinfo(environment), partition);
+  const std::string where = partition.empty() ? "the default partition" : "partition " + partition;
+  if (nodes.empty()) {
+    findings.push_back({"Slurm",
+                        Health::failed,
+                        {"sinfo shows no node in " + where,
+                         "check that the controller is up, and that this is the site's login node"}});
+    return;
+  }
+  findings.push_back(
+      {"Slurm", Health::ok, {where + " has nodes; to check their GPUs, run molrun doctor in an allocation"}});
+  Request request = patient.request;
+  learn_cluster(request, environment);
+  for (const fs::path& path : {fs::read_symlink(own_program), data_folder(request, environment)}) {
+    const auto problem = why_unseen(path, "move it to shared storage", request, patient.root);
+    findings.push_back({"Slurm", problem ? Health::failed : Health::ok,
+                        problem.value_or(Problem{"the nodes see " + path.string()})});
+  }
+}
+
+}  // namespace molrun

@@ -1,0 +1,106 @@
+#include "execution/provision.hpp"
+
+#include <set>
+
+#include "plan/inputs.hpp"
+#include "plan/sweep.hpp"
+#include "store/datasets.hpp"
+#include "store/image_files.hpp"
+#include "store/images.hpp"
+#include "store/python.hpp"
+#include "support/console.hpp"
+#include "support/places.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+namespace {
+
+template <typename Work>
+auto diagnosed(const Catalog& catalog, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(error.fault(), diagnose(error.problem(), error.problem().excerpt, catalog.signatures()));
+  }
+}
+
+// Podman's store is one user's, and often one node's, so a cluster shares a copy for it to load.
+std::string provide_to_engine(ImageStore& engine, const Equipment& equipment, const Environment& environment,
+                              Chores& chores) {
+  const ImageChain& chain = equipment.image;
+  const fs::path copy = image_file(chain.front(), ".tar", equipment.depot);
+  if (equipment.is_remote) {
+    return id_of_image_file(provide_image_file(chain, ".tar", equipment.depot, &engine, environment, chores));
+  }
+  if (is_present(copy) && engine.find(chain.front().reference) != id_of_image_file(copy)) {
+    say("loading image " + chain.front().image.name + " from " + copy.string());
+    for (const Strings& arguments :
+         {Strings{"load", "--input", copy},
+          Strings{"tag", split(id_of_image_file(copy), ':').back(), chain.front().reference}}) {
+      if (chores.run("loading the image", engine.command(arguments)) != 0) {
+        chores.give_up("load " + copy.string(), "remove it with molrun remove, and run again");
+      }
+    }
+  }
+  return provide_image(chain, engine, environment, chores);
+}
+
+}  // namespace
+
+std::optional<std::string> provide_software(Equipment& equipment, const Request& request, const World& world,
+                                            const fs::path& log) {
+  return diagnosed(world.catalog, [&]() -> std::optional<std::string> {
+    Chores chores(log);
+    if (!request.storage.empty()) make_folders(cache_folder(request));
+    provide_venv(equipment.setup, request.env, world.environment, chores);
+    if (equipment.image.empty() || !equipment.image_is_settled) return std::nullopt;
+    Runtime& runtime = *equipment.runtime;
+    if (ImageStore* engine = runtime.images()) {
+      return provide_to_engine(*engine, equipment, world.environment, chores);
+    }
+    equipment.image_file = provide_image_file(equipment.image, runtime.image_extension(), equipment.depot,
+                                              nullptr, world.environment, chores);
+    return id_of_image_file(equipment.image_file);
+  });
+}
+
+void provide_datasets(Task& task, const World& world, bool agreed) {
+  std::set<std::string> absent;
+  const auto note = [&](const Task& each) {
+    for (const Input& input : each.facts.inputs) absent.insert(input.absent_dataset);
+  };
+  note(task);
+  plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& /*plan*/) { note(point); });
+  absent.erase("");
+  if (absent.empty()) return;
+  Chores chores(user_places(world.environment).cache / "datasets.log");
+  for (const std::string& name : absent) {
+    diagnosed(world.catalog, [&] {
+      download_dataset(world.catalog.dataset(name), task.equipment.depot, agreed, world.environment, chores);
+    });
+  }
+  task.facts.inputs = locate_inputs(task.request, task.recipe, task.facts.folder, world);
+}
+
+UnpackedImage::UnpackedImage(const Runtime& runtime, const Launch& launch, const Catalog& catalog,
+                             const fs::path& log)
+    : clearing_(runtime.clear(launch)) {
+  Chores chores(log);
+  try {
+    for (const Command& command : runtime.unpack(launch)) {
+      if (chores.run("unpacking the image", command) == 0) continue;
+      diagnosed(catalog, [&] {
+        chores.give_up("unpack " + launch.image, "show this to the machine's administrator");
+      });
+    }
+  } catch (const std::exception&) {
+    clear();
+    throw;
+  }
+}
+
+void UnpackedImage::clear() const {
+  for (const Command& command : clearing_) or_warn([&] { capture(command); });
+}
+
+}  // namespace molrun

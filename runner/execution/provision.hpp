@@ -1,0 +1,31 @@
+// Getting what a task runs with and on: its image or environment, and its datasets.
+#pragma once
+
+#include "plan/task.hpp"
+
+namespace molrun {
+
+// Returns the image's id, if there is an image. For a run that is to be submitted, it goes where the nodes
+// find it. The output of the programs that this takes goes to `log`.
+std::optional<std::string> provide_software(Equipment& equipment, const Request& request, const World& world,
+                                            const fs::path& log);
+
+// Downloads those that the task, or any point of its sweep, lacks. Unless `agreed`, it asks before a large
+// one.
+void provide_datasets(Task& task, const World& world, bool agreed);
+
+// The runtime's own copy of an image, for as long as this object lives.
+class UnpackedImage {
+ public:
+  UnpackedImage(const Runtime& runtime, const Launch& launch, const Catalog& catalog, const fs::path& log);
+  UnpackedImage(const UnpackedImage&) = delete;
+  UnpackedImage& operator=(const UnpackedImage&) = delete;
+  ~UnpackedImage() { clear(); }
+
+ private:
+  void clear() const;
+
+  std::vector<Command> clearing_;
+};
+
+}  // namespace molrun

@@ -1,0 +1,173 @@
+#include "plan/cluster_fit.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "host/file_systems.hpp"
+#include "host/gpu_models.hpp"
+#include "host/slurm.hpp"
+#include "support/places.hpp"
+
+namespace molrun {
+namespace {
+
+// For a job without a GPU, where neither the user nor the site says.
+constexpr int usual_cpus = 8;
+
+void require_features(const Request& request) {
+  const Strings& known = request.cluster.features;
+  std::string constraint = variable(request.slurm.values, "constraint");
+  std::ranges::replace_if(
+      constraint,
+      [](char letter) {
+        return contains("&|,[]()", {&letter, 1});
+      },
+      ' ');
+  for (const std::string& word : words(constraint)) {
+    const std::string feature = split(word, '*').front();
+    if (known.empty() || is_one_of(feature, known)) continue;
+    fail(Fault::usage,
+         fmt::format("--constraint: the nodes of {} have no feature '{}'", request.site, feature),
+         "choose from: " + join(known, ", "));
+  }
+}
+
+void require_at_most(const char* noun, std::optional<int> asked, int most, const std::string& where,
+                     const std::string& fix) {
+  if (most > 0 && asked > most) {
+    fail(Fault::usage, fmt::format("{} asked for, but {} has {}", count_of(*asked, noun), where, most),
+         "ask for fewer" + fix);
+  }
+}
+
+// A constraint that splits the cards multiplies what Slurm counts as GPUs.
+int gpus_on_node(const Request& request) {
+  const std::string constraint = variable(request.slurm.values, "constraint");
+  const int parts = contains(constraint, "cpx")   ? 8
+                    : contains(constraint, "qpx") ? 4
+                    : contains(constraint, "dpx") ? 2
+                                                  : 1;
+  return parts * request.cluster.gpus_per_node;
+}
+
+}  // namespace
+
+void learn_cluster(Request& request, const Environment& environment) {
+  Cluster& cluster = request.cluster;
+  const std::vector<NodeGroup> all = ask_sinfo(environment);
+  std::vector<NodeGroup> groups = in_partition(all, variable(request.slurm.values, "partition"));
+  if (groups.empty() && !all.empty() && cluster.cpus_per_node == 0) {
+    Strings names;
+    for (const NodeGroup& group : all) {
+      if (!is_one_of(group.partition, names)) names.push_back(group.partition);
+    }
+    fail(Fault::usage,
+         request.slurm.values.contains("partition")
+             ? "this cluster has no partition '" + request.slurm.values.at("partition") + "'"
+             : "this cluster has no default partition",
+         "give --partition one of: " + join(names, ", "));
+  }
+  if (groups.empty()) return;
+  if (std::ranges::all_of(groups, [](const NodeGroup& group) {
+        return is_one_of(group.host, {"localhost", split(host_name(), '.').front()});
+      })) {
+    request.shared.emplace_back("/");
+  }
+  if (cluster.max_array == 0 && !request.sweep.empty()) cluster.max_array = ask_max_array(environment);
+  if (cluster.cpus_per_node > 0) return;
+
+  const NodeGroup& largest = *std::ranges::max_element(
+      groups, {}, [](const NodeGroup& group) { return std::pair(group.gpus, group.cpus); });
+  cluster.gpus_per_node = largest.gpus;
+  cluster.cpus_per_node = std::ranges::max(groups, {}, &NodeGroup::cpus).cpus;
+  Strings models;
+  for (const NodeGroup& group : groups) {
+    Strings labels = group.features;
+    labels.insert(labels.begin(), group.gpu_type);
+    if (group.gpus > 0) models.push_back(model_among(labels));
+    for (const std::string& feature : group.features) {
+      if (!is_one_of(feature, cluster.features)) cluster.features.push_back(feature);
+    }
+  }
+  if (request.site_gpu.empty() && !models.empty() &&
+      std::ranges::count(models, models.front()) == std::ssize(models)) {
+    request.site_gpu = models.front();
+  }
+}
+
+void require_possible(const Request& request) {
+  const Cluster& cluster = request.cluster;
+  require_features(request);
+  const std::string node = "a node of " + request.site;
+  require_at_most("GPU", request.gpus, gpus_on_node(request), node,
+                  "; --gpus counts for each of the --nodes");
+  require_at_most("CPU", request.cpus, cluster.cpus_per_node, node,
+                  "; --cpus counts for each of the --nodes");
+  const int gpus = request.gpus.value_or(0);
+  require_at_most("CPU", request.cpus, gpus * cluster.cpus_per_gpu, "a job with " + count_of(gpus, "GPU"),
+                  ", or for more GPUs");
+  const std::string account = variable(request.slurm.values, "account");
+  if (!account.empty() && !cluster.account_pattern.empty() &&
+      ::fnmatch(cluster.account_pattern.c_str(), account.c_str(), FNM_CASEFOLD) != 0) {
+    fail(Fault::usage, fmt::format("--account: '{}' is no account of {}", account, request.site),
+         "there they have the form " + replace_all(cluster.account_pattern, "*", "NAME"));
+  }
+}
+
+Machine compute_node(const Request& request) {
+  const Cluster& cluster = request.cluster;
+  const int gpus = request.gpus.value_or(0);
+  int cpus = std::max(1, gpus) * (cluster.cpus_per_gpu > 0 ? cluster.cpus_per_gpu : usual_cpus);
+  if (cluster.cpus_per_node > 0) {
+    if (gpus > 0 && cluster.cpus_per_gpu == 0 && cluster.gpus_per_node > 0) {
+      cpus = std::max(1, cluster.cpus_per_node * gpus / gpus_on_node(request));
+    }
+    cpus = request.slurm.exclusive ? cluster.cpus_per_node : std::min(cpus, cluster.cpus_per_node);
+  }
+  return {.cpus = cluster.cpus_per_node, .usable_cpus = request.cpus.value_or(cpus)};
+}
+
+int billed_gpus(const Request& request, int used, int cpus) {
+  const Cluster& cluster = request.cluster;
+  if (!cluster.needs_gpu) return used;
+  return std::max(
+      {used, 1, cluster.cpus_per_gpu > 0 ? (cpus + cluster.cpus_per_gpu - 1) / cluster.cpus_per_gpu : 0});
+}
+
+std::vector<Problem> submission_problems(const Request& request, const Environment& environment) {
+  std::vector<Problem> problems;
+  if (const std::string& pattern = request.cluster.account_pattern;
+      !pattern.empty() && !request.slurm.values.contains("account")) {
+    const std::string form = replace_all(pattern, "*", "NAME");
+    problems.push_back(
+        {request.site + " bills each job to an account, and none is given",
+         fmt::format("add --account {}; or once, in {}: sites: {{{}: {{slurm: {{account: {}}}}}}}", form,
+                     config_file(environment).string(), request.site, form)});
+  }
+  if (!has_slurm(environment)) {
+    problems.push_back(
+        {"there is no Slurm on this machine", "log in to the cluster, or run here with --site local"});
+  }
+  return problems;
+}
+
+std::optional<Problem> why_unseen(const fs::path& path, const std::string& fix, const Request& request,
+                                  const fs::path& root) {
+  std::error_code ignored;
+  const fs::path real = fs::weakly_canonical(path, ignored);
+  const auto holds = [&](const fs::path& folder) {
+    return is_within(path, folder) || is_within(real, folder);
+  };
+  const FileSystem system = file_system_of(path, root);
+  // What an administrator installs is taken to be on every node.
+  if (is_on_network(system) || std::ranges::any_of(request.shared, holds) || is_within(real, "/usr") ||
+      is_within(real, "/opt")) {
+    return std::nullopt;
+  }
+  return Problem{path.string() + " is on this machine's own disk, which the nodes do not see",
+                 fix + "; or, if they do see it, list its folder under 'shared' in your configuration"};
+}
+
+}  // namespace molrun

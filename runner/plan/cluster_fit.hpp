@@ -1,0 +1,29 @@
+// Holding a request against what a cluster has, on a login node that has none of it.
+#pragma once
+
+#include "host/machine.hpp"
+#include "plan/request.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+
+// Fills in from sinfo what the site's profile leaves open.
+void learn_cluster(Request& request, const Environment& environment);
+
+// Fails if no job could ever have it.
+void require_possible(const Request& request);
+
+// A node, as far as the request's jobs have it.
+Machine compute_node(const Request& request);
+
+// Those that a job is billed for, even if it uses fewer.
+int billed_gpus(const Request& request, int used, int cpus);
+
+// What keeps it from being submitted here.
+std::vector<Problem> submission_problems(const Request& request, const Environment& environment);
+
+// Nothing if the nodes see the path. `root` is where proc/ is.
+std::optional<Problem> why_unseen(const fs::path& path, const std::string& fix, const Request& request,
+                                  const fs::path& root);
+
+}  // namespace molrun

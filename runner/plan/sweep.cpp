@@ -1,0 +1,145 @@
+#include "plan/sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "plan/inputs.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr std::int64_t most_points = 100'000;
+
+struct Resource {
+  std::string name;
+  std::optional<int> Request::*count;
+  int fewest;
+};
+
+const std::vector<Resource>& resources() {
+  static const std::vector<Resource> all{
+      {"gpus", &Request::gpus, 0}, {"cpus", &Request::cpus, 1}, {"nodes", &Request::nodes, 1}};
+  return all;
+}
+
+[[noreturn]] void reject_size() {
+  fail(Fault::usage, fmt::format("--sweep: that is over {} points", most_points),
+       "split it into several sweeps");
+}
+
+void append_values(Strings& values, const std::string& item) {
+  if (!Pattern(R"(^-?\d{1,15}\.\.-?\d{1,15}$)", Pattern::Use::match).matches(item)) {
+    return values.push_back(item);
+  }
+  const std::int64_t first = std::stoll(item);
+  const std::int64_t last = std::stoll(item.substr(item.find("..") + 2));
+  if (last < first) fail(Fault::usage, "--sweep: " + item + " is empty", "write the smaller number first");
+  if (last - first >= most_points) reject_size();
+  for (std::int64_t value = first; value <= last; ++value) values.push_back(std::to_string(value));
+}
+
+void complete_axis(Axis& axis, const Recipe& recipe, const Strings& datasets) {
+  const Param* param = find_named(recipe.params, axis.name);
+  if (param == nullptr) param = find_named(recipe.params, replace_all(axis.name, "-", "_"));
+  const Resource* resource = find_named(resources(), axis.name);
+  if (param == nullptr && resource == nullptr) {
+    Strings known = names_of(recipe.params);
+    append(known, names_of(resources()));
+    fail(Fault::usage, fmt::format("{} has no parameter '{}'", recipe.name, axis.name),
+         suggest(axis.name, known));
+  }
+  const Param rule =
+      param != nullptr
+          ? *param
+          : Param{.name = axis.name, .type = ParamType::integer, .min = resource->fewest, .max = most_gpus};
+  axis.name = rule.name;
+  for (std::string& text : axis.values) {
+    parse_value(rule, text);
+    if (is_path(rule) && (is_present(text) || !is_one_of(text, datasets))) text = absolute_path(text);
+  }
+}
+
+}  // namespace
+
+Axis parse_axis(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals + 1 == text.size()) {
+    fail(Fault::usage, "--sweep: '" + text + "' has no values", "write --sweep NAME=A,B,C or NAME=1..10");
+  }
+  Axis axis{.name = text.substr(0, equals)};
+  for (const std::string& item : split(text.substr(equals + 1), ',')) append_values(axis.values, item);
+  return axis;
+}
+
+void complete_sweep(Request& request, const Recipe& recipe, const Strings& datasets) {
+  std::int64_t points = 1;
+  for (Axis& axis : request.sweep) {
+    at_place("--sweep " + axis.name, [&] { complete_axis(axis, recipe, datasets); });
+    if ((points *= std::ssize(axis.values)) > most_points) reject_size();
+    if (std::ranges::count(request.sweep, axis.name, &Axis::name) > 1 || request.params.contains(axis.name)) {
+      fail(Fault::usage, "--sweep: '" + axis.name + "' is given twice", "put all its values in one --sweep");
+    }
+  }
+}
+
+int count_points(const Request& request) {
+  int points = request.sweep.empty() ? 0 : 1;
+  for (const Axis& axis : request.sweep) points *= static_cast<int>(axis.values.size());
+  return points;
+}
+
+std::map<std::string, std::string> values_at(const Request& request, int point) {
+  std::map<std::string, std::string> values;
+  auto rest = static_cast<std::size_t>(point);
+  for (auto axis = request.sweep.rbegin(); axis != request.sweep.rend(); ++axis) {
+    values[axis->name] = axis->values[rest % axis->values.size()];
+    rest /= axis->values.size();
+  }
+  return values;
+}
+
+Request at_point(Request request, const Recipe& recipe, int point) {
+  for (const auto& [name, text] : values_at(request, point)) {
+    if (find_named(recipe.params, name) != nullptr) {
+      request.params[name] = text;
+    } else {
+      request.*find_named(resources(), name)->count = std::stoi(text);
+    }
+  }
+  request.sweep.clear();
+  return request;
+}
+
+fs::path point_folder(const fs::path& sweep_folder, int point) {
+  return sweep_folder / "points" / std::to_string(point);
+}
+
+void plan_points(const Task& sweep, const World& world,
+                 const std::function<void(int, const Task&, const Plan&)>& visit) {
+  const Strings datasets = keys_of(world.catalog.entries(Kind::dataset));
+  std::map<Strings, Task> tasks;  // by the values of the resources
+  for (int point = 0; point < count_points(sweep.asked); ++point) {
+    const auto values = values_at(sweep.asked, point);
+    const fs::path folder = point_folder(sweep.facts.folder, point);
+    Strings key;
+    for (const auto& [name, text] : values) {
+      key.push_back(find_named(sweep.recipe.params, name) != nullptr ? "" : text);
+    }
+    at_place(fmt::format("point {}", point), [&] {
+      if (!tasks.contains(key)) {
+        tasks.emplace(key, survey(at_point(sweep.asked, sweep.recipe, point), sweep.recipe, folder, world));
+      }
+      Task& task = tasks.at(key);
+      for (const auto& [name, text] : values) {
+        if (find_named(task.recipe.params, name) != nullptr) task.request.params[name] = text;
+      }
+      complete_params(task.request, task.recipe, datasets);
+      task.facts.folder = folder;
+      task.facts.inputs = locate_inputs(task.request, task.recipe, folder, world);
+      visit(point, task, make_plan(task));
+    });
+  }
+}
+
+}  // namespace molrun

@@ -1,0 +1,28 @@
+// A sweep is one run for each combination of its axes' values. Those are its points.
+#pragma once
+
+#include <functional>
+
+#include "plan/plan.hpp"
+
+namespace molrun {
+
+// Reads the text of --sweep: NAME=A,B,C, where a value may be a range such as 1..10.
+Axis parse_axis(const std::string& text);
+
+// Checks the axes against the recipe, and makes their paths absolute.
+void complete_sweep(Request& request, const Recipe& recipe, const Strings& datasets);
+
+int count_points(const Request& request);  // 0 without a sweep
+
+// The last axis changes fastest.
+std::map<std::string, std::string> values_at(const Request& request, int point);
+Request at_point(Request request, const Recipe& recipe, int point);
+
+fs::path point_folder(const fs::path& sweep_folder, int point);
+
+// Plans each point. Those with the same resources share one look at the machine.
+void plan_points(const Task& sweep, const World& world,
+                 const std::function<void(int, const Task&, const Plan&)>& visit);
+
+}  // namespace molrun

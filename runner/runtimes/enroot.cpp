@@ -1,0 +1,108 @@
+#include "runtimes/enroot.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "runtimes/inside.hpp"
+#include "support/places.hpp"
+
+namespace molrun {
+namespace {
+
+std::string fstab_field(const fs::path& path) {
+  std::string field;
+  for (const char letter : path.string()) {
+    field += contains(" \t\n\\", {&letter, 1}) ? fmt::format("\\{:03o}", static_cast<int>(letter))
+                                               : std::string(1, letter);
+  }
+  return field;
+}
+
+std::vector<Command> here_then_elsewhere(const Launch& launch, const Strings& argv,
+                                         const Environment& environment) {
+  std::vector<Command> commands{{argv, enroot_variables(launch, environment)}};
+  if (launch.spread.nodes == 1) return commands;
+  commands.push_back({srun_for(on_each_node(launch, argv)), commands.front().env});
+  append(commands.back().argv, argv);
+  return commands;
+}
+
+// It could start straight from the file, through FUSE. But that is often closed to users, and its helpers
+// would be stopped along with the step, before the checkpoint is written.
+class Enroot final : public Runtime {
+ public:
+  explicit Enroot(Environment environment) : environment_(std::move(environment)) {}
+
+  [[nodiscard]] Command wrap(const Launch& launch) const override {
+    Command command{srun_if_parallel(launch), enroot_variables(launch, environment_)};
+    Strings fstab;
+    for (const Mount& mount : outermost_first(launch.mounts)) {
+      fstab.push_back(join({fstab_field(mount.source), fstab_field(mount.target), "none",
+                            mount.read_only ? "x-create=auto,rbind,ro" : "x-create=auto,rbind"},
+                           " "));
+    }
+    command.env["MOLRUN_MOUNTS"] = join(fstab, "\n");
+    if (is_parallel(launch.spread)) command.env["MOLRUN_RANKS"] = "several";
+    append(command.argv,
+           {"enroot", "start", "--conf", installed_folder() / "libexec/enroot.sh", launch.unpacked});
+    append(command.argv, inside_container(launch));
+    return command;
+  }
+
+  [[nodiscard]] std::vector<Command> unpack(const Launch& launch) const override {
+    std::vector<Command> commands =
+        here_then_elsewhere(launch,
+                            {"sh", "-c", R"(enroot list | grep -qx "$0" || enroot create --name "$0" "$1")",
+                             launch.unpacked, launch.image},
+                            environment_);
+    commands.front().argv = {"enroot", "create", "--force", "--name", launch.unpacked, launch.image};
+    return commands;
+  }
+
+  [[nodiscard]] std::vector<Command> clear(const Launch& launch) const override {
+    return remove_unpacked(launch, launch.unpacked, environment_);
+  }
+
+  void require_started(const std::string& program, int exit_code, const std::string& output) const override {
+    require_started_inside("Enroot", {"[ERROR] ", "enroot-"}, program, exit_code, output);
+  }
+
+  [[nodiscard]] std::vector<Problem> problems(const Launch& /*launch*/) const override {
+    if (has_program(environment_, "enroot")) return {};
+    return {{"Enroot is not installed", "ask an administrator for it, or choose another --runtime"}};
+  }
+
+  [[nodiscard]] std::string image_extension() const override { return ".sqsh"; }
+
+ private:
+  Environment environment_;
+};
+
+}  // namespace
+
+Environment enroot_variables(const Launch& launch, const Environment& environment) {
+  const bool has_nvidia = !launch.gpus.empty() && launch.gpus.front().vendor == Vendor::nvidia;
+  // A login shell would reset the image's PATH. Images set NVIDIA's variable, for which Enroot needs NVIDIA's
+  // tools.
+  Environment variables{{"NVIDIA_VISIBLE_DEVICES", has_nvidia ? "all" : "void"}};
+  for (const char* option : {"LOGIN_SHELL", "MOUNT_HOME", "REMAP_ROOT", "RESTRICT_DEV", "ROOTFS_WRITABLE"}) {
+    variables[std::string("ENROOT_") + option] = "n";
+  }
+  // A batch job has no runtime folder.
+  if (::access(variable(environment, "XDG_RUNTIME_DIR").c_str(), W_OK) != 0) {
+    variables["XDG_RUNTIME_DIR"] = fmt::format("/tmp/molrun-run-{}", ::geteuid());
+  }
+  return variables;
+}
+
+std::vector<Command> remove_unpacked(const Launch& launch, const std::string& name,
+                                     const Environment& environment) {
+  return here_then_elsewhere(launch, {"sh", "-c", R"(enroot remove --force "$0" || true)", name},
+                             environment);
+}
+
+std::unique_ptr<Runtime> make_enroot_runtime(const Environment& environment) {
+  return std::make_unique<Enroot>(environment);
+}
+
+}  // namespace molrun

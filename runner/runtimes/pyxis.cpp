@@ -1,0 +1,86 @@
+#include "runtimes/pyxis.hpp"
+
+#include "runtimes/enroot.hpp"
+#include "runtimes/inside.hpp"
+
+namespace molrun {
+namespace {
+
+// Pyxis splits its option at commas and colons, and writes the rest between a shell's double quotes.
+std::string spell(const fs::path& path) {
+  if (const std::size_t at = path.string().find_first_of(",:\"$`\\\t\r\n"); at != std::string::npos) {
+    fail(Fault::usage,
+         "Pyxis cannot bind " + path.string() + ", which has " + shell_quote(path.string().substr(at, 1)) +
+             " in it",
+         "rename it, or use --runtime enroot, which can");
+  }
+  return path;
+}
+
+class Pyxis final : public Runtime {
+ public:
+  explicit Pyxis(Environment environment) : environment_(std::move(environment)) {}
+
+  [[nodiscard]] Command wrap(const Launch& launch) const override {
+    Command command{srun_for(launch), enroot_variables(launch, environment_)};
+    Strings mounts;
+    for (const Mount& mount : outermost_first(launch.mounts)) {
+      mounts.push_back(spell(mount.source) + ":" + spell(mount.target) + (mount.read_only ? ":ro" : ""));
+    }
+    // The name makes it unpack the image once a job. Only the exported variables reach the container, and
+    // only those in --container-env win over the image's.
+    append(command.argv, {"--export=HOME," + join(keys_of(command.env), ","),
+                          "--container-image=" + launch.image, "--container-name=" + launch.unpacked,
+                          "--container-mounts=" + join(mounts, ","), "--container-workdir=/",
+                          "--container-env=NVIDIA_VISIBLE_DEVICES,ROCR_VISIBLE_DEVICES,CUDA_VISIBLE_DEVICES",
+                          "--container-readonly", "--no-container-entrypoint", "--no-container-mount-home",
+                          "--no-container-remap-root"});
+    if (launch.spread.nodes == 1 && environment_.contains("SLURMD_NODENAME")) {
+      command.argv.push_back("--nodelist=" +
+                             environment_.at("SLURMD_NODENAME"));  // whose GPUs molrun has seen
+    }
+    append(command.argv, inside_container(launch));
+    return command;
+  }
+
+  // Or steps that start together would each begin to.
+  [[nodiscard]] std::vector<Command> unpack(const Launch& launch) const override {
+    const Launch everywhere = on_each_node(launch, {"true"});
+    Launch here = everywhere;
+    here.spread.nodes = 1;
+    return launch.spread.nodes == 1 ? std::vector{wrap(here)} : std::vector{wrap(here), wrap(everywhere)};
+  }
+
+  [[nodiscard]] std::vector<Command> clear(const Launch& launch) const override {
+    return remove_unpacked(launch, "pyxis_" + launch.unpacked, environment_);
+  }
+
+  void require_started(const std::string& program, int exit_code, const std::string& output) const override {
+    require_started_inside("Pyxis", {"slurmstepd: error: pyxis:", "srun: unrecognized option"}, program,
+                           exit_code, output);
+  }
+
+  [[nodiscard]] std::vector<Problem> problems(const Launch& launch) const override {
+    std::ignore = wrap(launch);
+    if (!is_installed_) is_installed_ = is_installed_runtime("pyxis", environment_);
+    if (*is_installed_) return {};
+    return {
+        {"there is no srun with Pyxis here", "log in to a cluster that has it, or choose another --runtime"}};
+  }
+
+  [[nodiscard]] std::string image_extension() const override { return ".sqsh"; }
+
+  [[nodiscard]] bool uses_srun(const Launch& /*launch*/) const override { return true; }
+
+ private:
+  Environment environment_;
+  mutable std::optional<bool> is_installed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runtime> make_pyxis_runtime(const Environment& environment) {
+  return std::make_unique<Pyxis>(environment);
+}
+
+}  // namespace molrun

@@ -1,0 +1,163 @@
+#include "schedulers/scheduler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "execution/provision.hpp"
+#include "execution/stopping.hpp"
+#include "plan/sweep.hpp"
+#include "schedulers/detach.hpp"
+#include "schedulers/sessions.hpp"
+#include "schedulers/slurm/control.hpp"
+#include "schedulers/slurm/observation.hpp"
+#include "schedulers/slurm/submission.hpp"
+#include "schedulers/sweeps.hpp"
+#include "support/console.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+void require_feasible(Task& task, const World& world) {
+  hold_signals();
+  const auto require = [&](const Task& each, const Plan& plan) {
+    const auto problems = find_problems(each, plan);
+    if (!problems.empty()) throw Error(Fault::machine, problems.front());
+  };
+  if (task.asked.sweep.empty()) require(task, make_plan(task));
+  const Task* checked = nullptr;
+  plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& plan) {
+    if (std::exchange(checked, &point) != &point) require(point, plan);
+  });
+  if (const auto& allocation = task.equipment.allocation;
+      allocation && task.request.nodes > allocation->nodes) {
+    fail(Fault::machine,
+         fmt::format("--nodes {}: this allocation has {}", *task.request.nodes, allocation->nodes),
+         "ask for fewer, or leave the allocation so that molrun submits a job");
+  }
+  if (task.equipment.is_remote) require_acceptable(task, world);
+  for (const std::string& warning : task.equipment.warnings) warn(warning);
+  provide_datasets(task, world, false);
+}
+
+// `claim` makes the session this process's, or fails.
+Outcome begin(Task& task, Session& session, const World& world, bool detach,
+              const std::function<void()>& claim) {
+  std::optional<Detachment> detachment;
+  if (detach && !task.equipment.is_remote) {
+    warn_of_logout(task.request.runtime);
+    if (detachment.emplace().is_parent()) return {session.run.read()};
+  }
+  open_session(session.record, task);
+  session.record.jobs.clear();
+  session.record.submitted = false;
+  claim();
+  if (task.equipment.is_remote) {
+    const Outcome submission = see_through(session, [&] {
+      announce(session, world);
+      submit(task, session, world);
+    });
+    return detach || !is_live(submission.record.status) ? submission : follow(session.run);
+  }
+  return see_through(session, [&] {
+    announce(session, world);
+    if (detachment) detachment->get_under_way(session.run.detached_log());
+    task.asked.sweep.empty() ? run_steps(task, session, world) : run_points(task, session, world);
+  });
+}
+
+[[noreturn]] void reject_elsewhere(const Record& record, const std::string& otherwise) {
+  fail(Fault::usage, fmt::format("run {} is marked as running on {}", record.id, record.process.host),
+       "log in there" + otherwise);
+}
+
+void cancel_process(const Record& record) {
+  if (liveness(record.process) == Liveness::on_another_host) reject_elsewhere(record, " to cancel it");
+  if (::kill(record.process.pid, SIGTERM) != 0 && errno == EPERM) {
+    fail(Fault::usage, "run " + record.id + " belongs to another user", "ask them to cancel it");
+  }
+  ::kill(record.process.pid, SIGCONT);  // after Ctrl-Z it would never answer
+  say("cancelling: steps get time to write a checkpoint");
+  while (liveness(record.process) == Liveness::alive) pause_or_stop(Milliseconds(50));
+}
+
+}  // namespace
+
+Outcome start_run(const std::string& id, Task task, const World& world, bool detach) {
+  const RunFolder run(task.facts.folder);
+  run.require_unused();
+  require_feasible(task, world);
+  Session session = first_session(id, task);
+  return begin(task, session, world, detach, [&] {
+    if (!run.claim_session(session.number, session.record)) run.require_unused();  // another was quicker
+    say("run " + id + " in " + run.path().string());
+  });
+}
+
+Outcome resume_run(const RunFolder& run, const World& world, const Resumption& resumption) {
+  observe(run);
+  const int last_session = run.last_session();
+  const Record before = run.read();
+  const auto reject_busy = [&] {
+    fail(Fault::usage, "run " + before.id + " is still running",
+         "follow it with molrun logs --follow, or stop it with molrun cancel");
+  };
+  if (is_live(before.status)) {
+    if (before.submitted ? !resumption.force : liveness(before.process) != Liveness::on_another_host) {
+      reject_busy();
+    }
+    if (!resumption.force) reject_elsewhere(before, "; or, if you know that it has ended, add --force");
+  }
+
+  Request request = before.request;
+  request.slurm = resumption.slurm;
+  fill_in(request.slurm, before.request.slurm);
+  Task task = survey(request, reload_recipe(request, run.path()), run.path(), world);
+  require_feasible(task, world);
+  if (task.equipment.is_remote) withdraw_jobs(run, before);
+  Session session{.run = run,
+                  .number = std::max(last_session, before.jobs.empty() ? 0 : run.last_session()) + 1,
+                  .record = before};
+  return begin(task, session, world, resumption.detach, [&] {
+    if (!run.claim_session(session.number, session.record)) reject_busy();
+    say("resuming run " + before.id + " in " + run.path().string());
+  });
+}
+
+Record observe(const RunFolder& run) {
+  Record record = run.read();
+  if (record.submitted) return observe_jobs(run);
+  if (record.status != Status::succeeded && !record.points.empty()) read_points(record);
+  return record;
+}
+
+Record Watcher::look() {
+  Record record = run_.read();
+  if (!record.submitted && record.points.empty()) return record;
+  // A job that ends in good order says so in the folder, which costs the controller nothing.
+  if (!last_ || age_.seconds() >= next_question_ || !is_live(record.status)) {
+    next_question_ = age_.seconds() + std::clamp(age_.seconds() / 4, 2.0, 30.0);
+    return last_.emplace(observe(run_));
+  }
+  return record.points.empty() && record.status == Status::running ? record : *last_;
+}
+
+Record cancel_run(const RunFolder& run) {
+  const Record record = observe(run);
+  hold_signals();
+  if (!is_live(record.status)) {
+    say(fmt::format("run {} has already ended: {}", record.id, to_text(record.status)));
+    if (!record.jobs.empty()) withdraw_jobs(run, record);
+    if (record.status != Status::interrupted || !record.jobs.empty()) return record;
+  } else if (!record.submitted) {
+    cancel_process(record);
+  }
+  if (!run.read().jobs.empty()) return cancel_jobs(run);
+  if (run.read().status == Status::interrupted) settle_all(run);
+  run.publish();
+  return observe(run);
+}
+
+}  // namespace molrun

@@ -1,0 +1,34 @@
+// The course of a session, which is the same on this machine and in a job.
+#pragma once
+
+#include "execution/executor.hpp"
+#include "schedulers/scheduler.hpp"
+
+namespace molrun {
+
+// It has yet to be claimed.
+Session first_session(const std::string& id, const Task& task);
+
+void open_session(Record& record, const Task& task);
+
+// Makes it the record of this task, with no step done.
+void describe_task(const Task& task, Record& record);
+
+// Enters the run in the user's index.
+void announce(const Session& session, const World& world);
+
+void settle_all(const RunFolder& run);
+
+// Brings the run's copies of the inputs up to date, and returns whether anything that steps read has changed.
+bool take_inputs(const Task& task, Session& session);
+
+// With `is_frozen`, the inputs stay as they were when the run was submitted.
+void run_steps(Task& task, Session& session, const World& world, Turn turn = {}, bool is_frozen = false);
+
+// Does the work, and records how that ended. Unless it leaves the run queued, the run has then ended too.
+Outcome see_through(Session& session, const std::function<void()>& work);
+
+// The request and the recipe as they were when the run was submitted, from its own copies.
+std::pair<Request, Recipe> frozen_request(const Record& record);
+
+}  // namespace molrun

@@ -1,0 +1,163 @@
+#include "schedulers/slurm/client.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "host/slurm.hpp"
+#include "support/console.hpp"
+#include "support/excerpt.hpp"
+#include "support/pattern.hpp"
+#include "support/process.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr double patience_seconds = 900;
+
+bool is_away(const std::string& complaint) {
+  return Pattern(
+             "(?i)unable to contact|timed out|connection (refused|reset|failure)|zero bytes|transport "
+             "endpoint|standby|temporarily|communication",
+             Pattern::Use::match)
+      .matches(complaint);
+}
+
+// Without the user's own defaults for the command, which could hide a job or change the output.
+Output ask_slurm(const Strings& argv) {
+  Strings clean{"env"};
+  for (const std::string& name : keys_of(own_environment())) {
+    if (name.starts_with("SQUEUE_") || name.starts_with("SACCT_")) append(clean, {"-u", name});
+  }
+  append(clean, argv);
+  return capture({clean, {{"SLURM_TIME_FORMAT", "%s"}}});
+}
+
+// Lines of ID|STATE|REASON|END|NAME, where the id may be 123_7, or 123_[8-9] for tasks that never started.
+std::vector<QueueEntry> parse_entries(const std::string& text) {
+  std::vector<QueueEntry> entries;
+  for (const std::string& line : split(text, '\n')) {
+    const Strings fields = split(line, '|');
+    if (fields.size() < 5 || fields[1].empty()) continue;
+    const Strings id = split(fields[0], '_');
+    QueueEntry& entry = entries.emplace_back(QueueEntry{.name = fields[4],
+                                                        .id = id.front(),
+                                                        .state = words(fields[1]).front(),
+                                                        .reason = fields[2] == "None" ? "" : fields[2],
+                                                        .ended = parse_integer(fields[3]).value_or(0)});
+    if (const auto index = parse_integer(id.back()); index && id.size() > 1) {
+      entry.index = static_cast<int>(*index);
+    }
+  }
+  return entries;
+}
+
+// A person may have renamed a job that they submitted themselves.
+bool is_of(const QueueEntry& entry, const Job& job) {
+  return job.id.empty() ? entry.name == job.name : entry.id == job.id;
+}
+
+std::optional<QueueEntry> find_among(const std::vector<QueueEntry>& entries, const Job& job) {
+  for (const auto index : {job.index, std::optional<int>()}) {
+    const auto found = std::ranges::find_if(
+        entries, [&](const QueueEntry& entry) { return entry.index == index && is_of(entry, job); });
+    if (found != entries.end()) return *found;
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void reject_job(const std::string& complaint) {
+  fail(contains(lower_case(complaint), "invalid") ? Fault::usage : Fault::machine, "Slurm refuses the job",
+       "check --account, --partition, --constraint, --time and the numbers against the site's rules; molrun "
+       "plan --script shows the job",
+       excerpt_of(complaint));
+}
+
+}  // namespace
+
+bool is_active(const std::string& state) {
+  return !is_one_of(state, {"", "BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL",
+                            "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT"});
+}
+
+std::string full_id(const QueueEntry& entry) {
+  return entry.id + (entry.index ? "_" + std::to_string(*entry.index) : "");
+}
+
+std::optional<Queue> Queue::ask(const std::vector<Job>& jobs, const RunFolder& run) {
+  if (!has_slurm(own_environment())) return std::nullopt;
+  struct stat status {};
+  const unsigned owner = ::stat((run.path() / "state").c_str(), &status) == 0 ? status.st_uid : ::geteuid();
+  const Output answer = ask_slurm({"squeue", "--all", "--array", "--noheader", "--states=all",
+                                   fmt::format("--user={}", owner), "--format=%i|%T|%r|%e|%j"});
+  if (answer.exit_code != 0) return std::nullopt;
+  return Queue(answer.out, jobs);
+}
+
+Queue::Queue(const std::string& squeue_output, std::vector<Job> jobs)
+    : jobs_(std::move(jobs)), entries_(parse_entries(squeue_output)) {
+  std::erase_if(entries_, [&](const QueueEntry& entry) {
+    return std::ranges::none_of(jobs_, [&](const Job& job) {
+      return is_of(entry, job) && (!job.index || !entry.index || job.index == entry.index);
+    });
+  });
+}
+
+std::optional<QueueEntry> Queue::find(const Job& job) {
+  if (auto entry = find_among(entries_, job)) return entry;
+  if (!accounts_) {
+    Strings ids;
+    for (const Job& known : jobs_) {
+      if (!known.id.empty()) ids.push_back(known.id);
+    }
+    accounts_ = parse_entries(
+        ids.empty() ? ""
+                    : ask_slurm({"sacct", "--allocations", "--noheader", "--parsable2",
+                                 "--jobs=" + join(ids, ","), "--format=JobID,State,Reason,End,JobName"})
+                          .out);
+  }
+  auto entry = find_among(*accounts_, job);
+  return entry && !is_active(entry->state) ? entry : std::nullopt;  // the accounts lag behind
+}
+
+std::string sbatch(const Job& job, const fs::path& script, const Strings& options, const RunFolder& run) {
+  Strings argv{"sbatch", "--parsable", "--job-name=" + job.name};
+  append(argv, options);
+  argv.push_back(script);
+  const Stopwatch watch;
+  for (bool is_first = true;; is_first = false) {
+    const Output answer = capture({argv});
+    if (const auto id = Pattern(R"((?m)^(\d+)(?:;.*)?$)").find_in(answer.out); id && answer.exit_code == 0) {
+      return *id;
+    }
+    if (!is_away(answer.err)) reject_job(answer.err);
+    if (is_first) say("Slurm's controller does not answer; trying again");
+    // The job may have arrived, and only the answer been lost.
+    std::optional<Queue> queue;
+    while (!queue) {
+      if (watch.seconds() > patience_seconds) {
+        fail(Fault::machine, "Slurm's controller does not answer",
+             "molrun resume submits the run when it is back", excerpt_of(answer.err));
+      }
+      if (const int signal = wait_for_stop(std::chrono::seconds(5))) throw Stopped(signal);
+      queue = Queue::ask({job}, run);
+    }
+    if (!queue->entries().empty()) return queue->entries().front().id;
+  }
+}
+
+void test_submission(const std::string& script) {
+  const WorkFolder work(fs::temp_directory_path());
+  write_file(work.path() / "job.sh", script);
+  // Its other complaints, as of nodes that are down for now, would not stop a real submission.
+  const Output answer = capture({{"sbatch", "--test-only", work.path() / "job.sh"}});
+  if (answer.exit_code != 0 &&
+      Pattern("(?i)invalid|unrecognized option", Pattern::Use::match).matches(answer.err)) {
+    reject_job(answer.err);
+  }
+}
+
+}  // namespace molrun

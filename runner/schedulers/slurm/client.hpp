@@ -1,0 +1,52 @@
+// Slurm's commands. The controller may be away for a while, as when it fails over.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "execution/run_folder.hpp"
+
+namespace molrun {
+
+// A job, or a task of an array.
+struct QueueEntry {
+  std::string name;
+  std::string id;  // for a task, the array's
+  std::optional<int> index;
+  std::string state;
+  std::string reason;
+  std::int64_t ended = 0;  // seconds since 1970, if known
+};
+
+// Whether it is still to run, or running.
+bool is_active(const std::string& state);
+
+// What Slurm knows of a run's jobs at one moment.
+class Queue {
+ public:
+  // Nothing if the controller does not answer.
+  static std::optional<Queue> ask(const std::vector<Job>& jobs, const RunFolder& run);
+
+  Queue(const std::string& squeue_output, std::vector<Job> jobs);
+
+  [[nodiscard]] const std::vector<QueueEntry>& entries() const { return entries_; }
+
+  // The controller forgets a job minutes after its end. Then the accounts are asked, if the site keeps any.
+  std::optional<QueueEntry> find(const Job& job);
+
+ private:
+  std::vector<Job> jobs_;
+  std::vector<QueueEntry> entries_;
+  std::optional<std::vector<QueueEntry>> accounts_;
+};
+
+// Returns the job's id. It waits for a controller that is away, and never submits a job twice.
+std::string sbatch(const Job& job, const fs::path& script, const Strings& options, const RunFolder& run);
+
+// Fails if Slurm says that it would never take the script.
+void test_submission(const std::string& script);
+
+// "123" or "123_7".
+std::string full_id(const QueueEntry& entry);
+
+}  // namespace molrun

@@ -1,0 +1,136 @@
+#include "schedulers/slurm/control.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <set>
+
+#include "schedulers/slurm/client.hpp"
+#include "support/console.hpp"
+#include "support/process.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr double patience_seconds = 120;
+
+// Passes on whole lines that a job's log has gained.
+class LogEcho {
+ public:
+  void catch_up(const fs::path& log) {
+    if (!is_present(log)) return;
+    auto& [offset, unfinished] = logs_[log];
+    std::string text = unfinished;
+    offset = for_each_block(
+        log, [&](std::string_view block) { text += block; }, offset);
+    const std::size_t end = text.rfind('\n') + 1;
+    if (end > 0) say(text.substr(0, end - 1));
+    unfinished = text.substr(end);
+  }
+
+ private:
+  std::map<fs::path, std::pair<std::uint64_t, std::string>> logs_;
+};
+
+int exit_code_of(const Record& record) {
+  if (record.status == Status::succeeded) return 0;
+  if (record.status == Status::cancelled) return 128 + SIGTERM;
+  return static_cast<int>(record.reason == "machine"     ? Fault::machine
+                          : record.reason == "bad_input" ? Fault::usage
+                                                         : Fault::work);
+}
+
+void scancel(Strings options, const Strings& ids) {
+  if (ids.empty()) return;
+  options.insert(options.begin(), "scancel");
+  append(options, ids);
+  if (const Output answer = capture({options}); contains(answer.err, "Access/permission denied")) {
+    fail(Fault::usage, "the run's jobs belong to another user", "ask them to cancel it");
+  }
+}
+
+// Returns once none of the jobs is waiting or running. With `cancels`, it sees to that: a running job's
+// molrun gets SIGTERM, and stops its steps gently.
+void wait_for_jobs(const RunFolder& run, const std::vector<Job>& jobs, bool cancels) {
+  std::set<std::string> signalled;
+  Stopwatch silence;
+  for (const Stopwatch age;;) {
+    const auto queue = Queue::ask(jobs, run);
+    if (queue) silence = {};
+    if (!queue && silence.seconds() > patience_seconds) {
+      fail(Fault::machine, "Slurm's controller does not answer",
+           "try again later, on one of the cluster's login nodes");
+    }
+    if (queue && std::ranges::none_of(queue->entries(), is_active, &QueueEntry::state)) return;
+    Strings waiting;
+    Strings running;
+    for (const QueueEntry& entry : queue&& cancels ? queue->entries() : std::vector<QueueEntry>{}) {
+      if (entry.state == "RUNNING" && signalled.insert(full_id(entry)).second) {
+        running.push_back(full_id(entry));
+      }
+      if (is_active(entry.state) && !is_one_of(entry.state, {"RUNNING", "COMPLETING"})) {
+        waiting.push_back(full_id(entry));
+      }
+    }
+    scancel({}, waiting);
+    scancel({"--batch", "--signal=TERM"}, running);
+    const int signal =
+        wait_for_stop(Milliseconds(static_cast<int>(1000 * std::clamp(age.seconds() / 4, 0.5, 10.0))));
+    if (signal == SIGINT && cancels && age.seconds() > 0.5) {
+      signalled.clear();  // a second one kills the steps
+    }
+    if (signal != 0 && (signal != SIGINT || !cancels || !queue)) throw Stopped(signal);
+  }
+}
+
+}  // namespace
+
+Outcome follow(const RunFolder& run) {
+  say("following it; Ctrl-C cancels it, and closing the terminal does not");
+  Watcher watcher(run);
+  LogEcho echo;
+  std::string said;
+  Record record;
+  const auto tell = [&] {
+    for (const Job& job : record.jobs) echo.catch_up(run.path() / job.log);
+    const std::string news = record.waiting          ? record.waiting->text
+                             : record.points.empty() ? said
+                                                     : record.headline;
+    if (news != said && is_live(record.status)) say(said = news);
+  };
+  while (is_live((record = watcher.look()).status)) {
+    tell();
+    const int signal = wait_for_stop(Milliseconds(500));
+    if (signal == SIGHUP) throw Stopped(signal);
+    if (signal != 0) return {cancel_jobs(run), 128 + signal};
+  }
+  if (record.status != Status::succeeded) {
+    // Only once the job is gone does Slurm say why it ended it.
+    or_warn([&] { wait_for_jobs(run, record.jobs, false); });
+    record = observe(run);
+  }
+  tell();
+  return {record, exit_code_of(record)};
+}
+
+void withdraw_jobs(const RunFolder& run, const Record& record) {
+  if (!record.jobs.empty()) wait_for_jobs(run, record.jobs, true);
+}
+
+Record cancel_jobs(const RunFolder& run) {
+  say("cancelling: steps get time to write a checkpoint");
+  withdraw_jobs(run, run.read());
+  Record record = observe(run);
+  // A job that SIGTERM meets before it has called molrun just dies.
+  if (record.status == Status::succeeded || record.status == Status::cancelled) return record;
+  if (is_live(record.status) || !record.jobs.back().begun) {
+    record.status = Status::cancelled;
+    record.reason = "signal";
+    record.error.reset();
+    record.ended = timestamp();
+    if (run.claim_session(run.last_session() + 1, record)) run.publish();
+  }
+  return run.read();
+}
+
+}  // namespace molrun

@@ -1,0 +1,64 @@
+#include "schedulers/slurm/interactive.hpp"
+
+#include <unistd.h>
+
+#include "execution/provision.hpp"
+#include "execution/run_report.hpp"
+#include "plan/cluster_fit.hpp"
+#include "schedulers/slurm/jobs.hpp"
+#include "support/console.hpp"
+#include "support/places.hpp"
+#include "support/process.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+int run_through_srun(Strings srun, const Request& request, const Strings& args) {
+  if (::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1) srun.emplace_back("--pty");
+  srun.push_back(fs::read_symlink(own_program));
+  append(srun, args);
+  hold_signals();
+  Process process({srun, {{"MOLRUN_SITE", request.site_file}, {"MOLRUN_RUNTIME", request.runtime}}},
+                  {.interactive = true});
+  while (!process.poll()) {
+    // The terminal sends its keys to srun too.
+    if (const int signal = wait_for_signal(std::chrono::hours(1));
+        signal != 0 && (signal != SIGINT || ::isatty(STDIN_FILENO) != 1)) {
+      process.signal(SIGTERM);
+    }
+  }
+  return process.wait();
+}
+
+}  // namespace
+
+int run_interactively(const Request& request, const Strings& args, const World& world) {
+  Equipment equipment = choose_equipment(request, world);
+  if (!equipment.problems.empty()) throw Error(Fault::machine, equipment.problems.front());
+  for (const fs::path& path : {fs::read_symlink(own_program), fs::current_path()}) {
+    if (const auto problem = why_unseen(path, "use shared storage", request, equipment.wish.root)) {
+      throw Error(Fault::machine, *problem);
+    }
+  }
+  hold_signals();
+  provide_software(equipment, request, world, user_places(world.environment).cache / "images/exec.log");
+  Job job{.cpus = compute_node(request).usable_cpus};
+  job.billed_gpus = billed_gpus(request, request.gpus.value_or(0), job.cpus);
+  say("asking Slurm for " + describe_resources(job));
+  Strings srun{"srun", "--job-name=molrun-exec"};
+  append(srun, resource_options(request, job));
+  append(srun, request.slurm.sbatch_args);
+  return run_through_srun(srun, request, args);
+}
+
+std::optional<int> move_to_node(const Request& request, const Strings& args, const World& world) {
+  const auto allocation = allocation_of(world.environment);
+  if (request.scheduler != "slurm" || !allocation || allocation->on_node) return std::nullopt;
+  const std::string cpus = variable(world.environment, "SLURM_JOB_CPUS_PER_NODE");
+  return run_through_srun({"srun", "--overlap", "--nodes=1", "--ntasks=1", "--relative=0", "--preserve-env",
+                           "--mpi=none", "--cpus-per-task=" + cpus.substr(0, cpus.find_first_of("(,"))},
+                          request, args);
+}
+
+}  // namespace molrun

@@ -1,0 +1,216 @@
+#include "schedulers/slurm/jobs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "execution/run_report.hpp"
+#include "host/cores.hpp"
+#include "plan/cluster_fit.hpp"
+#include "plan/script.hpp"
+#include "plan/sweep.hpp"
+#include "runtimes/host_setup.hpp"
+#include "support/hash.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+namespace {
+
+// Slurm's own default allows the indices up to 1,000.
+constexpr int usual_array = 1000;
+
+// Slurm may send its warning a minute early, which a shorter job cannot spare.
+constexpr std::int64_t fewest_minutes_for_warning = 15;
+
+// A chain of jobs. For now their scripts hold only the comments on their steps.
+std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, bool describes_steps) {
+  std::vector<PlannedJob> jobs;
+  const std::vector<int> parts = parts_of(task, plan);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Step& step = plan.steps[i];
+    if (parts[i] == std::ssize(jobs)) {
+      jobs.push_back({{.part = parts[i], .is_last = parts[i] == parts.back(), .cpus = plan.cpus}});
+    }
+    PlannedJob& job = jobs.back();
+    job.steps.push_back(step.name);
+    if (step.gpus > 0) job.gpus = plan.gpus;
+    if (step.nodes > 1) job.nodes = plan.nodes;
+    job.billed_gpus = billed_gpus(task.request, job.gpus, job.cpus);
+    job.grace_seconds = std::max(job.grace_seconds, step.grace_seconds);
+    if (describes_steps) {
+      job.script += shell_comment(fmt::format("  {}{}: {}", step.name, is_deferred(step) ? " (a guess)" : "",
+                                              shell_line({step.command.argv})));
+    }
+  }
+  if (jobs.empty()) {
+    jobs.push_back({{.cpus = plan.cpus, .billed_gpus = billed_gpus(task.request, 0, plan.cpus)}});
+  }
+  return jobs;
+}
+
+std::vector<std::vector<PlannedJob>> chains_of_sweep(const Task& task, const World& world,
+                                                     const std::set<int>& done) {
+  const int size = task.request.cluster.max_array > 0 ? task.request.cluster.max_array : usual_array;
+  std::map<std::vector<int>, std::vector<PlannedJob>> chains;  // by the array's offset, and the resources
+  plan_points(task, world, [&](int point, const Task& own, const Plan& plan) {
+    if (done.contains(point)) return;
+    std::vector<int> key{point / size * size};
+    for (const Job& job : jobs_of(own, plan, false)) key.insert(key.end(), {job.nodes, job.gpus, job.cpus});
+    if (!chains.contains(key)) chains[key] = jobs_of(own, plan, true);
+    for (Job& job : chains.at(key)) {
+      job.offset = key.front();
+      job.points.push_back(point);
+    }
+  });
+  std::vector<std::vector<PlannedJob>> list;
+  list.reserve(chains.size());
+  for (const auto& [key, chain] : chains) list.push_back(chain);
+  return list;
+}
+
+Strings batch_options(const Request& request, const Job& job) {
+  Strings options{"--job-name=" + job.name};
+  append(options, resource_options(request, job));
+  if (!job.points.empty()) {
+    std::vector<int> indices = job.points;
+    for (int& index : indices) index -= job.offset;
+    const int limit = request.cluster.max_running;
+    options.push_back("--array=" + format_ranges(indices) + (limit > 0 ? "%" + std::to_string(limit) : ""));
+  }
+  if (minutes_of(request.slurm) >= fewest_minutes_for_warning) {
+    options.push_back(fmt::format("--signal=B:USR1@{:.0f}", std::min(job.grace_seconds, 300.0) + 15));
+  }
+  append(options, {"--no-requeue", "--kill-on-invalid-dep=yes"});
+  for (const std::string& option : request.slurm.sbatch_args) {
+    const std::size_t value = option.find('=') + 1;
+    options.push_back(option.find_first_of(" \t'") == std::string::npos
+                          ? option
+                          : option.substr(0, value) + '"' + option.substr(value) + '"');
+  }
+  return options;
+}
+
+std::string load_modules(const Cluster& cluster) {
+  if (cluster.modules.empty()) return "";
+  Strings load{"module", "load"};
+  append(load, cluster.modules);
+  return fmt::format("{}\n{}{}\n\n", define_module, cluster.purge_modules ? "module purge\n" : "",
+                     shell_line({load}));
+}
+
+std::string render(const Task& task, const PlannedJob& job, std::size_t number) {
+  const Request& request = task.request;
+  std::string text = "#!/bin/bash\n";
+  for (const std::string& option : batch_options(request, job)) text += "#SBATCH " + option + "\n";
+  const std::string where =
+      task.equipment.image.empty()
+          ? "on the host"
+          : "in " + full_name(task.equipment.image.front().image) + ", with " + request.runtime;
+  text += "\n" +
+          shell_comment("molrun fits the work to the nodes, GPUs and CPUs that the lines above give it.\n" +
+                        (job.points.empty()
+                             ? "It runs these steps "
+                             : fmt::format("For point {} it runs these steps ", job.points.front())) +
+                        where + ":") +
+          job.script + "\n" + load_modules(request.cluster);
+  Command molrun{{fs::read_symlink(own_program), "job", std::to_string(number), task.facts.folder, "--"},
+                 {{"MOLRUN_SITE", request.site_file}, {"MOLRUN_RUNTIME", request.runtime}}};
+  append(molrun.argv, request.command_line);
+  return text + "cd " + shell_quote(request.directory.string()) + " 2>/dev/null\nexec " + shell_line(molrun) +
+         "\n";
+}
+
+}  // namespace
+
+std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const Remainder& remainder) {
+  std::vector<PlannedJob> jobs;
+  const auto is_done = [&](const Job& job) {
+    return !job.steps.empty() && std::ranges::all_of(job.steps, [&](const std::string& step) {
+      return remainder.done_steps.contains(step);
+    });
+  };
+  const auto chains = task.asked.sweep.empty()
+                          ? std::vector<std::vector<PlannedJob>>{jobs_of(task, make_plan(task), true)}
+                          : chains_of_sweep(task, world, remainder.done_points);
+  for (const auto& chain : chains) {
+    std::optional<int> previous;
+    for (PlannedJob job : chain) {
+      if (!previous && is_done(job)) continue;
+      job.after = std::exchange(previous, static_cast<int>(jobs.size()));
+      const std::string number = fmt::format("{}.{}", remainder.session, jobs.size() + 1);
+      job.name = join(
+          {task.recipe.name, sha256(task.facts.folder.string() + remainder.salt).substr(0, 8), number}, "-");
+      job.log = "logs/_job-" + number + (job.points.empty() ? "" : "_%a") + ".log";
+      job.script = render(task, job, jobs.size() + 1);
+      jobs.push_back(job);
+    }
+  }
+  return jobs;
+}
+
+Strings resource_options(const Request& request, const Job& job) {
+  Strings options;
+  for (const JobOption& option : job_options()) {
+    if (request.slurm.values.contains(option.name)) {
+      options.push_back("--" + option.sbatch_name + "=" + request.slurm.values.at(option.name));
+    }
+  }
+  append(options, {fmt::format("--nodes={}", job.nodes), "--ntasks-per-node=1",
+                   fmt::format("--cpus-per-task={}", job.cpus)});
+  if (job.billed_gpus > 0) options.push_back(fmt::format("--gres=gpu:{}", job.billed_gpus));
+  if (request.slurm.exclusive) options.emplace_back("--exclusive");
+  return options;
+}
+
+std::string dependency_option(const Job& job, const std::string& id) {
+  return (job.points.empty() ? "--dependency=afterok:" : "--dependency=aftercorr:") + id;
+}
+
+std::string script_for_all(const std::vector<PlannedJob>& jobs) {
+  const PlannedJob& first = jobs.front();
+  if (jobs.size() == 1) return first.script;
+  std::string others = "job1=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}\n";
+  for (std::size_t i = 1; i < jobs.size(); ++i) {
+    const auto& after = jobs[i].after;
+    others += fmt::format(
+        "job{0}=$(sbatch --parsable {1}<<'END_OF_JOB_{0}'\n{2}END_OF_JOB_{0}\n) || exit\n", i + 1,
+        after ? dependency_option(jobs[i], fmt::format("${{job{}%;*}} ", *after + 1)) : "", jobs[i].script);
+  }
+  if (!first.points.empty()) {
+    others = "if [ \"$SLURM_ARRAY_TASK_ID\" = \"$SLURM_ARRAY_TASK_MIN\" ]; then\n" + others + "fi\n";
+  }
+  std::string script = first.script;
+  return script.insert(
+      script.find("\n\n") + 2,
+      shell_comment("This job first submits those that need other resources.") + others + "\n");
+}
+
+double gpu_hours(const Request& request, const std::vector<PlannedJob>& jobs) {
+  double gpus = 0;
+  for (const Job& job : jobs) {
+    const int on_node =
+        request.slurm.exclusive ? std::max(job.billed_gpus, request.cluster.gpus_per_node) : job.billed_gpus;
+    gpus += on_node * job.nodes * std::max(1.0, static_cast<double>(job.points.size()));
+  }
+  return gpus * static_cast<double>(minutes_of(request.slurm).value_or(60)) / 60;
+}
+
+Section jobs_section(const Request& request, const std::vector<PlannedJob>& jobs) {
+  Section section{.title = "Jobs", .table = {.header = {"job", "after", "resources", "steps"}}};
+  for (const Job& job : jobs) {
+    section.table.rows.push_back({std::to_string(section.table.rows.size() + 1),
+                                  job.after ? std::to_string(*job.after + 1) : "", describe_resources(job),
+                                  join(job.steps, ", ")});
+  }
+  if (const double hours = gpu_hours(request, jobs); request.cluster.needs_gpu) {
+    section.note = fmt::format(
+        fmt::runtime(minutes_of(request.slurm)
+                         ? "{} has no jobs without a GPU. These are billed at most {:.4g} GPU-hours."
+                         : "{} has no jobs without a GPU. Each hour of these is billed {:.4g} GPU-hours; "
+                           "--time sets a limit."),
+        request.site, hours);
+  }
+  return section;
+}
+
+}  // namespace molrun

@@ -1,0 +1,40 @@
+// The jobs that a run becomes, and their scripts.
+#pragma once
+
+#include <set>
+
+#include "execution/record.hpp"
+#include "plan/plan.hpp"
+
+namespace molrun {
+
+struct PlannedJob : Job {
+  std::string script;
+};
+
+struct Remainder {
+  int session = 1;
+  std::string salt;                  // tells the jobs from those of an earlier run in the same folder
+  std::set<std::string> done_steps;  // a job that has only these, and follows no other, is left out
+  std::set<int> done_points;
+};
+
+// Each comes after the one that it waits for. A sweep's points that need the same share arrays.
+std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const Remainder& remainder = {});
+
+// The options of srun or sbatch for what a job holds.
+Strings resource_options(const Request& request, const Job& job);
+
+// The option that makes it wait for this job.
+std::string dependency_option(const Job& job, const std::string& id);
+
+// One script for a person to submit: the first job, which submits the others.
+std::string script_for_all(const std::vector<PlannedJob>& jobs);
+
+// What all of them are billed if each runs to its time limit; without one, for each hour.
+double gpu_hours(const Request& request, const std::vector<PlannedJob>& jobs);
+
+// For `molrun plan`.
+Section jobs_section(const Request& request, const std::vector<PlannedJob>& jobs);
+
+}  // namespace molrun

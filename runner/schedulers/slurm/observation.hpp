@@ -1,0 +1,20 @@
+// How a run that has been submitted stands. A job that Slurm kills cannot say so itself.
+#pragma once
+
+#include "schedulers/slurm/client.hpp"
+
+namespace molrun {
+
+// See observe.
+Record observe_jobs(const RunFolder& run);
+
+// Holds a run's record against the queue. It ends the run if the job that it relies on has ended.
+void assess(Record& record, Queue& queue);
+
+// Those of a sweep's jobs that run this point, as its own record has them.
+std::vector<Job> jobs_of_point(const Record& sweep, int point);
+
+// Puts a sweep's result on record if all its points have ended. It does not ask Slurm.
+void conclude_if_finished(const RunFolder& sweep);
+
+}  // namespace molrun

@@ -1,0 +1,96 @@
+#include "schedulers/slurm/on_node.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "plan/sweep.hpp"
+#include "schedulers/slurm/observation.hpp"
+#include "schedulers/sweeps.hpp"
+#include "support/console.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+// A person may have edited the script.
+void fit_to_job(Request& request, const Job& job, const Allocation& allocation) {
+  if (job.gpus > 0 && allocation.gpus > 0) request.gpus = allocation.gpus;
+  if (job.nodes > 1 || (job.part == 0 && job.is_last)) request.nodes = allocation.nodes;
+  request.cpus.reset();
+}
+
+Outcome do_part(Task& task, Session& session, std::size_t place, const World& world, bool is_frozen) {
+  Job& job = session.record.jobs.at(place);
+  job.id = variable(world.environment, job.index ? "SLURM_ARRAY_JOB_ID" : "SLURM_JOB_ID");
+  job.begun = session.record.submitted = true;
+  if (!session.run.claim_session(session.number, session.record)) {
+    fail(Fault::usage, "another molrun is at work on " + session.run.path().string(),
+         "let only one work on a run");
+  }
+  Outcome outcome = see_through(session, [&] {
+    if (const auto& problems = task.equipment.problems; !problems.empty()) {
+      throw Error(Fault::machine, problems.front());
+    }
+    for (const std::string& warning : task.equipment.warnings) warn(warning);
+    run_steps(task, session, world, {job.part, job.is_last ? INT_MAX : job.part}, is_frozen);
+    job.handed_on = !job.is_last;
+    if (job.handed_on) session.record.status = Status::queued;
+  });
+  ::rmdir(task.equipment.wish.folder.c_str());
+  return outcome;
+}
+
+Outcome run_point(const RunFolder& run, const Record& sweep, const Job& job, const World& world) {
+  const int index =
+      static_cast<int>(parse_integer(variable(world.environment, "SLURM_ARRAY_TASK_ID")).value_or(-1));
+  const int point = job.offset + index;
+  if (index < 0 || point >= std::ssize(sweep.points)) {
+    fail(Fault::usage, fmt::format("the sweep has no point {}", point),
+         "keep the script's --array within its points");
+  }
+  auto [request, recipe] = point_request(sweep, point);
+  fit_to_job(request, job, allocation_of(world.environment).value());
+  Task task = survey(request, recipe, point_folder(run.path(), point), world, job.gpus == 0);
+  const RunFolder own(task.facts.folder);
+  std::vector<Job> jobs = job.after && own.holds_run() ? own.read().jobs : jobs_of_point(sweep, point);
+  const auto place = static_cast<std::size_t>(std::ranges::find(jobs, job.name, &Job::name) - jobs.begin());
+  Session session = point_session(sweep, point, task);
+  session.record.jobs = jobs;
+  Outcome outcome = do_part(task, session, place, world, false);
+  if (!is_live(outcome.record.status)) conclude_if_finished(run);
+  return outcome;
+}
+
+}  // namespace
+
+Outcome run_job(const RunFolder& run, int number, const World& world) {
+  hold_signals();
+  Record record = run.read();
+  // Whoever makes the run may not have finished. If it is a submitter that has died, the job goes ahead.
+  for (const Stopwatch watch;
+       is_live(record.status) && !record.submitted && (record.jobs.empty() || watch.seconds() < 60);
+       record = run.read()) {
+    pause_or_stop(Milliseconds(200));
+  }
+  const auto place = static_cast<std::size_t>(number - 1);
+  const bool is_awaited = place < record.jobs.size() && !record.jobs[place].begun &&
+                          (is_live(record.status) || record.reason == "molrun_died");
+  if (!is_awaited) {
+    fail(Fault::usage, run.path().string() + ": already holds a run, which is not waiting for this job",
+         "name a new folder in the script, or carry on with molrun resume");
+  }
+  const Job job = record.jobs[place];
+  if (!record.points.empty()) return run_point(run, record, job, world);
+
+  auto [request, recipe] = frozen_request(record);
+  fit_to_job(request, job, allocation_of(world.environment).value());
+  Task task = survey(request, recipe, run.path(), world, job.gpus == 0);
+  Session session{.run = run, .number = run.last_session() + 1, .record = record};
+  open_session(session.record, task);
+  if (place > 0) session.record.started = record.started;
+  return do_part(task, session, place, world, true);
+}
+
+}  // namespace molrun

@@ -1,0 +1,66 @@
+#include "store/chores.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "host/processes.hpp"
+#include "support/console.hpp"
+#include "support/excerpt.hpp"
+#include "support/hash.hpp"
+#include "support/process.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr Milliseconds tick(200);
+constexpr const char* job_variable = "MOLRUN_IMAGE_JOB";
+
+// Told to stop, a build would leave its container running. If the container dies instead, the build fails
+// and clears up after itself.
+void abandon(Process& process, const std::string& mark) {
+  std::vector<int> inits = marked_processes(job_variable, mark);
+  std::erase_if(inits, [](int pid) { return !is_container_init(pid); });
+  for (const int pid : inits) ::kill(pid, SIGKILL);
+  const Stopwatch watch;
+  while (!inits.empty() && !process.poll() && watch.seconds() < 10) wait_for_signal(tick);
+  process.signal_group(SIGTERM);
+  process.wait();
+}
+
+}  // namespace
+
+int Chores::run(const std::string& label, Command command, const Options& options) {
+  const std::string mark = command.env[job_variable] = random_hex(12);
+  make_folders(log_.parent_path());
+  const File log(log_, O_WRONLY | O_CREAT | O_APPEND);
+  log_start_ = fs::file_size(log_);
+  Process process(command, {.in = options.lock,
+                            .out = log.descriptor(),
+                            .err = log.descriptor(),
+                            .orphan_signal = options.lock >= 0 ? 0 : SIGTERM});
+  ProgressLine progress;
+  const Stopwatch watch;
+  while (!process.poll()) {
+    const Strings lines = options.progress ? Strings{options.progress()} : recent_lines(log_);
+    progress.show(fmt::format("{}, {}: {}", label, format_duration(watch.seconds()),
+                              lines.empty() ? "" : lines.back()));
+    if (const int signal = wait_for_signal(tick)) {
+      abandon(process, mark);
+      throw Stopped(signal);
+    }
+  }
+  return process.wait();
+}
+
+void Chores::give_up(const std::string& action, const std::string& usual_fix) const {
+  std::string output;
+  if (is_present(log_)) {
+    for_each_block(
+        log_, [&](std::string_view block) { output += block; }, log_start_);
+  }
+  fail(Fault::machine, fmt::format("cannot {}; the whole log is {}", action, log_.string()), usual_fix,
+       excerpt_of(output));
+}
+
+}  // namespace molrun

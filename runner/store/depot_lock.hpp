@@ -1,0 +1,31 @@
+// A lock for shared storage.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "support/files.hpp"
+
+namespace molrun {
+
+// Keeps other processes, on any machine, from making the same thing. It relies only on renaming a folder,
+// which is atomic on NFS. It is taken over if its holder is gone, or has not been heard of for two minutes.
+class DepotLock {
+ public:
+  DepotLock(const fs::path& thing, const std::string& label);
+  DepotLock(const DepotLock&) = delete;
+  DepotLock& operator=(const DepotLock&) = delete;
+  ~DepotLock();
+
+  // For the holder's work in progress. It goes with the lock, or when that is taken over.
+  [[nodiscard]] const fs::path& folder() const { return work_; }
+
+ private:
+  struct Heartbeat;
+
+  fs::path lock_;
+  fs::path work_;
+  std::unique_ptr<Heartbeat> heartbeat_;
+};
+
+}  // namespace molrun

@@ -1,0 +1,201 @@
+#include "store/image_files.hpp"
+
+#include <fmt/core.h>
+
+#include "host/file_systems.hpp"
+#include "runtimes/enroot.hpp"
+#include "store/depot_lock.hpp"
+#include "store/images.hpp"
+#include "store/registry.hpp"
+#include "support/console.hpp"
+#include "support/hash.hpp"
+#include "support/json.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr const char* kind = "images";
+
+// Of an image's files, against its compressed layers.
+constexpr std::int64_t expansion = 3;
+
+std::string link_name(const StoredImage& image, const std::string& extension) {
+  return slug_of(split(image.reference, '/').back()) + "-" + sha256(image.reference).substr(0, 8) + extension;
+}
+
+class Converter {
+ public:
+  Converter(const ImageChain& chain, std::string extension, const Depot& depot,
+            const Environment& environment, Chores& chores)
+      : chain_(chain),
+        image_(chain.front().image),
+        extension_(std::move(extension)),
+        depot_(depot),
+        environment_(environment),
+        chores_(chores) {}
+
+  void convert(ImageStore* engine) {
+    const std::string name = link_name(chain_.front(), extension_);
+    const fs::path folder = depot_.make_destination(kind);
+    const DepotLock lock(folder / name, "image " + image_.name);
+    if (depot_.find(kind, name)) return;
+
+    engine_ = engine != nullptr ? engine : engine_if_needed();
+    RemoteImage known =
+        engine_ != nullptr ? inspect() : ask_registry(image_.reference, environment_).value_or(RemoteImage{});
+    const auto file_name = [&] { return replace_all(known.id, ":", "-") + extension_; };
+    auto file = depot_.find(kind, file_name());
+    if (known.id.empty() || !file) {
+      require_room(folder, engine_ != nullptr ? known.bytes : expansion * known.bytes);
+      const fs::path draft = lock.folder() / ("image" + extension_);
+      say(fmt::format("converting image {} to a {} file in {}; this happens once", image_.name, extension_,
+                      folder.string()));
+      write(draft);
+      if (known.id.empty()) known.id = "sha256:" + sha256_of_file(draft);
+      seal(draft);
+      fs::rename(draft, file.emplace(folder / file_name()));
+    }
+    write_link(folder / name, file->parent_path() == folder ? file->filename() : *file);
+  }
+
+ private:
+  // An image that is only pulled does without one, as a cluster's home folders often break Podman's store.
+  ImageStore* engine_if_needed() {
+    const auto unobtainable = why_unobtainable({.reference = image_.reference}, environment_);
+    if (image_.containerfile.empty() && image_.bootstrap.empty() && !unobtainable) return nullptr;
+    for (const char* name : {"podman", "docker"}) {
+      if (!has_program(environment_, name)) continue;
+      builder_ = make_runtime(name, environment_);
+      if (is_from_catalog(chain_)) builder_->images()->allow_own_store();
+      return builder_->images();
+    }
+    if (unobtainable) throw Error(Fault::machine, *unobtainable);
+    if (image_.containerfile.empty()) return nullptr;
+    fail(Fault::machine,
+         "image " + image_.name + " has to be built, and neither Podman nor Docker is installed",
+         "run molrun prepare on a machine that has one, copy the " + extension_ +
+             " file here, and name it with --image");
+  }
+
+  RemoteImage inspect() {
+    const std::string id = provide_image(chain_, *engine_, environment_, chores_);
+    const std::string format = "--format=[{{.Size}}, {{json .Config.Env}}]";
+    const Json facts =
+        Json::parse(capture(engine_->command({"image", "inspect", format, chain_.front().reference})).out,
+                    nullptr, false);
+    if (!facts.is_array()) fail(Fault::machine, "cannot inspect image " + image_.name, "run molrun doctor");
+    if (facts[1].is_array()) variables_ = facts[1];
+    return {id, facts[0]};
+  }
+
+  void require_room(const fs::path& folder, std::int64_t bytes) const {
+    require_space(folder, bytes, "image " + image_.name, "set 'store' to a folder on other storage");
+    if (extension_ != ".tar") {
+      require_space(fs::temp_directory_path(), 2 * bytes, "converting image " + image_.name,
+                    "point TMPDIR at a larger local disk");
+    }
+  }
+
+  void run(const Command& command) {
+    if (chores_.run("converting " + image_.name, command) != 0) {
+      chores_.give_up("convert image " + image_.name,
+                      "check its name and the network; a private image needs a login");
+    }
+  }
+
+  // Images are unpacked on the local disk: NFS has neither their attributes nor their speed.
+  void write(const fs::path& file) {
+    const WorkFolder work(fs::temp_directory_path());
+    const fs::path tar = extension_ == ".tar" ? file : work.path() / "image.tar";
+    const bool is_local = is_on_loopback(image_.reference);
+    if (extension_ == ".sqsh") {
+      return engine_ != nullptr ? squash(work.path(), file) : import_with_enroot(work.path(), file);
+    }
+    if (engine_ != nullptr) {
+      run(engine_->command({"save", "--output=" + tar.string(), chain_.front().reference}));
+    }
+    if (extension_ == ".tar") return;
+    // Its cache would keep every layer a second time, in the home folder.
+    run({{"apptainer", "build", "--disable-cache", "--tmpdir=" + work.path().string(),
+          is_local ? "--no-https" : "--no-https=false", file,
+          engine_ != nullptr ? "docker-archive:" + tar.string() : "docker://" + image_.reference}});
+  }
+
+  // Before 4.0, Enroot takes a registry only with # after it.
+  void import_with_enroot(const fs::path& work, const fs::path& file) {
+    std::string uri =
+        image_.reference.starts_with("docker.io/") ? image_.reference.substr(10) : image_.reference;
+    if (const std::size_t slash = uri.find('/');
+        slash != std::string::npos && uri.find_first_of(".:") < slash) {
+      uri[slash] = '#';
+    }
+    Command command{{"enroot", "import", "--output", file, "docker://" + uri},
+                    enroot_variables({}, environment_)};
+    command.env["ENROOT_CACHE_PATH"] = work;
+    if (is_on_loopback(image_.reference)) command.env["ENROOT_ALLOW_HTTP"] = "y";
+    run(command);
+  }
+
+  // `enroot import podman://` cannot be given Podman's options, and leaves a container behind.
+  void squash(const fs::path& work, const fs::path& file) {
+    const std::string container = "molrun-export-" + random_hex(8);
+    const fs::path root = work / "root";
+    make_folders(root);
+    run(engine_->command(
+        {"create", "--name=" + container, "--network=none", chain_.front().reference, "true"}));
+    const auto remove = [&] { capture(engine_->command({"rm", "--force", "--volumes", container})); };
+    try {
+      run(engine_->command({"export", "--output=" + (work / "root.tar").string(), container}));
+    } catch (const std::exception&) {
+      remove();
+      throw;
+    }
+    remove();
+    run({{"tar", "--extract", "--preserve-permissions", "--no-same-owner", "--anchored", "--exclude=dev/*",
+          "--file", work / "root.tar", "--directory", root}});
+    run({{"chmod", "-R", "u+rwX", root}});
+    if (!is_within(fs::weakly_canonical(root / "etc"), fs::canonical(root))) {
+      fail(Fault::usage, "in image " + image_.name + ", /etc is a link", "use another image");
+    }
+    // The last value counts.
+    write_file(root / "etc/environment",
+               "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n" +
+                   join(variables_, "\n") + "\n");
+    write_file(root / "etc/fstab", "");
+    run({{"mksquashfs", root, file, "-all-root", "-no-progress", "-no-xattrs", "-comp", "lzo"}});
+  }
+
+  const ImageChain& chain_;
+  const Image& image_;
+  std::string extension_;
+  const Depot& depot_;
+  const Environment& environment_;
+  Chores& chores_;
+  std::unique_ptr<Runtime> builder_;
+  ImageStore* engine_ = nullptr;
+  Strings variables_;  // the image's
+};
+
+}  // namespace
+
+fs::path image_file(const StoredImage& image, const std::string& extension, const Depot& depot) {
+  if (!image.image.file.empty()) return image.image.file;
+  const std::string name = link_name(image, extension);
+  return depot.find(kind, name).value_or(depot.destination(kind) / name);
+}
+
+std::string id_of_image_file(const fs::path& file) {
+  const std::string name = fs::canonical(file).stem();
+  return name.starts_with("sha256-") ? replace_all(name, "-", ":") : "file:" + content_digest(file);
+}
+
+fs::path provide_image_file(const ImageChain& chain, const std::string& extension, const Depot& depot,
+                            ImageStore* engine, const Environment& environment, Chores& chores) {
+  if (chain.front().image.file.empty() && !depot.find(kind, link_name(chain.front(), extension))) {
+    Converter(chain, extension, depot, environment, chores).convert(engine);
+  }
+  return image_file(chain.front(), extension, depot);
+}
+
+}  // namespace molrun

@@ -1,0 +1,21 @@
+// Images as files that all nodes can read: .sqsh for Enroot, .sif for Apptainer, and .tar for Podman and
+// Docker to load. Each is named by the image's id, and reached through a link that is named by its reference.
+#pragma once
+
+#include "runtimes/runtime.hpp"
+#include "store/chores.hpp"
+#include "store/depot.hpp"
+#include "store/image_chain.hpp"
+
+namespace molrun {
+
+// Where it is, or else where it would be put.
+fs::path image_file(const StoredImage& image, const std::string& extension, const Depot& depot);
+
+std::string id_of_image_file(const fs::path& file);
+
+// Returns the file. `engine` may be null: then Podman or Docker is used only where the image has to be built.
+fs::path provide_image_file(const ImageChain& chain, const std::string& extension, const Depot& depot,
+                            ImageStore* engine, const Environment& environment, Chores& chores);
+
+}  // namespace molrun

@@ -1,0 +1,120 @@
+#include "store/inventory.hpp"
+
+#include <algorithm>
+
+#include "store/image_files.hpp"
+#include "support/console.hpp"
+#include "support/excerpt.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+namespace {
+
+bool is_users(const fs::path& path, const Depot& depot) {
+  return is_within(path, depot.own) || is_within(path, depot.destination("").parent_path());
+}
+
+// The file goes with the last link to it.
+void remove_image_file(const fs::path& link) {
+  const fs::path file = fs::canonical(link);
+  fs::remove(link);
+  const fs::path folder = fs::canonical(link.parent_path());
+  std::error_code ignored;
+  const auto leads_there = [&](const fs::path& other) {
+    return fs::is_symlink(other) && fs::equivalent(other, file, ignored);
+  };
+  if (file.parent_path() == folder && std::none_of(fs::directory_iterator(folder), {}, leads_there)) {
+    fs::remove(file);
+  }
+}
+
+void add_files(std::vector<Holding>& holdings, const std::vector<StoredImage>& known, const Depot& depot) {
+  std::map<fs::path, std::string> names;
+  for (const StoredImage& image : known) {
+    names[image_file(image, "", depot).filename()] = full_name(image.image);
+  }
+  for (const fs::path& folder : depot.folders("images")) {
+    std::error_code absent;
+    for (const fs::path& link : fs::directory_iterator(folder, absent)) {
+      if (!fs::is_symlink(link) || !is_present(link)) continue;
+      const auto name = names.find(link.stem());
+      holdings.push_back({name != names.end() ? name->second : link.stem().string(), bytes_in(link), link});
+      if (is_users(link, depot)) holdings.back().remove = [link] { remove_image_file(link); };
+    }
+  }
+}
+
+void add_from_engine(std::vector<Holding>& holdings, const std::vector<StoredImage>& known,
+                     const std::shared_ptr<Runtime>& runtime) {
+  ImageStore& engine = *runtime->images();
+  engine.allow_own_store();
+  for (const auto& [image, reference] : known) {
+    if (!engine.find(reference)) continue;
+    const std::string size =
+        capture(engine.command({"image", "inspect", "--format={{.Size}}", reference})).out;
+    holdings.push_back({full_name(image), parse_integer(trim(size)).value_or(0), engine.folder(),
+                        [runtime, name = reference] {
+                          const Output answer = capture(runtime->images()->command({"rmi", name}));
+                          if (answer.exit_code != 0) {
+                            fail(Fault::machine, "cannot remove " + name, "wait until nothing uses it",
+                                 excerpt_of(answer.err));
+                          }
+                        }});
+  }
+}
+
+}  // namespace
+
+std::vector<Holding> stored_images(const Catalog& catalog, const Depot& depot, const std::string& runtime,
+                                   const Environment& environment) {
+  std::vector<StoredImage> known;
+  for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
+    try {
+      for (const Image& variant : catalog.variants(name)) {
+        known.push_back(resolve_image(catalog, variant).front());
+      }
+    } catch (const Error&) {
+      // Whoever lists the catalog says what is wrong with it.
+    }
+  }
+  std::vector<Holding> holdings;
+  add_files(holdings, known, depot);
+  const std::shared_ptr<Runtime> engine = make_runtime(runtime, environment);
+  if (engine->images() != nullptr && has_program(environment, runtime)) {
+    or_warn([&] { add_from_engine(holdings, known, engine); });
+  }
+  return holdings;
+}
+
+std::vector<Holding> stored_datasets(const Catalog& catalog, const SiteDatasets& of_site,
+                                     const Depot& depot) {
+  std::vector<Holding> holdings;
+  for (const std::string& name : keys_of(catalog.entries(Kind::dataset))) {
+    Dataset dataset;
+    try {
+      dataset = catalog.dataset(name);
+    } catch (const Error&) {
+      continue;
+    }
+    const fs::path partial = partial_download(dataset, depot);
+    if (is_present(partial)) {
+      holdings.push_back({name, bytes_in(partial), partial, [partial] { fs::remove(partial); }});
+    }
+    const auto folder = find_dataset(dataset, of_site, depot);
+    if (!folder) continue;
+    Holding& holding = holdings.emplace_back(Holding{.name = name, .place = *folder});
+    // A site's folder may hold others, and terabytes of them.
+    const bool is_downloaded = folder == find_dataset(dataset, {}, depot);
+    for (const fs::path& part : is_downloaded ? std::vector<fs::path>{""} : dataset.files) {
+      holding.bytes += bytes_in(*folder / part);
+    }
+    if (is_downloaded && is_users(*folder, depot)) {
+      holding.remove = [path = *folder] {
+        fs::rename(path, WorkFolder(path.parent_path()).path() / "removed");
+      };
+    }
+  }
+  return holdings;
+}
+
+}  // namespace molrun

@@ -1,0 +1,18 @@
+// Python environments that molrun makes with uv, for sites without containers.
+#pragma once
+
+#include "catalog/site.hpp"
+#include "store/chores.hpp"
+
+namespace molrun {
+
+// Below `data`. Other packages get another folder.
+fs::path venv_for(const std::string& name, const PythonPackages& packages, const fs::path& data);
+
+bool is_made(const HostSetup& setup);
+
+// `variables` are for uv, and say where its caches are.
+void provide_venv(const HostSetup& setup, const Environment& variables, const Environment& environment,
+                  Chores& chores);
+
+}  // namespace molrun
