@@ -111,3 +111,9 @@ signatures:
     fix: leave --rocm out, and bind /dev/kfd and /dev/dri
     example: 'libc.so.6: version `GLIBC_2.34'' not found (required by /.singularity.d/libs/libdrm.so.2)'
     source: https://github.com/apptainer/apptainer/issues/1621
+
+  no-mpi-plugin:
+    pattern: 'Invalid MPI type|cannot find mpi plugin'
+    cause: this Slurm cannot start ranks in the way that the site's profile names
+    fix: in a copy of the profile, set 'mpi' under 'interconnect' to one that srun --mpi=list shows
+    example: 'srun: error: Invalid MPI type ''pmix'', --mpi=list for acceptable types'

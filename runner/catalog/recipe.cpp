@@ -54,7 +54,7 @@ class StepReader {
 
   StepSpec read(const std::vector<Yaml>& shared_env) {
     node_.allow_keys({"name", "summary", "when", "unless", "needs", "run", "env", "cpus", "gpus", "nodes",
-                      "ranks", "network", "grace", "outputs", "metrics", "tables", "progress"});
+                      "ranks", "mpi", "network", "grace", "outputs", "metrics", "tables", "progress"});
     step_.name = read_name(node_);
     if (find_named(recipe_.steps, step_.name) != nullptr) {
       node_.reject("there already is a step '" + step_.name + "'", "give each step its own name");
@@ -63,6 +63,7 @@ class StepReader {
     step_.summary = node_.text("summary");
     step_.when = read_condition("when");
     step_.unless = read_condition("unless");
+    step_.mpi = node_.flag("mpi");
     read_network();
     read_needs();
     read_command();

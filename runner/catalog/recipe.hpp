@@ -42,6 +42,7 @@ struct StepSpec {
   std::optional<Template> gpus;
   std::optional<Template> nodes;
   std::optional<Template> ranks;
+  bool mpi = false;
   Template network;
   double grace_seconds = default_grace_seconds;
   std::vector<Template> outputs;

@@ -77,7 +77,13 @@ bool stop_through_slurm(const AttemptStart& step, const std::function<bool()>& i
   const Stopwatch watch;
   std::string id;
   while (is_running() && watch.seconds() < step.grace_seconds) {
-    if (id.empty() && !(id = slurm_step_of(step)).empty()) capture({{"scancel", "--signal=TERM", id}});
+    // Before its program has started, the signal would be lost. That can be seen only on this node.
+    const auto has_started = [&] {
+      return watch.seconds() > 30 || !marked_processes(step_variable, step.mark).empty();
+    };
+    if (id.empty() && has_started() && !(id = slurm_step_of(step)).empty()) {
+      capture({{"scancel", "--signal=TERM", id}});
+    }
     if (wait_for_signal(id.empty() ? 10 * tick : tick) == hurry_signal) break;
   }
   if (is_running() && !id.empty()) capture({{"scancel", "--signal=KILL", id}});

@@ -140,6 +140,10 @@ void keep_to_allocation(Equipment& equipment, const Request& request, const Envi
   equipment.wish.allow_busy = true;
   equipment.wish.cpus = 0;
   if (!equipment.allocation) return;
+  const Pattern of_fabric("^(FI|NCCL|OMPI_MCA|RCCL|UCX)_", Pattern::Use::match);
+  for (const auto& [name, value] : environment) {
+    if (of_fabric.matches(name)) equipment.fabric[name] = value;
+  }
   const std::string job = equipment.allocation->job + "-" + variable(environment, "SLURMD_NODENAME");
   equipment.wish.folder = fmt::format("/tmp/molrun-leases-{}-{}", ::geteuid(), job);
   for (const std::string& device : request.nodes > 1 ? request.cluster.interconnect.devices : Strings{}) {

@@ -146,7 +146,8 @@ Launch launch_of(const Task& task, const Step& step) {
   env.insert(step.command.env.begin(), step.command.env.end());
   if (is_parallel(launch.spread)) {
     const Interconnect& interconnect = task.request.cluster.interconnect;
-    launch.spread.mpi = interconnect.mpi;
+    if (step.mpi) launch.spread.mpi = interconnect.mpi;
+    env.insert(task.equipment.fabric.begin(), task.equipment.fabric.end());
     env.insert(interconnect.env.begin(), interconnect.env.end());
     // The ranks of a container cannot read the shared memory of Slurm's PMIx server.
     env.insert({{"PMIX_MCA_gds", "hash"}, {"MOLRUN_HEAD", task.facts.machine.host}});

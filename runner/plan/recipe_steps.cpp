@@ -25,7 +25,8 @@ class StepPlanner {
       : recipe_(recipe), request_(request), context_(context) {}
 
   Step plan(const StepSpec& spec) {
-    step_ = {.name = spec.name, .summary = spec.summary, .grace_seconds = spec.grace_seconds};
+    step_ = {
+        .name = spec.name, .summary = spec.summary, .mpi = spec.mpi, .grace_seconds = spec.grace_seconds};
     add_needs(spec);
     for (const Template& argument : spec.run) {
       if (argument.is_only(placeholder::run_args)) append(step_.command.argv, request_.args);

@@ -44,6 +44,7 @@ struct Step {
   int gpus = 0;            // on each node
   int nodes = 1;
   int ranks = 1;  // the copies of the command on each node
+  bool mpi = false;
   bool network = false;
   double grace_seconds = default_grace_seconds;  // from SIGTERM to SIGKILL
   std::vector<fs::path> outputs;

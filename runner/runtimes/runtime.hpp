@@ -19,9 +19,9 @@ inline constexpr const char* step_variable = "MOLRUN_STEP";
 // How srun starts a command's copies.
 struct Spread {
   int nodes = 1;
-  int ranks = 1;  // on each node
-  int cpus = 0;   // of each node, for its ranks to share
-  std::string mpi;
+  int ranks = 1;             // on each node
+  int cpus = 0;              // of each node, for its ranks to share
+  std::string mpi = "none";  // empty for the cluster's default
 };
 
 inline bool is_parallel(const Spread& spread) { return spread.nodes * spread.ranks > 1; }

@@ -7,6 +7,7 @@
 
 #include "execution/provision.hpp"
 #include "execution/stopping.hpp"
+#include "host/visibility.hpp"
 #include "plan/sweep.hpp"
 #include "schedulers/detach.hpp"
 #include "schedulers/sessions.hpp"
@@ -36,6 +37,16 @@ void require_feasible(Task& task, const World& world) {
     fail(Fault::machine,
          fmt::format("--nodes {}: this allocation has {}", *task.request.nodes, allocation->nodes),
          "ask for fewer, or leave the allocation so that molrun submits a job");
+  }
+  // Not every cluster hides the GPUs that it has given to others.
+  const auto is_set = [&](const std::string& name) {
+    return world.environment.contains(name) || task.request.env.contains(name);
+  };
+  if (task.equipment.allocation && task.equipment.allocation->gpus == 0 && task.request.gpus > 0 &&
+      std::ranges::none_of(visibility_variables(), is_set)) {
+    fail(Fault::machine, "this allocation has no GPU",
+         "get one with --gres=gpu:1; where Slurm does not manage the GPUs, name yours in "
+         "ROCR_VISIBLE_DEVICES");
   }
   if (task.equipment.is_remote) require_acceptable(task, world);
   for (const std::string& warning : task.equipment.warnings) warn(warning);

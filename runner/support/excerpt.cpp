@@ -20,6 +20,7 @@ bool says_something(std::string_view line) {
 }
 
 bool names_an_error(std::string_view line) {
+  if (line.starts_with("srun: error: ")) return false;  // only that a task has failed
   const std::string lower = lower_case(line);
   return std::ranges::any_of(Strings{"error", "fatal", "exception", "abort", "segmentation fault"},
                              [&](const std::string& word) { return contains(lower, word); });

@@ -63,6 +63,9 @@ void measure() {
   const Record first = decode_file<Record>(box / "first/run.json").value();
   const Strings& bare = first.steps.at(0).argv;
   box.write("Snakefile", "rule only:\n    shell: \"" + shell_line({bare}) + "\"\n");
+  box.write("Sweep",
+            "rule all:\n    input: expand('{n}', n=range(1000))\nrule point:\n    output: '{n}'\n    shell: "
+            "'true'\n");
   say("the bare command: " + shell_line({bare}));
 
   const bool has_capture =
@@ -79,9 +82,11 @@ void measure() {
     time("run", {program, "run", "r.yaml"});
     if (round % 2 == 1) time("bare", bare);
     time("plan", {program, "plan", "gromacs-bench"});
+    time("sweep", {program, "plan", "gromacs-bench", "--site", "aac-mi355x", "--sweep", "steps=1001..2000"});
     if (has_capture) time("gpus", {program, "gpus"});
     time("peer run", {"snakemake", "--cores=1", "--quiet"});
     time("peer plan", {"snakemake", "--cores=1", "--dry-run"});
+    time("peer sweep", {"snakemake", "--cores=1", "--dry-run", "--quiet", "--snakefile=Sweep"});
     times["overhead"].push_back(times["run"].back() - times["bare"].back());
     times["peer overhead"].push_back(times["peer run"].back() - times["bare"].back());
   }
@@ -91,6 +96,8 @@ void measure() {
   Table table{{"", "median", fmt::format("range of {}", rounds), "target"},
               {row("molrun plan gromacs-bench", times["plan"], "under 20 ms"),
                row(peer + ", dry run", times["peer plan"]),
+               row("molrun plan, a sweep of 1,000 points", times["sweep"], "under 1 s"),
+               row(peer + ", dry run of 1,000 jobs", times["peer sweep"]),
                row("bare podman run", times["bare"]),
                row("molrun run, one step", times["run"]),
                row("  more than bare, pair by pair", times["overhead"], "under 100 ms"),

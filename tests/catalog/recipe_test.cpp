@@ -122,6 +122,9 @@ TEST(Catalog, EveryBuiltInEntryLoadsUnderItsOwnName) {
   for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
     EXPECT_EQ(catalog.variants(name).front().name, name);
   }
+  for (const std::string& name : keys_of(catalog.entries(Kind::dataset))) {
+    EXPECT_EQ(catalog.dataset(name).name, name);
+  }
   for (const std::string& name : keys_of(catalog.entries(Kind::site))) {
     EXPECT_EQ(catalog.site(name).name, name);
   }

@@ -14,7 +14,7 @@ Sandbox::Sandbox()
           {"MOLRUN_PATH", ""},
           {"MOLRUN_SITE", "local"},
           {"SLURM_CONF", path() / "no-slurm.conf"},
-          
+
           {"ENROOT_DATA_PATH", path() / "enroot"},
           {"ENROOT_CACHE_PATH", path() / "enroot-cache"},
           {"MOLRUN_LEASE_DIR", path() / "leases"},

@@ -42,6 +42,13 @@ TEST_F(Commands, BadInputIsRefusedBeforeAnythingStarts) {
       {{"run", "gromacs-bench", "--bind", "absent"}, "absent does not exist"},
       {{"run", "gromacs-bench", "--bind", "full:/x", "--runtime", "host"}, "cannot appear as /x"},
       {{"run", "gromacs-bench", "--gmx", "bin/gmx"}, "its absolute path"},
+      {{"run", "gromacs-bench", "--time", "soon"}, "is no time limit"},
+      {{"run", "gromacs-bench", "--time", "1h"}, "--time is for Slurm"},
+      {{"run", "gromacs-bench", "--nodes", "2"}, "need Slurm"},
+      {{"run", "gromacs-bench", "--sweep", "steps=5,many"}, "'many' is not a whole number"},
+      {{"run", "gromacs-bench", "--image", "a.sif"}, "add --runtime apptainer"},
+      {{"run", "gromacs-bench", "--image", "./full"}, "is no image"},
+      {{"remove", "dataset", "benchMEM"}, "no dataset 'benchMEM' is stored here"},
       {{"exec", "debian", "ls", "-l"}, "put -- before the command"},
       {{"exec", "ls", "--runtime", "host"}, "unknown image 'ls'"},
       {{"status"}, "there is no run yet"},
@@ -74,7 +81,7 @@ TEST_F(Commands, WhatTheMachineLacksIsAProblemForPlanAndAnErrorForRun) {
 
 TEST_F(Commands, EveryHelpHasExamples) {
   for (const char* name : {"run", "plan", "status", "logs", "cancel", "resume", "report", "list", "show",
-                           "exec", "gpus", "doctor", "analyze"}) {
+                           "exec", "gpus", "doctor", "prepare", "remove", "analyze"}) {
     EXPECT_THAT(molrun({"--help"}).out, HasSubstr(std::string("\n  ") + name));
     EXPECT_THAT(molrun({name, "--help"}).out, HasSubstr(std::string("Examples:\n  molrun ") + name));
   }

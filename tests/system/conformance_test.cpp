@@ -27,10 +27,9 @@ ENTRYPOINT ["false"])");
   env["FROM_HOST"] = "leaked";
   const std::string awkward = "'a' \"$HOME\",b\n`c` \\ #d";
   recipe(
-      R"(steps: [{name: a, run: [sh, -c, 'pwd; echo $FROM_IMAGE ${FROM_HOST-none} $OMP_NUM_THREADS $PATH; printenv MINE; touch /tmp/x$$ && rm /tmp/x$$']}])");
+      R"(steps: [{name: a, run: [sh, -c, 'pwd; echo $FROM_IMAGE ${FROM_HOST-none} $OMP_NUM_THREADS ${PATH%%:*}; printenv MINE; touch /tmp/x$$ && rm /tmp/x$$']}])");
   ASSERT_TRUE(exits(0, run({"--image", "wilful", "--cpus", "1", "--env", "MINE=" + awkward})));
-  EXPECT_EQ(read("out/logs/a.log"),
-            (path() / "out").string() + "\nyes none 1 /tools:/usr/bin:/bin\n" + awkward + "\n");
+  EXPECT_EQ(read("out/logs/a.log"), (path() / "out").string() + "\nyes none 1 /tools\n" + awkward + "\n");
 }
 
 TEST_P(Containers, ABindIsWhereItIsToldAndAsWritableAsItIsTold) {

@@ -64,6 +64,10 @@ TEST_F(Docs, ThePageOnPyTorchWorksAsWritten) { EXPECT_GE(run_page("docs/pytorch.
 
 TEST_F(Docs, ThePageOnTroubleWorksAsWritten) { EXPECT_GE(run_page("docs/troubleshooting.md"), 2); }
 
+TEST_F(Docs, ThePageOnSlurmWorksAsWritten) { EXPECT_GE(run_page("docs/slurm.md"), 3); }
+
+TEST_F(Docs, ThePageOnStorageWorksAsWritten) { EXPECT_GE(run_page("docs/storage.md"), 1); }
+
 TEST_F(Docs, ThePageOnContainersWorksAsWritten) { EXPECT_GE(run_page("docs/containers.md"), 1); }
 
 }  // namespace

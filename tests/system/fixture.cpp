@@ -62,7 +62,7 @@ void SystemTest::use_runtime(const std::string& name) {
   if (name == "pyxis") {
     if (!own_environment().contains("CLUSTER_PYXIS")) GTEST_SKIP() << "needs Pyxis, named by CLUSTER_PYXIS";
     use_cluster();
-    if (!cannot_go_on()) enter_allocation({"--cpus-per-task=4"});
+    if (!cannot_go_on()) enter_allocation({"--cpus-per-task=4", "--gres=gpu:4"});
     return;
   }
   NEED(is_installed(name), name);
@@ -109,7 +109,7 @@ void SystemTest::use_cluster(const std::string& conf) {
                        SpawnOptions{.out = log.descriptor(), .err = log.descriptor(), .orphan_signal = 0}),
       "login.pid"))
       << read("cluster.log");
-  take_variables("login.env", "^(CLUSTER|MODULEPATH|PATH|SLURM_CONF)=");
+  take_variables("login.env", "^(CLUSTER|MODULEPATH|MOLRUN_SYSROOT|OMPI_.*|PATH|SLURM_CONF)=");
   gateway = {"nsenter", "--net", "--uts", "--mount", "--target", std::string(trim(read("login.pid")))};
 }
 
@@ -118,7 +118,7 @@ void SystemTest::enter_allocation(const Strings& options) {
   append(sbatch, options);
   ASSERT_TRUE(exits(0, capture(command(sbatch))));
   ASSERT_TRUE(wait_for_file(cluster_.value(), "job.env"));
-  take_variables("job.env", "^(SLURMD?_|ROCR_|MOLRUN_SYSROOT=)");
+  take_variables("job.env", "^(SLURMD?_|ROCR_)");
 }
 
 void SystemTest::TearDown() {

@@ -17,6 +17,7 @@ class ImageFiles : public Images, public testing::WithParamInterface<std::string
                                                  status("base").image.reference, registry + tag})));
     }
     write("home/config.yaml", "format: 1\nstore: " + (path() / "store").string());
+    fs::remove(path() / "home/images");  // where other tests have left the same image
     use_runtime(GetParam());
   }
 

@@ -22,6 +22,7 @@ TEST_P(Running, TheSecondStepIsGeneratedFromTheFirstStepsResult) {
 }
 
 TEST_P(Running, AwkwardPathsAndValuesArriveAsTyped) {
+  if (runtime == "pyxis") GTEST_SKIP() << "it refuses such paths, as Containers tests";
   const std::string odd = R"(a b,c:d=e "f" 'g' $HOME `h` \ {{label}} Å水)";
   recipe(R"(params: {file: {type: file, positional: true}, folder: {type: directory}, label: {}}
 steps:

@@ -59,6 +59,26 @@ TEST_F(HostSoftware, TheUsersOwnEnvironmentReplacesTheSites) {
   EXPECT_EQ(read("out/logs/a.log"), "mine\n");
 }
 
+TEST_F(HostSoftware, PrepareMakesTheSitesEnvironmentWithUvOnce) {
+  NEED(is_installed("uv") && is_installed("python3"), "uv and python3");
+  write("wheel/tiny.py", "print('imported')");
+  write("wheel/tiny-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 1\n");
+  write("wheel/tiny-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
+  write("wheel/tiny-1.dist-info/RECORD", "");
+  write("index/tiny/index.html", R"(<a href="tiny-1-py3-none-any.whl">tiny-1-py3-none-any.whl</a>)");
+  ASSERT_TRUE(exits(
+      0, capture(command(
+             {"sh", "-c", "cd wheel && python3 -m zipfile -c ../index/tiny/tiny-1-py3-none-any.whl *"}))));
+  write("home/config.yaml", "format: 1\nstorage: " + path().string() +
+                                "\nenvironments: {debian: {uv: {packages: [tiny==1], index: 'file://" +
+                                (path() / "index").string() + "'}}}");
+  recipe("steps: [{name: a, run: [python3, -c, import tiny]}]");
+  ASSERT_TRUE(exits(0, molrun({"prepare", "r.yaml", "--runtime", "host"})));
+  EXPECT_TRUE(is_present(path() / "molrun/cache/uv"));
+  EXPECT_THAT(run().err, Not(HasSubstr("making")));
+  EXPECT_EQ(read("out/logs/a.log"), "imported\n");
+}
+
 using Precedence = SystemTest;
 
 TEST_F(Precedence, IsOptionThenConfigurationThenTheSiteOfThisHost) {

@@ -118,6 +118,8 @@ TEST_F(Slurm, InsideAnAllocationItUsesThatOne) {
   EXPECT_THAT(read("out/logs/compute.log"), testing::StartsWith("3 0,1,2 "));
   EXPECT_THAT(status().jobs, IsEmpty());
   EXPECT_EQ(status().scheduler, "slurm");
+  EXPECT_THAT(output_of({"sh", "-c", R"(salloc "$0" run r.yaml --runtime host 2>&1)", launcher.back()}),
+              HasSubstr("this allocation has no GPU"));
 }
 
 TEST_F(Slurm, ExecGetsAnAllocationOfItsOwn) {
@@ -211,10 +213,9 @@ steps: [{name: a, nodes: all, run: [sh, -c, 'sh "$0"; true', "{{recipe.dir}}/ran
 }
 
 TEST_F(Slurm, ChecksPyTorchAcrossTwoNodes) {
-  use_runtime("apptainer");
-  if (cannot_go_on()) return;
+  NEED(is_present("/usr/lib/python3/dist-packages/torch"), "Debian's PyTorch");
   const Output output = molrun({"run", "pytorch-check", "--nodes", "2", "--gpus", "0", "--size", "256",
-                                "--runtime", runtime, "--out", "out"});
+                                "--venv", "/usr", "--out", "out"});
   ASSERT_TRUE(exits(0, output));
   EXPECT_THAT(output.out, HasSubstr("cpu, process 3 on n2"));
   EXPECT_EQ(to_text(status().metrics.at("transport")), "TCP (Gloo)");

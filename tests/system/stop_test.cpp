@@ -126,6 +126,7 @@ TEST_P(Stopping, ResumeRightAfterKillNineWaitsForTheCheckpoint) {
 }
 
 TEST_P(Stopping, ResumeCleansUpWhenTheSupervisorDiedToo) {
+  if (runtime == "pyxis") GTEST_SKIP() << "Slurm itself kills the tasks of an srun that has died";
   Process process = start_long_run();
   const int supervisor = child_of(process.pid());
   const int client = child_of(supervisor);
@@ -138,6 +139,7 @@ TEST_P(Stopping, ResumeCleansUpWhenTheSupervisorDiedToo) {
 }
 
 TEST_P(Stopping, AKilledClientLeavesNothingRunning) {
+  if (runtime == "pyxis") GTEST_SKIP() << "Slurm itself kills the tasks of an srun that has died";
   Process process = start_long_run();
   ::kill(child_of(child_of(process.pid())), SIGKILL);
   EXPECT_EQ(process.wait(), 1);

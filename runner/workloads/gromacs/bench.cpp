@@ -167,6 +167,7 @@ void plan_gromacs_bench(const WorkContext& context, Work& work) {
               .cpus = context.cpus,  // all of them, so that repeats do not disturb each other
               .nodes = context.nodes,
               .ranks = thread_mpi ? 1 : layout.ranks,
+              .mpi = true,
               .outputs = {log},
               .progress = {{Pattern(R"(step (\d+))"), static_cast<double>(bench.steps)}},
               .read_result = [log, warmup = bench.warmup](
