@@ -10,7 +10,7 @@ mounts() {
 environ() {
   echo "NVIDIA_VISIBLE_DEVICES=$NVIDIA_VISIBLE_DEVICES"
   [[ -n ${MOLRUN_RANKS-} ]] || return 0
-  env | grep -E '^(SLURM_|PMIX?_|(ROCR|CUDA)_VISIBLE_DEVICES=)' || true
+  env | grep -E '^(SLURMD?_|PMIX?_|(ROCR|CUDA)_VISIBLE_DEVICES=)' || true
 }
 
 # Instead of the image's entrypoint.

@@ -97,7 +97,7 @@ def main() -> int:
     workers = [subprocess.Popen(command, cwd=options.workdir or None, env=variables)
                for variables in variables_of_workers(processes, options.cpus, options.nodes)
                if not stopping.is_set()]
-code = first_failure(workers)
+    code = first_failure(workers)
     if not stopping.is_set():
         end_all(workers)
     for worker in workers:

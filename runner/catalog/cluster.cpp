@@ -94,6 +94,11 @@ void add_sbatch_arg(JobOptions& options, const std::string& text) {
     fail(Fault::usage, "molrun sets " + split(text, '=').front() + " itself",
          "leave it out; --sweep makes an array, and --out names the folder");
   }
+  for (const JobOption& option : job_options()) {
+    if (text.starts_with("--" + option.sbatch_name + "=")) {
+      return set_job_option(options, option.name, text.substr(text.find('=') + 1));
+    }
+  }
   options.sbatch_args.push_back(text);
 }
 

@@ -39,7 +39,9 @@ int job_command(const Strings& args, const World& world) {
   const Outcome outcome = run_job(run, static_cast<int>(number), world);
   // A log in the run folder is followed by a molrun that tells the result itself.
   std::error_code ignored;
-  if (is_within(fs::read_symlink("/proc/self/fd/1", ignored), run.path())) return outcome.exit_code;
+  if (is_live(outcome.record.status) || is_within(fs::read_symlink("/proc/self/fd/1", ignored), run.path())) {
+    return outcome.exit_code;
+  }
   return print_outcome(outcome, arguments);
 }
 

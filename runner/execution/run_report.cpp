@@ -62,7 +62,8 @@ Section gpus_section(const Record& record) {
 Section jobs_section(const Record& record) {
   Table table{.header = {"job", "state", "resources", "steps", "log"}};
   for (const Job& job : record.jobs) {
-    const std::string state = lower_case(job.state) + (job.reason.empty() ? "" : " (" + job.reason + ")");
+    std::string state = lower_case(job.state) + (job.reason.empty() ? "" : " (" + job.reason + ")");
+    if (job.handed_on || record.status == Status::succeeded) state = "completed";
     table.rows.push_back({job.id + (job.index ? "_" + std::to_string(*job.index) : ""), state,
                           describe_resources(job), join(job.steps, ", "), job.log});
   }

@@ -4,17 +4,46 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <set>
 
 #include "host/file_systems.hpp"
 #include "host/gpu_models.hpp"
 #include "host/slurm.hpp"
+#include "support/console.hpp"
 #include "support/places.hpp"
+#include "support/signals.hpp"
 
 namespace molrun {
 namespace {
 
 // For a job without a GPU, where neither the user nor the site says.
 constexpr int usual_cpus = 8;
+
+// None only if there is no Slurm here.
+std::vector<NodeGroup> await_nodes(const Environment& environment) {
+  std::vector<NodeGroup> groups = ask_sinfo(environment);
+  if (!groups.empty() || !has_slurm(environment)) return groups;
+  say("Slurm's controller does not answer; trying again");
+  for (const Stopwatch watch; groups.empty(); groups = ask_sinfo(environment)) {
+    if (watch.seconds() > 300) {
+      fail(Fault::machine, "Slurm's controller does not answer",
+           "see whether sinfo works, and try again later");
+    }
+    pause_or_stop(std::chrono::seconds(5));
+  }
+  return groups;
+}
+
+// Without a model if the nodes differ.
+std::string model_of(const std::vector<NodeGroup>& groups) {
+  std::set<std::string> models;
+  for (const NodeGroup& group : groups) {
+    Strings labels = group.features;
+    labels.insert(labels.begin(), group.gpu_type);
+    if (group.gpus > 0) models.insert(model_among(labels));
+  }
+  return models.size() == 1 ? *models.begin() : "";
+}
 
 void require_features(const Request& request) {
   const Strings& known = request.cluster.features;
@@ -56,7 +85,7 @@ int gpus_on_node(const Request& request) {
 
 void learn_cluster(Request& request, const Environment& environment) {
   Cluster& cluster = request.cluster;
-  const std::vector<NodeGroup> all = ask_sinfo(environment);
+  const std::vector<NodeGroup> all = await_nodes(environment);
   std::vector<NodeGroup> groups = in_partition(all, variable(request.slurm.values, "partition"));
   if (groups.empty() && !all.empty() && cluster.cpus_per_node == 0) {
     Strings names;
@@ -82,19 +111,12 @@ void learn_cluster(Request& request, const Environment& environment) {
       groups, {}, [](const NodeGroup& group) { return std::pair(group.gpus, group.cpus); });
   cluster.gpus_per_node = largest.gpus;
   cluster.cpus_per_node = std::ranges::max(groups, {}, &NodeGroup::cpus).cpus;
-  Strings models;
   for (const NodeGroup& group : groups) {
-    Strings labels = group.features;
-    labels.insert(labels.begin(), group.gpu_type);
-    if (group.gpus > 0) models.push_back(model_among(labels));
     for (const std::string& feature : group.features) {
       if (!is_one_of(feature, cluster.features)) cluster.features.push_back(feature);
     }
   }
-  if (request.site_gpu.empty() && !models.empty() &&
-      std::ranges::count(models, models.front()) == std::ssize(models)) {
-    request.site_gpu = models.front();
-  }
+  if (request.site_gpu.empty()) request.site_gpu = model_of(groups);
 }
 
 void require_possible(const Request& request) {

@@ -94,6 +94,25 @@ std::vector<Mount> mounts_of(const Task& task) {
   return mounts;
 }
 
+void check_visibility(const Task& task, std::vector<Problem>& problems) {
+  const Equipment& equipment = task.equipment;
+  const auto require_seen = [&](const fs::path& path, const std::string& fix) {
+    if (const auto problem = why_unseen(path, fix, task.request, equipment.wish.root)) {
+      problems.push_back(*problem);
+    }
+  };
+  require_seen(fs::read_symlink(own_program), "install molrun on shared storage, such as your home folder");
+  require_seen(task.facts.folder, "give --out a folder on shared storage");
+  for (const Mount& mount : mounts_of(task)) {
+    if (!is_within(mount.source, task.facts.folder) && is_present(mount.source)) {
+      require_seen(mount.source, "move it to shared storage");
+    }
+  }
+  if (!equipment.image_file.empty()) {
+    require_seen(equipment.image_file, "keep images on shared storage, with 'store'");
+  }
+}
+
 }  // namespace
 
 Plan make_plan(const Task& task) {
@@ -173,26 +192,10 @@ Command full_command(const Task& task, const Step& step) {
 
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
   std::vector<Problem> problems = task.equipment.problems;
-  const Equipment& equipment = task.equipment;
-  if (equipment.is_remote) {
-    const auto require_seen = [&](const fs::path& path, const std::string& fix) {
-      if (const auto problem = why_unseen(path, fix, task.request, equipment.wish.root)) {
-        problems.push_back(*problem);
-      }
-    };
-    require_seen(fs::read_symlink(own_program), "install molrun on shared storage, such as your home folder");
-    for (const Mount& mount : mounts_of(task)) {
-      if (mount.source == task.facts.folder) {
-        require_seen(mount.source, "give --out a folder on shared storage");
-      }
-      if (!is_within(mount.source, task.facts.folder) && is_present(mount.source)) {
-        require_seen(mount.source, "move it to shared storage");
-      }
-    }
-    if (!equipment.image_file.empty()) {
-      require_seen(equipment.image_file, "keep images on shared storage, with 'store'");
-    }
-    if (equipment.image.empty()) return problems;  // a node's programs are not the login node's
+  if (task.equipment.is_remote) {
+    // Away from the cluster, the paths would be others.
+    if (has_slurm(own_environment())) check_visibility(task, problems);
+    if (task.equipment.image.empty()) return problems;  // a node's programs are not the login node's
   }
   for (const Step& step : plan.steps) {
     if (step.has_placeholders && contains(step.command.argv.front(), "{{")) continue;

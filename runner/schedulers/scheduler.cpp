@@ -59,6 +59,9 @@ Outcome begin(Task& task, Session& session, const World& world, bool detach,
   std::optional<Detachment> detachment;
   if (detach && !task.equipment.is_remote) {
     warn_of_logout(task.request.runtime);
+    if (task.equipment.allocation) {
+      warn("the run ends with this allocation; outside one, --detach submits a job of its own");
+    }
     if (detachment.emplace().is_parent()) return {session.run.read()};
   }
   open_session(session.record, task);
@@ -124,7 +127,11 @@ Outcome resume_run(const RunFolder& run, const World& world, const Resumption& r
 
   Request request = before.request;
   request.slurm = resumption.slurm;
-  fill_in(request.slurm, before.request.slurm);
+  JobOptions earlier = before.request.slurm;
+  const Pattern for_one_submission("^(--(begin|dependency|hold)|-[bdH])", Pattern::Use::match);
+  std::erase_if(earlier.sbatch_args,
+                [&](const std::string& option) { return for_one_submission.matches(option); });
+  fill_in(request.slurm, earlier);
   Task task = survey(request, reload_recipe(request, run.path()), run.path(), world);
   require_feasible(task, world);
   if (task.equipment.is_remote) withdraw_jobs(run, before);
@@ -139,8 +146,18 @@ Outcome resume_run(const RunFolder& run, const World& world, const Resumption& r
 
 Record observe(const RunFolder& run) {
   Record record = run.read();
-  if (record.submitted) return observe_jobs(run);
-  if (record.status != Status::succeeded && !record.points.empty()) read_points(record);
+  if (record.submitted) record = observe_jobs(run);
+  if (record.status == Status::succeeded || record.points.empty() ||
+      (record.submitted && is_live(record.status))) {
+    return record;
+  }
+  // A point may also have been resumed by itself.
+  Record now = record;
+  read_points(now);
+  for (std::size_t i = 0; i < now.points.size(); ++i) {
+    if (!record.submitted || now.points[i].status == Status::succeeded) record.points[i] = now.points[i];
+  }
+  if (record.submitted) sum_up(record);
   return record;
 }
 
@@ -156,7 +173,7 @@ Record Watcher::look() {
 }
 
 Record cancel_run(const RunFolder& run) {
-  const Record record = observe(run);
+  Record record = observe(run);
   hold_signals();
   if (!is_live(record.status)) {
     say(fmt::format("run {} has already ended: {}", record.id, to_text(record.status)));

@@ -87,6 +87,8 @@ void sum_up(Record& sweep) {
   }
 
   sweep.status = Status::succeeded;
+  sweep.reason.reset();
+  sweep.error.reset();
   // The last that occurs counts.
   for (const Status status : {Status::interrupted, Status::failed, Status::cancelled}) {
     const auto point = std::ranges::find(sweep.points, status, &PointRecord::status);

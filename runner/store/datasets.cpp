@@ -93,7 +93,8 @@ class Download {
 
   [[nodiscard]] std::int64_t ask_size() const {
     std::int64_t bytes = 0;
-    for (const std::string& line : split(lower_case(capture(curl({"--head"})).out), '\n')) {
+    const Output answer = capture(curl({"--head"}));
+    for (const std::string& line : split(answer.exit_code == 0 ? lower_case(answer.out) : "", '\n')) {
       if (line.starts_with("http/")) bytes = 0;
       if (line.starts_with("content-length:")) bytes = parse_integer(trim(line.substr(15))).value_or(0);
     }
@@ -122,8 +123,11 @@ class Download {
       fruitless = bytes_in(file_) > furthest ? 0 : fruitless + 1;
       furthest = std::max(furthest, bytes_in(file_));
       if (code == write_error || (code == http_error && furthest == 0) || fruitless == most_fruitless_tries) {
-        chores_.give_up("download dataset " + dataset_.name,
-                        "check the network and try again; it carries on where it stopped");
+        chores_.give_up(
+            "download dataset " + dataset_.name,
+            code == http_error
+                ? "check the address in " + dataset_.source.string()
+                : "check the network and the free space; the next try carries on where this stopped");
       }
       if (code == cannot_resume) fs::remove(file_);
       pause_or_stop(Milliseconds(500 * fruitless * fruitless));

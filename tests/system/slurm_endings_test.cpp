@@ -70,6 +70,7 @@ TEST_F(SlurmEndings, AFailedDependencyIsTold) {
       output_of({"sbatch", "--parsable", "--output=/dev/null", "--wrap=sleep 2; false"});
   EXPECT_TRUE(exits(1, run({"--sbatch-arg=--dependency=afterok:" + other})));
   expect_ending(Status::failed, "dependency");
+  EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
 }
 
 TEST_F(SlurmEndings, AControllerThatRestartsFailsNoRun) {

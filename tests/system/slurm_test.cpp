@@ -68,6 +68,8 @@ TEST_F(Slurm, ZenithGetsOneJobWithItsAccountModulesAndStorage) {
   EXPECT_THAT(run().err, HasSubstr("--account NAME-ZENITH-GPU"));
   env["MOLRUN_HOME"] = "";
   env["HOME"] = path();
+  env["SBATCH_ACCOUNT"] = "another";
+  env["SBATCH_WAIT"] = "1";
   ASSERT_TRUE(exits(0, molrun({"run", "r.yaml", "--runtime", "host", "--account", "LAB-ZENITH-GPU"})));
   const Record record = status("last");
   EXPECT_THAT(record.folder.string(), testing::StartsWith("/rds/user/root/hpc-work/molrun/runs/"));
@@ -152,6 +154,18 @@ steps:
             "point,n,status,square\n0,1,succeeded,1\n1,2,succeeded,4\n2,3,succeeded,9\n3,4,succeeded,16\n4,5,"
             "succeeded,25\n");
   EXPECT_EQ(read("out/points/2/count") + read("out/points/3/count"), "ran\nran\nran\n");
+}
+
+TEST_F(Sweeps, AreFoundUnderAnotherNameThatAPersonGaveThem) {
+  recipe("params: {n: {}}\nsteps: [{name: a, run: [sh, -c, 'touch started; sleep 600']}]");
+  const Output plan =
+      molrun({"plan", "r.yaml", "--runtime", "host", "--out", "out", "--sweep", "n=1,2", "--script"});
+  write("job.sh", replace_all(plan.out, "--job-name=", "--job-name=mine-"));
+  ASSERT_TRUE(exits(0, capture(command({"sbatch", "job.sh"}))));
+  ASSERT_TRUE(eventually([&] { return is_present(path() / "out/points/1/started") || queue().empty(); }));
+  EXPECT_EQ(status().status, Status::running);
+  EXPECT_TRUE(exits(0, molrun({"cancel", "out"})));
+  EXPECT_EQ(queue(), "");
 }
 
 TEST_F(Sweeps, AreCancelledWhole) {

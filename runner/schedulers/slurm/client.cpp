@@ -69,6 +69,25 @@ std::optional<QueueEntry> find_among(const std::vector<QueueEntry>& entries, con
   return std::nullopt;
 }
 
+// Its variables would win over the script's lines.
+Strings sbatch_for(const fs::path& script) {
+  Strings argv{"env"};
+  for (const char* name :
+       {"ARRAY_INX", "ERROR", "GPUS", "GPUS_PER_NODE", "GRES", "REQUEUE", "SIGNAL", "WAIT"}) {
+    append(argv, {"-u", std::string("SBATCH_") + name});
+  }
+  const Environment options{{"ACCOUNT", "account"},  {"CONSTRAINT", "constraint"},
+                            {"MEM_PER_NODE", "mem"}, {"PARTITION", "partition"},
+                            {"QOS", "qos"},          {"RESERVATION", "reservation"},
+                            {"TIMELIMIT", "time"}};
+  const std::string text = read_file(script);
+  for (const auto& [name, option] : options) {
+    if (contains(text, "\n#SBATCH --" + option + "=")) append(argv, {"-u", "SBATCH_" + name});
+  }
+  argv.emplace_back("sbatch");
+  return argv;
+}
+
 [[noreturn]] void reject_job(const std::string& complaint) {
   fail(contains(lower_case(complaint), "invalid") ? Fault::usage : Fault::machine, "Slurm refuses the job",
        "check --account, --partition, --constraint, --time and the numbers against the site's rules; molrun "
@@ -124,7 +143,8 @@ std::optional<QueueEntry> Queue::find(const Job& job) {
 }
 
 std::string sbatch(const Job& job, const fs::path& script, const Strings& options, const RunFolder& run) {
-  Strings argv{"sbatch", "--parsable", "--job-name=" + job.name};
+  Strings argv = sbatch_for(script);
+  append(argv, {"--parsable", "--job-name=" + job.name});
   append(argv, options);
   argv.push_back(script);
   const Stopwatch watch;
@@ -151,9 +171,12 @@ std::string sbatch(const Job& job, const fs::path& script, const Strings& option
 
 void test_submission(const std::string& script) {
   const WorkFolder work(fs::temp_directory_path());
-  write_file(work.path() / "job.sh", script);
+  const fs::path file = work.path() / "job.sh";
+  write_file(file, script);
+  Strings argv = sbatch_for(file);
+  append(argv, {"--test-only", file});
   // Its other complaints, as of nodes that are down for now, would not stop a real submission.
-  const Output answer = capture({{"sbatch", "--test-only", work.path() / "job.sh"}});
+  const Output answer = capture({argv});
   if (answer.exit_code != 0 &&
       Pattern("(?i)invalid|unrecognized option", Pattern::Use::match).matches(answer.err)) {
     reject_job(answer.err);

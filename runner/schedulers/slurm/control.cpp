@@ -49,31 +49,39 @@ void scancel(Strings options, const Strings& ids) {
   }
 }
 
-// Returns once none of the jobs is waiting or running. With `cancels`, it sees to that: a running job's
-// molrun gets SIGTERM, and stops its steps gently.
+// A running job's molrun gets SIGTERM once, and stops its steps gently.
+void cancel_entries(const std::vector<QueueEntry>& entries, std::set<std::string>& signalled) {
+  Strings waiting;
+  Strings running;
+  for (const QueueEntry& entry : entries) {
+    if (entry.state == "RUNNING" && signalled.insert(full_id(entry)).second) {
+      running.push_back(full_id(entry));
+    }
+    if (is_active(entry.state) && !is_one_of(entry.state, {"RUNNING", "COMPLETING"})) {
+      waiting.push_back(full_id(entry));
+    }
+  }
+  scancel({}, waiting);
+  scancel({"--batch", "--signal=TERM"}, running);
+}
+
+// Returns once none of the jobs is waiting or running. With `cancels`, it sees to that.
 void wait_for_jobs(const RunFolder& run, const std::vector<Job>& jobs, bool cancels) {
   std::set<std::string> signalled;
   Stopwatch silence;
+  bool was_there = true;
   for (const Stopwatch age;;) {
     const auto queue = Queue::ask(jobs, run);
+    if (std::exchange(was_there, queue.has_value()) && !queue) {
+      say("waiting for Slurm's controller, to see the jobs out of the queue; Ctrl-C leaves");
+    }
     if (queue) silence = {};
     if (!queue && silence.seconds() > patience_seconds) {
       fail(Fault::machine, "Slurm's controller does not answer",
            "try again later, on one of the cluster's login nodes");
     }
     if (queue && std::ranges::none_of(queue->entries(), is_active, &QueueEntry::state)) return;
-    Strings waiting;
-    Strings running;
-    for (const QueueEntry& entry : queue&& cancels ? queue->entries() : std::vector<QueueEntry>{}) {
-      if (entry.state == "RUNNING" && signalled.insert(full_id(entry)).second) {
-        running.push_back(full_id(entry));
-      }
-      if (is_active(entry.state) && !is_one_of(entry.state, {"RUNNING", "COMPLETING"})) {
-        waiting.push_back(full_id(entry));
-      }
-    }
-    scancel({}, waiting);
-    scancel({"--batch", "--signal=TERM"}, running);
+    if (queue && cancels) cancel_entries(queue->entries(), signalled);
     const int signal =
         wait_for_stop(Milliseconds(static_cast<int>(1000 * std::clamp(age.seconds() / 4, 0.5, 10.0))));
     if (signal == SIGINT && cancels && age.seconds() > 0.5) {

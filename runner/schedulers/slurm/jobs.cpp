@@ -173,8 +173,9 @@ std::string script_for_all(const std::vector<PlannedJob>& jobs) {
   for (std::size_t i = 1; i < jobs.size(); ++i) {
     const auto& after = jobs[i].after;
     others += fmt::format(
-        "job{0}=$(sbatch --parsable {1}<<'END_OF_JOB_{0}'\n{2}END_OF_JOB_{0}\n) || exit\n", i + 1,
-        after ? dependency_option(jobs[i], fmt::format("${{job{}%;*}} ", *after + 1)) : "", jobs[i].script);
+        "job{0}=$(sbatch --parsable --job-name={3} {1}<<'END_OF_JOB_{0}'\n{2}END_OF_JOB_{0}\n) || exit\n",
+        i + 1, after ? dependency_option(jobs[i], fmt::format("${{job{}%;*}} ", *after + 1)) : "",
+        jobs[i].script, jobs[i].name);
   }
   if (!first.points.empty()) {
     others = "if [ \"$SLURM_ARRAY_TASK_ID\" = \"$SLURM_ARRAY_TASK_MIN\" ]; then\n" + others + "fi\n";

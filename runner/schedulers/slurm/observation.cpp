@@ -99,7 +99,8 @@ void note_arrays(Record& sweep, const Queue& queue) {
   for (Job& job : sweep.jobs) {
     job.state.clear();
     for (const QueueEntry& entry : queue.entries()) {
-      if (entry.name == job.name && job.state != "RUNNING" && (job.state.empty() || is_active(entry.state))) {
+      if ((entry.id == job.id || entry.name == job.name) && job.state != "RUNNING" &&
+          (job.state.empty() || is_active(entry.state))) {
         std::tie(job.id, job.state) = std::tie(entry.id, entry.state);
       }
     }
@@ -150,7 +151,7 @@ void assess(Record& record, Queue& queue) {
 }
 
 Record observe_jobs(const RunFolder& run) {
-  const Record first = run.read();
+  Record first = run.read();
   // A failure may yet turn out to be Slurm's doing, as when the job's memory was full.
   const bool is_recent = seconds_between(first.ended, timestamp()) < 600;
   if (!is_live(first.status) && (first.status == Status::succeeded || !is_recent || !first.points.empty())) {

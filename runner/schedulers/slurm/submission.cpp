@@ -11,6 +11,7 @@
 #include "schedulers/slurm/jobs.hpp"
 #include "schedulers/sweeps.hpp"
 #include "support/console.hpp"
+#include "support/process.hpp"
 
 namespace molrun {
 namespace {
@@ -42,8 +43,10 @@ void queue_jobs(const Task& task, Record& record, const std::vector<PlannedJob>&
     }
   }
   for (const Job& job : jobs) {
-    for (const int point : job.points) {
-      record.points.at(static_cast<std::size_t>(point)).status = Status::queued;
+    for (const int number : job.points) {
+      PointRecord& point = record.points.at(static_cast<std::size_t>(number));
+      point = {.values = point.values, .folder = point.folder};
+      record.headline.clear();
     }
   }
 }
@@ -87,8 +90,15 @@ void submit(Task& task, Session& session, const World& world) {
       provide_software(task.equipment, task.request, world, session.run.image_log());
   has_changed = has_changed || (image_id && record.image.id && record.image.id != image_id &&
                                 record.image.reference == task.equipment.image.front().reference);
-  if (!record.points.empty()) read_points(record);
+  read_points(record);
+  for (const PointRecord& point : record.points) {
+    if (const RunFolder own(record.folder / point.folder);
+        is_live(point.status) && own.holds_run() && is_live(observe(own).status)) {
+      fail(Fault::usage, own.path().string() + " is running by itself", "let it end, or cancel it");
+    }
+  }
   const std::vector<PlannedJob> jobs = plan_jobs(task, world, remainder_of(session, has_changed));
+  if (jobs.empty() && !record.points.empty()) sum_up(record);
   if (jobs.empty()) return say("all is done, so there is nothing to submit");
 
   queue_jobs(task, record, jobs);
@@ -112,6 +122,9 @@ void adopt(const std::string& id, const Task& task, const World& world) {
       announce(session, world);
       take_inputs(task, session);
       queue_jobs(task, session.record, plan_jobs(task, world));
+      const Environment job = own_environment();  // its name may have been edited
+      session.record.jobs.front().id =
+          variable(job, job.contains("SLURM_ARRAY_JOB_ID") ? "SLURM_ARRAY_JOB_ID" : "SLURM_JOB_ID");
       session.record.status = Status::queued;
       session.record.submitted = true;
     });
