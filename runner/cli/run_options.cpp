@@ -171,11 +171,12 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
 }
 
 Invocation invocation_of(Wording wording, const World& world) {
-  auto& [arguments, recipe, request] = wording;
+  Request& request = wording.request;
   if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
-  const std::string id = new_run_id(recipe.name);
-  const fs::path folder = choose_folder(arguments, id, request, world);
-  return {arguments, id, survey(std::move(request), std::move(recipe), folder, world)};
+  const std::string id = new_run_id(wording.recipe.name);
+  const fs::path folder = choose_folder(wording.arguments, id, request, world);
+  return {std::move(wording.arguments), id,
+          survey(std::move(request), std::move(wording.recipe), folder, world)};
 }
 
 }  // namespace molrun
