@@ -50,7 +50,7 @@ AttemptStart order_for(const Step& step, const Task& task) {
                      .grace_seconds = step.grace_seconds,
                      .cpus = launch.cpus,
                      .job = task.equipment.allocation.value_or(Allocation{}).job,
-                     .uses_srun = runtime.uses_srun(launch)};
+                     .spans_nodes = step.nodes > 1};
   for (const Gpu& gpu : launch.gpus) order.gpus.push_back(usage_of(gpu));
   return order;
 }

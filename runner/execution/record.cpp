@@ -37,7 +37,7 @@ MOLRUN_JSON(Table, header, rows)
 MOLRUN_JSON(Bar, label, value)
 MOLRUN_JSON(Section, title, note, table, bars, unit, code)
 MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
-            grace_seconds, gpus, cpus, job, uses_srun)
+            grace_seconds, gpus, cpus, job, spans_nodes)
 MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus)
 MOLRUN_JSON(AttemptResult, status, error, metrics, tables, machine_at_fault)
 MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, host, started, ended, seconds, log,

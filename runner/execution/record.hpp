@@ -46,8 +46,8 @@ struct AttemptStart {
   double grace_seconds = 0;
   std::vector<GpuUsage> gpus;  // of its lease, as yet without figures
   std::vector<int> cpus;
-  std::string job;         // Slurm's, if it runs in one
-  bool uses_srun = false;  // so only Slurm can reach its processes
+  std::string job;           // Slurm's, if it runs in one
+  bool spans_nodes = false;  // so only Slurm can reach its processes
 };
 
 // Written by the supervisor, once nothing of the step is left running.

@@ -12,7 +12,7 @@ namespace molrun {
 // return. Returns whether there was anything to stop.
 bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_start, int hurry_signal);
 
-// The same for a step that srun has started, on whatever nodes.
+// The same for a step on several nodes, though Slurm does not signal all its processes at one instant.
 bool stop_through_slurm(const AttemptStart& step, const std::function<bool()>& is_running, int hurry_signal);
 
 // Returns once nothing is left of an earlier start of this step in this place. That may even have been

@@ -9,6 +9,7 @@
 
 #include "execution/run_folder.hpp"
 #include "execution/stopping.hpp"
+#include "runtimes/inside.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
@@ -44,13 +45,13 @@ int watch(Process& client, std::vector<GpuUsage>& gpus) {
   std::vector<GpuMeter> meters(gpus.begin(), gpus.end());
   const Stopwatch age;
   int signal = 0;
-  while (signal == 0 && !client.poll()) {
+  do {
     signal = wait_for_signal(std::chrono::seconds(gpus.empty() ? 3600 : 1));
     for (std::size_t i = 0; i < gpus.size(); ++i) {
       if (!gpus[i].card.empty()) meters[i].add(read_card(gpus[i].card), age.seconds());
       gpus[i] = meters[i].usage();
     }
-  }
+  } while (signal == 0 && !client.poll());
   return signal;
 }
 
@@ -59,6 +60,9 @@ AttemptExit run_step(const AttemptStart& step) {
     return signal == orphan_signal ? Status::interrupted : Status::cancelled;
   };
   if (const int early = wait_for_signal(Milliseconds(0))) return {.stopped = stopped_by(early)};
+  const fs::path notice =
+      "../../../.." / stop_notice(step.mark);  // from the attempt, as the run may be moved
+  remove_tree(notice);
   Process client({step.argv, step.env}, {.directory = step.directory});
   std::vector<GpuUsage> gpus = step.gpus;
   int signal = watch(client, gpus);
@@ -68,10 +72,14 @@ AttemptExit run_step(const AttemptStart& step) {
   // Even a step that ended by itself may have left something: a background job, or, if the runtime's
   // client was killed, the whole container.
   const bool was_running = !client.poll();
+  if (was_running && !step.job.empty()) {
+    or_warn([&] { write_file(notice, ""); });
+  }
   const auto is_running = [&] { return !client.poll(); };
-  bool stopped_something = step.uses_srun && stop_through_slurm(step, is_running, kill_now_signal);
+  bool stopped_something =
+      step.spans_nodes && was_running && stop_through_slurm(step, is_running, kill_now_signal);
   stopped_something |= stop_step(
-      step, [&] { return !step.uses_srun && is_running(); }, kill_now_signal);
+      step, [&] { return !step.spans_nodes && is_running(); }, kill_now_signal);
   if (!stopped_something) client.signal(SIGTERM);  // it was still starting when its time ran out
   AttemptExit exit{.exit_code = wait_for_client(client), .gpus = gpus};
   const bool ended_by_itself = !was_running || (!stopped_something && exit.exit_code == 0);

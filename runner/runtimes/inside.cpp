@@ -14,8 +14,8 @@ namespace {
 // A container ends with its first process, and so does a task of srun. If the command is a shell that a
 // signal ends at once, the program below it would be killed in the middle of its checkpoint.
 constexpr const char* run_and_linger =
-    R"(trap : TERM; (export MOLRUN_STEP="$0"; exec "$@"); code=$?; )"
-    R"(while [ $code -gt 128 ] && grep -qszx "MOLRUN_STEP=$0" /proc/[0-9]*/environ; do sleep 0.2; done; exit $code)";
+    R"(trap : TERM; (export MOLRUN_STEP="$0"; exec "$@"); code=$?; trap '' TERM; )"
+    R"(while [ $code -gt 128 ] && grep -qszx "MOLRUN_STEP=$0" /proc/[0-9]*/environ; do sleep 0.2; done)";
 
 // Other nodes may have been given other GPUs than this one, and there Slurm's variables tell which.
 std::string choose_gpus(const Launch& launch) {
@@ -42,6 +42,10 @@ Strings shell_around(const Launch& launch, const std::string& shell, const Strin
     if (name != step_variable) script.back() += " " + name + "=" + shell_quote(value);
   }
   script.emplace_back(lingers ? run_and_linger : R"(exec "$@")");
+  if (is_parallel(launch.spread)) {
+    script.push_back("[ ! -e " + shell_quote(stop_notice(launch.name).string()) + " ] || code=0");
+  }
+  if (lingers) script.emplace_back("exit $code");
 
   Strings argv{shell, "-c", join(script, "; "), launch.name};
   if (!launch.cpus.empty()) append(argv, {"taskset", "-c", format_ranges(launch.cpus)});

@@ -10,6 +10,10 @@ namespace molrun {
 inline constexpr int setup_failed = 125;
 inline constexpr std::string_view setup_complaint = "molrun: the environment could not be set up";
 
+// A file in the run folder that is there while a step is being stopped. Its ranks then exit with 0, since
+// srun would take the first that has written its checkpoint for a failure, and kill the others.
+inline fs::path stop_notice(const std::string& mark) { return "state/stopping-" + mark; }
+
 // The command for a container.
 Strings inside_container(const Launch& launch);
 

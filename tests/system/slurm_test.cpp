@@ -215,7 +215,7 @@ TEST_P(TwoNodes, GiveEachRankItsNodesGpusAndTimeToCheckpoint) {
   ASSERT_TRUE(eventually([&] { return is_present(path() / "busy"); }));
   write(
       "rank.sh",
-      R"(trap 'sleep 0.5; echo saved >> checkpoint; exit' TERM; echo $ROCR_VISIBLE_DEVICES > draft$SLURM_PROCID; mv draft$SLURM_PROCID gpus$SLURM_PROCID; sleep 600)");
+      R"(trap 'sleep $((2 * SLURM_PROCID)); echo saved >> checkpoint; exit' TERM; echo $ROCR_VISIBLE_DEVICES > draft$SLURM_PROCID; mv draft$SLURM_PROCID gpus$SLURM_PROCID; while :; do sleep 1; done)");
   recipe(R"(files: [rank.sh]
 steps: [{name: a, nodes: all, run: [sh, -c, 'sh "$0"; true', "{{recipe.dir}}/rank.sh"]}])");
   Process process = start(run_args({"--nodes", "2", "--gpus", "2"}));
