@@ -5,11 +5,15 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_library(CRYPTO_LIBRARY NAMES libcrypto.a crypto REQUIRED)  # loading all of it for one hash slows every start
 find_package(LibArchive REQUIRED)
+find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
+find_path(GEMMI_INCLUDE_DIR gemmi/model.hpp REQUIRED)
+find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
 # One library a folder, each built on those before it. scripts/check-layers reads this list.
@@ -28,16 +32,22 @@ target_compile_definitions(molrun_support PUBLIC MOLRUN_VERSION="${PROJECT_VERSI
 target_link_libraries(molrun_support
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Boost::filesystem ${CRYPTO_LIBRARY} PkgConfig::re2 spdlog::spdlog)
+target_link_libraries(molrun_analysis PRIVATE simdjson::simdjson Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_include_directories(molrun_analysis SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR} ${HIGHWAY_INCLUDE_DIR})
+# The one layer that computes. Nothing in it reads errno or traps after arithmetic, and so its loops can be vectorised.
+target_compile_options(molrun_analysis PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math)
 target_link_libraries(molrun_catalog PRIVATE PkgConfig::yaml_cpp)
 target_link_libraries(molrun_store PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(molrun_store SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})  # it is loaded when needed
 target_include_directories(molrun_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+target_link_libraries(molrun_report PRIVATE ZLIB::ZLIB)
 target_link_libraries(molrun_cli PRIVATE CLI11::CLI11)
 
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 embed_text(molrun_host host/amd_gpus.txt)
 embed_text(molrun_report report/page.css)
 embed_text(molrun_report report/page.html)
+embed_text(molrun_report report/plot.svg)
 
 add_executable(molrun cli/main.cpp)
 target_link_libraries(molrun PRIVATE molrun_cli)

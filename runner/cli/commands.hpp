@@ -2,8 +2,22 @@
 #pragma once
 
 #include "plan/task.hpp"
+#include "report/terminal.hpp"
 
 namespace molrun {
+
+struct CommandEntry {
+  std::string name;
+  int (*function)(const Strings&, const World&);
+  std::string summary;
+};
+
+// For the help.
+inline std::string summaries_of(const std::vector<CommandEntry>& commands) {
+  Table table;
+  for (const CommandEntry& command : commands) table.rows.push_back({command.name, command.summary});
+  return render_table(table, "  ");
+}
 
 int run_command(const Strings& args, const World& world);
 int plan_command(const Strings& args, const World& world);

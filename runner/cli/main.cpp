@@ -6,7 +6,6 @@
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
 #include "execution/supervisor.hpp"
-#include "report/terminal.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
 #include "workloads/workloads.hpp"
@@ -14,13 +13,7 @@
 namespace molrun {
 namespace {
 
-struct Entry {
-  std::string name;
-  int (*function)(const Strings&, const World&);
-  std::string summary;
-};
-
-std::vector<Entry> commands() {
+std::vector<CommandEntry> commands() {
   return {{"run", run_command, "Run a recipe, wait, and print the result"},
           {"plan", plan_command, "Show what run would do, why, and what is missing"},
           {"prepare", prepare_command, "Get a recipe's image and datasets now"},
@@ -35,16 +28,14 @@ std::vector<Entry> commands() {
           {"exec", exec_command, "Run any command, or a shell, in an image"},
           {"gpus", gpus_command, "Show the GPUs, and who is using them"},
           {"doctor", doctor_command, "Check that runs can work on this machine"},
-          {"analyze", analyze_command, "Read the output of a simulation"},
+          {"analyze", analyze_command, "Analyze a trajectory, a prediction, an alignment or a log"},
           {"job", job_command, "What a script for Slurm calls on its node"}};
 }
 
 std::string overview() {
-  Table table;
-  for (const Entry& command : commands()) table.rows.push_back({command.name, command.summary});
   return "molrun runs molecular workloads in containers, with one command.\n\n"
          "Usage: molrun COMMAND [ARGUMENTS]\n\nCommands:\n" +
-         render_table(table, "  ") +
+         summaries_of(commands()) +
          "\nExamples:\n"
          "  molrun run gromacs-bench\n"
          "  molrun run gromacs-bench --help\n"
@@ -74,8 +65,8 @@ int dispatch(Strings args) {
     return 0;
   }
 
-  const std::vector<Entry> known = commands();
-  const Entry* command = find_named(known, name);
+  const std::vector<CommandEntry> known = commands();
+  const CommandEntry* command = find_named(known, name);
   if (command == nullptr) {
     fail(Fault::usage, "unknown command '" + name + "'", suggest(name, names_of(known)));
   }

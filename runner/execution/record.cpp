@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/site_json.hpp"
+#include "report/document_json.hpp"
 #include "support/json.hpp"
 
 namespace molrun {
@@ -33,9 +34,7 @@ inline void from_json(const Json& json, Status& status) {
 MOLRUN_JSON(Machine, host, os, kernel, cpu_model, cpus, usable_cpus, memory_bytes)
 MOLRUN_JSON(GpuUsage, index, model, gfx, pci_address, is_partition, card, samples, mean_busy_percent,
             peak_busy_percent, peak_vram_bytes, mean_watts, joules)
-MOLRUN_JSON(Table, header, rows)
-MOLRUN_JSON(Bar, label, value)
-MOLRUN_JSON(Section, title, note, table, bars, unit, code)
+
 MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
             grace_seconds, gpus, cpus, job, spans_nodes)
 MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus)

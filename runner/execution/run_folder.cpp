@@ -176,7 +176,7 @@ void RunFolder::publish() const {
 }
 
 void RunFolder::write_report(const Record& record) const {
-  write_summary(report_file().filename(), render_html(full_report(record)), "molrun</title>");
+  write_summary(report_file().filename(), render_html(full_report(record), path()), "molrun</title>");
 }
 
 // A step may have written a file of the same name. What tells molrun's own is the signature near its start.

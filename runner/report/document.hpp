@@ -26,6 +26,7 @@ struct Section {
   std::vector<Bar> bars;
   std::string unit;  // of the bars
   std::string code;  // shown exactly as it is
+  Strings pictures;  // SVG or PNG files, from the folder of the page
 };
 
 struct Document {

@@ -7,6 +7,7 @@
 
 #include "embedded/page_css.hpp"
 #include "embedded/page_html.hpp"
+#include "report/png.hpp"
 
 namespace molrun {
 namespace {
@@ -44,15 +45,30 @@ Data chart_data(const Section& section) {
   return Object{{"bars", bars}};
 }
 
+// As images, in which no script runs, whoever wrote them.
+List pictures_data(const Section& section, const fs::path& folder) {
+  List pictures;
+  for (const fs::path file : section.pictures) {
+    if (!is_within((folder / file).lexically_normal(), folder.lexically_normal())) continue;
+    if (const auto content = read_if_readable(folder / file)) {
+      pictures.emplace_back(
+          Object{{"name", printable(file.stem().string())},
+                 {"source", data_url(file.extension() == ".svg" ? "image/svg+xml" : "image/png", *content)}});
+    }
+  }
+  return pictures;
+}
+
 }  // namespace
 
-std::string render_html(const Document& document) {
+std::string render_html(const Document& document, const fs::path& folder) {
   List sections;
   for (const Section& section : document.sections) {
     sections.emplace_back(Object{{"title", printable(section.title)},
                                  {"note", text_or_false(section.note)},
                                  {"table", table_data(section.table)},
                                  {"chart", chart_data(section)},
+                                 {"pictures", pictures_data(section, folder)},
                                  {"code", text_or_false(section.code)}});
   }
   return kainjow::mustache::mustache(embedded::page_html)

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "report/document.hpp"
+#include "support/files.hpp"
 
 namespace molrun {
 
-std::string render_html(const Document& document);
+// It takes in the pictures that it finds below `folder`.
+std::string render_html(const Document& document, const fs::path& folder = {});
 
 }  // namespace molrun

@@ -30,6 +30,11 @@ fs::path installed_folder() {
   return is_present(in_build_tree) ? in_build_tree : bin.parent_path() / "share/molrun";
 }
 
+fs::path own_library(const std::string& name) {
+  return fs::read_symlink(own_program).parent_path() /
+         (installed_folder().filename() == "catalog" ? "" : "../lib/molrun") / name;
+}
+
 Places user_places(const Environment& environment) {
   if (const std::string home = variable(environment, "MOLRUN_HOME"); !home.empty()) {
     const fs::path root = absolute_path(home);

@@ -18,6 +18,9 @@ Places user_places(const Environment& environment);
 // What came with molrun: its catalog, and libexec/.
 fs::path installed_folder();
 
+// A compiled part of molrun that is loaded or started only when it is needed. It may not have been built.
+fs::path own_library(const std::string& name);
+
 inline fs::path config_file(const Environment& environment) {
   return user_places(environment).config / "config.yaml";
 }

@@ -1,7 +1,7 @@
-// molrun analyze
+// molrun analyze mdlog
 #include <fmt/core.h>
 
-#include "cli/commands.hpp"
+#include "cli/analyze/analyses.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
 #include "report/terminal.hpp"
@@ -27,18 +27,15 @@ std::string describe(const std::vector<NamedMdLog>& logs) {
 
 }  // namespace
 
-int analyze_command(const Strings& args, const World& /*world*/) {
+int analyze_mdlog_command(const Strings& args, const World& /*world*/) {
   const Arguments arguments =
       parse_arguments({.synopsis = "molrun analyze mdlog FILE...",
                        .description = "Read logs of gmx mdrun: how each run ended, and its speed.",
                        .examples = {"molrun analyze mdlog md.log", "molrun analyze mdlog */md.log --json"},
-                       .fewest_operands = 2},
+                       .fewest_operands = 1},
                       args);
-  if (const std::string& kind = arguments.operands[0]; kind != "mdlog") {
-    fail(Fault::usage, "cannot analyze '" + kind + "'", suggest(kind, {"mdlog"}));
-  }
   std::vector<NamedMdLog> logs;
-  for (const std::string& file : Strings(arguments.operands.begin() + 1, arguments.operands.end())) {
+  for (const std::string& file : arguments.operands) {
     require_file(file);
     const MdLog log = read_mdlog(file);
     // An empty log is that of a run which died before it wrote anything.

@@ -1,0 +1,97 @@
+// Distances between near points. A part of cpu.cpp, which includes it once for each instruction set.
+
+// Some of the points that a patch is held against, side by side, and few enough to stay in the first cache.
+struct Candidates {
+  static constexpr std::size_t most = 1024;
+  static constexpr std::size_t room = most + HWY_LANES(float);
+
+  HWY_ALIGN std::array<float, room> x;
+  HWY_ALIGN std::array<float, room> y;
+  HWY_ALIGN std::array<float, room> z;
+  std::array<std::uint32_t, room> points;
+  std::size_t count = 0;
+
+  [[nodiscard]] HWY_INLINE auto squared_distances(Vec3 from, std::size_t at) const {
+    const hn::ScalableTag<float> d;
+    const auto dx = hn::Sub(hn::Load(d, &x[at]), hn::Set(d, from.x));
+    const auto dy = hn::Sub(hn::Load(d, &y[at]), hn::Set(d, from.y));
+    const auto dz = hn::Sub(hn::Load(d, &z[at]), hn::Set(d, from.z));
+    return hn::MulAdd(dz, dz, hn::MulAdd(dy, dy, hn::Mul(dx, dx)));
+  }
+};
+
+// Visits each point of each patch with its candidates. What follows the last of those is infinitely far.
+template <typename Visit>
+HWY_INLINE void sweep(const PairSearch& search, const Visit& visit) {
+  Candidates near;
+  for (const Patch& patch : search.patches) {
+    const auto flush = [&]() HWY_ATTR {
+      std::fill_n(&near.x[near.count], HWY_LANES(float), INFINITY);
+      std::fill_n(&near.y[near.count], HWY_LANES(float), 0.0F);
+      std::fill_n(&near.z[near.count], HWY_LANES(float), 0.0F);
+      for (std::uint32_t point = patch.points.begin; point < patch.points.end; ++point) {
+        visit(point, patch.weight, near);
+      }
+      near.count = 0;
+    };
+    for (std::uint32_t i = patch.ranges.begin; i < patch.ranges.end; ++i) {
+      for (Range range = search.ranges[i]; range.begin < range.end;) {
+        const std::size_t count =
+            std::min<std::size_t>(range.end - range.begin, Candidates::most - near.count);
+        for (std::size_t at = near.count, end = at + count; at < end; ++at, ++range.begin) {
+          near.x[at] = search.points[range.begin].x;
+          near.y[at] = search.points[range.begin].y;
+          near.z[at] = search.points[range.begin].z;
+          near.points[at] = range.begin;
+        }
+        near.count += count;
+        if (near.count == Candidates::most) flush();
+      }
+    }
+    flush();
+  }
+}
+
+inline void count_distances(const PairSearch& search, float bin, std::span<std::uint64_t> counts) {
+  const hn::ScalableTag<float> d;
+  const hn::RebindToSigned<decltype(d)> di;
+  const auto limit = hn::Set(d, search.cutoff * search.cutoff);
+  const auto per_bin = hn::Set(d, 1 / bin);
+  const auto last_bin = hn::Set(di, static_cast<std::int32_t>(counts.size() - 1));
+  HWY_ALIGN std::array<float, Candidates::room> hits{};
+  HWY_ALIGN std::array<std::int32_t, Candidates::room> bins{};
+  sweep(search, [&](std::uint32_t point, std::uint32_t weight, const Candidates& near) HWY_ATTR {
+    // Most candidates miss, so the hits are packed together before their roots are taken.
+    const Vec3 from = search.points[point];
+    std::size_t found = 0;
+    for (std::size_t at = 0, end = near.count; at < end; at += hn::Lanes(d)) {
+      const auto squares = near.squared_distances(from, at);
+      const auto is_hit = hn::And(hn::Lt(squares, limit), hn::Gt(squares, hn::Zero(d)));
+      hn::StoreU(hn::Compress(squares, is_hit), d, &hits[found]);
+      found += hn::CountTrue(d, is_hit);
+    }
+    for (std::size_t at = 0; at < found; at += hn::Lanes(d)) {
+      const auto place = hn::MulAdd(hn::Sqrt(hn::Load(d, &hits[at])), per_bin, hn::Set(d, 0.5F));
+      hn::Store(hn::Min(hn::ConvertTo(di, place), last_bin), di, &bins[at]);
+    }
+    std::uint64_t* const sums = counts.data();
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < found; ++at) sums[bins[at]] += weight;
+  });
+}
+
+inline std::vector<PointPair> close_pairs(const PairSearch& search) {
+  const hn::ScalableTag<float> d;
+  const auto limit = hn::Set(d, search.cutoff * search.cutoff);
+  HWY_ALIGN std::array<std::uint32_t, HWY_LANES(float)> hits{};
+  std::vector<PointPair> pairs;
+  sweep(search, [&](std::uint32_t point, std::uint32_t /*weight*/, const Candidates& near) HWY_ATTR {
+    const hn::RebindToUnsigned<decltype(d)> du;
+    for (std::size_t at = 0; at < near.count; at += hn::Lanes(d)) {
+      const auto is_hit = hn::RebindMask(du, hn::Le(near.squared_distances(search.points[point], at), limit));
+      hn::Store(hn::Compress(hn::LoadU(du, &near.points[at]), is_hit), du, hits.data());
+      for (std::size_t i = 0; i < hn::CountTrue(du, is_hit); ++i) pairs.push_back({point, hits[i]});
+    }
+  });
+  return pairs;
+}

@@ -1,0 +1,63 @@
+#include "analysis/kernels/device.hpp"
+
+#include <dlfcn.h>
+
+#include "analysis/kernels/cpu/cpu.hpp"
+#include "analysis/kernels/trial.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+namespace {
+
+// A job has to take the CPU longer than it takes to start HIP and to check the GPU. This is an estimate.
+constexpr double least_seconds = 2;
+
+// The module stays loaded, as HIP cannot be unloaded.
+std::unique_ptr<Kernels> load(const fs::path& module) {
+  if (!is_present(module)) {
+    fail(Fault::machine, "this molrun was built without HIP", "install ROCm's hipcc, and build molrun again");
+  }
+  void* library = ::dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* entry = library != nullptr ? ::dlsym(library, "molrun_open_gpu_1") : nullptr;
+  if (entry == nullptr) {
+    fail(Fault::machine, std::string("the GPU's kernels cannot be loaded: ") + ::dlerror(),
+         "load the ROCm that molrun was built with, or build molrun again with this one");
+  }
+  return std::unique_ptr<Kernels>(reinterpret_cast<decltype(&molrun_open_gpu_1)>(entry)(SIZE_MAX));
+}
+
+}  // namespace
+
+Device::Device(DeviceOptions options)
+    : options_(std::move(options)), cpu_(std::move(cpu_kernels(options_.threads).front())) {
+  if (options_.choice == DeviceChoice::hip) at_place("--device hip", [&] { open_gpu(); });
+}
+
+void Device::open_gpu() {
+  if (options_.claim_gpu) options_.claim_gpu();
+  std::unique_ptr<Kernels> gpu = load(options_.module);
+  require_agreement(*gpu, *cpu_, small_trial());
+  gpu_ = std::move(gpu);
+}
+
+Kernels& Device::for_job(double seconds) {
+  const std::lock_guard lock(mutex_);
+  if (options_.choice == DeviceChoice::automatic && !gpu_ && why_no_gpu_.empty() &&
+      seconds / options_.threads >= least_seconds) {
+    try {
+      open_gpu();
+    } catch (const Error& error) {
+      why_no_gpu_ = error.what();
+    }
+  }
+  return gpu_ ? *gpu_ : *cpu_;
+}
+
+std::string Device::account() const {
+  if (gpu_) return gpu_->name();
+  if (options_.choice == DeviceChoice::cpu) return cpu_->name();
+  return cpu_->name() + ", since " +
+         (why_no_gpu_.empty() ? "a GPU would gain nothing on this job" : why_no_gpu_);
+}
+
+}  // namespace molrun

@@ -1,0 +1,48 @@
+// Choosing between the CPU and a GPU.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "analysis/kernels/kernels.hpp"
+#include "support/files.hpp"
+
+namespace molrun {
+
+enum class DeviceChoice { automatic, cpu, hip };
+
+struct DeviceOptions {
+  DeviceChoice choice = DeviceChoice::cpu;
+  int threads = 1;
+  fs::path module;                  // with the GPU's kernels
+  std::function<void()> claim_gpu;  // makes a free one the first that a program sees, or fails
+};
+
+class Device {
+ public:
+  // Fails if it has to be a GPU, and none works.
+  explicit Device(DeviceOptions options);
+
+  // For a job that would take one thread about so long. Any thread may ask.
+  Kernels& for_distances(double candidates) { return for_job(candidates * 0.3e-9); }
+  Kernels& for_rmsds(double pairs, double atoms) { return for_job(pairs * (atoms + 60) * 0.2e-9); }
+  Kernels& for_sequences(double pairs, double columns) { return for_job(pairs * columns * 2e-12); }
+
+  [[nodiscard]] int threads() const { return options_.threads; }
+
+  // What has done the work, and why.
+  [[nodiscard]] std::string account() const;
+
+ private:
+  Kernels& for_job(double seconds);
+  void open_gpu();
+
+  DeviceOptions options_;
+  std::unique_ptr<Kernels> cpu_;
+  std::unique_ptr<Kernels> gpu_;
+  std::string why_no_gpu_;
+  std::mutex mutex_;
+};
+
+}  // namespace molrun

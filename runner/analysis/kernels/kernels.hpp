@@ -1,0 +1,89 @@
+// The quadratic work, as the CPU and the GPU both do it. The GPU's module is built from this header too.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/geometry.hpp"
+
+namespace molrun {
+
+struct Range {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+};
+
+// A few points, each of which is held against every point of some ranges.
+struct Patch {
+  static constexpr std::uint32_t most_points = 64;
+
+  Range points;
+  Range ranges;
+  std::uint32_t weight = 1;  // 2 where each pair stands for its reverse too
+};
+
+// Points sorted by place, so that near ones are found in few ranges. A periodic image is a point of its own.
+struct PairSearch {
+  std::vector<Vec3> points;
+  std::vector<std::uint32_t> atoms;  // that each point stands for
+  std::vector<Patch> patches;
+  std::vector<Range> ranges;
+  float cutoff = 0;
+};
+
+struct PointPair {
+  std::uint32_t first = 0;
+  std::uint32_t second = 0;
+
+  auto operator<=>(const PointPair&) const = default;
+};
+
+// Structures of the same atoms, one after another. Each is centred, and each atom is scaled by the root of
+// its share of the weight.
+struct Ensemble {
+  std::size_t atoms = 0;
+  std::vector<Vec3> positions;
+  std::vector<double> squares;  // of each structure, the sum of its squared coordinates
+
+  [[nodiscard]] std::size_t size() const { return squares.size(); }
+};
+
+// Aligned sequences of five-bit letters, one after another. For each 32 columns there is a word of every bit,
+// so a few instructions compare them all. No letter has all five set.
+struct Sequences {
+  static constexpr std::size_t planes = 5;
+
+  std::size_t count = 0;
+  std::size_t words = 0;  // of each plane
+  std::vector<std::uint32_t> bits;
+};
+
+// Several threads may call these at once. On the CPU, the first two use no thread but the caller's.
+class Kernels {
+ public:
+  virtual ~Kernels() = default;
+
+  [[nodiscard]] virtual std::string name() const = 0;
+
+  // For each pair at a distance above zero and below the cut-off, adds its weight to the bin whose middle is
+  // nearest. Bin i has its middle at i * `bin`, and the last takes all that lies beyond.
+  virtual void count_distances(const PairSearch& search, float bin, std::span<std::uint64_t> counts) = 0;
+
+  // The pairs that are no farther apart than the cut-off, in any order.
+  virtual std::vector<PointPair> close_pairs(const PairSearch& search) = 0;
+
+  // Fills the square matrix of the RMSDs after superposition.
+  virtual void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) = 0;
+
+  // For each sequence, how many differ from it in no more than so many columns. It is one of them.
+  virtual std::vector<std::uint32_t> count_similar(const Sequences& sequences,
+                                                   std::uint32_t most_differences) = 0;
+};
+
+}  // namespace molrun
+
+// What the GPU's module exports. It fails if there is no GPU, and uses no more than `most_bytes` of its
+// memory. The number in the name changes whenever this header does.
+extern "C" [[gnu::visibility("default")]] molrun::Kernels* molrun_open_gpu_1(std::size_t most_bytes);

@@ -1,0 +1,94 @@
+#include "analysis/kernels/trial.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "analysis/kernels/packing.hpp"
+#include "analysis/kernels/pair_search.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+namespace {
+
+// In a cube, and in steps of 1/256, so that every processor gets exactly the same squared distances.
+std::vector<Vec3> scattered(std::size_t count, float side, std::mt19937& random) {
+  const auto coordinate = [&] {
+    return static_cast<float>(random() % static_cast<unsigned>(side * 256)) / 256;
+  };
+  std::vector<Vec3> points(count);
+  for (Vec3& point : points) point = {coordinate(), coordinate(), coordinate()};
+  return points;
+}
+
+// A distance at the edge of a bin may fall on either side, so the running sums have to agree within that.
+bool agree(const std::vector<std::uint64_t>& a, const std::vector<std::uint64_t>& b) {
+  std::int64_t lead = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    lead += static_cast<std::int64_t>(a[i] - b[i]);
+    if (std::abs(lead) > static_cast<std::int64_t>(4 + b[i] / 100)) return false;
+  }
+  return lead == 0;
+}
+
+}  // namespace
+
+std::vector<std::string> mutants(std::size_t count, std::size_t columns) {
+  constexpr std::string_view letters = "ACDEFGHIKLMNPQRSTVWY-";
+  std::mt19937 random(1);
+  std::vector<std::string> rows(count, std::string(columns, 'A'));
+  for (char& letter : rows.at(0)) letter = letters[random() % 20];
+  for (std::size_t i = 1; i < count; ++i) {
+    rows[i] = rows[random() % i];
+    for (std::size_t changes = random() % (columns / 8 + 1); changes > 0; --changes) {
+      const std::size_t column = random() % columns;
+      rows[i][column] = letters[random() % letters.size()];
+    }
+  }
+  return rows;
+}
+
+Trial make_trial(const TrialSize& size) {
+  std::mt19937 random(1);
+  const float side = std::ceil(std::cbrt(static_cast<float>(size.points) / 33));
+  Trial trial{.search = search_within(scattered(size.points, side, random), size.cutoff,
+                                      {{side, 0, 0}, {0, side, 0}, {0, 0, side}}),
+              .most_differences = static_cast<std::uint32_t>(size.columns / 5)};
+  const std::vector<Vec3> shape = scattered(size.atoms, 3, random);
+  for (std::size_t i = 0; i < size.structures; ++i) {
+    std::vector<Vec3> structure = scattered(size.atoms, 0.3F, random);
+    std::ranges::transform(structure, shape, structure.begin(), std::plus());
+    add_structure(trial.ensemble, structure, std::vector<float>(size.atoms, 1));
+  }
+  for (const std::string& row : mutants(size.sequences, size.columns)) add_sequence(trial.sequences, row);
+  return trial;
+}
+
+void require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial) {
+  const auto require = [&](const std::string& what, const auto& work, const auto& same) {
+    if (same(work(gpu), work(cpu))) return;
+    fail(Fault::machine, gpu.name() + " and the CPU disagree on " + what,
+         "use --device cpu, and report this with the ROCm version");
+  };
+  const auto distances = [&](Kernels& kernels) {
+    std::vector<std::uint64_t> counts(static_cast<std::size_t>(trial.search.cutoff / Trial::bin) + 2);
+    kernels.count_distances(trial.search, Trial::bin, counts);
+    return counts;
+  };
+  const auto contacts = [&](Kernels& kernels) { return close_atoms(trial.search, kernels); };
+  const auto rmsds = [&](Kernels& kernels) {
+    std::vector<float> matrix(trial.ensemble.size() * trial.ensemble.size());
+    kernels.rmsd_matrix(trial.ensemble, matrix);
+    return matrix;
+  };
+  const auto similar = [&](Kernels& kernels) {
+    return kernels.count_similar(trial.sequences, trial.most_differences);
+  };
+  require("distances", distances, agree);
+  require("contacts", contacts, std::equal_to());
+  require("RMSDs", rmsds, [](const auto& a, const auto& b) {
+    return std::ranges::equal(a, b, [](float x, float y) { return std::abs(x - y) < 1e-5F; });
+  });
+  require("similar sequences", similar, std::equal_to());
+}
+
+}  // namespace molrun

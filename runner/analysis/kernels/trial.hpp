@@ -1,0 +1,36 @@
+// Made-up work for every kernel, by which a GPU is held against the CPU.
+#pragma once
+
+#include "analysis/kernels/kernels.hpp"
+
+namespace molrun {
+
+struct Trial {
+  static constexpr float bin = 0.01F;
+
+  PairSearch search;
+  Ensemble ensemble;
+  Sequences sequences;
+  std::uint32_t most_differences = 0;
+};
+
+struct TrialSize {
+  std::size_t points;  // as dense as the oxygens of water
+  float cutoff;
+  std::size_t structures;
+  std::size_t atoms;
+  std::size_t sequences;
+  std::size_t columns;
+};
+
+Trial make_trial(const TrialSize& size);
+
+// It takes milliseconds, and none of its sizes is a multiple of a tile's.
+inline Trial small_trial() { return make_trial({701, 0.9F, 37, 45, 150, 75}); }
+
+// Each sequence is an earlier one with some letters changed. The same sizes give the same sequences.
+std::vector<std::string> mutants(std::size_t count, std::size_t columns);
+
+void require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial);
+
+}  // namespace molrun

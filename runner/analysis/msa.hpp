@@ -1,0 +1,22 @@
+// How deep and how diverse an alignment is.
+#pragma once
+
+#include "analysis/kernels/device.hpp"
+#include "support/text.hpp"
+
+namespace molrun {
+
+struct MsaResult {
+  std::string query;
+  std::size_t depth = 0;
+  double identity = 0;
+  double neff = 0;
+  std::vector<std::uint32_t> coverage;  // of each residue of the query: the sequences that have one there
+  std::vector<double> residue_neff;     // the same, with each counted by its weight
+};
+
+// A sequence's weight is one over the number of those that equal it in at least `identity` of the columns,
+// gaps included. Neff is the sum of the weights.
+MsaResult analyze_msa(const Strings& rows, double identity, Device& device);
+
+}  // namespace molrun

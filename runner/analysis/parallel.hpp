@@ -1,0 +1,23 @@
+// Sharing work among threads. The first failure ends the work, and is thrown to the caller.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace molrun {
+
+// Does the tasks from 0 to `count`, starting them in that order.
+void parallel_for(int threads, std::size_t count, const std::function<void(std::size_t)>& task);
+
+// One thread's part in a pipeline. It keeps its piece of work from one stage to the next.
+struct Stages {
+  std::function<bool()> take;   // one thread at a time; false at the end
+  std::function<void()> work;   // side by side
+  std::function<void()> merge;  // one thread at a time, in the order of taking
+};
+
+// Neither the result nor the failure depends on the number of threads: of several, the earliest piece's is
+// thrown.
+void run_pipeline(int threads, const std::function<Stages()>& make_stages);
+
+}  // namespace molrun

@@ -1,0 +1,34 @@
+// The weighted centre and size of a structure, and the rotation that lays it on another.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "analysis/geometry.hpp"
+
+namespace molrun {
+
+Vec3 centre_of(std::span<const Vec3> positions, std::span<const float> weights);
+
+// The radius of gyration, and then the radii about x, y and z.
+std::array<double, 4> gyration_of(std::span<const Vec3> positions, std::span<const float> weights);
+
+struct Fit {
+  Vec3 from;
+  std::array<Vec3, 3> rotation;  // its rows
+  Vec3 to;
+
+  [[nodiscard]] Vec3 apply(Vec3 position) const {
+    const Vec3 d = position - from;
+    const auto dot = [&](Vec3 row) { return row.x * d.x + row.y * d.y + row.z * d.z; };
+    return Vec3{dot(rotation[0]), dot(rotation[1]), dot(rotation[2])} + to;
+  }
+};
+
+// The motion that gives `positions` the least weighted RMSD from `target`. It never mirrors.
+Fit fit_onto(std::span<const Vec3> target, std::span<const Vec3> positions, std::span<const float> weights);
+
+// As they lie.
+double rmsd_between(std::span<const Vec3> a, std::span<const Vec3> b, std::span<const float> weights);
+
+}  // namespace molrun

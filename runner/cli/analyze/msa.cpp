@@ -1,0 +1,32 @@
+// molrun analyze msa
+#include "analysis/formats/alignment.hpp"
+#include "cli/analyze/analyses.hpp"
+#include "report/analyses/msa_report.hpp"
+#include "support/json.hpp"
+
+namespace molrun {
+
+int analyze_msa_command(const Strings& args, const World& world) {
+  const Arguments arguments = parse_analysis(
+      {.synopsis = "molrun analyze msa FILE [OPTIONS]",
+       .description =
+           "Measure an alignment in a3m, Stockholm or FASTA, gzipped or not: its depth, how well it covers\n"
+           "each residue of its first sequence, and its effective number of sequences.",
+       .options = {{"identity", "SHARE", "Sequences this alike count as one. The default is 0.8"}},
+       .examples = {"molrun analyze msa uniref90_hits.sto --out msa",
+                    "molrun analyze msa hits.a3m.gz --json"},
+       .fewest_operands = 1,
+       .most_operands = 1},
+      args);
+  const double identity = read_number(arguments, "identity", 0.01, 1).value_or(0.8);
+  const fs::path file = arguments.operands[0];
+  Device device(read_device(arguments, world));
+  const MsaResult msa = analyze_msa(read_alignment(file), identity, device);
+  const Json json{{"depth", msa.depth},        {"length", msa.query.size()},
+                  {"neff", msa.neff},          {"identity", identity},
+                  {"coverage", msa.coverage},  {"residue_neff", msa.residue_neff},
+                  {"device", device.account()}};
+  return deliver(msa_report(msa, file), dump(json), device, arguments);
+}
+
+}  // namespace molrun

@@ -1,0 +1,34 @@
+#include "report/analyses/analysis_report.hpp"
+
+#include "report/document_json.hpp"
+#include "report/html.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr int summary_format = 1;
+
+}  // namespace
+
+void save(const AnalysisReport& report, const fs::path& folder) {
+  for (const auto& [name, content] : report.files) write_file(folder / name, content);
+  const Document& document = report.document;
+  write_file(folder / "report.html", render_html(document, folder));
+  write_file(folder / "summary.json", dump({{"format", summary_format},
+                                            {"headline", document.headline},
+                                            {"metrics", report.metrics},
+                                            {"sections", document.sections}}));
+}
+
+AnalysisReport load_summary(const fs::path& folder) {
+  const fs::path file = folder / "summary.json";
+  try {
+    const Json json = Json::parse(read_file(file));
+    return {.document = {.headline = json.at("headline"), .sections = json.at("sections")},
+            .metrics = json.at("metrics").get<Values>()};
+  } catch (const Json::exception& error) {
+    fail(Fault::work, file.string() + " is damaged: " + error.what(), "repeat the analysis");
+  }
+}
+
+}  // namespace molrun

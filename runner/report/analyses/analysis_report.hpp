@@ -1,0 +1,24 @@
+// What an analysis has to show, and the folder that it goes to.
+#pragma once
+
+#include <map>
+
+#include "report/document.hpp"
+#include "support/files.hpp"
+#include "support/value.hpp"
+
+namespace molrun {
+
+struct AnalysisReport {
+  Document document;
+  Values metrics;                            // for a run's record, where the analysis is a step
+  std::map<std::string, std::string> files;  // tables, and the sections' pictures
+};
+
+// Writes the files, report.html, and summary.json with the metrics and the sections.
+void save(const AnalysisReport& report, const fs::path& folder);
+
+// From summary.json, and so without the files.
+AnalysisReport load_summary(const fs::path& folder);
+
+}  // namespace molrun

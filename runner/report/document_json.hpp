@@ -1,0 +1,13 @@
+// The parts of a report, as the files that hold them have them.
+#pragma once
+
+#include "report/document.hpp"
+#include "support/json.hpp"
+
+namespace molrun {
+
+MOLRUN_JSON(Table, header, rows)
+MOLRUN_JSON(Bar, label, value)
+MOLRUN_JSON(Section, title, note, table, bars, unit, code, pictures)
+
+}  // namespace molrun
