@@ -51,3 +51,5 @@ embed_text(molrun_report report/plot.svg)
 
 add_executable(molrun cli/main.cpp)
 target_link_libraries(molrun PRIVATE molrun_cli)
+
+add_subdirectory(analysis/bridge)

@@ -9,10 +9,9 @@ struct Vec3 {
   float x = 0;
   float y = 0;
   float z = 0;
-
-  bool operator==(const Vec3&) const = default;
 };
 
+inline bool is_same(Vec3 a, Vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 inline Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 inline Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 inline Vec3 operator*(float factor, Vec3 a) { return {factor * a.x, factor * a.y, factor * a.z}; }
@@ -26,6 +25,9 @@ struct Box {
   Vec3 c;
 };
 
+// A PDB file without a unit cell often names a cube of one angstrom.
+inline Box unless_placeholder(const Box& box) { return box.a.x < 0.11F ? Box{} : box; }
+
 inline double volume(const Box& box) { return static_cast<double>(box.a.x) * box.b.y * box.c.z; }
 
 // The image of a displacement that lies in the brick around the origin. If any image is shorter than half
@@ -35,6 +37,13 @@ inline Vec3 nearest_image(Vec3 d, const Box& box) {
   if (2 * std::abs(d.y) > box.b.y && box.b.y > 0) d = d - std::round(d.y / box.b.y) * box.b;
   if (2 * std::abs(d.x) > box.a.x && box.a.x > 0) d = d - std::round(d.x / box.a.x) * box.a;
   return d;
+}
+
+// It is the very same point if that is the nearest.
+inline Vec3 image_near(Vec3 anchor, Vec3 point, const Box& box) {
+  const Vec3 offset = point - anchor;
+  const Vec3 image = nearest_image(offset, box);
+  return is_same(image, offset) ? point : point + (image - offset);
 }
 
 // Within this distance no atom sees two images of another. It is the limit that the gmx tools keep to.

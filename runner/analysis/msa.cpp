@@ -4,7 +4,7 @@
 
 namespace molrun {
 
-MsaResult analyze_msa(const Strings& rows, double identity, Device& device) {
+MsaResult analyze_msa(const Strings& rows, double identity, Backend& backend) {
   const std::size_t length = rows.front().size();
   Sequences sequences;
   for (const std::string& row : rows) add_sequence(sequences, row);
@@ -12,7 +12,7 @@ MsaResult analyze_msa(const Strings& rows, double identity, Device& device) {
   const auto columns = static_cast<double>(length);
   const auto most_differences = static_cast<std::uint32_t>(columns * (1 - identity) + 1e-6);
   const std::vector<std::uint32_t> similar =
-      device.for_sequences(depth * depth / 2, columns).count_similar(sequences, most_differences);
+      backend.for_sequences(depth * depth / 2, columns).count_similar(sequences, most_differences);
 
   MsaResult result{.query = rows.front(),
                    .depth = rows.size(),

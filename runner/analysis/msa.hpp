@@ -1,7 +1,7 @@
 // How deep and how diverse an alignment is.
 #pragma once
 
-#include "analysis/kernels/device.hpp"
+#include "analysis/kernels/backend.hpp"
 #include "support/text.hpp"
 
 namespace molrun {
@@ -17,6 +17,6 @@ struct MsaResult {
 
 // A sequence's weight is one over the number of those that equal it in at least `identity` of the columns,
 // gaps included. Neff is the sum of the weights.
-MsaResult analyze_msa(const Strings& rows, double identity, Device& device);
+MsaResult analyze_msa(const Strings& rows, double identity, Backend& backend);
 
 }  // namespace molrun

@@ -5,7 +5,7 @@
 
 namespace molrun {
 
-Spread spread_of(std::vector<double> samples) {
+Dispersion dispersion_of(std::vector<double> samples) {
   std::ranges::sort(samples);
   const double median = std::midpoint(samples.at((samples.size() - 1) / 2), samples.at(samples.size() / 2));
   return {.median = median, .min = samples.front(), .max = samples.back()};

@@ -5,13 +5,13 @@
 
 namespace molrun {
 
-struct Spread {
+struct Dispersion {
   double median = 0;
   double min = 0;
   double max = 0;
 };
 
 // `samples` must not be empty.
-Spread spread_of(std::vector<double> samples);
+Dispersion dispersion_of(std::vector<double> samples);
 
 }  // namespace molrun

@@ -24,8 +24,8 @@ Launch launch_of(const Errand& errand) {
                 .directory = here,
                 .mounts = errand.request.binds,
                 .network = errand.network,
-                .interactive = true,
-                .terminal = ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1};
+                .interactive = errand.err < 0,
+                .terminal = errand.err < 0 && ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1};
   launch.command.env[step_variable] = launch.name;
   const auto is_here = [&](const Mount& mount) { return mount.target == here; };
   if (!is_system_folder(here) && std::ranges::none_of(launch.mounts, is_here)) {
@@ -80,8 +80,9 @@ ErrandResult run_in_foreground(const Errand& errand, const World& world) {
   }
 
   const Command command = runtime->wrap(launch);
-  Process process(command,
-                  {.out = errand.out, .extra = lease ? lease->descriptor() : -1, .interactive = true});
+  Process process(
+      command,
+      {.out = errand.out, .err = errand.err, .extra = lease ? lease->descriptor() : -1, .interactive = true});
   while (!process.poll()) {
     if (lease) or_warn([&] { lease->keep(); });
     const int signal = wait_for_signal(std::chrono::seconds(1));

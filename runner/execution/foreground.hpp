@@ -9,7 +9,8 @@ struct Errand {
   Request request;
   Strings argv;  // a shell if empty
   bool network = false;
-  int out = -1;  // the descriptor for its stdout, if not molrun's
+  int out = -1;  // the descriptors for its stdout and stderr, if not molrun's
+  int err = -1;  // with one of its own, it has no use for the terminal
 };
 
 struct ErrandResult {

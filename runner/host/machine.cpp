@@ -1,5 +1,6 @@
 #include "host/machine.hpp"
 
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -27,22 +28,54 @@ std::optional<int> quota_of(const fs::path& cgroup) {
   return static_cast<int>(std::clamp<std::int64_t>(quota / period, 1, 1 << 20));
 }
 
-}  // namespace
+// What is left below its limit, counting the files that it has cached.
+std::optional<std::int64_t> room_in(const fs::path& cgroup) {
+  const auto limit = parse_integer(
+      read_attribute(cgroup / (is_present(cgroup / "memory.max") ? "memory.max" : "memory.limit_in_bytes")));
+  if (!limit) return std::nullopt;
+  const Fields use(read_attribute(cgroup / "memory.stat"), ' ');
+  return *limit - parse_integer(use.text("anon") + use.text("total_rss")).value_or(0);
+}
 
-std::optional<int> cgroup_cpu_quota(const std::string& membership, const fs::path& root) {
-  std::optional<int> tightest;
+// The least that `read` gives for the controller's cgroup and its ancestors.
+template <typename Number>
+std::optional<Number> tightest_of(const std::string& controller, const std::string& membership,
+                                  const fs::path& root, std::optional<Number> (*read)(const fs::path&)) {
+  std::optional<Number> tightest;
   for (const std::string& line : split(membership, '\n')) {
     const Strings fields = split(line, ':');  // id, controllers, path
-    if (fields.size() < 3 || (!fields[1].empty() && !is_one_of("cpu", split(fields[1], ',')))) continue;
+    if (fields.size() < 3 || (!fields[1].empty() && !is_one_of(controller, split(fields[1], ',')))) continue;
     fs::path group = fs::path(join({fields.begin() + 2, fields.end()}, ":")).relative_path();
     for (bool more = true; more; group = group.parent_path()) {
-      if (const auto quota = quota_of(root / fields[1] / group)) {
-        tightest = std::min(*quota, tightest.value_or(*quota));
-      }
+      if (const auto limit = read(root / fields[1] / group))
+        tightest = std::min(*limit, tightest.value_or(*limit));
       more = !group.empty();
     }
   }
   return tightest;
+}
+
+}  // namespace
+
+std::optional<int> cgroup_cpu_quota(const std::string& membership, const fs::path& root) {
+  return tightest_of("cpu", membership, root, quota_of);
+}
+
+std::optional<std::int64_t> cgroup_free_bytes(const std::string& membership, const fs::path& root) {
+  return tightest_of("memory", membership, root, room_in);
+}
+
+std::uint64_t usable_bytes() {
+  const auto in_cgroup =
+      cgroup_free_bytes(read_if_readable("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup");
+  auto bytes = static_cast<std::uint64_t>(
+      std::clamp<std::int64_t>(in_cgroup.value_or(INT64_MAX), 0, read_load().free_bytes));
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    // The program, and each thread's stack and heap, take addresses too.
+    if (::getrlimit(resource, &limit) == 0) bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur / 2);
+  }
+  return bytes;
 }
 
 std::string host_name() {

@@ -28,10 +28,14 @@ struct Load {
 
 Load read_load();
 
+// The memory that this process can still take, within its job's limits.
+std::uint64_t usable_bytes();
+
 std::string host_name();
 
 // The tightest CPU quota on a cgroup or its ancestors, rounded down to whole CPUs but at least one.
 // `membership` is the text of /proc/self/cgroup, and `root` is where cgroups are mounted.
 std::optional<int> cgroup_cpu_quota(const std::string& membership, const fs::path& root);
+std::optional<std::int64_t> cgroup_free_bytes(const std::string& membership, const fs::path& root);
 
 }  // namespace molrun

@@ -141,9 +141,9 @@ std::string heat_palette() {
   return palette;
 }
 
-std::string shades_of(const HeatMap& map, std::size_t side, double highest) {
+std::vector<double> block_means(const HeatMap& map, std::size_t side) {
   const auto edge = [&](std::size_t pixel) { return pixel * map.size / side; };
-  std::string shades;
+  std::vector<double> means;
   std::vector<float> sums(map.size);
   for (std::size_t y = 0; y < side; ++y) {
     std::ranges::fill(sums, 0.0F);
@@ -153,11 +153,10 @@ std::string shades_of(const HeatMap& map, std::size_t side, double highest) {
     for (std::size_t x = 0; x < side; ++x) {
       double sum = 0;
       for (std::size_t column = edge(x), end = edge(x + 1); column < end; ++column) sum += sums[column];
-      const auto cells = static_cast<double>((edge(x + 1) - edge(x)) * (edge(y + 1) - edge(y)));
-      shades += static_cast<char>(static_cast<int>(std::clamp(255.5 * sum / cells / highest, 0.0, 255.0)));
+      means.push_back(sum / static_cast<double>((edge(x + 1) - edge(x)) * (edge(y + 1) - edge(y))));
     }
   }
-  return shades;
+  return means;
 }
 
 }  // namespace
@@ -194,12 +193,16 @@ std::string render_svg(const LinePlot& plot) {
 std::string render_svg(const HeatMap& map) {
   const Axis x{widened(map.extent, 0), {60, 340}};
   const Axis y{x.values, {10, 290}};
-  const Axis key{widened({0, map.highest}, 0), {290, 10}};
   const std::size_t side = std::min<std::size_t>(map.size, 280);
+  const std::vector<double> means = block_means(map, side);
+  const Axis key{widened({0, map.highest.value_or(std::ranges::max(means))}, 0), {290, 10}};
+  std::string shades;
+  for (const double mean : means) {
+    shades += static_cast<char>(static_cast<int>(std::clamp(255.5 * mean / key.values.high, 0.0, 255.0)));
+  }
   const std::string palette = heat_palette();
   Canvas canvas;
-  canvas.image(x.pixels, y.pixels,
-               encode_png(shades_of(map, side, key.values.high), static_cast<std::uint32_t>(side), palette));
+  canvas.image(x.pixels, y.pixels, encode_png(shades, static_cast<std::uint32_t>(side), palette));
   for (const double border : map.borders) {
     canvas.line({{x.at(border), y.pixels.low}, {x.at(border), y.pixels.high}}, "#d55e00");
     canvas.line({{x.pixels.low, y.at(border)}, {x.pixels.high, y.at(border)}}, "#d55e00");

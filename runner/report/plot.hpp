@@ -34,8 +34,8 @@ struct HeatMap {
   std::string value_label;
   std::span<const float> values;
   std::size_t size = 0;
-  Interval extent;     // of both axes, from edge to edge
-  double highest = 0;  // the value with the lightest colour; zero has the darkest
+  Interval extent;                // of both axes, from edge to edge
+  std::optional<double> highest;  // the value with the lightest colour, if not the highest shown
   std::vector<double> borders;
 };
 

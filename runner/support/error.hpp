@@ -49,14 +49,20 @@ inline Error current_error() {
   }
 }
 
-// Runs `work`. An Error that leaves it gets `place` in front of its message.
-template <typename Work>
-auto at_place(const std::string& place, Work&& work) {
+// Runs `work`. An Error that leaves it gets `place` in front of its message. That is a text, or a function to
+// give one when it is needed.
+template <typename Place, typename Work>
+auto at_place(const Place& place, Work&& work) {
   try {
     return std::forward<Work>(work)();
   } catch (const Error& error) {
-    fail(error.fault(), place + ": " + error.problem().message, error.problem().hint,
-         error.problem().excerpt);
+    std::string text;
+    if constexpr (std::is_invocable_v<Place>) {
+      text = place();
+    } else {
+      text = place;
+    }
+    fail(error.fault(), text + ": " + error.problem().message, error.problem().hint, error.problem().excerpt);
   }
 }
 

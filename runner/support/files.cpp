@@ -34,13 +34,15 @@ std::string read_at(const fs::path& path, std::uint64_t offset, std::size_t byte
   return text;
 }
 
-void write_new(const fs::path& path, std::string_view content) {
+void write_new(const fs::path& path, const TextSource& content) {
   const File file(path, O_WRONLY | O_CREAT | O_EXCL);
-  while (!content.empty()) {
-    const ssize_t count = ::write(file.descriptor(), content.data(), content.size());
-    if (count < 0) fail_on_file("write", path, errno);
-    content.remove_prefix(static_cast<std::size_t>(count));
-  }
+  content([&](std::string_view piece) {
+    while (!piece.empty()) {
+      const ssize_t count = ::write(file.descriptor(), piece.data(), piece.size());
+      if (count < 0) fail_on_file("write", path, errno);
+      piece.remove_prefix(static_cast<std::size_t>(count));
+    }
+  });
   // NFS reports a full quota only now, and a crash must not leave the name without the content.
   if (::fdatasync(file.descriptor()) != 0 && errno != EINVAL) fail_on_file("write", path, errno);
 }
@@ -202,6 +204,10 @@ void make_folders(const fs::path& folder) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
+  write_file(path, [&](const TextVisitor& write) { write(content); });
+}
+
+void write_file(const fs::path& path, const TextSource& content) {
   const Draft draft(path);
   write_new(draft.path(), content);
   draft.publish();
@@ -228,7 +234,7 @@ bool is_draft(const fs::path& path) { return contains(path.string(), std::string
 bool claim_folder(const fs::path& folder, const std::string& file, std::string_view content) {
   const Draft draft(folder);
   make_folders(draft.path());
-  write_new(draft.path() / file, content);
+  write_new(draft.path() / file, [&](const TextVisitor& write) { write(content); });
   return draft.try_publish();
 }
 

@@ -52,6 +52,7 @@ std::string read_head(const fs::path& path, std::size_t bytes);
 std::string read_tail(const fs::path& path, std::size_t bytes);  // empty if there is no such file
 
 using TextVisitor = std::function<void(std::string_view)>;
+using TextSource = std::function<void(const TextVisitor&)>;  // gives a long text piece by piece
 
 // Visits the file from `offset` to its present end, and returns that end.
 std::uint64_t for_each_block(const fs::path& path, const TextVisitor& visit, std::uint64_t offset = 0);
@@ -63,6 +64,7 @@ void for_each_line(const fs::path& path, const TextVisitor& visit);
 // Each makes the folders above its target.
 void make_folders(const fs::path& folder);
 void write_file(const fs::path& path, std::string_view content);
+void write_file(const fs::path& path, const TextSource& content);
 void copy_read_only(const fs::path& from, const fs::path& to);
 void write_link(const fs::path& link, const fs::path& target);
 

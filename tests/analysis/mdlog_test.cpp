@@ -77,8 +77,8 @@ TEST(MdLog, ReadsEveryPublishedLog) {
 }
 
 TEST(Statistics, MedianOfOddAndEvenCounts) {
-  EXPECT_EQ(spread_of({9, 1, 2}).median, 2);
-  const Spread spread = spread_of({9, 1, 2, 4});
+  EXPECT_EQ(dispersion_of({9, 1, 2}).median, 2);
+  const Dispersion spread = dispersion_of({9, 1, 2, 4});
   EXPECT_THAT((std::vector{spread.min, spread.median, spread.max}), ElementsAre(1, 3, 9));
 }
 

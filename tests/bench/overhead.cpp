@@ -49,7 +49,7 @@ std::pair<double, double> peak_memory(Sandbox& box) {
 }
 
 Strings row(const std::string& what, const Samples& samples, const std::string& target = "") {
-  const Spread spread = spread_of(samples);
+  const Dispersion spread = dispersion_of(samples);
   return {what, fmt::format("{:.1f} ms", spread.median),
           fmt::format("{:.1f} to {:.1f}", spread.min, spread.max), target};
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/formats/xdr.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -12,37 +13,6 @@ namespace {
   fail(Fault::usage, "not a GROMACS run input (.tpr)",
        "make one with: gmx grompp -f run.mdp -c conf.gro -p topol.top -o topol.tpr");
 }
-
-// XDR: big-endian, in units of four bytes.
-class Xdr {
- public:
-  explicit Xdr(std::string_view bytes) : bytes_(bytes) {}
-
-  std::string_view take(std::uint64_t count) {
-    if (count > bytes_.size() - position_) reject();
-    position_ += count;
-    return bytes_.substr(position_ - count, count);
-  }
-
-  std::uint64_t number(std::uint64_t size = 4) {
-    std::uint64_t value = 0;
-    for (const char byte : take(size)) value = value << 8U | static_cast<unsigned char>(byte);
-    return value;
-  }
-
-  // GROMACS writes a string's length twice, the first time counting a terminator.
-  std::string_view string() {
-    number();
-    const std::uint64_t length = number();
-    return take((length + 3) / 4 * 4).substr(0, length);
-  }
-
-  [[nodiscard]] std::size_t position() const { return position_; }
-
- private:
-  std::string_view bytes_;
-  std::size_t position_ = 0;
-};
 
 }  // namespace
 
@@ -66,6 +36,7 @@ TprHeader parse_tpr_header(std::string_view head, std::uint64_t file_size) {
     xdr.take(8 + real_size + 24);  // coupling groups, lambda state, lambda, and six flags
     body_size = xdr.number(8);
   }
+  if (xdr.is_past_end()) reject();
   if (body_size > file_size - xdr.position()) {
     fail(Fault::usage,
          fmt::format("the run input is cut short: it has {} of at least {} bytes", file_size,

@@ -20,6 +20,14 @@ void add_structure(Ensemble& ensemble, std::span<const Vec3> positions, std::spa
   ensemble.squares.push_back(squares);
 }
 
+void move_structures(Ensemble& from, Ensemble& to) {
+  to.atoms = from.atoms;
+  to.positions.insert(to.positions.end(), from.positions.begin(), from.positions.end());
+  to.squares.insert(to.squares.end(), from.squares.begin(), from.squares.end());
+  from.positions.clear();
+  from.squares.clear();
+}
+
 void add_sequence(Sequences& sequences, std::string_view row) {
   sequences.words = (row.size() + 31) / 32;
   ++sequences.count;

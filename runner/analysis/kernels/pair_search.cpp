@@ -23,10 +23,7 @@ Cloud in_brick(std::span<const Vec3> atoms, const Box& box) {
   Cloud cloud{{atoms.begin(), atoms.end()}, std::vector<std::uint32_t>(atoms.size())};
   std::iota(cloud.atoms.begin(), cloud.atoms.end(), 0);
   const Vec3 middle = 0.5F * brick_of(box);
-  for (Vec3& point : cloud.points) {
-    const Vec3 offset = point - middle;
-    if (const Vec3 image = nearest_image(offset, box); image != offset) point = point + (image - offset);
-  }
+  for (Vec3& point : cloud.points) point = image_near(middle, point, box);
   return cloud;
 }
 

@@ -15,6 +15,7 @@ namespace molrun {
 
 int analyze_command(const Strings& args, const World& world) {
   const std::vector<CommandEntry> kinds{
+      {"trajectory", analyze_trajectory_command, "RMSD, RMSF, gyration, RDF and clusters of a simulation"},
       {"msa", analyze_msa_command, "Depth, coverage and Neff of an alignment"},
       {"mdlog", analyze_mdlog_command, "How runs of gmx mdrun ended, and their speed"}};
   Strings rest = args;
@@ -54,7 +55,7 @@ Arguments parse_analysis(Usage usage, const Strings& args) {
   return arguments;
 }
 
-DeviceOptions read_device(const Arguments& arguments, const World& world) {
+BackendOptions read_backend(const Arguments& arguments, const World& world) {
   const std::map<std::string, DeviceChoice> choices{
       {"auto", DeviceChoice::automatic}, {"cpu", DeviceChoice::cpu}, {"hip", DeviceChoice::hip}};
   const std::string name = arguments.has("device") ? arguments.last("device") : "auto";
@@ -91,10 +92,10 @@ std::optional<std::int64_t> read_count(const Arguments& arguments, const std::st
   return count;
 }
 
-int deliver(AnalysisReport report, const std::string& json, const Device& device,
+int deliver(AnalysisReport report, const std::string& json, const Backend& backend,
             const Arguments& arguments) {
   std::string& subtitle = report.document.subtitle;
-  subtitle += (subtitle.empty() ? "on " : "\non ") + device.account();
+  subtitle += (subtitle.empty() ? "on " : "\non ") + backend.account();
   const fs::path folder = arguments.last("out");
   if (!folder.empty()) save(report, folder);
   const std::string next = folder.empty() ? "Add --out DIR for the tables and plots."

@@ -1,20 +1,21 @@
 // The kinds of `molrun analyze`, and what they share.
 #pragma once
 
-#include "analysis/kernels/device.hpp"
+#include "analysis/kernels/backend.hpp"
 #include "cli/arguments.hpp"
 #include "plan/world.hpp"
 #include "report/analyses/analysis_report.hpp"
 
 namespace molrun {
 
+int analyze_trajectory_command(const Strings& args, const World& world);
 int analyze_msa_command(const Strings& args, const World& world);
 int analyze_mdlog_command(const Strings& args, const World& world);
 
 // Adds --out, --device and --threads to the usage. Fails at once if nothing could be written to the folder.
 Arguments parse_analysis(Usage usage, const Strings& args);
 
-DeviceOptions read_device(const Arguments& arguments, const World& world);
+BackendOptions read_backend(const Arguments& arguments, const World& world);
 
 // The option's value, if it was given. It has to lie between the two, which count too.
 std::optional<double> read_number(const Arguments& arguments, const std::string& name, double least,
@@ -23,6 +24,7 @@ std::optional<std::int64_t> read_count(const Arguments& arguments, const std::st
                                        std::int64_t most);
 
 // Saves the report if there is a folder for it, and prints it, or `json`.
-int deliver(AnalysisReport report, const std::string& json, const Device& device, const Arguments& arguments);
+int deliver(AnalysisReport report, const std::string& json, const Backend& backend,
+            const Arguments& arguments);
 
 }  // namespace molrun

@@ -20,13 +20,13 @@ int analyze_msa_command(const Strings& args, const World& world) {
       args);
   const double identity = read_number(arguments, "identity", 0.01, 1).value_or(0.8);
   const fs::path file = arguments.operands[0];
-  Device device(read_device(arguments, world));
-  const MsaResult msa = analyze_msa(read_alignment(file), identity, device);
-  const Json json{{"depth", msa.depth},        {"length", msa.query.size()},
-                  {"neff", msa.neff},          {"identity", identity},
-                  {"coverage", msa.coverage},  {"residue_neff", msa.residue_neff},
-                  {"device", device.account()}};
-  return deliver(msa_report(msa, file), dump(json), device, arguments);
+  Backend backend(read_backend(arguments, world));
+  const MsaResult msa = analyze_msa(read_alignment(file), identity, backend);
+  const Json json{{"depth", msa.depth},         {"length", msa.query.size()},
+                  {"neff", msa.neff},           {"identity", identity},
+                  {"coverage", msa.coverage},   {"residue_neff", msa.residue_neff},
+                  {"device", backend.account()}};
+  return deliver(msa_report(msa, file), dump(json), backend, arguments);
 }
 
 }  // namespace molrun

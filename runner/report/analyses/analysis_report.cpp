@@ -11,7 +11,9 @@ constexpr int summary_format = 1;
 }  // namespace
 
 void save(const AnalysisReport& report, const fs::path& folder) {
-  for (const auto& [name, content] : report.files) write_file(folder / name, content);
+  for (const auto& [name, content] : report.files) {
+    std::visit([path = folder / name](const auto& text) { write_file(path, text); }, content);
+  }
   const Document& document = report.document;
   write_file(folder / "report.html", render_html(document, folder));
   write_file(folder / "summary.json", dump({{"format", summary_format},

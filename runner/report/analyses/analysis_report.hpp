@@ -11,8 +11,8 @@ namespace molrun {
 
 struct AnalysisReport {
   Document document;
-  Values metrics;                            // for a run's record, where the analysis is a step
-  std::map<std::string, std::string> files;  // tables, and the sections' pictures
+  Values metrics;  // for a run's record, where the analysis is a step
+  std::map<std::string, std::variant<std::string, TextSource>> files;  // tables, and the sections' pictures
 };
 
 // Writes the files, report.html, and summary.json with the metrics and the sections.

@@ -25,7 +25,7 @@ AnalysisReport msa_report(const MsaResult& msa, const fs::path& file) {
                       .series = {coverage, {"effective (Neff)", coverage.x, msa.residue_neff}},
                       .y_range = Interval{0, 1.05 * std::ranges::max(coverage.y)}};
   const auto spread = [](const std::vector<double>& values) {
-    const auto [median, least, most] = spread_of(values);
+    const auto [median, least, most] = dispersion_of(values);
     return fmt::format("{:.0f} in the median, from {:.0f} to {:.0f}", median, least, most);
   };
   const Section section{.title = "Coverage",

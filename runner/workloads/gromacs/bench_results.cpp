@@ -75,7 +75,7 @@ void summarise_timings(const std::vector<Values>& timings, Work& work) {
     speeds.push_back(to_number(timing.at("ns_per_day")).value());
     speed.bars.push_back({fmt::format("repeat {}", speeds.size()), speeds.back()});
   }
-  const Spread spread = spread_of(speeds);
+  const Dispersion spread = dispersion_of(speeds);
   const double median = rounded(spread.median, 4);  // the logs have three decimals, so this loses nothing
   work.metrics["ns_per_day"] = median;
   work.headline = fmt::format("{} ns/day", median);

@@ -12,17 +12,17 @@ namespace molrun {
 
 enum class DeviceChoice { automatic, cpu, hip };
 
-struct DeviceOptions {
+struct BackendOptions {
   DeviceChoice choice = DeviceChoice::cpu;
   int threads = 1;
   fs::path module;                  // with the GPU's kernels
   std::function<void()> claim_gpu;  // makes a free one the first that a program sees, or fails
 };
 
-class Device {
+class Backend {
  public:
   // Fails if it has to be a GPU, and none works.
-  explicit Device(DeviceOptions options);
+  explicit Backend(BackendOptions options);
 
   // For a job that would take one thread about so long. Any thread may ask.
   Kernels& for_distances(double candidates) { return for_job(candidates * 0.3e-9); }
@@ -38,7 +38,7 @@ class Device {
   Kernels& for_job(double seconds);
   void open_gpu();
 
-  DeviceOptions options_;
+  BackendOptions options_;
   std::unique_ptr<Kernels> cpu_;
   std::unique_ptr<Kernels> gpu_;
   std::string why_no_gpu_;

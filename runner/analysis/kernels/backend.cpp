@@ -1,4 +1,4 @@
-#include "analysis/kernels/device.hpp"
+#include "analysis/kernels/backend.hpp"
 
 #include <dlfcn.h>
 
@@ -28,19 +28,19 @@ std::unique_ptr<Kernels> load(const fs::path& module) {
 
 }  // namespace
 
-Device::Device(DeviceOptions options)
+Backend::Backend(BackendOptions options)
     : options_(std::move(options)), cpu_(std::move(cpu_kernels(options_.threads).front())) {
   if (options_.choice == DeviceChoice::hip) at_place("--device hip", [&] { open_gpu(); });
 }
 
-void Device::open_gpu() {
+void Backend::open_gpu() {
   if (options_.claim_gpu) options_.claim_gpu();
   std::unique_ptr<Kernels> gpu = load(options_.module);
   require_agreement(*gpu, *cpu_, small_trial());
   gpu_ = std::move(gpu);
 }
 
-Kernels& Device::for_job(double seconds) {
+Kernels& Backend::for_job(double seconds) {
   const std::lock_guard lock(mutex_);
   if (options_.choice == DeviceChoice::automatic && !gpu_ && why_no_gpu_.empty() &&
       seconds / options_.threads >= least_seconds) {
@@ -53,7 +53,7 @@ Kernels& Device::for_job(double seconds) {
   return gpu_ ? *gpu_ : *cpu_;
 }
 
-std::string Device::account() const {
+std::string Backend::account() const {
   if (gpu_) return gpu_->name();
   if (options_.choice == DeviceChoice::cpu) return cpu_->name();
   return cpu_->name() + ", since " +

@@ -1,0 +1,20 @@
+// What the gmx tools print, for a run input that only a newer GROMACS can read.
+#pragma once
+
+#include "analysis/trajectory/topology.hpp"
+#include "support/files.hpp"
+
+namespace molrun {
+
+// The output of `gmx dump -s`.
+Topology read_gmx_dump(const fs::path& file);
+
+struct IndexGroup {
+  std::string name;
+  AtomList atoms;
+};
+
+// What `gmx select -on` writes.
+std::vector<IndexGroup> read_index_groups(const fs::path& file);
+
+}  // namespace molrun

@@ -1,0 +1,56 @@
+// An XTC or TRR file. One thread walks from frame to frame, and any number read the positions.
+#pragma once
+
+#include <vector>
+
+#include "analysis/formats/frame_header.hpp"
+#include "support/files.hpp"
+
+namespace molrun {
+
+struct Frame {
+  std::size_t number = 0;    // from one, among those with positions
+  std::uint64_t offset = 0;  // in the file
+  FrameHeader header;
+
+  [[nodiscard]] std::uint64_t end() const { return offset + header.bytes; }
+};
+
+// Kept from one frame to the next, so that nothing is allocated.
+struct FrameBuffer {
+  std::vector<Vec3> positions;
+  std::string bytes;
+};
+
+// It ends where it did when it was opened, even if mdrun is still writing to it.
+class TrajectoryFile {
+ public:
+  // `name` is what messages call it.
+  TrajectoryFile(const fs::path& path, std::string name);
+
+  // The next with positions, if it is whole. The first comes after `Frame{}`.
+  [[nodiscard]] std::optional<Frame> frame_after(const Frame& previous) const;
+
+  // Whether a part of a frame follows this one, which is the last.
+  [[nodiscard]] bool is_cut_after(const Frame& last) const;
+
+  // Reads at least the first `wanted` atoms.
+  void read(const Frame& frame, std::size_t wanted, FrameBuffer& buffer) const;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+
+  // "md.xtc: frame 12, at 110 ps"
+  [[nodiscard]] std::string place_of(const Frame& frame) const;
+
+ private:
+  [[nodiscard]] std::optional<Frame> frame_at(std::uint64_t offset, const Frame& previous) const;
+  [[nodiscard]] bool is_blank_from(std::uint64_t offset) const;
+  std::string_view bytes_at(std::uint64_t offset, std::uint64_t count, std::string& buffer) const;
+
+  File file_;
+  std::string name_;
+  std::uint64_t size_;
+};
+
+}  // namespace molrun

@@ -1,0 +1,20 @@
+// Grouping structures by their RMSDs, as `gmx cluster -method gromos` does (Daura and others, Angew. Chem.
+// Int. Ed. 38, 236).
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace molrun {
+
+struct FrameCluster {
+  std::vector<std::size_t> members;
+  std::size_t centre = 0;  // the member whose mean RMSD from the others is least
+  double spread = 0;       // that mean
+};
+
+// The structure with the most neighbours closer than the cut-off makes a cluster with them, the earliest of
+// equals; and so on with the rest. So the largest comes first.
+std::vector<FrameCluster> find_clusters(std::span<const float> matrix, std::size_t size, float cutoff);
+
+}  // namespace molrun

@@ -1,0 +1,25 @@
+// Reading files with libgromacs, by way of the bridge.
+#pragma once
+
+#include "analysis/trajectory/topology.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace molrun {
+
+struct TopologyQuery {
+  fs::path file;        // tpr, gro or pdb
+  fs::path index_file;  // empty for the default groups
+  Strings selections;
+};
+
+// Gives nothing for a run input that is newer than the library, or if the bridge was not built.
+std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& query);
+
+// Writes the frames of a pdb, gro, g96 or tng file as TRR.
+void convert_frames(const fs::path& bridge, const fs::path& from, const fs::path& to);
+
+// What a GROMACS program said as it gave up, on one line. Empty if it said nothing of the kind.
+std::string fatal_error_in(std::string_view log);
+
+}  // namespace molrun

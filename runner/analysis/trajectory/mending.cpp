@@ -1,0 +1,171 @@
+#include "analysis/trajectory/mending.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "analysis/kernels/cpu/cpu.hpp"
+#include "analysis/kernels/pair_search.hpp"
+#include "analysis/trajectory/system.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+namespace {
+
+// The links that join what was apart when they were added. Bonds go first.
+class Forest {
+ public:
+  struct Branch {
+    Link link;
+    bool is_bond;
+  };
+
+  Forest(const Topology& topology, const AtomList& atoms) : firsts_(topology.positions.size()) {
+    std::iota(firsts_.begin(), firsts_.end(), 0);
+    std::vector<char> is_wanted(firsts_.size());
+    for (const std::uint32_t atom : atoms) is_wanted[atom] = 1;
+    for_each_molecule(topology, [&](const MoleculeKind& kind, std::uint32_t first) {
+      if (std::ranges::max(std::span(is_wanted).subspan(first, kind.atoms.size())) == 0) return;
+      for (const Link link : kind.bonds) add({first + link.first, first + link.second}, true);
+      for (const Link link : kind.ties) add({first + link.first, first + link.second}, false);
+    });
+  }
+
+  bool add(Link link, bool is_bond) {
+    const std::uint32_t a = first_of(link.first);
+    const std::uint32_t b = first_of(link.second);
+    if (a == b) return false;
+    firsts_[std::max(a, b)] = std::min(a, b);
+    branches_.push_back({link, is_bond});
+    return true;
+  }
+
+  // Of the atom's tree.
+  std::uint32_t first_of(std::uint32_t atom) {
+    while (firsts_[atom] != atom) atom = firsts_[atom] = firsts_[firsts_[atom]];
+    return atom;
+  }
+
+  // Every branch, turned to lead away from its tree's first atom, and after the one that leads to it.
+  std::vector<Branch> outwards() {
+    // A leaf has one branch left, whose index is then the exclusive or of all that it has left.
+    std::vector<std::uint32_t> counts(firsts_.size());
+    std::vector<std::size_t> left(firsts_.size());
+    for (std::size_t i = 0; i < branches_.size(); ++i) {
+      for (const std::uint32_t atom : {branches_[i].link.first, branches_[i].link.second}) {
+        ++counts[atom];
+        left[atom] ^= i;
+      }
+    }
+    std::vector<Branch> inwards;
+    for (auto start = static_cast<std::uint32_t>(firsts_.size()); start-- > 0;) {
+      for (std::uint32_t leaf = start; leaf >= start && counts[leaf] == 1 && first_of(leaf) != leaf;) {
+        const auto [link, is_bond] = branches_[left[leaf]];
+        const std::uint32_t inner = link.first ^ link.second ^ leaf;
+        inwards.push_back({{inner, leaf}, is_bond});
+        --counts[leaf];
+        --counts[inner];
+        left[inner] ^= left[leaf];
+        leaf = inner;
+      }
+    }
+    return {inwards.rbegin(), inwards.rend()};
+  }
+
+ private:
+  AtomList firsts_;
+  std::vector<Branch> branches_;
+};
+
+float length_of(Link link, const Topology& topology) {
+  return std::sqrt(
+      squared(nearest_image(topology.positions[link.first] - topology.positions[link.second], topology.box)));
+}
+
+}  // namespace
+
+Mender::Mender(const Topology& topology, const AtomList& wanted, Mending mending,
+               const std::vector<Link>& contacts)
+    : topology_(topology) {
+  std::vector<char> is_needed(topology.positions.size());
+  for (const std::uint32_t atom : wanted) is_needed[atom] = 1;
+  if (mending != Mending::none) {
+    Forest forest(topology, wanted);
+    for (const Link contact : contacts) {
+      if (mending == Mending::complexes) {
+        forest.add(contact, false);
+      } else {
+        watched_.push_back(contact);
+      }
+    }
+    const std::vector<Forest::Branch> branches = forest.outwards();
+    for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
+      const auto [anchor, atom] = branch->link;
+      if (is_needed[atom] == 0) continue;
+      is_needed[anchor] = 1;
+      const float longest = branch->is_bond ? 2 * length_of(branch->link, topology) + 0.3F : INFINITY;
+      moves_.push_back({atom, anchor, longest * longest});
+    }
+    std::ranges::reverse(moves_);
+  }
+  reach_ = static_cast<std::size_t>(is_needed.rend() - std::find(is_needed.rbegin(), is_needed.rend(), 1));
+}
+
+void Mender::mend(std::span<Vec3> positions, const Box& box) const {
+  const auto half = [](float edge) { return edge > 0 ? edge / 2 : INFINITY; };
+  const float surely_nearest = std::pow(std::min({half(box.a.x), half(box.b.y), half(box.c.z)}), 2.0F);
+  for (const auto [atom, anchor, most_squared] : moves_) {
+    if (squared(positions[atom] - positions[anchor]) < std::min(most_squared, surely_nearest)) continue;
+    positions[atom] = image_near(positions[anchor], positions[atom], box);
+    if (const float now = squared(positions[atom] - positions[anchor]); now > most_squared) {
+      fail(Fault::usage,
+           fmt::format("{} and {} are bonded, but {:.2f} nm apart", name_atom(topology_, anchor),
+                       name_atom(topology_, atom), std::sqrt(now)),
+           "the frame is damaged, or is not of this topology; if such bonds are meant, add --no-whole");
+    }
+  }
+}
+
+bool Mender::is_scattered(std::span<const Vec3> positions, const Box& box) const {
+  return std::ranges::any_of(watched_, [&](Link link) {
+    return !is_same(image_near(positions[link.first], positions[link.second], box), positions[link.second]);
+  });
+}
+
+AtomList molecules_around(const Topology& topology, const AtomList& atoms) {
+  Forest forest(topology, atoms);
+  AtomList firsts(topology.positions.size());
+  for (std::uint32_t atom = 0; atom < firsts.size(); ++atom) firsts[atom] = forest.first_of(atom);
+  return firsts;
+}
+
+std::vector<Link> contacts_among(const Topology& topology, const AtomList& atoms,
+                                 std::size_t most_molecules) {
+  Forest forest(topology, atoms);
+  std::set<std::uint32_t> molecules;
+  for (const std::uint32_t atom : atoms) {
+    molecules.insert(forest.first_of(atom));
+    if (molecules.size() > most_molecules) return {};
+  }
+  if (molecules.size() < 2) return {};
+
+  std::vector<Vec3> positions;
+  gather(topology.positions, atoms, positions);
+  const bool is_periodic = volume(topology.box) > 0;
+  const PairSearch search =
+      search_within(positions, is_periodic ? std::min(0.8F, longest_cutoff(topology.box)) : 0.8F,
+                    is_periodic ? topology.box : Box{});
+  std::vector<Link> contacts;
+  for (const auto [a, b] : close_atoms(search, *cpu_kernels(1).front())) {
+    if (forest.first_of(atoms[a]) != forest.first_of(atoms[b])) contacts.push_back({atoms[a], atoms[b]});
+  }
+  std::ranges::stable_sort(contacts, {}, [&](Link link) { return length_of(link, topology); });
+  std::vector<Link> joining;
+  std::ranges::copy_if(contacts, std::back_inserter(joining),
+                       [&](Link link) { return forest.add(link, false); });
+  return joining;
+}
+
+}  // namespace molrun

@@ -1,0 +1,30 @@
+// A topology that has been checked and completed, and sets of its atoms.
+#pragma once
+
+#include <span>
+
+#include "analysis/trajectory/topology.hpp"
+
+namespace molrun {
+
+// Fails unless its parts fit together. Guesses the bonds of a gro or pdb file from its distances.
+void complete(Topology& topology, bool has_bonds);
+
+// A frame's box, without the edges along which the simulation was not periodic.
+Box periodic_part(Box box, const Topology& topology);
+
+// Residues are indexed through the whole system. Molecules of a single one are numbered on, as gmx does it.
+std::vector<Atom> describe_atoms(const Topology& topology, const AtomList& atoms);
+
+// "atom 17 (CA of LYS 1)"
+std::string name_atom(const Topology& topology, std::uint32_t atom);
+
+// Fails if one is unknown, or if they add up to nothing.
+std::vector<float> masses_of(const Topology& topology, const AtomList& atoms);
+
+inline void gather(std::span<const Vec3> all, const AtomList& atoms, std::vector<Vec3>& some) {
+  some.resize(atoms.size());
+  for (std::size_t i = 0; i < atoms.size(); ++i) some[i] = all[atoms[i]];
+}
+
+}  // namespace molrun

@@ -1,0 +1,66 @@
+// The atoms of a simulation, and what holds them together. The bridge to libgromacs includes this as C++17.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analysis/geometry.hpp"
+
+namespace molrun {
+
+using AtomList = std::vector<std::uint32_t>;  // counted from zero
+
+struct Atom {
+  std::string name;
+  std::string residue;
+  std::int32_t residue_number = 0;
+  std::uint32_t residue_index = 0;  // in its molecule
+  float mass = 0;                   // NaN if it is not known
+};
+
+struct Link {
+  std::uint32_t first = 0;
+  std::uint32_t second = 0;
+};
+
+// A gro or pdb file has no molecules, and so all of it is taken for one.
+struct MoleculeKind {
+  std::vector<Atom> atoms;
+  std::vector<Link> bonds;  // these keep their length, more or less
+  std::vector<Link> ties;   // anything else that keeps two atoms near each other
+};
+
+struct MoleculeBlock {
+  std::uint32_t kind = 0;
+  std::uint32_t count = 0;
+};
+
+struct Topology {
+  std::vector<MoleculeKind> kinds;
+  std::vector<MoleculeBlock> blocks;
+  std::vector<Vec3> positions;
+  Box box;
+  std::string periodicity;           // as in an mdp file: xyz, xy, no or screw
+  std::vector<AtomList> selections;  // those that were asked for
+};
+
+// For a selection that depends on positions, or that is of centres.
+inline constexpr const char* not_fixed_hint =
+    "write the atoms to an index file with 'gmx select -s FILE -select ... -on index.ndx', and give that "
+    "with -n";
+
+// Visits each molecule with its kind and the index of its first atom.
+template <typename Visit>
+void for_each_molecule(const Topology& topology, const Visit& visit) {
+  std::uint32_t first = 0;
+  for (const MoleculeBlock& block : topology.blocks) {
+    const MoleculeKind& kind = topology.kinds.at(block.kind);
+    for (std::uint32_t i = 0; i < block.count; ++i) {
+      visit(kind, first);
+      first += static_cast<std::uint32_t>(kind.atoms.size());
+    }
+  }
+}
+
+}  // namespace molrun

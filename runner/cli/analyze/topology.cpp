@@ -1,0 +1,127 @@
+#include "cli/analyze/topology.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "analysis/formats/gmx_text.hpp"
+#include "analysis/formats/tpr.hpp"
+#include "analysis/trajectory/system.hpp"
+#include "cli/settings.hpp"
+#include "execution/foreground.hpp"
+#include "support/console.hpp"
+#include "support/excerpt.hpp"
+#include "support/pattern.hpp"
+#include "support/places.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr const char* default_image = "gromacs-latest";
+
+// The GROMACS of an image, or of the host with --runtime host.
+class Gmx {
+ public:
+  Gmx(const TopologyQuery& query, const Arguments& arguments, const World& world)
+      : query_(query),
+        world_(world),
+        work_(user_places(world.environment).cache),
+        request_(read_settings(arguments, world)) {
+    request_.image = read_image(arguments.has("image") ? arguments.last("image") : default_image, world);
+    request_.scheduler = "local";
+    request_.gpus = 0;
+    request_.binds.push_back({work_.path(), work_.path()});
+    for (const fs::path& file : {query.file, query.index_file}) {
+      if (!file.empty()) request_.binds.push_back({absolute_path(file), absolute_path(file), true});
+    }
+  }
+
+  [[nodiscard]] Topology read() const {
+    run({"dump"}, query_.file);
+    Topology topology = read_gmx_dump(work_.path() / "out");
+    for (const std::string& text : query_.selections) topology.selections.push_back(select(text));
+    return topology;
+  }
+
+ private:
+  [[nodiscard]] AtomList select(const std::string& text) const {
+    const std::string subject = "the selection '" + text + "'";
+    const fs::path file = work_.path() / "selection.ndx";
+    Strings args{"select", "-nobackup", "-on", file, "-select", " " + text};
+    if (!query_.index_file.empty()) append(args, {"-n", absolute_path(query_.index_file)});
+    run(args, subject);
+    const std::vector<IndexGroup> groups = read_index_groups(file);
+    if (groups.size() != 1 || groups[0].name.ends_with("_f0_t0.000") ||
+        Pattern(R"(co[mg]\b|^ *\[)").find_in(text)) {
+      fail(Fault::usage, subject + " is not a fixed set of atoms", not_fixed_hint);
+    }
+    return groups[0].atoms;
+  }
+
+  void run(const Strings& args, const std::string& subject) const {
+    const File out(work_.path() / "out", O_WRONLY | O_CREAT | O_TRUNC);
+    const File err(work_.path() / "err", O_WRONLY | O_CREAT | O_TRUNC);
+    Errand errand{
+        .request = request_, .argv = {"gmx", "-quiet"}, .out = out.descriptor(), .err = err.descriptor()};
+    append(errand.argv, args);
+    append(errand.argv, {"-s", absolute_path(query_.file)});
+    const int exit_code = run_in_foreground(errand, world_).exit_code;
+    if (exit_code == 0) return;
+    const std::string log = read_tail(work_.path() / "err", 1U << 16U);
+    const std::string words = fatal_error_in(log);
+    if (words.empty()) {
+      fail(Fault::machine, fmt::format("gmx {} ended with exit code {}", args[0], exit_code),
+           "name an image with gmx on its PATH, with --image", excerpt_of_file(work_.path() / "err"));
+    }
+    fail(Fault::usage, subject + ": " + words,
+         args[0] == "dump" ? "name the image of the GROMACS that wrote it, with --image; or its module's "
+                             "gmx, with --runtime host"
+                           : "use the syntax of 'gmx help selections', or name a group");
+  }
+
+  const TopologyQuery& query_;
+  const World& world_;
+  WorkFolder work_;
+  Request request_;
+};
+
+}  // namespace
+
+std::vector<Option> topology_options() {
+  std::vector<Option> options{{"image", "NAME", std::string("Its image. The default is ") + default_image}};
+  for (const Option& option : setting_options()) {
+    if (is_one_of(option.name, {"runtime", "site"})) options.push_back(option);
+  }
+  for (Option& option : options) option.group = "For a tpr that takes a newer GROMACS";
+  return options;
+}
+
+Topology read_topology(const TopologyQuery& query, const Arguments& arguments, const World& world) {
+  const std::string name = query.file;
+  require_file(query.file);
+  if (!query.index_file.empty()) require_file(query.index_file);
+  if (!is_one_of(query.file.extension().string(), {".tpr", ".gro", ".pdb", ".g96", ".ent", ".brk"})) {
+    fail(Fault::usage, name + ": not a topology that molrun reads", "give a .tpr, or else a .gro or a .pdb");
+  }
+  const bool is_tpr = query.file.extension() == ".tpr";
+  const TprHeader header =
+      is_tpr
+          ? at_place(name,
+                     [&] { return parse_tpr_header(read_head(query.file, 4096), fs::file_size(query.file)); })
+          : TprHeader{};
+
+  std::optional<Topology> topology = ask_bridge(own_library(bridge_name), query);
+  if (!topology) {
+    say(fmt::format("{} is of GROMACS {}, which this molrun's libgromacs cannot read; asking a newer gmx",
+                    name, header.release));
+    topology = Gmx(query, arguments, world).read();
+  }
+  at_place(name, [&] { complete(*topology, is_tpr); });
+  for (std::size_t i = 0; i < query.selections.size(); ++i) {
+    if (!topology->selections[i].empty()) continue;
+    fail(Fault::usage, fmt::format("the selection '{}' has no atom of {}", query.selections[i], name),
+         "check the names against that file; capitals count, and 'gmx make_ndx -f' lists what there is");
+  }
+  return std::move(*topology);
+}
+
+}  // namespace molrun
