@@ -21,7 +21,7 @@ set(layers support analysis catalog host runtimes store report plan execution sc
 
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main.cpp$|/kernels/hip/")
   add_library(molrun_${layer} STATIC ${sources})
   target_link_libraries(molrun_${layer} PUBLIC ${below})
   set(below molrun_${layer})
@@ -53,3 +53,4 @@ add_executable(molrun cli/main.cpp)
 target_link_libraries(molrun PRIVATE molrun_cli)
 
 add_subdirectory(analysis/bridge)
+add_subdirectory(analysis/kernels/hip)

@@ -1,6 +1,7 @@
 #include "analysis/statistics.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace molrun {
@@ -9,6 +10,24 @@ Dispersion dispersion_of(std::vector<double> samples) {
   std::ranges::sort(samples);
   const double median = std::midpoint(samples.at((samples.size() - 1) / 2), samples.at(samples.size() / 2));
   return {.median = median, .min = samples.front(), .max = samples.back()};
+}
+
+std::vector<float> block_means(std::span<const float> matrix, std::size_t size, std::size_t side) {
+  const auto edge = [&](std::size_t block) { return block * size / side; };
+  std::vector<float> means;
+  std::vector<float> sums(size);
+  for (std::size_t y = 0; y < side; ++y) {
+    std::ranges::fill(sums, 0.0F);
+    for (std::size_t row = edge(y); row < edge(y + 1); ++row) {
+      std::ranges::transform(sums, matrix.subspan(row * size, size), sums.begin(), std::plus());
+    }
+    for (std::size_t x = 0; x < side; ++x) {
+      const auto block = std::span(sums).subspan(edge(x), edge(x + 1) - edge(x));
+      means.push_back(std::accumulate(block.begin(), block.end(), 0.0F) /
+                      static_cast<float>(block.size() * (edge(y + 1) - edge(y))));
+    }
+  }
+  return means;
 }
 
 }  // namespace molrun

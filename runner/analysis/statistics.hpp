@@ -1,6 +1,7 @@
-// Summaries of repeated measurements.
+// Summaries of many numbers.
 #pragma once
 
+#include <span>
 #include <vector>
 
 namespace molrun {
@@ -13,5 +14,8 @@ struct Dispersion {
 
 // `samples` must not be empty.
 Dispersion dispersion_of(std::vector<double> samples);
+
+// A square matrix of so many rows, shrunk to `side` rows, which may not be more.
+std::vector<float> block_means(std::span<const float> matrix, std::size_t size, std::size_t side);
 
 }  // namespace molrun

@@ -34,6 +34,11 @@ Template read_checked_template(const Yaml& node, const Recipe& so_far) {
       node.reject("{{run.args}} stands for any number of arguments",
                   "make it an item of its own in 'run', after the program");
     }
+    // Which metrics an analysis gives depends on what it finds.
+    const Strings parts = split(name, '.');
+    const StepSpec* source =
+        name.starts_with(placeholder::metric_prefix) ? find_named(so_far.steps, parts[1]) : nullptr;
+    if (source != nullptr && source->is_analysis && parts.size() == 3) continue;
     if (!is_one_of(name, known)) node.reject("unknown placeholder {{" + name + "}}", suggest(name, known));
   }
   return parsed;
@@ -53,8 +58,9 @@ class StepReader {
   StepReader(const Recipe& recipe, const Yaml& node) : recipe_(recipe), node_(node) {}
 
   StepSpec read(const std::vector<Yaml>& shared_env) {
-    node_.allow_keys({"name", "summary", "when", "unless", "needs", "run", "env", "cpus", "gpus", "nodes",
-                      "ranks", "mpi", "network", "grace", "outputs", "metrics", "tables", "progress"});
+    node_.allow_keys({"name", "summary", "when", "unless", "needs", "run", "analyze", "env", "cpus", "gpus",
+                      "nodes", "ranks", "mpi", "network", "grace", "outputs", "metrics", "tables",
+                      "progress"});
     step_.name = read_name(node_);
     if (find_named(recipe_.steps, step_.name) != nullptr) {
       node_.reject("there already is a step '" + step_.name + "'", "give each step its own name");
@@ -115,7 +121,16 @@ class StepReader {
   }
 
   void read_command() {
-    const Yaml& run = node_.at("run");
+    step_.is_analysis = node_.find("analyze") != nullptr;
+    for (const char* key : {"run", "nodes", "ranks", "mpi"}) {
+      if (step_.is_analysis && node_.find(key) != nullptr) {
+        node_.at(key).reject(fmt::format("an analysis has no '{}'", key), "leave it out, or make two steps");
+      }
+    }
+    const Yaml& run = node_.at(step_.is_analysis ? "analyze" : "run");
+    if (step_.is_analysis && (!run.is_list() || run.items().empty())) {
+      run.reject("'analyze' must be a list of what follows molrun analyze", "write analyze: [msa, hits.a3m]");
+    }
     if (!run.is_list() || run.items().empty()) {
       run.reject("'run' must be a list of a program and its arguments",
                  "write run: [wc, -l, file]; for pipes and redirection, run: [sh, -c, 'a | b']");

@@ -37,6 +37,7 @@ struct StepSpec {
   std::string unless;
   Strings needs;  // earlier steps, whether the recipe names them or implies them
   std::vector<Template> run;
+  bool is_analysis = false;  // `run` has the arguments of molrun analyze
   std::map<std::string, Template> env;
   std::optional<Template> cpus;
   std::optional<Template> gpus;

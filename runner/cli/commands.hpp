@@ -13,9 +13,10 @@ struct CommandEntry {
 };
 
 // For the help.
-inline std::string summaries_of(const std::vector<CommandEntry>& commands) {
+template <typename Entry>
+std::string summaries_of(const std::vector<Entry>& commands) {
   Table table;
-  for (const CommandEntry& command : commands) table.rows.push_back({command.name, command.summary});
+  for (const Entry& command : commands) table.rows.push_back({command.name, command.summary});
   return render_table(table, "  ");
 }
 

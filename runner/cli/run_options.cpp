@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/analyze/analyses.hpp"
 #include "cli/settings.hpp"
 #include "execution/run_index.hpp"
 #include "plan/cluster_fit.hpp"
@@ -121,6 +122,15 @@ fs::path choose_folder(const Arguments& arguments, const std::string& id, const 
   return is_present(folder) ? fs::canonical(folder) : folder;
 }
 
+void check_analyses(const Task& task) {
+  if (std::ranges::none_of(task.recipe.steps, &StepSpec::is_analysis)) return;
+  for (const Step& step : make_plan(task).steps) {
+    const StepSpec* spec = find_named(task.recipe.steps, step.name);
+    if (spec == nullptr || !step.is_analysis || step.has_placeholders) continue;
+    at_place(spec->place, [&] { check_analysis({step.command.argv.begin() + 2, step.command.argv.end()}); });
+  }
+}
+
 }  // namespace
 
 Option option_for(const Param& param) {
@@ -175,8 +185,9 @@ Invocation invocation_of(Wording wording, const World& world) {
   if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
   const std::string id = new_run_id(wording.recipe.name);
   const fs::path folder = choose_folder(wording.arguments, id, request, world);
-  return {std::move(wording.arguments), id,
-          survey(std::move(request), std::move(wording.recipe), folder, world)};
+  Task task = survey(std::move(request), std::move(wording.recipe), folder, world);
+  check_analyses(task);
+  return {std::move(wording.arguments), id, std::move(task)};
 }
 
 }  // namespace molrun

@@ -38,7 +38,7 @@ struct QueuedStep {
 AttemptStart order_for(const Step& step, const Task& task) {
   const Launch launch = launch_of(task, step);
   const Runtime& runtime = *task.equipment.runtime;
-  const Command command = runtime.wrap(launch);
+  const Command command = full_command(task, step);
   AttemptStart order{.machine = task.facts.machine,
                      .argv = command.argv,
                      .env = command.env,

@@ -34,6 +34,13 @@ Launch launch_of(const Errand& errand) {
   return launch;
 }
 
+// The terminal sends its own keys to the command too, which may have a use for them.
+bool is_from_keyboard(int signal) {
+  return (signal == SIGINT || signal == SIGQUIT) && ::tcgetpgrp(STDERR_FILENO) == ::getpgrp();
+}
+
+}  // namespace
+
 void wait_for(Lease& lease) {
   std::string said;
   while (!lease.try_take()) {
@@ -41,13 +48,6 @@ void wait_for(Lease& lease) {
     pause_or_stop(Milliseconds(250));
   }
 }
-
-// The terminal sends its own keys to the command too, which may have a use for them.
-bool is_from_keyboard(int signal) {
-  return (signal == SIGINT || signal == SIGQUIT) && ::tcgetpgrp(STDERR_FILENO) == ::getpgrp();
-}
-
-}  // namespace
 
 ErrandResult run_in_foreground(const Errand& errand, const World& world) {
   Equipment equipment = choose_equipment(errand.request, world);

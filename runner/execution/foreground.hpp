@@ -18,6 +18,9 @@ struct ErrandResult {
   int exit_code = 0;
 };
 
+// Takes it, and meanwhile says what it is waiting for.
+void wait_for(Lease& lease);
+
 ErrandResult run_in_foreground(const Errand& errand, const World& world);
 
 }  // namespace molrun

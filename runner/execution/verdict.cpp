@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "report/analyses/analysis_report.hpp"
 #include "support/excerpt.hpp"
 #include "support/signals.hpp"
 
@@ -15,7 +16,7 @@ constexpr std::size_t longest_row = 2000;
 
 void check_exit_code(const Step& step, int code, const fs::path& log, const Runtime& runtime) {
   if (code == 0) return;
-  runtime.require_started(step.command.argv.front(), code, read_tail(log, 4096));
+  if (!step.is_analysis) runtime.require_started(step.command.argv.front(), code, read_tail(log, 4096));
   if (code > 128 && code < 128 + SIGRTMIN) {
     fail(Fault::work, fmt::format("exit code {} ({})", code, signal_name(code - 128)),
          code == 128 + SIGKILL ? "unless someone killed it, it probably ran out of memory" : "");
@@ -66,6 +67,15 @@ Section read_table(const TableRule& rule, const fs::path& folder) {
   return section;
 }
 
+void add_analysis(const std::string& name, const fs::path& folder, AttemptResult& result) {
+  AnalysisReport summary = load_summary(folder / name);
+  result.metrics.merge(summary.metrics);
+  for (Section& section : summary.document.sections) {
+    for (std::string& picture : section.pictures) picture = fs::path(name) / picture;
+    result.tables.push_back(section);
+  }
+}
+
 }  // namespace
 
 AttemptResult judge(const Step& step, const AttemptExit& exit, const Task& task, const Catalog& catalog) {
@@ -80,6 +90,7 @@ AttemptResult judge(const Step& step, const AttemptExit& exit, const Task& task,
       metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);
     }
     AttemptResult result{.status = Status::succeeded, .metrics = metrics};
+    if (step.is_analysis) add_analysis(step.name, folder, result);
     for (const TableRule& rule : step.tables) result.tables.push_back(read_table(rule, folder));
     return result;
   } catch (const Error& error) {

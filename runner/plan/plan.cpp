@@ -187,7 +187,15 @@ Launch launch_of(const Task& task) {
 }
 
 Command full_command(const Task& task, const Step& step) {
-  return task.equipment.runtime->wrap(launch_of(task, step));
+  Launch launch = launch_of(task, step);
+  if (!step.is_analysis) return task.equipment.runtime->wrap(launch);
+  launch.command.argv.front() = fs::read_symlink(own_program);
+  // It may have to start an image of its own. There is no srun inside a step.
+  const std::string& runtime = task.request.runtime;
+  launch.command.env.emplace("MOLRUN_RUNTIME", runtime == "pyxis" ? "enroot" : runtime);
+  launch.mounts.clear();
+  launch.setup = {};
+  return make_runtime("host", own_environment())->wrap(launch);
 }
 
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
@@ -198,6 +206,7 @@ std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
     if (task.equipment.image.empty()) return problems;  // a node's programs are not the login node's
   }
   for (const Step& step : plan.steps) {
+    if (step.is_analysis) continue;
     if (step.has_placeholders && contains(step.command.argv.front(), "{{")) continue;
     for (const Problem& problem : task.equipment.runtime->problems(launch_of(task, step))) {
       if (std::ranges::find(problems, problem.message, &Problem::message) == problems.end()) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "catalog/names.hpp"
 #include "support/error.hpp"
@@ -36,6 +37,7 @@ class StepPlanner {
       fail(Fault::usage, "the step names no program",
            "start 'run' with one, or leave the step out with when:");
     }
+    if (spec.is_analysis) make_analysis(step_);
     for (const auto& [name, value] : spec.env) {
       if (auto text = fill(value)) step_.command.env[name] = std::move(*text);
     }
@@ -131,7 +133,12 @@ class StepPlanner {
     const std::string& source = parts.at(1);
     if (!applies(*find_named(recipe_.steps, source), context_.params)) return std::nullopt;
     const Results& results = context_.facts.results;
-    if (results.contains(source)) return to_text(results.at(source).at(parts.at(2)));
+    if (results.contains(source)) {
+      const Values& metrics = results.at(source);
+      if (metrics.contains(parts.at(2))) return to_text(metrics.at(parts[2]));
+      fail(Fault::usage, fmt::format("step '{}' gave no {}", source, parts[2]),
+           suggest(parts[2], keys_of(metrics)));
+    }
     step_.waits_for = "the result of " + source;
     step_.has_placeholders = true;
     return "{{" + name + "}}";
@@ -145,15 +152,17 @@ class StepPlanner {
 
 // A metric goes by its own name, unless several steps use that name: then by STEP.METRIC.
 Values collect_metrics(const std::vector<Step>& steps, const Results& results) {
-  std::map<std::string, int> uses;
+  std::map<std::string, std::set<std::string>> uses;
   for (const Step& step : steps) {
-    for (const MetricRule& rule : step.metrics) ++uses[rule.name];
+    for (const MetricRule& rule : step.metrics) uses[rule.name].insert(step.name);
+    if (!results.contains(step.name)) continue;
+    for (const std::string& name : keys_of(results.at(step.name))) uses[name].insert(step.name);
   }
   Values metrics;
   for (const Step& step : steps) {
     if (!results.contains(step.name)) continue;
     for (const auto& [name, value] : results.at(step.name)) {
-      metrics[uses[name] > 1 ? step.name + "." + name : name] = value;
+      metrics[uses[name].size() > 1 ? step.name + "." + name : name] = value;
     }
   }
   return metrics;

@@ -35,7 +35,8 @@ struct ProgressRule {
 struct Step {
   std::string name;
   std::string summary;
-  Command command;  // as it runs inside the container
+  Command command;           // as it runs inside the container
+  bool is_analysis = false;  // or else molrun runs it itself, on the host; see make_analysis
   Strings needs;
   Strings inputs;          // the names of those that it reads
   bool is_timing = false;  // its result holds only for the processor that it ran on
@@ -61,6 +62,16 @@ struct Step {
 };
 
 inline bool is_deferred(const Step& step) { return !step.waits_for.empty(); }
+
+// Turns the step's command into the arguments of `molrun analyze`. The results go to a folder of the step's
+// name, and their summary into the run's metrics and report.
+inline void make_analysis(Step& step) {
+  Strings& argv = step.command.argv;
+  argv.insert(argv.begin(), {"molrun", "analyze"});
+  append(argv, {"--out", step.name});
+  step.is_analysis = true;
+  step.outputs.emplace_back(step.name);
+}
 
 inline fs::path log_of(const std::string& step) { return fs::path("logs") / (step + ".log"); }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/statistics.hpp"
 #include "embedded/plot_svg.hpp"
 #include "report/png.hpp"
 #include "support/text.hpp"
@@ -141,24 +142,6 @@ std::string heat_palette() {
   return palette;
 }
 
-std::vector<double> block_means(const HeatMap& map, std::size_t side) {
-  const auto edge = [&](std::size_t pixel) { return pixel * map.size / side; };
-  std::vector<double> means;
-  std::vector<float> sums(map.size);
-  for (std::size_t y = 0; y < side; ++y) {
-    std::ranges::fill(sums, 0.0F);
-    for (std::size_t row = edge(y); row < edge(y + 1); ++row) {
-      std::ranges::transform(sums, map.values.subspan(row * map.size, map.size), sums.begin(), std::plus());
-    }
-    for (std::size_t x = 0; x < side; ++x) {
-      double sum = 0;
-      for (std::size_t column = edge(x), end = edge(x + 1); column < end; ++column) sum += sums[column];
-      means.push_back(sum / static_cast<double>((edge(x + 1) - edge(x)) * (edge(y + 1) - edge(y))));
-    }
-  }
-  return means;
-}
-
 }  // namespace
 
 std::string render_svg(const LinePlot& plot) {
@@ -194,7 +177,7 @@ std::string render_svg(const HeatMap& map) {
   const Axis x{widened(map.extent, 0), {60, 340}};
   const Axis y{x.values, {10, 290}};
   const std::size_t side = std::min<std::size_t>(map.size, 280);
-  const std::vector<double> means = block_means(map, side);
+  const std::vector<float> means = block_means(map.values, map.size, side);
   const Axis key{widened({0, map.highest.value_or(std::ranges::max(means))}, 0), {290, 10}};
   std::string shades;
   for (const double mean : means) {

@@ -12,10 +12,14 @@ namespace {
 // A job has to take the CPU longer than it takes to start HIP and to check the GPU. This is an estimate.
 constexpr double least_seconds = 2;
 
+}  // namespace
+
 // The module stays loaded, as HIP cannot be unloaded.
-std::unique_ptr<Kernels> load(const fs::path& module) {
-  if (!is_present(module)) {
-    fail(Fault::machine, "this molrun was built without HIP", "install ROCm's hipcc, and build molrun again");
+std::unique_ptr<Kernels> load_gpu_kernels(const fs::path& module, std::size_t most_bytes) {
+  if (std::error_code ignored; !fs::exists(module, ignored)) {
+    fail(Fault::machine,
+         "this molrun was built without " + module.filename().string() + ", the GPU's kernels",
+         "with hipcc or nvcc installed, ./dev gpu builds and checks them");
   }
   void* library = ::dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library != nullptr ? ::dlsym(library, "molrun_open_gpu_1") : nullptr;
@@ -23,10 +27,8 @@ std::unique_ptr<Kernels> load(const fs::path& module) {
     fail(Fault::machine, std::string("the GPU's kernels cannot be loaded: ") + ::dlerror(),
          "load the ROCm that molrun was built with, or build molrun again with this one");
   }
-  return std::unique_ptr<Kernels>(reinterpret_cast<decltype(&molrun_open_gpu_1)>(entry)(SIZE_MAX));
+  return std::unique_ptr<Kernels>(reinterpret_cast<decltype(&molrun_open_gpu_1)>(entry)(most_bytes));
 }
-
-}  // namespace
 
 Backend::Backend(BackendOptions options)
     : options_(std::move(options)), cpu_(std::move(cpu_kernels(options_.threads).front())) {
@@ -34,8 +36,7 @@ Backend::Backend(BackendOptions options)
 }
 
 void Backend::open_gpu() {
-  if (options_.claim_gpu) options_.claim_gpu();
-  std::unique_ptr<Kernels> gpu = load(options_.module);
+  std::unique_ptr<Kernels> gpu = load_gpu_kernels(options_.claim_gpu());
   require_agreement(*gpu, *cpu_, small_trial());
   gpu_ = std::move(gpu);
 }

@@ -10,13 +10,15 @@
 
 namespace molrun {
 
+// Fails unless the module loads, and finds a GPU.
+std::unique_ptr<Kernels> load_gpu_kernels(const fs::path& module, std::size_t most_bytes = SIZE_MAX);
+
 enum class DeviceChoice { automatic, cpu, hip };
 
 struct BackendOptions {
   DeviceChoice choice = DeviceChoice::cpu;
   int threads = 1;
-  fs::path module;                  // with the GPU's kernels
-  std::function<void()> claim_gpu;  // makes a free one the first that a program sees, or fails
+  std::function<fs::path()> claim_gpu;  // makes a free one the first in sight, and names its module; or fails
 };
 
 class Backend {

@@ -6,6 +6,7 @@
 #include "analysis/kernels/packing.hpp"
 #include "analysis/kernels/pair_search.hpp"
 #include "support/error.hpp"
+#include "support/time.hpp"
 
 namespace molrun {
 namespace {
@@ -63,9 +64,15 @@ Trial make_trial(const TrialSize& size) {
   return trial;
 }
 
-void require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial) {
+std::vector<TrialTime> require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial) {
+  std::vector<TrialTime> times;
   const auto require = [&](const std::string& what, const auto& work, const auto& same) {
-    if (same(work(gpu), work(cpu))) return;
+    const Stopwatch watch;
+    auto on_gpu = work(gpu);
+    const double gpu_seconds = watch.seconds();
+    auto on_cpu = work(cpu);
+    times.push_back({what, gpu_seconds, watch.seconds() - gpu_seconds});
+    if (same(on_gpu, on_cpu)) return;
     fail(Fault::machine, gpu.name() + " and the CPU disagree on " + what,
          "use --device cpu, and report this with the ROCm version");
   };
@@ -74,7 +81,7 @@ void require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial) {
     kernels.count_distances(trial.search, Trial::bin, counts);
     return counts;
   };
-  const auto contacts = [&](Kernels& kernels) { return close_atoms(trial.search, kernels); };
+  const auto contacts = [&](Kernels& kernels) { return kernels.close_pairs(trial.search); };
   const auto rmsds = [&](Kernels& kernels) {
     std::vector<float> matrix(trial.ensemble.size() * trial.ensemble.size());
     kernels.rmsd_matrix(trial.ensemble, matrix);
@@ -84,11 +91,15 @@ void require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial) {
     return kernels.count_similar(trial.sequences, trial.most_differences);
   };
   require("distances", distances, agree);
-  require("contacts", contacts, std::equal_to());
+  require("contacts", contacts, [](auto& a, auto& b) {
+    for (auto* pairs : {&a, &b}) std::sort(pairs->begin(), pairs->end());
+    return a == b;
+  });
   require("RMSDs", rmsds, [](const auto& a, const auto& b) {
     return std::ranges::equal(a, b, [](float x, float y) { return std::abs(x - y) < 1e-5F; });
   });
   require("similar sequences", similar, std::equal_to());
+  return times;
 }
 
 }  // namespace molrun

@@ -31,6 +31,12 @@ inline Trial small_trial() { return make_trial({701, 0.9F, 37, 45, 150, 75}); }
 // Each sequence is an earlier one with some letters changed. The same sizes give the same sequences.
 std::vector<std::string> mutants(std::size_t count, std::size_t columns);
 
-void require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial);
+struct TrialTime {
+  std::string work;
+  double gpu_seconds = 0;
+  double cpu_seconds = 0;
+};
+
+std::vector<TrialTime> require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial);
 
 }  // namespace molrun

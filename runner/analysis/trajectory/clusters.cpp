@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 namespace molrun {
 namespace {
@@ -9,8 +11,9 @@ namespace {
 void find_centre(FrameCluster& cluster, std::span<const float> matrix, std::size_t size) {
   double least = HUGE_VAL;
   for (const std::size_t member : cluster.members) {
-    double sum = 0;
-    for (const std::size_t other : cluster.members) sum += matrix[member * size + other];
+    const float* row = &matrix[member * size];
+    const double sum = std::transform_reduce(cluster.members.begin(), cluster.members.end(), 0.0, std::plus(),
+                                             [&](std::size_t other) { return double{row[other]}; });
     if (sum < least) cluster.centre = member;
     least = std::min(least, sum);
   }
@@ -35,6 +38,7 @@ std::vector<FrameCluster> find_clusters(std::span<const float> matrix, std::size
       if (i == seed || (neighbours[i] > 0 && matrix[seed * size + i] < cutoff)) cluster.members.push_back(i);
     }
     for (const std::size_t member : cluster.members) {
+      if (cluster.members.size() == left) break;
       neighbours[member] = -1;
       count_in(member, -1);
     }

@@ -1,6 +1,8 @@
 // All that is asked of a trajectory, in one pass over it.
 #pragma once
 
+#include <boost/core/noinit_adaptor.hpp>
+
 #include "analysis/trajectory/clusters.hpp"
 #include "analysis/trajectory/frame_walk.hpp"
 #include "analysis/trajectory/mending.hpp"
@@ -45,7 +47,8 @@ struct TrajectoryResult {
   bool is_in_order = true;  // time never goes back
   std::vector<double> rmsf;
   std::optional<Rdf> rdf;
-  std::vector<float> matrix;
+  // Not cleared, so that its pages are first touched by the threads that fill them.
+  std::vector<float, boost::noinit_adaptor<std::allocator<float>>> matrix;
   std::vector<double> times;  // of its rows
   std::vector<FrameCluster> clusters;
   Centres centres;

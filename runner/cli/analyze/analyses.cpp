@@ -2,37 +2,114 @@
 #include "cli/analyze/analyses.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "cli/analyze/gpu_claim.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "host/machine.hpp"
 #include "report/terminal.hpp"
-#include "support/places.hpp"
 
 namespace molrun {
+namespace {
 
-int analyze_command(const Strings& args, const World& world) {
-  const std::vector<CommandEntry> kinds{
-      {"trajectory", analyze_trajectory_command, "RMSD, RMSF, gyration, RDF and clusters of a simulation"},
-      {"msa", analyze_msa_command, "Depth, coverage and Neff of an alignment"},
-      {"mdlog", analyze_mdlog_command, "How runs of gmx mdrun ended, and their speed"}};
-  Strings rest = args;
-  const auto word = std::ranges::find_if(rest, [](const std::string& arg) { return !arg.starts_with('-'); });
-  if (word == rest.end()) {
+struct AnalysisKind {
+  std::string name;
+  Analysis (*read)(const Strings&);
+  std::string summary;
+};
+
+const std::vector<AnalysisKind> kinds{
+    {"trajectory", read_trajectory_command, "RMSD, RMSF, gyration, RDF and clusters of a simulation"},
+    {"fold", read_fold_command, "Ranking, confidence and interfaces of predicted structures"},
+    {"msa", read_msa_command, "Depth, coverage and Neff of an alignment"},
+    {"mdlog", nullptr, "How runs of gmx mdrun ended, and their speed"}};
+
+// Takes its name out of the arguments.
+const AnalysisKind& take_kind(Strings& args) {
+  const auto word = std::ranges::find_if(args, [](const std::string& arg) { return !arg.starts_with('-'); });
+  if (word == args.end()) {
     const Usage usage{
         .synopsis = "molrun analyze " + join(names_of(kinds), "|") + " ...",
         .description = "Analyze what a simulation or a prediction wrote.\n\n" + summaries_of(kinds),
         .examples = {"molrun analyze trajectory --help", "molrun analyze msa hits.a3m"},
         .fewest_operands = 1};
-    rest = parse_arguments(usage, args).operands;
-    fail(Fault::usage, "cannot analyze '" + rest.front() + "'", suggest("", names_of(kinds)));
+    fail(Fault::usage, "cannot analyze '" + parse_arguments(usage, args).operands.front() + "'",
+         suggest("", names_of(kinds)));
   }
-  const CommandEntry* kind = find_named(kinds, *word);
+  const AnalysisKind* kind = find_named(kinds, *word);
   if (kind == nullptr) fail(Fault::usage, "cannot analyze '" + *word + "'", suggest(*word, names_of(kinds)));
-  rest.erase(word);
-  return kind->function(rest, world);
+  args.erase(word);
+  return *kind;
+}
+
+BackendOptions read_backend(const Arguments& arguments) {
+  const std::map<std::string, DeviceChoice> choices{
+      {"auto", DeviceChoice::automatic}, {"cpu", DeviceChoice::cpu}, {"hip", DeviceChoice::hip}};
+  const std::string name = arguments.has("device") ? arguments.last("device") : "auto";
+  if (!choices.contains(name)) {
+    fail(Fault::usage, "--device: there is no '" + name + "'", suggest(name, keys_of(choices)));
+  }
+  const auto threads = read_count(arguments, "threads", 1024);
+  return {.choice = choices.at(name),
+          .threads = threads ? static_cast<int>(*threads) : read_machine().usable_cpus};
+}
+
+// Before the work, and not after it.
+void require_room_for_results(const fs::path& folder) {
+  if (folder.empty() || (is_present(folder) && !fs::is_directory(folder))) {
+    fail(Fault::usage, "--out: '" + folder.string() + "' is not a folder",
+         "name one, which need not exist yet");
+  }
+  if (is_present(folder / "run.json")) {
+    fail(Fault::usage, "--out: " + folder.string() + " is a run's folder, whose report would be lost",
+         "name a folder in it: --out " + (folder / "analysis").string());
+  }
+  fs::path nearest = absolute_path(folder);
+  while (!is_present(nearest)) nearest = nearest.parent_path();
+  if (::access((nearest / "").c_str(), W_OK) != 0) fail_on_file("write to", nearest, errno);
+}
+
+}  // namespace
+
+int analyze_command(const Strings& args, const World& world) {
+  Strings rest = args;
+  const AnalysisKind& kind = take_kind(rest);
+  if (kind.read == nullptr) return analyze_mdlog_command(rest);
+  const auto [arguments, work] = kind.read(rest);
+  const fs::path folder = arguments.last("out");
+  if (arguments.has("out")) require_room_for_results(folder);
+  BackendOptions options = read_backend(arguments);
+  GpuClaim claim(world, options.choice == DeviceChoice::hip);
+  options.claim_gpu = [&] { return claim.take(); };
+  Backend backend(std::move(options));
+
+  auto [report, json] = work(backend, world);
+  std::string& subtitle = report.document.subtitle;
+  subtitle += (subtitle.empty() ? "on " : "\non ") + backend.account();
+  if (!folder.empty()) save(report, folder);
+  const std::string next = folder.empty() ? "Add --out DIR for the tables and plots."
+                                          : "Report: " + printable((folder / "report.html").string());
+  print(arguments.flag("json") ? json : render_text(report.document) + "\n" + next + "\n");
+  return 0;
+}
+
+void check_analysis(const Strings& args) {
+  if (is_one_of("--help", args) || is_one_of("-h", args) || is_one_of("--", args)) {
+    fail(Fault::usage, "an analysis takes no --help and no -- here", "leave it out");
+  }
+  Strings rest = args;
+  const AnalysisKind& kind = take_kind(rest);
+  if (kind.read == nullptr) {
+    fail(Fault::usage, kind.name + " cannot be a step", "read the log with 'metrics'");
+  }
+  const Arguments arguments = kind.read(rest).arguments;
+  read_backend(arguments);
+  if (arguments.all("out").size() > 1) {
+    fail(Fault::usage, "an analysis writes to the folder that has its step's name", "leave out --out");
+  }
 }
 
 Arguments parse_analysis(Usage usage, const Strings& args) {
@@ -40,33 +117,7 @@ Arguments parse_analysis(Usage usage, const Strings& args) {
                        {{"out", "DIR", "Write the tables, the plots and a report there"},
                         {"device", "NAME", "auto (the default), cpu or hip"},
                         {"threads", "N", "The default is all the CPUs that molrun may use"}});
-  Arguments arguments = parse_arguments(usage, args);
-  if (arguments.has("out")) {
-    const fs::path folder = arguments.last("out");
-    if (folder.empty() || (is_present(folder) && !fs::is_directory(folder))) {
-      fail(Fault::usage, "--out: '" + folder.string() + "' is not a folder",
-           "name one, which need not exist yet");
-    }
-    if (is_present(folder / "run.json")) {
-      fail(Fault::usage, "--out: " + folder.string() + " is a run's folder, whose report would be lost",
-           "name a folder in it: --out " + (folder / "analysis").string());
-    }
-  }
-  return arguments;
-}
-
-BackendOptions read_backend(const Arguments& arguments, const World& world) {
-  const std::map<std::string, DeviceChoice> choices{
-      {"auto", DeviceChoice::automatic}, {"cpu", DeviceChoice::cpu}, {"hip", DeviceChoice::hip}};
-  const std::string name = arguments.has("device") ? arguments.last("device") : "auto";
-  if (!choices.contains(name)) {
-    fail(Fault::usage, "--device: there is no '" + name + "'", suggest(name, keys_of(choices)));
-  }
-  const std::string module = variable(world.environment, "MOLRUN_GPU_MODULE");
-  const auto threads = read_count(arguments, "threads", 1024);
-  return {.choice = choices.at(name),
-          .threads = threads ? static_cast<int>(*threads) : read_machine().usable_cpus,
-          .module = module.empty() ? own_library("molrun-hip.so") : absolute_path(module)};
+  return parse_arguments(usage, args);
 }
 
 std::optional<double> read_number(const Arguments& arguments, const std::string& name, double least,
@@ -90,18 +141,6 @@ std::optional<std::int64_t> read_count(const Arguments& arguments, const std::st
          fmt::format("give a whole number from 1 to {}", most));
   }
   return count;
-}
-
-int deliver(AnalysisReport report, const std::string& json, const Backend& backend,
-            const Arguments& arguments) {
-  std::string& subtitle = report.document.subtitle;
-  subtitle += (subtitle.empty() ? "on " : "\non ") + backend.account();
-  const fs::path folder = arguments.last("out");
-  if (!folder.empty()) save(report, folder);
-  const std::string next = folder.empty() ? "Add --out DIR for the tables and plots."
-                                          : "Report: " + printable((folder / "report.html").string());
-  print(arguments.flag("json") ? json : render_text(report.document) + "\n" + next + "\n");
-  return 0;
 }
 
 }  // namespace molrun

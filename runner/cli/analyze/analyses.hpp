@@ -8,14 +8,25 @@
 
 namespace molrun {
 
-int analyze_trajectory_command(const Strings& args, const World& world);
-int analyze_msa_command(const Strings& args, const World& world);
-int analyze_mdlog_command(const Strings& args, const World& world);
+struct Conclusions {
+  AnalysisReport report;
+  std::string json;
+};
 
-// Adds --out, --device and --threads to the usage. Fails at once if nothing could be written to the folder.
+// An analysis whose command line has been checked, and none of whose files has been looked at.
+struct Analysis {
+  Arguments arguments;
+  std::function<Conclusions(Backend&, const World&)> work;
+};
+
+Analysis read_trajectory_command(const Strings& args);
+Analysis read_fold_command(const Strings& args);
+Analysis read_msa_command(const Strings& args);
+
+int analyze_mdlog_command(const Strings& args);
+
+// Adds --out, --device and --threads to the usage.
 Arguments parse_analysis(Usage usage, const Strings& args);
-
-BackendOptions read_backend(const Arguments& arguments, const World& world);
 
 // The option's value, if it was given. It has to lie between the two, which count too.
 std::optional<double> read_number(const Arguments& arguments, const std::string& name, double least,
@@ -23,8 +34,7 @@ std::optional<double> read_number(const Arguments& arguments, const std::string&
 std::optional<std::int64_t> read_count(const Arguments& arguments, const std::string& name,
                                        std::int64_t most);
 
-// Saves the report if there is a folder for it, and prints it, or `json`.
-int deliver(AnalysisReport report, const std::string& json, const Backend& backend,
-            const Arguments& arguments);
+// Fails on what is wrong with a command line for `molrun analyze`, so that no run finds it out at its end.
+void check_analysis(const Strings& args);
 
 }  // namespace molrun

@@ -27,7 +27,7 @@ std::string describe(const std::vector<NamedMdLog>& logs) {
 
 }  // namespace
 
-int analyze_mdlog_command(const Strings& args, const World& /*world*/) {
+int analyze_mdlog_command(const Strings& args) {
   const Arguments arguments =
       parse_arguments({.synopsis = "molrun analyze mdlog FILE...",
                        .description = "Read logs of gmx mdrun: how each run ended, and its speed.",

@@ -6,7 +6,7 @@
 
 namespace molrun {
 
-int analyze_msa_command(const Strings& args, const World& world) {
+Analysis read_msa_command(const Strings& args) {
   const Arguments arguments = parse_analysis(
       {.synopsis = "molrun analyze msa FILE [OPTIONS]",
        .description =
@@ -19,14 +19,18 @@ int analyze_msa_command(const Strings& args, const World& world) {
        .most_operands = 1},
       args);
   const double identity = read_number(arguments, "identity", 0.01, 1).value_or(0.8);
-  const fs::path file = arguments.operands[0];
-  Backend backend(read_backend(arguments, world));
-  const MsaResult msa = analyze_msa(read_alignment(file), identity, backend);
-  const Json json{{"depth", msa.depth},         {"length", msa.query.size()},
-                  {"neff", msa.neff},           {"identity", identity},
-                  {"coverage", msa.coverage},   {"residue_neff", msa.residue_neff},
-                  {"device", backend.account()}};
-  return deliver(msa_report(msa, file), dump(json), backend, arguments);
+  const auto work = [identity, file = fs::path(arguments.operands[0])](Backend& backend,
+                                                                       const World& /*world*/) {
+    const MsaResult msa = analyze_msa(read_alignment(file), identity, backend);
+    return Conclusions{msa_report(msa, file), dump({{"depth", msa.depth},
+                                                    {"length", msa.query.size()},
+                                                    {"neff", msa.neff},
+                                                    {"identity", identity},
+                                                    {"coverage", msa.coverage},
+                                                    {"residue_neff", msa.residue_neff},
+                                                    {"device", backend.account()}})};
+  };
+  return {arguments, work};
 }
 
 }  // namespace molrun

@@ -80,7 +80,6 @@ TrajectoryJob read_job(const Arguments& arguments) {
   }
   if (arguments.flag("join")) job.mending = Mending::complexes;
   if (arguments.flag("no-whole")) job.mending = Mending::none;
-  if (job.matrix) job.free_bytes = usable_bytes();
   if (job.frames.begin > job.frames.end) fail(Fault::usage, "--begin is after --end", "swap them");
   require_use(arguments, {"rdf-ref", "rmax", "bin"}, job.rdf.has_value(), "add --rdf SELECTION");
   require_use(arguments, {"cluster-cutoff"}, job.matrix, "add --rmsd-matrix");
@@ -138,21 +137,16 @@ TrajectoryResult analyze_in_sight(const Topology& topology, const TrajectoryFile
   return analyze_trajectory(topology, file, job, backend);
 }
 
-}  // namespace
-
-int analyze_trajectory_command(const Strings& args, const World& world) {
-  const Arguments arguments = parse_analysis(usage(), args);
-  if (!arguments.has("topology") || !arguments.has("trajectory")) {
-    fail(Fault::usage, "it takes a topology and a trajectory", "give both, as in: -s md.tpr -f md.xtc");
-  }
-  TrajectoryJob job = read_job(arguments);
-  Backend backend(read_backend(arguments, world));
+Conclusions find(TrajectoryJob job, const Arguments& arguments, Backend& backend, const World& world) {
   const TrajectoryFile file = open_trajectory(arguments.last("trajectory"), world);
   const Topology topology = select_atoms(job, arguments, world);
-  const TrajectoryResult result = analyze_in_sight(topology, file, job, backend);
-  for (const std::string& warning : result.warnings) warn(warning);
+  if (job.matrix) job.free_bytes = usable_bytes();
+  const auto result =
+      std::make_shared<const TrajectoryResult>(analyze_in_sight(topology, file, job, backend));
+  for (const std::string& warning : result->warnings) warn(warning);
 
-  AnalysisReport report = trajectory_report(result, job, topology);
+  AnalysisReport report = trajectory_report(*result, job, topology);
+  report.source = result;
   report.document.title = fs::path(file.name()).filename();
   if (!job.atoms.empty()) {
     report.document.subtitle =
@@ -160,8 +154,18 @@ int analyze_trajectory_command(const Strings& args, const World& world) {
                     count_of(std::ssize(job.atoms), "atom"));
   }
   Json json = report.metrics;
-  json.update({{"warnings", result.warnings}, {"device", backend.account()}});
-  return deliver(std::move(report), dump(json), backend, arguments);
+  json.update({{"warnings", result->warnings}, {"device", backend.account()}});
+  return {std::move(report), dump(json)};
+}
+
+}  // namespace
+
+Analysis read_trajectory_command(const Strings& args) {
+  const Arguments arguments = parse_analysis(usage(), args);
+  if (!arguments.has("topology") || !arguments.has("trajectory")) {
+    fail(Fault::usage, "it takes a topology and a trajectory", "give both, as in: -s md.tpr -f md.xtc");
+  }
+  return {arguments, std::bind_front(find, read_job(arguments), arguments)};
 }
 
 }  // namespace molrun

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "report/document.hpp"
 #include "support/files.hpp"
@@ -13,6 +14,7 @@ struct AnalysisReport {
   Document document;
   Values metrics;  // for a run's record, where the analysis is a step
   std::map<std::string, std::variant<std::string, TextSource>> files;  // tables, and the sections' pictures
+  std::shared_ptr<const void> source;                                  // what the long ones are made from
 };
 
 // Writes the files, report.html, and summary.json with the metrics and the sections.

@@ -20,6 +20,30 @@ struct Candidates {
   }
 };
 
+// Moves the chosen lanes to the front. Without an instruction for it, Highway looks the order up too, but GCC
+// builds Highway's table anew on every call.
+template <typename Vector, typename Mask>
+HWY_INLINE Vector compress(Vector vector, Mask chosen) {
+#if HWY_TARGET <= HWY_AVX3 || HWY_TARGET == HWY_SCALAR
+  return hn::Compress(vector, chosen);
+#else
+  constexpr std::size_t lanes = HWY_LANES(float);
+  HWY_ALIGN static constexpr auto orders = [] {
+    std::array<std::array<std::int32_t, lanes>, 1U << lanes> all{};
+    for (std::size_t bits = 0; bits < all.size(); ++bits) {
+      for (std::size_t lane = 0, next = 0; lane < lanes; ++lane) {
+        if ((bits >> lane & 1U) != 0) all[bits][next++] = static_cast<std::int32_t>(lane);
+      }
+    }
+    return all;
+  }();
+  const hn::DFromV<Vector> d;
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(d, chosen, bits.data());
+  return hn::TableLookupLanes(vector, hn::SetTableIndices(d, orders[bits[0]].data()));
+#endif
+}
+
 // Visits each point of each patch with its candidates. What follows the last of those is infinitely far.
 template <typename Visit>
 HWY_INLINE void sweep(const PairSearch& search, const Visit& visit) {
@@ -67,7 +91,7 @@ inline void count_distances(const PairSearch& search, float bin, std::span<std::
     for (std::size_t at = 0, end = near.count; at < end; at += hn::Lanes(d)) {
       const auto squares = near.squared_distances(from, at);
       const auto is_hit = hn::And(hn::Lt(squares, limit), hn::Gt(squares, hn::Zero(d)));
-      hn::StoreU(hn::Compress(squares, is_hit), d, &hits[found]);
+      hn::StoreU(compress(squares, is_hit), d, &hits[found]);
       found += hn::CountTrue(d, is_hit);
     }
     for (std::size_t at = 0; at < found; at += hn::Lanes(d)) {
@@ -89,7 +113,7 @@ inline std::vector<PointPair> close_pairs(const PairSearch& search) {
     const hn::RebindToUnsigned<decltype(d)> du;
     for (std::size_t at = 0; at < near.count; at += hn::Lanes(d)) {
       const auto is_hit = hn::RebindMask(du, hn::Le(near.squared_distances(search.points[point], at), limit));
-      hn::Store(hn::Compress(hn::LoadU(du, &near.points[at]), is_hit), du, hits.data());
+      hn::Store(compress(hn::LoadU(du, &near.points[at]), is_hit), du, hits.data());
       for (std::size_t i = 0; i < hn::CountTrue(du, is_hit); ++i) pairs.push_back({point, hits[i]});
     }
   });

@@ -11,7 +11,7 @@ class RmsdStrip {
         end_(std::min(first + width, ensemble.size())),
         length_(3 * ensemble.atoms),
         panels_(width * length_),
-        rows_(height * length_) {
+        rows_(band * length_) {
     for (std::size_t column = 0; column < width; ++column) {
       const std::size_t structure = std::min(first + column, end_ - 1);
       widen(structure, &panels_[column / lanes * lanes * length_ + column % lanes], lanes);
@@ -21,12 +21,17 @@ class RmsdStrip {
 
   void fill(std::span<float> matrix) {
     const std::size_t size = ensemble_.size();
-    for (std::size_t top = 0; top < end_; top += height) {
-      for (std::size_t row = 0; row < height; ++row) {
+    for (std::size_t top = 0; top < end_; top += band) {
+      for (std::size_t row = 0; row < band; ++row) {
         widen(std::min(top + row, end_ - 1), &rows_[row * length_], 1);
       }
-      for (std::size_t column = 0; column < width; column += lanes) multiply(column);
-      for (std::size_t i = top; i < std::min(top + height, end_); ++i) {
+      covariances_ = {};
+      for (std::size_t start = 0; start < length_; start += stretch) {
+        for (std::size_t column = 0; column < width; column += lanes) {
+          for (std::size_t row = 0; row < band; row += height) multiply(row, column, start);
+        }
+      }
+      for (std::size_t i = top; i < std::min(top + band, end_); ++i) {
         const std::array<float, width> rmsds = solve(covariances_[i - top], ensemble_.squares[i]);
         for (std::size_t j = std::max(first_, i); j < end_; ++j) {
           matrix[i * size + j] = matrix[j * size + i] = i == j ? 0 : rmsds[j - first_];
@@ -40,6 +45,9 @@ class RmsdStrip {
 
   static constexpr std::size_t lanes = HWY_LANES(double);
   static constexpr std::size_t height = HWY_MAX_BYTES >= 64 ? 3 : 1;  // as many as there are registers for
+  // A band of rows passes by a stretch of a panel, which is short enough to stay in the first cache.
+  static constexpr std::size_t band = 12;
+  static constexpr std::size_t stretch = 3 * (std::size_t{640} / lanes);
 
   HWY_INLINE void widen(std::size_t structure, double* to, std::size_t stride) const {
     const Vec3* from = &ensemble_.positions[structure * ensemble_.atoms];
@@ -50,20 +58,25 @@ class RmsdStrip {
     }
   }
 
-  void multiply(std::size_t column) {
+  void multiply(std::size_t row, std::size_t column, std::size_t start) {
     const hn::ScalableTag<double> d;
     std::array<hn::Vec<decltype(d)>, 9 * height> sums;
-    sums.fill(hn::Zero(d));
-    const double* panel = &panels_[column * length_];
-    for (std::size_t at = 0; at < length_; at += 3, panel += 3 * lanes) {
+#pragma GCC unroll 27
+    for (std::size_t k = 0; k < sums.size(); ++k)
+      sums[k] = hn::LoadU(d, &covariances_[row + k / 9][k % 9][column]);
+    const double* panel = &panels_[column * length_ + start * lanes];
+    const double* rows = &rows_[row * length_];
+    for (std::size_t at = start, end = std::min(start + stretch, length_); at < end;
+         at += 3, panel += 3 * lanes) {
       const std::array others{hn::Load(d, panel), hn::Load(d, panel + lanes), hn::Load(d, panel + 2 * lanes)};
 #pragma GCC unroll 27
       for (std::size_t k = 0; k < sums.size(); ++k) {
-        sums[k] = hn::MulAdd(hn::Set(d, rows_[k / 9 * length_ + at + k / 3 % 3]), others[k % 3], sums[k]);
+        sums[k] = hn::MulAdd(hn::Set(d, rows[k / 9 * length_ + at + k / 3 % 3]), others[k % 3], sums[k]);
       }
     }
 #pragma GCC unroll 27
-    for (std::size_t k = 0; k < sums.size(); ++k) hn::StoreU(sums[k], d, &covariances_[k / 9][k % 9][column]);
+    for (std::size_t k = 0; k < sums.size(); ++k)
+      hn::StoreU(sums[k], d, &covariances_[row + k / 9][k % 9][column]);
   }
 
   // Plain loops over the GPU's own formulas, for the compiler to vectorise.
@@ -103,5 +116,5 @@ class RmsdStrip {
   AlignedVector<double> panels_;  // for each `lanes` columns, their coordinates side by side
   std::vector<double> rows_;
   std::array<double, width> squares_{};
-  std::array<Covariances, height> covariances_{};
+  alignas(64) std::array<Covariances, band> covariances_{};
 };

@@ -1,0 +1,29 @@
+// Ranking and scoring the models of a prediction.
+#pragma once
+
+#include "analysis/fold/interfaces.hpp"
+#include "analysis/fold/model_files.hpp"
+#include "analysis/kernels/backend.hpp"
+
+namespace molrun {
+
+struct FoldModel {
+  std::string name;
+  fs::path file;
+  Structure structure;      // without its atoms
+  Confidences confidences;  // with a PAE by residue, shrunk to the size of a picture
+  double mean_plddt = 0;
+  std::optional<double> mean_pae;
+  std::vector<PointPair> contacts;  // residues of different chains
+  std::vector<Interface> interfaces;
+  std::size_t clashes = 0;
+
+  // Of the anchors, from each model in the order of ranking. There is none from a model of another sequence.
+  std::vector<std::optional<double>> rmsds;
+};
+
+// The best comes first.
+std::vector<FoldModel> analyze_fold(const std::vector<ModelFiles>& files, double pae_cutoff,
+                                    Backend& backend);
+
+}  // namespace molrun

@@ -1,0 +1,22 @@
+// Finding a prediction's models, by the names that AlphaFold 2 and 3, the server, ColabFold and AlphaFold DB
+// give their files.
+#pragma once
+
+#include "analysis/fold/confidences.hpp"
+
+namespace molrun {
+
+struct ModelFiles {
+  std::string name;
+  std::vector<fs::path> structures;   // of the one model; the first is read
+  std::vector<fs::path> confidences;  // in the order in which they count
+  std::optional<std::int64_t> rank;   // lower is better
+  Confidences listed;                 // what the run's ranking says of it
+  bool may_be_copy = false;           // of another model
+};
+
+// All in a folder, or in its one subfolder that has any; or the one that a file belongs to. Fails if there is
+// none.
+std::vector<ModelFiles> find_models(const fs::path& path);
+
+}  // namespace molrun

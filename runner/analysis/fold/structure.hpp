@@ -1,0 +1,46 @@
+// A predicted structure, from PDB or mmCIF. Lengths are in angstroms.
+#pragma once
+
+#include "analysis/geometry.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace molrun {
+
+// Of a protein or a nucleic acid.
+struct Residue {
+  std::string name;
+  int number = 0;
+  std::size_t chain = 0;
+  std::size_t token = 0;  // of its anchor, as AlphaFold 3 counts them
+  Vec3 anchor;            // CA, or C1'
+  Vec3 side;              // CB, or C3'; the anchor where there is neither
+  float plddt = 0;        // of each of the two
+  float side_plddt = 0;
+};
+
+struct Chain {
+  std::string name;
+  std::size_t first = 0;  // of the residues
+  std::size_t end = 0;
+  bool is_nucleic = false;
+};
+
+struct HeavyAtom {
+  Vec3 position;
+  std::size_t residue = 0;
+  bool is_sulphur = false;
+};
+
+// Ligands and ions count only as tokens.
+struct Structure {
+  std::vector<Chain> chains;
+  std::vector<Residue> residues;
+  std::vector<HeavyAtom> atoms;
+  std::size_t tokens = 0;  // one for each standard residue, and one for each heavy atom of any other
+};
+
+// The first model. Fails unless the B-factors can be pLDDTs.
+Structure read_structure(const fs::path& file);
+
+}  // namespace molrun

@@ -1,0 +1,22 @@
+// A GPU for molrun's own kernels, held as a run's step would hold it.
+#pragma once
+
+#include "host/leases/lease.hpp"
+#include "plan/world.hpp"
+
+namespace molrun {
+
+class GpuClaim {
+ public:
+  GpuClaim(const World& world, bool may_wait) : world_(world), may_wait_(may_wait) {}
+
+  // Makes a free GPU the only one that this process sees, and returns the module with its kernels.
+  fs::path take();
+
+ private:
+  const World& world_;
+  bool may_wait_;
+  std::optional<Lease> lease_;
+};
+
+}  // namespace molrun

@@ -1,0 +1,11 @@
+// A prediction's models and their scores, for people.
+#pragma once
+
+#include "analysis/fold/fold.hpp"
+#include "report/analyses/analysis_report.hpp"
+
+namespace molrun {
+
+AnalysisReport fold_report(const std::vector<FoldModel>& models);
+
+}  // namespace molrun
