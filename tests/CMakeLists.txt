@@ -37,3 +37,11 @@ gtest_discover_tests(molrun_system_tests NO_PRETTY_VALUES PROPERTIES LABELS syst
 add_executable(molrun_bench bench/overhead.cpp)
 target_link_libraries(molrun_bench PRIVATE test_helpers)
 add_dependencies(molrun_bench molrun)
+
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  return()  # the limits are measured with its instructions
+endif()
+add_executable(molrun_analysis_bench bench/analysis.cpp bench/machine_limits.cpp)
+target_compile_options(molrun_analysis_bench PRIVATE -O2 -fno-tree-vectorize -ffp-contract=fast)
+target_link_libraries(molrun_analysis_bench PRIVATE test_helpers)
+add_dependencies(molrun_analysis_bench molrun)

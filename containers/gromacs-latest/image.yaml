@@ -1,6 +1,7 @@
 format: 1
 name: gromacs-latest
-summary: The GROMACS of Debian 14, 2026 or later, for CPUs
-containerfile: ../gromacs/Containerfile
-base: debian-testing
+summary: GROMACS 2026 or later from conda-forge, for CPUs
+containerfile: Containerfile
+base: debian
+conda: ['gromacs>=2026=nompi_h*']
 targets: [cpu]

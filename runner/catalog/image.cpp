@@ -27,12 +27,13 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
   if (built == (node.find("reference") != nullptr)) {
     node.reject("an image is either pulled or built", "give one of 'reference' and 'containerfile'");
   }
-  append(keys, built ? Strings{"containerfile", "base"} : Strings{"reference", "bootstrap"});
+  append(keys, built ? Strings{"containerfile", "base", "conda"} : Strings{"reference", "bootstrap"});
   append(keys, {"rocm", "targets", "unconfirmed"});
   node.allow_keys(keys);
   image.reference = node.text("reference");
   image.bootstrap = node.text("bootstrap");
   image.base = node.text("base");
+  image.conda = node.texts("conda");
   image.rocm = read_version(node, "rocm");
   image.targets = read_targets(node, "targets");
   image.unconfirmed = read_targets(node, "unconfirmed");

@@ -25,6 +25,7 @@ struct Image {
   std::string bootstrap;  // the Debian release to assemble from packages if the pull is impossible
   fs::path containerfile;
   std::string base;  // the image that the Containerfile receives as its argument BASE
+  Strings conda;     // packages that its context gets, in conda/
   Environment build_args;
   fs::path file;  // .sqsh or .sif
   std::string rocm;

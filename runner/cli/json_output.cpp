@@ -137,6 +137,7 @@ std::string image_json(const Catalog& catalog, const std::string& name) {
                 {"bootstrap", or_null(image.bootstrap)},
                 {"containerfile", or_null(image.containerfile)},
                 {"base", or_null(image.base)},
+                {"conda", image.conda},
                 {"rocm", or_null(image.rocm)},
                 {"targets", image.targets},
                 {"unconfirmed", image.unconfirmed},

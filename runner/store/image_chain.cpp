@@ -22,6 +22,7 @@ std::string digest_of_context(const Image& image) {
   }
   std::ranges::sort(parts);
   parts.push_back(image.containerfile.filename());
+  append(parts, image.conda);
   for (const auto& [name, value] : image.build_args) append(parts, {name, value});
   return digest_of(parts);
 }

@@ -64,13 +64,33 @@ class Provider {
     say(fmt::format("building image {} from {}; this happens once", image.name,
                     image.containerfile.string()));
 
+    std::optional<WorkFolder> context;
+    const fs::path file =
+        image.conda.empty() ? image.containerfile : add_packages(image, context.emplace(scratch_).path());
     Environment arguments = image.build_args;
     if (!base.empty()) arguments["BASE"] = base;
-    if (!run("building " + image.name,
-             store_.build(image.containerfile, arguments, !is_offline(environment_), reference))) {
+    if (!run("building " + image.name, store_.build(file, arguments, !is_offline(environment_), reference))) {
       chores_.give_up("build image " + image.name,
                       "a build needs the network for the packages that it installs");
     }
+  }
+
+  // Makes a context that has them, and returns its Containerfile. They are installed from the host, so that
+  // its mirrors, proxies and certificates count.
+  fs::path add_packages(const Image& image, const fs::path& context) {
+    if (!has_program(environment_, "micromamba")) {
+      fail(Fault::machine,
+           "image " + image.name + " is made of conda-forge's packages, and micromamba is not on PATH",
+           "install it, which needs no root; or name another image with --image");
+    }
+    fs::copy(image.containerfile.parent_path(), context, fs::copy_options::recursive);
+    Command install{{"micromamba", "create", "--yes", "--always-copy", "--override-channels", "--channel",
+                     "conda-forge", "--prefix", context / "conda", "--relocate-prefix", "/opt/conda"}};
+    append(install.argv, image.conda);
+    if (!run("installing " + join(image.conda, " "), install)) {
+      chores_.give_up("get the packages of image " + image.name, "check that micromamba reaches conda-forge");
+    }
+    return context / image.containerfile.filename();
   }
 
   void pull_or_bootstrap(const Image& image, const std::string& reference) {

@@ -23,6 +23,17 @@ TEST(Cgroup, ReadsVersionOneEvenWhereAContainerHidesThePath) {
   EXPECT_EQ(cgroup_cpu_quota("2:cpu,cpuacct:/\n", root.path()), std::nullopt);
 }
 
+TEST(Cgroup, FreeMemoryIsTheLimitLessWhatCannotBeDropped) {
+  Scratch root;
+  root.write("job/memory.max", "1000\n");
+  root.write("job/memory.stat", "anon 300\nfile 600\n");
+  root.write("job/step/memory.max", "max\n");
+  root.write("memory/job/memory.limit_in_bytes", "500\n");
+  root.write("memory/job/memory.stat", "rss 0\ntotal_rss 100\n");
+  EXPECT_EQ(cgroup_free_bytes("0::/job/step\n", root.path()), 700);
+  EXPECT_EQ(cgroup_free_bytes("4:memory:/job\n", root.path()), 400);
+}
+
 TEST(Processes, HaveTheirOwnersName) {
   EXPECT_EQ(process_owner(own_process().pid) + "\n", capture({{"id", "--user", "--name"}}).out);
   EXPECT_EQ(process_owner(-1), "");

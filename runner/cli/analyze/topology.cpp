@@ -12,21 +12,38 @@
 #include "support/excerpt.hpp"
 #include "support/pattern.hpp"
 #include "support/places.hpp"
+#include "support/process.hpp"
 
 namespace molrun {
 namespace {
 
 constexpr const char* default_image = "gromacs-latest";
 
-// The GROMACS of an image, or of the host with --runtime host.
+// A run input's format changes only from one year's release to the next.
+bool host_can_read(const std::string& release, const Environment& environment) {
+  if (!has_program(environment, "gmx")) return false;
+  const auto year_in = [](const std::string& text, const char* expression) {
+    return parse_integer(Pattern(expression).find_in(text).value_or(""));
+  };
+  return year_in(capture({{"gmx", "--version"}}).out, R"(GROMACS version: +(\d+))") >=
+         year_in(release, R"(^(\d+))").value_or(INT64_MAX);
+}
+
+// The GROMACS of an image, or of the host.
 class Gmx {
  public:
-  Gmx(const TopologyQuery& query, const Arguments& arguments, const World& world)
+  Gmx(const TopologyQuery& query, const std::string& release, const Arguments& arguments, const World& world)
       : query_(query),
         world_(world),
         work_(user_places(world.environment).cache),
         request_(read_settings(arguments, world)) {
     request_.image = read_image(arguments.has("image") ? arguments.last("image") : default_image, world);
+    if (!arguments.has("image") && !arguments.has("runtime") && host_can_read(release, world.environment)) {
+      request_.runtime = "host";
+    }
+    say(fmt::format("{} is of GROMACS {}, and libgromacs cannot read it; asking the gmx of {}",
+                    query.file.string(), release,
+                    request_.runtime == "host" ? "this machine" : "image " + request_.image));
     request_.scheduler = "local";
     request_.gpus = 0;
     request_.binds.push_back({work_.path(), work_.path()});
@@ -46,12 +63,14 @@ class Gmx {
   [[nodiscard]] AtomList select(const std::string& text) const {
     const std::string subject = "the selection '" + text + "'";
     const fs::path file = work_.path() / "selection.ndx";
-    Strings args{"select", "-nobackup", "-on", file, "-select", " " + text};
+    const fs::path sizes = work_.path() / "size.xvg";  // of a centre, one
+    Strings args{"select", "-nobackup", "-on", file, "-xvg", "none", "-os", sizes, "-select", " " + text};
     if (!query_.index_file.empty()) append(args, {"-n", absolute_path(query_.index_file)});
     run(args, subject);
     const std::vector<IndexGroup> groups = read_index_groups(file);
-    if (groups.size() != 1 || groups[0].name.ends_with("_f0_t0.000") ||
-        Pattern(R"(co[mg]\b|^ *\[)").find_in(text)) {
+    const Strings size = words(read_file(sizes));
+    if (groups.size() != 1 || groups[0].name.ends_with("_f0_t0.000") || size.size() != 2 ||
+        parse_number(size[1]) != static_cast<double>(groups[0].atoms.size())) {
       fail(Fault::usage, subject + " is not a fixed set of atoms", not_fixed_hint);
     }
     return groups[0].atoms;
@@ -110,11 +129,7 @@ Topology read_topology(const TopologyQuery& query, const Arguments& arguments, c
           : TprHeader{};
 
   std::optional<Topology> topology = ask_bridge(own_library(bridge_name), query);
-  if (!topology) {
-    say(fmt::format("{} is of GROMACS {}, which this molrun's libgromacs cannot read; asking a newer gmx",
-                    name, header.release));
-    topology = Gmx(query, arguments, world).read();
-  }
+  if (!topology) topology = Gmx(query, header.release, arguments, world).read();
   at_place(name, [&] { complete(*topology, is_tpr); });
   for (std::size_t i = 0; i < query.selections.size(); ++i) {
     if (!topology->selections[i].empty()) continue;

@@ -1,0 +1,230 @@
+// Every form of the kernels against the plainest way to get the same answer.
+#include <hip/hip_runtime.h>
+
+#include <numeric>
+#include <random>
+
+#include "analysis/kernels/backend.hpp"
+#include "analysis/kernels/cpu/cpu.hpp"
+#include "analysis/kernels/packing.hpp"
+#include "analysis/kernels/pair_search.hpp"
+#include "analysis/kernels/trial.hpp"
+#include "analysis/superposition.hpp"
+#include "helpers/testing.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+namespace {
+
+const Box dodecahedron{{3, 0, 0}, {0, 3, 0}, {1.5, 1.5, 2.125}};
+
+// In steps of 1/64, so that no squared distance depends on rounding. They lie in and around the box.
+std::vector<Vec3> points(std::size_t count, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto coordinate = [&] { return static_cast<float>(random() % 320) / 64 - 1; };
+  std::vector<Vec3> all(count);
+  for (Vec3& point : all) point = {coordinate(), coordinate(), coordinate()};
+  return all;
+}
+
+float plain_distance(Vec3 a, Vec3 b, const Box& box) {
+  float least = squared(a - b);
+  for (int n = 0; n < 7 * 7 * 7 && volume(box) > 0; ++n) {
+    const auto times = [](int index) { return static_cast<float>(index % 7 - 3); };
+    least = std::min(least, squared(a - b + times(n) * box.a + times(n / 7) * box.b + times(n / 49) * box.c));
+  }
+  return std::sqrt(least);
+}
+
+class EachKernels : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    stand_in::controls() = {.backwards = GetParam() == "gpu_backwards"};
+    if (GetParam().starts_with("gpu")) {
+      all.emplace_back(molrun_open_gpu_1(GetParam() == "gpu_streaming" ? 20'000 : SIZE_MAX));
+    } else {
+      all = cpu_kernels(3);
+    }
+  }
+
+  void TearDown() override {
+    if (GetParam() == "gpu_streaming" && !IsSkipped()) {
+      EXPECT_GT(stand_in::controls().launches, 2);
+    }
+  }
+
+  void expect_histogram(const std::vector<Vec3>& first, const std::vector<Vec3>& second,
+                        const PairSearch& search, float bin) {
+    std::vector<std::uint64_t> expected(static_cast<std::size_t>(search.cutoff / bin));
+    for (const Vec3 a : first) {
+      for (const Vec3 b : second) {
+        const float distance = plain_distance(a, b, dodecahedron);
+        if (distance == 0 || distance >= search.cutoff) continue;
+        ++expected[std::min(static_cast<std::size_t>(std::lround(distance / bin)), expected.size() - 1)];
+      }
+    }
+    for (const auto& kernels : all) {
+      std::vector<std::uint64_t> counts(expected.size());
+      kernels->count_distances(search, bin, counts);
+      EXPECT_EQ(counts, expected) << kernels->name();
+    }
+  }
+
+  std::vector<std::unique_ptr<Kernels>> all;
+};
+INSTANTIATE_TEST_SUITE_P(On, EachKernels, testing::Values("cpu", "gpu", "gpu_backwards", "gpu_streaming"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(EachKernels, CountDistancesInATriclinicBox) {
+  const std::vector<Vec3> first = points(260, 1);
+  const std::vector<Vec3> second = points(150, 2);
+  expect_histogram(first, first, search_within(first, 1.45F, dodecahedron), 1.0F / 64);
+  expect_histogram(first, second, search_between(first, second, 0.7F, dodecahedron), 1.0F / 64);
+}
+
+TEST_P(EachKernels, CountInMoreBinsThanSharedMemoryHas) {
+  if (GetParam() == "gpu_streaming") GTEST_SKIP() << "the bins alone are more than its memory";
+  const std::vector<Vec3> some = points(90, 3);
+  expect_histogram(some, some, search_within(some, 1.45F, dodecahedron), 1.0F / 4096);
+}
+
+TEST_P(EachKernels, FindTheClosePairsOfACrowd) {
+  std::vector<Vec3> crowd = points(500, 4);
+  std::fill_n(crowd.begin(), 100, Vec3{1, 1, 1});  // more than a patch takes
+  std::vector<PointPair> expected;
+  for (std::uint32_t i = 0; i < crowd.size(); ++i) {
+    for (std::uint32_t j = i + 1; j < crowd.size(); ++j) {
+      if (plain_distance(crowd[i], crowd[j], {}) <= 0.75F) expected.push_back({i, j});
+    }
+  }
+  for (const auto& kernels : all)
+    EXPECT_EQ(close_atoms(search_within(crowd, 0.75F), *kernels), expected) << kernels->name();
+}
+
+TEST_P(EachKernels, GiveTheRmsdsOfExplicitFits) {
+  for (const std::size_t atoms : {1U, 2U, 53U, 250U}) {
+    std::vector<std::vector<Vec3>> structures;
+    for (unsigned seed = 0; seed < (atoms == 53 ? 70U : 7U); ++seed)
+      structures.push_back(points(atoms, seed));
+    structures[1] = structures[2] = structures[3] = structures[0];
+    for (Vec3& point : structures[2]) point = {point.y + 5, -point.x, point.z};  // turned
+    for (Vec3& point : structures[3]) point.x = -point.x;                        // mirrored
+    for (Vec3& point : structures[4]) point.z = 0;
+    for (Vec3& point : structures[5]) point = {point.x, point.x, 0};
+    std::vector<float> masses(atoms, 12);
+    masses[0] = 32;
+    Ensemble ensemble;
+    for (const auto& structure : structures) add_structure(ensemble, structure, masses);
+    for (const auto& kernels : all) {
+      std::vector<float> matrix(structures.size() * structures.size(), -1);
+      kernels->rmsd_matrix(ensemble, matrix);
+      for (std::size_t k = 0; k < matrix.size(); ++k) {
+        const std::vector<Vec3>& target = structures[k / structures.size()];
+        std::vector<Vec3> moved = structures[k % structures.size()];
+        const Fit fit = fit_onto(target, moved, masses);
+        for (Vec3& point : moved) point = fit.apply(point);
+        ASSERT_NEAR(matrix[k], rmsd_between(target, moved, masses), 2e-5)
+            << kernels->name() << ", " << atoms << " atoms, cell " << k;
+      }
+    }
+  }
+}
+
+TEST_P(EachKernels, CountSimilarSequences) {
+  for (const std::size_t columns : {9U, 32U, 201U}) {
+    const Strings rows = mutants(203, columns);
+    Sequences sequences;
+    std::vector<std::uint32_t> expected;
+    for (const std::string& row : rows) {
+      add_sequence(sequences, row);
+      expected.push_back(
+          static_cast<std::uint32_t>(std::ranges::count_if(rows, [&](const std::string& other) {
+            return std::inner_product(row.begin(), row.end(), other.begin(), 0U, std::plus(),
+                                      std::not_equal_to()) <= columns / 5;
+          })));
+    }
+    for (const auto& kernels : all) {
+      EXPECT_EQ(kernels->count_similar(sequences, static_cast<std::uint32_t>(columns / 5)), expected)
+          << kernels->name();
+    }
+  }
+}
+
+TEST(GpuDriver, NoFailedCallGoesUnnoticed) {
+  const Trial trial = make_trial({30, 0.4F, 3, 4, 5, 6});
+  const auto cpu = std::move(cpu_kernels(1).front());
+  int calls = 0;
+  const auto work = [&] {
+    const std::unique_ptr<Kernels> gpu(molrun_open_gpu_1(SIZE_MAX));
+    require_agreement(*gpu, *cpu, trial);
+    calls = stand_in::controls().calls;
+  };
+  stand_in::controls() = {};
+  work();
+  ASSERT_GT(calls, 30);
+  for (int call = 0; call < calls; ++call) {
+    stand_in::controls() = {.failing_call = call};
+    EXPECT_THAT(complaint_of(work), AllOf(HasSubstr("planned fault"), HasSubstr("--device cpu"))) << call;
+  }
+}
+
+TEST(GpuDriver, KeepsWithinTheMemoryThatIsFree) {
+  const auto cpu = std::move(cpu_kernels(1).front());
+  const auto try_with = [&](std::size_t memory) {
+    stand_in::controls() = {.memory = memory};
+    require_agreement(*std::unique_ptr<Kernels>(molrun_open_gpu_1(SIZE_MAX)), *cpu,
+                      make_trial({60, 0.5F, 20, 100, 40, 90}));
+  };
+  EXPECT_NO_THROW(try_with(30'000));
+  EXPECT_THAT(complaint_of([&] { try_with(3'000); }), HasSubstr("too little free memory"));
+}
+
+TEST(Trial, AGpuThatIsOffByOneIsCaught) {
+  struct Faulty : Kernels {
+    std::unique_ptr<Kernels> cpu = std::move(cpu_kernels(1).front());
+    std::string fault;
+
+    [[nodiscard]] std::string name() const override { return "faulty"; }
+    void count_distances(const PairSearch& search, float bin, std::span<std::uint64_t> counts) override {
+      cpu->count_distances(search, bin, counts);
+      if (fault == "distances") ++counts[9];
+    }
+    std::vector<PointPair> close_pairs(const PairSearch& search) override {
+      auto pairs = cpu->close_pairs(search);
+      if (fault == "contacts") pairs.pop_back();
+      return pairs;
+    }
+    void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) override {
+      cpu->rmsd_matrix(ensemble, matrix);
+      if (fault == "RMSDs") matrix[5] = NAN;
+    }
+    std::vector<std::uint32_t> count_similar(const Sequences& sequences, std::uint32_t most) override {
+      return cpu->count_similar(sequences, fault == "similar sequences" ? most + 1 : most);
+    }
+  } gpu;
+  for (const std::string fault : {"distances", "contacts", "RMSDs", "similar sequences"}) {
+    gpu.fault = fault;
+    EXPECT_THAT(complaint_of([&] { require_agreement(gpu, *gpu.cpu, small_trial()); }),
+                HasSubstr("disagree on " + fault));
+  }
+}
+
+TEST(Backend, TakesAGpuOnlyWhereItGainsAndSaysWhyNot) {
+  const BackendOptions options{DeviceChoice::automatic, 1,
+                               [] { return build_folder() / "molrun-stand-in.so"; }};
+  stand_in::controls() = {};
+  Backend backend(options);
+  backend.for_rmsds(1e4, 400);
+  EXPECT_THAT(backend.account(), AllOf(HasSubstr("1 CPU thread"), HasSubstr("would gain nothing")));
+  EXPECT_EQ(stand_in::controls().calls, 0);
+  EXPECT_EQ(backend.for_rmsds(1e9, 400).name(), "GPU stand-in");
+  EXPECT_GE(stand_in::controls().launches, 4) << "it is checked first";
+
+  stand_in::controls() = {.gpus = 0};
+  Backend without(options);
+  EXPECT_THAT(without.for_sequences(1e12, 300).name(), HasSubstr("CPU"));
+  EXPECT_THAT(without.account(), HasSubstr("since the GPU's runtime sees no GPU"));
+}
+
+}  // namespace
+}  // namespace molrun

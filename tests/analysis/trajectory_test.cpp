@@ -1,0 +1,166 @@
+// The parts of a trajectory's analysis that need no GROMACS.
+#include "analysis/trajectory/trajectory.hpp"
+
+#include <fstream>
+#include <random>
+
+#include "analysis/trajectory/system.hpp"
+#include "helpers/property.hpp"
+#include "helpers/testing.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+namespace {
+
+const Box skewed{{3, 0, 0}, {1, 2.8F, 0}, {-1, 1.4F, 2.4F}};
+
+// Two chains of 40, side by side and each longer than the box. Their atoms are listed out of order.
+Topology two_chains() {
+  MoleculeKind chain{.atoms = std::vector<Atom>(40, {"C", "POL", 1, 0, 12})};
+  Topology topology{
+      .blocks = {{0, 2}}, .positions = std::vector<Vec3>(80), .box = skewed, .periodicity = "xyz"};
+  for (std::uint32_t i = 0; i < 40; ++i) {
+    const std::uint32_t atom = (i + 20) * 7 % 40;
+    if (i > 0) chain.bonds.push_back({atom, (atom + 33) % 40});
+    topology.positions[atom] = {0.1F * static_cast<float>(i), 0.03F * static_cast<float>(i), 1};
+    topology.positions[40 + atom] = topology.positions[atom] + Vec3{0, 0, 0.3F};
+  }
+  topology.kinds = {chain};
+  return topology;
+}
+
+TEST(Mender, UndoesAnyWrapping) {
+  const Topology topology = two_chains();
+  expect_property([&] {
+    auto wanted = *rc::gen::nonEmpty(rc::gen::container<AtomList>(rc::gen::inRange(0U, 80U)));
+    wanted.insert(wanted.end(), {3, 43});
+    std::vector<Vec3> positions = topology.positions;
+    const auto times = [] { return static_cast<float>(*rc::gen::inRange(-2, 3)); };
+    for (Vec3& position : positions)
+      position = position + times() * skewed.a + times() * skewed.b + times() * skewed.c;
+    const Mender mender(topology, wanted, Mending::complexes, contacts_among(topology, {3, 43}, 2));
+    positions.resize(mender.reach());
+    mender.mend(positions, skewed);
+    for (const std::uint32_t atom : wanted) {
+      RC_ASSERT(squared(positions.at(atom) - positions[0] -
+                        (topology.positions[atom] - topology.positions[0])) < 1e-8F);
+    }
+  });
+}
+
+TEST(Mender, NoticesAComplexThatHasComeApartAndABondThatCannotBe) {
+  const Topology topology = two_chains();
+  const Mender mender(topology, {3, 43}, Mending::molecules, contacts_among(topology, {3, 43}, 2));
+  std::vector<Vec3> positions = topology.positions;
+  EXPECT_FALSE(mender.is_scattered(positions, skewed));
+  for (std::size_t atom = 40; atom < 80; ++atom) positions[atom] = positions[atom] + skewed.c;
+  mender.mend(positions, skewed);
+  EXPECT_TRUE(mender.is_scattered(positions, skewed));
+  positions[3].z += 1;
+  EXPECT_THAT(complaint_of([&] { mender.mend(positions, skewed); }),
+              AllOf(HasSubstr("atom 4 (C of POL 1)"), HasSubstr("are bonded, but")));
+}
+
+TEST(Clusters, TheStructureWithMostNeighboursGoesFirst) {
+  const std::vector<float> places{0, 5, 5.8F, 6.5F, 6.6F, 7.4F, 0.5F, 20};
+  std::vector<float> matrix;
+  for (const float a : places) {
+    for (const float b : places) matrix.push_back(std::abs(a - b));
+  }
+  const std::vector<FrameCluster> clusters = find_clusters(matrix, places.size(), 1);
+  ASSERT_EQ(clusters.size(), 4U);
+  EXPECT_THAT(clusters[0].members, ElementsAre(1, 2, 3, 4));
+  EXPECT_NEAR(clusters[0].spread, 2.3 / 3, 1e-6);
+  EXPECT_THAT(clusters[1].members, ElementsAre(0, 6));
+  EXPECT_EQ(clusters[2].centre, 5U);
+  EXPECT_EQ(clusters[3].centre, 7U);
+}
+
+class Frames : public testing::Test, public Scratch {
+ protected:
+  void SetUp() override { NEED_SAMPLES(); }
+
+  // The times of the frames, all of which are read.
+  std::vector<double> read(const std::string& bytes, std::size_t atoms, FrameChoice choice = {}) {
+    std::ofstream(path() / "t", std::ios::binary) << bytes;
+    const TrajectoryFile file(path() / "t", "t");
+    FrameWalk walk(file, choice, atoms);
+    std::vector<double> times;
+    FrameBuffer buffer;
+    while (const auto frame = walk.next()) {
+      file.read(*frame, atoms, buffer);
+      times.push_back(frame->header.time);
+    }
+    warnings = join(walk.warnings(), "\n");
+    return times;
+  }
+
+  static std::string cobrotoxin(const std::string& extension) {
+    return read_file(sample("gromacs/traj-mdanalysis/cobrotoxin" + extension));
+  }
+
+  std::string warnings;
+};
+
+TEST_F(Frames, AFileCutAnywhereGivesItsWholeFrames) {
+  for (const char* extension : {".xtc", ".trr"}) {
+    const std::string bytes = cobrotoxin(extension);
+    EXPECT_THAT(read(bytes, 19385), ElementsAre(0, 50, 100));
+    EXPECT_EQ(warnings, "");
+    const TrajectoryFile file(path() / "t", "t");
+    const std::uint64_t end = file.frame_after({})->end();
+    for (const std::uint64_t more : {1U, 3U, 4U, 9U, 50U, 83U, 91U, 92U, 121U, 30000U}) {
+      EXPECT_THAT(read(bytes.substr(0, end + more), 19385), ElementsAre(0));
+      EXPECT_THAT(warnings, HasSubstr("cut short: its whole frames end with number 1"));
+      EXPECT_THAT(complaint_of([&] { read(bytes.substr(0, more), 19385); }),
+                  HasSubstr("not one whole frame"));
+    }
+    EXPECT_EQ(read(bytes + std::string(5000, '\0'), 19385).size(), 3U);
+    EXPECT_THAT(warnings, HasSubstr("cut short"));
+  }
+}
+
+TEST_F(Frames, AreChosenByTimeAndStride) {
+  const std::string bytes = read_file(sample("gromacs/lysozyme/frames.xtc"));
+  EXPECT_THAT(read(bytes, 33876, {0.12, 0.36, 3}), ElementsAre(0.12F, 0.24F, 0.36F));
+  EXPECT_THAT(complaint_of([&] { read(bytes, 33876, {.begin = 5}); }),
+              HasSubstr("the last frame is at 0.76"));
+  EXPECT_THAT(complaint_of([&] { read(bytes + "some text", 33876); }),
+              HasSubstr("t: frame 21, after 0.76 ps: damaged"));
+  EXPECT_EQ(read(bytes + "some text", 33876, {.end = 0.76}).size(), 20U);
+  EXPECT_EQ(read(bytes + bytes, 33876).size(), 40U);
+  EXPECT_THAT(warnings, HasSubstr("frame 21, at 0 ps: time goes back"));
+}
+
+TEST_F(Frames, NoDamageEndsInAnythingButAnError) {
+  std::mt19937 random(1);
+  const std::string whole = cobrotoxin(".xtc");
+  int refused = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string bytes = whole;
+    const std::size_t start = random() % (trial % 2 == 0 ? 100 : bytes.size() - 64);
+    for (std::size_t i = 0; i < (trial % 2 == 0 ? 1U : 64U); ++i)
+      bytes[start + i] = static_cast<char>(random());
+    try {
+      EXPECT_LE(read(bytes, 19385).size(), 3U);
+    } catch (const Error&) {
+      refused += trial % 2;
+    }
+  }
+  EXPECT_GE(refused, 145) << "of 150 stretches of noise";
+}
+
+TEST_F(Frames, AMatrixThatWillNotFitIsRefusedWithAStrideThatDoes) {
+  const TrajectoryFile file(sample("gromacs/lysozyme/frames.xtc"), "t");
+  const Topology topology{
+      .kinds = {{.atoms = {{.mass = 1}}}}, .blocks = {{0, 33876}}, .positions = std::vector<Vec3>(33876)};
+  TrajectoryJob job{.atoms = {0, 1, 2}, .fitted = {0, 1, 2}, .matrix = true, .free_bytes = 7000};
+  Backend backend({});
+  EXPECT_THAT(complaint_of([&] { analyze_trajectory(topology, file, job, backend); }),
+              AllOf(HasSubstr("of 20 frames needs"), HasSubstr("--stride 3, which leaves 7 frames")));
+  job.frames.stride = 3;
+  EXPECT_EQ(analyze_trajectory(topology, file, job, backend).matrix.size(), 49U);
+}
+
+}  // namespace
+}  // namespace molrun

@@ -1,0 +1,307 @@
+// molrun analyze trajectory, against the gmx tools.
+#include "support/json.hpp"
+#include "system/fixture.hpp"
+
+namespace molrun {
+namespace {
+
+using Rows = std::vector<std::vector<double>>;
+
+class Trajectory : public SystemTest {
+ protected:
+  void SetUp() override {
+    NEED_SAMPLES();
+    NEED(is_installed("gmx_d"), "GROMACS in double precision");
+    env["GMX_MAXBACKUP"] = "-1";
+    use("lysozyme/md.tpr", "lysozyme/frames.xtc");
+  }
+
+  void use(const std::string& topology_name, const std::string& trajectory_name) {
+    topology = sample("gromacs") / topology_name;
+    trajectory = sample("gromacs") / trajectory_name;
+  }
+
+  Output analyze(const Strings& more = {}, const std::string& out = "out") {
+    Strings args{"analyze", "trajectory", "-s", topology, "-f", trajectory, "--out", out};
+    append(args, more);
+    return molrun(args);
+  }
+
+  // In single precision, gmx's own sums over a whole system are off by up to 0.001 nm.
+  void gmx(const std::string& tool, const std::string& groups, const std::string& program = "gmx_d") {
+    const std::string line = "echo " + groups + " | " + program + " " + tool + " -s " +
+                             shell_quote(topology) + " -f " + shell_quote(trajectory);
+    ASSERT_TRUE(exits(0, capture(command({"sh", "-c", line}))));
+  }
+
+  Rows rows_of(const std::string& file) {
+    Rows rows;
+    for_each_line(path() / file, [&](std::string_view line) {
+      if (line.starts_with('#') || line.starts_with('@')) return;
+      rows.emplace_back();
+      for (const std::string& word : words(line)) rows.back().push_back(parse_number(word).value());
+    });
+    return rows;
+  }
+
+  // Without the first column unless `from` is 0. RDFs are printed with three decimals.
+  void expect_same(const std::string& ours, const std::string& theirs, double tolerance = 1e-4,
+                   double share = 0, std::size_t from = 0) {
+    const Rows a = rows_of(ours);
+    const Rows b = rows_of(theirs);
+    ASSERT_EQ(a.size(), b.size()) << ours;
+    ASSERT_FALSE(a.empty());
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      ASSERT_EQ(a[i].size(), b[i].size());
+      for (std::size_t k = from; k < a[i].size(); ++k) {
+        ASSERT_NEAR(a[i][k], b[i][k], k == 0 ? 1e-3 : tolerance + share * b[i][k]) << ours << ", row " << i;
+      }
+    }
+  }
+
+  void expect_same_files(const std::string& a, const std::string& b) {
+    for (const fs::path& file : fs::directory_iterator(path() / a)) {
+      if (file.extension() != ".html") {
+        EXPECT_TRUE(read_file(file) == read(b / file.filename())) << file;
+      }
+    }
+  }
+
+  std::string topology;
+  std::string trajectory;
+};
+
+struct Sample {
+  std::string name;
+  std::string topology;
+  std::string trajectory;
+  std::string group;
+};
+
+class EachSample : public Trajectory, public testing::WithParamInterface<Sample> {};
+INSTANTIATE_TEST_SUITE_P(
+    Of, EachSample,
+    testing::Values(Sample{"lysozyme", "lysozyme/md.tpr", "lysozyme/frames.xtc", "Backbone"},
+                    Sample{"adk", "traj-mdanalysis/adk_oplsaa.tpr", "traj-mdanalysis/adk_oplsaa.xtc",
+                           "Backbone"},
+                    Sample{"cobrotoxin_xtc", "traj-mdanalysis/cobrotoxin.tpr",
+                           "traj-mdanalysis/cobrotoxin.xtc", "Protein-H"},
+                    Sample{"cobrotoxin_trr", "traj-mdanalysis/cobrotoxin.tpr",
+                           "traj-mdanalysis/cobrotoxin.trr", "C-alpha"},
+                    Sample{"dna", "traj-biobb/topology.tpr", "traj-biobb/ref_image.xtc", "DNA"}),
+    [](const auto& test) { return test.param.name; });
+
+TEST_P(EachSample, RmsdRmsfAndGyrationAreThoseOfGmx) {
+  for (const std::string& group : {GetParam().group, std::string("System")}) {
+    SCOPED_TRACE(group);
+    use(GetParam().topology, GetParam().trajectory);
+    ASSERT_TRUE(exits(0, analyze({"--select", group})));
+    gmx("rms", group + " " + group);
+    expect_same("out/rmsd.xvg", "rmsd.xvg");
+    gmx("gyrate", group);
+    expect_same("out/gyration.xvg", "gyrate.xvg");
+    // gmx rmsf alone does not make its reference whole, and adk's is broken. So it is given one that is.
+    if (GetParam().name == "adk") {
+      if (group == "System") continue;  // a gro file has no masses, and none can be guessed for MW
+      gmx("trjconv -pbc whole -o whole.trr", "System");
+      trajectory = sample("gromacs/traj-mdanalysis/adk_oplsaa.gro");
+      gmx("trjconv -pbc whole -o whole.gro", "System");
+      topology = "whole.gro";
+      trajectory = "whole.trr";
+    }
+    gmx("rmsf", group);
+    expect_same("out/rmsf.xvg", "rmsf.xvg");
+  }
+}
+
+TEST_P(EachSample, TheRdfIsThatOfGmx) {
+  use(GetParam().topology, GetParam().trajectory);
+  ASSERT_TRUE(exits(0, analyze({"--rdf", "name OW", "--rmax", "0.8"})));
+  gmx("rdf -ref 'name OW' -sel 'name OW' -rmax 0.8", "", "gmx");
+  expect_same("out/rdf.xvg", "rdf.xvg", 0.002, 0.01);
+  ASSERT_TRUE(exits(0, analyze({"--rdf", "name OW", "--rdf-ref", "atomnr 1 to 60", "--bin", "0.05"})));
+  gmx("rdf -ref 'atomnr 1 to 60' -sel 'name OW' -bin 0.05", "", "gmx");
+  expect_same("out/rdf.xvg", "rdf.xvg", 0.002, 0.01);
+}
+
+TEST_F(Trajectory, AGroFileGivesWhatTheRunInputGivesThoughItHasNoBonds) {
+  use("traj-mdanalysis/adk_oplsaa.tpr", "traj-mdanalysis/adk_oplsaa.xtc");
+  ASSERT_TRUE(exits(0, analyze({}, "tpr")));
+  EXPECT_NEAR(rows_of("tpr/rmsd.xvg").back()[1], 0.1606682, 1e-5);
+  topology = sample("gromacs/traj-mdanalysis/adk_oplsaa.gro");
+  ASSERT_TRUE(exits(0, analyze()));
+  for (const std::string name : {"rmsd.xvg", "rmsf.xvg", "gyration.xvg"})
+    expect_same("out/" + name, "tpr/" + name, 3e-4);
+}
+
+TEST_F(Trajectory, ModelsOfAPdbFileAreFrames) {
+  use("pdb-villin/1vii_3frames.pdb", "pdb-villin/1vii_3frames.pdb");
+  ASSERT_TRUE(exits(0, analyze()));
+  gmx("rms", "Backbone Backbone");
+  expect_same("out/rmsd.xvg", "rmsd.xvg", 1e-4, 0, 1);
+}
+
+TEST_F(Trajectory, ReadsEveryPrecisionAndTheSmallestSystems) {
+  for (const std::string options : {"-ndec 1 -o t.xtc", "-ndec 5 -o t.xtc", "-ndec 7 -o t.xtc", "-o t.trr"}) {
+    use("traj-mdanalysis/cobrotoxin.tpr", "traj-mdanalysis/cobrotoxin.trr");
+    gmx("trjconv " + options, "System");
+    trajectory = words(options).back();
+    ASSERT_TRUE(exits(0, analyze({"--select", "System", "--rmsd"}))) << options;
+    gmx("rms", "System System");
+    expect_same("out/rmsd.xvg", "rmsd.xvg", 1e-5);
+  }
+  write("few.ndx", "[ few ]\n1 2 3 4 5 6 7 8 9\n");
+  gmx("trjconv -n few.ndx -o few.xtc", "few");
+  gmx("trjconv -n few.ndx -o few.gro -dump 0", "few");
+  topology = "few.gro";
+  trajectory = "few.xtc";
+  ASSERT_TRUE(exits(0, analyze({"--select", "all", "--gyration"})));
+  gmx("gyrate", "0");
+  expect_same("out/gyration.xvg", "gyrate.xvg");
+}
+
+TEST_F(Trajectory, TakesIndexGroupsAnotherFitAndAPartOfTheFrames) {
+  write("my.ndx", "[ core ]\n5 23 25 27 39 41 43\n[ loop ]\n1000 1001 1002 1003\n");
+  ASSERT_TRUE(exits(0, analyze({"-n", "my.ndx", "--select", "loop", "--fit", "core", "--rmsd", "-b", "0.2",
+                                "-e", "0.6", "--stride", "5"})));
+  gmx("rms -n my.ndx -b 0.199 -e 0.601 -dt 0.2", "core loop");
+  expect_same("out/rmsd.xvg", "rmsd.xvg");
+}
+
+TEST_F(Trajectory, TheMatrixAndItsClustersAreThoseOfGmx) {
+  ASSERT_TRUE(exits(0, analyze({"--rmsd-matrix", "--cluster-cutoff", "0.045", "--rmsf"})));
+  gmx("rmsf -res", "Backbone");
+  expect_same("out/rmsf-residues.xvg", "rmsf.xvg");
+  gmx("rms -m -bin matrix.dat", "Backbone Backbone");
+  EXPECT_TRUE(exits(0, capture(command({"/usr/bin/python3", "-c",
+                                        "import numpy as n; ours = n.load('out/rmsd-matrix.npy'); theirs = "
+                                        "n.fromfile('matrix.dat').reshape(20, 20);"
+                                        "assert abs(ours - theirs).max() < 1e-5"}))));
+
+  // gmx breaks ties between equals in its own way, and the first cluster has none.
+  gmx("cluster -method gromos -cutoff 0.045 -sz sizes.xvg", "Backbone");
+  const Strings first = split(split(read("out/clusters.csv"), '\n').at(1), ',');
+  EXPECT_EQ(std::stod(first.at(1)), rows_of("sizes.xvg").at(0).at(1));
+  gmx("trjconv -pbc whole -o centre.gro -dump " + first.at(4), "Protein");
+  topology = "centre.gro";
+  trajectory = "out/clusters.pdb";
+  ASSERT_TRUE(exits(0, analyze({"--select", "Protein", "--rmsd"}, "centres")));
+  EXPECT_LT(rows_of("centres/rmsd.xvg").at(0).at(1), 1e-4);
+  EXPECT_GT(rows_of("centres/rmsd.xvg").at(1).at(1), 0.03);
+}
+
+TEST_F(Trajectory, TheStrandsOfAHelixAreKeptTogetherOnRequest) {
+  use("traj-biobb/topology.tpr", "traj-biobb/ref_image.xtc");
+  ASSERT_TRUE(exits(0, analyze({"--select", "DNA", "--join"}, "before")));
+  gmx("trjconv -trans 3 3 3 -pbc atom -o moved.trr", "System");
+  trajectory = "moved.trr";
+  EXPECT_THAT(analyze({"--select", "DNA"}).err, HasSubstr("add --join"));
+  EXPECT_EQ(analyze({"--select", "DNA", "--join"}).err, "");
+  expect_same("out/rmsd.xvg", "before/rmsd.xvg");
+}
+
+TEST_F(Trajectory, NoFileDependsOnTheNumberOfThreads) {
+  const std::string frames = read_file(trajectory);
+  trajectory = write("long.xtc", frames + frames + frames + frames);
+  for (const std::string threads : {"1", "2", "7"}) {
+    ASSERT_TRUE(exits(
+        0, analyze({"--rmsd", "--rmsf", "--gyration", "--rmsd-matrix", "--threads", threads}, threads)));
+    ASSERT_TRUE(
+        exits(0, analyze({"--rdf", "name OW", "--rmax", "0.5", "--threads", threads}, threads + "r")));
+    expect_same_files(threads, "1");
+    expect_same_files(threads + "r", "1r");
+  }
+}
+
+TEST_F(Trajectory, TheGpusKernelsGiveWhatTheCpusGive) {
+  const Strings work{"--rmsd-matrix", "--rdf", "name CA", "--rmax", "1", "--bin", "0.01", "--device"};
+  const auto on = [&](const std::string& device) {
+    Strings args = work;
+    args.push_back(device);
+    return analyze(args, device);
+  };
+  env["MOLRUN_SYSROOT"] = path();
+  const Output without = on("hip");
+  EXPECT_TRUE(exits(3, without));
+  EXPECT_THAT(without.err, AllOf(HasSubstr("no AMD GPU"), HasSubstr("--device cpu")));
+
+  use_gpus(1);
+  env["MOLRUN_GPU_MODULE"] = build_folder() / "molrun-stand-in.so";
+  EXPECT_THAT(on("hip").out, HasSubstr("on GPU stand-in"));
+  EXPECT_THAT(on("auto").out, HasSubstr("since a GPU would gain nothing"));
+  expect_same("hip/rdf.xvg", "auto/rdf.xvg", 0, 0.01);
+  EXPECT_EQ(read("hip/clusters.csv"), read("auto/clusters.csv"));
+}
+
+TEST_F(Trajectory, ARunInputOfANewerGromacsIsReadByAnImage) {
+  NEED(is_installed("micromamba"), "micromamba");
+  use_runtime("podman");
+  if (cannot_go_on()) return;
+  const Strings work{"--select", "Protein", "--fit", "name CA", "--rmsd", "--rmsf", "--gyration"};
+  ASSERT_TRUE(exits(0, analyze(work, "old")));
+  topology = sample("gromacs/lysozyme/md2026.tpr");
+  const Output output = analyze(work);
+  ASSERT_TRUE(exits(0, output));
+  EXPECT_THAT(output.err, HasSubstr("asking the gmx of image gromacs-latest"));
+  for (const std::string name : {"rmsd.xvg", "rmsf-residues.xvg", "gyration.xvg"})
+    expect_same("out/" + name, "old/" + name, 1e-5);
+
+  for (const auto& [options, complaint] : std::vector<std::pair<Strings, std::string>>{
+           {{"--select", "name XX"}, "has no atom"},
+           {{"--select", "within 1 of resnr 1"}, "not a fixed set"},
+           {{"--select", "com of group \"Protein\""}, "not a fixed set"},
+           {{"--select", "Bakbone"}, "no such index group"},
+           {{"--image", "gromacs"}, "name the image of the GROMACS that wrote it"}}) {
+    const Output refusal = analyze(options);
+    EXPECT_TRUE(exits(2, refusal));
+    EXPECT_THAT(refusal.err, HasSubstr(complaint));
+  }
+}
+
+TEST_F(Trajectory, ACutFileGivesItsWholeFramesAndAWarning) {
+  trajectory = write("cut.xtc", read_head(trajectory, 500'000));
+  const Output output = analyze({"--json"});
+  ASSERT_TRUE(exits(0, output));
+  EXPECT_THAT(output.err, HasSubstr("is cut short"));
+  EXPECT_EQ(Json::parse(output.out)["frames"], 4);
+  EXPECT_EQ(rows_of("out/rmsd.xvg").size(), 4U);
+  EXPECT_THAT(read("out/report.html"), AllOf(HasSubstr("is cut short"), HasSubstr("data:image/svg+xml")));
+}
+
+TEST_F(Trajectory, BadInputIsExplainedAndNothingIsWritten) {
+  std::string frames = read_file(trajectory);
+  write("noise.xtc", frames.replace(1000, 40, 40, 'x'));
+  write("cut.tpr", read_head(topology, 700'000));
+  write("text.xtc", "hello\n");
+  write("cut.gro", read_head(sample("gromacs/traj-mdanalysis/adk_oplsaa.gro"), 5000));
+  write("far.ndx", "[ far ]\n1 999999\n");
+  for (const auto& [options, complaint] : std::vector<std::pair<Strings, std::string>>{
+           {{"-f", sample("gromacs/traj-mdanalysis/adk_oplsaa.xtc")},
+            "it has 47681 atoms, and the topology has 33876"},
+           {{"-f", "noise.xtc"}, "noise.xtc: frame 1, at 0 ps"},
+           {{"-f", "text.xtc"}, "not a trajectory"},
+           {{"-f", "none.xtc"}, "no such file"},
+           {{"-s", "cut.tpr"}, "cut short"},
+           {{"-s", "cut.gro"}, "GROMACS cannot read it"},
+           {{"-s", "text.xtc"}, "not a topology"},
+           {{"-n", "far.ndx", "--select", "far"}, "atoms not present"},
+           {{"--select", "name XX"}, "the selection 'name XX' has no atom"},
+           {{"--select", ""}, "is none"},
+           {{"--select", "Bakbone"}, "or name a group: System, Protein"},
+           {{"--select", "resname and"}, "is not understood"},
+           {{"--select", "within 1 of resnr 1"}, "not a fixed set"},
+           {{"--select", "com of group \"Protein\""}, "not a fixed set"},
+           {{"--rdf", "name OW", "--rmax", "3.6"}, "beyond half the box"},
+           {{"--rdf", "name OW", "--rmax", "1", "--bin", "2"}, "--bin 2 does not suit"},
+           {{"--rmax", "1"}, "add --rdf"},
+           {{"--stride", "0"}, "--stride cannot be '0'"},
+           {{"-b", "9"}, "no frame lies between"}}) {
+    const Output output = analyze(options);
+    EXPECT_TRUE(exits(2, output));
+    EXPECT_THAT(output.err, AllOf(HasSubstr(complaint), HasSubstr("hint:")));
+    EXPECT_FALSE(is_present(path() / "out"));
+  }
+}
+
+}  // namespace
+}  // namespace molrun
