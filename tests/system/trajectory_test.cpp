@@ -100,13 +100,16 @@ TEST_P(EachSample, RmsdRmsfAndGyrationAreThoseOfGmx) {
     expect_same("out/rmsd.xvg", "rmsd.xvg");
     gmx("gyrate", group);
     expect_same("out/gyration.xvg", "gyrate.xvg");
-    // gmx rmsf alone does not make its reference whole, and adk's is broken. So it is given one that is.
+    // gmx rmsf alone does not make its reference whole. Where that is broken, it gets a gro file that is not;
+    // but for the water, whose masses would then be guesses.
+    if (group == "System" && is_one_of(GetParam().name, {"adk", "dna"})) continue;
     if (GetParam().name == "adk") {
-      if (group == "System") continue;  // a gro file has no masses, and none can be guessed for MW
+      const std::string broken = trajectory;
       gmx("trjconv -pbc whole -o whole.trr", "System");
       trajectory = sample("gromacs/traj-mdanalysis/adk_oplsaa.gro");
       gmx("trjconv -pbc whole -o whole.gro", "System");
       topology = "whole.gro";
+      ASSERT_TRUE(exits(0, analyze({"-f", broken})));
       trajectory = "whole.trr";
     }
     gmx("rmsf", group);
@@ -247,7 +250,7 @@ TEST_F(Trajectory, ARunInputOfANewerGromacsIsReadByAnImage) {
     expect_same("out/" + name, "old/" + name, 1e-5);
 
   for (const auto& [options, complaint] : std::vector<std::pair<Strings, std::string>>{
-           {{"--select", "name XX"}, "has no atom"},
+           {{"--select", "name XX"}, "never matches"},
            {{"--select", "within 1 of resnr 1"}, "not a fixed set"},
            {{"--select", "com of group \"Protein\""}, "not a fixed set"},
            {{"--select", "Bakbone"}, "no such index group"},

@@ -63,14 +63,13 @@ class Gmx {
   [[nodiscard]] AtomList select(const std::string& text) const {
     const std::string subject = "the selection '" + text + "'";
     const fs::path file = work_.path() / "selection.ndx";
-    const fs::path sizes = work_.path() / "size.xvg";  // of a centre, one
-    Strings args{"select", "-nobackup", "-on", file, "-xvg", "none", "-os", sizes, "-select", " " + text};
+    Strings args{"select", "-nobackup", "-on", file, "-select", " " + text};
     if (!query_.index_file.empty()) append(args, {"-n", absolute_path(query_.index_file)});
     run(args, subject);
     const std::vector<IndexGroup> groups = read_index_groups(file);
-    const Strings size = words(read_file(sizes));
-    if (groups.size() != 1 || groups[0].name.ends_with("_f0_t0.000") || size.size() != 2 ||
-        parse_number(size[1]) != static_cast<double>(groups[0].atoms.size())) {
+    // gmx names a changing group after its frame, and writes a centre as if it were an atom.
+    if (groups.size() != 1 || groups[0].name.ends_with("_f0_t0.000") || is_one_of("of", words(text)) ||
+        trim(text).starts_with('[')) {
       fail(Fault::usage, subject + " is not a fixed set of atoms", not_fixed_hint);
     }
     return groups[0].atoms;

@@ -7,6 +7,7 @@
 #include "report/analyses/trajectory_report.hpp"
 #include "support/console.hpp"
 #include "support/json.hpp"
+#include "support/pattern.hpp"
 #include "support/places.hpp"
 
 namespace molrun {
@@ -91,7 +92,10 @@ TrajectoryJob read_job(const Arguments& arguments) {
 // Reads the topology, and gives the job its atoms.
 Topology select_atoms(TrajectoryJob& job, const Arguments& arguments, const World& world) {
   const auto text = [&](const std::string& option, const std::string& fallback) {
-    return arguments.has(option) ? arguments.last(option) : fallback;
+    const std::string given = arguments.last(option);
+    // The syntax would take C-alpha for a subtraction.
+    const bool is_odd_name = Pattern(R"([\w&!]*[-+&!.][-+&!.\w]*)", Pattern::Use::match).matches(given);
+    return !arguments.has(option) ? fallback : is_odd_name ? "group \"" + given + '"' : given;
   };
   std::multimap<std::string, AtomList*> wanted;
   if (job.rmsd || job.rmsf || job.gyration || job.matrix) {
