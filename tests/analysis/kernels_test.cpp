@@ -109,6 +109,8 @@ TEST_P(EachKernels, GiveTheRmsdsOfExplicitFits) {
     structures[1] = structures[2] = structures[3] = structures[0];
     for (Vec3& point : structures[2]) point = {point.y + 5, -point.x, point.z};  // turned
     for (Vec3& point : structures[3]) point.x = -point.x;                        // mirrored
+    structures[6] = structures[3];  // close to another, and far from the first
+    structures[6][0].y += 0.001F;
     for (Vec3& point : structures[4]) point.z = 0;
     for (Vec3& point : structures[5]) point = {point.x, point.x, 0};
     std::vector<float> masses(atoms, 12);

@@ -154,7 +154,7 @@ TEST_F(Frames, AMatrixThatWillNotFitIsRefusedWithAStrideThatDoes) {
   const TrajectoryFile file(sample("gromacs/lysozyme/frames.xtc"), "t");
   const Topology topology{
       .kinds = {{.atoms = {{.mass = 1}}}}, .blocks = {{0, 33876}}, .positions = std::vector<Vec3>(33876)};
-  TrajectoryJob job{.atoms = {0, 1, 2}, .fitted = {0, 1, 2}, .matrix = true, .free_bytes = 7000};
+  TrajectoryJob job{.atoms = {0, 1, 2}, .fitted = {0, 1, 2}, .matrix = true, .free_bytes = 8500};
   Backend backend({});
   EXPECT_THAT(complaint_of([&] { analyze_trajectory(topology, file, job, backend); }),
               AllOf(HasSubstr("of 20 frames needs"), HasSubstr("--stride 3, which leaves 7 frames")));

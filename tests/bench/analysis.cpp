@@ -75,7 +75,7 @@ class Bench {
         30, near_pairs * (6 / (2 * limits.multiply_adds) + 1 / limits.increments));
     compare("backbone RMSD matrix", trajectory("1500.xtc", {"--rmsd-matrix"}), "MDTraj",
             {python_, source_folder() / "tests/bench/mdtraj_matrix.py", "md.gro", "1500.xtc", "matrix.npy"},
-            15, 1500.0 * 1500 / 2 * 387 * 9 / limits.multiply_adds);
+            15, 1500.0 * 1500 / 2 * 387 * 9 / (2 * limits.multiply_adds));
     compare("Neff", {box_.launcher.front(), "analyze", "msa", "mutants.a3m", "--out", "out"}, "scalar loop",
             {fs::read_symlink(own_program), "--neff", "mutants.a3m"}, 30,
             20000.0 * 20000 / 2 * 10 * 11 / limits.bit_operations);

@@ -28,7 +28,7 @@ class Backend {
 
   // For a job that would take one thread about so long. Any thread may ask.
   Kernels& for_distances(double candidates) { return for_job(candidates * 0.3e-9); }
-  Kernels& for_rmsds(double pairs, double atoms) { return for_job(pairs * (atoms + 60) * 0.2e-9); }
+  Kernels& for_rmsds(double pairs, double atoms) { return for_job(pairs * (atoms + 120) * 0.15e-9); }
   Kernels& for_sequences(double pairs, double columns) { return for_job(pairs * columns * 2e-12); }
 
   [[nodiscard]] int threads() const { return options_.threads; }

@@ -41,18 +41,35 @@ MOLRUN_ANYWHERE Quartic quartic_of(Row a, Row b, Row c) {
           2 * (aa * aa + bb * bb + cc * cc) + 4 * (ab * ab + ac * ac + bc * bc) - trace * trace};
 }
 
-// How far to come down from t, which is above the root. A value that is lost in rounding moves nothing.
+// How far to come down from t, which is above the root. Once the value is lost in rounding, t is there;
+// unless the slope has vanished too, at the double root of atoms on a line. That is then found as the slope's
+// root.
 MOLRUN_ANYWHERE double descent(Quartic q, double t) {
   const double square = t * t;
   const double value = (square + q.c2) * square + q.c1 * t + q.c0;
   const double slope = (4 * square + 2 * q.c2) * t + q.c1;
-  const double step = value / slope;
-  return value > 2e-15 * square * square && slope > 0 ? step : 0;
+  const bool is_lost = value <= 2e-15 * square * square;
+  const double rise = !is_lost ? value : slope < 3e-7 * square * t ? slope : 0;
+  const double run = !is_lost ? slope : 12 * square + 2 * q.c2;
+  const double step = rise / run;
+  return run > 0 && rise > 0 ? step : 0;
 }
 
 // `ceiling` is the mean of the two structures' sums of squares, which no overlap exceeds.
 MOLRUN_ANYWHERE float rmsd_from(double ceiling, double overlap) {
   return sqrtf(static_cast<float>(2 * (ceiling - overlap)));
+}
+
+// `c` is the covariance, row by row.
+MOLRUN_ANYWHERE float rmsd_of(const double* c, double ceiling) {
+  const Quartic quartic = quartic_of({c[0], c[1], c[2]}, {c[3], c[4], c[5]}, {c[6], c[7], c[8]});
+  double overlap = ceiling;
+  for (int step = 0; step < most_steps; ++step) {
+    const double down = descent(quartic, overlap);
+    overlap -= down;
+    if (down <= tolerance * overlap) break;
+  }
+  return rmsd_from(ceiling, overlap);
 }
 
 }  // namespace molrun::qcp

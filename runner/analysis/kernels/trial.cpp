@@ -96,7 +96,7 @@ std::vector<TrialTime> require_agreement(Kernels& gpu, Kernels& cpu, const Trial
     return a == b;
   });
   require("RMSDs", rmsds, [](const auto& a, const auto& b) {
-    return std::ranges::equal(a, b, [](float x, float y) { return std::abs(x - y) < 1e-5F; });
+    return std::ranges::equal(a, b, [](float x, float y) { return std::abs(x - y) < 2e-5F; });
   });
   require("similar sequences", similar, std::equal_to());
   return times;

@@ -48,8 +48,8 @@ void require_room_for_matrix(const TrajectoryJob& job, std::size_t in_range, int
   const auto frames_at = [&](std::size_t stride) { return (in_range + stride - 1) / stride; };
   const auto bytes_at = [&](std::size_t stride) {
     const std::uint64_t frames = frames_at(stride);
-    return frames * (4 * frames + 256) +
-           (12 * frames + 1024 * static_cast<std::uint64_t>(threads)) * job.atoms.size();
+    return frames * (4 * frames + 384) +
+           (24 * frames + 1024 * static_cast<std::uint64_t>(threads)) * job.atoms.size();
   };
   const std::uint64_t room = job.free_bytes / 10 * 9;
   if (bytes_at(job.frames.stride) <= room) return;

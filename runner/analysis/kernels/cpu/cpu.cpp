@@ -3,6 +3,7 @@
 #include "analysis/kernels/cpu/cpu.hpp"
 
 #include <boost/align/aligned_allocator.hpp>
+#include <boost/core/noinit_adaptor.hpp>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@
 
 #include "analysis/kernels/qcp.hpp"
 #include "analysis/parallel.hpp"
+#include "analysis/superposition.hpp"
 
 // clang-format off
 #define HWY_WANT_AVX3_DL
@@ -27,6 +29,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <typename T>
 using AlignedVector = std::vector<T, boost::alignment::aligned_allocator<T, 64>>;
 
+#include "analysis/kernels/cpu/offsets-inl.hpp"
 #include "analysis/kernels/cpu/pairs-inl.hpp"
 #include "analysis/kernels/cpu/rmsd-inl.hpp"
 #include "analysis/kernels/cpu/similar-inl.hpp"
@@ -49,8 +52,9 @@ class Cpu final : public Kernels {
   }
 
   void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) override {
+    const Offsets offsets(ensemble, threads_);
     for_each_strip(ensemble.size(), RmsdStrip::width,
-                   [&](std::size_t first) { RmsdStrip(ensemble, first).fill(matrix); });
+                   [&](std::size_t first) { RmsdStrip(offsets, first).fill(matrix); });
   }
 
   std::vector<std::uint32_t> count_similar(const Sequences& sequences,

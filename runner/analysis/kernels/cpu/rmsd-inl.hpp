@@ -1,41 +1,46 @@
 // A strip of the RMSD matrix. A part of cpu.cpp, which includes it once for each instruction set.
 
-// The covariances are a matrix product: each lane has a column's structure, and a row's is broadcast to all.
+// The products are one of matrices: each lane has a column's structure, and a row's is broadcast to all.
 class RmsdStrip {
  public:
   static constexpr std::size_t width = 32;
 
-  RmsdStrip(const Ensemble& ensemble, std::size_t first)
-      : ensemble_(ensemble),
+  RmsdStrip(const Offsets& offsets, std::size_t first)
+      : offsets_(offsets),
         first_(first),
-        end_(std::min(first + width, ensemble.size())),
-        length_(3 * ensemble.atoms),
-        panels_(width * length_),
-        rows_(band * length_) {
+        end_(std::min(first + width, offsets.size)),
+        panels_(width * 3 * offsets.atoms) {
     for (std::size_t column = 0; column < width; ++column) {
-      const std::size_t structure = std::min(first + column, end_ - 1);
-      widen(structure, &panels_[column / lanes * lanes * length_ + column % lanes], lanes);
-      squares_[column] = ensemble.squares[structure];
+      const std::size_t j = std::min(first + column, end_ - 1);
+      float* panel = &panels_[column / lanes * lanes * 3 * offsets.atoms + column % lanes];
+      for (std::size_t at = 0; at < 3 * offsets.atoms; ++at)
+        panel[at * lanes] = offsets.of(j)[at % 3 * offsets.atoms + at / 3];
+      for (std::size_t k = 0; k < 9; ++k) column_terms_[k][column] = offsets.column_term(j, k);
+      squares_[column] = offsets.squares(j);
+      lengths_[column] = offsets.length(j);
     }
   }
 
   void fill(std::span<float> matrix) {
-    const std::size_t size = ensemble_.size();
+    const std::size_t size = offsets_.size;
     for (std::size_t top = 0; top < end_; top += band) {
-      for (std::size_t row = 0; row < band; ++row) {
-        widen(std::min(top + row, end_ - 1), &rows_[row * length_], 1);
-      }
-      covariances_ = {};
-      for (std::size_t start = 0; start < length_; start += stretch) {
+      covariances_.fill(column_terms_);
+      for (std::size_t start = 0; start < offsets_.atoms; start += stretch) {
         for (std::size_t column = 0; column < width; column += lanes) {
-          for (std::size_t row = 0; row < band; row += height) multiply(row, column, start);
+          for (std::size_t row = 0; row < band; row += height) multiply(top, row, column, start);
         }
       }
-      for (std::size_t i = top; i < std::min(top + band, end_); ++i) {
-        const std::array<float, width> rmsds = solve(covariances_[i - top], ensemble_.squares[i]);
-        for (std::size_t j = std::max(first_, i); j < end_; ++j) {
-          matrix[i * size + j] = matrix[j * size + i] = i == j ? 0 : rmsds[j - first_];
-        }
+      const std::size_t bottom = std::min(top + band, end_);
+      std::array<std::array<float, width>, band> rmsds;
+      for (std::size_t i = top; i < bottom; ++i) {
+        rmsds[i - top] = solve(i, covariances_[i - top]);
+        settle(i, rmsds[i - top]);
+        const std::size_t from = std::max(first_, i);
+        std::copy_n(&rmsds[i - top][from - first_], end_ - from, &matrix[i * size + from]);
+      }
+      for (std::size_t j = first_; j < end_; ++j) {
+        for (std::size_t i = top; i < std::min(bottom, j); ++i)
+          matrix[j * size + i] = rmsds[i - top][j - first_];
       }
     }
   }
@@ -43,44 +48,56 @@ class RmsdStrip {
  private:
   using Covariances = std::array<std::array<double, width>, 9>;
 
-  static constexpr std::size_t lanes = HWY_LANES(double);
+  static constexpr std::size_t lanes = HWY_LANES(float);
   static constexpr std::size_t height = HWY_MAX_BYTES >= 64 ? 3 : 1;  // as many as there are registers for
-  // A band of rows passes by a stretch of a panel, which is short enough to stay in the first cache.
+  // A band of rows passes by a stretch of a panel, which stays in the first cache. No float sums more than
+  // that.
   static constexpr std::size_t band = 12;
-  static constexpr std::size_t stretch = 3 * (std::size_t{640} / lanes);
+  static constexpr std::size_t stretch = 144;
 
-  HWY_INLINE void widen(std::size_t structure, double* to, std::size_t stride) const {
-    const Vec3* from = &ensemble_.positions[structure * ensemble_.atoms];
-    for (std::size_t atom = 0; atom < ensemble_.atoms; ++atom) {
-      to[(3 * atom + 0) * stride] = from[atom].x;
-      to[(3 * atom + 1) * stride] = from[atom].y;
-      to[(3 * atom + 2) * stride] = from[atom].z;
+  HWY_NOINLINE void multiply(std::size_t top, std::size_t row, std::size_t column, std::size_t start) {
+    const hn::ScalableTag<float> d;
+    const std::size_t atoms = offsets_.atoms;
+    std::array<const float*, 3 * height> rows;
+    for (std::size_t k = 0; k < rows.size(); ++k)
+      rows[k] = offsets_.of(std::min(top + row + k / 3, end_ - 1)) + k % 3 * atoms;
+    std::array<hn::Vec<decltype(d)>, 9 * height> sums;
+    sums.fill(hn::Zero(d));
+    const float* panel = &panels_[3 * (column * atoms + start * lanes)];
+#pragma GCC unroll 2
+    for (std::size_t atom = start, end = std::min(start + stretch, atoms); atom < end;
+         ++atom, panel += 3 * lanes) {
+      const std::array others{hn::Load(d, panel), hn::Load(d, panel + lanes), hn::Load(d, panel + 2 * lanes)};
+#pragma GCC unroll 27
+      for (std::size_t k = 0; k < sums.size(); ++k)
+        sums[k] = hn::MulAdd(hn::Set(d, rows[k / 3][atom]), others[k % 3], sums[k]);
+    }
+#pragma GCC unroll 27
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+      HWY_ALIGN std::array<float, lanes> part;
+      hn::Store(sums[k], d, part.data());
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        covariances_[row + k / 9][k % 9][column + lane] += part[lane];
     }
   }
 
-  void multiply(std::size_t row, std::size_t column, std::size_t start) {
-    const hn::ScalableTag<double> d;
-    std::array<hn::Vec<decltype(d)>, 9 * height> sums;
-#pragma GCC unroll 27
-    for (std::size_t k = 0; k < sums.size(); ++k)
-      sums[k] = hn::LoadU(d, &covariances_[row + k / 9][k % 9][column]);
-    const double* panel = &panels_[column * length_ + start * lanes];
-    const double* rows = &rows_[row * length_];
-    for (std::size_t at = start, end = std::min(start + stretch, length_); at < end;
-         at += 3, panel += 3 * lanes) {
-      const std::array others{hn::Load(d, panel), hn::Load(d, panel + lanes), hn::Load(d, panel + 2 * lanes)};
-#pragma GCC unroll 27
-      for (std::size_t k = 0; k < sums.size(); ++k) {
-        sums[k] = hn::MulAdd(hn::Set(d, rows[k / 9 * length_ + at + k / 3 % 3]), others[k % 3], sums[k]);
-      }
+  // Floats put an error of less than 1e-6 times the two offsets' lengths into the square of an RMSD. Where
+  // that could be 1e-5 in the RMSD itself, it is worked out again.
+  void settle(std::size_t i, std::array<float, width>& rmsds) const {
+    const float doubt = 0.05F * offsets_.length(i);
+    for (std::size_t j = std::max(first_, i + 1); j < end_; ++j) {
+      if (rmsds[j - first_] < doubt * lengths_[j - first_]) rmsds[j - first_] = offsets_.exact_rmsd(i, j);
     }
-#pragma GCC unroll 27
-    for (std::size_t k = 0; k < sums.size(); ++k)
-      hn::StoreU(sums[k], d, &covariances_[row + k / 9][k % 9][column]);
+    if (i >= first_) rmsds[i - first_] = 0;
   }
 
   // Plain loops over the GPU's own formulas, for the compiler to vectorise.
-  [[nodiscard]] std::array<float, width> solve(const Covariances& c, double row_squares) const {
+  [[nodiscard]] HWY_NOINLINE std::array<float, width> solve(std::size_t i, Covariances& c) const {
+    for (std::size_t k = 0; k < c.size(); ++k) {
+      const double term = offsets_.row_term(i, k);
+      for (double& entry : c[k]) entry += term;
+    }
+    const double row_squares = offsets_.squares(i);
     std::array<double, width> c2;
     std::array<double, width> c1;
     std::array<double, width> c0;
@@ -109,12 +126,12 @@ class RmsdStrip {
     return rmsds;
   }
 
-  const Ensemble& ensemble_;
+  const Offsets& offsets_;
   std::size_t first_;
   std::size_t end_;
-  std::size_t length_;
-  AlignedVector<double> panels_;  // for each `lanes` columns, their coordinates side by side
-  std::vector<double> rows_;
+  AlignedVector<float> panels_;  // for each `lanes` columns, their coordinates side by side
   std::array<double, width> squares_{};
+  std::array<float, width> lengths_{};
+  alignas(64) Covariances column_terms_{};
   alignas(64) std::array<Covariances, band> covariances_{};
 };

@@ -48,17 +48,6 @@ __device__ void load_stretch(const Slab<Word>& slab, unsigned tile_index, std::s
   }
 }
 
-__device__ inline float rmsd_of(const double (&c)[9], double ceiling) {
-  const qcp::Quartic quartic = qcp::quartic_of({c[0], c[1], c[2]}, {c[3], c[4], c[5]}, {c[6], c[7], c[8]});
-  double overlap = ceiling;
-  for (int step = 0; step < qcp::most_steps; ++step) {
-    const double descent = qcp::descent(quartic, overlap);
-    overlap -= descent;
-    if (descent <= qcp::tolerance * overlap) break;
-  }
-  return qcp::rmsd_from(ceiling, overlap);
-}
-
 // A thread has two rows and two columns, and so 36 sums in registers.
 static __global__ void __launch_bounds__(side* side)
     fill_rmsds(Slab<float> rows, Slab<float> columns, const double* row_squares, const double* column_squares,
@@ -87,7 +76,7 @@ static __global__ void __launch_bounds__(side* side)
     const std::size_t i = blockIdx.y * rmsd_tile + threadIdx.y + k / 2 * side;
     const std::size_t j = blockIdx.x * rmsd_tile + threadIdx.x + k % 2 * side;
     if (i < rows.count && j < columns.count) {
-      rmsds[i * columns.count + j] = rmsd_of(sums[k], (row_squares[i] + column_squares[j]) / 2);
+      rmsds[i * columns.count + j] = qcp::rmsd_of(sums[k], (row_squares[i] + column_squares[j]) / 2);
     }
   }
 }
