@@ -65,5 +65,6 @@ void launch(dim3 grid, dim3 block, const std::function<void()>& kernel);
 
 }  // namespace stand_in
 
-#define hipLaunchKernelGGL(kernel, grid, block, shared, stream, ...) stand_in::launch(grid, block, [&] { kernel(__VA_ARGS__); })
+#define hipLaunchKernelGGL(kernel, grid, block, shared, stream, ...) \
+  stand_in::launch(grid, block, [&] { kernel(__VA_ARGS__); })
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
