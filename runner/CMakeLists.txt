@@ -21,7 +21,7 @@ set(layers support analysis catalog host runtimes store report plan execution sc
 
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main.cpp$|/kernels/hip/")
+  list(FILTER sources EXCLUDE REGEX "/(main|mmcif).cpp$|/kernels/hip/")
   add_library(molrun_${layer} STATIC ${sources})
   target_link_libraries(molrun_${layer} PUBLIC ${below})
   set(below molrun_${layer})
@@ -32,7 +32,12 @@ target_compile_definitions(molrun_support PUBLIC MOLRUN_VERSION="${PROJECT_VERSI
 target_link_libraries(molrun_support
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Boost::filesystem ${CRYPTO_LIBRARY} PkgConfig::re2 spdlog::spdlog)
-target_link_libraries(molrun_analysis PRIVATE simdjson::simdjson Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
+add_library(molrun_mmcif STATIC analysis/fold/mmcif.cpp)
+set_target_properties(molrun_mmcif PROPERTIES CXX_STANDARD 17)  # Clang cannot compile gemmi's CIF types as C++20
+target_include_directories(molrun_mmcif PRIVATE .)
+target_include_directories(molrun_mmcif SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR})
+target_compile_options(molrun_mmcif PRIVATE -O2)
+target_link_libraries(molrun_analysis PRIVATE molrun_mmcif simdjson::simdjson Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_include_directories(molrun_analysis SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR} ${HIGHWAY_INCLUDE_DIR})
 # The one layer that computes. Nothing in it reads errno or traps after arithmetic, and so its loops can be vectorised.
 target_compile_options(molrun_analysis PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math)
@@ -54,3 +59,6 @@ target_link_libraries(molrun PRIVATE molrun_cli)
 
 add_subdirectory(analysis/bridge)
 add_subdirectory(analysis/kernels/hip)
+string(REGEX REPLACE "(:[^;]*)?;" " " targets "${MOLRUN_GPU_TARGETS};")
+string(STRIP "${targets}" targets)
+set_source_files_properties(cli/analyze/gpu_claim.cpp PROPERTIES COMPILE_DEFINITIONS "MOLRUN_GPU_TARGETS=\"${targets}\"")

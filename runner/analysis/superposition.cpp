@@ -25,8 +25,10 @@ Quaternion leading_eigenvector(Matrix4 m) {
         const double tangent = std::copysign(1.0, ratio) / (std::abs(ratio) + std::sqrt(ratio * ratio + 1));
         const double cosine = 1 / std::sqrt(tangent * tangent + 1);
         for (std::size_t k = 0; k < 4; ++k) rotate(m[k][p], m[k][q], cosine, tangent * cosine);
-        for (std::size_t k = 0; k < 4; ++k) rotate(m[p][k], m[q][k], cosine, tangent * cosine);
-        for (std::size_t k = 0; k < 4; ++k) rotate(vectors[p][k], vectors[q][k], cosine, tangent * cosine);
+        for (std::size_t k = 0; k < 4; ++k) {
+          rotate(m[p][k], m[q][k], cosine, tangent * cosine);
+          rotate(vectors[p][k], vectors[q][k], cosine, tangent * cosine);
+        }
         turned = true;
       }
     }

@@ -127,7 +127,9 @@ void check_analyses(const Task& task) {
   for (const Step& step : make_plan(task).steps) {
     const StepSpec* spec = find_named(task.recipe.steps, step.name);
     if (spec == nullptr || !step.is_analysis || step.has_placeholders) continue;
-    at_place(spec->place, [&] { check_analysis({step.command.argv.begin() + 2, step.command.argv.end()}); });
+    at_place(spec->place, [&] {
+      check_analysis({step.command.argv.begin() + 2, step.command.argv.end()}, step.gpus > 0);
+    });
   }
 }
 

@@ -47,8 +47,9 @@ std::optional<Number> tightest_of(const std::string& controller, const std::stri
     if (fields.size() < 3 || (!fields[1].empty() && !is_one_of(controller, split(fields[1], ',')))) continue;
     fs::path group = fs::path(join({fields.begin() + 2, fields.end()}, ":")).relative_path();
     for (bool more = true; more; group = group.parent_path()) {
-      if (const auto limit = read(root / fields[1] / group))
+      if (const auto limit = read(root / fields[1] / group)) {
         tightest = std::min(*limit, tightest.value_or(*limit));
+      }
       more = !group.empty();
     }
   }

@@ -117,7 +117,7 @@ Interval widened(Interval range, double margin) {
 }
 
 Interval range_of(const std::vector<Series>& all, std::vector<double> Series::*values) {
-  Interval range{INFINITY, -INFINITY};
+  Interval range{HUGE_VAL, -HUGE_VAL};
   for (const Series& series : all) {
     for (const double value : series.*values) {
       range = {std::min(range.low, value), std::max(range.high, value)};

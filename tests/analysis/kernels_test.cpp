@@ -97,15 +97,17 @@ TEST_P(EachKernels, FindTheClosePairsOfACrowd) {
       if (plain_distance(crowd[i], crowd[j], {}) <= 0.75F) expected.push_back({i, j});
     }
   }
-  for (const auto& kernels : all)
+  for (const auto& kernels : all) {
     EXPECT_EQ(close_atoms(search_within(crowd, 0.75F), *kernels), expected) << kernels->name();
+  }
 }
 
 TEST_P(EachKernels, GiveTheRmsdsOfExplicitFits) {
   for (const std::size_t atoms : {1U, 2U, 53U, 250U}) {
     std::vector<std::vector<Vec3>> structures;
-    for (unsigned seed = 0; seed < (atoms == 53 ? 70U : 7U); ++seed)
+    for (unsigned seed = 0; seed < (atoms == 53 ? 70U : 7U); ++seed) {
       structures.push_back(points(atoms, seed));
+    }
     structures[1] = structures[2] = structures[3] = structures[0];
     for (Vec3& point : structures[2]) point = {point.y + 5, -point.x, point.z};  // turned
     for (Vec3& point : structures[3]) point.x = -point.x;                        // mirrored

@@ -55,6 +55,7 @@ TEST(Alignment, SaysWhatIsWrongAndWhere) {
                                         {">q\nACDEF\n>h\nACD\n", "a:3: sequence 2 has 3 columns"},
                                         {">q\nAC1EF\n", "a:2: '1' is neither"},
                                         {"# STOCKHOLM 1.0\nq ACD\nh ACD\n", "cut short"},
+                                        {">a\nacgt\n>b\nacgta\n", "sequence 2 has 5 columns"},
                                         {">q\n---\n", "has no residue"}}) {
     EXPECT_THAT(complaint_of([&, text = text] { read_alignment(scratch.write("a", text)); }),
                 HasSubstr(complaint));

@@ -36,8 +36,9 @@ TEST(Mender, UndoesAnyWrapping) {
     wanted.insert(wanted.end(), {3, 43});
     std::vector<Vec3> positions = topology.positions;
     const auto times = [] { return static_cast<float>(*rc::gen::inRange(-2, 3)); };
-    for (Vec3& position : positions)
+    for (Vec3& position : positions) {
       position = position + times() * skewed.a + times() * skewed.b + times() * skewed.c;
+    }
     const Mender mender(topology, wanted, Mending::complexes, contacts_among(topology, {3, 43}, 2));
     positions.resize(mender.reach());
     mender.mend(positions, skewed);
@@ -112,6 +113,7 @@ TEST_F(Frames, AFileCutAnywhereGivesItsWholeFrames) {
     for (const std::uint64_t more : {1U, 3U, 4U, 9U, 50U, 83U, 91U, 92U, 121U, 30000U}) {
       EXPECT_THAT(read(bytes.substr(0, end + more), 19385), ElementsAre(0));
       EXPECT_THAT(warnings, HasSubstr("cut short: its whole frames end with number 1"));
+      EXPECT_THAT(read(bytes.substr(0, end + more) + std::string(bytes.size(), '\0'), 19385), ElementsAre(0));
       EXPECT_THAT(complaint_of([&] { read(bytes.substr(0, more), 19385); }),
                   HasSubstr("not one whole frame"));
     }
@@ -139,8 +141,9 @@ TEST_F(Frames, NoDamageEndsInAnythingButAnError) {
   for (int trial = 0; trial < 300; ++trial) {
     std::string bytes = whole;
     const std::size_t start = random() % (trial % 2 == 0 ? 100 : bytes.size() - 64);
-    for (std::size_t i = 0; i < (trial % 2 == 0 ? 1U : 64U); ++i)
+    for (std::size_t i = 0; i < (trial % 2 == 0 ? 1U : 64U); ++i) {
       bytes[start + i] = static_cast<char>(random());
+    }
     try {
       EXPECT_LE(read(bytes, 19385).size(), 3U);
     } catch (const Error&) {

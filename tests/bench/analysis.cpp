@@ -28,8 +28,9 @@ double scalar_neff(const Strings& rows) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       std::size_t differences = 0;
-      for (std::size_t k = 0; k < length && differences <= length / 5; ++k)
+      for (std::size_t k = 0; k < length && differences <= length / 5; ++k) {
         differences += rows[i][k] != rows[j][k] ? 1U : 0U;
+      }
       if (differences > length / 5) continue;
       ++similar[i];
       ++similar[j];

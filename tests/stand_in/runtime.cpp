@@ -131,8 +131,9 @@ hipError_t hipMalloc(void** memory, std::size_t bytes) {
 }
 
 hipError_t hipFree(void* memory) {
-  if (const auto allocation = allocations.extract(static_cast<char*>(memory)))
+  if (const auto allocation = allocations.extract(static_cast<char*>(memory))) {
     ::munmap(memory, allocation.mapped());
+  }
   return call([] {});
 }
 

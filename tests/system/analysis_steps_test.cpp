@@ -34,10 +34,11 @@ TEST_F(AnalysisStep, IsRedoneOnlyWhenWhatItReadsHasChanged) {
 steps:
   - {name: motion, analyze: [trajectory, -s, '{{tpr}}', -f, '{{frames}}', --rmsd]}
   - {name: scores, needs: [], analyze: [fold, '{{model}}']})");
-  ASSERT_TRUE(
-      exits(0, run({"--tpr", sample("gromacs/lysozyme/md.tpr"), "--frames",
-                    sample("gromacs/lysozyme/frames.xtc"), "--model", sample("alphafold/af2_ptm_galaxy")})));
-  EXPECT_EQ(status().metrics.at("frames"), Value(std::int64_t{20}));
+  const fs::path cut = write("cut.xtc", read_head(sample("gromacs/lysozyme/frames.xtc"), 500'000));
+  ASSERT_TRUE(exits(0, run({"--tpr", sample("gromacs/lysozyme/md.tpr"), "--frames", cut, "--model",
+                            sample("alphafold/af2_ptm_galaxy")})));
+  EXPECT_EQ(status().metrics.at("frames"), Value(std::int64_t{4}));
+  EXPECT_THAT(molrun({"status", "out"}).out, HasSubstr("is cut short"));
   EXPECT_EQ(status().metrics.at("best_model"), Value("model_3_ptm_pred_0"));
   write("r.yaml", replace_all(read("r.yaml"), "--rmsd", "--gyration"));
   ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
@@ -55,6 +56,7 @@ TEST_F(AnalysisStep, AMistakeInItIsFoundBeforeAnythingRuns) {
         {"analyze: [mdlog, a]", "cannot be a step"},
         {"analyze: [flod, a]", "fold"},
         {"analyze: msa", "must be a list"},
+        {"analyze: [msa, a, --device, hip]", "the step has no GPU"},
         {"analyze: [msa, a], run: [ls]", "has no 'run'"}}) {
     recipe(std::string("steps: [{name: a, run: ['true']}, {name: b, ") + step + "}]");
     const Output output = run();

@@ -99,6 +99,23 @@ TEST_F(Fold, MultimersAreReadThoughTheirResidueNumbersRepeat) {
   EXPECT_EQ(models(prediction("af2_multimer_alphapulldown")).size(), 5U);
 }
 
+TEST_F(Fold, TheRankingIsReadGzippedTooAndMissedAloud) {
+  fs::copy(prediction("af2_hetero_alphapulldown"), path() / "gz");
+  ASSERT_TRUE(exits(0, capture(command({"gzip", "--recursive", "gz"}))));
+  EXPECT_EQ(models("gz")[0]["name"], "model_2_multimer_v3_pred_0");
+  fs::remove(path() / "gz/ranking_debug.json.gz");
+  EXPECT_THAT(molrun({"analyze", "fold", "gz"}).out, HasSubstr("own ranking is missing"));
+}
+
+TEST_F(Fold, TheJobsOfAColabFoldBatchAreKeptApart) {
+  fs::copy(prediction("colabfold_afanalysis"), path() / "all");
+  fs::copy(prediction("af2_ptm_galaxy/ranked_0.pdb"),
+           path() / "all/other_unrelaxed_rank_001_alphafold2_ptm_model_1_seed_000.pdb");
+  EXPECT_THAT(refusal({"all"}),
+              AllOf(HasSubstr("2 predictions"), HasSubstr("such as all/beta_amyloid_dimer_d2fa3_0")));
+  EXPECT_EQ(models("all/beta_amyloid_dimer_d2fa3_0").size(), 5U);
+}
+
 TEST_F(Fold, AModelOfTheDatabaseIsTheSameInBothFormats) {
   const Json cif = models(prediction("afdb_structuremap/Q7Z6M3.cif"))[0];
   EXPECT_EQ(cif["mean_plddt"], models(prediction("afdb_structuremap/Q7Z6M3.pdb"))[0]["mean_plddt"]);
@@ -161,7 +178,7 @@ TEST_F(Fold, BadInputIsExplained) {
   EXPECT_THAT(refusal({model, "--pae", prediction("afdb_cddlab/sampleafdbpae.json")}),
               HasSubstr("has 146 rows"));
   EXPECT_THAT(refusal({sample("gromacs/lysozyme/1aki.pdb")}), HasSubstr("experimental structure"));
-  EXPECT_THAT(refusal({write("cut.pdb", read_head(model, 5000))}), HasSubstr("cut short"));
+  EXPECT_THAT(refusal({write("cut.pdb", read_head(model, std::size_t{81} * 200))}), HasSubstr("cut short"));
   EXPECT_THAT(refusal({model, "--pae", write("a.json", R"({"pae": [[1, 2], [3]]})")}),
               HasSubstr("differ in length"));
   EXPECT_THAT(refusal({model, "--pae", write("a.json", R"({"pae": [[1, 2], [3)")}),

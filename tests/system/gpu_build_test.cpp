@@ -1,4 +1,5 @@
 // What the GPUs' compilers make of the kernels.
+#include "helpers/machines.hpp"
 #include "system/fixture.hpp"
 
 namespace molrun {
@@ -10,14 +11,17 @@ TEST_F(GpuBuild, TheModuleHasCodeForEachTargetAndLoads) {
   const fs::path module = build_folder() / "molrun-hip.so";
   NEED(is_present(module), "hipcc");
   const std::string code = read_file(module);
-  for (const std::string target : {"gfx906", "gfx908", "gfx90a"})
+  for (const std::string target : {"gfx906", "gfx908", "gfx90a"}) {
     EXPECT_TRUE(contains(code, "amdhsa--" + target)) << target;
+  }
 
   if (is_present("/dev/kfd")) return;
   use_gpus(1);
   const Output output = molrun({"analyze", "msa", write("a.a3m", ">q\nACD\n"), "--device", "hip"});
   EXPECT_TRUE(exits(3, output));
   EXPECT_THAT(output.err, HasSubstr("the GPU's runtime sees no GPU"));
+  add_gpu(path() / "root", 0, {.target = 90000, .device_id = 0x6860});
+  EXPECT_THAT(molrun({"analyze", "msa", "a.a3m", "--device", "hip"}).err, HasSubstr("and not for gfx900"));
 }
 
 class EachTarget : public SystemTest, public testing::WithParamInterface<std::string> {};

@@ -133,8 +133,9 @@ TEST_F(Trajectory, AGroFileGivesWhatTheRunInputGivesThoughItHasNoBonds) {
   EXPECT_NEAR(rows_of("tpr/rmsd.xvg").back()[1], 0.1606682, 1e-5);
   topology = sample("gromacs/traj-mdanalysis/adk_oplsaa.gro");
   ASSERT_TRUE(exits(0, analyze()));
-  for (const std::string name : {"rmsd.xvg", "rmsf.xvg", "gyration.xvg"})
+  for (const std::string name : {"rmsd.xvg", "rmsf.xvg", "gyration.xvg"}) {
     expect_same("out/" + name, "tpr/" + name, 3e-4);
+  }
 }
 
 TEST_F(Trajectory, ModelsOfAPdbFileAreFrames) {
@@ -169,6 +170,13 @@ TEST_F(Trajectory, TakesIndexGroupsAnotherFitAndAPartOfTheFrames) {
                                 "-e", "0.6", "--stride", "5"})));
   gmx("rms -n my.ndx -b 0.199 -e 0.601 -dt 0.2", "core loop");
   expect_same("out/rmsd.xvg", "rmsd.xvg");
+}
+
+TEST_F(Trajectory, OnlyASingleWordIsTakenForAGroupsName) {
+  for (const char* selection :
+       {"C-alpha", "group \"C-alpha\"", "3", "name CA and resid 1-129", "name \"CA.*\" and mass > 1.5"}) {
+    EXPECT_THAT(analyze({"--select", selection}).out, HasSubstr(", 129 atoms")) << selection;
+  }
 }
 
 TEST_F(Trajectory, TheMatrixAndItsClustersAreThoseOfGmx) {
@@ -246,8 +254,9 @@ TEST_F(Trajectory, ARunInputOfANewerGromacsIsReadByAnImage) {
   const Output output = analyze(work);
   ASSERT_TRUE(exits(0, output));
   EXPECT_THAT(output.err, HasSubstr("asking the gmx of image gromacs-latest"));
-  for (const std::string name : {"rmsd.xvg", "rmsf-residues.xvg", "gyration.xvg"})
+  for (const std::string name : {"rmsd.xvg", "rmsf-residues.xvg", "gyration.xvg"}) {
     expect_same("out/" + name, "old/" + name, 1e-5);
+  }
 
   for (const auto& [options, complaint] : std::vector<std::pair<Strings, std::string>>{
            {{"--select", "name XX"}, "never matches"},
@@ -290,13 +299,15 @@ TEST_F(Trajectory, BadInputIsExplainedAndNothingIsWritten) {
            {{"-n", "far.ndx", "--select", "far"}, "atoms not present"},
            {{"--select", "name XX"}, "the selection 'name XX' has no atom"},
            {{"--select", ""}, "is none"},
-           {{"--select", "Bakbone"}, "or name a group: System, Protein"},
+           {{"--select", "Bakbone"}, "name or number: 0 System, 1 Protein"},
            {{"--select", "resname and"}, "is not understood"},
            {{"--select", "within 1 of resnr 1"}, "not a fixed set"},
            {{"--select", "com of group \"Protein\""}, "not a fixed set"},
            {{"--rdf", "name OW", "--rmax", "3.6"}, "beyond half the box"},
            {{"--rdf", "name OW", "--rmax", "1", "--bin", "2"}, "--bin 2 does not suit"},
            {{"--rmax", "1"}, "add --rdf"},
+           {{"--rdf", "name OW", "--select", "Protein"}, "use --rdf-ref"},
+           {{"--fit", "atomnr 1 2"}, "at least three atoms"},
            {{"--stride", "0"}, "--stride cannot be '0'"},
            {{"-b", "9"}, "no frame lies between"}}) {
     const Output output = analyze(options);

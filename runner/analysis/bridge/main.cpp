@@ -46,10 +46,12 @@ class Installation : public gmx::IProgramContext {
   Installation() {
     Dl_info library{};
     std::error_code ignored;
-    if (::dladdr(gmx_version(), &library) != 0)
+    if (::dladdr(gmx_version(), &library) != 0) {
       prefix_ = std::filesystem::canonical(library.dli_fname, ignored);
-    while (prefix_.has_filename() && !exists(prefix_ / "share/gromacs/top", ignored))
+    }
+    while (prefix_.has_filename() && !exists(prefix_ / "share/gromacs/top", ignored)) {
       prefix_ = prefix_.parent_path();
+    }
   }
 
   [[nodiscard]] gmx::InstallationPrefixInfo installationPrefix() const override {
@@ -111,7 +113,7 @@ std::string hint_for(gmx_ana_indexgrps_t* groups) {
   gmx_ana_index_t atoms{};
   std::string name;
   for (int i = 0; groups != nullptr && gmx_ana_indexgrps_extract(&atoms, &name, groups, i); ++i) {
-    hint += (i == 0 ? ", or name a group: " : ", ") + name;
+    hint += (i == 0 ? ", or a group's name or number: " : ", ") + std::to_string(i) + " " + name;
     gmx_ana_index_deinit(&atoms);
   }
   return hint;

@@ -55,8 +55,9 @@ void keep_to_residues(Confidences& confidences, const Structure& structure, cons
   }
   auto kept = confidences.pae.begin();
   for (const Residue& row : structure.residues) {
-    for (const Residue& column : structure.residues)
+    for (const Residue& column : structure.residues) {
       *kept++ = confidences.pae[row.token * confidences.size + column.token];
+    }
   }
   confidences.pae.resize(size * size);
   confidences.size = size;
@@ -69,6 +70,7 @@ FoldModel read_model(const ModelFiles& files, double pae_cutoff, Backend& backen
   Confidences& confidences = model.confidences;
   for (const fs::path& file : files.confidences) read_confidences(file, confidences);
   keep_to_residues(confidences, structure, files);
+  model.is_ranked = files.rank || confidences.ranking_score;
 
   for (const Residue& residue : structure.residues) model.mean_plddt += residue.plddt;
   model.mean_plddt /= static_cast<double>(structure.residues.size());

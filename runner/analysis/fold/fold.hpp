@@ -12,6 +12,7 @@ struct FoldModel {
   fs::path file;
   Structure structure;      // without its atoms
   Confidences confidences;  // with a PAE by residue, shrunk to the size of a picture
+  bool is_ranked = false;   // by the program that made it
   double mean_plddt = 0;
   std::optional<double> mean_pae;
   std::vector<PointPair> contacts;  // residues of different chains

@@ -54,8 +54,9 @@ void score_contacts(Interface& interface, const std::vector<PointPair>& contacts
     if (!pae.empty()) placed += tm_term(pae[i * structure.residues.size() + j], 10) / count;
   }
   double plddt = 0;
-  for (const std::size_t i : residues)
+  for (const std::size_t i : residues) {
     plddt += structure.residues[i].side_plddt / static_cast<double>(residues.size());
+  }
   interface.pdockq = 0.724 / (1 + std::exp(-0.052 * (plddt * std::log10(count) - 152.611))) + 0.018;
   if (!pae.empty()) interface.pdockq2 = 1.31 / (1 + std::exp(-0.075 * (plddt * placed - 84.733))) + 0.005;
 }

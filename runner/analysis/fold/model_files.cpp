@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
+#include "analysis/formats/gzip.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/pattern.hpp"
@@ -40,7 +42,7 @@ struct Ranking {
 
 void read_ranking_debug(const fs::path& file, Ranking& ranking) {
   try {
-    const Json json = Json::parse(read_file(file));
+    const Json json = Json::parse(read_unpacked(file));
     ranking.order = json.at("order").get<Strings>();
     for (const std::string& name : ranking.order) {
       Confidences& scores = ranking.scores[name];
@@ -57,13 +59,13 @@ void read_ranking_debug(const fs::path& file, Ranking& ranking) {
 
 // It has more digits than the summaries. The model beside it, which has no name here, is the best.
 void read_ranking_scores(const fs::path& file, Ranking& ranking) {
-  for_each_line(file, [&](std::string_view line) {
+  for (const std::string& line : words(read_unpacked(file))) {
     const Strings cells = split(line, ',');
     const auto score = parse_number(cells.back());
-    if (cells.size() != 3 || !score) return;
+    if (cells.size() != 3 || !score) continue;
     ranking.scores["seed-" + cells[0] + "_sample-" + cells[1]].ranking_score = score;
     ranking.scores[""].ranking_score = std::max(ranking.scores[""].ranking_score, score);
-  });
+  }
 }
 
 struct Naming {
@@ -138,8 +140,9 @@ std::vector<ModelFiles> models_in(const fs::path& folder) {
   const std::vector<fs::path> entries = entries_of(folder);
   Ranking ranking;
   for (const fs::path& entry : entries) {
-    if (entry.filename() == "ranking_debug.json") read_ranking_debug(entry, ranking);
-    if (entry.string().ends_with("ranking_scores.csv")) read_ranking_scores(entry, ranking);
+    const std::string name = entry.extension() == ".gz" ? entry.stem() : entry.filename();
+    if (name == "ranking_debug.json") read_ranking_debug(entry, ranking);
+    if (name.ends_with("ranking_scores.csv")) read_ranking_scores(entry, ranking);
   }
   std::vector<ModelFiles> models;
   for (const fs::path& entry : entries) {
@@ -165,6 +168,17 @@ std::vector<ModelFiles> without_strays(std::vector<ModelFiles> models) {
   return models;
 }
 
+// ColabFold writes all the jobs of a batch into one folder.
+std::string job_of(const ModelFiles& model) {
+  return contains(model.name, "_rank_") ? model.name.substr(0, model.name.rfind("_rank_")) : "";
+}
+
+[[noreturn]] void reject_several(const fs::path& folder, std::size_t count, const fs::path& one) {
+  fail(Fault::usage,
+       folder.string() + ": it holds " + count_of(static_cast<std::int64_t>(count), "prediction"),
+       "name one, such as " + one.string());
+}
+
 ModelFiles model_of(const fs::path& file) {
   require_file(file);
   const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
@@ -181,19 +195,27 @@ ModelFiles model_of(const fs::path& file) {
 }  // namespace
 
 std::vector<ModelFiles> find_models(const fs::path& path) {
+  if (!is_present(path)) {
+    std::vector<ModelFiles> of_job = models_in(absolute_path(path).parent_path());
+    std::erase_if(of_job, [&](const ModelFiles& model) {
+      return job_of(model).empty() || job_of(model) != path.filename();
+    });
+    if (!of_job.empty()) return of_job;
+  }
   if (!fs::is_directory(path)) return {model_of(path)};
   require_folder(path);
-  std::vector<ModelFiles> models = models_in(path);
-  if (!models.empty()) return without_strays(std::move(models));
+  std::vector<ModelFiles> models = without_strays(models_in(path));
+  std::set<std::string> jobs;
+  for (const ModelFiles& model : models) jobs.insert(job_of(model));
+  jobs.erase("");
+  if (jobs.size() > 1) reject_several(path, jobs.size(), path / *jobs.begin());
+  if (!models.empty()) return models;
   Strings folders;
   for (const fs::path& entry : entries_of(path)) {
     if (!models_in(entry).empty()) folders.push_back(entry);
   }
   if (folders.empty()) fail(Fault::usage, path.string() + ": no model is in it", layouts_hint);
-  if (folders.size() > 1) {
-    fail(Fault::usage, path.string() + ": it holds " + count_of(std::ssize(folders), "prediction"),
-         "name one, such as " + folders.front());
-  }
+  if (folders.size() > 1) reject_several(path, folders.size(), folders.front());
   return find_models(folders.front());
 }
 

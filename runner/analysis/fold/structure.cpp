@@ -1,9 +1,8 @@
 #include "analysis/fold/structure.hpp"
 
-#include <gemmi/cif.hpp>
-#include <gemmi/mmcif.hpp>
 #include <gemmi/pdb.hpp>
 
+#include "analysis/fold/mmcif.hpp"
 #include "analysis/formats/gzip.hpp"
 #include "support/error.hpp"
 
@@ -19,12 +18,12 @@ const Strings amino_acids{"ALA", "ARG", "ASN", "ASP", "CYS", "GLN", "GLU", "GLY"
 }
 
 gemmi::Structure parse(const std::string& text, bool is_cif) {
-  if (!text.ends_with('\n') && !trim(text).ends_with("END") && !trim(text).ends_with('#')) {
-    reject("empty, or cut short");
+  const std::string_view last_line = trim(text).substr(trim(text).rfind('\n') + 1);
+  if (is_cif ? !text.ends_with('\n') && last_line != "#" : !last_line.starts_with("END")) {
+    reject(is_cif ? "empty, or cut short" : "empty, or cut short: its last line is not END");
   }
   try {
-    return is_cif ? gemmi::make_structure(gemmi::cif::read_memory(text.data(), text.size(), "line"))
-                  : gemmi::read_pdb_string(text, "");
+    return is_cif ? parse_mmcif(text) : gemmi::read_pdb_string(text, "");
   } catch (const std::exception& error) {
     reject("damaged: " + printable(error.what()));
   }
@@ -33,8 +32,9 @@ gemmi::Structure parse(const std::string& text, bool is_cif) {
 Vec3 position_of(const gemmi::Atom& atom) {
   const Vec3 position{static_cast<float>(atom.pos.x), static_cast<float>(atom.pos.y),
                       static_cast<float>(atom.pos.z)};
-  if (!(squared(position) < 1e12F))
+  if (!(squared(position) < 1e12F)) {
     reject("damaged: atom " + std::to_string(atom.serial) + " has no position");
+  }
   return position;
 }
 

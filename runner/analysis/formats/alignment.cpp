@@ -111,7 +111,7 @@ class Reader {
   void drop_insertions() {
     const auto is_insertion = [](char c) { return is_small(c) || c == '.'; };
     const auto is_as_long = [&](const std::string& row) { return row.size() == rows_.front().size(); };
-    if (std::ranges::all_of(rows_, is_as_long)) return;
+    if (std::ranges::all_of(rows_, is_as_long) || std::ranges::none_of(rows_.front(), is_capital)) return;
     for (std::string& row : rows_) std::erase_if(row, is_insertion);
   }
 

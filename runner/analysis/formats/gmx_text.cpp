@@ -97,8 +97,9 @@ Topology read_gmx_dump(const fs::path& file) {
 std::vector<IndexGroup> read_index_groups(const fs::path& file) {
   std::vector<IndexGroup> groups;
   for_each_line(file, [&](std::string_view line) {
-    if (line.starts_with('['))
+    if (line.starts_with('[')) {
       return groups.push_back({std::string(trim(line.substr(1, line.rfind(']') - 1)))});
+    }
     for (const std::string& word : words(line)) {
       if (groups.empty()) reject(line);
       groups.back().atoms.push_back(number<std::uint32_t>(word) - 1);

@@ -169,8 +169,9 @@ const Node* state_of(const Node& call) {
   };
   if (call.kind != Kind::call) return nullptr;
   for (const Node* holder : {&call, static_cast<const Node*>(call.items[1])}) {
-    if (const auto found = std::ranges::find_if(holder->items, is_state); found != holder->items.end())
+    if (const auto found = std::ranges::find_if(holder->items, is_state); found != holder->items.end()) {
       return *found;
+    }
   }
   return nullptr;
 }

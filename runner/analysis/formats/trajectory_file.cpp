@@ -22,7 +22,10 @@ void read_plain(Xdr xdr, std::uint64_t real_size, std::span<Vec3> positions) {
 }  // namespace
 
 TrajectoryFile::TrajectoryFile(const fs::path& path, std::string name)
-    : file_(path, O_RDONLY), name_(std::move(name)), size_(fs::file_size(path)) {}
+    : file_(path, O_RDONLY),
+      name_(std::move(name)),
+      size_(fs::file_size(path)),
+      written_(find_blank_tail()) {}
 
 std::string_view TrajectoryFile::bytes_at(std::uint64_t offset, std::uint64_t count,
                                           std::string& buffer) const {
@@ -39,18 +42,22 @@ std::string_view TrajectoryFile::bytes_at(std::uint64_t offset, std::uint64_t co
 }
 
 // A node that dies can leave a file at its new length, with zeros for what it never wrote.
-bool TrajectoryFile::is_blank_from(std::uint64_t offset) const {
+std::uint64_t TrajectoryFile::find_blank_tail() const {
   std::string buffer;
-  for (std::uint64_t count = 4; offset < size_; offset += count, count = 1U << 20U) {
-    if (bytes_at(offset, count, buffer).find_first_not_of('\0') != std::string_view::npos) return false;
+  for (std::uint64_t end = size_; end > 0;) {
+    const std::uint64_t start = end - std::min<std::uint64_t>(end, 1U << 14U);
+    const std::size_t last = bytes_at(start, end - start, buffer).find_last_not_of('\0');
+    if (last != std::string_view::npos) return start + last + 1;
+    end = start;
   }
-  return true;
+  return 0;
 }
 
 std::optional<Frame> TrajectoryFile::frame_at(std::uint64_t offset, const Frame& previous) const {
+  if (offset >= written_) return std::nullopt;
   std::string buffer;
-  const std::string_view head = bytes_at(offset, FrameHeader::most_bytes, buffer);
-  if (!starts_a_frame(head) && is_blank_from(offset)) return std::nullopt;
+  const std::string_view head =
+      bytes_at(offset, std::min<std::uint64_t>(FrameHeader::most_bytes, written_ - offset), buffer);
   const auto place = [&] {
     return previous.number == 0
                ? name_ + ": frame 1"
@@ -58,6 +65,9 @@ std::optional<Frame> TrajectoryFile::frame_at(std::uint64_t offset, const Frame&
   };
   const auto header = at_place(place, [&] { return parse_frame_header(head); });
   if (!header || header->bytes > size_ - offset) return std::nullopt;
+  // Positions may end in a few zeros of their own: in a file that ends with them, as many as one atom has.
+  const std::uint64_t own_zeros = offset + header->bytes == size_ ? 24 : 8;
+  if (offset + header->positions_at + header->positions_bytes > written_ + own_zeros) return std::nullopt;
   return Frame{previous.number + 1, offset, *header};
 }
 

@@ -45,12 +45,13 @@ class TrajectoryFile {
 
  private:
   [[nodiscard]] std::optional<Frame> frame_at(std::uint64_t offset, const Frame& previous) const;
-  [[nodiscard]] bool is_blank_from(std::uint64_t offset) const;
+  [[nodiscard]] std::uint64_t find_blank_tail() const;
   std::string_view bytes_at(std::uint64_t offset, std::uint64_t count, std::string& buffer) const;
 
   File file_;
   std::string name_;
   std::uint64_t size_;
+  std::uint64_t written_;  // all after it is zeros
 };
 
 }  // namespace molrun

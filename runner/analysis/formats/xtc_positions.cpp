@@ -78,7 +78,11 @@ class Digits {
             static_cast<std::uint32_t>(xyz - xy * ranges_[2])};
   }
 
-  [[nodiscard]] std::uint32_t middle() const { return ranges_[0] / 2; }
+  [[gnu::always_inline]] Triple read_offset(Bits& bits, Triple from) const {
+    const Triple offset = read(bits);
+    for (std::size_t axis = 0; axis < 3; ++axis) from[axis] += offset[axis] - ranges_[0] / 2;
+    return from;
+  }
 
  private:
   [[nodiscard]] Triple read_slowly(Bits bits) const {
@@ -174,8 +178,7 @@ void unpack_positions(const FrameHeader& frame, std::string_view bytes, std::siz
     if (run > 0) {
       const Digits& digits = small_digits(small_bits);
       for (std::size_t i = 0; i < run; ++i) {
-        const Triple offset = digits.read(bits);
-        for (std::size_t axis = 0; axis < 3; ++axis) point[axis] += offset[axis] - digits.middle();
+        point = digits.read_offset(bits, point);
         positions[done + (i > 0 ? i + 1 : 0)] = lattice.position(point);
       }
     }

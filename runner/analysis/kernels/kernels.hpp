@@ -37,7 +37,7 @@ struct PointPair {
   std::uint32_t first = 0;
   std::uint32_t second = 0;
 
-  auto operator<=>(const PointPair&) const = default;
+  auto operator<=>(const PointPair&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // Structures of the same atoms, one after another. Each is centred, and each atom is scaled by the root of

@@ -51,8 +51,9 @@ std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& 
   std::string_view rest = output.out;
   wire::transfer(
       [&](void* to, std::size_t bytes) {
-        if (bytes > rest.size())
+        if (bytes > rest.size()) {
           fail(Fault::machine, bridge.string() + " is not this molrun's", "install molrun again");
+        }
         std::memcpy(to, rest.data(), bytes);
         rest.remove_prefix(bytes);
       },

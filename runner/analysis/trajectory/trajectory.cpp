@@ -136,8 +136,9 @@ class Pass {
 
   static bool take(FrameWalk& walk, std::size_t batch, std::vector<Frame>& frames) {
     frames.clear();
-    for (std::optional<Frame> frame; frames.size() < batch && (frame = walk.next());)
+    for (std::optional<Frame> frame; frames.size() < batch && (frame = walk.next());) {
       frames.push_back(*frame);
+    }
     return !frames.empty();
   }
 
@@ -171,8 +172,9 @@ class Pass {
     if (total_.rdf) total_.rdf->absorb(tally.rdf.value());
     move_structures(tally.ensemble, total_.ensemble);
     total_.scattered += std::exchange(tally.scattered, 0);
-    if (job_.progress)
+    if (job_.progress) {
       job_.progress(static_cast<double>(worker.frames.back().end()) / static_cast<double>(file_.size()));
+    }
   }
 
   void warn_of_scattering() {

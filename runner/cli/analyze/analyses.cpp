@@ -96,7 +96,7 @@ int analyze_command(const Strings& args, const World& world) {
   return 0;
 }
 
-void check_analysis(const Strings& args) {
+void check_analysis(const Strings& args, bool has_gpu) {
   if (is_one_of("--help", args) || is_one_of("-h", args) || is_one_of("--", args)) {
     fail(Fault::usage, "an analysis takes no --help and no -- here", "leave it out");
   }
@@ -106,7 +106,9 @@ void check_analysis(const Strings& args) {
     fail(Fault::usage, kind.name + " cannot be a step", "read the log with 'metrics'");
   }
   const Arguments arguments = kind.read(rest).arguments;
-  read_backend(arguments);
+  if (read_backend(arguments).choice == DeviceChoice::hip && !has_gpu) {
+    fail(Fault::usage, "--device hip: the step has no GPU", "give the recipe gpus: 1, or the run --gpus 1");
+  }
   if (arguments.all("out").size() > 1) {
     fail(Fault::usage, "an analysis writes to the folder that has its step's name", "leave out --out");
   }

@@ -35,6 +35,6 @@ std::optional<std::int64_t> read_count(const Arguments& arguments, const std::st
                                        std::int64_t most);
 
 // Fails on what is wrong with a command line for `molrun analyze`, so that no run finds it out at its end.
-void check_analysis(const Strings& args);
+void check_analysis(const Strings& args, bool has_gpu);
 
 }  // namespace molrun

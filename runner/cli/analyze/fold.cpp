@@ -35,8 +35,9 @@ Conclusions find(const Arguments& arguments, double pae_cutoff, Backend& backend
   const fs::path path = arguments.operands[0];
   std::vector<ModelFiles> files = find_models(path);
   if (arguments.has("pae")) {
-    if (files.size() > 1)
+    if (files.size() > 1) {
       fail(Fault::usage, "--pae is for one model, and there are several", "name its structure file");
+    }
     files[0].confidences = {arguments.last("pae")};
   }
   const std::vector<FoldModel> models = analyze_fold(files, pae_cutoff, backend);

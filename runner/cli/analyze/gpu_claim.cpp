@@ -27,6 +27,12 @@ fs::path GpuClaim::take() {
   const std::string named = variable(world_.environment, "MOLRUN_GPU_MODULE");
   fs::path module =
       named.empty() ? own_library(is_amd ? "molrun-hip.so" : "molrun-cuda.so") : absolute_path(named);
+  // HIP ends the process if it has no code for the GPU.
+  if (const std::string& gfx = equipment.wish.candidates[0].gfx;
+      is_amd && named.empty() && is_present(module) && !is_one_of(gfx, words(MOLRUN_GPU_TARGETS))) {
+    fail(Fault::machine, "the GPU's kernels were built for " MOLRUN_GPU_TARGETS ", and not for " + gfx,
+         "use --device cpu, or build molrun with -DMOLRUN_GPU_TARGETS=" + gfx + " and a hipcc that knows it");
+  }
   // A step sees only GPUs that it already holds.
   if (world_.environment.contains(step_variable) || !is_present(module)) return module;
 
@@ -40,8 +46,9 @@ fs::path GpuClaim::take() {
     fail(Fault::machine, "every GPU is in use");
   }
   for (const std::string& name : visibility_variables()) ::unsetenv(name.c_str());
-  for (const auto& [name, value] : showing_only(lease_->grant().gpus))
+  for (const auto& [name, value] : showing_only(lease_->grant().gpus)) {
     ::setenv(name.c_str(), value.c_str(), 1);
+  }
   return module;
 }
 

@@ -83,6 +83,8 @@ TrajectoryJob read_job(const Arguments& arguments) {
   if (arguments.flag("no-whole")) job.mending = Mending::none;
   if (job.frames.begin > job.frames.end) fail(Fault::usage, "--begin is after --end", "swap them");
   require_use(arguments, {"rdf-ref", "rmax", "bin"}, job.rdf.has_value(), "add --rdf SELECTION");
+  require_use(arguments, {"select"}, job.rmsd || job.rmsf || job.gyration || job.matrix,
+              "for the atoms around which to count, use --rdf-ref");
   require_use(arguments, {"cluster-cutoff"}, job.matrix, "add --rmsd-matrix");
   require_use(arguments, {"fit"}, job.rmsd || job.rmsf, "add --rmsd or --rmsf");
   require_use(arguments, {"join"}, job.mending != Mending::none, "leave out --no-whole");
@@ -94,7 +96,7 @@ Topology select_atoms(TrajectoryJob& job, const Arguments& arguments, const Worl
   const auto text = [&](const std::string& option, const std::string& fallback) {
     const std::string given = arguments.last(option);
     // The syntax would take C-alpha for a subtraction.
-    const bool is_odd_name = Pattern(R"([\w&!]*[-+&!.][-+&!.\w]*)", Pattern::Use::match).matches(given);
+    const bool is_odd_name = Pattern(R"(^\w*[-+&!.*'][-+&!.*'\w]*$)", Pattern::Use::match).matches(given);
     return !arguments.has(option) ? fallback : is_odd_name ? "group \"" + given + '"' : given;
   };
   std::multimap<std::string, AtomList*> wanted;
@@ -102,9 +104,10 @@ Topology select_atoms(TrajectoryJob& job, const Arguments& arguments, const Worl
     wanted = {{text("select", "Backbone"), &job.atoms},
               {text("fit", text("select", "Backbone")), &job.fitted}};
   }
-  if (job.rdf)
+  if (job.rdf) {
     wanted.insert(
         {{text("rdf", ""), &job.rdf->atoms}, {text("rdf-ref", text("rdf", "")), &job.rdf->centres}});
+  }
   TopologyQuery query{arguments.last("topology"), arguments.last("index"), keys_of(wanted)};
   query.selections.erase(std::unique(query.selections.begin(), query.selections.end()),
                          query.selections.end());
@@ -144,6 +147,10 @@ TrajectoryResult analyze_in_sight(const Topology& topology, const TrajectoryFile
 Conclusions find(TrajectoryJob job, const Arguments& arguments, Backend& backend, const World& world) {
   const TrajectoryFile file = open_trajectory(arguments.last("trajectory"), world);
   const Topology topology = select_atoms(job, arguments, world);
+  if ((job.rmsd || job.rmsf) && job.fitted.size() < 3) {
+    fail(Fault::usage, "a fit takes at least three atoms, and has " + std::to_string(job.fitted.size()),
+         "name more with --fit, such as Backbone");
+  }
   if (job.matrix) job.free_bytes = usable_bytes();
   const auto result =
       std::make_shared<const TrajectoryResult>(analyze_in_sight(topology, file, job, backend));

@@ -12,8 +12,9 @@ TextSource xvg_file(XvgHead head, std::function<void(const RowVisitor&)> rows) {
         "# Written by molrun {}\n@    title \"{}\"\n@    xaxis  label \"{}\"\n@    yaxis  label "
         "\"{}\"\n@TYPE xy\n",
         MOLRUN_VERSION, head.title, head.x_label, head.y_label);
-    for (std::size_t i = 0; i < head.legends.size(); ++i)
+    for (std::size_t i = 0; i < head.legends.size(); ++i) {
       text += fmt::format("@ s{} legend \"{}\"\n", i, head.legends[i]);
+    }
     rows([&](double x, std::span<const double> y) {
       fmt::format_to(std::back_inserter(text), "{:>12} {:11.7f}\n", static_cast<float>(x), fmt::join(y, " "));
       if (text.size() > 1U << 16U) write(std::exchange(text, {}));

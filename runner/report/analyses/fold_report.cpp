@@ -28,8 +28,9 @@ std::optional<double> best_ipsae(const FoldModel& model) {
 Table abridged(Table table) {
   table.rows.resize(std::min(table.rows.size(), most_shown));
   for (auto column = std::ssize(table.header); column-- > 0;) {
-    if (std::ranges::any_of(table.rows, [&](const Strings& row) { return !row.begin()[column].empty(); }))
+    if (std::ranges::any_of(table.rows, [&](const Strings& row) { return !row.begin()[column].empty(); })) {
       continue;
+    }
     table.header.erase(table.header.begin() + column);
     for (Strings& row : table.rows) row.erase(row.begin() + column);
   }
@@ -82,8 +83,9 @@ void add_residue_tables(const Models& models, AnalysisReport& report) {
       return cells;
     };
     for (std::size_t i = 0; i < residues.size(); ++i) plddts.rows.push_back(row({i}, residues[i].plddt));
-    for (const auto [i, j] : model.contacts)
+    for (const auto [i, j] : model.contacts) {
       contacts.rows.push_back(row({i, j}, std::sqrt(squared(residues[i].side - residues[j].side))));
+    }
     ++rank;
   }
   report.files.insert({{"plddt.csv", render_csv(plddts)}, {"contacts.csv", render_csv(contacts)}});
@@ -167,6 +169,11 @@ AnalysisReport fold_report(const Models& models) {
   if (const auto lacking = std::ranges::count(models, std::optional<double>(), &FoldModel::mean_pae);
       lacking > 0) {
     overview.note += fmt::format(" No PAE was found for {}.", count_of(lacking, "model"));
+  }
+  if (models.size() > 1 && !std::ranges::all_of(models, &FoldModel::is_ranked)) {
+    overview.note +=
+        " The program's own ranking is missing: the order is by ipTM and pTM if all have them, or else by "
+        "pLDDT.";
   }
   report.document.sections = {overview};
   if (!best.interfaces.empty()) {

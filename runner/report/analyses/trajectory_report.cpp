@@ -68,8 +68,9 @@ class Reporter {
     report_.metrics = {{"frames", frames}};
     report_.document.headline =
         fmt::format("{}, from {} to {} ps", count_of(frames, "frame"), ps(first.value()), ps(last));
-    if (!result_.warnings.empty())
-      report_.document.sections.push_back({.title = "Warnings", .note = join(result_.warnings, "\n")});
+    if (!result_.warnings.empty()) {
+      report_.document.sections.push_back({.title = "Warnings", .code = join(result_.warnings, "\n")});
+    }
   }
 
   // `columns` picks a frame's values, and the first of them is plotted: the extremes of each stretch of
@@ -144,8 +145,9 @@ class Reporter {
 
   void add_rdf(const Rdf& rdf) {
     Series series{.y = rdf.values()};
-    for (std::size_t i = 0; i < series.y.size(); ++i)
+    for (std::size_t i = 0; i < series.y.size(); ++i) {
       series.x.push_back(static_cast<double>(i) * rdf.job().bin);
+    }
     report_.files["rdf.xvg"] = xvg_of({"Radial distribution", "r (nm)", "g(r)"}, series);
     const std::size_t peak = index_of_highest(series.y);
     report_.metrics.insert({{"rdf_peak", series.y[peak]}, {"rdf_peak_at", series.x[peak]}});

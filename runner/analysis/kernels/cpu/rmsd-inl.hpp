@@ -13,8 +13,9 @@ class RmsdStrip {
     for (std::size_t column = 0; column < width; ++column) {
       const std::size_t j = std::min(first + column, end_ - 1);
       float* panel = &panels_[column / lanes * lanes * 3 * offsets.atoms + column % lanes];
-      for (std::size_t at = 0; at < 3 * offsets.atoms; ++at)
+      for (std::size_t at = 0; at < 3 * offsets.atoms; ++at) {
         panel[at * lanes] = offsets.of(j)[at % 3 * offsets.atoms + at / 3];
+      }
       for (std::size_t k = 0; k < 9; ++k) column_terms_[k][column] = offsets.column_term(j, k);
       squares_[column] = offsets.squares(j);
       lengths_[column] = offsets.length(j);
@@ -39,8 +40,9 @@ class RmsdStrip {
         std::copy_n(&rmsds[i - top][from - first_], end_ - from, &matrix[i * size + from]);
       }
       for (std::size_t j = first_; j < end_; ++j) {
-        for (std::size_t i = top; i < std::min(bottom, j); ++i)
+        for (std::size_t i = top; i < std::min(bottom, j); ++i) {
           matrix[j * size + i] = rmsds[i - top][j - first_];
+        }
       }
     }
   }
@@ -59,8 +61,9 @@ class RmsdStrip {
     const hn::ScalableTag<float> d;
     const std::size_t atoms = offsets_.atoms;
     std::array<const float*, 3 * height> rows;
-    for (std::size_t k = 0; k < rows.size(); ++k)
+    for (std::size_t k = 0; k < rows.size(); ++k) {
       rows[k] = offsets_.of(std::min(top + row + k / 3, end_ - 1)) + k % 3 * atoms;
+    }
     std::array<hn::Vec<decltype(d)>, 9 * height> sums;
     sums.fill(hn::Zero(d));
     const float* panel = &panels_[3 * (column * atoms + start * lanes)];
@@ -69,15 +72,17 @@ class RmsdStrip {
          ++atom, panel += 3 * lanes) {
       const std::array others{hn::Load(d, panel), hn::Load(d, panel + lanes), hn::Load(d, panel + 2 * lanes)};
 #pragma GCC unroll 27
-      for (std::size_t k = 0; k < sums.size(); ++k)
+      for (std::size_t k = 0; k < sums.size(); ++k) {
         sums[k] = hn::MulAdd(hn::Set(d, rows[k / 3][atom]), others[k % 3], sums[k]);
+      }
     }
 #pragma GCC unroll 27
     for (std::size_t k = 0; k < sums.size(); ++k) {
       HWY_ALIGN std::array<float, lanes> part;
       hn::Store(sums[k], d, part.data());
-      for (std::size_t lane = 0; lane < lanes; ++lane)
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
         covariances_[row + k / 9][k % 9][column + lane] += part[lane];
+      }
     }
   }
 

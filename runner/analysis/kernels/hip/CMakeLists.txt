@@ -32,7 +32,7 @@ if(HIPCC AND MOLRUN_GPU_TARGETS)
 endif()
 
 if(NVCC)
-  gpu_module(molrun-cuda ${NVCC} -arch=sm_80 -gencode=arch=compute_90,code=sm_90 -Xcompiler=-fPIC
+  gpu_module(molrun-cuda ${NVCC} -arch=all-major -Xcompiler=-fPIC
              -I${CMAKE_CURRENT_SOURCE_DIR}/cuda -x cu)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/molrun-cuda.so DESTINATION lib/molrun OPTIONAL)
 endif()

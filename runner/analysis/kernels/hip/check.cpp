@@ -33,8 +33,9 @@ void check(const fs::path& module) {
 
 int main(int argc, char** argv) {
   try {
-    if (argc != 2)
+    if (argc != 2) {
       molrun::fail(molrun::Fault::usage, "name a module", "as in: molrun-gpu-check build/molrun-hip.so");
+    }
     molrun::check(std::filesystem::absolute(argv[1]));
   } catch (const molrun::Error& error) {
     std::fprintf(stderr, "error: %s\n  hint: %s\n", error.what(), error.problem().hint.c_str());

@@ -1,0 +1,12 @@
+#include "analysis/fold/mmcif.hpp"
+
+#include <gemmi/cif.hpp>
+#include <gemmi/mmcif.hpp>
+
+namespace molrun {
+
+gemmi::Structure parse_mmcif(const std::string& text) {
+  return gemmi::make_structure(gemmi::cif::read_memory(text.data(), text.size(), "line"));
+}
+
+}  // namespace molrun
