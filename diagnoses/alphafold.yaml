@@ -64,7 +64,7 @@ signatures:
     source: https://github.com/google-deepmind/alphafold/issues/340
 
   jax-on-cpu:
-    pattern: 'No GPU/TPU found'
+    pattern: 'No GPU/TPU found|JAX does not see the GPU'
     cause: JAX found no GPU, and went on with the CPU, on which a prediction takes days
     fix: ask for one with --gpus 1; molrun doctor checks that GPUs reach a container
     example: 'WARNING: No GPU/TPU found, falling back to CPU.'

@@ -7,6 +7,7 @@ rocm: 6.3.1
 runtime: docker
 datasets:
   alphafold: /stor/scratch/AlphaFold
+  alphafold-default: /stor/scratch/AlphaFold/data.4
   gromacs: /stor/scratch/GROMACS
 image_scripts:
   alphafold: /stor/scratch/AlphaFold/run_*rocm.sh

@@ -28,12 +28,13 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
     node.reject("an image is either pulled or built", "give one of 'reference' and 'containerfile'");
   }
   append(keys, built ? Strings{"containerfile", "base", "conda"} : Strings{"reference", "bootstrap"});
-  append(keys, {"rocm", "targets", "unconfirmed"});
+  append(keys, {"version", "rocm", "targets", "unconfirmed"});
   node.allow_keys(keys);
   image.reference = node.text("reference");
   image.bootstrap = node.text("bootstrap");
   image.base = node.text("base");
   image.conda = node.texts("conda");
+  image.version = read_version(node, "version");
   image.rocm = read_version(node, "rocm");
   image.targets = read_targets(node, "targets");
   image.unconfirmed = read_targets(node, "unconfirmed");

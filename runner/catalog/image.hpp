@@ -27,7 +27,8 @@ struct Image {
   std::string base;  // the image that the Containerfile receives as its argument BASE
   Strings conda;     // packages that its context gets, in conda/
   Environment build_args;
-  fs::path file;  // .sqsh or .sif
+  fs::path file;        // .sqsh or .sif
+  std::string version;  // of the program in it
   std::string rocm;
   Strings targets;
   Strings unconfirmed;  // targets that it is only thought to have

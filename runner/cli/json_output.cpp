@@ -138,6 +138,7 @@ std::string image_json(const Catalog& catalog, const std::string& name) {
                 {"containerfile", or_null(image.containerfile)},
                 {"base", or_null(image.base)},
                 {"conda", image.conda},
+                {"version", or_null(image.version)},
                 {"rocm", or_null(image.rocm)},
                 {"targets", image.targets},
                 {"unconfirmed", image.unconfirmed},

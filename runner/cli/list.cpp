@@ -81,6 +81,12 @@ int list_command(const Strings& args, const World& world) {
   if (is_one_of(what, {"images", "datasets"})) {
     table = with_holdings(table, read_holdings(kinds.at(what), arguments, world));
   }
+  for (const auto& [name, kind] : world.workloads) {
+    if (what != "datasets" || !kind.list_datasets) continue;
+    for (const Strings& row : kind.list_datasets(read_site(arguments, world).datasets)) {
+      table.rows.push_back({row.at(0), "", row.at(1), row.at(2)});
+    }
+  }
   print(json ? table_json(what, table) : table.rows.empty() ? "no " + what + " yet\n" : render_table(table));
   return 0;
 }

@@ -42,9 +42,10 @@ std::optional<std::string> find_recipe_argument(const Strings& args, const std::
 }
 
 // A recipe's parameter wins over an option of the same name.
-void add_recipe(Usage& usage, const std::string& command, const Recipe& recipe) {
+void add_recipe(Usage& usage, const std::string& command, const Recipe& recipe,
+                const std::string& of_workload) {
   std::vector<Option> options;
-  std::string operands;
+  std::string operands = of_workload.empty() ? "" : " " + of_workload;
   for (const Param& param : recipe.params) {
     options.push_back(option_for(param));
     if (param.positional) operands += fmt::format(fmt::runtime(param.required ? " {}" : " [{}]"), param.name);
@@ -59,6 +60,7 @@ void add_recipe(Usage& usage, const std::string& command, const Recipe& recipe) 
   if (recipe.takes_args) usage.unknown_option_hint = "if it is your program's, put -- before it";
   usage.most_operands =
       1 + static_cast<std::size_t>(std::ranges::count_if(recipe.params, &Param::positional));
+  if (!of_workload.empty()) usage.most_operands = SIZE_MAX;
   if (!recipe.summary.empty()) usage.description = recipe.summary;
   if (!recipe.examples.empty()) usage.examples = recipe.examples;
 }
@@ -164,9 +166,14 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
     fail(Fault::usage, "no recipe given", "usage: " + usage.synopsis + "; molrun list shows the recipes");
   }
   Recipe recipe = world.catalog.recipe(*recipe_name);
-  add_recipe(usage, command, recipe);
+  const WorkloadKind kind =
+      world.workloads.contains(recipe.uses) ? world.workloads.at(recipe.uses) : WorkloadKind{};
+  recipe.takes_args |= !kind.operands.empty();
+  add_recipe(usage, command, recipe, kind.operands);
 
   Arguments arguments = parse_arguments(usage, args);
+  const Strings operands(arguments.operands.begin() + 1, arguments.operands.end());
+  if (kind.read_operands) arguments.operands.resize(1);
   const auto params = take_params(arguments, recipe);
   std::vector<Axis> sweep;
   for (const std::string& text : arguments.all("sweep")) sweep.push_back(parse_axis(text));
@@ -176,6 +183,7 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
   request.image = read_image(arguments.last("image"), world);
   request.args = arguments.passed_on;
   request.sweep = sweep;
+  if (kind.read_operands) kind.read_operands(operands, request);
   request.command_line = without_display_options(args, recipe);
   request.directory = fs::current_path();
   take_allocation(request, recipe, world.environment);

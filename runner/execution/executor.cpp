@@ -93,6 +93,7 @@ class Executor {
     plan_ = make_plan(task_);
     parts_ = parts_of(task_, plan_);
     record_plan(task_, plan_, session_.record);
+    if (!plan_.problems.empty()) throw Error(Fault::machine, plan_.problems.front());
   }
 
   StepRecord& record_of(const Step& step) { return *find_named(session_.record.steps, step.name); }
@@ -215,6 +216,10 @@ class Executor {
     run_.set_aside(order.log);
     order.writes.merge(files_claimed_by(step, run_.path()));
     for (const fs::path& output : step.outputs) make_folders((run_.path() / output).parent_path());
+    for (const auto& [file, content] : step.files) write_file(run_.path() / file, content);
+    for (const Mount& mount : step.mounts) {
+      if (!mount.read_only) make_sealed(mount.source);
+    }
     order.basis = basis_of(step, plan_, task_, session_.record);
     order.started = timestamp();
 

@@ -46,8 +46,8 @@ MOLRUN_JSON(RecipeRecord, name, summary, text)
 MOLRUN_JSON(ImageRecord, name, variant, reference, id)
 MOLRUN_JSON(OutputRecord, digest, modified, edits)
 MOLRUN_JSON(Waiting, place, text)
-MOLRUN_JSON(Axis, name, values)
-MOLRUN_JSON(Request, recipe, params, args, site, runtime, scheduler, image, cpus, gpus, nodes,
+MOLRUN_JSON(Axis, name, values, items)
+MOLRUN_JSON(Request, recipe, params, args, item, site, runtime, scheduler, image, cpus, gpus, nodes,
             allow_busy_gpus, rocm, venv, binds, env, slurm, sweep, parent, command_line, directory, images,
             environments, site_gpu, site_rocm, leases, site_file, datasets, cluster, storage, store, trusted,
             shared)

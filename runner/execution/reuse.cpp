@@ -20,6 +20,7 @@ std::string digest_of_definition(const Step& step, const Task& task) {
   for (const Environment* env : {&step.command.env, &task.request.env}) {
     for (const auto& [name, value] : *env) append(parts, {name, value});
   }
+  for (const auto& [file, content] : step.files) append(parts, {file, content});
   for (std::string& part : parts) part = without_folder(part, task.facts.folder);
   append(parts, {step.cpus_asked, step.network ? "network" : "", std::to_string(step.gpus),
                  std::to_string(step.nodes), std::to_string(step.ranks)});

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "plan/cluster_fit.hpp"
 #include "plan/recipe_steps.hpp"
@@ -94,7 +95,7 @@ std::vector<Mount> mounts_of(const Task& task) {
   return mounts;
 }
 
-void check_visibility(const Task& task, std::vector<Problem>& problems) {
+void check_visibility(const Task& task, const Plan& plan, std::vector<Problem>& problems) {
   const Equipment& equipment = task.equipment;
   const auto require_seen = [&](const fs::path& path, const std::string& fix) {
     if (const auto problem = why_unseen(path, fix, task.request, equipment.wish.root)) {
@@ -108,6 +109,11 @@ void check_visibility(const Task& task, std::vector<Problem>& problems) {
       require_seen(mount.source, "move it to shared storage");
     }
   }
+  std::set<fs::path> of_steps;
+  for (const Step& step : plan.steps) {
+    for (const Mount& mount : step.mounts) of_steps.insert(mount.source);
+  }
+  for (const fs::path& path : of_steps) require_seen(path, "name a place on shared storage instead");
   if (!equipment.image_file.empty()) {
     require_seen(equipment.image_file, "keep images on shared storage, with 'store'");
   }
@@ -122,7 +128,9 @@ Plan make_plan(const Task& task) {
                             .facts = task.facts,
                             .cpus = cpus_of(task),
                             .gpus = task.equipment.wish.gpus,
-                            .nodes = task.request.nodes.value_or(1)};
+                            .nodes = task.request.nodes.value_or(1),
+                            .item = task.request.item,
+                            .args = task.request.args};
   Plan plan{plan_recipe_steps(task.recipe, task.request, context), context.cpus, context.gpus, context.nodes};
   if (task.workload) task.workload(context, plan);
   require_one_writer(plan, task.recipe);
@@ -161,6 +169,10 @@ Launch launch_of(const Task& task, const Step& step) {
                 .mounts = mounts_of(task),
                 .spread = {step.nodes, step.ranks, cpus_of(task)},
                 .network = step.network};
+  for (const Mount& mount : step.mounts) {
+    std::erase_if(launch.mounts, [&](const Mount& other) { return other.target == mount.target; });
+    launch.mounts.push_back(mount);
+  }
   Environment& env = launch.command.env;  // the first to set a variable wins
   env.insert(step.command.env.begin(), step.command.env.end());
   if (is_parallel(launch.spread)) {
@@ -200,9 +212,10 @@ Command full_command(const Task& task, const Step& step) {
 
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
   std::vector<Problem> problems = task.equipment.problems;
+  problems.insert(problems.end(), plan.problems.begin(), plan.problems.end());
   if (task.equipment.is_remote) {
     // Away from the cluster, the paths would be others.
-    if (has_slurm(own_environment())) check_visibility(task, problems);
+    if (has_slurm(own_environment())) check_visibility(task, plan, problems);
     if (task.equipment.image.empty()) return problems;  // a node's programs are not the login node's
   }
   for (const Step& step : plan.steps) {

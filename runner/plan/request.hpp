@@ -15,12 +15,14 @@ namespace molrun {
 struct Axis {
   std::string name;
   Strings values;
+  Strings items;  // in a batch, one for each value
 };
 
 struct Request {
   fs::path recipe;
   std::map<std::string, std::string> params;  // as typed, except that paths are absolute
   Strings args;                               // what followed --
+  std::string item;                           // what a workload has made of its operands
   std::string site;
   std::string runtime;
   std::string scheduler;

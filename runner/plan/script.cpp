@@ -36,6 +36,12 @@ std::string step_text(const Task& task, const Step& step) {
   if (is_deferred(step)) {
     text += shell_comment("A guess: molrun would settle this command with " + step.waits_for + ".");
   }
+  for (const auto& [file, content] : step.files) {
+    text += shell_line({{"printf", "%s", content}}) + " >" + shell_quote(file.string()) + "\n";
+  }
+  for (const Mount& mount : step.mounts) {
+    if (!mount.read_only) text += line({"mkdir", "-p", "--", mount.source});
+  }
   for (const fs::path& output : step.outputs) {
     if (output.has_parent_path()) text += line({"mkdir", "-p", "--", output.parent_path()});
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "catalog/recipe.hpp"
+#include "catalog/site.hpp"
 #include "support/command.hpp"
 
 namespace molrun {
@@ -48,6 +49,8 @@ struct Step {
   bool mpi = false;
   bool network = false;
   double grace_seconds = default_grace_seconds;  // from SIGTERM to SIGKILL
+  std::map<fs::path, std::string> files;         // that are written for it before it starts
+  std::vector<Mount> mounts;                     // besides the run's; a writable folder is made if need be
   std::vector<fs::path> outputs;
   std::vector<MetricRule> metrics;
   std::vector<TableRule> tables;

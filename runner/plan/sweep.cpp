@@ -60,6 +60,24 @@ void complete_axis(Axis& axis, const Recipe& recipe, const Strings& datasets) {
   }
 }
 
+// Visits each axis with the index of its value.
+template <typename Visit>
+void locate(const Request& request, int point, const Visit& visit) {
+  auto rest = static_cast<std::size_t>(point);
+  for (auto axis = request.sweep.rbegin(); axis != request.sweep.rend(); ++axis) {
+    visit(*axis, rest % axis->values.size());
+    rest /= axis->values.size();
+  }
+}
+
+std::string item_at(const Request& request, int point) {
+  std::string item = request.item;
+  locate(request, point, [&](const Axis& axis, std::size_t index) {
+    if (!axis.items.empty()) item = axis.items.at(index);
+  });
+  return item;
+}
+
 }  // namespace
 
 Axis parse_axis(const std::string& text) {
@@ -91,11 +109,8 @@ int count_points(const Request& request) {
 
 std::map<std::string, std::string> values_at(const Request& request, int point) {
   std::map<std::string, std::string> values;
-  auto rest = static_cast<std::size_t>(point);
-  for (auto axis = request.sweep.rbegin(); axis != request.sweep.rend(); ++axis) {
-    values[axis->name] = axis->values[rest % axis->values.size()];
-    rest /= axis->values.size();
-  }
+  locate(request, point,
+         [&](const Axis& axis, std::size_t index) { values[axis.name] = axis.values[index]; });
   return values;
 }
 
@@ -107,6 +122,8 @@ Request at_point(Request request, const Recipe& recipe, int point) {
       request.*find_named(resources(), name)->count = std::stoi(text);
     }
   }
+  if (is_batch(request) && request.gpus > 1) request.gpus = 1;  // the others are for other points
+  request.item = item_at(request, point);
   request.sweep.clear();
   return request;
 }
@@ -134,6 +151,7 @@ void plan_points(const Task& sweep, const World& world,
       for (const auto& [name, text] : values) {
         if (find_named(task.recipe.params, name) != nullptr) task.request.params[name] = text;
       }
+      task.request.item = item_at(sweep.asked, point);
       complete_params(task.request, task.recipe, datasets);
       task.facts.folder = folder;
       task.facts.inputs = locate_inputs(task.request, task.recipe, folder, world);

@@ -1,6 +1,7 @@
 // A sweep is one run for each combination of its axes' values. Those are its points.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "plan/plan.hpp"
@@ -12,6 +13,11 @@ Axis parse_axis(const std::string& text);
 
 // Checks the axes against the recipe, and makes their paths absolute.
 void complete_sweep(Request& request, const Recipe& recipe, const Strings& datasets);
+
+// A sweep over a workload's items. They are no timings, and so may run side by side, each on one GPU.
+inline bool is_batch(const Request& request) {
+  return std::ranges::any_of(request.sweep, [](const Axis& axis) { return !axis.items.empty(); });
+}
 
 int count_points(const Request& request);  // 0 without a sweep
 

@@ -8,7 +8,7 @@
 namespace molrun {
 namespace {
 
-Workload find_workload(const Recipe& recipe, const Workloads& workloads) {
+WorkloadKind find_workload(const Recipe& recipe, const Workloads& workloads) {
   if (recipe.uses.empty()) return {};
   if (!workloads.contains(recipe.uses)) {
     fail(Fault::usage, fmt::format("{}: 'uses' names no workload: '{}'", recipe.source.string(), recipe.uses),
@@ -28,14 +28,16 @@ Task survey(Request request, Recipe recipe, const fs::path& folder, const World&
   if (!request.gpus) request.gpus = recipe.gpus;
   complete_params(request, recipe, datasets);
   for (auto& [name, text] : asked.params) text = request.params.at(name);  // paths are now absolute
+  const WorkloadKind kind = find_workload(recipe, world.workloads);
   Task task{.asked = std::move(asked),
-            .workload = find_workload(recipe, world.workloads),
+            .workload = kind.plan,
             .equipment = choose_equipment(request, world, gpus_elsewhere)};
   task.facts = {.folder = folder,
                 .machine = machine_for(request, task.equipment),
                 .inputs = locate_inputs(request, recipe, folder, world)};
   task.request = std::move(request);
   task.recipe = std::move(recipe);
+  if (kind.survey) task.workload = kind.survey(task, world.environment);
   return task;
 }
 

@@ -9,6 +9,7 @@
 #include "plan/facts.hpp"
 #include "plan/step.hpp"
 #include "report/document.hpp"
+#include "support/error.hpp"
 
 namespace molrun {
 
@@ -17,7 +18,8 @@ struct Work {
   Values metrics;
   std::string headline;  // the result in one line
   std::vector<Section> sections;
-  Strings notes;  // why the plan is as it is
+  Strings notes;                  // why the plan is as it is
+  std::vector<Problem> problems;  // what this machine lacks for it
 };
 
 struct WorkContext {
@@ -27,11 +29,33 @@ struct WorkContext {
   int cpus;
   int gpus = 0;  // like the CPUs, of each node
   int nodes = 1;
+  std::string_view item;  // what the workload made of the command line's operands
+  Strings args;           // what followed --
 };
 
 // Adds to the work that the recipe's own steps make. It is called again whenever a step has succeeded,
 // and must be a pure function: it starts nothing and touches no file.
 using Workload = std::function<void(const WorkContext&, Work&)>;
-using Workloads = std::map<std::string, Workload>;
+
+struct Request;
+struct Task;
+
+// Each part may be missing. Unlike the planning itself, these may read files.
+struct WorkloadKind {
+  Workload plan;
+
+  // Instead of `plan`: looks at what planning has to know, and may add to the equipment's warnings.
+  std::function<Workload(Task&, const Environment&)> survey;
+
+  // With these, the recipe takes any number of operands, and arguments after --. The function gives the
+  // request its item, or a sweep over several.
+  std::string operands;
+  std::function<void(const Strings&, Request&)> read_operands;
+
+  // Name, place and summary of those that it finds among a site's.
+  std::function<std::vector<Strings>(const std::map<std::string, fs::path>&)> list_datasets;
+};
+
+using Workloads = std::map<std::string, WorkloadKind>;
 
 }  // namespace molrun

@@ -24,9 +24,10 @@ struct Section {
   std::string note;
   Table table;
   std::vector<Bar> bars;
-  std::string unit;  // of the bars
-  std::string code;  // shown exactly as it is
-  Strings pictures;  // SVG or PNG files, from the folder of the page
+  std::string unit;       // of the bars
+  std::string code;       // shown exactly as it is
+  std::string structure;  // a PDB or mmCIF file with pLDDTs, for a 3D view; from the folder of the page
+  Strings pictures;       // SVG or PNG files, from the folder of the page
 };
 
 struct Document {

@@ -8,6 +8,6 @@ namespace molrun {
 
 MOLRUN_JSON(Table, header, rows)
 MOLRUN_JSON(Bar, label, value)
-MOLRUN_JSON(Section, title, note, table, bars, unit, code, pictures)
+MOLRUN_JSON(Section, title, note, table, bars, unit, code, structure, pictures)
 
 }  // namespace molrun

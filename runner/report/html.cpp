@@ -7,7 +7,9 @@
 
 #include "embedded/page_css.hpp"
 #include "embedded/page_html.hpp"
+#include "embedded/page_js.hpp"
 #include "report/png.hpp"
+#include "support/places.hpp"
 
 namespace molrun {
 namespace {
@@ -45,12 +47,18 @@ Data chart_data(const Section& section) {
   return Object{{"bars", bars}};
 }
 
+std::optional<std::string> read_inside(const fs::path& folder, const fs::path& file) {
+  if (file.empty() || !is_within((folder / file).lexically_normal(), folder.lexically_normal())) {
+    return std::nullopt;
+  }
+  return read_if_readable(folder / file);
+}
+
 // As images, in which no script runs, whoever wrote them.
 List pictures_data(const Section& section, const fs::path& folder) {
   List pictures;
   for (const fs::path file : section.pictures) {
-    if (!is_within((folder / file).lexically_normal(), folder.lexically_normal())) continue;
-    if (const auto content = read_if_readable(folder / file)) {
+    if (const auto content = read_inside(folder, file)) {
       pictures.emplace_back(
           Object{{"name", printable(file.stem().string())},
                  {"source", data_url(file.extension() == ".svg" ? "image/svg+xml" : "image/png", *content)}});
@@ -63,16 +71,22 @@ List pictures_data(const Section& section, const fs::path& folder) {
 
 std::string render_html(const Document& document, const fs::path& folder) {
   List sections;
+  std::optional<std::string> viewer;
   for (const Section& section : document.sections) {
+    const auto structure = read_inside(folder, section.structure);
+    if (structure && !viewer) viewer = read_if_readable(own_library("3Dmol-min.js"));
     sections.emplace_back(Object{{"title", printable(section.title)},
                                  {"note", text_or_false(section.note)},
                                  {"table", table_data(section.table)},
                                  {"chart", chart_data(section)},
+                                 {"structure", structure && viewer ? Data(*structure) : Data(false)},
                                  {"pictures", pictures_data(section, folder)},
                                  {"code", text_or_false(section.code)}});
   }
   return kainjow::mustache::mustache(embedded::page_html)
       .render(Object{{"style", embedded::page_css},
+                     {"script", embedded::page_js},
+                     {"viewer", viewer ? Data(*viewer) : Data(false)},
                      {"title", printable(document.title)},
                      {"subtitle", printable(document.subtitle)},
                      {"status", text_or_false(document.status)},

@@ -6,7 +6,7 @@
 namespace molrun {
 
 // One after another, on this machine. Fails if any of them does.
-void run_points(const Task& task, Session& session, const World& world);
+void run_points(Task& task, Session& session, const World& world);
 
 // The request and the recipe of one point.
 std::pair<Request, Recipe> point_request(const Record& sweep, int point);

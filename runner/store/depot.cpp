@@ -22,12 +22,6 @@ Strings owners_of(const Depot& depot) {
   return owners;
 }
 
-void make_sealed(const fs::path& folder) {
-  if (is_present(folder)) return;
-  make_folders(folder);
-  seal(folder);
-}
-
 }  // namespace
 
 std::vector<fs::path> Depot::folders(const std::string& kind) const {
@@ -68,9 +62,15 @@ fs::path Depot::make_destination(const std::string& kind) const {
   fs::path folder = destination(kind);
   // As /tmp is, so that every user can have a folder in it and none can remove another's.
   if (folder != own / kind && ::mkdir(shared.c_str(), 0777) == 0) ::chmod(shared.c_str(), 01777);
-  make_sealed(folder.parent_path());
   make_sealed(folder);
   return folder;
+}
+
+void make_sealed(const fs::path& folder) {
+  if (is_present(folder)) return;
+  make_sealed(folder.parent_path());
+  make_folders(folder);
+  seal(folder);
 }
 
 void seal(const fs::path& path) {

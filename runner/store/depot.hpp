@@ -27,4 +27,7 @@ struct Depot {
 // Takes from others the right to change it, and all in it, so that they can trust it.
 void seal(const fs::path& path);
 
+// Makes what is missing of an absolute path, sealed.
+void make_sealed(const fs::path& folder);
+
 }  // namespace molrun

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "plan/workload.hpp"
+#include "workloads/alphafold/alphafold.hpp"
 #include "workloads/gromacs/bench.hpp"
 
 namespace molrun {
 
-inline Workloads built_in_workloads() { return {{"gromacs-bench", plan_gromacs_bench}}; }
+inline Workloads built_in_workloads() {
+  return {{"alphafold", alphafold_workload()}, {"gromacs-bench", {.plan = plan_gromacs_bench}}};
+}
 
 }  // namespace molrun

@@ -35,7 +35,7 @@ TEST_F(Planning, AStepIsDeferredUntilItsFactIsKnown) {
 }
 
 TEST_F(Planning, AWorkloadAddsStepsAsItLearns) {
-  workloads["fan-out"] = [](const WorkContext& context, Work& work) {
+  workloads["fan-out"].plan = [](const WorkContext& context, Work& work) {
     if (!context.facts.results.contains("count")) return;
     for (int i = 0; i < to_number(context.facts.results.at("count").at("n")); ++i) {
       work.steps.push_back({.name = std::to_string(i)});

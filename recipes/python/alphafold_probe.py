@@ -1,0 +1,36 @@
+"""Finds run_alphafold.py, and tells its release by its flags. Importing it would take half a minute."""
+import re
+import shutil
+import sys
+from pathlib import Path
+
+PLACES = ["/app/alphafold", "/home/alphafold", "/opt/alphafold", "/alphafold"]
+PROGRAMS = ["jackhmmer", "hhblits", "hhsearch", "hmmsearch", "hmmbuild", "kalign"]
+
+# The flag that each release brought, the newest first.
+RELEASES = {
+    "models_to_relax": "2.3.2",
+    "uniref30_database_path": "2.3.0",
+    "num_multimer_predictions_per_model": "2.2",
+    "use_gpu_relax": "2.1.2",
+    "model_preset": "2.1.0",
+}
+
+
+def main() -> None:
+    usual = [f"{place}/run_alphafold.py" for place in PLACES] + [shutil.which("run_alphafold.py") or ""]
+    script = next((Path(path) for path in sys.argv[1:] or usual if Path(path).is_file()), None)
+    if script is None:
+        sys.exit("error: run_alphafold.py was not found; give its path in the image with --script")
+    flags = set(re.findall(r"""['"](\w+)['"]""", script.read_text(encoding="utf-8")))
+    release = next((name for flag, name in RELEASES.items() if flag in flags), None)
+    if release is None:
+        sys.exit(f"error: {script} is not of AlphaFold 2.1 or later; name another --image")
+    missing = [program for program in PROGRAMS if not shutil.which(program)]
+    if missing:
+        sys.exit(f"error: AlphaFold needs {', '.join(missing)} on PATH; set that with --env")
+    print(f"script: {script}\nrelease: {release}")
+
+
+if __name__ == "__main__":
+    main()

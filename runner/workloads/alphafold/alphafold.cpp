@@ -1,0 +1,305 @@
+#include "workloads/alphafold/alphafold.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "plan/task.hpp"
+#include "support/places.hpp"
+#include "workloads/alphafold/commands.hpp"
+#include "workloads/alphafold/reading.hpp"
+#include "workloads/alphafold/targets.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr const char* probe_step = "release";  // the recipe's own
+constexpr const char* searches_file = "searches.json";
+
+// What planning needs to know of the machine.
+struct Surroundings {
+  std::vector<DatabaseFolder> folders;
+  std::string where_sought;
+  std::string declared_release;  // by the image's entry in the catalog
+  fs::path cache;
+  std::vector<fs::path> other_caches;
+  bool is_cache_shared = false;
+  bool has_nvidia = false;
+};
+
+std::string text_in(const Values& values, const std::string& name) {
+  if (values.contains(name)) return to_text(values.at(name));
+  fail(Fault::usage, "the workload alphafold needs '" + name + "' from its recipe",
+       "see: molrun show alphafold");
+}
+
+class Planner {
+ public:
+  Planner(const Surroundings& around, const WorkContext& context, Work& work)
+      : around_(around),
+        context_(context),
+        work_(work),
+        prediction_{.chains = split(context.item, ':'), .release = AlphaFoldRelease("")} {}
+
+  void plan() {
+    read_params();
+    choose_release_and_databases();
+    fit_to_release();
+    add_search();
+    add_prediction();
+    work_.metrics = {{"residues", std::ssize(context_.item) + 1 - std::ssize(prediction_.chains)}};
+    if (!results().contains("scores") ||
+        !std::ranges::all_of(coverages_, [&](const auto& step) { return results().contains(step); })) {
+      return;
+    }
+    double least_neff = HUGE_VAL;
+    for (const std::string& step : coverages_) {
+      least_neff = std::min(least_neff, to_number(results().at(step).at("neff")).value_or(0));
+    }
+    add_reading(results().at("scores"), least_neff, work_);
+  }
+
+ private:
+  [[nodiscard]] const Results& results() const { return context_.facts.results; }
+  [[nodiscard]] std::string param(const std::string& name) const { return text_in(context_.params, name); }
+  [[nodiscard]] bool is_probed() const { return results().contains(probe_step); }
+
+  void read_params() {
+    const bool is_complex = prediction_.chains.size() > 1;
+    Presets& presets = prediction_.presets = {param("model_preset"), param("db_preset") == "reduced_dbs"};
+    if (presets.model == "auto") presets.model = is_complex ? "multimer" : "monomer_ptm";
+    if (is_complex && !presets.is_multimer()) {
+      fail(Fault::usage,
+           fmt::format("--model-preset {} takes one chain, and {} has {}", presets.model, param("target"),
+                       prediction_.chains.size()),
+           "leave the option out for a complex, or add --each to predict each record by itself");
+    }
+    prediction_.template_date = param("max_template_date");
+    static const Pattern date(R"(\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))", Pattern::Use::match);
+    if (prediction_.template_date.size() != 10 || !date.matches(prediction_.template_date)) {
+      fail(Fault::usage, "--max-template-date cannot be '" + prediction_.template_date + "'",
+           "write it as 2021-09-30");
+    }
+    prediction_.seed = std::stoll(param("seed"));
+    prediction_.per_model = presets.is_multimer() ? std::stoll(param("predictions")) : 1;
+    prediction_.relax = contains(context_.item, "X") ? "none" : param("relax");
+    prediction_.relaxes_on_gpu = around_.has_nvidia && context_.gpus > 0;
+  }
+
+  // Until the image has told its release, any that some folder suits will do.
+  void choose_release_and_databases() {
+    const std::string known =
+        is_probed() ? text_in(results().at(probe_step), "alphafold_release") : around_.declared_release;
+    const auto releases = known.empty() ? alphafold_generations() : std::vector{AlphaFoldRelease(known)};
+    Strings defects;
+    for (const AlphaFoldRelease& release : releases) {
+      for (const DatabaseFolder& folder : around_.folders) {
+        const std::string defect = take(folder, release);
+        if (defect.empty()) {
+          work_.notes.push_back(fmt::format("AlphaFold {}{} uses the databases in {}", release.name(),
+                                            known.empty() ? ", if that is the image's," : "",
+                                            folder.path.string()));
+          if (!defects.empty()) work_.notes.push_back("others were passed over: " + defects.front());
+          return;
+        }
+        if (&release == &releases.front()) defects.push_back(defect);
+      }
+    }
+    take(around_.folders.empty()
+             ? inspect_databases(around_.where_sought.empty() ? "/databases" : around_.where_sought)
+             : around_.folders.front(),
+         releases.front());
+    const Presets& presets = prediction_.presets;
+    work_.problems.push_back(
+        defects.empty()
+            ? Problem{"AlphaFold's databases are not " +
+                          (around_.where_sought.empty() ? "known here" : "in " + around_.where_sought),
+                      "name their folder with --databases, or as the dataset 'alphafold' in the site's "
+                      "profile"}
+            : Problem{fmt::format("no databases suit {} with {} in AlphaFold {}: {}", presets.model,
+                                  param("db_preset"), releases.front().name(), join(defects, "; ")),
+                      "'molrun list datasets' says what each folder is good for; choose with --databases, "
+                      "--db-preset or --image"});
+  }
+
+  std::string take(const DatabaseFolder& folder, const AlphaFoldRelease& release) {
+    prediction_.release = release;
+    prediction_.data_folder = folder.path;
+    prediction_.databases = choose_databases(folder, prediction_.presets, release);
+    return defect_of(prediction_.databases);
+  }
+
+  void fit_to_release() {
+    const AlphaFoldRelease& release = prediction_.release;
+    if (!release.repeats_predictions()) prediction_.per_model = 1;
+    if (prediction_.relax == "none" && !release.can_skip_relaxation()) {
+      fail(Fault::usage,
+           "AlphaFold " + release.name() + " always relaxes, which --relax none or an X rules out",
+           "use an image of 2.1.2 or later");
+    }
+    if (prediction_.relax == "best" && !release.can_relax_best()) {
+      work_.notes.push_back("AlphaFold " + release.name() +
+                            " relaxes every model or none; --relax none saves that time");
+    }
+    work_.notes.push_back(fmt::format("{}: {} of {}", param("target"),
+                                      count_of(5 * prediction_.per_model, "prediction"),
+                                      prediction_.presets.model));
+  }
+
+  [[nodiscard]] Step step_in_image(const std::string& name, const std::string& script) const {
+    Step step{.name = name,
+              .command = {{param("python"), "-B", recipe_folder(context_.facts.folder) / "python" / script}},
+              .inputs = {placeholder::recipe_dir},
+              .mounts = {{prediction_.data_folder, prediction_.data_folder, true}},
+              .waits_for = is_probed() ? "" : "the image's release of AlphaFold"};
+    for (const auto& [role, database] : prediction_.databases) {
+      for (const fs::path& path : database.beyond) step.mounts.push_back({path, path, true});
+    }
+    return step;
+  }
+
+  void add_analysis(const std::string& name, const std::string& summary, const Strings& args,
+                    const std::string& after) {
+    make_analysis(work_.steps.emplace_back(
+        Step{.name = name, .summary = summary, .command = {args}, .needs = {after}}));
+  }
+
+  void add_search() {
+    Step step = step_in_image("search", "alphafold_search.py");
+    step.summary = "Search the databases side by side, unless the cache has the alignments";
+    append(step.command.argv, {searches_file, "--cache", around_.cache});
+    if (around_.is_cache_shared) step.command.argv.emplace_back("--shared");
+    step.mounts.push_back({around_.cache, around_.cache, false});
+    for (const fs::path& other : around_.other_caches) {
+      append(step.command.argv, {"--also", other});
+      step.mounts.push_back({other, other, true});
+    }
+    step.needs = {probe_step};
+    step.cpus = context_.cpus;
+    step.files = {{searches_file, searches_of(prediction_)}, {fasta_file, fasta_of(prediction_)}};
+    step.outputs = {alignments_folder};
+    step.metrics = {{"searched", Pattern(R"(^searched (\d+))")}};
+    work_.steps.push_back(step);
+    for (const auto& [letter, folder] : alignment_folders(prediction_)) {
+      // Small letters are numbered, for file systems that do not tell them from capitals.
+      const std::size_t index = chain_letters.find(letter);
+      coverages_.push_back("coverage-" + (index < 26 ? std::string{letter} : std::to_string(index + 1)));
+      add_analysis(coverages_.back(), fmt::format("Measure the alignment of chain {}", letter),
+                   {"msa", folder / "uniref90_hits.sto"}, "search");
+    }
+  }
+
+  void add_prediction() {
+    Step step = step_in_image("predict", "alphafold_predict.py");
+    step.gpus = std::min(context_.gpus, 1);
+    step.summary = "Make " + count_of(5 * prediction_.per_model, "prediction");
+    append(step.command.argv,
+           {step.gpus > 0 ? "gpu" : "cpu",
+            is_probed() ? text_in(results().at(probe_step), "alphafold_script") : "run_alphafold.py"});
+    const Strings flags = flags_of(prediction_);
+    for (const std::string& arg : context_.args) {
+      const std::string flag = split(arg, '=').front() + "=";
+      if (std::ranges::none_of(flags, [&](const std::string& own) { return own.starts_with(flag); })) {
+        continue;
+      }
+      fail(Fault::usage, "molrun sets AlphaFold's " + split(arg, '=').front() + " itself",
+           "see its own options: molrun run alphafold --help");
+    }
+    append(step.command.argv, flags);
+    append(step.command.argv, context_.args);
+    // It lets a long sequence spill into the host's memory. On AMD's GPUs it is reported not to help.
+    if (prediction_.relaxes_on_gpu) {
+      step.command.env = {{"TF_FORCE_UNIFIED_MEMORY", "1"}, {"XLA_PYTHON_CLIENT_MEM_FRACTION", "4.0"}};
+    }
+    step.needs = {"search"};
+    step.files = {{fasta_file, fasta_of(prediction_)}};
+    step.outputs = {prediction_folder};
+    work_.steps.push_back(step);
+    add_analysis("scores", "Rank the models, and score them", {"fold", prediction_folder}, "predict");
+  }
+
+  const Surroundings& around_;
+  const WorkContext& context_;
+  Work& work_;
+  Prediction prediction_;
+  Strings coverages_;  // the steps' names
+};
+
+// The memory that is needed grows with the square of the length. As a rule of thumb, 16 GiB hold 1,400
+// residues.
+void warn_of_length(Task& task) {
+  const auto& gpus = task.equipment.wish.candidates;
+  if (gpus.empty() || !gpus.front().vram_bytes) return;
+  const auto most =
+      static_cast<std::size_t>(350 * std::sqrt(static_cast<double>(*gpus.front().vram_bytes) / (1U << 30U)));
+  const Axis* batch = find_named(task.asked.sweep, "target");
+  const auto count = std::ranges::count_if(batch != nullptr ? batch->items : Strings{task.request.item},
+                                           [&](const std::string& item) { return item.size() > most; });
+  if (count == 0) return;
+  task.equipment.warnings.push_back(fmt::format(
+      "{} of over {} residues may not fit the GPU's {}; predict the domains apart, or use a larger GPU",
+      count_of(count, "target"), most, gibibytes(*gpus.front().vram_bytes)));
+}
+
+Workload survey_alphafold(Task& task, const Environment& environment) {
+  const Request& request = task.request;
+  if (request.item.empty()) {
+    fail(Fault::usage, "there is nothing to predict", "name a FASTA file after the recipe");
+  }
+  const auto of_site = [&](const std::string& name) {
+    return request.datasets.contains(name) ? request.datasets.at(name).string() : "";
+  };
+  const std::string wanted = variable(request.params, "databases");
+  const std::string shared =
+      request.params.contains("msa_cache") ? request.params.at("msa_cache") : of_site("alphafold-msas");
+  const Depot depot{shared, request.storage.empty() ? user_places(environment).cache : cache_folder(request),
+                    request.trusted};
+  const auto& gpus = task.equipment.wish.candidates;
+  Surroundings around{
+      .folders = survey_databases(wanted, request.datasets),
+      .where_sought = wanted.starts_with('/') ? wanted : of_site("alphafold"),
+      .declared_release = task.equipment.image.empty() ? "" : task.equipment.image.front().image.version,
+      .cache = depot.destination("msas"),
+      .other_caches = depot.folders("msas"),
+      .has_nvidia = !gpus.empty() && gpus.front().vendor == Vendor::nvidia};
+  around.is_cache_shared = !shared.empty() && is_within(around.cache, shared);
+  std::erase_if(around.other_caches,
+                [&](const fs::path& other) { return other == around.cache || !is_present(other); });
+  warn_of_length(task);
+  if (const Axis* batch = find_named(task.asked.sweep, "target")) {
+    const std::int64_t per_model = parse_integer(variable(request.params, "predictions")).value_or(1);
+    const auto complexes =
+        std::ranges::count_if(batch->items, [](const std::string& item) { return contains(item, ":"); });
+    task.equipment.notes.push_back(
+        fmt::format("the batch has {}, which take {}", count_of(std::ssize(batch->items), "target"),
+                    count_of(5 * (std::ssize(batch->items) + complexes * (per_model - 1)), "prediction")));
+  } else if (request.gpus > 1) {
+    task.equipment.warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
+  }
+  return [around](const WorkContext& context, Work& work) { Planner(around, context, work).plan(); };
+}
+
+void read_operands(const Strings& operands, Request& request) {
+  // Jobs, and a later resume, start in other folders.
+  for (const std::string name : {"databases", "msa_cache"}) {
+    if (!request.params.contains(name)) continue;
+    std::string& text = request.params[name];
+    if (name == "msa_cache" || contains(text, "/") ||
+        (is_present(text) && !request.datasets.contains("alphafold"))) {
+      text = absolute_path(text);
+    }
+  }
+  read_targets(operands, request);
+}
+
+}  // namespace
+
+WorkloadKind alphafold_workload() {
+  return {.survey = survey_alphafold,
+          .operands = "FASTA...",
+          .read_operands = read_operands,
+          .list_datasets = list_databases};
+}
+
+}  // namespace molrun

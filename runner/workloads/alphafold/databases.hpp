@@ -1,0 +1,46 @@
+// AlphaFold's databases and parameters. A folder's number says nothing of its layout, so its files are looked
+// at.
+#pragma once
+
+#include <map>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "workloads/alphafold/release.hpp"
+
+namespace molrun {
+
+// A file, a folder, or the prefix of an HH-suite database.
+struct Database {
+  fs::path path;
+  std::string identity;          // of its files' names, sizes and times
+  std::vector<fs::path> beyond;  // where its links lead out of the folder
+  std::string defect;            // empty if it is all there, and readable
+};
+
+struct DatabaseFolder {
+  std::string name;
+  fs::path path;
+  std::map<std::string, std::vector<Database>> by_role;  // the oldest first; never none
+};
+
+// Of those that a prediction needs, by their roles.
+using Databases = std::map<std::string, Database>;
+
+DatabaseFolder inspect_databases(const fs::path& path);
+
+// `wanted` is a path, the name of one below the site's folder, or empty for all that the site has: its
+// default first, and then the newest.
+std::vector<DatabaseFolder> survey_databases(const std::string& wanted,
+                                             const std::map<std::string, fs::path>& of_site);
+
+Databases choose_databases(const DatabaseFolder& folder, const Presets& presets,
+                           const AlphaFoldRelease& release);
+
+// The first thing that is wrong with them; empty if nothing is.
+std::string defect_of(const Databases& databases);
+
+// For `molrun list datasets`.
+std::vector<Strings> list_databases(const std::map<std::string, fs::path>& of_site);
+
+}  // namespace molrun

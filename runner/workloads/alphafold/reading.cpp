@@ -1,0 +1,68 @@
+#include "workloads/alphafold/reading.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "workloads/alphafold/commands.hpp"
+
+namespace molrun {
+namespace {
+
+// The bands of AlphaFold DB.
+const char* reading_of_plddt(double plddt) {
+  if (plddt >= 90) return "very high: backbone and side chains are likely to be right";
+  if (plddt >= 70) return "confident: the backbone is likely to be right";
+  if (plddt >= 50) return "low: trust only the parts that are blue in the 3D view, or above 70 in the plot";
+  return "very low: the model says little, and much of the protein may be disordered";
+}
+
+// Those of the AlphaFold Server.
+const char* reading_of_iptm(double iptm) {
+  if (iptm > 0.8) return "confident in how the chains meet";
+  if (iptm >= 0.6) return "uncertain: the chains may or may not meet in this way";
+  return "the chains' placement is likely to be wrong; long disordered tails lower it too, so see ipSAE";
+}
+
+}  // namespace
+
+void add_reading(const Values& scores, double least_neff, Work& work) {
+  const auto score = [&](const char* name) {
+    return scores.contains(name) ? to_number(scores.at(name)) : std::nullopt;
+  };
+  Table table{.header = {"score", "value", "reading"}};
+  Strings headline;
+  const auto add = [&](const char* label, const std::string& value, const std::string& reading) {
+    table.rows.push_back({label, value, reading});
+    headline.push_back(label + (" " + value));
+  };
+  const double plddt = score("mean_plddt").value_or(0);
+  add("pLDDT", fmt::format("{:.1f}", plddt), reading_of_plddt(plddt));
+  if (const auto ptm = score("ptm")) {
+    add("pTM", fmt::format("{:.2f}", *ptm),
+        *ptm > 0.5 ? "the overall fold is likely to be right"
+                   : "the overall fold, or how its domains lie, is in doubt");
+  }
+  if (const auto iptm = score("iptm")) add("ipTM", fmt::format("{:.2f}", *iptm), reading_of_iptm(*iptm));
+  if (const auto ipsae = score("ipsae")) {
+    add("ipSAE", fmt::format("{:.2f}", *ipsae),
+        "of the best interface, from its confident residues alone: 0 is no sign of one, and 1 is certainty");
+  }
+  table.rows.push_back({"Neff", fmt::format("{:.0f}", least_neff),
+                        least_neff < 30
+                            ? "UniRef90 has few relatives of a chain, which is when AlphaFold does worst"
+                            : "UniRef90 has relatives enough of every chain"});
+  const std::string best = fmt::format("{}/ranked_0.pdb", prediction_folder);
+  work.headline = join(headline, ", ") + "; the best model is " + best;
+  work.sections.push_back({.title = "Can I trust this model?",
+                           .note = "In the 3D view, pLDDT is dark blue from 90, light blue from 70, yellow "
+                                   "from 50, and orange below.",
+                           .table = table,
+                           .structure = best});
+  for (const char* name : {"mean_plddt", "ptm", "iptm", "ipsae"}) {
+    if (const auto value = score(name)) work.metrics[name] = std::round(*value * 1e4) / 1e4;
+  }
+  work.metrics["neff"] = std::round(least_neff * 10) / 10;
+}
+
+}  // namespace molrun

@@ -1,0 +1,12 @@
+// What a prediction's scores mean, in plain words.
+#pragma once
+
+#include "plan/workload.hpp"
+
+namespace molrun {
+
+// `scores` are the metrics of `analyze fold`, and `least_neff` is that of the chain with the poorest
+// alignment.
+void add_reading(const Values& scores, double least_neff, Work& work);
+
+}  // namespace molrun

@@ -1,0 +1,211 @@
+#include "workloads/alphafold/targets.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "analysis/formats/gzip.hpp"
+#include "support/console.hpp"
+#include "workloads/alphafold/fasta.hpp"
+
+namespace molrun {
+namespace {
+
+using Targets = std::vector<FastaRecord>;
+
+constexpr std::size_t most_targets = 100'000;
+constexpr std::size_t most_changes_told = 10;
+
+std::string stem_of(const fs::path& file) {
+  return printable((file.extension() == ".gz" ? file.stem() : file).stem().string());
+}
+
+std::vector<fs::path> files_in(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  require_folder(path);
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(path)) {
+    const std::string extension =
+        lower_case((file.extension() == ".gz" ? file.stem() : file).extension().string());
+    if (!file.filename().string().starts_with('.') &&
+        is_one_of(extension, {".fasta", ".fa", ".faa", ".fas", ".fsa", ".pep", ".seq"})) {
+      files.push_back(file);
+    }
+  }
+  if (files.empty()) {
+    fail(Fault::usage, path.string() + ": no .fasta, .fa or .faa file is in it", "name the files themselves");
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+// A target for each file, or for each record.
+Targets read_files(const Strings& paths, bool by_record, bool is_surely_protein) {
+  Targets targets;
+  Strings changes;
+  for (const std::string& path : paths) {
+    for (const fs::path& file : files_in(path)) {
+      require_file(file);
+      const Fasta fasta = parse_fasta(read_unpacked(file), file, is_surely_protein);
+      append(changes, fasta.changes);
+      if (!by_record) targets.push_back({stem_of(file)});
+      for (const FastaRecord& record : fasta.records) {
+        if (by_record) targets.push_back({record.name.empty() ? stem_of(file) : record.name});
+        append(targets.back().chains, record.chains);
+      }
+    }
+  }
+  for (std::size_t i = 0; i < std::min(changes.size(), most_changes_told); ++i) warn(changes[i]);
+  if (changes.size() > most_changes_told) {
+    warn(fmt::format("and {} more such changes", changes.size() - most_changes_told));
+  }
+  return targets;
+}
+
+FastaRecord complex_of(const FastaRecord& first, const FastaRecord& second,
+                       std::array<std::int64_t, 2> copies = {1, 1}) {
+  FastaRecord complex;
+  for (const auto& [part, count] : {std::pair(&first, copies[0]), {&second, copies[1]}}) {
+    complex.name +=
+        (complex.name.empty() ? "" : "+") + part->name + (count > 1 ? fmt::format("x{}", count) : "");
+    for (std::int64_t i = 0; i < count; ++i) append(complex.chains, part->chains);
+  }
+  return complex;
+}
+
+// Of A with B and B with A, only the first is kept.
+Targets screen(const Targets& baits, const Targets& candidates) {
+  if (baits.size() * candidates.size() > most_targets) {
+    fail(Fault::usage, fmt::format("--pairs: that makes over {} pairs", most_targets),
+         "split the screen into several");
+  }
+  Targets pairs;
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const FastaRecord& bait : baits) {
+    for (const FastaRecord& candidate : candidates) {
+      const std::string a = bait.name + ">" + join(bait.chains, ":");
+      const std::string b = candidate.name + ">" + join(candidate.chains, ":");
+      if (seen.insert(std::minmax(a, b)).second) pairs.push_back(complex_of(bait, candidate));
+    }
+  }
+  return pairs;
+}
+
+// By its name, or by a part of one such as sp|P69905|HBA_HUMAN.
+const FastaRecord* find_protein(const Targets& proteins, const std::string& name) {
+  const FastaRecord* found = nullptr;
+  for (const FastaRecord& protein : proteins) {
+    if (protein.name != name && !is_one_of(name, split(protein.name, '|'))) continue;
+    if (found != nullptr && found->chains != protein.chains) {
+      fail(Fault::usage, "several sequences are called '" + name + "'", "give each its own name");
+    }
+    found = &protein;
+  }
+  return found;
+}
+
+FastaRecord read_pair(Strings cells, const Targets& proteins) {
+  if (cells.size() < 2 || cells.size() > 4) {
+    fail(Fault::usage, "a line has two names, and may have the copies of each", "write it as: HBA,HBB,2,2");
+  }
+  cells.resize(4);
+  std::array<FastaRecord, 2> parts;
+  std::array<std::int64_t, 2> copies{};
+  for (std::size_t i = 0; i < 2; ++i) {
+    const FastaRecord* protein = find_protein(proteins, cells[i]);
+    if (protein == nullptr) {
+      fail(Fault::usage, "no sequence is called '" + cells[i] + "'",
+           "use the first word of a header in the FASTA files");
+    }
+    parts.at(i) = {cells[i], protein->chains};
+    copies.at(i) = cells[i + 2].empty() ? 1 : parse_integer(cells[i + 2]).value_or(0);
+    if (copies.at(i) < 1 || copies.at(i) > std::ssize(chain_letters)) {
+      fail(Fault::usage, "'" + cells[i + 2] + "' is no number of copies",
+           "give one from 1 to 62, after both names");
+    }
+  }
+  return complex_of(parts[0], parts[1], copies);
+}
+
+// As spreadsheets write it, with commas, semicolons or tabs. A first line that names no protein is a header.
+Targets read_pair_list(const fs::path& file, const Targets& proteins) {
+  require_file(file);
+  Targets pairs;
+  bool may_be_header = true;
+  for (int number = 1; std::string line : split(replace_all(read_file(file), "\xEF\xBB\xBF", ""), '\n')) {
+    std::erase(line, '"');
+    std::ranges::replace_if(
+        line, [](char letter) { return letter == ';' || letter == '\t'; }, ',');
+    Strings cells = split(line, ',');
+    for (std::string& cell : cells) cell = printable(trim(cell));
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    at_place(fmt::format("{}:{}", file.string(), number++), [&] {
+      const auto is_known = [&](const std::string& cell) { return find_protein(proteins, cell) != nullptr; };
+      if (cells.empty() || (std::exchange(may_be_header, false) && std::ranges::none_of(cells, is_known))) {
+        return;
+      }
+      pairs.push_back(read_pair(cells, proteins));
+    });
+  }
+  if (pairs.empty()) {
+    fail(Fault::usage, file.string() + ": it names no pair of the given sequences",
+         "write lines such as: HBA,HBB");
+  }
+  return pairs;
+}
+
+Targets targets_of(const Strings& operands, Request& request) {
+  const auto take = [&](const char* name) {
+    const auto entry = request.params.extract(name);
+    return entry ? std::optional(entry.mapped()) : std::nullopt;
+  };
+  const auto is_set = [&](const char* name) { return parse_bool(take(name).value_or("")).value_or(false); };
+  const auto pairs = take("pairs");
+  const auto pair_list = take("pair_list");
+  const bool is_protein = is_set("protein");
+  if (operands.empty()) {
+    fail(Fault::usage, "there is nothing to predict", "name a FASTA file after the recipe");
+  }
+  if (pairs && pair_list) {
+    fail(Fault::usage, "--pairs and --pair-list both say which pairs", "give one of them");
+  }
+  const Targets given = read_files(operands, is_set("each") || pairs || pair_list, is_protein);
+  if (pairs) return screen(given, read_files({*pairs}, true, is_protein));
+  return pair_list ? read_pair_list(*pair_list, given) : given;
+}
+
+}  // namespace
+
+void read_targets(const Strings& operands, Request& request) {
+  Axis batch{.name = "target"};
+  std::map<std::string, int> uses;
+  Strings unknown;
+  for (const auto& [name, chains] : targets_of(operands, request)) {
+    if (chains.size() > chain_letters.size()) {
+      fail(Fault::usage,
+           fmt::format("{} would be one complex of {} chains, and AlphaFold takes 62", name, chains.size()),
+           "to predict each sequence by itself, add --each");
+    }
+    batch.values.push_back(++uses[name] > 1 ? fmt::format("{} ({})", name, uses[name]) : name);
+    if (contains(batch.items.emplace_back(join(chains, ":")), "X")) unknown.push_back(name);
+  }
+  if (!unknown.empty() && variable(request.params, "relax") != "none") {
+    warn(fmt::format("{}{} will not be relaxed, which an unknown residue (X) makes impossible",
+                     unknown.front(),
+                     unknown.size() > 1 ? fmt::format(" and {} more", unknown.size() - 1) : ""));
+  }
+  if (batch.items.size() == 1) {
+    request.params.emplace(batch.name, batch.values.front());
+    request.item = batch.items.front();
+    return;
+  }
+  if (request.params.contains(batch.name)) {
+    fail(Fault::usage, "--target names one prediction, and these are several", "leave it out");
+  }
+  if (find_named(request.sweep, "predictions") == nullptr) request.params.emplace("predictions", "1");
+  request.sweep.insert(request.sweep.begin(), std::move(batch));
+}
+
+}  // namespace molrun

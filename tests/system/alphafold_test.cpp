@@ -1,0 +1,173 @@
+// The recipe alphafold, with real searches in a real container. Only the network is a stand-in.
+#include "support/json.hpp"
+#include "system/fixture.hpp"
+
+namespace molrun {
+namespace {
+
+const std::string ubiquitin = "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG";
+const std::string protein_g = "MTYKLILNGKTLKGETTTEAVDAATAEKVFKQYANDNGVDGEWTYDDATKTFTVTE";
+const std::string villin = "MLSDEDFKAVFGMTRSAFANLPLWKQQNLKKEKGLF";
+
+class AlphaFold : public InPodman {
+ protected:
+  void SetUp() override {
+    InPodman::SetUp();
+    if (cannot_go_on()) return;
+    env["MOLRUN_PATH"] = source_folder() / "tests/alphafold";
+    for (const auto& [folder, layout] : {std::pair("db/data.2", "old"), {"db/data.4", "new"}}) {
+      ASSERT_TRUE(exits(0, molrun({"exec", "stand-in", "--", "python3", "/app/alphafold/make_databases.py",
+                                   folder, layout, ubiquitin, protein_g, villin})));
+    }
+    write("one.fasta", ">ubiquitin\r\n" + lower_case(ubiquitin) + "*\r\n");
+    write("two.fasta", ">a\n" + ubiquitin + "\n>b\n" + protein_g + ":" + ubiquitin + "\n");
+  }
+
+  static Strings arguments(const std::string& out, const Strings& more) {
+    Strings args{"run",    "alphafold",   "--image", "stand-in", "--runtime",
+                 "podman", "--databases", "./db",    "--out",    out};
+    append(args, more);
+    return args;
+  }
+
+  Output fold(const std::string& out, const Strings& more) { return molrun(arguments(out, more)); }
+
+  StepRecord step_of(const std::string& out, const std::string& name) {
+    const Record record = status(out);
+    return *find_named(record.steps, name);
+  }
+
+  std::int64_t searches_in(const std::string& out) {
+    return std::get<std::int64_t>(step_of(out, "search").metrics.at("searched"));
+  }
+};
+
+TEST_F(AlphaFold, AMonomerIsSearchedForOnceAndOnlyInferenceHoldsTheGpu) {
+  use_gpus(1);
+  const Output output = fold("out", {"one.fasta"});
+  ASSERT_TRUE(exits(0, output));
+  EXPECT_THAT(output.err, HasSubstr("one.fasta:1: the closing * of chain A is left out"));
+  EXPECT_THAT(output.out, HasSubstr("the best model is prediction/ranked_0.pdb"));
+  EXPECT_EQ(read("out/prediction.fasta"), ">A\n" + ubiquitin + "\n");
+  EXPECT_THAT(read("out/msas/bfd_uniref_hits.a3m"), HasSubstr("a relative"));
+  EXPECT_EQ(Json::parse(molrun({"analyze", "msa", "out/msas/mgnify_hits.sto", "--json"}).out)["depth"], 501);
+  for (const StepRecord& step : status().steps) {
+    EXPECT_EQ(step.gpus.size(), step.name == "predict" ? 1U : 0U) << step.name;
+  }
+  EXPECT_THAT(read("out/report.html"),
+              AllOf(HasSubstr("Can I trust this model?"), HasSubstr("confident: the backbone"),
+                    HasSubstr("alt=\"pae-1\""), HasSubstr("alt=\"coverage\"")));
+  EXPECT_EQ(contains(read("out/report.html"), "class=\"structure\""),
+            is_present(build_folder() / "3Dmol-min.js"));
+  EXPECT_EQ(searches_in("out"), 3);
+
+  ASSERT_TRUE(exits(0, fold("again", {"one.fasta", "--seed", "7", "--", "--benchmark"})));
+  EXPECT_EQ(searches_in("again"), 0);
+  EXPECT_EQ(read("again/msas/uniref90_hits.sto"), read("out/msas/uniref90_hits.sto"));
+  ASSERT_TRUE(exits(0, fold("complex", {"two.fasta"})));
+  EXPECT_EQ(searches_in("complex"), 5) << "four for the new chain, and UniProt for the old";
+  EXPECT_TRUE(status("complex").metrics.contains("ipsae"));
+}
+
+TEST_F(AlphaFold, AnOlderReleaseGetsTheOlderLayoutEvenThroughLinks) {
+  fs::rename(path() / "db/data.2/uniclust30", path() / "elsewhere");
+  fs::create_symlink(path() / "elsewhere", path() / "db/data.2/uniclust30");
+  fs::rename(path() / "db/data.2/params/params_model_3_multimer_v2.npz", path() / "weights");
+  fs::create_symlink("../../../weights", path() / "db/data.2/params/params_model_3_multimer_v2.npz");
+  ASSERT_TRUE(exits(0, fold("out", {"two.fasta", "--gpus", "0", "--script",
+                                    "/app/alphafold/run_alphafold_22.py", "--predictions", "2"})));
+  EXPECT_TRUE(is_present(path() / "out/msas/B/bfd_uniclust_hits.a3m"));
+  EXPECT_FALSE(is_present(path() / "out/msas/C")) << "it has the sequence of A";
+  EXPECT_TRUE(is_present(path() / "out/prediction/unrelaxed_model_5_multimer_v2_pred_1.pdb"));
+
+  write("lab/sites/lab.yaml",
+        "format: 1\nname: lab\ndatasets: {alphafold: " + (path() / "db").string() + "}");
+  EXPECT_THAT(molrun({"list", "datasets", "--site", "lab/sites/lab.yaml"}).out,
+              HasSubstr("full_dbs for monomers, multimers of 2.2;"));
+  const Output refusal = fold("other", {"two.fasta", "--gpus", "0", "--databases", "db/data.2"});
+  EXPECT_TRUE(exits(3, refusal));
+  EXPECT_THAT(refusal.err, HasSubstr("params_model_1_multimer_v3.npz is missing"));
+  EXPECT_FALSE(is_present(path() / "other/msas"));
+}
+
+TEST_F(AlphaFold, TheCacheServesNoOtherSequenceNoHalfEntryAndNoOtherDatabase) {
+  const Strings options{"one.fasta", "--gpus", "0", "--db-preset", "reduced_dbs", "--msa-cache", "cache"};
+  ASSERT_TRUE(exits(0, fold("out", options)));
+  std::vector<fs::path> entries = matching_paths(path() / "cache/*/msas/v1/*/*[0-9a-f]");
+  ASSERT_EQ(entries.size(), 3U);
+  write_file(entries[0], replace_all(read_file(entries[0]), "MQIFV", "MQIFW"));
+  write_file(entries[1], read_head(entries[1], fs::file_size(entries[1]) - 4));
+  ASSERT_TRUE(exits(0, fold("damaged", options)));
+  EXPECT_EQ(searches_in("damaged"), 2);
+  write("db/data.4/uniref90/uniref90.fasta",
+        read("db/data.4/uniref90/uniref90.fasta") + ">new\n" + ubiquitin + "\n");
+  ASSERT_TRUE(exits(0, fold("updated", options)));
+  EXPECT_EQ(searches_in("updated"), 1);
+}
+
+TEST_F(AlphaFold, AGpuThatJaxCannotSeeFailsTheRunAndAnXIsNotRelaxed) {
+  use_gpus(1);
+  const Output blind = fold("out", {"one.fasta", "--env", "BLIND=1"});
+  EXPECT_TRUE(exits(1, blind));
+  EXPECT_THAT(blind.err, HasSubstr("JAX does not see the GPU"));
+  const Output unknown = fold("x", {write("x.fasta", "XX" + villin)});
+  EXPECT_TRUE(exits(0, unknown));
+  EXPECT_THAT(unknown.err, HasSubstr("x will not be relaxed"));
+}
+
+TEST_F(AlphaFold, AScreenSpreadsOverTheGpusSurvivesAFailureAndSearchesForEachProteinOnce) {
+  use_gpus(2);
+  write("baits.fasta", ">ubq\n" + ubiquitin + "\n>hp36\n" + villin + "\n");
+  write("preys.fasta", ">gb1\n" + protein_g + "\n>half\n" + ubiquitin.substr(0, 40) + "\n");
+  const Output output = fold("out", {"baits.fasta", "--pairs", "preys.fasta", "--gpus", "2", "--db-preset",
+                                     "reduced_dbs", "--env", "FAIL_ON=LWKQQ", "--env", "TAKE_SECONDS=8"});
+  EXPECT_TRUE(exits(1, output));
+  EXPECT_THAT(output.err, AllOf(HasSubstr("2 of 4 points did not succeed"), HasSubstr("RESOURCE_EXHAUSTED")));
+  std::int64_t searches = 0;
+  for (const char* point : {"0", "1", "2", "3"}) searches += searches_in(std::string("out/points/") + point);
+  EXPECT_EQ(searches, 4 * 4);
+  const auto gpu_of = [&](const std::string& point) {
+    return step_of("out/points/" + point, "predict").gpus.at(0).index;
+  };
+  EXPECT_NE(gpu_of("0"), gpu_of("1"));
+
+  for (const char* file : {"baits.fasta", "preys.fasta"}) fs::remove(path() / file);
+  for (const char* file : {"out/points/2/mended", "out/points/3/mended"}) write(file, "");
+  const std::string before = status("out/points/0").ended;
+  ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
+  EXPECT_EQ(status("out/points/0").ended, before);
+  EXPECT_EQ(step_of("out/points/3", "search").attempt, 1);
+  EXPECT_THAT(read("out/sweep.csv"), AllOf(HasSubstr("ipsae"), HasSubstr("3,hp36+half,succeeded")));
+}
+
+TEST_F(AlphaFold, ABatchThatIsCancelledLeavesNothingRunning) {
+  use_gpus(1);
+  Process process = start(arguments(
+      "out", {"one.fasta", "two.fasta", "--db-preset", "reduced_dbs", "--env", "TAKE_SECONDS=300"}));
+  ASSERT_TRUE(eventually(
+      [&] { return process.poll() || !matching_paths(path() / "out/points/*/prediction/tmp").empty(); }));
+  EXPECT_TRUE(exits(0, molrun({"report", "out"})));
+  EXPECT_TRUE(exits(0, molrun({"cancel", "out"})));
+  EXPECT_GT(process.wait(), 128);
+  for (const char* point : {"out/points/0", "out/points/1"}) {
+    EXPECT_EQ(status(point).status, Status::cancelled);
+    EXPECT_THAT(leftovers(point), IsEmpty());
+  }
+}
+
+TEST_F(AlphaFold, OnSlurmTheSearchesAreAJobWithoutAGpu) {
+  use_cluster();
+  if (cannot_go_on()) return;
+  ASSERT_TRUE(exits(0, fold("out", {"one.fasta", "two.fasta", "--site", "slurm"})));
+  const Record record = status();
+  ASSERT_EQ(record.jobs.size(), 3U);
+  EXPECT_THAT(record.jobs[0].steps, Contains("search"));
+  EXPECT_EQ(record.jobs[0].billed_gpus, 0);
+  EXPECT_THAT(record.jobs[1].steps, ElementsAre("predict"));
+  EXPECT_EQ(record.jobs[1].billed_gpus, 1);
+  EXPECT_EQ(record.jobs[1].points.size(), 2U);
+  EXPECT_TRUE(record.points.at(1).metrics.contains("ipsae"));
+}
+
+}  // namespace
+}  // namespace molrun

@@ -1,0 +1,159 @@
+#include "helpers/testing.hpp"
+#include "plan/sweep.hpp"
+#include "workloads/alphafold/fasta.hpp"
+#include "workloads/workloads.hpp"
+
+namespace molrun {
+namespace {
+
+using namespace std::string_literals;
+
+TEST(Fasta, IsReadAsPeopleSaveIt) {
+  for (const std::string& text :
+       {">a\nMKTAYIAK\n"s, "mktayiak"s, "\xEF\xBB\xBF>a b\r\n\r\nMKTA\r\nYIAK\r\n"s, ">a\rMKTA\rYIAK"s,
+        "  1 mkta yiak\n"s, ";old\n>a\nMKTA\xC2\xA0YIAK 8"s, "\xFF\xFEM\0K\0T\0A\0Y\0I\0A\0K\0"s}) {
+    const Fasta fasta = parse_fasta(text, "f");
+    EXPECT_THAT(fasta.records.at(0).chains, ElementsAre("MKTAYIAK")) << text;
+    EXPECT_THAT(fasta.changes, IsEmpty());
+  }
+  const Fasta fasta = parse_fasta(">a\nMK-TA*:\nYIAK\n>b\nWW", "f");
+  EXPECT_THAT(fasta.records.at(0).chains, ElementsAre("MKTA", "YIAK"));
+  EXPECT_EQ(fasta.records.at(1).name, "b");
+  EXPECT_THAT(fasta.changes, ElementsAre("f:1: the closing * of chain A is left out",
+                                         "f:1: chain A is taken without its 1 gap"));
+}
+
+TEST(Fasta, IsRefusedWithLineAndPosition) {
+  for (const auto& [text, complaint] :
+       {std::pair(">a\nMKT\n>b\nMK\nTJA", "f:5: 'J' at position 4 of chain B is not an amino acid"),
+        {">a\nMK*TA", "stop codon"},
+        {">a\n>b\nMK", "f:1: chain A is empty"},
+        {"MK::TA", "chain B is empty"},
+        {">g\natggcgaaacguacc", "looks like DNA"},
+        {"\n\n", "holds no sequence"},
+        {"{\\rtf1 MKT}", "plain text"}}) {
+    EXPECT_THAT(complaint_of([text = text] { parse_fasta(text, "f"); }), HasSubstr(complaint));
+  }
+  EXPECT_EQ(parse_fasta("GAGAGAGAGAGAGAGAGA", "f", true).records.size(), 1U);
+}
+
+class AlphaFoldPlan : public testing::Test, public Scratch {
+ protected:
+  // Every file that a release could want, with nothing in it to speak of.
+  void add_databases(const std::string& name, const std::string& multimer, bool is_old) {
+    const fs::path folder = "site" / fs::path(name);
+    for (const char* file : {"uniref90/uniref90.fasta", "uniprot/uniprot.fasta", "pdb_seqres/pdb_seqres.txt",
+                             "pdb_mmcif/obsolete.dat", "pdb_mmcif/mmcif_files/a.cif",
+                             is_old ? "mgnify/mgy_clusters_2018_12.fa" : "mgnify/mgy_clusters_2022_05.fa"}) {
+      write(folder / file, "x");
+    }
+    for (const std::string prefix :
+         {"bfd/bfd_metaclust_clu_complete_id30_c90_final_seq.sorted_opt", "pdb70/pdb70",
+          is_old ? "uniclust30/uniclust30_2018_08/uniclust30_2018_08" : "uniref30/UniRef30_2021_03"}) {
+      for (const char* kind : {"_a3m", "_hhm", "_cs219"}) {
+        for (const char* part : {".ffdata", ".ffindex"}) {
+          write((folder / prefix).concat(kind).concat(part), "x");
+        }
+      }
+    }
+    for (const std::string& suffix : {"_ptm"s, multimer}) {
+      for (const char model : "12345"s) {
+        write(folder / ("params/params_model_"s + model + suffix + ".npz"), "x");
+      }
+    }
+  }
+
+  void SetUp() override {
+    add_databases("data.1", "_multimer", true);
+    add_databases("data.2", "_multimer_v2", true);
+    add_databases("data.10", "_multimer_v3", false);
+    request.datasets["alphafold"] = path() / "site";
+  }
+
+  Task task_for(const std::string& fasta) {
+    Request own = request;
+    own.recipe = source_folder() / "recipes/alphafold.yaml";
+    world.workloads.at("alphafold").read_operands({write("in.fasta", fasta)}, own);
+    return survey(own, load_recipe(own.recipe), path() / "out", world);
+  }
+
+  Plan plan_for(const std::string& fasta, const std::string& release) {
+    Task task = task_for(fasta);
+    task.facts.results["release"] = {{"alphafold_release", release}, {"alphafold_script", "run.py"}};
+    return make_plan(task);
+  }
+
+  std::string command_for(const std::string& fasta, const std::string& release) {
+    const Plan plan = plan_for(fasta, release);
+    EXPECT_EQ(plan.problems.size(), 0U);
+    return replace_all(join(find_named(plan.steps, "predict")->command.argv, " "),
+                       (path() / "site/").string(), "");
+  }
+
+  Request request{.runtime = "host", .gpus = 0};
+  const World world{{{"MOLRUN_HOME", path()}}, Catalog({source_folder()}), built_in_workloads()};
+};
+
+TEST_F(AlphaFoldPlan, EachReleaseGetsItsFlagsAndTheNewestDatabasesThatSuitIt) {
+  EXPECT_THAT(command_for("MKT:WW", "2.3.2"),
+              AllOf(HasSubstr("--models_to_relax=best --use_gpu_relax=false --data_dir=data.10 "),
+                    HasSubstr("per_model=5"),
+                    HasSubstr("--uniref30_database_path=data.10/uniref30/UniRef30_2021_03 "),
+                    Not(HasSubstr("pdb70"))));
+  EXPECT_THAT(command_for("MKT:WW", "2.3.0"), AllOf(HasSubstr("--run_relax=true"), HasSubstr("--uniref30_")));
+  EXPECT_THAT(command_for("MKT:WW", "2.2"),
+              AllOf(HasSubstr("--uniclust30_database_path=data.2/uniclust30/"), HasSubstr("2018_12.fa")));
+  EXPECT_THAT(command_for("MKT:WW", "2.1.2"),
+              AllOf(HasSubstr("--data_dir=data.1 "), Not(HasSubstr("per_model"))));
+  EXPECT_THAT(command_for("MKT", "2.1.0"),
+              AllOf(HasSubstr("monomer_ptm"), HasSubstr("--uniclust30_database_path=data.10/uniref30/"),
+                    Not(HasSubstr("relax")), Not(HasSubstr("uniprot"))));
+  EXPECT_THAT(command_for("MKXT", "2.2"), HasSubstr("--run_relax=false"));
+  request.datasets["alphafold-default"] = path() / "site/data.2";
+  EXPECT_THAT(command_for("MKT", "2.3.2"), HasSubstr("--data_dir=data.2 "));
+}
+
+TEST_F(AlphaFoldPlan, WhatTheDatabasesLackIsNamed) {
+  request.params["databases"] = "data.2";
+  EXPECT_THAT(plan_for("MKT:WW", "2.3.2").problems.at(0).message,
+              HasSubstr("data.2/params/params_model_1_multimer_v3.npz is missing"));
+  fs::remove(path() / "site/data.2/pdb70/pdb70_cs219.ffindex");
+  EXPECT_THAT(plan_for("MKT", "2.2").problems.at(0).message, HasSubstr("pdb70_cs219.ffindex is missing"));
+  request.params["databases"] = "data.3";
+  EXPECT_THAT(complaint_of([&] { task_for("MKT"); }), HasSubstr("there is no folder 'data.3'"));
+}
+
+TEST_F(AlphaFoldPlan, AScreenMakesEachPairOnceWithOnePredictionAModel) {
+  request.params["pairs"] = write("b.fasta", ">b\nWW\n>a\nMKT\n>c\nYY\n");
+  const Task task = task_for(">a\nMKT\n>b\nWW\n");
+  EXPECT_THAT(task.asked.sweep.at(0).values, ElementsAre("a+b", "a+a", "a+c", "b+b", "b+c"));
+  EXPECT_EQ(at_point(task.asked, task.recipe, 4).item, "WW:YY");
+  EXPECT_THAT(task.equipment.notes, Contains("the batch has 5 targets, which take 25 predictions"));
+}
+
+TEST_F(AlphaFoldPlan, AListOfPairsMayGiveCopies) {
+  const std::string proteins = ">sp|P1|HBA\nMKT\n>HBB\nWW\n";
+  request.params["pair_list"] = write("p.csv",
+                                      "\xEF\xBB\xBF"
+                                      "first;second;copies;copies\r\nP1;\"HBB\";2;\r\n\r\nHBB;HBB\r\n");
+  const Axis batch = task_for(proteins).asked.sweep.at(0);
+  EXPECT_THAT(batch.values, ElementsAre("P1x2+HBB", "HBB+HBB"));
+  EXPECT_THAT(batch.items, ElementsAre("MKT:MKT:WW", "WW:WW"));
+  write("p.csv", "P1,HBB\nP1,HBC\n");
+  EXPECT_THAT(complaint_of([&] { task_for(proteins); }), HasSubstr("p.csv:2: no sequence is called 'HBC'"));
+}
+
+TEST_F(AlphaFoldPlan, WhatCannotWorkIsRefused) {
+  request.args = {"--benchmark", "--db_preset=reduced_dbs"};
+  EXPECT_THAT(complaint_of([&] { plan_for("MKT", "2.2"); }),
+              HasSubstr("molrun sets AlphaFold's --db_preset itself"));
+  request.args.clear();
+  EXPECT_THAT(complaint_of([&] { plan_for("MKXT", "2.1.0"); }), HasSubstr("always relaxes"));
+  request.params = {{"model_preset", "monomer"}};
+  EXPECT_THAT(complaint_of([&] { plan_for("MKT:WW", "2.2"); }), HasSubstr("takes one chain"));
+  request.params = {{"max_template_date", "30.9.2021"}};
+  EXPECT_THAT(complaint_of([&] { plan_for("MKT", "2.2"); }), HasSubstr("write it as 2021-09-30"));
+}
+
+}  // namespace
+}  // namespace molrun
