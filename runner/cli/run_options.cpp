@@ -183,7 +183,9 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
   request.image = read_image(arguments.last("image"), world);
   request.args = arguments.passed_on;
   request.sweep = sweep;
-  if (kind.read_operands) kind.read_operands(operands, request);
+  if (kind.read_operands && !(command == "prepare" && operands.empty())) {
+    kind.read_operands(operands, request);
+  }
   request.command_line = without_display_options(args, recipe);
   request.directory = fs::current_path();
   take_allocation(request, recipe, world.environment);

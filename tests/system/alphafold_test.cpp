@@ -81,7 +81,7 @@ TEST_F(AlphaFold, AnOlderReleaseGetsTheOlderLayoutEvenThroughLinks) {
   EXPECT_TRUE(is_present(path() / "out/prediction/unrelaxed_model_5_multimer_v2_pred_1.pdb"));
 
   write("lab/sites/lab.yaml",
-        "format: 1\nname: lab\ndatasets: {alphafold: " + (path() / "db").string() + "}");
+        "format: 1\nname: lab\nruntime: podman\ndatasets: {alphafold: " + (path() / "db").string() + "}");
   EXPECT_THAT(molrun({"list", "datasets", "--site", "lab/sites/lab.yaml"}).out,
               HasSubstr("full_dbs for monomers, multimers of 2.2;"));
   const Output refusal = fold("other", {"two.fasta", "--gpus", "0", "--databases", "db/data.2"});
@@ -152,6 +152,25 @@ TEST_F(AlphaFold, ABatchThatIsCancelledLeavesNothingRunning) {
   for (const char* point : {"out/points/0", "out/points/1"}) {
     EXPECT_EQ(status(point).status, Status::cancelled);
     EXPECT_THAT(leftovers(point), IsEmpty());
+  }
+}
+
+// MOLRUN_TEST_ALPHAFOLD has the options that lead to one, and to parameters that it can run with.
+TEST_F(AlphaFold, TheRealOneRunsOnTheAlignmentsWithoutSearching) {
+  const Strings options = words(variable(own_environment(), "MOLRUN_TEST_ALPHAFOLD"));
+  if (options.empty()) GTEST_SKIP() << "needs MOLRUN_TEST_ALPHAFOLD";
+  write("monomer.fasta", villin);
+  write("multimer.fasta", villin + ":" + ubiquitin.substr(0, 35));
+  for (const std::string name : {"monomer", "multimer"}) {
+    Strings args{
+        "run", "alphafold", name + ".fasta", "--out",         name, "--databases", "db/data.4", "--gpus",
+        "0",   "--relax",   "none",          "--predictions", "1"};
+    append(args, options);
+    ASSERT_TRUE(exits(0, molrun(args)));
+    EXPECT_TRUE(status(name).metrics.contains("ptm"));
+    EXPECT_THAT(
+        read(name + "/logs/predict.log"),
+        AllOf(HasSubstr("Reading MSA from file"), Not(HasSubstr("jackhmmer")), Not(HasSubstr("hhblits"))));
   }
 }
 

@@ -66,6 +66,8 @@ TEST_F(Docs, ThePageOnTroubleWorksAsWritten) { EXPECT_GE(run_page("docs/troubles
 
 TEST_F(Docs, ThePageOnSlurmWorksAsWritten) { EXPECT_GE(run_page("docs/slurm.md"), 3); }
 
+TEST_F(Docs, ThePageOnAlphaFoldWorksAsWritten) { EXPECT_GE(run_page("docs/alphafold.md"), 4); }
+
 TEST_F(Docs, ThePageOnAnalysisWorksAsWritten) { EXPECT_GE(run_page("docs/analysis.md"), 4); }
 
 TEST_F(Docs, ThePageOnStorageWorksAsWritten) { EXPECT_GE(run_page("docs/storage.md"), 1); }

@@ -244,9 +244,6 @@ void warn_of_length(Task& task) {
 
 Workload survey_alphafold(Task& task, const Environment& environment) {
   const Request& request = task.request;
-  if (request.item.empty()) {
-    fail(Fault::usage, "there is nothing to predict", "name a FASTA file after the recipe");
-  }
   const auto of_site = [&](const std::string& name) {
     return request.datasets.contains(name) ? request.datasets.at(name).string() : "";
   };
