@@ -2,6 +2,7 @@
 #include "doctor/doctor.hpp"
 #include "host/slurm.hpp"
 #include "plan/cluster_fit.hpp"
+#include "support/places.hpp"
 #include "support/process.hpp"
 
 namespace molrun {
@@ -28,7 +29,7 @@ void check_cluster(const Patient& patient, Findings& findings) {
       {"Slurm", Health::ok, {where + " has nodes; to check their GPUs, run molrun doctor in an allocation"}});
   Request request = patient.request;
   learn_cluster(request, environment);
-  for (const fs::path& path : {fs::read_symlink(own_program), data_folder(request, environment)}) {
+  for (const fs::path& path : {own_path(), data_folder(request, environment)}) {
     const auto problem = why_unseen(path, "move it to shared storage", request, patient.root);
     findings.push_back({"Slurm", problem ? Health::failed : Health::ok,
                         problem.value_or(Problem{"the nodes see " + path.string()})});

@@ -8,6 +8,7 @@
 #include "plan/cluster_fit.hpp"
 #include "plan/recipe_steps.hpp"
 #include "support/hash.hpp"
+#include "support/places.hpp"
 #include "support/process.hpp"
 
 namespace molrun {
@@ -102,7 +103,7 @@ void check_visibility(const Task& task, const Plan& plan, std::vector<Problem>& 
       problems.push_back(*problem);
     }
   };
-  require_seen(fs::read_symlink(own_program), "install molrun on shared storage, such as your home folder");
+  require_seen(own_path(), "install molrun on shared storage, such as your home folder");
   require_seen(task.facts.folder, "give --out a folder on shared storage");
   for (const Mount& mount : mounts_of(task)) {
     if (!is_within(mount.source, task.facts.folder) && is_present(mount.source)) {
@@ -201,7 +202,7 @@ Launch launch_of(const Task& task) {
 Command full_command(const Task& task, const Step& step) {
   Launch launch = launch_of(task, step);
   if (!step.is_analysis) return task.equipment.runtime->wrap(launch);
-  launch.command.argv.front() = fs::read_symlink(own_program);
+  launch.command.argv.front() = own_path();
   // It may have to start an image of its own. There is no srun inside a step.
   const std::string& runtime = task.request.runtime;
   launch.command.env.emplace("MOLRUN_RUNTIME", runtime == "pyxis" ? "enroot" : runtime);

@@ -24,15 +24,17 @@ fs::path xdg_folder(const Environment& environment, const std::string& name, con
   return folder.is_absolute() ? folder : home_folder(environment) / fallback;
 }
 
+fs::path own_path() { return replace_all(fs::read_symlink(own_program), " (deleted)", ""); }
+
 fs::path installed_folder() {
-  const fs::path bin = fs::read_symlink(own_program).parent_path();
+  const fs::path bin = own_path().parent_path();
   const fs::path in_build_tree = bin / "catalog";
   return is_present(in_build_tree) ? in_build_tree : bin.parent_path() / "share/molrun";
 }
 
 fs::path own_library(const std::string& name) {
-  return fs::read_symlink(own_program).parent_path() /
-         (installed_folder().filename() == "catalog" ? "" : "../lib/molrun") / name;
+  return own_path().parent_path() / (installed_folder().filename() == "catalog" ? "" : "../lib/molrun") /
+         name;
 }
 
 Places user_places(const Environment& environment) {

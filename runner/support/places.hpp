@@ -15,6 +15,9 @@ struct Places {
 // Below MOLRUN_HOME if that is set, or else the XDG folders.
 Places user_places(const Environment& environment);
 
+// Where this molrun was started from. After an upgrade, the new one is there.
+fs::path own_path();
+
 // What came with molrun: its catalog, and libexec/.
 fs::path installed_folder();
 

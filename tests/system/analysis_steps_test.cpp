@@ -66,6 +66,16 @@ TEST_F(AnalysisStep, AMistakeInItIsFoundBeforeAnythingRuns) {
   }
 }
 
+TEST_F(AnalysisStep, SurvivesAnUpgradeOfMolrunDuringTheRun) {
+  fs::copy(build_folder() / "molrun", path());
+  fs::create_symlink(build_folder() / "catalog", path() / "catalog");
+  launcher.back() = path() / "molrun";
+  recipe(R"(steps:
+  - {name: a, run: [sh, -c, 'cp ../molrun new; mv new ../molrun; printf ">q\nACD\n" > a.a3m']}
+  - {name: b, analyze: [msa, a.a3m]})");
+  EXPECT_TRUE(exits(0, run()));
+}
+
 TEST_F(AnalysisStep, FailsWithItsOwnWords) {
   recipe("steps: [{name: a, analyze: [msa, none.a3m]}]");
   const Output output = run();

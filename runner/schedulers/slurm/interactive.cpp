@@ -16,7 +16,7 @@ namespace {
 
 int run_through_srun(Strings srun, const Request& request, const Strings& args) {
   if (::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1) srun.emplace_back("--pty");
-  srun.push_back(fs::read_symlink(own_program));
+  srun.push_back(own_path());
   append(srun, args);
   hold_signals();
   Process process({srun, {{"MOLRUN_SITE", request.site_file}, {"MOLRUN_RUNTIME", request.runtime}}},
@@ -36,7 +36,7 @@ int run_through_srun(Strings srun, const Request& request, const Strings& args) 
 int run_interactively(const Request& request, const Strings& args, const World& world) {
   Equipment equipment = choose_equipment(request, world);
   if (!equipment.problems.empty()) throw Error(Fault::machine, equipment.problems.front());
-  for (const fs::path& path : {fs::read_symlink(own_program), fs::current_path()}) {
+  for (const fs::path& path : {own_path(), fs::current_path()}) {
     if (const auto problem = why_unseen(path, "use shared storage", request, equipment.wish.root)) {
       throw Error(Fault::machine, *problem);
     }

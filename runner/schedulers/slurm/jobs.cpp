@@ -11,6 +11,7 @@
 #include "plan/sweep.hpp"
 #include "runtimes/host_setup.hpp"
 #include "support/hash.hpp"
+#include "support/places.hpp"
 #include "support/process.hpp"
 
 namespace molrun {
@@ -113,7 +114,7 @@ std::string render(const Task& task, const PlannedJob& job, std::size_t number) 
                              : fmt::format("For point {} it runs these steps ", job.points.front())) +
                         where + ":") +
           job.script + "\n" + load_modules(request.cluster);
-  Command molrun{{fs::read_symlink(own_program), "job", std::to_string(number), task.facts.folder, "--"},
+  Command molrun{{own_path(), "job", std::to_string(number), task.facts.folder, "--"},
                  {{"MOLRUN_SITE", request.site_file}, {"MOLRUN_RUNTIME", request.runtime}}};
   append(molrun.argv, request.command_line);
   return text + "cd " + shell_quote(request.directory.string()) + " 2>/dev/null\nexec " + shell_line(molrun) +
