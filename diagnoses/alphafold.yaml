@@ -17,9 +17,16 @@ signatures:
   unknown-residue:
     pattern: 'Amber minimization can only be performed'
     cause: a structure with an unknown residue (X) cannot be relaxed
-    fix: replace each X, or turn relaxation off with --models_to_relax=none (before 2.3.2, --norun_relax)
+    fix: replace each X, or turn relaxation off; the recipe alphafold does that by itself
     example: 'ValueError: Amber minimization can only be performed on proteins with well-defined residues.'
     source: https://github.com/google-deepmind/alphafold/issues/791
+
+  relaxation-failed:
+    pattern: 'Minimization failed after|OpenMMException'
+    cause: the models were predicted, but one could not be relaxed
+    fix: >-
+      molrun analyze fold scores the unrelaxed ones in prediction/; or run again with --relax none, which searches nothing
+    example: 'ValueError: Minimization failed after 100 attempts.'
 
   stale-msa:
     pattern: 'Cannot reshape a tensor with .*reshape_msa|in make_msa_features$'
@@ -52,7 +59,7 @@ signatures:
   titin:
     pattern: 'maximum number of residues 32763 exceeded'
     cause: HHblits met very long sequences, such as titin, in UniRef30
-    fix: use a newer UniRef30, or --db_preset=reduced_dbs, which does without HHblits
+    fix: use a newer UniRef30, or --db-preset reduced_dbs, which does without HHblits
     example: 'WARNING: maximum number of residues 32763 exceeded in sequence UniRef100_A0A091T648 Titin'
     source: https://github.com/google-deepmind/alphafold/issues/810
 

@@ -8,7 +8,7 @@ examples:
   - molrun run alphafold baits.fasta --pairs candidates.fasta --site slurm
 image: alphafold
 gpus: 1
-files: [python/alphafold_probe.py, python/alphafold_search.py, python/alphafold_predict.py]
+files: [python/alphafold_probe.py, python/alphafold_search.py, python/alphafold_start.py]
 
 params:
   each: {type: bool, help: Predict each record by itself; otherwise those of a file are one complex}
@@ -34,7 +34,7 @@ steps:
   - name: release
     summary: Ask which AlphaFold the image has
     gpus: 0
-    run: ["{{python}}", -B, "{{recipe.dir}}/python/alphafold_probe.py", "{{script}}"]
+    run: ["{{python}}", -B, "{{recipe.dir}}/python/alphafold_probe.py", "--script={{script}}", "{{run.args}}"]
     metrics:
       alphafold_script: {pattern: '^script: (.+)', type: string}
       alphafold_release: {pattern: '^release: (.+)', type: string}

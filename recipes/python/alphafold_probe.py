@@ -1,4 +1,7 @@
-"""Finds run_alphafold.py, and tells its release by its flags. Importing it would take half a minute."""
+"""Finds run_alphafold.py, and tells its release by its flags. Importing it would take half a minute.
+
+alphafold_probe.py --script=[PATH] [THE USER'S FLAGS...]
+"""
 import re
 import shutil
 import sys
@@ -6,6 +9,7 @@ from pathlib import Path
 
 PLACES = ["/app/alphafold", "/home/alphafold", "/opt/alphafold", "/alphafold"]
 PROGRAMS = ["jackhmmer", "hhblits", "hhsearch", "hmmsearch", "hmmbuild", "kalign"]
+LIBRARY_FLAGS = ("jax_", "verbosity", "log", "alsolog", "stderr")
 
 # The flag that each release brought, the newest first.
 RELEASES = {
@@ -19,13 +23,17 @@ RELEASES = {
 
 def main() -> None:
     usual = [f"{place}/run_alphafold.py" for place in PLACES] + [shutil.which("run_alphafold.py") or ""]
-    script = next((Path(path) for path in sys.argv[1:] or usual if Path(path).is_file()), None)
+    named = sys.argv[1].partition("=")[2]
+    script = next((Path(path) for path in ([named] if named else usual) if Path(path).is_file()), None)
     if script is None:
         sys.exit("error: run_alphafold.py was not found; give its path in the image with --script")
     flags = set(re.findall(r"""['"](\w+)['"]""", script.read_text(encoding="utf-8")))
     release = next((name for flag, name in RELEASES.items() if flag in flags), None)
     if release is None:
         sys.exit(f"error: {script} is not of AlphaFold 2.1 or later; name another --image")
+    for flag in (arg[2:].partition("=")[0] for arg in sys.argv[2:] if arg.startswith("--")):
+        if not {flag, flag[2:]} & flags and not flag.startswith(LIBRARY_FLAGS):
+            sys.exit(f"error: AlphaFold {release} has no flag --{flag}")
     missing = [program for program in PROGRAMS if not shutil.which(program)]
     if missing:
         sys.exit(f"error: AlphaFold needs {', '.join(missing)} on PATH; set that with --env")

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <list>
 
+#include "execution/gpu_slots.hpp"
 #include "execution/outputs.hpp"
 #include "execution/reuse.hpp"
 #include "execution/step_progress.hpp"
@@ -125,6 +126,11 @@ class Executor {
       queued_ = {step.name, std::make_unique<Lease>(wish)};
     }
     if (queued_->step != step.name) return false;
+    if (step.gpus > 0 && !gpu_slot_ && !task_.equipment.allocation) {
+      auto slot = try_gpu_slot(task_.request.parent);
+      if (!slot) return false;
+      gpu_slot_.emplace(std::move(*slot));
+    }
     const bool taken = queued_->lease->try_take();
     if (!taken) note_waiting(step, queued_->lease->waiting());
     return taken;
@@ -244,6 +250,7 @@ class Executor {
       run_.require_in_place();
       settle(ended.attempt);
       ended.lease.reset();
+      if (ended.step.gpus > 0) gpu_slot_.reset();
       const AttemptResult result = give_verdict(ended.step, ended.attempt);
       if (result.status != Status::succeeded) {
         throw Error(result.machine_at_fault ? Fault::machine : Fault::work,
@@ -323,6 +330,7 @@ class Executor {
   std::vector<int> parts_;
   std::map<std::string, Decision> waiting_;  // for room in the run, or for a lease
   std::optional<QueuedStep> queued_;
+  std::optional<File> gpu_slot_;  // of its batch
   std::list<RunningStep> running_;
   std::exception_ptr setback_;  // why no further step is started
   std::optional<Stopwatch> stopping_;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "execution/gpu_slots.hpp"
 #include "execution/provision.hpp"
 #include "plan/sweep.hpp"
 #include "support/console.hpp"
@@ -83,14 +84,15 @@ void tell_outcome(const Record& sweep, int number) {
 // One more than there are GPUs, so that its work on the CPUs is done by the time that a GPU comes free.
 int run_side_by_side(Task& task, Session& session, const std::vector<int>& points, const World& world) {
   const Record& sweep = session.record;
-  const auto most = static_cast<std::size_t>(task.asked.gpus.value_or(task.recipe.gpus)) + 1;
+  const int gpus = task.asked.gpus.value_or(task.recipe.gpus);
+  make_gpu_slots(sweep.folder, gpus);
   provide_software(task.equipment, task.request, world, session.run.image_log());
   std::map<pid_t, int> running;
   auto next = points.begin();
   int stop = 0;
   bool are_all_started = true;
   while (!running.empty() || (stop == 0 && next != points.end())) {
-    for (; stop == 0 && next != points.end() && running.size() < most; ++next) {
+    for (; stop == 0 && next != points.end() && std::ssize(running) <= gpus; ++next) {
       say(describe(point_of(sweep, *next)));
       running[fork_point(sweep, *next, world)] = *next;
     }

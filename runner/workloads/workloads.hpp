@@ -8,7 +8,9 @@
 namespace molrun {
 
 inline Workloads built_in_workloads() {
-  return {{"alphafold", alphafold_workload()}, {"gromacs-bench", {.plan = plan_gromacs_bench}}};
+  return {{"alphafold", alphafold_workload()},
+          {"alphafold3", alphafold3_workload()},
+          {"gromacs-bench", {.plan = plan_gromacs_bench}}};
 }
 
 }  // namespace molrun

@@ -1,4 +1,6 @@
 // The recipe alphafold, with real searches in a real container. Only the network is a stand-in.
+#include <set>
+
 #include "support/json.hpp"
 #include "system/fixture.hpp"
 
@@ -110,13 +112,16 @@ TEST_F(AlphaFold, AGpuThatJaxCannotSeeFailsTheRunAndAnXIsNotRelaxed) {
   const Output blind = fold("out", {"one.fasta", "--env", "BLIND=1"});
   EXPECT_TRUE(exits(1, blind));
   EXPECT_THAT(blind.err, HasSubstr("JAX does not see the GPU"));
+  EXPECT_THAT(fold("flag", {"one.fasta", "--", "--num_recycle=3"}).err,
+              HasSubstr("has no flag --num_recycle"));
+  EXPECT_FALSE(is_present(path() / "flag/msas"));
   const Output unknown = fold("x", {write("x.fasta", "XX" + villin)});
   EXPECT_TRUE(exits(0, unknown));
   EXPECT_THAT(unknown.err, HasSubstr("x will not be relaxed"));
 }
 
 TEST_F(AlphaFold, AScreenSpreadsOverTheGpusSurvivesAFailureAndSearchesForEachProteinOnce) {
-  use_gpus(2);
+  use_gpus(3);
   write("baits.fasta", ">ubq\n" + ubiquitin + "\n>hp36\n" + villin + "\n");
   write("preys.fasta", ">gb1\n" + protein_g + "\n>half\n" + ubiquitin.substr(0, 40) + "\n");
   const Output output = fold("out", {"baits.fasta", "--pairs", "preys.fasta", "--gpus", "2", "--db-preset",
@@ -129,7 +134,7 @@ TEST_F(AlphaFold, AScreenSpreadsOverTheGpusSurvivesAFailureAndSearchesForEachPro
   const auto gpu_of = [&](const std::string& point) {
     return step_of("out/points/" + point, "predict").gpus.at(0).index;
   };
-  EXPECT_NE(gpu_of("0"), gpu_of("1"));
+  EXPECT_THAT((std::set{gpu_of("0"), gpu_of("1"), gpu_of("2"), gpu_of("3")}), ElementsAre(0, 1));
 
   for (const char* file : {"baits.fasta", "preys.fasta"}) fs::remove(path() / file);
   for (const char* file : {"out/points/2/mended", "out/points/3/mended"}) write(file, "");
@@ -145,7 +150,7 @@ TEST_F(AlphaFold, ABatchThatIsCancelledLeavesNothingRunning) {
   Process process = start(arguments(
       "out", {"one.fasta", "two.fasta", "--db-preset", "reduced_dbs", "--env", "TAKE_SECONDS=300"}));
   ASSERT_TRUE(eventually(
-      [&] { return process.poll() || !matching_paths(path() / "out/points/*/prediction/tmp").empty(); }));
+      [&] { return process.poll() || !matching_paths(path() / "out/points/*/prediction/msas").empty(); }));
   EXPECT_TRUE(exits(0, molrun({"report", "out"})));
   EXPECT_TRUE(exits(0, molrun({"cancel", "out"})));
   EXPECT_GT(process.wait(), 128);
@@ -153,6 +158,41 @@ TEST_F(AlphaFold, ABatchThatIsCancelledLeavesNothingRunning) {
     EXPECT_EQ(status(point).status, Status::cancelled);
     EXPECT_THAT(leftovers(point), IsEmpty());
   }
+}
+
+TEST_F(AlphaFold, TheThirdTakesFastaOrItsOwnJsonAndSearchesWithoutAGpu) {
+  use_gpus(1);
+  const auto fold3 = [&](const std::string& input, const std::string& out) {
+    return molrun({"run", "alphafold3", input, "--image", "stand-in", "--runtime", "podman", "--script",
+                   "/app/alphafold/run_alphafold3.py", "--databases", "db3", "--weights", "weights", "--out",
+                   out});
+  };
+  for (const std::string& name :
+       words("bfd-first_non_consensus_sequences.fasta mgy_clusters_2022_05.fa uniprot_all_2021_04.fa "
+             "uniref90_2022_05.fa nt_rna_2023_02_23_clust_seq_id_90_cov_80_rep_seq.fasta mmcif_files/a.cif "
+             "rfam_14_9_clust_seq_id_90_cov_80_rep_seq.fasta pdb_seqres_2022_09_28.fasta "
+             "rnacentral_active_seq_id_90_cov_80_linclust.fasta")) {
+    write("db3/" + name, "x");
+  }
+  const Output refusal = fold3("two.fasta", "out");
+  EXPECT_TRUE(exits(3, refusal));
+  EXPECT_THAT(refusal.err, HasSubstr("af3.bin.zst is missing"));
+
+  write("weights/af3.bin.zst", "x");
+  ASSERT_TRUE(exits(0, fold3("two.fasta", "out")));
+  EXPECT_THAT(step_of("out", "search").gpus, IsEmpty());
+  EXPECT_EQ(step_of("out", "predict").gpus.size(), 1U);
+  EXPECT_THAT(status().headline, HasSubstr("ipTM 0.70"));
+  EXPECT_EQ(Json::parse(read("out/input.json"))["sequences"][2]["protein"]["id"], "C");
+
+  write("jobs/own.a3m", "my alignment");
+  write("jobs/j.json", R"({"name": "My job", "modelSeeds": [7], "dialect": "alphafold3", "version": 2,
+    "sequences": [{"protein": {"id": "A", "sequence": "MKTAY", "unpairedMsaPath": "own.a3m"}}]})");
+  ASSERT_TRUE(exits(0, fold3("jobs/j.json", "own")));
+  EXPECT_THAT(read("own/prediction/prediction_data.json"),
+              AllOf(HasSubstr("my alignment"), HasSubstr("[7]")));
+  EXPECT_THAT(fold3(write("bad.json", R"({"name": "x",)"), "bad").err,
+              AllOf(HasSubstr("bad.json: "), HasSubstr("line 1")));
 }
 
 // MOLRUN_TEST_ALPHAFOLD has the options that lead to one, and to parameters that it can run with.

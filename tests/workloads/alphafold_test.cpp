@@ -23,6 +23,13 @@ TEST(Fasta, IsReadAsPeopleSaveIt) {
                                          "f:1: chain A is taken without its 1 gap"));
 }
 
+TEST(Fasta, QuestionsWhatMayBeTwoThingsRunTogether) {
+  for (const char* text : {">a\nMKT\n\nWWY", ">a\nMKT\n#>b\nWWY", "Trx\nMKTAYIAKQR"}) {
+    EXPECT_THAT(parse_fasta(text, "f").changes, ElementsAre(HasSubstr("is taken to continue chain A")))
+        << text;
+  }
+}
+
 TEST(Fasta, IsRefusedWithLineAndPosition) {
   for (const auto& [text, complaint] :
        {std::pair(">a\nMKT\n>b\nMK\nTJA", "f:5: 'J' at position 4 of chain B is not an amino acid"),
@@ -31,6 +38,8 @@ TEST(Fasta, IsRefusedWithLineAndPosition) {
         {"MK::TA", "chain B is empty"},
         {">g\natggcgaaacguacc", "looks like DNA"},
         {"\n\n", "holds no sequence"},
+        {"Met Gln Ile Phe Val", "three-letter code"},
+        {"ATGGCGAAACGTACCRATGGCGAAACGTACC", "looks like DNA"},
         {"{\\rtf1 MKT}", "plain text"}}) {
     EXPECT_THAT(complaint_of([text = text] { parse_fasta(text, "f"); }), HasSubstr(complaint));
   }
@@ -123,6 +132,19 @@ TEST_F(AlphaFoldPlan, WhatTheDatabasesLackIsNamed) {
   EXPECT_THAT(complaint_of([&] { task_for("MKT"); }), HasSubstr("there is no folder 'data.3'"));
 }
 
+TEST_F(AlphaFoldPlan, ABatchIsCheckedForEachKindOfTargetAndKeepsToTheVersionsThatItFound) {
+  request.params = {{"each", "true"}, {"predictions", "2"}};
+  const Task task = task_for(">a\nMKT\n>b\nWW:YY\n");
+  EXPECT_THAT(task.equipment.notes, Contains("the batch has 2 targets, which take 15 predictions"));
+  add_databases("data.11", "_multimer_v3", false);
+  EXPECT_THAT(make_plan(survey(task.asked, task.recipe, path() / "out", world)).notes,
+              Contains(HasSubstr("data.10")));
+  request.params["databases"] = "data.11";
+  fs::remove(path() / "site/data.11/uniprot/uniprot.fasta");
+  EXPECT_THAT(task_for(">a\nMKT\n>b\nWW:YY\n").equipment.problems.at(0).message,
+              HasSubstr("uniprot.fasta is missing"));
+}
+
 TEST_F(AlphaFoldPlan, AScreenMakesEachPairOnceWithOnePredictionAModel) {
   request.params["pairs"] = write("b.fasta", ">b\nWW\n>a\nMKT\n>c\nYY\n");
   const Task task = task_for(">a\nMKT\n>b\nWW\n");
@@ -144,14 +166,14 @@ TEST_F(AlphaFoldPlan, AListOfPairsMayGiveCopies) {
 }
 
 TEST_F(AlphaFoldPlan, WhatCannotWorkIsRefused) {
-  request.args = {"--benchmark", "--db_preset=reduced_dbs"};
+  request.args = {"--benchmark", "--nouse_precomputed_msas"};
   EXPECT_THAT(complaint_of([&] { plan_for("MKT", "2.2"); }),
-              HasSubstr("molrun sets AlphaFold's --db_preset itself"));
+              HasSubstr("molrun sets AlphaFold's --nouse_precomputed_msas itself"));
   request.args.clear();
   EXPECT_THAT(complaint_of([&] { plan_for("MKXT", "2.1.0"); }), HasSubstr("always relaxes"));
   request.params = {{"model_preset", "monomer"}};
   EXPECT_THAT(complaint_of([&] { plan_for("MKT:WW", "2.2"); }), HasSubstr("takes one chain"));
-  request.params = {{"max_template_date", "30.9.2021"}};
+  request.params = {{"max_template_date", "2021-02-30"}};
   EXPECT_THAT(complaint_of([&] { plan_for("MKT", "2.2"); }), HasSubstr("write it as 2021-09-30"));
 }
 

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 #include "plan/task.hpp"
+#include "support/console.hpp"
 #include "support/places.hpp"
 #include "workloads/alphafold/commands.hpp"
 #include "workloads/alphafold/reading.hpp"
@@ -28,10 +30,14 @@ struct Surroundings {
   bool has_nvidia = false;
 };
 
-std::string text_in(const Values& values, const std::string& name) {
-  if (values.contains(name)) return to_text(values.at(name));
-  fail(Fault::usage, "the workload alphafold needs '" + name + "' from its recipe",
-       "see: molrun show alphafold");
+bool is_date(const std::string& text) {
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
+  const auto number = [&](std::size_t at, std::size_t size) {
+    return static_cast<unsigned>(parse_integer(text.substr(at, size)).value_or(0));
+  };
+  using namespace std::chrono;
+  return number(0, 4) > 0 &&
+         (year(static_cast<int>(number(0, 4))) / month(number(5, 2)) / day(number(8, 2))).ok();
 }
 
 class Planner {
@@ -42,12 +48,19 @@ class Planner {
         work_(work),
         prediction_{.chains = split(context.item, ':'), .release = AlphaFoldRelease("")} {}
 
-  void plan() {
+  // Returns how many predictions that makes.
+  std::int64_t plan() {
     read_params();
     choose_release_and_databases();
     fit_to_release();
     add_search();
     add_prediction();
+    add_results();
+    return 5 * prediction_.per_model;
+  }
+
+ private:
+  void add_results() {
     work_.metrics = {{"residues", std::ssize(context_.item) + 1 - std::ssize(prediction_.chains)}};
     if (!results().contains("scores") ||
         !std::ranges::all_of(coverages_, [&](const auto& step) { return results().contains(step); })) {
@@ -57,10 +70,9 @@ class Planner {
     for (const std::string& step : coverages_) {
       least_neff = std::min(least_neff, to_number(results().at(step).at("neff")).value_or(0));
     }
-    add_reading(results().at("scores"), least_neff, work_);
+    add_reading(results().at("scores"), least_neff, fs::path(prediction_folder) / "ranked_0.pdb", work_);
   }
 
- private:
   [[nodiscard]] const Results& results() const { return context_.facts.results; }
   [[nodiscard]] std::string param(const std::string& name) const { return text_in(context_.params, name); }
   [[nodiscard]] bool is_probed() const { return results().contains(probe_step); }
@@ -76,8 +88,7 @@ class Planner {
            "leave the option out for a complex, or add --each to predict each record by itself");
     }
     prediction_.template_date = param("max_template_date");
-    static const Pattern date(R"(\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))", Pattern::Use::match);
-    if (prediction_.template_date.size() != 10 || !date.matches(prediction_.template_date)) {
+    if (!is_date(prediction_.template_date)) {
       fail(Fault::usage, "--max-template-date cannot be '" + prediction_.template_date + "'",
            "write it as 2021-09-30");
     }
@@ -191,15 +202,15 @@ class Planner {
   }
 
   void add_prediction() {
-    Step step = step_in_image("predict", "alphafold_predict.py");
+    Step step = step_in_image("predict", "alphafold_start.py");
     step.gpus = std::min(context_.gpus, 1);
     step.summary = "Make " + count_of(5 * prediction_.per_model, "prediction");
     append(step.command.argv,
-           {step.gpus > 0 ? "gpu" : "cpu",
+           {step.gpus > 0 ? "gpu" : "cpu", prediction_folder,
             is_probed() ? text_in(results().at(probe_step), "alphafold_script") : "run_alphafold.py"});
     const Strings flags = flags_of(prediction_);
     for (const std::string& arg : context_.args) {
-      const std::string flag = split(arg, '=').front() + "=";
+      const std::string flag = replace_all(split(arg, '=').front(), "--no", "--") + "=";
       if (std::ranges::none_of(flags, [&](const std::string& own) { return own.starts_with(flag); })) {
         continue;
       }
@@ -242,6 +253,30 @@ void warn_of_length(Task& task) {
       count_of(count, "target"), most, gibibytes(*gpus.front().vram_bytes)));
 }
 
+// The task is that of the first target, but a complex needs other databases than a monomer.
+void survey_batch(const Axis& batch, const Surroundings& around, Task& task) {
+  const Values params = typed_params(task.request, task.recipe);
+  std::int64_t predictions = 0;
+  for (const bool is_complex : {false, true}) {
+    const auto is_of_kind = [&](const std::string& item) { return contains(item, ":") == is_complex; };
+    const auto first = std::ranges::find_if(batch.items, is_of_kind);
+    if (first == batch.items.end()) continue;
+    Values own = params;
+    own["target"] = batch.values.begin()[first - batch.items.begin()];
+    const WorkContext context{
+        .params = own, .env = task.request.env, .facts = task.facts, .cpus = 1, .item = *first};
+    Work work;
+    predictions += Planner(around, context, work).plan() * std::ranges::count_if(batch.items, is_of_kind);
+    if (first != batch.items.begin()) {
+      std::ranges::copy(work.problems, std::back_inserter(task.equipment.problems));
+    }
+  }
+  task.equipment.notes.push_back(
+      fmt::format("the batch has {}, which take {}{}", count_of(std::ssize(batch.items), "target"),
+                  count_of(predictions, "prediction"),
+                  task.asked.sweep.size() > 1 ? " at the sweep's first values" : ""));
+}
+
 Workload survey_alphafold(Task& task, const Environment& environment) {
   const Request& request = task.request;
   const auto of_site = [&](const std::string& name) {
@@ -254,23 +289,24 @@ Workload survey_alphafold(Task& task, const Environment& environment) {
                     request.trusted};
   const auto& gpus = task.equipment.wish.candidates;
   Surroundings around{
-      .folders = survey_databases(wanted, request.datasets),
       .where_sought = wanted.starts_with('/') ? wanted : of_site("alphafold"),
       .declared_release = task.equipment.image.empty() ? "" : task.equipment.image.front().image.version,
       .cache = depot.destination("msas"),
       .other_caches = depot.folders("msas"),
       .has_nvidia = !gpus.empty() && gpus.front().vendor == Vendor::nvidia};
+  for (const fs::path& path : find_databases(wanted, request.datasets)) {
+    around.folders.push_back(inspect_databases(path));
+  }
   around.is_cache_shared = !shared.empty() && is_within(around.cache, shared);
+  if (!shared.empty() && !around.is_cache_shared) {
+    task.equipment.warnings.push_back("you cannot write to the cache " + shared +
+                                      ", so new alignments go to your own");
+  }
   std::erase_if(around.other_caches,
                 [&](const fs::path& other) { return other == around.cache || !is_present(other); });
   warn_of_length(task);
   if (const Axis* batch = find_named(task.asked.sweep, "target")) {
-    const std::int64_t per_model = parse_integer(variable(request.params, "predictions")).value_or(1);
-    const auto complexes =
-        std::ranges::count_if(batch->items, [](const std::string& item) { return contains(item, ":"); });
-    task.equipment.notes.push_back(
-        fmt::format("the batch has {}, which take {}", count_of(std::ssize(batch->items), "target"),
-                    count_of(5 * (std::ssize(batch->items) + complexes * (per_model - 1)), "prediction")));
+    survey_batch(*batch, around, task);
   } else if (request.gpus > 1) {
     task.equipment.warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
   }
@@ -282,12 +318,29 @@ void read_operands(const Strings& operands, Request& request) {
   for (const std::string name : {"databases", "msa_cache"}) {
     if (!request.params.contains(name)) continue;
     std::string& text = request.params[name];
-    if (name == "msa_cache" || contains(text, "/") ||
-        (is_present(text) && !request.datasets.contains("alphafold"))) {
+    if (name == "msa_cache" || contains(text, "/") || !request.datasets.contains("alphafold")) {
       text = absolute_path(text);
     }
   }
-  read_targets(operands, request);
+  // A version that appears later must not change a batch midway, or a run that is resumed.
+  const std::vector<fs::path> folders =
+      find_databases(variable(request.params, "databases"), request.datasets);
+  if (!folders.empty() && find_named(request.sweep, "databases") == nullptr) {
+    request.params["databases"] = join({folders.begin(), folders.end()}, ":");
+  }
+  Axis targets = read_targets(operands, request);
+  const auto has_unknown = [](const std::string& item) { return contains(item, "X"); };
+  if (const auto count = std::ranges::count_if(targets.items, has_unknown);
+      count > 0 && variable(request.params, "relax") != "none") {
+    warn(fmt::format(
+        "{}{} will not be relaxed, which an unknown residue (X) makes impossible",
+        targets.values.begin()[std::ranges::find_if(targets.items, has_unknown) - targets.items.begin()],
+        count > 1 ? fmt::format(" and {} more", count - 1) : ""));
+  }
+  if (targets.items.size() > 1 && find_named(request.sweep, "predictions") == nullptr) {
+    request.params.emplace("predictions", "1");
+  }
+  give_targets(std::move(targets), request);
 }
 
 }  // namespace

@@ -68,7 +68,8 @@ Database inspect(const fs::path& path, const Role& role, const fs::path& folder)
     // Not every entry of an HH-suite database has a profile.
     const bool is_hollow =
         status.st_size == 0 && S_ISREG(status.st_mode) && !contains(ending, "hhm") && role.name != "obsolete";
-    if (!is_there || is_denied || is_hollow) {
+    std::error_code unreadable;
+    if (!is_there || is_denied || is_hollow || (S_ISDIR(status.st_mode) && fs::is_empty(file, unreadable))) {
       database.defect = file.string() + (is_denied  ? " may not be read"
                                          : is_there ? " is empty"
                                                     : " is missing");
@@ -98,6 +99,10 @@ std::vector<fs::path> versions_in(const fs::path& root) {
 
 }  // namespace
 
+Database inspect_database(const fs::path& folder, const fs::path& name) {
+  return inspect(folder / name, {}, folder);
+}
+
 DatabaseFolder inspect_databases(const fs::path& path) {
   DatabaseFolder folder{path.filename(), fs::weakly_canonical(path)};
   const std::string root =
@@ -117,13 +122,16 @@ DatabaseFolder inspect_databases(const fs::path& path) {
   return folder;
 }
 
-std::vector<DatabaseFolder> survey_databases(const std::string& wanted,
-                                             const std::map<std::string, fs::path>& of_site) {
+std::vector<fs::path> find_databases(const std::string& wanted,
+                                     const std::map<std::string, fs::path>& of_site) {
   const auto site_path = [&](const char* name) {
     return of_site.contains(name) ? of_site.at(name) : fs::path();
   };
-  std::vector<fs::path> paths =
-      versions_in(wanted.starts_with('/') ? fs::path(wanted) : site_path("alphafold"));
+  std::vector<fs::path> paths;
+  for (const std::string& root :
+       wanted.starts_with('/') ? split(wanted, ':') : Strings{site_path("alphafold")}) {
+    std::ranges::copy(versions_in(root), std::back_inserter(paths));
+  }
   if (wanted.empty()) {
     const fs::path usual = site_path("alphafold-default");
     std::erase(paths, usual);
@@ -136,9 +144,7 @@ std::vector<DatabaseFolder> survey_databases(const std::string& wanted,
     }
     std::erase_if(paths, [&](const fs::path& path) { return path.filename() != wanted; });
   }
-  std::vector<DatabaseFolder> folders(paths.size());
-  std::ranges::transform(paths, folders.begin(), inspect_databases);
-  return folders;
+  return paths;
 }
 
 Databases choose_databases(const DatabaseFolder& folder, const Presets& presets,
@@ -169,7 +175,8 @@ std::string defect_of(const Databases& databases) {
 
 std::vector<Strings> list_databases(const std::map<std::string, fs::path>& of_site) {
   std::vector<Strings> rows;
-  for (const DatabaseFolder& folder : survey_databases("", of_site)) {
+  for (const fs::path& path : find_databases("", of_site)) {
+    const DatabaseFolder folder = inspect_databases(path);
     Strings uses;
     for (const bool is_reduced : {false, true}) {
       Strings models;

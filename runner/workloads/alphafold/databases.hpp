@@ -27,12 +27,15 @@ struct DatabaseFolder {
 // Of those that a prediction needs, by their roles.
 using Databases = std::map<std::string, Database>;
 
+// One file, or one folder, of those in `folder`.
+Database inspect_database(const fs::path& folder, const fs::path& name);
+
 DatabaseFolder inspect_databases(const fs::path& path);
 
-// `wanted` is a path, the name of one below the site's folder, or empty for all that the site has: its
-// default first, and then the newest.
-std::vector<DatabaseFolder> survey_databases(const std::string& wanted,
-                                             const std::map<std::string, fs::path>& of_site);
+// `wanted` is absolute paths with colons between them, the name of a folder below the site's, or empty for
+// all that the site has: its default first, and then the newest.
+std::vector<fs::path> find_databases(const std::string& wanted,
+                                     const std::map<std::string, fs::path>& of_site);
 
 Databases choose_databases(const DatabaseFolder& folder, const Presets& presets,
                            const AlphaFoldRelease& release);

@@ -13,18 +13,21 @@ constexpr std::string_view amino_acids = "ACDEFGHIKLMNPQRSTVWYX";
 constexpr std::string_view nucleotides = "ACGTUN";
 constexpr std::size_t shortest_gene = 15;  // a shorter run of those letters may well be a peptide
 
-// Without the marks that editors add. UTF-16 is ASCII with zeros between, as far as sequences go.
-std::string plain_text(std::string text, const std::string& name) {
-  if (text.starts_with("{\\rtf") || text.starts_with("PK\3\4") || text.starts_with("%PDF") ||
-      text.starts_with("\xD0\xCF")) {
-    fail(Fault::usage, name + ": this is a document, and not plain text",
-         "save it as plain text (.txt or .fasta)");
-  }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) std::erase(text.erase(0, 2), '\0');
-  for (const char* mark : {"\xEF\xBB\xBF", "\xE2\x80\x8B"}) text = replace_all(std::move(text), mark, "");
-  text = replace_all(replace_all(std::move(text), "\xC2\xA0", " "), "\r\n", "\n");
-  std::ranges::replace(text, '\r', '\n');
-  return text;
+// "Met Gln Ile" has only letters of amino acids, too.
+bool is_in_three_letter_code(std::string_view line) {
+  const Strings parts = words(replace_all(lower_case(line), "-", " "));
+  const auto is_code = [](const std::string& word) {
+    return word.size() == 3 &&
+           contains("ala arg asn asp cys gln glu gly his ile leu lys met phe pro ser thr trp tyr val", word);
+  };
+  return std::ranges::count_if(parts, is_code) >= 4;
+}
+
+// A few letters may stand for several bases.
+bool looks_like_a_gene(const std::string& chain) {
+  const auto others = std::ranges::count_if(
+      chain, [](char letter) { return nucleotides.find(letter) == std::string_view::npos; });
+  return chain.size() >= shortest_gene && 20 * others < std::ssize(chain);
 }
 
 class FastaReader {
@@ -36,13 +39,18 @@ class FastaReader {
     for (const std::string& whole : split(text, '\n')) {
       ++line_;
       const std::string_view line = trim(whole);
-      if (line.empty() || line.starts_with(';') || line.starts_with('#')) continue;
+      if (line.empty() || line.starts_with(';') || line.starts_with('#')) {
+        has_paused_ = !chain_.empty();
+        continue;
+      }
       if (line.starts_with('>')) {
+        has_header_ = true;
         const Strings header = words(line.substr(1));
         start_record(header.empty() ? "" : header.front());
         continue;
       }
       if (fasta_.records.empty()) start_record("");
+      question(line);
       for (const char letter : line) {
         take(static_cast<char>(std::toupper(static_cast<unsigned char>(letter))));
       }
@@ -75,6 +83,19 @@ class FastaReader {
     first_line_ = line_;
   }
 
+  // What could make another protein of it than was meant.
+  void question(std::string_view line) {
+    if (is_in_three_letter_code(line)) {
+      fail(Fault::usage, place(line_) + "this is the three-letter code", "write one letter for each residue");
+    }
+    const bool follows_title =
+        !has_header_ && line_ == first_line_ + 1 && !chain_.empty() && 2 * chain_.size() < line.size();
+    if ((has_paused_ || follows_title) && !std::exchange(is_questioned_, true)) {
+      fasta_.changes.push_back(place(line_) + "this line is taken to continue " + chain_name() +
+                               "; a new sequence needs a line with > before it");
+    }
+  }
+
   void take(char letter) {
     if (std::isdigit(static_cast<unsigned char>(letter)) != 0 || letter == ' ' || letter == '\t') return;
     if (letter == ':') return end_chain();
@@ -101,6 +122,7 @@ class FastaReader {
     require_protein();
     fasta_.records.back().chains.push_back(std::exchange(chain_, {}));
     ++chains_;
+    has_paused_ = is_questioned_ = false;
     first_line_ = line_;
   }
 
@@ -109,8 +131,7 @@ class FastaReader {
       fail(Fault::usage, place(first_line_) + chain_name() + " is empty",
            "give it a sequence, or remove its header or colon");
     }
-    if (!is_surely_protein_ && chain_.size() >= shortest_gene &&
-        chain_.find_first_not_of(nucleotides) == std::string::npos) {
+    if (!is_surely_protein_ && looks_like_a_gene(chain_)) {
       fail(Fault::usage, place(first_line_) + chain_name() + " looks like DNA or RNA",
            "translate it; if it really is a protein, add --protein");
     }
@@ -132,11 +153,28 @@ class FastaReader {
   std::size_t chains_ = 0;  // that have ended
   std::string chain_;
   std::size_t first_line_ = 0;  // of the chain
+  bool has_paused_ = false;     // for a blank line or a comment
+  bool is_questioned_ = false;
+  bool has_header_ = false;
   int gaps_ = 0;
   std::optional<Stranger> stranger_;
 };
 
 }  // namespace
+
+// UTF-16 is ASCII with zeros between, as far as sequences go.
+std::string plain_text(std::string text, const std::string& name) {
+  if (text.starts_with("{\\rtf") || text.starts_with("PK\3\4") || text.starts_with("%PDF") ||
+      text.starts_with("\xD0\xCF")) {
+    fail(Fault::usage, name + ": this is a document, and not plain text",
+         "save it as plain text (.txt or .fasta)");
+  }
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) std::erase(text.erase(0, 2), '\0');
+  for (const char* mark : {"\xEF\xBB\xBF", "\xE2\x80\x8B"}) text = replace_all(std::move(text), mark, "");
+  text = replace_all(replace_all(std::move(text), "\xC2\xA0", " "), "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  return text;
+}
 
 Fasta parse_fasta(std::string text, const std::string& name, bool is_surely_protein) {
   return FastaReader(name, is_surely_protein).read(plain_text(std::move(text), name));

@@ -16,6 +16,9 @@ struct Fasta {
   Strings changes;  // of substance, each with its place
 };
 
+// Without the marks that editors add, and with \n after each line.
+std::string plain_text(std::string text, const std::string& name);
+
 // Fails, with line and position, on what AlphaFold would fail on hours later. `name` is for messages.
 Fasta parse_fasta(std::string text, const std::string& name, bool is_surely_protein = false);
 

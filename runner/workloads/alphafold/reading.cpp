@@ -4,8 +4,6 @@
 
 #include <cmath>
 
-#include "workloads/alphafold/commands.hpp"
-
 namespace molrun {
 namespace {
 
@@ -26,7 +24,8 @@ const char* reading_of_iptm(double iptm) {
 
 }  // namespace
 
-void add_reading(const Values& scores, double least_neff, Work& work) {
+void add_reading(const Values& scores, std::optional<double> least_neff, const std::string& best_model,
+                 Work& work) {
   const auto score = [&](const char* name) {
     return scores.contains(name) ? to_number(scores.at(name)) : std::nullopt;
   };
@@ -48,21 +47,22 @@ void add_reading(const Values& scores, double least_neff, Work& work) {
     add("ipSAE", fmt::format("{:.2f}", *ipsae),
         "of the best interface, from its confident residues alone: 0 is no sign of one, and 1 is certainty");
   }
-  table.rows.push_back({"Neff", fmt::format("{:.0f}", least_neff),
-                        least_neff < 30
-                            ? "UniRef90 has few relatives of a chain, which is when AlphaFold does worst"
-                            : "UniRef90 has relatives enough of every chain"});
-  const std::string best = fmt::format("{}/ranked_0.pdb", prediction_folder);
-  work.headline = join(headline, ", ") + "; the best model is " + best;
+  if (least_neff) {
+    table.rows.push_back({"Neff", fmt::format("{:.0f}", *least_neff),
+                          least_neff < 30
+                              ? "UniRef90 has few relatives of a chain, which is when AlphaFold does worst"
+                              : "UniRef90 has relatives enough of every chain"});
+    work.metrics["neff"] = std::round(*least_neff * 10) / 10;
+  }
+  work.headline = join(headline, ", ") + "; the best model is " + best_model;
   work.sections.push_back({.title = "Can I trust this model?",
                            .note = "In the 3D view, pLDDT is dark blue from 90, light blue from 70, yellow "
                                    "from 50, and orange below.",
                            .table = table,
-                           .structure = best});
+                           .structure = best_model});
   for (const char* name : {"mean_plddt", "ptm", "iptm", "ipsae"}) {
     if (const auto value = score(name)) work.metrics[name] = std::round(*value * 1e4) / 1e4;
   }
-  work.metrics["neff"] = std::round(least_neff * 10) / 10;
 }
 
 }  // namespace molrun

@@ -7,6 +7,7 @@ namespace molrun {
 
 // `scores` are the metrics of `analyze fold`, and `least_neff` is that of the chain with the poorest
 // alignment.
-void add_reading(const Values& scores, double least_neff, Work& work);
+void add_reading(const Values& scores, std::optional<double> least_neff, const std::string& best_model,
+                 Work& work);
 
 }  // namespace molrun

@@ -26,13 +26,20 @@ std::vector<fs::path> files_in(const fs::path& path) {
   if (!fs::is_directory(path)) return {path};
   require_folder(path);
   std::vector<fs::path> files;
+  Strings others;
   for (const fs::path& file : fs::directory_iterator(path)) {
+    if (file.filename().string().starts_with('.')) continue;
     const std::string extension =
         lower_case((file.extension() == ".gz" ? file.stem() : file).extension().string());
-    if (!file.filename().string().starts_with('.') &&
-        is_one_of(extension, {".fasta", ".fa", ".faa", ".fas", ".fsa", ".pep", ".seq"})) {
+    if (is_one_of(extension, {".fasta", ".fa", ".faa", ".fas", ".fsa", ".fst", ".pep", ".seq"})) {
       files.push_back(file);
+    } else {
+      others.push_back(file);
     }
+  }
+  if (!files.empty() && !others.empty()) {
+    warn(fmt::format("left out, as not named like FASTA: {}{}", std::ranges::min(others),
+                     others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : ""));
   }
   if (files.empty()) {
     fail(Fault::usage, path.string() + ": no .fasta, .fa or .faa file is in it", "name the files themselves");
@@ -120,7 +127,11 @@ FastaRecord read_pair(Strings cells, const Targets& proteins) {
            "use the first word of a header in the FASTA files");
     }
     parts.at(i) = {cells[i], protein->chains};
-    copies.at(i) = cells[i + 2].empty() ? 1 : parse_integer(cells[i + 2]).value_or(0);
+    copies.at(i) = cells[i + 2].empty()
+                       ? 1
+                       : parse_integer(cells[i + 2].substr(
+                                           0, cells[i + 2].size() - (cells[i + 2].ends_with(".0") ? 2 : 0)))
+                             .value_or(0);
     if (copies.at(i) < 1 || copies.at(i) > std::ssize(chain_letters)) {
       fail(Fault::usage, "'" + cells[i + 2] + "' is no number of copies",
            "give one from 1 to 62, after both names");
@@ -134,7 +145,7 @@ Targets read_pair_list(const fs::path& file, const Targets& proteins) {
   require_file(file);
   Targets pairs;
   bool may_be_header = true;
-  for (int number = 1; std::string line : split(replace_all(read_file(file), "\xEF\xBB\xBF", ""), '\n')) {
+  for (int number = 1; std::string line : split(plain_text(read_file(file), file), '\n')) {
     std::erase(line, '"');
     std::ranges::replace_if(
         line, [](char letter) { return letter == ';' || letter == '\t'; }, ',');
@@ -142,9 +153,12 @@ Targets read_pair_list(const fs::path& file, const Targets& proteins) {
     for (std::string& cell : cells) cell = printable(trim(cell));
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
     at_place(fmt::format("{}:{}", file.string(), number++), [&] {
-      const auto is_known = [&](const std::string& cell) { return find_protein(proteins, cell) != nullptr; };
-      if (cells.empty() || (std::exchange(may_be_header, false) && std::ranges::none_of(cells, is_known))) {
-        return;
+      const auto is_data = [&](const std::string& cell) {
+        return parse_number(cell) || find_protein(proteins, cell) != nullptr;
+      };
+      if (cells.empty()) return;
+      if (std::exchange(may_be_header, false) && std::ranges::none_of(cells, is_data)) {
+        return say(file.string() + ": '" + join(cells, ",") + "' is taken for a header");
       }
       pairs.push_back(read_pair(cells, proteins));
     });
@@ -178,34 +192,35 @@ Targets targets_of(const Strings& operands, Request& request) {
 
 }  // namespace
 
-void read_targets(const Strings& operands, Request& request) {
-  Axis batch{.name = "target"};
-  std::map<std::string, int> uses;
-  Strings unknown;
+Axis read_targets(const Strings& operands, Request& request) {
+  Axis targets;
   for (const auto& [name, chains] : targets_of(operands, request)) {
     if (chains.size() > chain_letters.size()) {
       fail(Fault::usage,
            fmt::format("{} would be one complex of {} chains, and AlphaFold takes 62", name, chains.size()),
            "to predict each sequence by itself, add --each");
     }
-    batch.values.push_back(++uses[name] > 1 ? fmt::format("{} ({})", name, uses[name]) : name);
-    if (contains(batch.items.emplace_back(join(chains, ":")), "X")) unknown.push_back(name);
+    targets.values.push_back(name);
+    targets.items.push_back(join(chains, ":"));
   }
-  if (!unknown.empty() && variable(request.params, "relax") != "none") {
-    warn(fmt::format("{}{} will not be relaxed, which an unknown residue (X) makes impossible",
-                     unknown.front(),
-                     unknown.size() > 1 ? fmt::format(" and {} more", unknown.size() - 1) : ""));
-  }
-  if (batch.items.size() == 1) {
-    request.params.emplace(batch.name, batch.values.front());
-    request.item = batch.items.front();
+  return targets;
+}
+
+void give_targets(Axis targets, Request& request) {
+  targets.name = "target";
+  if (targets.items.size() == 1) {
+    request.params.emplace(targets.name, targets.values.front());
+    request.item = targets.items.front();
     return;
   }
-  if (request.params.contains(batch.name)) {
+  if (request.params.contains(targets.name)) {
     fail(Fault::usage, "--target names one prediction, and these are several", "leave it out");
   }
-  if (find_named(request.sweep, "predictions") == nullptr) request.params.emplace("predictions", "1");
-  request.sweep.insert(request.sweep.begin(), std::move(batch));
+  std::map<std::string, int> uses;
+  for (std::string& name : targets.values) {
+    if (const int use = ++uses[name]; use > 1) name += fmt::format(" ({})", use);
+  }
+  request.sweep.insert(request.sweep.begin(), std::move(targets));
 }
 
 }  // namespace molrun

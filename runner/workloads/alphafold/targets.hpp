@@ -9,8 +9,11 @@ namespace molrun {
 inline constexpr std::string_view chain_letters =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
-// A target's item is its chains, with colons between them. The request gets one, or a sweep over `target`.
-// From then on it needs none of the files.
-void read_targets(const Strings& operands, Request& request);
+// Their names, and their items: each one's chains, with colons between them. It takes the parameters that say
+// how to read them out of the request.
+Axis read_targets(const Strings& operands, Request& request);
+
+// The request gets the one, or a sweep over them all. From then on it needs none of the files.
+void give_targets(Axis targets, Request& request);
 
 }  // namespace molrun

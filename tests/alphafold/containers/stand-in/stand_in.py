@@ -108,7 +108,7 @@ def predict(suffix, cluster_flag, relax_flag):
     )
 
 
-def run(suffix, cluster_flag, relax_flag, repeats_flag):
+def run(suffix, cluster_flag, relax_flag, repeats_flag, *switches):
     for name in (
         REQUIRED
         + [cluster_flag]
@@ -117,7 +117,7 @@ def run(suffix, cluster_flag, relax_flag, repeats_flag):
         flags.DEFINE_string(name, None, "")
     flags.DEFINE_enum("db_preset", "full_dbs", ["full_dbs", "reduced_dbs"], "")
     flags.DEFINE_enum("model_preset", "monomer", ["monomer", "monomer_casp14", "monomer_ptm", "multimer"], "")
-    for name in ("use_precomputed_msas", "benchmark", "use_gpu_relax"):
+    for name in ("use_precomputed_msas", "use_gpu_relax", *switches):
         flags.DEFINE_boolean(name, None, "")
     flags.DEFINE_integer("random_seed", None, "")
     flags.DEFINE_integer(repeats_flag, 5, "")

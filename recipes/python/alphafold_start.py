@@ -1,8 +1,8 @@
-"""Starts AlphaFold on the alignments in msas/: alphafold_predict.py gpu|cpu RUN_ALPHAFOLD_PY FLAGS..."""
+"""Starts AlphaFold 2 or 3: alphafold_start.py gpu|cpu ITS_OUTPUT_FOLDER RUN_ALPHAFOLD_PY FLAGS..."""
 import os
-import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ASK_JAX = "import jax; print('platform:', jax.devices()[0].platform)"
@@ -16,21 +16,22 @@ def require_gpu() -> None:
 
 
 def main() -> None:
-    device, *command = sys.argv[1:]
+    device, folder, *command = sys.argv[1:]
     if device == "gpu":
         require_gpu()
 
-    # Models of an attempt that was cut short would be ranked with the new ones.
-    output = Path("prediction")
-    shutil.rmtree(output, ignore_errors=True)
-    for alignment in Path("msas").rglob("*_hits.*"):
-        link = output / alignment
+    # AlphaFold 2 would leave the models of an attempt that was cut short, and 3 would write to another folder.
+    if os.path.isdir(folder) and os.listdir(folder):
+        os.makedirs("previous", exist_ok=True)
+        os.rename(folder, tempfile.mkdtemp(prefix="unfinished-", dir="previous"))
+    for alignment in Path("msas").rglob("*_hits.*"):  # where AlphaFold 2 looks for them
+        link = folder / alignment
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(os.path.relpath(alignment, link.parent))
 
     # A container's own temporary folder is often too small.
-    (output / "tmp").mkdir()
-    os.environ["TMPDIR"] = str((output / "tmp").resolve())
+    os.makedirs("tmp", exist_ok=True)
+    os.environ["TMPDIR"] = os.path.abspath("tmp")
     if Path("/opt/hhsuite").is_dir():
         os.environ.setdefault("HHLIB", "/opt/hhsuite")
     os.execv(sys.executable, [sys.executable, "-B", *command])

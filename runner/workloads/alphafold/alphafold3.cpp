@@ -1,0 +1,146 @@
+#include <algorithm>
+
+#include "plan/task.hpp"
+#include "workloads/alphafold/alphafold.hpp"
+#include "workloads/alphafold/alphafold3_input.hpp"
+#include "workloads/alphafold/commands.hpp"
+#include "workloads/alphafold/reading.hpp"
+#include "workloads/alphafold/targets.hpp"
+
+namespace molrun {
+namespace {
+
+// As its fetch_databases.sh leaves them, from release 3.0.1 on.
+const Strings database_files{"bfd-first_non_consensus_sequences.fasta",
+                             "mgy_clusters_2022_05.fa",
+                             "uniprot_all_2021_04.fa",
+                             "uniref90_2022_05.fa",
+                             "nt_rna_2023_02_23_clust_seq_id_90_cov_80_rep_seq.fasta",
+                             "rfam_14_9_clust_seq_id_90_cov_80_rep_seq.fasta",
+                             "rnacentral_active_seq_id_90_cov_80_linclust.fasta",
+                             "pdb_seqres_2022_09_28.fasta",
+                             "mmcif_files"};
+
+struct Stock {
+  fs::path folder;
+  std::vector<Mount> mounts;
+  std::vector<Problem> problems;
+};
+
+// That of the parameter, or else the site's.
+Stock find_stock(const Request& request, const std::string& param, const std::string& dataset) {
+  Stock stock{request.datasets.contains(dataset) ? request.datasets.at(dataset) : fs::path()};
+  if (request.params.contains(param)) stock.folder = request.params.at(param);
+  if (stock.folder.empty()) {
+    stock.problems.push_back({"AlphaFold 3's " + param + " are not known here",
+                              "name their folder with --" + param + ", or as the dataset '" + dataset +
+                                  "' in the site's profile"});
+    return stock;
+  }
+  stock.folder = fs::weakly_canonical(stock.folder);
+  stock.mounts.push_back({stock.folder, stock.folder, true});
+  return stock;
+}
+
+void require_in(Stock& stock, const Strings& names, const std::string& hint) {
+  for (const std::string& name : names) {
+    if (!stock.problems.empty()) return;
+    const Database database = inspect_database(stock.folder, name);
+    if (!database.defect.empty()) stock.problems.push_back({database.defect, hint});
+    for (const fs::path& path : database.beyond) stock.mounts.push_back({path, path, true});
+  }
+}
+
+Strings weight_files(const fs::path& folder) {
+  Strings names;
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(folder, absent)) {
+    if (contains(file.filename().string(), ".bin")) names.push_back(file.filename());
+  }
+  return names.empty() ? Strings{"af3.bin.zst"} : names;
+}
+
+void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvidia,
+                     const WorkContext& context, Work& work) {
+  const auto param = [&](const std::string& name) { return text_in(context.params, name); };
+  const AlphaFold3Input input = alphafold3_input(context.item, prediction_folder, std::stoll(param("seed")));
+  // The user's own flags come last, and so count.
+  const auto step_of = [&](const std::string& name, const std::string& summary, int gpus,
+                           const Strings& flags, const Stock& stock) {
+    Step step{
+        .name = name,
+        .summary = summary,
+        .command = {{param("python"), "-B", recipe_folder(context.facts.folder) / "python/alphafold_start.py",
+                     gpus > 0 ? "gpu" : "cpu"}},
+        .inputs = {placeholder::recipe_dir},
+        .gpus = gpus,
+        .mounts = stock.mounts};
+    append(step.command.argv, flags);
+    append(step.command.argv, context.args);
+    work.problems.insert(work.problems.end(), stock.problems.begin(), stock.problems.end());
+    return step;
+  };
+
+  const fs::path searched = fs::path(alignments_folder) / prediction_folder;
+  const std::string cpus =
+      std::to_string(std::clamp(context.cpus / 4, 1, 8));  // it runs four searches at once
+  Step search =
+      step_of("search", "Search for alignments and templates", 0,
+              {searched, param("script"), "--norun_inference", "--json_path=input.json",
+               std::string("--output_dir=") + alignments_folder, "--db_dir=" + databases.folder.string(),
+               "--jackhmmer_n_cpu=" + cpus, "--nhmmer_n_cpu=" + cpus},
+              databases);
+  search.cpus = context.cpus;
+  search.files = {{"input.json", input.json}};
+  search.outputs = {searched / "prediction_data.json"};
+  for (const fs::path& file : input.files) search.mounts.push_back({file, file, true});
+
+  Step predict = step_of("predict", "Predict the structure", std::min(context.gpus, 1),
+                         {prediction_folder, param("script"), "--norun_data_pipeline",
+                          "--json_path=" + search.outputs.front().string(), "--output_dir=.",
+                          "--model_dir=" + weights.folder.string(),
+                          std::string("--flash_attention_implementation=") + (has_nvidia ? "triton" : "xla")},
+                         weights);
+  predict.needs = {search.name};
+  predict.outputs = {prediction_folder};
+
+  Step scores{.name = "scores",
+              .summary = "Rank the models, and score them",
+              .command = {{"fold", prediction_folder}},
+              .needs = {predict.name}};
+  make_analysis(scores);
+  work.steps.insert(work.steps.end(), {search, predict, scores});
+  if (const Results& results = context.facts.results; results.contains(scores.name)) {
+    add_reading(results.at(scores.name), std::nullopt, fs::path(prediction_folder) / "prediction_model.cif",
+                work);
+  }
+}
+
+Workload survey_alphafold3(Task& task, const Environment& /*environment*/) {
+  Stock databases = find_stock(task.request, "databases", "alphafold3");
+  Stock weights = find_stock(task.request, "weights", "alphafold3-weights");
+  require_in(databases, database_files,
+             "AlphaFold 3's fetch_databases.sh gets them all; those of AlphaFold 2 will not do");
+  require_in(weights, weight_files(weights.folder),
+             "each user has to ask Google DeepMind for the weights; name their folder with --weights");
+  const auto& gpus = task.equipment.wish.candidates;
+  return std::bind_front(plan_alphafold3, databases, weights,
+                         !gpus.empty() && gpus.front().vendor == Vendor::nvidia);
+}
+
+void read_operands(const Strings& operands, Request& request) {
+  for (const char* name : {"databases", "weights"}) {
+    if (request.params.contains(name)) request.params[name] = absolute_path(request.params[name]);
+  }
+  const bool is_json = std::ranges::any_of(
+      operands, [](const std::string& file) { return lower_case(file).ends_with(".json"); });
+  give_targets(is_json ? read_alphafold3_jobs(operands) : read_targets(operands, request), request);
+}
+
+}  // namespace
+
+WorkloadKind alphafold3_workload() {
+  return {.survey = survey_alphafold3, .operands = "FASTA|JSON...", .read_operands = read_operands};
+}
+
+}  // namespace molrun

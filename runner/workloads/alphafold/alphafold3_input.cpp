@@ -1,0 +1,75 @@
+#include "workloads/alphafold/alphafold3_input.hpp"
+
+#include "support/json.hpp"
+
+namespace molrun {
+namespace {
+
+// Alignments, templates and chemical components may be in files of their own.
+void for_each_path(Json& json, const std::function<void(Json&)>& visit) {
+  if (!json.is_structured()) return;
+  for (const auto& entry : json.items()) {
+    if (entry.key().ends_with("Path") && entry.value().is_string()) visit(entry.value());
+    for_each_path(entry.value(), visit);
+  }
+}
+
+// A to Z, and then AA, BA and so on, as AlphaFold 3 itself counts.
+std::string chain_id(std::size_t index) {
+  return static_cast<char>('A' + index % 26) + (index < 26 ? "" : chain_id(index / 26 - 1));
+}
+
+void add_jobs(const fs::path& file, Axis& targets) {
+  const std::string text = read_file(file);
+  const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
+    return depth < 32;
+  };
+  const Json json = Json::parse(text, is_shallow);
+  if (json.empty()) fail(Fault::usage, "it holds no job", "give it a name and sequences");
+  for (Json job : json.is_array() ? json : Json::array({json})) {
+    if (!job.contains("sequences") || !job["sequences"].is_array() || job["sequences"].empty()) {
+      fail(Fault::usage, "a job has no 'sequences'", "give AlphaFold 3's input, and not one of its results");
+    }
+    for_each_path(job, [&](Json& path) {
+      path = absolute_path(file.parent_path() / path.get<std::string>()).string();
+      require_file(path.get<std::string>());
+    });
+    targets.values.push_back(printable(job.value("name", file.stem().string())));
+    targets.items.push_back((json.is_array() ? Json::array({job}) : job).dump());
+  }
+}
+
+}  // namespace
+
+Axis read_alphafold3_jobs(const Strings& files) {
+  Axis targets;
+  for (const std::string& file : files) {
+    require_file(file);
+    try {
+      at_place(file, [&] { add_jobs(file, targets); });
+    } catch (const Json::exception& error) {
+      fail(Fault::usage, file + ": " + printable(error.what()),
+           "correct its JSON; FASTA and JSON files cannot be mixed");
+    }
+  }
+  return targets;
+}
+
+AlphaFold3Input alphafold3_input(std::string_view item, const std::string& name, std::int64_t seed) {
+  Json json{{"dialect", "alphafold3"}, {"version", 1}};
+  if (item.starts_with('{') || item.starts_with('[')) {
+    json = Json::parse(item);
+  } else {
+    for (std::size_t index = 0; const std::string& chain : split(item, ':')) {
+      json["sequences"].push_back({{"protein", {{"id", chain_id(index++)}, {"sequence", chain}}}});
+    }
+  }
+  Json& job = json.is_array() ? json[0] : json;
+  job["name"] = name;
+  if (job["modelSeeds"].empty()) job["modelSeeds"] = Json::array({seed});
+  AlphaFold3Input input{dump(json)};
+  for_each_path(job, [&](const Json& path) { input.files.emplace_back(path.get<std::string>()); });
+  return input;
+}
+
+}  // namespace molrun
