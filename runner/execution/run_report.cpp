@@ -128,6 +128,22 @@ Section side_by_side(const std::string& title, const std::vector<Record>& record
   return {.title = title, .table = table};
 }
 
+Document results_of(const Record& record, std::size_t most_points) {
+  const std::string age = record.seconds > 0 ? ", " + format_duration(record.seconds) : "";
+  Document document{
+      .title = record.recipe.name,
+      .subtitle = fmt::format("run {}, started {}{}", record.id, local_time(record.started), age),
+      .status = to_text(record.status),
+      .headline = record.waiting ? record.waiting->text : record.headline};
+  for (const StepRecord& step : record.steps) {
+    for (const Section& table : step.tables) add(document, table);
+  }
+  add(document, points_section(record, most_points));
+  add(document, {.title = "Metrics", .table = table_of(record.metrics)});
+  add(document, gpus_section(record));
+  return document;
+}
+
 }  // namespace
 
 std::string describe_resources(const Job& job) {
@@ -157,21 +173,7 @@ Table points_table(const Record& record) {
   return table;
 }
 
-Document result_report(const Record& record) {
-  const std::string age = record.seconds > 0 ? ", " + format_duration(record.seconds) : "";
-  Document document{
-      .title = record.recipe.name,
-      .subtitle = fmt::format("run {}, started {}{}", record.id, local_time(record.started), age),
-      .status = to_text(record.status),
-      .headline = record.waiting ? record.waiting->text : record.headline};
-  for (const StepRecord& step : record.steps) {
-    for (const Section& table : step.tables) add(document, table);
-  }
-  add(document, points_section(record, 100));
-  add(document, {.title = "Metrics", .table = table_of(record.metrics)});
-  add(document, gpus_section(record));
-  return document;
-}
+Document result_report(const Record& record) { return results_of(record, 100); }
 
 Document status_report(const Record& record) {
   Document document = result_report(record);
@@ -182,7 +184,7 @@ Document status_report(const Record& record) {
 }
 
 Document full_report(const Record& record) {
-  Document document = result_report(record);
+  Document document = results_of(record, 10'000);
   document.sections.insert(document.sections.begin(), record.sections.begin(), record.sections.end());
   if (record.error) document.sections.insert(document.sections.begin(), error_section(record));
   add(document, steps_section(record));

@@ -125,6 +125,7 @@ TEST_F(Frames, AFileCutAnywhereGivesItsWholeFrames) {
 TEST_F(Frames, AreChosenByTimeAndStride) {
   const std::string bytes = read_file(sample("gromacs/lysozyme/frames.xtc"));
   EXPECT_THAT(read(bytes, 33876, {0.12, 0.36, 3}), ElementsAre(0.12F, 0.24F, 0.36F));
+  EXPECT_EQ(read(read_file(sample("gromacs/traj-mdanalysis/adk_oplsaa.xtc")), 47681, {800, 900}).size(), 2U);
   EXPECT_THAT(complaint_of([&] { read(bytes, 33876, {.begin = 5}); }),
               HasSubstr("the last frame is at 0.76"));
   EXPECT_THAT(complaint_of([&] { read(bytes + "some text", 33876); }),

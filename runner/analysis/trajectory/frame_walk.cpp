@@ -7,8 +7,8 @@
 namespace molrun {
 namespace {
 
-// Most files keep the time as a float, in which 0.1 is a little more than 0.1.
-bool is_before(double a, double b) { return static_cast<float>(a) < static_cast<float>(b); }
+// Most files keep the time as a float, and some have 900.00006 for 900.
+bool is_before(double a, double b) { return a + 1.2e-7 * std::abs(a) < b; }
 
 }  // namespace
 

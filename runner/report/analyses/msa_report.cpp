@@ -28,11 +28,12 @@ AnalysisReport msa_report(const MsaResult& msa, const fs::path& file) {
     const auto [median, least, most] = dispersion_of(values);
     return fmt::format("{:.0f} in the median, from {:.0f} to {:.0f}", median, least, most);
   };
-  const Section section{.title = "Coverage",
-                        .table = {.rows = {{"length", count_of(std::ssize(msa.query), "residue")},
-                                           {"sequences at a residue", spread(coverage.y)},
-                                           {"Neff at a residue", spread(msa.residue_neff)}}},
-                        .pictures = {"coverage.svg"}};
+  const Section section{
+      .title = "Coverage in " + printable((file.is_absolute() ? file.filename() : file).string()),
+      .table = {.rows = {{"length", count_of(std::ssize(msa.query), "residue")},
+                         {"sequences at a residue", spread(coverage.y)},
+                         {"Neff at a residue", spread(msa.residue_neff)}}},
+      .pictures = {"coverage.svg"}};
   const auto depth = static_cast<std::int64_t>(msa.depth);
   return {.document = {.title = file.filename(),
                        .headline = fmt::format("{}, Neff {:.1f} at {:g}% identity",

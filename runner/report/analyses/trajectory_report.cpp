@@ -16,7 +16,7 @@ namespace {
 constexpr const char* time_label = "Time (ps)";
 
 std::string nm(double length) { return fmt::format("{:.4f} nm", length); }
-std::string ps(double time) { return fmt::format("{}", static_cast<float>(time)); }
+std::string ps(double time) { return fmt::format("{:.10g}", std::round(time * 1000) / 1000); }
 
 TextSource xvg_of(const XvgHead& head, const Series& series) {
   return xvg_file(head, [series](const RowVisitor& visit) {
