@@ -15,20 +15,24 @@ constexpr int repeats = 10'000'000;
 template <std::size_t Bytes, typename Number>
 [[gnu::always_inline]] inline double spin() {
   using Vector [[gnu::vector_size(Bytes)]] = Number;
-  Vector chains[12] = {};  // NOLINT(modernize-avoid-c-arrays): std::array would drop the vector's size
-  Vector other = {1};
+  volatile Number unknown = 0;  // to the compiler, which can then skip nothing
+  Vector chains[12];            // NOLINT(modernize-avoid-c-arrays): std::array would drop the vector's size
+  for (Vector& chain : chains) chain = Vector{} + unknown;
+  const Vector other = Vector{} + unknown;
   for (int i = 0; i < repeats; ++i) {
 #pragma GCC unroll 12
     for (Vector& chain : chains) {
       if constexpr (std::is_integral_v<Number>) {
-        chain ^= other;
+        chain = (chain ^ other) + other;
       } else {
         chain = chain * other + other;
       }
-      asm volatile("" : "+x"(chain), "+x"(other));
     }
   }
-  return 12.0 * repeats * Bytes / sizeof(Number);
+  for (const Vector& chain : chains) {
+    for (std::size_t lane = 0; lane < Bytes / sizeof(Number); ++lane) unknown = chain[lane];
+  }
+  return (std::is_integral_v<Number> ? 24.0 : 12.0) * repeats * Bytes / sizeof(Number);
 }
 
 template <typename Number>

@@ -96,7 +96,7 @@ TEST_P(EachSample, RmsdRmsfAndGyrationAreThoseOfGmx) {
     SCOPED_TRACE(group);
     use(GetParam().topology, GetParam().trajectory);
     ASSERT_TRUE(exits(0, analyze({"--select", group})));
-    gmx("rms", group + " " + group);
+    gmx("rms", join({group, group}, " "));
     expect_same("out/rmsd.xvg", "rmsd.xvg");
     gmx("gyrate", group);
     expect_same("out/gyration.xvg", "gyrate.xvg");
