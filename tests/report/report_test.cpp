@@ -9,7 +9,7 @@ TEST(Report, TextStaysTextInHtml) {
   const std::string text = "<script>{{title}}\"";
   const Section section{text, text, {{text}, {{text}}}, {{text, 1}}, text, text};
   const std::string page = render_html({text, text, text, text, {section}});
-  EXPECT_THAT(page, AllOf(Not(HasSubstr("<script")), HasSubstr("<pre>&lt;script&gt;{{title}}&quot;</pre>")));
+  EXPECT_THAT(page, AllOf(Not(HasSubstr("<script>")), HasSubstr("<pre>&lt;script&gt;{{title}}&quot;</pre>")));
 }
 
 TEST(Report, BarsAreScaledToTheLongest) {

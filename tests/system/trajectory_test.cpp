@@ -174,7 +174,7 @@ TEST_F(Trajectory, TakesIndexGroupsAnotherFitAndAPartOfTheFrames) {
 
 TEST_F(Trajectory, OnlyASingleWordIsTakenForAGroupsName) {
   for (const char* selection :
-       {"C-alpha", "group \"C-alpha\"", "3", "name CA and resid 1-129", "name \"CA.*\" and mass > 1.5"}) {
+       {"C-alpha", "group \"C-alpha\"", "3", "name CA and charge > -1", "name \"CA.*\" and mass > 1.5"}) {
     EXPECT_THAT(analyze({"--select", selection}).out, HasSubstr(", 129 atoms")) << selection;
   }
 }
@@ -306,6 +306,7 @@ TEST_F(Trajectory, BadInputIsExplainedAndNothingIsWritten) {
            {{"--rdf", "name OW", "--rmax", "3.6"}, "beyond half the box"},
            {{"--rdf", "name OW", "--rmax", "1", "--bin", "2"}, "--bin 2 does not suit"},
            {{"--rmax", "1"}, "add --rdf"},
+           {{"--select", "resid 1-10"}, "1 to 10"},
            {{"--rdf", "name OW", "--select", "Protein"}, "use --rdf-ref"},
            {{"--fit", "atomnr 1 2"}, "at least three atoms"},
            {{"--stride", "0"}, "--stride cannot be '0'"},

@@ -82,6 +82,15 @@ TrajectoryJob read_job(const Arguments& arguments) {
   if (arguments.flag("join")) job.mending = Mending::complexes;
   if (arguments.flag("no-whole")) job.mending = Mending::none;
   if (job.frames.begin > job.frames.end) fail(Fault::usage, "--begin is after --end", "swap them");
+  for (const std::string option : {"select", "fit", "rdf", "rdf-ref"}) {
+    if (arguments.has(option) && contains(arguments.last(option), "-") &&
+        Pattern(R"(\b(?:res(?:id|nr|idue|index)|atomnr|mol(?:index|ecule))\s[\s\d]*\d\s*-\s*\d)",
+                Pattern::Use::match)
+            .matches(arguments.last(option))) {
+      fail(Fault::usage, "--" + option + ": GROMACS would take that dash for a minus sign",
+           "write a range as: 1 to 10");
+    }
+  }
   require_use(arguments, {"rdf-ref", "rmax", "bin"}, job.rdf.has_value(), "add --rdf SELECTION");
   require_use(arguments, {"select"}, job.rmsd || job.rmsf || job.gyration || job.matrix,
               "for the atoms around which to count, use --rdf-ref");
