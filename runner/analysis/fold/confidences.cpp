@@ -107,7 +107,7 @@ void take_pae(NumberArray& matrix, Confidences& confidences) {
 
 void read_confidences(const fs::path& file, Confidences& confidences) {
   require_file(file);
-  const bool is_pickle = (file.extension() == ".gz" ? file.stem() : file).extension() == ".pkl";
+  const bool is_pickle = name_without_gz(file).extension() == ".pkl";
   std::string text = is_pickle ? "" : read_unpacked(file);
   at_place(file.string(), [&] {
     Arrays arrays = is_pickle ? read_pickle(file) : read_json(std::move(text));

@@ -26,7 +26,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
 
 // Empty unless it is a structure file.
 std::string stem_of(const fs::path& file) {
-  const fs::path name = file.extension() == ".gz" ? file.stem() : file.filename();
+  const fs::path name = name_without_gz(file);
   return name.extension() == ".pdb" || name.extension() == ".cif" ? name.stem() : "";
 }
 
@@ -140,7 +140,7 @@ std::vector<ModelFiles> models_in(const fs::path& folder) {
   const std::vector<fs::path> entries = entries_of(folder);
   Ranking ranking;
   for (const fs::path& entry : entries) {
-    const std::string name = entry.extension() == ".gz" ? entry.stem() : entry.filename();
+    const std::string name = name_without_gz(entry);
     if (name == "ranking_debug.json") read_ranking_debug(entry, ranking);
     if (name.ends_with("ranking_scores.csv")) read_ranking_scores(entry, ranking);
   }

@@ -108,7 +108,7 @@ void require_plddts(const Structure& structure, const std::string& method) {
 Structure read_structure(const fs::path& file) {
   require_file(file);
   const std::string text = read_unpacked(file);
-  const bool is_cif = (file.extension() == ".gz" ? file.stem() : file).extension() == ".cif";
+  const bool is_cif = name_without_gz(file).extension() == ".cif";
   return at_place(file.string(), [&] {
     const gemmi::Structure parsed = parse(text, is_cif);
     if (parsed.models.empty()) reject("no atoms");

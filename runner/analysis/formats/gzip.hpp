@@ -12,4 +12,8 @@ void for_each_unpacked_block(const fs::path& path, const TextVisitor& visit);
 
 std::string read_unpacked(const fs::path& path);
 
+inline fs::path name_without_gz(const fs::path& path) {
+  return path.extension() == ".gz" ? path.stem() : path.filename();
+}
+
 }  // namespace molrun

@@ -18,9 +18,7 @@ using Targets = std::vector<FastaRecord>;
 constexpr std::size_t most_targets = 100'000;
 constexpr std::size_t most_changes_told = 10;
 
-std::string stem_of(const fs::path& file) {
-  return printable((file.extension() == ".gz" ? file.stem() : file).stem().string());
-}
+std::string stem_of(const fs::path& file) { return printable(name_without_gz(file).stem().string()); }
 
 std::vector<fs::path> files_in(const fs::path& path) {
   if (!fs::is_directory(path)) return {path};
@@ -29,8 +27,7 @@ std::vector<fs::path> files_in(const fs::path& path) {
   Strings others;
   for (const fs::path& file : fs::directory_iterator(path)) {
     if (file.filename().string().starts_with('.')) continue;
-    const std::string extension =
-        lower_case((file.extension() == ".gz" ? file.stem() : file).extension().string());
+    const std::string extension = lower_case(name_without_gz(file).extension().string());
     if (is_one_of(extension, {".fasta", ".fa", ".faa", ".fas", ".fsa", ".fst", ".pep", ".seq"})) {
       files.push_back(file);
     } else {
