@@ -24,6 +24,15 @@ TEST_F(GpuBuild, TheModuleHasCodeForEachTargetAndLoads) {
   EXPECT_THAT(molrun({"analyze", "msa", "a.a3m", "--device", "hip"}).err, HasSubstr("and not for gfx900"));
 }
 
+TEST_F(GpuBuild, OneCommandChecksAndTimesAModule) {
+  const Output output =
+      capture({{build_folder() / "molrun-gpu-check", build_folder() / "molrun-stand-in.so", "--quick"}});
+  EXPECT_TRUE(exits(0, output));
+  for (const std::string work : {"distances", "contacts", "RMSDs", "similar sequences"}) {
+    EXPECT_THAT(output.out, testing::ContainsRegex(work + " +agree +GPU +[0-9.]+ ms +CPU +[0-9.]+ ms"));
+  }
+}
+
 class EachTarget : public SystemTest, public testing::WithParamInterface<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Gfx, EachTarget,
                          testing::Values("gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100"),

@@ -143,6 +143,10 @@ TEST_F(Trajectory, ModelsOfAPdbFileAreFrames) {
   ASSERT_TRUE(exits(0, analyze()));
   gmx("rms", "Backbone Backbone");
   expect_same("out/rmsd.xvg", "rmsd.xvg", 1e-4, 0, 1);
+  gmx("gyrate", "Backbone");
+  expect_same("out/gyration.xvg", "gyrate.xvg", 1e-4, 0, 1);
+  // The three are the same, which makes gmx rmsf take the root of a rounding error below 0.
+  for (const auto& row : rows_of("out/rmsf.xvg")) EXPECT_LT(row.at(1), 1e-6);
 }
 
 TEST_F(Trajectory, ReadsEveryPrecisionAndTheSmallestSystems) {
