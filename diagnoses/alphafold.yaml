@@ -3,15 +3,16 @@ signatures:
   lower-case:
     pattern: 'Invalid character in the sequence'
     cause: AlphaFold takes only capital letters in a sequence
-    fix: write the sequence in capitals, and remove anything that is no amino acid
+    fix: write the sequence in capitals, and remove anything that is no amino acid; the recipe alphafold does that
     example: 'ValueError: Invalid character in the sequence: m'
     source: https://github.com/google-deepmind/alphafold/issues/150
 
   stop-codon:
     pattern: 'HHSearch failed'
-    cause: the template search failed, most often over a * in the sequence
-    fix: remove the * that stands for the stop codon
+    cause: the template search failed, over a * in the sequence, a damaged pdb70, or a lack of memory
+    fix: remove a * that stands for the stop codon, as the recipe alphafold does; otherwise see HHSearch's own lines
     example: 'RuntimeError: HHSearch failed:'
+    vague: true
     source: https://github.com/google-deepmind/alphafold/issues/592
 
   unknown-residue:
@@ -45,21 +46,23 @@ signatures:
   dna-in-seqres:
     pattern: 'illegal character 0'
     cause: pdb_seqres.txt holds DNA records, which hmmsearch cannot read
-    fix: keep only the records whose header has mol:protein
+    fix: >-
+      have it replaced by the output of: grep --no-group-separator -A1 mol:protein pdb_seqres.txt; or choose other
+      --databases
     example: 'Line 1360234: illegal character 0'
     source: https://github.com/google-deepmind/alphafold/issues/569
 
   missing-template:
     pattern: 'FileNotFoundError: .*mmcif.*\.cif'
     cause: a template is listed in pdb_seqres.txt or pdb70, but the mmCIF folder is older and lacks it
-    fix: update pdb_mmcif and pdb_seqres together
+    fix: update pdb_mmcif and pdb_seqres together; the recipe alphafold passes over such entries
     example: 'FileNotFoundError: [Errno 2] No such file or directory: ''/data/pdb_mmcif/mmcif_files/7rx1.cif'''
     source: https://github.com/google-deepmind/alphafold/issues/311
 
   titin:
     pattern: 'maximum number of residues 32763 exceeded'
     cause: HHblits met very long sequences, such as titin, in UniRef30
-    fix: use a newer UniRef30, or --db-preset reduced_dbs, which does without HHblits
+    fix: give hhblits a larger -maxres, or use --db-preset reduced_dbs, which does without it
     example: 'WARNING: maximum number of residues 32763 exceeded in sequence UniRef100_A0A091T648 Titin'
     source: https://github.com/google-deepmind/alphafold/issues/810
 

@@ -85,6 +85,10 @@ def run(search: Search, cpus: int, folder: Path) -> Path:
     else:
         options = ["-o", os.devnull, "-A", str(hits), "--cpu", str(cpus), str(query), *search.databases]
     ended = subprocess.run(search.command + options, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    if ended.returncode != 0 and b"maximum number of residues" in ended.stdout:
+        print("a hit is as long as titin, so hhblits is given more room than AlphaFold gives it", flush=True)
+        options += ["-maxres", "65535"]
+        ended = subprocess.run(search.command + options, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     if ended.returncode != 0 or not hits.exists() or query_of(hits) != search.sequence:
         sys.stdout.write(ended.stdout[-20000:].decode(errors="replace"))
         ending = "killed, probably for lack of memory" if ended.returncode == -9 else f"code {ended.returncode}"

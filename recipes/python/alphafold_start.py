@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Dict, List
 
 ASK_JAX = "import jax; print('platform:', jax.devices()[0].platform)"
 
@@ -13,6 +14,27 @@ def require_gpu() -> None:
     answer = subprocess.run([sys.executable, "-c", ASK_JAX], stdout=subprocess.PIPE).stdout.decode()
     if "platform:" not in answer or "platform: cpu" in answer:
         sys.exit("error: JAX does not see the GPU that this step was given")
+
+
+def pass_over_absent_templates(flags: Dict[str, str]) -> List[str]:
+    """AlphaFold 2 crashes on a hit that has no mmCIF file, but skips one that the PDB has withdrawn.
+
+    Returns the flag for a list of obsolete entries that has those too, if there are any.
+    """
+    present = {name[:-4] for name in os.listdir(flags["--template_mmcif_dir"])}
+    seqres = flags.get("--pdb_seqres_database_path")
+    with open(seqres or flags["--pdb70_database_path"] + "_cs219.ffindex", errors="replace") as lines:
+        known = {line.lstrip(">")[:4].lower() for line in lines if not seqres or " mol:protein" in line}
+    obsolete = [line.strip() for line in Path(flags["--obsolete_pdbs_path"]).read_text().splitlines()]
+    successors = {line[20:24].lower(): line[29:33].lower() for line in obsolete if line.startswith("OBSLTE")}
+    absent = sorted(entry for entry in known if successors.get(entry, entry) not in present)
+    absent = [entry for entry in absent if successors.get(entry) != ""]
+    if not absent:
+        return []
+    print(f"warning: {len(absent)} entries of the PDB have no mmCIF file, and are no templates", flush=True)
+    withdrawn = [f"OBSLTE    01-JAN-00 {entry.upper()}" for entry in absent]
+    Path("tmp/obsolete.dat").write_text("\n".join(obsolete + withdrawn) + "\n")
+    return ["--obsolete_pdbs_path=tmp/obsolete.dat"]
 
 
 def main() -> None:
@@ -34,6 +56,9 @@ def main() -> None:
     os.environ["TMPDIR"] = os.path.abspath("tmp")
     if Path("/opt/hhsuite").is_dir():
         os.environ.setdefault("HHLIB", "/opt/hhsuite")
+    flags = {name: value for name, _, value in (argument.partition("=") for argument in command)}
+    if "--template_mmcif_dir" in flags:
+        command += pass_over_absent_templates(flags)
     os.execv(sys.executable, [sys.executable, "-B", *command])
 
 

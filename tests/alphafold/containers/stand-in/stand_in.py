@@ -5,6 +5,8 @@ In place of inference, it makes each chain a helix.
 import json
 import math
 import os
+import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -63,6 +65,18 @@ def check_alignments(chains, folder, bfd_file):
             assert first.replace("-", "") == chain, f"{inner / name} is of another sequence"
 
 
+def read_templates(alignment):
+    """As a multimer's search for them goes, with the real programs."""
+    subprocess.run(["hmmbuild", "--hand", "--amino", "-o", os.devnull, "tmp/hmm", alignment], check=True)
+    search = ["hmmsearch", "-o", os.devnull, "--tblout", "tmp/hits", "tmp/hmm", FLAGS.pdb_seqres_database_path]
+    subprocess.run(search, check=True)
+    lines = Path(FLAGS.obsolete_pdbs_path).read_text().lower().splitlines()
+    obsolete = {line[20:24]: line[29:33] for line in lines}
+    for hit in (line[:4] for line in Path("tmp/hits").read_text().splitlines() if line[0] != "#"):
+        if obsolete.get(hit) != "":
+            print("template", (Path(FLAGS.template_mmcif_dir) / f"{obsolete.get(hit, hit)}.cif").read_text())
+
+
 def helices(chains, plddt):
     lines = []
     for c, chain in enumerate(chains):
@@ -77,6 +91,7 @@ def helices(chains, plddt):
 
 def predict(suffix, cluster_flag, relax_flag):
     check_databases(cluster_flag)
+    print("temporary files go to", tempfile.gettempdir())
     is_multimer = FLAGS.model_preset == "multimer"
     chains = [line for line in Path(FLAGS.fasta_paths).read_text().split() if not line.startswith(">")]
     if len(chains) > 1 and not is_multimer:
@@ -87,6 +102,8 @@ def predict(suffix, cluster_flag, relax_flag):
         raise RuntimeError("RESOURCE_EXHAUSTED: Out of memory")
     out = Path(FLAGS.output_dir) / Path(FLAGS.fasta_paths).stem
     check_alignments(chains, out / "msas", f"bfd_{cluster_flag.split('30')[0]}_hits.a3m")
+    if is_multimer:
+        read_templates(out / "msas/A/uniref90_hits.sto")
     time.sleep(float(os.environ.get("TAKE_SECONDS", 0)))
 
     suffix = suffix if is_multimer else "_ptm" if FLAGS.model_preset == "monomer_ptm" else ""
