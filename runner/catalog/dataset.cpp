@@ -26,7 +26,8 @@ std::string read_matching(const Yaml& node, const char* expression, const std::s
 
 Dataset load_dataset(const fs::path& file) {
   const Yaml root = Yaml::load(file, dataset_format);
-  root.allow_keys({"format", "name", "summary", "files", "look_in", "url", "sha256", "bytes"});
+  root.allow_keys({"format", "name", "summary", "files", "look_in", "url", "sha256", "unpack_to", "bytes",
+                   "unpacked_gb"});
   Dataset dataset{.source = absolute_path(file),
                   .name = read_name(root),
                   .summary = root.text("summary"),
@@ -35,8 +36,14 @@ Dataset load_dataset(const fs::path& file) {
   if (dataset.files.empty()) root.at("files").reject("'files' is empty", "name a file that the dataset has");
   if (const Yaml* url = root.find("url")) {
     dataset.url = read_matching(*url, R"(^https?://\S+$)", "start it with https://");
-    dataset.sha256 = lower_case(
-        read_matching(root.at("sha256"), "^[[:xdigit:]]{64}$", "give the 64 digits that sha256sum prints"));
+    const std::string digest = read_matching(root.at("sha256"), "^([[:xdigit:]]{64}|unknown)$",
+                                             "give the 64 digits that sha256sum prints, or: unknown");
+    if (digest != "unknown") dataset.sha256 = lower_case(digest);
+  }
+  if (const Yaml* folder = root.find("unpack_to")) dataset.unpack_to = read_paths({*folder}).front();
+  if (const Yaml* size = root.find("unpacked_gb")) {
+    dataset.unpacked_bytes =
+        1'000'000'000 * std::stoll(read_matching(*size, R"(^\d{1,7}$)", "give digits alone"));
   }
   if (const Yaml* bytes = root.find("bytes")) {
     dataset.bytes = std::stoll(read_matching(*bytes, R"(^\d{1,16}$)", "give digits alone"));

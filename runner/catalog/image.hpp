@@ -27,8 +27,10 @@ struct Image {
   std::string base;  // the image that the Containerfile receives as its argument BASE
   Strings conda;     // packages that its context gets, in conda/
   Environment build_args;
-  fs::path file;        // .sqsh or .sif
-  std::string version;  // of the program in it
+  fs::path file;                                // .sqsh or .sif
+  std::string version;                          // of the program in it
+  std::map<std::string, std::string> programs;  // the paths of those that may not be on its PATH
+  std::string caveat;                           // what whoever gets it should know
   std::string rocm;
   Strings targets;
   Strings unconfirmed;  // targets that it is only thought to have

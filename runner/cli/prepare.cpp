@@ -5,6 +5,7 @@
 #include "cli/run_options.hpp"
 #include "execution/provision.hpp"
 #include "report/terminal.hpp"
+#include "store/datasets.hpp"
 #include "support/places.hpp"
 #include "support/signals.hpp"
 
@@ -32,6 +33,7 @@ int prepare_command(const Strings& args, const World& world) {
   provide_datasets(task, world, arguments.flag("yes"));
   const auto image_id = provide_software(equipment, task.request, world,
                                          user_places(world.environment).cache / "images/prepare.log");
+  const Strings downloads = provide_downloads(task, world, arguments.flag("yes"));
 
   Table ready{.header = {"kind", "name", "place"}};
   if (image_id) {
@@ -45,6 +47,10 @@ int prepare_command(const Strings& args, const World& world) {
   for (const Input& input : task.facts.inputs) {
     const std::string given = variable(task.request.params, input.name);
     if (!given.empty() && !given.starts_with('/')) ready.rows.push_back({"dataset", given, input.source});
+  }
+  for (const std::string& name : downloads) {
+    ready.rows.push_back(
+        {"dataset", name, dataset_destination(world.catalog.dataset(name), equipment.depot)});
   }
   print(arguments.flag("json") ? table_json("ready", ready)
         : ready.rows.empty()   ? "there is nothing to prepare\n"

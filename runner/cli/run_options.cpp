@@ -168,7 +168,7 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
   Recipe recipe = world.catalog.recipe(*recipe_name);
   const WorkloadKind kind =
       world.workloads.contains(recipe.uses) ? world.workloads.at(recipe.uses) : WorkloadKind{};
-  recipe.takes_args |= !kind.operands.empty();
+  recipe.takes_args |= kind.takes_args;
   add_recipe(usage, command, recipe, kind.operands);
 
   Arguments arguments = parse_arguments(usage, args);

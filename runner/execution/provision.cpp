@@ -1,7 +1,10 @@
 #include "execution/provision.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
+#include "host/file_systems.hpp"
 #include "plan/inputs.hpp"
 #include "plan/sweep.hpp"
 #include "store/datasets.hpp"
@@ -45,6 +48,15 @@ std::string provide_to_engine(ImageStore& engine, const Equipment& equipment, co
   return provide_image(chain, engine, environment, chores);
 }
 
+void download_all(const std::set<std::string>& names, const Task& task, const World& world, bool agreed) {
+  Chores chores(user_places(world.environment).cache / "datasets.log");
+  for (const std::string& name : names) {
+    diagnosed(world.catalog, [&] {
+      download_dataset(world.catalog.dataset(name), task.equipment.depot, agreed, world.environment, chores);
+    });
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> provide_software(Equipment& equipment, const Request& request, const World& world,
@@ -73,13 +85,29 @@ void provide_datasets(Task& task, const World& world, bool agreed) {
   plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& /*plan*/) { note(point); });
   absent.erase("");
   if (absent.empty()) return;
-  Chores chores(user_places(world.environment).cache / "datasets.log");
-  for (const std::string& name : absent) {
-    diagnosed(world.catalog, [&] {
-      download_dataset(world.catalog.dataset(name), task.equipment.depot, agreed, world.environment, chores);
-    });
-  }
+  download_all(absent, task, world, agreed);
   task.facts.inputs = locate_inputs(task.request, task.recipe, task.facts.folder, world);
+}
+
+Strings provide_downloads(const Task& task, const World& world, bool agreed) {
+  std::set<std::string> names;
+  const auto note = [&](const Plan& plan) { names.insert(plan.downloads.begin(), plan.downloads.end()); };
+  note(make_plan(task));
+  plan_points(task, world, [&](int /*point*/, const Task& /*task*/, const Plan& plan) { note(plan); });
+  if (names.empty()) return {};
+  std::int64_t bytes = 0;
+  for (const std::string& name : names) bytes += world.catalog.dataset(name).unpacked_bytes;
+  const fs::path folder = task.equipment.depot.destination("datasets");
+  const std::string what = fmt::format("{} would take {} in {}", count_of(std::ssize(names), "dataset"),
+                                       format_bytes(bytes), folder.string());
+  if (!agreed && !confirm(what + ". Download them?")) {
+    fail(Fault::usage, what + ", and none was downloaded",
+         "if you want them, add --yes; 'store' in your settings moves them");
+  }
+  require_space(folder, bytes, count_of(std::ssize(names), "dataset"),
+                "set 'store' to a folder on other storage");
+  download_all(names, task, world, true);
+  return {names.begin(), names.end()};
 }
 
 UnpackedImage::UnpackedImage(const Runtime& runtime, const Launch& launch, const Catalog& catalog,

@@ -14,6 +14,10 @@ std::optional<std::string> provide_software(Equipment& equipment, const Request&
 // one.
 void provide_datasets(Task& task, const World& world, bool agreed);
 
+// Downloads those that the plans name as the cure of their problems, and returns their names. No run does so
+// by itself: they may be terabytes. Unless `agreed`, it asks once for all.
+Strings provide_downloads(const Task& task, const World& world, bool agreed);
+
 // The runtime's own copy of an image, for as long as this object lives.
 class UnpackedImage {
  public:

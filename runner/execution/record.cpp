@@ -32,11 +32,11 @@ inline void from_json(const Json& json, Status& status) {
 }
 
 MOLRUN_JSON(Machine, host, os, kernel, cpu_model, cpus, usable_cpus, memory_bytes)
-MOLRUN_JSON(GpuUsage, index, model, gfx, pci_address, is_partition, card, samples, mean_busy_percent,
-            peak_busy_percent, peak_vram_bytes, mean_watts, joules)
+MOLRUN_JSON(GpuUsage, index, model, gfx, pci_address, is_partition, is_shared, card, samples,
+            mean_busy_percent, peak_busy_percent, peak_vram_bytes, mean_watts, joules)
 
 MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
-            grace_seconds, gpus, cpus, job, spans_nodes)
+            grace_seconds, gpus, cpus, job, spans_nodes, system_root)
 MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus)
 MOLRUN_JSON(AttemptResult, status, error, metrics, tables, machine_at_fault)
 MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, host, started, ended, seconds, log,
@@ -47,17 +47,19 @@ MOLRUN_JSON(ImageRecord, name, variant, reference, id)
 MOLRUN_JSON(OutputRecord, digest, modified, edits)
 MOLRUN_JSON(Waiting, place, text)
 MOLRUN_JSON(Axis, name, values, items)
+MOLRUN_JSON(Rate, metric, unit)
+MOLRUN_JSON(Original, id, metrics, setting, outputs)
 MOLRUN_JSON(Request, recipe, params, args, item, site, runtime, scheduler, image, cpus, gpus, nodes,
-            allow_busy_gpus, rocm, venv, binds, env, slurm, sweep, parent, command_line, directory, images,
-            environments, site_gpu, site_rocm, leases, site_file, datasets, cluster, storage, store, trusted,
-            shared)
-MOLRUN_JSON(Job, name, id, part, is_last, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds, points,
-            offset, index, log, begun, handed_on, state, reason)
+            allow_busy_gpus, rocm, venv, binds, env, slurm, sweep, parent, command_line, directory, original,
+            images, environments, site_gpu, site_rocm, leases, site_file, datasets, cluster, storage, store,
+            trusted, shared)
+MOLRUN_JSON(Job, name, id, part, is_last, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
+            continues, requeues, points, offset, index, log, begun, handed_on, state, reason)
 MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics)
 MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
-MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, folder, created, started,
-            ended, seconds, molrun, recipe, params, inputs, outputs, runtime, scheduler, image, machine,
-            steps, points, jobs, submitted, sections, request, process)
+MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, rate, agrees, folder,
+            created, started, ended, seconds, molrun, recipe, params, inputs, outputs, runtime, scheduler,
+            image, machine, steps, points, jobs, submitted, sections, request, process)
 
 template <typename T>
 std::string encode(const T& value) {

@@ -10,6 +10,7 @@
 #include "host/leases/lease.hpp"
 #include "host/machine.hpp"
 #include "host/processes.hpp"
+#include "plan/rate.hpp"
 #include "plan/request.hpp"
 #include "report/document.hpp"
 #include "support/error.hpp"
@@ -48,6 +49,7 @@ struct AttemptStart {
   std::vector<int> cpus;
   std::string job;           // Slurm's, if it runs in one
   bool spans_nodes = false;  // so only Slurm can reach its processes
+  fs::path system_root;      // for a timing: where sys/ is, to see who else uses its GPUs
 };
 
 // Written by the supervisor, once nothing of the step is left running.
@@ -127,6 +129,8 @@ struct Job {
   int gpus = 0;
   int billed_gpus = 0;
   double grace_seconds = 0;
+  bool continues = false;   // it has a step with a checkpoint
+  int requeues = 0;         // how often it has queued itself again
   std::vector<int> points;  // of a sweep. Each is a task of the array, whose index is less by `offset`
   int offset = 0;
   std::optional<int> index;  // in a point's own record
@@ -154,6 +158,8 @@ struct Record {
   std::optional<Waiting> waiting;
   std::string headline;
   Values metrics;
+  std::optional<Rate> rate;
+  std::optional<bool> agrees;  // with the run that it reproduces, if that can be told
   fs::path folder;
   std::string created;
   std::string started;  // these three are of the latest session: the run itself, or a resume

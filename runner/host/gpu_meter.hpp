@@ -15,6 +15,7 @@ struct GpuUsage {
   std::string gfx;
   std::string pci_address;
   bool is_partition = false;  // load and power are then those of the whole card
+  bool is_shared = false;     // other work was seen on the card during a timing
   fs::path card;
   int samples = 0;
   std::optional<double> mean_busy_percent;

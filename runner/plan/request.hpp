@@ -8,6 +8,7 @@
 
 #include "catalog/recipe.hpp"
 #include "catalog/site.hpp"
+#include "support/value.hpp"
 
 namespace molrun {
 
@@ -16,6 +17,14 @@ struct Axis {
   std::string name;
   Strings values;
   Strings items;  // in a batch, one for each value
+};
+
+// What a reproduction keeps of the run that it repeats.
+struct Original {
+  std::string id;
+  Values metrics;
+  std::map<std::string, std::string> setting;  // hardware, software, parameters and inputs
+  std::map<std::string, std::string> outputs;  // their digests
 };
 
 struct Request {
@@ -40,6 +49,7 @@ struct Request {
   fs::path parent;       // the folder of the sweep that this is a point of
   Strings command_line;  // as typed after `molrun run`, for a job's script
   fs::path directory;    // where it was typed
+  std::optional<Original> original;
 
   // The rest is from the site's profile and the user's configuration.
   std::map<std::string, std::string> images;

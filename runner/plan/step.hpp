@@ -41,6 +41,7 @@ struct Step {
   Strings needs;
   Strings inputs;          // the names of those that it reads
   bool is_timing = false;  // its result holds only for the processor that it ran on
+  bool may_fail = false;   // the run goes on, and the step's result has no metrics
   int cpus = 0;            // kept free of other steps and runs; 0 keeps none
   std::string cpus_asked;  // as the recipe has it, whatever the machine
   int gpus = 0;            // on each node
@@ -55,6 +56,13 @@ struct Step {
   std::vector<MetricRule> metrics;
   std::vector<TableRule> tables;
   std::optional<ProgressRule> progress;
+
+  // The file from which it carries on. Under Slurm, its job is queued again for as long as that advances.
+  fs::path checkpoint;
+
+  // If there is one, it stands for the command and the resources when a resume asks what has changed. So a
+  // step can carry on with other threads on another node.
+  Strings definition;
 
   // For metrics that no pattern can read. It is given the run folder, and fails if there is no result.
   std::function<Values(const fs::path&)> read_result;

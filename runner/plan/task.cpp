@@ -37,7 +37,7 @@ Task survey(Request request, Recipe recipe, const fs::path& folder, const World&
                 .inputs = locate_inputs(request, recipe, folder, world)};
   task.request = std::move(request);
   task.recipe = std::move(recipe);
-  if (kind.survey) task.workload = kind.survey(task, world.environment);
+  if (kind.survey) task.workload = kind.survey(task, world);
   return task;
 }
 

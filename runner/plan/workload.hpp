@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "plan/facts.hpp"
+#include "plan/rate.hpp"
 #include "plan/step.hpp"
 #include "report/document.hpp"
 #include "support/error.hpp"
@@ -20,6 +21,9 @@ struct Work {
   std::vector<Section> sections;
   Strings notes;                  // why the plan is as it is
   std::vector<Problem> problems;  // what this machine lacks for it
+  Strings downloads;              // the datasets that would mend that
+  std::optional<Rate> rate;
+  std::map<fs::path, std::string> keepsakes;  // files for later runs to read, outside the run folder
 };
 
 struct WorkContext {
@@ -39,16 +43,19 @@ using Workload = std::function<void(const WorkContext&, Work&)>;
 
 struct Request;
 struct Task;
+struct World;
 
 // Each part may be missing. Unlike the planning itself, these may read files.
 struct WorkloadKind {
   Workload plan;
 
   // Instead of `plan`: looks at what planning has to know, and may add to the equipment's warnings.
-  std::function<Workload(Task&, const Environment&)> survey;
+  std::function<Workload(Task&, const World&)> survey;
 
-  // With these, the recipe takes any number of operands, and arguments after --. The function gives the
-  // request its item, or a sweep over several.
+  bool takes_args = false;  // after --
+
+  // With these, the recipe takes any number of operands. The function puts them into the request: as
+  // parameters, as its item, or as a sweep over several.
   std::string operands;
   std::function<void(const Strings&, Request&)> read_operands;
 

@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <clocale>
 #include <memory>
@@ -26,28 +27,71 @@ void* find_symbol(const char* name) {
 #define LIBARCHIVE(function) \
   reinterpret_cast<decltype(&archive_##function)>(find_symbol("archive_" #function))
 
+class Reader {
+ public:
+  Reader(const fs::path& file, bool is_one_stream) {
+    std::setlocale(LC_CTYPE, "C.UTF-8");  // for the entries' names
+    LIBARCHIVE(read_support_filter_all)(archive_.get());
+    (is_one_stream ? LIBARCHIVE(read_support_format_raw)
+                   : LIBARCHIVE(read_support_format_all))(archive_.get());
+    require(LIBARCHIVE(read_open_filename)(archive_.get(), file.c_str(), block_bytes));
+    if (is_one_stream && LIBARCHIVE(filter_count)(archive_.get()) < 2) reject("it is not compressed");
+  }
+
+  // Null after the last.
+  archive_entry* next() {
+    archive_entry* entry = nullptr;
+    return require(LIBARCHIVE(read_next_header)(archive_.get(), &entry)) == ARCHIVE_EOF ? nullptr : entry;
+  }
+
+  void save_entry(const fs::path& path) {
+    const File file(path, O_WRONLY | O_CREAT | O_TRUNC);
+    while (const auto size = require(LIBARCHIVE(read_data)(archive_.get(), block_.data(), block_.size()))) {
+      throw_if_stopped();
+      for (la_ssize_t done = 0; done < size;) {
+        const ssize_t more =
+            ::write(file.descriptor(), block_.data() + done, static_cast<std::size_t>(size - done));
+        if (more < 0) fail_on_file("write", path, errno);
+        done += more;
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t block_bytes = std::size_t{1} << 20U;
+
+  [[noreturn]] static void reject(const char* cause) {
+    fail(Fault::work, std::string("cannot unpack it: ") + (cause != nullptr ? cause : "it is damaged"),
+         "try again, and then tell whoever publishes it");
+  }
+
+  la_ssize_t require(la_ssize_t result) {
+    if (result < ARCHIVE_WARN) reject(LIBARCHIVE(error_string)(archive_.get()));
+    return result;
+  }
+
+  std::unique_ptr<archive, int (*)(archive*)> archive_{LIBARCHIVE(read_new)(), LIBARCHIVE(read_free)};
+  std::vector<char> block_ = std::vector<char>(block_bytes);
+};
+
 }  // namespace
 
 bool is_archive(const fs::path& file) {
   return Pattern(R"(\.(zip|tgz|tar(\.\w+)?)$)", Pattern::Use::match).matches(file.filename().string());
 }
 
-void unpack_archive(const fs::path& file, const fs::path& folder) {
-  std::setlocale(LC_CTYPE, "C.UTF-8");  // for the entries' names
-  const std::unique_ptr<archive, int (*)(archive*)> reader(LIBARCHIVE(read_new)(), LIBARCHIVE(read_free));
-  const auto require = [&](int result) {
-    if (result >= ARCHIVE_WARN) return result;
-    const char* cause = LIBARCHIVE(error_string)(reader.get());
-    fail(Fault::machine, std::string("cannot unpack it: ") + (cause != nullptr ? cause : "it is damaged"),
-         "check the free space, and tell whoever publishes it");
-  };
-  LIBARCHIVE(read_support_filter_all)(reader.get());
-  LIBARCHIVE(read_support_format_all)(reader.get());
-  require(LIBARCHIVE(read_open_filename)(reader.get(), file.c_str(), std::size_t{1} << 20U));
+bool is_compressed(const fs::path& file) {
+  return is_one_of(file.extension().string(), {".gz", ".xz", ".zst"});
+}
 
-  for (archive_entry* entry = nullptr;
-       require(LIBARCHIVE(read_next_header)(reader.get(), &entry)) != ARCHIVE_EOF;) {
-    throw_if_stopped();
+void decompress(const fs::path& file, const fs::path& to) {
+  Reader reader(file, true);
+  if (reader.next() != nullptr) reader.save_entry(to);
+}
+
+void unpack_archive(const fs::path& file, const fs::path& folder) {
+  Reader reader(file, false);
+  while (archive_entry* entry = reader.next()) {
     const char* stored = LIBARCHIVE(entry_pathname)(entry);
     const std::string name = stored != nullptr ? stored : "";
     const auto type = LIBARCHIVE(entry_filetype)(entry);
@@ -58,10 +102,7 @@ void unpack_archive(const fs::path& file, const fs::path& folder) {
            "unpack it by hand, and name its folder");
     }
     make_folders(type == AE_IFDIR ? path : path.parent_path());
-    if (type == AE_IFREG) {
-      require(
-          LIBARCHIVE(read_data_into_fd)(reader.get(), File(path, O_WRONLY | O_CREAT | O_TRUNC).descriptor()));
-    }
+    if (type == AE_IFREG) reader.save_entry(path);
   }
 }
 

@@ -26,7 +26,9 @@ constexpr int write_error = 23;
 constexpr int cannot_resume = 33;
 constexpr int too_large = 63;
 
-std::string folder_name(const Dataset& dataset) { return dataset.name + "-" + dataset.sha256.substr(0, 8); }
+std::string folder_name(const Dataset& dataset) {
+  return dataset.name + "-" + (dataset.sha256.empty() ? sha256(dataset.url) : dataset.sha256).substr(0, 8);
+}
 
 bool holds(const fs::path& folder, const Dataset& dataset) {
   return std::ranges::all_of(dataset.files, [&](const fs::path& file) { return is_present(folder / file); });
@@ -53,8 +55,8 @@ class Download {
         !confirm(fmt::format("Dataset {} is {}. Download it?", dataset_.name, size))) {
       refuse(size);
     }
-    require_space(file_.parent_path(), 2 * bytes_ - bytes_in(file_), "dataset " + dataset_.name,
-                  "set 'store' to a folder on other storage");
+    require_space(file_.parent_path(), bytes_ + std::max(bytes_, dataset_.unpacked_bytes) - bytes_in(file_),
+                  "dataset " + dataset_.name, "set 'store' to a folder on other storage");
     say(fmt::format("downloading dataset {} ({}) from {}", dataset_.name, size, dataset_.url));
     // What an earlier try has left may be what is wrong.
     const bool is_resumed = bytes_in(file_) > 0;
@@ -103,6 +105,7 @@ class Download {
 
   bool fetch_and_verify(bool agreed) {
     fetch(agreed || bytes_ > large_download);
+    if (dataset_.sha256.empty()) return true;
     digest_ = sha256_of_file(file_);
     if (digest_ != dataset_.sha256) fs::remove(file_);
     return digest_ == dataset_.sha256;
@@ -141,6 +144,16 @@ class Download {
   std::int64_t bytes_ = 0;  // 0 if unknown
   std::string digest_;
 };
+
+void unpack(const Dataset& dataset, const fs::path& file, const fs::path& folder) {
+  const fs::path name = fs::path(split(dataset.url, '?').front()).filename();
+  const fs::path first = folder / dataset.files.front();
+  make_folders(folder);
+  if (is_archive(name)) return unpack_archive(file, folder / dataset.unpack_to);
+  make_folders(first.parent_path());
+  if (is_compressed(name) && !is_compressed(first)) return decompress(file, first);
+  fs::rename(file, first);
+}
 
 }  // namespace
 
@@ -181,13 +194,12 @@ void download_dataset(const Dataset& dataset, const Depot& depot, bool agreed, c
   download.get(agreed);
 
   const fs::path draft = lock.folder() / "dataset";
-  const fs::path name = fs::path(split(dataset.url, '?').front()).filename();
-  make_folders(draft);
-  if (is_archive(name)) {
-    at_place(dataset.url, [&] { unpack_archive(file, draft); });
-  } else {
-    make_folders((draft / dataset.files.front()).parent_path());
-    fs::rename(file, draft / dataset.files.front());
+  try {
+    at_place(dataset.url, [&] { unpack(dataset, file, draft); });
+  } catch (const Error& error) {
+    // Without a checksum, this is how a damaged download shows.
+    if (dataset.sha256.empty() && error.fault() == Fault::work) fs::remove(file);
+    throw;
   }
   for (const fs::path& expected : dataset.files) {
     if (!is_present(draft / expected)) {

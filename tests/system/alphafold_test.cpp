@@ -1,6 +1,10 @@
 // The recipe alphafold, with real searches in a real container. Only the network is a stand-in.
+#include <fmt/format.h>
+
 #include <set>
 
+#include "catalog/catalog.hpp"
+#include "helpers/server.hpp"
 #include "support/json.hpp"
 #include "system/fixture.hpp"
 
@@ -118,6 +122,76 @@ TEST_F(AlphaFold, AGpuThatJaxCannotSeeFailsTheRunAndAnXIsNotRelaxed) {
   const Output unknown = fold("x", {write("x.fasta", "XX" + villin)});
   EXPECT_TRUE(exits(0, unknown));
   EXPECT_THAT(unknown.err, HasSubstr("x will not be relaxed"));
+}
+
+TEST_F(AlphaFold, ATemplateWithoutItsFileIsPassedOverAndDnaAmongThemIsDiagnosed) {
+  std::string seqres;
+  for (const char* entry : {"1ubq", "2old", "3old", "9new"}) {
+    seqres += fmt::format(">{}_A mol:protein length:76  UBIQUITIN\n{}\n", entry, ubiquitin);
+  }
+  write("db/data.4/pdb_seqres/pdb_seqres.txt", seqres);
+  write("db/data.4/pdb_mmcif/obsolete.dat",
+        "OBSLTE    31-JUL-94 2OLD     2UBQ\nOBSLTE    31-JUL-24 3OLD     8NEW\n");
+  write("db/data.4/pdb_mmcif/mmcif_files/1ubq.cif", "the first");
+  write("db/data.4/pdb_mmcif/mmcif_files/2ubq.cif", "the successor");
+  const Strings options{"two.fasta", "--gpus", "0", "--db-preset", "reduced_dbs"};
+  ASSERT_TRUE(exits(0, fold("out", options)));
+  EXPECT_THAT(read("out/logs/predict.log"), AllOf(HasSubstr("2 entries of the PDB have no mmCIF file"),
+                                                  HasSubstr("the first"), HasSubstr("the successor")));
+
+  write("db/data.4/pdb_seqres/pdb_seqres.txt", seqres + ">7ooo_B mol:na length:9  DNA\nCT05ATCAT\n");
+  const Output output = fold("dna", options);
+  EXPECT_TRUE(exits(1, output));
+  EXPECT_THAT(output.err, AllOf(HasSubstr("holds DNA records"), HasSubstr("mol:protein")));
+}
+
+TEST_F(AlphaFold, AHitAsLongAsTitinDoesNotEndTheSearch) {
+  const std::string entry = ">short\n" + ubiquitin + "\n>titin\n" + ubiquitin.substr(0, 30) +
+                            std::string(34'000, 'p') + ubiquitin.substr(30) + "\n" + '\0';
+  write("db/data.4/uniref30/UniRef30_2021_03_a3m.ffdata", entry);
+  write("db/data.4/uniref30/UniRef30_2021_03_a3m.ffindex", fmt::format("e0\t0\t{}\n", entry.size()));
+  const std::string index = "db/data.4/uniref30/UniRef30_2021_03_cs219.ffindex";
+  write(index, split(read(index), '\n').front() + "\n");
+  ASSERT_TRUE(exits(0, fold("out", {"one.fasta", "--gpus", "0"})));
+  EXPECT_THAT(read("out/logs/search.log"), HasSubstr("as long as titin"));
+}
+
+TEST_F(AlphaFold, AlignmentsDoNotGoToTheContainersTemporaryFolder) {
+  fs::create_directory(path() / "full");
+  EXPECT_TRUE(exits(0, fold("out", {"two.fasta", "--gpus", "0", "--db-preset", "reduced_dbs", "--bind",
+                                    "full:/full:ro", "--env", "TMPDIR=/full"})));
+  EXPECT_THAT(read("out/logs/predict.log"),
+              HasSubstr("temporary files go to " + (path() / "out/tmp").string()));
+}
+
+TEST_F(AlphaFold, PrepareDownloadsWhatThePresetsNeedAndARunFindsIt) {
+  const TestServer server(*this);
+  for (const std::string& name : keys_of(Catalog({source_folder()}).entries(Kind::dataset))) {
+    if (!name.starts_with("alphafold-")) continue;
+    const Dataset real = Catalog({source_folder()}).dataset(name);
+    const fs::path served = fs::path(real.url).filename();
+    const fs::path file = "db/data.4" / real.files.front();
+    const std::string pack = contains(served.string(), ".tar") ? "tar caf $0 -C $2 ."
+                             : served.extension() == ".gz"     ? "gzip <$1 >$0"
+                             : served.extension() == ".zst"    ? "zstd <$1 >$0"
+                                                               : "cp $1 $0";
+    ASSERT_TRUE(exits(0, capture(command({"sh", "-c", pack, served, file, "db/data.4" / real.unpack_to}))));
+    const std::string text = replace_all(read_file(real.source), real.url, server.url("sound", served));
+    write("home/datasets" / real.source.filename(), text.substr(0, text.find("unpacked_gb")));
+  }
+  const auto with = [&](Strings args) {
+    append(args, {"--image", "stand-in", "--runtime", "podman", "--gpus", "0", "--db-preset", "reduced_dbs"});
+    return molrun(args);
+  };
+  EXPECT_THAT(with({"run", "alphafold", "two.fasta"}).err, HasSubstr("prepare"));
+  EXPECT_THAT(with({"prepare", "alphafold"}).err,
+              AllOf(HasSubstr("9 datasets would take"), HasSubstr("--yes")));
+  EXPECT_EQ(server.requests(), "");
+  ASSERT_TRUE(exits(0, with({"prepare", "alphafold", "--yes"})));
+  EXPECT_THAT(matching_paths(path() / "home/datasets/alphafold-bfd-*"), IsEmpty());
+  fs::remove_all(path() / "db");
+  EXPECT_TRUE(exits(0, with({"run", "alphafold", "one.fasta", "two.fasta"})));
+  EXPECT_THAT(with({"prepare", "alphafold"}).out, Not(HasSubstr("dataset")));
 }
 
 TEST_F(AlphaFold, AScreenSpreadsOverTheGpusSurvivesAFailureAndSearchesForEachProteinOnce) {

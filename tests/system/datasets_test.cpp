@@ -1,6 +1,7 @@
 // Datasets, from shared storage and from a server that cannot be relied on.
 #include <fcntl.h>
 
+#include "helpers/server.hpp"
 #include "support/hash.hpp"
 #include "system/fixture.hpp"
 
@@ -11,21 +12,12 @@ class Datasets : public SystemTest {
  protected:
   void SetUp() override {
     NEED(is_installed("python3") && is_installed("curl"), "python3 and curl");
-    const File port(path() / "port", O_WRONLY | O_CREAT);
-    const File log(path() / "requests", O_WRONLY | O_CREAT);
-    server_.emplace(command({"python3", source_folder() / "tests/helpers/unreliable_server.py"}),
-                    SpawnOptions{.out = port.descriptor(), .err = log.descriptor()});
-    ASSERT_TRUE(eventually([&] { return read("port").ends_with('\n') || server_->poll(); }));
+    server.emplace(*this);
     for (int line = 0; line < 5000; ++line) content += sha256(std::to_string(line)) + "\n";
     write("source/db/table", content);
     pack("data.zip", "import shutil; shutil.make_archive('data', 'zip', 'source')");
     recipe(R"(params: {data: {type: directory, default: db}}
 steps: [{name: a, run: [cp, "{{data}}/db/table", .]}])");
-  }
-
-  void TearDown() override {
-    if (server_) server_->signal(SIGKILL);
-    if (server_) server_->wait();
   }
 
   void pack(const std::string& name, const std::string& python) {
@@ -34,10 +26,8 @@ steps: [{name: a, run: [cp, "{{data}}/db/table", .]}])");
   }
 
   Output prepare(const std::string& manner) {
-    write("home/datasets/db.yaml",
-          "format: 1\nname: db\nfiles: [db/table]\nlook_in: [lab/releases]\nurl: http://127.0.0.1:" +
-              std::string(trim(read("port"))) + "/" + manner + "/" + archive_ +
-              "\nsha256: " + sha256(read(archive_)));
+    write("home/datasets/db.yaml", "format: 1\nname: db\nfiles: [db/table]\nlook_in: [lab/releases]\nurl: " +
+                                       server->url(manner, archive_) + "\nsha256: " + sha256(read(archive_)));
     return molrun({"prepare", "r.yaml", "--runtime", "host"});
   }
 
@@ -47,15 +37,15 @@ steps: [{name: a, run: [cp, "{{data}}/db/table", .]}])");
   }
 
   std::string content;
+  std::optional<TestServer> server;
 
  private:
   std::string archive_;
-  std::optional<Process> server_;
 };
 
 TEST_F(Datasets, ADownloadResumesAfterEachDropAndCanBeListedAndRemoved) {
   ASSERT_TRUE(exits(0, prepare("drops")));
-  EXPECT_THAT(split(read("requests"), '\n'),
+  EXPECT_THAT(split(server->requests(), '\n'),
               AllOf(Contains("GET drops 0").Times(1), Contains(HasSubstr("GET")).Times(testing::Ge(7))));
   expect_usable();
   EXPECT_THAT(molrun({"list", "datasets"}).out, testing::ContainsRegex("db +325 kB +/.*/home/datasets/db-"));
@@ -79,11 +69,24 @@ TEST_F(Datasets, WhatAnEarlierTryLeftIsDroppedIfItCannotBeUsed) {
   }
 }
 
+TEST_F(Datasets, OneWithoutAChecksumIsDiscardedIfItIsCutShort) {
+  write("home/datasets/db.yaml",
+        "format: 1\nname: db\nfiles: [db/table]\nsha256: unknown\nurl: " + server->url("sound", "table.gz"));
+  pack("table.gz",
+       "import gzip; open('table.gz', 'wb').write(gzip.compress(open('source/db/table', 'rb').read()))");
+  const std::string whole = read("table.gz");
+  write("table.gz", whole.substr(0, whole.size() / 2));
+  EXPECT_THAT(run().err, HasSubstr("cannot unpack it"));
+  EXPECT_THAT(matching_paths(path() / "home/datasets/*db-*"), IsEmpty());
+  write("table.gz", whole);
+  expect_usable();
+}
+
 TEST_F(Datasets, AHugeOneIsNotDownloadedUnasked) {
   const Output output = prepare("huge");
   EXPECT_TRUE(exits(2, output));
   EXPECT_THAT(output.err, AllOf(HasSubstr("is 11 GB"), HasSubstr("--yes")));
-  EXPECT_THAT(read("requests"), Not(HasSubstr("GET")));
+  EXPECT_THAT(server->requests(), Not(HasSubstr("GET")));
 }
 
 TEST_F(Datasets, AnArchiveWritesOnlyInItsOwnFolder) {
@@ -106,7 +109,7 @@ TEST_F(Datasets, TheSitesCopyComesFirstAndIsNotRemoved) {
             "format: 1\nname: lab\nruntime: host\ndatasets: {lab: " + (path() / "shared").string() + "}");
   EXPECT_THAT(prepare("sound").out, HasSubstr("shared/releases"));
   expect_usable();
-  EXPECT_EQ(read("requests"), "");
+  EXPECT_EQ(server->requests(), "");
   EXPECT_THAT(molrun({"remove", "dataset", "db"}).err, HasSubstr("is not a copy of yours"));
 }
 

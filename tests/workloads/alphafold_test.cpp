@@ -1,5 +1,7 @@
+#include "helpers/machines.hpp"
 #include "helpers/testing.hpp"
 #include "plan/sweep.hpp"
+#include "support/process.hpp"
 #include "workloads/alphafold/fasta.hpp"
 #include "workloads/workloads.hpp"
 
@@ -73,6 +75,10 @@ class AlphaFoldPlan : public testing::Test, public Scratch {
   }
 
   void SetUp() override {
+    add_gpu(path() / "root", 0);
+    write("root/sys/class/kfd/kfd/topology/nodes/0/mem_banks/0/properties",
+          "heap_type 1\nsize_in_bytes 34359738368\n");
+    add_devices(path() / "root", 1);
     add_databases("data.1", "_multimer", true);
     add_databases("data.2", "_multimer_v2", true);
     add_databases("data.10", "_multimer_v3", false);
@@ -100,7 +106,9 @@ class AlphaFoldPlan : public testing::Test, public Scratch {
   }
 
   Request request{.runtime = "host", .gpus = 0};
-  const World world{{{"MOLRUN_HOME", path()}}, Catalog({source_folder()}), built_in_workloads()};
+  const World world{{{"MOLRUN_HOME", path()}, {"MOLRUN_SYSROOT", path() / "root"}},
+                    Catalog({source_folder()}),
+                    built_in_workloads()};
 };
 
 TEST_F(AlphaFoldPlan, EachReleaseGetsItsFlagsAndTheNewestDatabasesThatSuitIt) {
@@ -120,6 +128,40 @@ TEST_F(AlphaFoldPlan, EachReleaseGetsItsFlagsAndTheNewestDatabasesThatSuitIt) {
   EXPECT_THAT(command_for("MKXT", "2.2"), HasSubstr("--run_relax=false"));
   request.datasets["alphafold-default"] = path() / "site/data.2";
   EXPECT_THAT(command_for("MKT", "2.3.2"), HasSubstr("--data_dir=data.2 "));
+}
+
+// MOLRUN_TEST_ALPHAFOLD_SOURCE is a clone of its repository.
+TEST_F(AlphaFoldPlan, TheFlagsAreThoseInEachReleasesSource) {
+  const std::string clone = variable(own_environment(), "MOLRUN_TEST_ALPHAFOLD_SOURCE");
+  if (clone.empty()) GTEST_SKIP() << "needs MOLRUN_TEST_ALPHAFOLD_SOURCE";
+  for (const std::string& tag :
+       words("v2.1.0 v2.1.1 v2.1.2 v2.2.0 v2.2.1 v2.2.2 v2.2.3 v2.2.4 v2.3.0 v2.3.1 v2.3.2 HEAD")) {
+    const std::string source = capture({{"git", "-C", clone, "show", tag + ":run_alphafold.py"}}).out;
+    const Output probe = capture({{"python3", source_folder() / "recipes/python/alphafold_probe.py",
+                                   "--script=" + write("run_alphafold.py", source).string()}});
+    const auto release = Pattern("release: (.+)").find_in(probe.out);
+    ASSERT_TRUE(release) << tag << probe.err;
+    for (const char* fasta : {"MKT", "MKT:WW"}) {
+      const std::string command = command_for(fasta, *release);
+      for (const std::string& word : words(command)) {
+        const auto flag = Pattern(R"(^--(\w+)=)").find_in(word);
+        EXPECT_TRUE(!flag ||
+                    Pattern(R"(DEFINE_\w+\(\s*')" + *flag + "'", Pattern::Use::match).matches(source))
+            << tag << word;
+      }
+      const std::string required = Pattern(R"(mark_flags_as_required\(\[([^\]]+))").find_in(source).value();
+      for (const std::string& name : words(replace_all(replace_all(required, "'", ""), ",", ""))) {
+        EXPECT_THAT(command, HasSubstr(" --" + name + "=")) << tag;
+      }
+    }
+  }
+}
+
+TEST_F(AlphaFoldPlan, ALengthThatIsUnlikelyToFitTheGpuGetsAWarning) {
+  request.gpus = 1;
+  EXPECT_THAT(task_for(std::string(1500, 'W')).equipment.warnings, IsEmpty());
+  EXPECT_THAT(task_for(std::string(2500, 'W')).equipment.warnings,
+              ElementsAre(HasSubstr("may not fit the GPU's")));
 }
 
 TEST_F(AlphaFoldPlan, WhatTheDatabasesLackIsNamed) {

@@ -16,12 +16,14 @@
 namespace molrun {
 namespace {
 
-constexpr const char* probe_step = "release";  // the recipe's own
+constexpr const char* probe_step = "release";       // the recipe's own
+constexpr const char* or_downloads = ":downloads";  // ends a list of folders that the user has not chosen
 constexpr const char* searches_file = "searches.json";
 
 // What planning needs to know of the machine.
 struct Surroundings {
   std::vector<DatabaseFolder> folders;
+  std::optional<DatabaseFolder> downloads;  // unless the user has named a folder
   std::string where_sought;
   std::string declared_release;  // by the image's entry in the catalog
   fs::path cache;
@@ -74,7 +76,7 @@ class Planner {
   }
 
   [[nodiscard]] const Results& results() const { return context_.facts.results; }
-  [[nodiscard]] std::string param(const std::string& name) const { return text_in(context_.params, name); }
+  [[nodiscard]] std::string param(const std::string& name) const { return needed_in(context_.params, name); }
   [[nodiscard]] bool is_probed() const { return results().contains(probe_step); }
 
   void read_params() {
@@ -101,7 +103,7 @@ class Planner {
   // Until the image has told its release, any that some folder suits will do.
   void choose_release_and_databases() {
     const std::string known =
-        is_probed() ? text_in(results().at(probe_step), "alphafold_release") : around_.declared_release;
+        is_probed() ? needed_in(results().at(probe_step), "alphafold_release") : around_.declared_release;
     const auto releases = known.empty() ? alphafold_generations() : std::vector{AlphaFoldRelease(known)};
     Strings defects;
     for (const AlphaFoldRelease& release : releases) {
@@ -117,27 +119,49 @@ class Planner {
         if (&release == &releases.front()) defects.push_back(defect);
       }
     }
-    take(around_.folders.empty()
-             ? inspect_databases(around_.where_sought.empty() ? "/databases" : around_.where_sought)
-             : around_.folders.front(),
-         releases.front());
-    const Presets& presets = prediction_.presets;
+    const auto are_downloaded = [&](const AlphaFoldRelease& release) {
+      return take(*around_.downloads, release).empty();
+    };
+    if (around_.downloads && std::ranges::any_of(releases, are_downloaded)) {
+      return work_.notes.push_back("AlphaFold " + prediction_.release.name() +
+                                   " uses the downloaded databases");
+    }
+    report_lack(releases.front(), defects);
+  }
+
+  void report_lack(const AlphaFoldRelease& release, const Strings& defects) {
+    if (around_.downloads) {
+      take(*around_.downloads, release);
+      for (const auto& [role, database] : prediction_.databases) {
+        if (!database.defect.empty()) work_.downloads.push_back(database.dataset);
+      }
+    }
+    if (!around_.folders.empty()) {
+      take(around_.folders.front(), release);
+    } else if (!around_.where_sought.empty()) {
+      take(inspect_databases(around_.where_sought), release);
+    }
+    const std::string or_download =
+        around_.downloads ? "; or download them: the same command with prepare for run" : "";
     work_.problems.push_back(
         defects.empty()
             ? Problem{"AlphaFold's databases are not " +
-                          (around_.where_sought.empty() ? "known here" : "in " + around_.where_sought),
+                          (around_.where_sought.empty() ? "on this machine" : "in " + around_.where_sought),
                       "name their folder with --databases, or as the dataset 'alphafold' in the site's "
-                      "profile"}
-            : Problem{fmt::format("no databases suit {} with {} in AlphaFold {}: {}", presets.model,
-                                  param("db_preset"), releases.front().name(), join(defects, "; ")),
-                      "'molrun list datasets' says what each folder is good for; choose with --databases, "
-                      "--db-preset or --image"});
+                      "profile" +
+                          or_download}
+            : Problem{
+                  fmt::format("no databases suit {} with {} in AlphaFold {}: {}", prediction_.presets.model,
+                              param("db_preset"), release.name(), join(defects, "; ")),
+                  "'molrun list datasets' says what each folder is good for; choose with --databases, "
+                  "--db-preset or --image" +
+                      or_download});
   }
 
   std::string take(const DatabaseFolder& folder, const AlphaFoldRelease& release) {
     prediction_.release = release;
-    prediction_.data_folder = folder.path;
     prediction_.databases = choose_databases(folder, prediction_.presets, release);
+    prediction_.data_folder = prediction_.databases.at("params").path.parent_path().parent_path();
     return defect_of(prediction_.databases);
   }
 
@@ -207,7 +231,7 @@ class Planner {
     step.summary = "Make " + count_of(5 * prediction_.per_model, "prediction");
     append(step.command.argv,
            {step.gpus > 0 ? "gpu" : "cpu", prediction_folder,
-            is_probed() ? text_in(results().at(probe_step), "alphafold_script") : "run_alphafold.py"});
+            is_probed() ? needed_in(results().at(probe_step), "alphafold_script") : "run_alphafold.py"});
     const Strings flags = flags_of(prediction_);
     for (const std::string& arg : context_.args) {
       const std::string flag = replace_all(split(arg, '=').front(), "--no", "--") + "=";
@@ -277,7 +301,9 @@ void survey_batch(const Axis& batch, const Surroundings& around, Task& task) {
                   task.asked.sweep.size() > 1 ? " at the sweep's first values" : ""));
 }
 
-Workload survey_alphafold(Task& task, const Environment& environment) {
+Workload survey_alphafold(Task& task, const World& world) {
+  const Environment& environment = world.environment;
+  task.request.params.emplace("target", "a target");  // for prepare, which needs no sequence
   const Request& request = task.request;
   const auto of_site = [&](const std::string& name) {
     return request.datasets.contains(name) ? request.datasets.at(name).string() : "";
@@ -297,6 +323,9 @@ Workload survey_alphafold(Task& task, const Environment& environment) {
   for (const fs::path& path : find_databases(wanted, request.datasets)) {
     around.folders.push_back(inspect_databases(path));
   }
+  if (wanted.empty() || wanted.ends_with(or_downloads)) {
+    around.downloads = inspect_downloads(world.catalog, request.datasets, task.equipment.depot);
+  }
   around.is_cache_shared = !shared.empty() && is_within(around.cache, shared);
   if (!shared.empty() && !around.is_cache_shared) {
     task.equipment.warnings.push_back("you cannot write to the cache " + shared +
@@ -310,7 +339,18 @@ Workload survey_alphafold(Task& task, const Environment& environment) {
   } else if (request.gpus > 1) {
     task.equipment.warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
   }
-  return [around](const WorkContext& context, Work& work) { Planner(around, context, work).plan(); };
+  return [around](const WorkContext& context, Work& work) {
+    // `molrun prepare` may be given no sequence. Then it is for complexes too.
+    if (context.item.empty() && around.folders.empty() &&
+        needed_in(context.params, "model_preset") == "auto") {
+      WorkContext of_complex = context;
+      of_complex.item = "A:C";
+      Work other;
+      Planner(around, of_complex, other).plan();
+      work.downloads = other.downloads;
+    }
+    Planner(around, context, work).plan();
+  };
 }
 
 void read_operands(const Strings& operands, Request& request) {
@@ -326,7 +366,9 @@ void read_operands(const Strings& operands, Request& request) {
   const std::vector<fs::path> folders =
       find_databases(variable(request.params, "databases"), request.datasets);
   if (!folders.empty() && find_named(request.sweep, "databases") == nullptr) {
-    request.params["databases"] = join({folders.begin(), folders.end()}, ":");
+    const bool is_chosen = request.params.contains("databases");
+    request.params["databases"] =
+        join({folders.begin(), folders.end()}, ":") + (is_chosen ? "" : or_downloads);
   }
   Axis targets = read_targets(operands, request);
   const auto has_unknown = [](const std::string& item) { return contains(item, "X"); };
@@ -347,6 +389,7 @@ void read_operands(const Strings& operands, Request& request) {
 
 WorkloadKind alphafold_workload() {
   return {.survey = survey_alphafold,
+          .takes_args = true,
           .operands = "FASTA...",
           .read_operands = read_operands,
           .list_datasets = list_databases};

@@ -6,7 +6,7 @@
 namespace molrun {
 
 // A parameter or a metric, which a recipe of the user's own might lack.
-inline std::string text_in(const Values& values, const std::string& name) {
+inline std::string needed_in(const Values& values, const std::string& name) {
   if (values.contains(name)) return to_text(values.at(name));
   fail(Fault::usage, "the workload needs '" + name + "' from its recipe", "see: molrun show alphafold");
 }

@@ -62,7 +62,7 @@ Strings weight_files(const fs::path& folder) {
 
 void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvidia,
                      const WorkContext& context, Work& work) {
-  const auto param = [&](const std::string& name) { return text_in(context.params, name); };
+  const auto param = [&](const std::string& name) { return needed_in(context.params, name); };
   const AlphaFold3Input input = alphafold3_input(context.item, prediction_folder, std::stoll(param("seed")));
   // The user's own flags come last, and so count.
   const auto step_of = [&](const std::string& name, const std::string& summary, int gpus,
@@ -116,7 +116,7 @@ void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvid
   }
 }
 
-Workload survey_alphafold3(Task& task, const Environment& /*environment*/) {
+Workload survey_alphafold3(Task& task, const World& /*world*/) {
   Stock databases = find_stock(task.request, "databases", "alphafold3");
   Stock weights = find_stock(task.request, "weights", "alphafold3-weights");
   require_in(databases, database_files,
@@ -140,7 +140,10 @@ void read_operands(const Strings& operands, Request& request) {
 }  // namespace
 
 WorkloadKind alphafold3_workload() {
-  return {.survey = survey_alphafold3, .operands = "FASTA|JSON...", .read_operands = read_operands};
+  return {.survey = survey_alphafold3,
+          .takes_args = true,
+          .operands = "FASTA|JSON...",
+          .read_operands = read_operands};
 }
 
 }  // namespace molrun

@@ -122,6 +122,29 @@ DatabaseFolder inspect_databases(const fs::path& path) {
   return folder;
 }
 
+DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_site, const Depot& depot) {
+  // Every edition of the parameters has the same ones for monomers.
+  const std::map<std::string, Strings> editions{{"params", {"params-v1", "params-v2", "params-v3"}},
+                                                {"params_ptm", {"params-v1", "params-v2", "params-v3"}},
+                                                {"params_multimer", {"params-v1"}},
+                                                {"params_multimer_v2", {"params-v2"}},
+                                                {"params_multimer_v3", {"params-v3"}}};
+  DatabaseFolder downloads{.name = "downloads"};
+  for (const Role& role : roles()) {
+    for (const std::string& name :
+         editions.contains(role.name) ? editions.at(role.name) : Strings{replace_all(role.name, "_", "-")}) {
+      const Dataset dataset = catalog.dataset("alphafold-" + name);
+      const fs::path folder =
+          find_dataset(dataset, of_site, depot).value_or(dataset_destination(dataset, depot));
+      Database& database =
+          downloads.by_role[role.name].emplace_back(inspect(folder / role.usual, role, folder));
+      database.dataset = dataset.name;
+      database.beyond.push_back(folder);
+    }
+  }
+  return downloads;
+}
+
 std::vector<fs::path> find_databases(const std::string& wanted,
                                      const std::map<std::string, fs::path>& of_site) {
   const auto site_path = [&](const char* name) {
@@ -130,7 +153,7 @@ std::vector<fs::path> find_databases(const std::string& wanted,
   std::vector<fs::path> paths;
   for (const std::string& root :
        wanted.starts_with('/') ? split(wanted, ':') : Strings{site_path("alphafold")}) {
-    std::ranges::copy(versions_in(root), std::back_inserter(paths));
+    if (root.starts_with('/')) std::ranges::copy(versions_in(root), std::back_inserter(paths));
   }
   if (wanted.empty()) {
     const fs::path usual = site_path("alphafold-default");

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "catalog/catalog.hpp"
+#include "store/datasets.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "workloads/alphafold/release.hpp"
@@ -16,11 +18,12 @@ struct Database {
   std::string identity;          // of its files' names, sizes and times
   std::vector<fs::path> beyond;  // where its links lead out of the folder
   std::string defect;            // empty if it is all there, and readable
+  std::string dataset;           // from which it comes, among the downloads
 };
 
 struct DatabaseFolder {
   std::string name;
-  fs::path path;
+  fs::path path;                                         // empty for the downloads
   std::map<std::string, std::vector<Database>> by_role;  // the oldest first; never none
 };
 
@@ -31,6 +34,9 @@ using Databases = std::map<std::string, Database>;
 Database inspect_database(const fs::path& folder, const fs::path& name);
 
 DatabaseFolder inspect_databases(const fs::path& path);
+
+// Each role is a dataset of its own, and so has a folder of its own. Most are usually missing.
+DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_site, const Depot& depot);
 
 // `wanted` is absolute paths with colons between them, the name of a folder below the site's, or empty for
 // all that the site has: its default first, and then the newest.

@@ -1,0 +1,8 @@
+format: 1
+name: alphafold-bfd
+summary: BFD (Steinegger and Söding)
+files: [bfd/bfd_metaclust_clu_complete_id30_c90_final_seq.sorted_opt_a3m.ffdata]
+url: https://storage.googleapis.com/alphafold-databases/casp14_versions/bfd_metaclust_clu_complete_id30_c90_final_seq.sorted_opt.tar.gz
+sha256: unknown
+unpack_to: bfd
+unpacked_gb: 1980
