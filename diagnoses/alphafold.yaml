@@ -88,3 +88,17 @@ signatures:
       models_to_relax
     example: 'FATAL Flags parsing error: Unknown command line flag ''uniclust30_database_path'''
     source: https://github.com/nf-core/proteinfold/issues/96
+
+  older-nvidia-gpu:
+    pattern: 'For devices with GPU compute capability 7\.x'
+    cause: on a V100 or T4, AlphaFold 3 needs two settings
+    fix: >-
+      add --env XLA_FLAGS=--xla_disable_hlo_passes=custom-kernel-fusion-rewriter
+      -- --flash_attention_implementation=xla
+    example: 'ValueError: For devices with GPU compute capability 7.x (see'
+
+  built-for-nvidia:
+    pattern: 'could not convert string to float: ''gfx'
+    cause: this AlphaFold 3 takes every GPU for one of NVIDIA's
+    fix: use a build for AMD's, such as the recipe's own image
+    example: 'ValueError: could not convert string to float: ''gfx942'''

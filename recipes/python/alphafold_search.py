@@ -85,7 +85,7 @@ def run(search: Search, cpus: int, folder: Path) -> Path:
     else:
         options = ["-o", os.devnull, "-A", str(hits), "--cpu", str(cpus), str(query), *search.databases]
     ended = subprocess.run(search.command + options, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    if ended.returncode != 0 and b"maximum number of residues" in ended.stdout:
+    if ended.returncode not in (0, -9) and b"maximum number of residues" in ended.stdout:
         print("a hit is as long as titin, so hhblits is given more room than AlphaFold gives it", flush=True)
         options += ["-maxres", "65535"]
         ended = subprocess.run(search.command + options, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)

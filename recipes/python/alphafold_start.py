@@ -19,21 +19,30 @@ def require_gpu() -> None:
 def pass_over_absent_templates(flags: Dict[str, str]) -> List[str]:
     """AlphaFold 2 crashes on a hit that has no mmCIF file, but skips one that the PDB has withdrawn.
 
-    Returns the flag for a list of obsolete entries that has those too, if there are any.
+    Returns the flag for a list of obsolete entries that fits the files, unless the given one does.
     """
     present = {name[:-4] for name in os.listdir(flags["--template_mmcif_dir"])}
     seqres = flags.get("--pdb_seqres_database_path")
     with open(seqres or flags["--pdb70_database_path"] + "_cs219.ffindex", errors="replace") as lines:
         known = {line.lstrip(">")[:4].lower() for line in lines if not seqres or " mol:protein" in line}
-    obsolete = [line.strip() for line in Path(flags["--obsolete_pdbs_path"]).read_text().splitlines()]
-    successors = {line[20:24].lower(): line[29:33].lower() for line in obsolete if line.startswith("OBSLTE")}
-    absent = sorted(entry for entry in known if successors.get(entry, entry) not in present)
-    absent = [entry for entry in absent if successors.get(entry) != ""]
-    if not absent:
+    obsolete = Path(flags["--obsolete_pdbs_path"]).read_text().lower().splitlines()
+    before = {line[20:24]: line[29:33].strip() for line in obsolete if line.startswith("obslte")}
+    successors = dict(before)  # an empty one for an entry that was withdrawn
+    absent = 0
+    for entry in known:
+        if successors.get(entry, entry) in present or successors.get(entry) == "":
+            continue
+        if entry in present:
+            del successors[entry]
+        else:
+            successors[entry] = ""
+            absent += 1
+    if successors == before:
         return []
-    print(f"warning: {len(absent)} entries of the PDB have no mmCIF file, and are no templates", flush=True)
-    withdrawn = [f"OBSLTE    01-JAN-00 {entry.upper()}" for entry in absent]
-    Path("tmp/obsolete.dat").write_text("\n".join(obsolete + withdrawn) + "\n")
+    if absent:
+        print(f"warning: {absent} entries of the PDB have no mmCIF file, and are no templates", flush=True)
+    rows = (f"OBSLTE    01-JAN-00 {entry}     {successor}".strip() for entry, successor in successors.items())
+    Path("tmp/obsolete.dat").write_text("\n".join(rows) + "\n")
     return ["--obsolete_pdbs_path=tmp/obsolete.dat"]
 
 

@@ -194,6 +194,12 @@ void download_dataset(const Dataset& dataset, const Depot& depot, bool agreed, c
   download.get(agreed);
 
   const fs::path draft = lock.folder() / "dataset";
+  // libarchive does not check gzip's own checksum.
+  if (dataset.sha256.empty() && dataset.url.ends_with("gz") &&
+      chores.run("checking " + dataset.name, {{"gzip", "--test", file}}) == 1) {
+    fs::remove(file);
+    fail(Fault::machine, dataset.url + " arrived damaged, and was discarded", "try again");
+  }
   try {
     at_place(dataset.url, [&] { unpack(dataset, file, draft); });
   } catch (const Error& error) {

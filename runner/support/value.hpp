@@ -17,6 +17,16 @@ std::string to_text(const Value& value);
 
 std::optional<double> to_number(const Value& value);
 
+// Empty if there is none of that name.
+inline std::string text_in(const Values& values, const std::string& name) {
+  return values.contains(name) ? to_text(values.at(name)) : "";
+}
+
+// Nothing if there is none of that name, or it is no number.
+inline std::optional<double> number_in(const Values& values, const std::string& name) {
+  return values.contains(name) ? to_number(values.at(name)) : std::nullopt;
+}
+
 // An integer where the text is one, or else a floating-point number.
 std::optional<Value> parse_numeric(std::string_view text);
 

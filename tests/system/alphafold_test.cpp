@@ -126,18 +126,21 @@ TEST_F(AlphaFold, AGpuThatJaxCannotSeeFailsTheRunAndAnXIsNotRelaxed) {
 
 TEST_F(AlphaFold, ATemplateWithoutItsFileIsPassedOverAndDnaAmongThemIsDiagnosed) {
   std::string seqres;
-  for (const char* entry : {"1ubq", "2old", "3old", "9new"}) {
+  for (const char* entry : {"1ubq", "2old", "3old", "4old", "9new"}) {
     seqres += fmt::format(">{}_A mol:protein length:76  UBIQUITIN\n{}\n", entry, ubiquitin);
   }
   write("db/data.4/pdb_seqres/pdb_seqres.txt", seqres);
   write("db/data.4/pdb_mmcif/obsolete.dat",
-        "OBSLTE    31-JUL-94 2OLD     2UBQ\nOBSLTE    31-JUL-24 3OLD     8NEW\n");
+        "OBSLTE    31-JUL-94 2OLD     2UBQ\nOBSLTE    31-JUL-24 3OLD     8NEW\nOBSLTE    31-JUL-24 4OLD     "
+        "8NEW\n");
   write("db/data.4/pdb_mmcif/mmcif_files/1ubq.cif", "the first");
   write("db/data.4/pdb_mmcif/mmcif_files/2ubq.cif", "the successor");
+  write("db/data.4/pdb_mmcif/mmcif_files/4old.cif", "the only one here");
   const Strings options{"two.fasta", "--gpus", "0", "--db-preset", "reduced_dbs"};
   ASSERT_TRUE(exits(0, fold("out", options)));
-  EXPECT_THAT(read("out/logs/predict.log"), AllOf(HasSubstr("2 entries of the PDB have no mmCIF file"),
-                                                  HasSubstr("the first"), HasSubstr("the successor")));
+  EXPECT_THAT(read("out/logs/predict.log"),
+              AllOf(HasSubstr("2 entries of the PDB have no mmCIF file"), HasSubstr("the first"),
+                    HasSubstr("the only one here"), HasSubstr("the successor")));
 
   write("db/data.4/pdb_seqres/pdb_seqres.txt", seqres + ">7ooo_B mol:na length:9  DNA\nCT05ATCAT\n");
   const Output output = fold("dna", options);
@@ -166,6 +169,10 @@ TEST_F(AlphaFold, AlignmentsDoNotGoToTheContainersTemporaryFolder) {
 
 TEST_F(AlphaFold, PrepareDownloadsWhatThePresetsNeedAndARunFindsIt) {
   const TestServer server(*this);
+  for (const std::string edition : {"", "_v2"}) {
+    for (int model = 1; model <= 5; ++model)
+      write(fmt::format("db/data.4/params/params_model_{}_multimer{}.npz", model, edition), "x");
+  }
   for (const std::string& name : keys_of(Catalog({source_folder()}).entries(Kind::dataset))) {
     if (!name.starts_with("alphafold-")) continue;
     const Dataset real = Catalog({source_folder()}).dataset(name);
@@ -185,13 +192,18 @@ TEST_F(AlphaFold, PrepareDownloadsWhatThePresetsNeedAndARunFindsIt) {
   };
   EXPECT_THAT(with({"run", "alphafold", "two.fasta"}).err, HasSubstr("prepare"));
   EXPECT_THAT(with({"prepare", "alphafold"}).err,
-              AllOf(HasSubstr("9 datasets would take"), HasSubstr("--yes")));
+              AllOf(HasSubstr("11 datasets would take"), HasSubstr("--yes")));
   EXPECT_EQ(server.requests(), "");
   ASSERT_TRUE(exits(0, with({"prepare", "alphafold", "--yes"})));
   EXPECT_THAT(matching_paths(path() / "home/datasets/alphafold-bfd-*"), IsEmpty());
   fs::remove_all(path() / "db");
   EXPECT_TRUE(exits(0, with({"run", "alphafold", "one.fasta", "two.fasta"})));
   EXPECT_THAT(with({"prepare", "alphafold"}).out, Not(HasSubstr("dataset")));
+
+  fs::remove(matching_paths(path() / "home/datasets/alphafold-pdb70-*/*/*_hhm.ffindex").at(0));
+  EXPECT_THAT(with({"run", "alphafold", "one.fasta"}).err, HasSubstr("pdb70_hhm.ffindex is missing"));
+  ASSERT_TRUE(exits(0, with({"prepare", "alphafold", "--yes"})));
+  EXPECT_THAT(with({"plan", "alphafold", "one.fasta"}).out, Not(HasSubstr("Problems")));
 }
 
 TEST_F(AlphaFold, AScreenSpreadsOverTheGpusSurvivesAFailureAndSearchesForEachProteinOnce) {
@@ -261,10 +273,17 @@ TEST_F(AlphaFold, TheThirdTakesFastaOrItsOwnJsonAndSearchesWithoutAGpu) {
 
   write("jobs/own.a3m", "my alignment");
   write("jobs/j.json", R"({"name": "My job", "modelSeeds": [7], "dialect": "alphafold3", "version": 2,
-    "sequences": [{"protein": {"id": "A", "sequence": "MKTAY", "unpairedMsaPath": "own.a3m"}}]})");
+    "sequences": [{"protein": {"id": "A", "sequence": "mktay", "unpairedMsaPath": "own.a3m", "pairedMsaPath": ""}}]})");
   ASSERT_TRUE(exits(0, fold3("jobs/j.json", "own")));
   EXPECT_THAT(read("own/prediction/prediction_data.json"),
-              AllOf(HasSubstr("my alignment"), HasSubstr("[7]")));
+              AllOf(HasSubstr("my alignment"), HasSubstr("[7]"), HasSubstr("MKTAY")));
+  EXPECT_THAT(fold3(write("j.json", replace_all(read("jobs/j.json"), "mktay", "MKJ")), "j").err,
+              HasSubstr("'J' at position 3"));
+  const Json plan =
+      Json::parse(molrun({"plan", "alphafold3", "two.fasta", "--json", "--", "--num_seeds=3"}).out);
+  EXPECT_EQ(plan["steps"][1]["argv"].back(), "--num_seeds=3");
+  EXPECT_NE(plan["steps"][0]["argv"].back(), "--num_seeds=3")
+      << "the second would find three seeds, and refuse";
   EXPECT_THAT(fold3(write("bad.json", R"({"name": "x",)"), "bad").err,
               AllOf(HasSubstr("bad.json: "), HasSubstr("line 1")));
 }

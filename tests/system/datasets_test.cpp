@@ -69,15 +69,18 @@ TEST_F(Datasets, WhatAnEarlierTryLeftIsDroppedIfItCannotBeUsed) {
   }
 }
 
-TEST_F(Datasets, OneWithoutAChecksumIsDiscardedIfItIsCutShort) {
+TEST_F(Datasets, OneWithoutAChecksumIsDiscardedIfItIsDamaged) {
   write("home/datasets/db.yaml",
         "format: 1\nname: db\nfiles: [db/table]\nsha256: unknown\nurl: " + server->url("sound", "table.gz"));
   pack("table.gz",
        "import gzip; open('table.gz', 'wb').write(gzip.compress(open('source/db/table', 'rb').read()))");
   const std::string whole = read("table.gz");
-  write("table.gz", whole.substr(0, whole.size() / 2));
-  EXPECT_THAT(run().err, HasSubstr("cannot unpack it"));
-  EXPECT_THAT(matching_paths(path() / "home/datasets/*db-*"), IsEmpty());
+  for (const std::string& damaged :
+       {whole.substr(0, whole.size() / 2), std::string(whole).replace(whole.size() - 8, 4, "oops")}) {
+    write("table.gz", damaged);
+    EXPECT_THAT(run().err, HasSubstr("arrived damaged"));
+    EXPECT_THAT(matching_paths(path() / "home/datasets/*db-*"), IsEmpty());
+  }
   write("table.gz", whole);
   expect_usable();
 }

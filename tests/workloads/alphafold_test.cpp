@@ -3,6 +3,7 @@
 #include "plan/sweep.hpp"
 #include "support/process.hpp"
 #include "workloads/alphafold/fasta.hpp"
+#include "workloads/alphafold/reading.hpp"
 #include "workloads/workloads.hpp"
 
 namespace molrun {
@@ -46,6 +47,12 @@ TEST(Fasta, IsRefusedWithLineAndPosition) {
     EXPECT_THAT(complaint_of([text = text] { parse_fasta(text, "f"); }), HasSubstr(complaint));
   }
   EXPECT_EQ(parse_fasta("GAGAGAGAGAGAGAGAGA", "f", true).records.size(), 1U);
+}
+
+TEST(Reading, PutsOverlappingAtomsBeforeAnyConfidence) {
+  Work work;
+  add_reading({{"mean_plddt", 88.0}, {"clashes", 4000.0}}, std::nullopt, "m.cif", work);
+  EXPECT_THAT(work.headline, testing::StartsWith("clashes 4000, pLDDT 88"));
 }
 
 class AlphaFoldPlan : public testing::Test, public Scratch {

@@ -140,11 +140,13 @@ std::string pae_picture(const FoldModel& model, std::size_t rank) {
 
 AnalysisReport fold_report(const Models& models) {
   const FoldModel& best = models.front();
-  AnalysisReport report{
-      .metrics = {{"models", std::ssize(models)}, {"best_model", best.name}, {"mean_plddt", best.mean_plddt}},
-      .files = {{"models.csv", render_csv(models_table(models))},
-                {"interfaces.csv", render_csv(interfaces_table(models))},
-                {"rmsd.csv", render_csv(rmsd_table(models))}}};
+  AnalysisReport report{.metrics = {{"models", std::ssize(models)},
+                                    {"best_model", best.name},
+                                    {"mean_plddt", best.mean_plddt},
+                                    {"clashes", static_cast<std::int64_t>(best.clashes)}},
+                        .files = {{"models.csv", render_csv(models_table(models))},
+                                  {"interfaces.csv", render_csv(interfaces_table(models))},
+                                  {"rmsd.csv", render_csv(rmsd_table(models))}}};
   add_residue_tables(models, report);
   report.document.headline = fmt::format("{}: pLDDT {:.1f}", best.name, best.mean_plddt);
   for (const auto& [label, score] : {std::pair("pTM", best.confidences.ptm),

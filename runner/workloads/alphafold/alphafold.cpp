@@ -126,16 +126,30 @@ class Planner {
       return work_.notes.push_back("AlphaFold " + prediction_.release.name() +
                                    " uses the downloaded databases");
     }
-    report_lack(releases.front(), defects);
+    report_lack(releases, defects);
   }
 
-  void report_lack(const AlphaFoldRelease& release, const Strings& defects) {
-    if (around_.downloads) {
+  // An image that has not told its release may need any edition of the multimer's parameters.
+  std::string ask_for_downloads(const std::vector<AlphaFoldRelease>& releases) {
+    std::string damage;
+    for (const AlphaFoldRelease& release : releases) {
       take(*around_.downloads, release);
       for (const auto& [role, database] : prediction_.databases) {
-        if (!database.defect.empty()) work_.downloads.push_back(database.dataset);
+        if (database.defect.empty()) continue;
+        const Database& own_edition =
+            around_.downloads->by_role.at("params" + release.multimer_suffix()).front();
+        work_.downloads.push_back(role == "params" ? own_edition.dataset : database.dataset);
+        if (is_present(database.beyond.back())) damage = "; of the downloads, " + database.defect;
       }
+      if (!prediction_.presets.is_multimer()) break;
     }
+    take(*around_.downloads, releases.front());
+    return damage;
+  }
+
+  void report_lack(const std::vector<AlphaFoldRelease>& releases, const Strings& defects) {
+    const AlphaFoldRelease& release = releases.front();
+    const std::string damage = around_.downloads ? ask_for_downloads(releases) : "";
     if (!around_.folders.empty()) {
       take(around_.folders.front(), release);
     } else if (!around_.where_sought.empty()) {
@@ -146,7 +160,8 @@ class Planner {
     work_.problems.push_back(
         defects.empty()
             ? Problem{"AlphaFold's databases are not " +
-                          (around_.where_sought.empty() ? "on this machine" : "in " + around_.where_sought),
+                          (around_.where_sought.empty() ? "on this machine" : "in " + around_.where_sought) +
+                          damage,
                       "name their folder with --databases, or as the dataset 'alphafold' in the site's "
                       "profile" +
                           or_download}

@@ -37,7 +37,8 @@ Stock find_stock(const Request& request, const std::string& param, const std::st
                                   "' in the site's profile"});
     return stock;
   }
-  stock.folder = fs::weakly_canonical(stock.folder);
+  stock.folder =
+      fs::weakly_canonical(fs::is_regular_file(stock.folder) ? stock.folder.parent_path() : stock.folder);
   stock.mounts.push_back({stock.folder, stock.folder, true});
   return stock;
 }
@@ -55,9 +56,24 @@ Strings weight_files(const fs::path& folder) {
   Strings names;
   std::error_code absent;
   for (const fs::path& file : fs::directory_iterator(folder, absent)) {
-    if (contains(file.filename().string(), ".bin")) names.push_back(file.filename());
+    if (Pattern(R"(\.bin(\.zst)?(\.\d+)?$)", Pattern::Use::match).matches(file.string()))
+      names.push_back(file.filename());
   }
   return names.empty() ? Strings{"af3.bin.zst"} : names;
+}
+
+// The searches would multiply the seeds, and the prediction then refuse to do so again.
+Strings without_seeds(const Strings& args) {
+  Strings kept;
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    const std::string flag = split(args[i], '=').front();
+    if (is_one_of(flag, {"--json_path", "--input_dir", "--output_dir", "--compress_large_output_files"})) {
+      fail(Fault::usage, "molrun has to settle AlphaFold 3's " + flag + " itself", "leave it out");
+    }
+    if (flag != "--num_seeds") kept.push_back(args[i]);
+    if (args[i] == "--num_seeds") ++i;
+  }
+  return kept;
 }
 
 void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvidia,
@@ -76,7 +92,7 @@ void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvid
         .gpus = gpus,
         .mounts = stock.mounts};
     append(step.command.argv, flags);
-    append(step.command.argv, context.args);
+    append(step.command.argv, name == "search" ? without_seeds(context.args) : context.args);
     work.problems.insert(work.problems.end(), stock.problems.begin(), stock.problems.end());
     return step;
   };
@@ -121,8 +137,13 @@ Workload survey_alphafold3(Task& task, const World& /*world*/) {
   Stock weights = find_stock(task.request, "weights", "alphafold3-weights");
   require_in(databases, database_files,
              "AlphaFold 3's fetch_databases.sh gets them all; those of AlphaFold 2 will not do");
-  require_in(weights, weight_files(weights.folder),
-             "each user has to ask Google DeepMind for the weights; name their folder with --weights");
+  require_in(
+      weights, weight_files(weights.folder),
+      "get the weights from Google DeepMind, under its terms of use; name their folder with --weights");
+  if (task.request.gpus == 0 && !contains(join(task.request.args, " "), "--jax_backend")) {
+    task.equipment.warnings.emplace_back(
+        "without a GPU, AlphaFold 3 needs release 3.0.4 or later, and: -- --jax_backend=cpu");
+  }
   const auto& gpus = task.equipment.wish.candidates;
   return std::bind_front(plan_alphafold3, databases, weights,
                          !gpus.empty() && gpus.front().vendor == Vendor::nvidia);

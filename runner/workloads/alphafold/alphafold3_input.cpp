@@ -1,5 +1,7 @@
 #include "workloads/alphafold/alphafold3_input.hpp"
 
+#include <algorithm>
+
 #include "support/json.hpp"
 
 namespace molrun {
@@ -9,7 +11,8 @@ namespace {
 void for_each_path(Json& json, const std::function<void(Json&)>& visit) {
   if (!json.is_structured()) return;
   for (const auto& entry : json.items()) {
-    if (entry.key().ends_with("Path") && entry.value().is_string()) visit(entry.value());
+    if (entry.key().ends_with("Path") && entry.value().is_string() && entry.value() != "")
+      visit(entry.value());
     for_each_path(entry.value(), visit);
   }
 }
@@ -17,6 +20,27 @@ void for_each_path(Json& json, const std::function<void(Json&)>& visit) {
 // A to Z, and then AA, BA and so on, as AlphaFold 3 itself counts.
 std::string chain_id(std::size_t index) {
   return static_cast<char>('A' + index % 26) + (index < 26 ? "" : chain_id(index / 26 - 1));
+}
+
+// AlphaFold 3 would take any other letter, small ones too, for an unknown residue.
+void clean_sequences(Json& entities) {
+  const Environment alphabets{{"pro", "ACDEFGHIKLMNPQRSTVWYX"}, {"dna", "ACGTN"}, {"rna", "ACGUN"}};
+  for (Json& entity : entities) {
+    for (const auto& entry : entity.items()) {
+      const std::string alphabet = variable(alphabets, entry.key().substr(0, 3));
+      if (alphabet.empty() || !entry.value().contains("sequence")) continue;
+      std::string sequence = entry.value()["sequence"];
+      std::ranges::transform(sequence, sequence.begin(),
+                             [](unsigned char letter) { return std::toupper(letter); });
+      if (const std::size_t at = sequence.find_first_not_of(alphabet); at != std::string::npos) {
+        fail(Fault::usage,
+             "'" + printable(sequence.substr(at, 1)) + "' at position " + std::to_string(at + 1) + " of a " +
+                 entry.key() + " is no residue",
+             "use the letters " + alphabet + ", and 'modifications' for any other");
+      }
+      entry.value()["sequence"] = sequence;
+    }
+  }
 }
 
 void add_jobs(const fs::path& file, Axis& targets) {
@@ -30,12 +54,14 @@ void add_jobs(const fs::path& file, Axis& targets) {
     if (!job.contains("sequences") || !job["sequences"].is_array() || job["sequences"].empty()) {
       fail(Fault::usage, "a job has no 'sequences'", "give AlphaFold 3's input, and not one of its results");
     }
+    clean_sequences(job["sequences"]);
     for_each_path(job, [&](Json& path) {
       path = absolute_path(file.parent_path() / path.get<std::string>()).string();
       require_file(path.get<std::string>());
     });
     targets.values.push_back(printable(job.value("name", file.stem().string())));
-    targets.items.push_back((json.is_array() ? Json::array({job}) : job).dump());
+    targets.items.push_back(
+        (json.is_array() && job.value("dialect", "") != "alphafold3" ? Json::array({job}) : job).dump());
   }
 }
 

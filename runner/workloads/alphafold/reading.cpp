@@ -26,15 +26,18 @@ const char* reading_of_iptm(double iptm) {
 
 void add_reading(const Values& scores, std::optional<double> least_neff, const std::string& best_model,
                  Work& work) {
-  const auto score = [&](const char* name) {
-    return scores.contains(name) ? to_number(scores.at(name)) : std::nullopt;
-  };
+  const auto score = [&](const char* name) { return number_in(scores, name); };
   Table table{.header = {"score", "value", "reading"}};
   Strings headline;
   const auto add = [&](const char* label, const std::string& value, const std::string& reading) {
     table.rows.push_back({label, value, reading});
     headline.push_back(label + (" " + value));
   };
+  // AlphaFold 3 draws its own line there.
+  if (const auto clashes = score("clashes"); clashes > 100) {
+    add("clashes", fmt::format("{:.0f}", *clashes),
+        "atoms overlap throughout: distrust the model, whatever the scores below say");
+  }
   const double plddt = score("mean_plddt").value_or(0);
   add("pLDDT", fmt::format("{:.1f}", plddt), reading_of_plddt(plddt));
   if (const auto ptm = score("ptm")) {
