@@ -69,3 +69,21 @@ signatures:
     cause: a newer GROMACS made the run input
     fix: use that release with --image, or make the run input again with this one
     example: 'reading tpx file (md.tpr) version 137 with version 127 program'
+
+  grompp-warnings:
+    pattern: 'Too many warnings \('
+    cause: grompp has doubts about the system or the settings, which its log gives as WARNING
+    fix: read and mend them; if you are sure that they are harmless, allow that many (--allow-warnings, or -maxwarn)
+    example: 'Too many warnings (1).'
+
+  unknown-force-field:
+    pattern: 'Could not find force field'
+    cause: this GROMACS does not have that force field
+    fix: choose one that every release has, such as amber99sb-ildn, charmm27 or oplsaa; or name its folder in GMXLIB
+    example: "Could not find force field 'amber19sb' in current directory, install tree or"
+
+  unknown-residue-type:
+    pattern: 'not found in residue topology database|was not found in rtp entry'
+    cause: the force field has no such residue, or names its atoms otherwise
+    fix: remove or rename what the message names, or choose another force field
+    example: "Residue 'LIG' not found in residue topology database"

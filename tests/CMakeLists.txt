@@ -34,13 +34,11 @@ if(TARGET molrun-cuda)
 endif()
 gtest_discover_tests(molrun_system_tests NO_PRETTY_VALUES PROPERTIES LABELS system TIMEOUT ${MOLRUN_TEST_SECONDS})
 
-add_executable(molrun_overhead_bench bench/overhead.cpp)
-target_link_libraries(molrun_overhead_bench PRIVATE test_helpers)
-add_dependencies(molrun_overhead_bench molrun)
-
-add_executable(molrun_alphafold_bench bench/alphafold.cpp)
-target_link_libraries(molrun_alphafold_bench PRIVATE test_helpers)
-add_dependencies(molrun_alphafold_bench molrun)
+foreach(part overhead alphafold gromacs)
+  add_executable(molrun_${part}_bench bench/${part}.cpp)
+  target_link_libraries(molrun_${part}_bench PRIVATE test_helpers)
+  add_dependencies(molrun_${part}_bench molrun)
+endforeach()
 
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   return()  # the limits are measured with its instructions

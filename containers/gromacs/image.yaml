@@ -1,6 +1,33 @@
 format: 1
 name: gromacs
-summary: Debian's GROMACS 2022.5, for CPUs
-containerfile: Containerfile
-base: debian
-targets: [cpu]
+summary: Debian's GROMACS for CPUs, AMD's and NVIDIA's for their GPUs, and conda-forge's for the rest
+variants:
+  cpu:
+    containerfile: cpu/Containerfile
+    base: debian
+    version: "2022.5"
+    targets: [cpu]
+  hip:
+    reference: docker.io/amdih/gromacs:2022.3.amd1_174
+    version: "2022.3"
+    targets: [gfx908, gfx90a]
+    programs: {gmx: /usr/local/gromacs/bin/gmx}
+  opencl:
+    containerfile: opencl/Containerfile
+    base: docker.io/rocm/dev-ubuntu-24.04:7.2
+    conda: ['gromacs>=2026=nompi_h*']
+    rocm: "7.2"
+    unconfirmed: [gfx908, gfx90a, gfx942, gfx950]
+    caveat: &slower uses OpenCL, and so is slower than a build for HIP or SYCL; name one of those with --image
+  opencl-rocm5.7:
+    containerfile: opencl/Containerfile
+    base: docker.io/rocm/dev-ubuntu-22.04:5.7.1
+    conda: ['gromacs>=2026=nompi_h*']
+    rocm: "5.7"
+    unconfirmed: [gfx900, gfx906]
+    caveat: *slower
+  cuda:
+    reference: nvcr.io/hpc/gromacs:2023.2
+    version: "2023.2"
+    targets: [nvidia]
+    programs: {gmx: /usr/local/gromacs/avx2_256/bin/gmx}

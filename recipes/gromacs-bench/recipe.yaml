@@ -4,8 +4,9 @@ summary: Measure how many ns/day GROMACS simulates on this machine
 examples:
   - molrun run gromacs-bench
   - molrun run gromacs-bench topol.tpr --steps 10000 --repeats 3
-  - molrun run gromacs-bench benchMEM --site aac-mi355x --nodes 2
-  - molrun run gromacs-bench topol.tpr --runtime host --gmx gmx_mpi
+  - molrun run gromacs-bench benchMEM --gpus 2 --tune
+  - molrun run gromacs-bench benchPEP-h --site aac-mi355x --sweep gpus=1,2,4,8
+  - molrun run gromacs-bench adh --gpus 1 -- -nstlist 150 -bonded gpu
 image: gromacs
 files: [water.mdp]
 env:
@@ -13,9 +14,13 @@ env:
 
 params:
   tpr: {type: file, positional: true, optional: true, help: A run input or a dataset; without one a box of water}
-  steps: {type: int, default: 4000, min: 1, max: 2000000000, help: "MD steps in each repeat, warm-up included"}
+  steps: {type: int, optional: true, min: 1, max: 2000000000, help: "MD steps in each repeat, warm-up included; 4000 unless given"}
   warmup: {type: int, optional: true, min: 0, max: 2000000000, help: Steps left out of the timing; a quarter unless given}
   repeats: {type: int, default: 1, min: 1, max: 100, help: Runs to take the median of}
+  copies: {type: int, default: 1, min: 1, max: 1024, help: Run so many at once and add their speeds}
+  preset: {optional: true, choices: [amd], help: Launch it as AMD does for its figures of adh}
+  tune: {type: bool, help: First search for the fastest layout; simulations of this system then use it}
+  budget: {type: float, default: 5, min: 0.1, max: 1440, help: Minutes for the search}
   ranks: {type: int, optional: true, min: 1, max: 4096, help: Ranks on each node; fitted to the CPUs unless given}
   threads: {type: int, optional: true, min: 1, max: 4096, help: OpenMP threads of each rank; fitted unless given}
   gmx: {type: string, default: gmx, help: The name or absolute path of the GROMACS program}
@@ -31,6 +36,7 @@ steps:
     metrics:
       gromacs_version: {pattern: '^GROMACS version:\s+(.+)', type: string}
       mpi_library: {pattern: '^MPI library:\s+(\S+)', type: string}
+      gpu_support: {pattern: '^GPU support:\s+(\w+)', type: string}
 
   - name: solvate
     summary: Fill a cube of 4 nm with water

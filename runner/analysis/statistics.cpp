@@ -1,6 +1,7 @@
 #include "analysis/statistics.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 
@@ -10,6 +11,17 @@ Dispersion dispersion_of(std::vector<double> samples) {
   std::ranges::sort(samples);
   const double median = std::midpoint(samples.at((samples.size() - 1) / 2), samples.at(samples.size() / 2));
   return {.median = median, .min = samples.front(), .max = samples.back()};
+}
+
+double mean_of(std::span<const double> samples) {
+  return std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+}
+
+double standard_error_of(std::span<const double> samples) {
+  const double mean = mean_of(samples);
+  double squares = 0;
+  for (const double sample : samples) squares += (sample - mean) * (sample - mean);
+  return std::sqrt(squares / static_cast<double>(samples.size() * (samples.size() - 1)));
 }
 
 std::vector<float> block_means(std::span<const float> matrix, std::size_t size, std::size_t side) {

@@ -15,6 +15,11 @@ struct Dispersion {
 // `samples` must not be empty.
 Dispersion dispersion_of(std::vector<double> samples);
 
+double mean_of(std::span<const double> samples);
+
+// Of the mean of two or more independent samples.
+double standard_error_of(std::span<const double> samples);
+
 // A square matrix of so many rows, shrunk to `side` rows, which may not be more.
 std::vector<float> block_means(std::span<const float> matrix, std::size_t size, std::size_t side);
 

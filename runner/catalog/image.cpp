@@ -28,7 +28,7 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
     node.reject("an image is either pulled or built", "give one of 'reference' and 'containerfile'");
   }
   append(keys, built ? Strings{"containerfile", "base", "conda"} : Strings{"reference", "bootstrap"});
-  append(keys, {"version", "rocm", "targets", "unconfirmed"});
+  append(keys, {"version", "rocm", "targets", "unconfirmed", "programs", "caveat"});
   node.allow_keys(keys);
   image.reference = node.text("reference");
   image.bootstrap = node.text("bootstrap");
@@ -38,6 +38,8 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
   image.rocm = read_version(node, "rocm");
   image.targets = read_targets(node, "targets");
   image.unconfirmed = read_targets(node, "unconfirmed");
+  image.caveat = node.text("caveat");
+  for (const Yaml& program : node.entries("programs")) image.programs[program.key()] = program.text();
   if (built) {
     image.containerfile = image.source.parent_path() / node.text("containerfile");
     at_place(node.at("containerfile").place(), [&] { require_file(image.containerfile); });

@@ -58,9 +58,9 @@ class StepReader {
   StepReader(const Recipe& recipe, const Yaml& node) : recipe_(recipe), node_(node) {}
 
   StepSpec read(const std::vector<Yaml>& shared_env) {
-    node_.allow_keys({"name", "summary", "when", "unless", "needs", "run", "analyze", "env", "cpus", "gpus",
-                      "nodes", "ranks", "mpi", "network", "grace", "outputs", "metrics", "tables",
-                      "progress"});
+    node_.allow_keys({"name",  "summary", "when",    "unless", "needs",    "run",       "analyze",
+                      "env",   "cpus",    "gpus",    "nodes",  "ranks",    "mpi",       "network",
+                      "grace", "outputs", "metrics", "tables", "progress", "checkpoint"});
     step_.name = read_name(node_);
     if (find_named(recipe_.steps, step_.name) != nullptr) {
       node_.reject("there already is a step '" + step_.name + "'", "give each step its own name");
@@ -76,6 +76,7 @@ class StepReader {
     read_grace();
     for (const Yaml& entry : shared_env) step_.env[entry.key()] = read_template(entry);
     for (const Yaml& entry : node_.variables()) step_.env[entry.key()] = read_template(entry);
+    if (const Yaml* file = node_.find("checkpoint")) step_.checkpoint = read_template(*file);
     if (const Yaml* cpus = node_.find("cpus")) step_.cpus = read_template(*cpus);
     if (const Yaml* gpus = node_.find("gpus")) step_.gpus = read_template(*gpus);
     if (const Yaml* nodes = node_.find("nodes")) step_.nodes = read_template(*nodes);

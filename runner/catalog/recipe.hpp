@@ -46,6 +46,7 @@ struct StepSpec {
   bool mpi = false;
   Template network;
   double grace_seconds = default_grace_seconds;
+  std::optional<Template> checkpoint;
   std::vector<Template> outputs;
   std::vector<MetricSpec> metrics;
   std::vector<std::pair<std::string, Template>> tables;  // title and file

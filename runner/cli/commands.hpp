@@ -29,6 +29,7 @@ int status_command(const Strings& args, const World& world);
 int logs_command(const Strings& args, const World& world);
 int cancel_command(const Strings& args, const World& world);
 int resume_command(const Strings& args, const World& world);
+int reproduce_command(const Strings& args, const World& world);
 int report_command(const Strings& args, const World& world);
 int list_command(const Strings& args, const World& world);
 int show_command(const Strings& args, const World& world);

@@ -29,7 +29,7 @@ int report_command(const Strings& args, const World& world) {
   const Document document = records.size() == 1 ? full_report(records[0]) : comparison_report(records);
   if (!page.empty()) {
     page = absolute_path(page);
-    write_file(page, render_html(document));
+    write_file(page, render_html(document, records[0].folder));
   } else if (const RunFolder run(records[0].folder);
              records.size() == 1 && ::access(run.path().c_str(), W_OK) == 0) {
     page = run.report_file();

@@ -15,18 +15,6 @@ namespace {
 
 constexpr const char* param_group = "Parameters";
 
-std::vector<Option> run_options() {
-  std::vector<Option> options{
-      {"out", "DIR", "A new or empty folder for the run"},
-      {"set", "NAME=VALUE", "Set a parameter; the same as --NAME VALUE"},
-      {"sweep", "NAME=A,B,C", "A run for each value of a parameter, or of gpus, cpus or nodes"},
-      {"image", "IMAGE", "Another image: a name, a reference, a file, or a folder to build"},
-      {"nodes", "N", "Run on this many of a cluster's nodes"},
-      detach_option()};
-  for (const Option& option : setting_options()) options.push_back(option);
-  return options;
-}
-
 // Which options there are depends on the recipe, so it is picked out first: the first word that is
 // neither an option nor the value of one.
 std::optional<std::string> find_recipe_argument(const Strings& args, const std::vector<Option>& options) {
@@ -137,6 +125,19 @@ void check_analyses(const Task& task) {
 
 }  // namespace
 
+std::vector<Option> run_options() {
+  std::vector<Option> options{
+      {"out", "DIR", "A new or empty folder for the run"},
+      {"set", "NAME=VALUE", "Set a parameter; the same as --NAME VALUE"},
+      {"sweep", "NAME=A,B,C",
+       "A run for each value of a parameter, or of gpus, cpus, nodes, image or constraint"},
+      {"image", "IMAGE", "Another image: a name, a reference, a file, or a folder to build"},
+      {"nodes", "N", "Run on this many of a cluster's nodes"},
+      detach_option()};
+  for (const Option& option : setting_options()) options.push_back(option);
+  return options;
+}
+
 Option option_for(const Param& param) {
   const std::string name = option_name(param).substr(2);
   Option option{.name = name, .help = param.help, .group = param_group, .spellings = "--" + name};
@@ -183,6 +184,10 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
   request.image = read_image(arguments.last("image"), world);
   request.args = arguments.passed_on;
   request.sweep = sweep;
+  if (Axis* images = find_named(request.sweep, "image");
+      images != nullptr && find_named(recipe.params, "image") == nullptr) {
+    for (std::string& text : images->values) text = read_image(text, world);
+  }
   if (kind.read_operands && !(command == "prepare" && operands.empty())) {
     kind.read_operands(operands, request);
   }

@@ -10,6 +10,9 @@ inline Option detach_option() {
   return {"detach", "", "Return at once, and let the run go on after you log out"};
 }
 
+// Without a recipe's parameters.
+std::vector<Option> run_options();
+
 // How the help describes a parameter.
 Option option_for(const Param& param);
 

@@ -51,9 +51,16 @@ AttemptStart order_for(const Step& step, const Task& task) {
                      .grace_seconds = step.grace_seconds,
                      .cpus = launch.cpus,
                      .job = task.equipment.allocation.value_or(Allocation{}).job,
-                     .spans_nodes = step.nodes > 1};
+                     .spans_nodes = step.nodes > 1,
+                     .system_root = step.is_timing ? launch.root : ""};
   for (const Gpu& gpu : launch.gpus) order.gpus.push_back(usage_of(gpu));
   return order;
+}
+
+// Whether the run can go on from it.
+bool stands(const Step& step, const std::optional<AttemptResult>& result) {
+  return result && (result->status == Status::succeeded ||
+                    (step.may_fail && result->status == Status::failed && !result->machine_at_fault));
 }
 
 class Executor {
@@ -95,6 +102,9 @@ class Executor {
     parts_ = parts_of(task_, plan_);
     record_plan(task_, plan_, session_.record);
     if (!plan_.problems.empty()) throw Error(Fault::machine, plan_.problems.front());
+    for (const auto& keepsake : plan_.keepsakes) {
+      if (kept_.insert(keepsake.first).second) or_warn([&] { write_file(keepsake.first, keepsake.second); });
+    }
   }
 
   StepRecord& record_of(const Step& step) { return *find_named(session_.record.steps, step.name); }
@@ -185,7 +195,7 @@ class Executor {
         return;
       }
       say(label(step) + ": done before, skipped");
-    } else if (!earlier || earlier->result().value_or(AttemptResult{}).status != Status::succeeded) {
+    } else if (!earlier || !stands(step, earlier->result())) {
       // It is not compared, since its job had other resources than this one.
       fail(Fault::work, "step '" + step.name + "' belongs to an earlier job, which has not done it",
            "molrun resume submits that job again");
@@ -200,7 +210,7 @@ class Executor {
     auto result = attempt.result();
     // If molrun died just as the step ended, the verdict is still to be given.
     if (!result && precedent.basis == now) result = give_verdict(step, attempt);
-    precedent.succeeded = result && result->status == Status::succeeded;
+    precedent.succeeded = stands(step, result);
     for (const fs::path& output : step.outputs) {
       if (!is_present(run_.path() / output) || old_files_.is_anothers(output, step.name)) {
         precedent.lost_output = output;
@@ -252,10 +262,11 @@ class Executor {
       ended.lease.reset();
       if (ended.step.gpus > 0) gpu_slot_.reset();
       const AttemptResult result = give_verdict(ended.step, ended.attempt);
-      if (result.status != Status::succeeded) {
+      if (!stands(ended.step, result)) {
         throw Error(result.machine_at_fault ? Fault::machine : Fault::work,
                     result.error.value_or(cut_short(ended.step)));
       }
+      if (result.error) warn(result.error->message + "; the run goes on without it");
       accept(ended.step, result);
     }
   }
@@ -267,7 +278,7 @@ class Executor {
 
   // The outputs go on record first: once there is a verdict, any other change to them is a person's.
   AttemptResult give_verdict(const Step& step, const Attempt& attempt) {
-    AttemptResult result = judge(step, attempt.exit().value(), task_, catalog_);
+    AttemptResult result = judge(step, attempt, task_, catalog_);
     Outputs& outputs = session_.record.outputs;
     note_outputs(outputs, run_.path(),
                  result.status == Status::succeeded ? step.outputs : std::vector<fs::path>{});
@@ -328,6 +339,7 @@ class Executor {
   OldFiles old_files_;
   Plan plan_;
   std::vector<int> parts_;
+  std::set<fs::path> kept_;
   std::map<std::string, Decision> waiting_;  // for room in the run, or for a lease
   std::optional<QueuedStep> queued_;
   std::optional<File> gpu_slot_;  // of its batch
@@ -354,6 +366,7 @@ void record_plan(const Task& task, const Plan& plan, Record& record) {
   }
   record.steps = std::move(steps);
   record.metrics = plan.metrics;
+  record.rate = plan.rate;
   record.headline = plan.headline;
   record.sections = plan.sections;
 }

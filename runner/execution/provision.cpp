@@ -90,6 +90,7 @@ void provide_datasets(Task& task, const World& world, bool agreed) {
 }
 
 Strings provide_downloads(const Task& task, const World& world, bool agreed) {
+  if (task.recipe.uses.empty()) return {};  // and its plan may need parameters that prepare does without
   std::set<std::string> names;
   const auto note = [&](const Plan& plan) { names.insert(plan.downloads.begin(), plan.downloads.end()); };
   note(make_plan(task));

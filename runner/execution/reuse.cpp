@@ -16,6 +16,7 @@ std::string without_folder(std::string text, const std::string& folder) {
 }
 
 std::string digest_of_definition(const Step& step, const Task& task) {
+  if (!step.definition.empty()) return digest_of(step.definition);
   Strings parts = step.command.argv;
   for (const Environment* env : {&step.command.env, &task.request.env}) {
     for (const auto& [name, value] : *env) append(parts, {name, value});

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "execution/reproduction.hpp"
 #include "execution/run_report.hpp"
+#include "execution/scaling.hpp"
 #include "host/file_systems.hpp"
 #include "plan/facts.hpp"
 #include "report/csv.hpp"
@@ -164,6 +166,10 @@ Record RunFolder::read() const {
       record.machine = start.machine;
     }
   }
+  const auto& original = record.request.original;
+  record.agrees = original && record.status == Status::succeeded
+                      ? compare(*original, original_of(record)).agrees
+                      : std::nullopt;
   return record;
 }
 
@@ -176,6 +182,10 @@ void RunFolder::publish() const {
 }
 
 void RunFolder::write_report(const Record& record) const {
+  if (const auto scaling = scaling_of(record)) {
+    write_file(path_ / "scaling.csv", render_csv(scaling->table));
+    if (!scaling->plot.series.empty()) write_file(path_ / scaling_plot, render_svg(scaling->plot));
+  }
   write_summary(report_file().filename(), render_html(full_report(record), path()), "molrun</title>");
 }
 

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
+#include "execution/reproduction.hpp"
+#include "execution/scaling.hpp"
 #include "support/console.hpp"
 #include "support/time.hpp"
 
@@ -51,6 +54,7 @@ Section gpus_section(const Record& record) {
            figure(gpu.peak_busy_percent, "{:.0f}%"),
            gpu.peak_vram_bytes ? gibibytes(*gpu.peak_vram_bytes) : "-", figure(gpu.mean_watts, "{:.0f} W"),
            gpu.joules ? fmt::format("{:.2f} Wh", *gpu.joules / 3600) : "-"});
+      if (gpu.is_shared) section.table.rows.back()[2] += ", shared with other work";
       if (gpu.is_partition) {
         section.note = "For a partition, load, power and energy are those of the whole card.";
       }
@@ -64,6 +68,7 @@ Section jobs_section(const Record& record) {
   for (const Job& job : record.jobs) {
     std::string state = lower_case(job.state) + (job.reason.empty() ? "" : " (" + job.reason + ")");
     if (job.handed_on || record.status == Status::succeeded) state = "completed";
+    if (job.requeues > 0) state += ", queued again " + count_of(job.requeues, "time");
     table.rows.push_back({job.id + (job.index ? "_" + std::to_string(*job.index) : ""), state,
                           describe_resources(job), join(job.steps, ", "), job.log});
   }
@@ -128,6 +133,21 @@ Section side_by_side(const std::string& title, const std::vector<Record>& record
   return {.title = title, .table = table};
 }
 
+void add_agreement(Document& document, const Original& first, const Original& second) {
+  const Agreement agreement = compare(first, second);
+  document.sections.push_back(
+      {.title = "Against " + first.id, .note = agreement.verdict, .table = agreement.results});
+  add(document, {.title = "What differs", .table = agreement.differences});
+}
+
+void add_scaling(Document& document, const Record& record) {
+  const auto scaling = scaling_of(record);
+  if (!scaling) return;
+  Section section{.title = "Scaling", .note = scaling->advice, .table = scaling->table};
+  if (!scaling->plot.series.empty()) section.pictures = {scaling_plot};
+  add(document, section);
+}
+
 Document results_of(const Record& record, std::size_t most_points) {
   const std::string age = record.seconds > 0 ? ", " + format_duration(record.seconds) : "";
   Document document{
@@ -138,9 +158,16 @@ Document results_of(const Record& record, std::size_t most_points) {
   for (const StepRecord& step : record.steps) {
     for (const Section& table : step.tables) add(document, table);
   }
-  add(document, points_section(record, most_points));
+  if (record.rate && record.points.size() <= most_points) {
+    add_scaling(document, record);
+  } else {
+    add(document, points_section(record, most_points));
+  }
   add(document, {.title = "Metrics", .table = table_of(record.metrics)});
   add(document, gpus_section(record));
+  if (record.request.original && record.status == Status::succeeded) {
+    add_agreement(document, *record.request.original, original_of(record));
+  }
   return document;
 }
 
@@ -203,7 +230,12 @@ Document comparison_report(const std::vector<Record>& records) {
                   {"processor", record.machine.cpu_model}, {"runtime", record.runtime}};
   };
   Document document{.title = count_of(std::ssize(records), "run") + " side by side"};
-  add(document, side_by_side("Metrics", records, &Record::metrics));
+  if (records.size() == 2 && records[0].recipe.name == records[1].recipe.name &&
+      std::ranges::count(records, Status::succeeded, &Record::status) == 2) {
+    add_agreement(document, original_of(records[0]), original_of(records[1]));
+  } else {
+    add(document, side_by_side("Metrics", records, &Record::metrics));
+  }
   add(document, side_by_side("Parameters", records, &Record::params));
   add(document, side_by_side("Runs", records, outline));
   return document;

@@ -60,6 +60,11 @@ std::string digest_of_listing(const fs::path& folder, const Task& task) {
 
 }  // namespace
 
+std::string digest_of_input(const Input& input, const fs::path& path, const Task& task) {
+  if (!fs::is_directory(path)) return sha256_of_file(path);
+  return input.writable ? "" : digest_of_listing(path, task);
+}
+
 std::vector<InputRecord> stage_inputs(const Task& task, const RunFolder& run) {
   std::vector<InputRecord> records;
   for (const Input& input : task.facts.inputs) {
@@ -67,11 +72,9 @@ std::vector<InputRecord> stage_inputs(const Task& task, const RunFolder& run) {
     if (is_within(input.path, inputs_folder(run.path()))) {
       record.path = input.path.lexically_relative(run.path());
       record.sha256 = refresh_copy(input, run);
-    } else if (fs::is_directory(input.path)) {
-      if (!input.writable) record.sha256 = digest_of_listing(input.path, task);
     } else {
-      if (!input.with_folder) say("hashing " + input.path.string());
-      record.sha256 = sha256_of_file(input.path);
+      if (!input.with_folder && !fs::is_directory(input.path)) say("hashing " + input.path.string());
+      record.sha256 = digest_of_input(input, input.path, task);
     }
     records.push_back(record);
   }

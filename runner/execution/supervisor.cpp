@@ -9,7 +9,9 @@
 
 #include "execution/run_folder.hpp"
 #include "execution/stopping.hpp"
+#include "host/lookout.hpp"
 #include "runtimes/inside.hpp"
+#include "runtimes/runtime.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
@@ -41,15 +43,20 @@ bool holds_foreign_files(const fs::path& folder) {
 }
 
 // Returns the signal, or 0 if the client has ended. Meanwhile it samples the GPUs every second.
-int watch(Process& client, std::vector<GpuUsage>& gpus) {
+int watch(Process& client, const AttemptStart& step, std::vector<GpuUsage>& gpus) {
+  Lookout lookout(step.system_root, step_variable, step.mark);
   std::vector<GpuMeter> meters(gpus.begin(), gpus.end());
+  const bool looks_out = !gpus.empty() && !step.system_root.empty();
   const Stopwatch age;
   int signal = 0;
+  if (looks_out) lookout.look(0);
   do {
     signal = wait_for_signal(std::chrono::seconds(gpus.empty() ? 3600 : 1));
+    if (looks_out) lookout.look(age.seconds());
     for (std::size_t i = 0; i < gpus.size(); ++i) {
       if (!gpus[i].card.empty()) meters[i].add(read_card(gpus[i].card), age.seconds());
       gpus[i] = meters[i].usage();
+      gpus[i].is_shared = lookout.has_seen_others_on(gpus[i].pci_address);
     }
   } while (signal == 0 && !client.poll());
   return signal;
@@ -65,7 +72,7 @@ AttemptExit run_step(const AttemptStart& step) {
   remove_tree(notice);
   Process client({step.argv, step.env}, {.directory = step.directory});
   std::vector<GpuUsage> gpus = step.gpus;
-  int signal = watch(client, gpus);
+  int signal = watch(client, step, gpus);
   // Slurm signals all of a job's processes, and a step that heard first may have exited with 0 by now.
   if (signal == 0 && !step.job.empty()) signal = wait_for_stop(Milliseconds(100));
 

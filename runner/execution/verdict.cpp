@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "report/analyses/analysis_report.hpp"
 #include "support/excerpt.hpp"
 #include "support/signals.hpp"
+#include "support/time.hpp"
 
 namespace molrun {
 namespace {
@@ -76,9 +78,17 @@ void add_analysis(const std::string& name, const fs::path& folder, AttemptResult
   }
 }
 
+void add_circumstances(const AttemptStart& start, const AttemptExit& exit, Values& metrics) {
+  metrics["seconds"] = seconds_between(start.started, exit.ended);
+  if (exit.gpus.empty()) return;
+  metrics["gpus_are"] = std::string(exit.gpus.front().is_partition ? "partitions" : "cards");
+  metrics["gpus_shared"] = std::ranges::any_of(exit.gpus, &GpuUsage::is_shared);
+}
+
 }  // namespace
 
-AttemptResult judge(const Step& step, const AttemptExit& exit, const Task& task, const Catalog& catalog) {
+AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, const Catalog& catalog) {
+  const AttemptExit exit = attempt.exit().value();
   const fs::path& folder = task.facts.folder;
   if (exit.stopped) return {.status = *exit.stopped};
   const fs::path log = log_of(step.name);
@@ -89,6 +99,7 @@ AttemptResult judge(const Step& step, const AttemptExit& exit, const Task& task,
     for (const MetricRule& rule : step.metrics) {
       metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);
     }
+    if (step.is_timing) add_circumstances(attempt.start(), exit, metrics);
     AttemptResult result{.status = Status::succeeded, .metrics = metrics};
     if (step.is_analysis) add_analysis(step.name, folder, result);
     for (const TableRule& rule : step.tables) result.tables.push_back(read_table(rule, folder));

@@ -110,6 +110,9 @@ void choose_image(Equipment& equipment, const Request& request, const std::vecto
   const bool lacks_gpus = kinds.empty() && request.gpus > 0;  // so the choice says nothing
   if (!choice.reason.empty() && !lacks_gpus) equipment.notes.push_back(choice.reason);
   if (!choice.warning.empty()) equipment.warnings.push_back(choice.warning);
+  if (!choice.image.caveat.empty() && !choice.problem && !lacks_gpus) {
+    equipment.warnings.push_back("image " + full_name(choice.image) + " " + choice.image.caveat);
+  }
   if (choice.problem) equipment.problems.push_back(equipment.unpreparable.emplace(*choice.problem));
 }
 
@@ -209,9 +212,15 @@ int cpus_for(const Equipment& equipment, const Machine& machine) {
   return std::max(1, static_cast<int>(std::lround(machine.usable_cpus * equipment.share)));
 }
 
+std::string program_path(const Equipment& equipment, const std::string& name) {
+  const bool is_known = !equipment.image.empty() && equipment.image.front().image.programs.contains(name);
+  return is_known ? equipment.image.front().image.programs.at(name) : name;
+}
+
 void equip(Launch& launch, const Equipment& equipment, const Grant& grant) {
   if (!equipment.image.empty()) launch.image = equipment.image.front().reference;
   if (!equipment.image_file.empty()) launch.image = equipment.image_file;
+  if (Strings& argv = launch.command.argv; !argv.empty()) argv[0] = program_path(equipment, argv[0]);
   launch.setup = equipment.setup;
   launch.root = equipment.wish.root;
   launch.gpus = grant.gpus;

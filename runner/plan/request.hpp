@@ -12,7 +12,7 @@
 
 namespace molrun {
 
-// One --sweep: a parameter, or gpus, cpus or nodes, and its values.
+// One --sweep: a parameter, or gpus, cpus, nodes, image or constraint, and its values.
 struct Axis {
   std::string name;
   Strings values;

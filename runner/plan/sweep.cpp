@@ -39,13 +39,25 @@ void append_values(Strings& values, const std::string& item) {
   for (std::int64_t value = first; value <= last; ++value) values.push_back(std::to_string(value));
 }
 
-void complete_axis(Axis& axis, const Recipe& recipe, const Strings& datasets) {
+void complete_axis(Axis& axis, const Request& request, const Recipe& recipe, const Strings& datasets) {
   const Param* param = find_named(recipe.params, axis.name);
   if (param == nullptr) param = find_named(recipe.params, replace_all(axis.name, "-", "_"));
   const Resource* resource = find_named(resources(), axis.name);
+  if (param == nullptr && axis.name == "image") {
+    return;
+  }
+  if (param == nullptr && axis.name == "constraint") {
+    if (request.scheduler != "slurm") {
+      fail(Fault::usage, "that is for Slurm, and this run is local", "name a cluster with --site");
+    }
+    JobOptions options;
+    for (const std::string& text : axis.values) set_job_option(options, axis.name, text);
+    return;
+  }
   if (param == nullptr && resource == nullptr) {
     Strings known = names_of(recipe.params);
     append(known, names_of(resources()));
+    append(known, {"image", "constraint"});
     fail(Fault::usage, fmt::format("{} has no parameter '{}'", recipe.name, axis.name),
          suggest(axis.name, known));
   }
@@ -93,7 +105,7 @@ Axis parse_axis(const std::string& text) {
 void complete_sweep(Request& request, const Recipe& recipe, const Strings& datasets) {
   std::int64_t points = 1;
   for (Axis& axis : request.sweep) {
-    at_place("--sweep " + axis.name, [&] { complete_axis(axis, recipe, datasets); });
+    at_place("--sweep " + axis.name, [&] { complete_axis(axis, request, recipe, datasets); });
     if ((points *= std::ssize(axis.values)) > most_points) reject_size();
     if (std::ranges::count(request.sweep, axis.name, &Axis::name) > 1 || request.params.contains(axis.name)) {
       fail(Fault::usage, "--sweep: '" + axis.name + "' is given twice", "put all its values in one --sweep");
@@ -118,6 +130,10 @@ Request at_point(Request request, const Recipe& recipe, int point) {
   for (const auto& [name, text] : values_at(request, point)) {
     if (find_named(recipe.params, name) != nullptr) {
       request.params[name] = text;
+    } else if (name == "image") {
+      request.image = text;
+    } else if (name == "constraint") {
+      request.slurm.values[name] = text;
     } else {
       request.*find_named(resources(), name)->count = std::stoi(text);
     }
@@ -125,6 +141,7 @@ Request at_point(Request request, const Recipe& recipe, int point) {
   if (is_batch(request) && request.gpus > 1) request.gpus = 1;  // the others are for other points
   request.item = item_at(request, point);
   request.sweep.clear();
+  request.original.reset();
   return request;
 }
 

@@ -47,7 +47,12 @@ void describe_task(const Task& task, Record& record) {
                     .reference = chain.front().reference};
   }
   record.steps.clear();
-  if (task.asked.sweep.empty()) record_plan(task, make_plan(task), record);
+  const Plan plan = make_plan(task);
+  if (task.asked.sweep.empty()) {
+    record_plan(task, plan, record);
+  } else {
+    std::tie(record.rate, record.sections) = std::tie(plan.rate, plan.sections);
+  }
   for (const Axis& axis : task.asked.sweep) record.params.erase(axis.name);
   for (int point = static_cast<int>(record.points.size()); point < count_points(task.asked); ++point) {
     record.points.push_back({.values = values_at(task.asked, point), .folder = point_folder("", point)});

@@ -68,6 +68,8 @@ TEST_F(Docs, ThePageOnSlurmWorksAsWritten) { EXPECT_GE(run_page("docs/slurm.md")
 
 TEST_F(Docs, ThePageOnAlphaFoldWorksAsWritten) { EXPECT_GE(run_page("docs/alphafold.md"), 4); }
 
+TEST_F(Docs, ThePageOnGromacsWorksAsWritten) { EXPECT_GE(run_page("docs/gromacs.md"), 3); }
+
 TEST_F(Docs, ThePageOnAnalysisWorksAsWritten) { EXPECT_GE(run_page("docs/analysis.md"), 4); }
 
 TEST_F(Docs, ThePageOnStorageWorksAsWritten) { EXPECT_GE(run_page("docs/storage.md"), 1); }

@@ -53,7 +53,9 @@ TEST_P(Gromacs, ReportsTheSpeedThatTheLogOfAGivenInputHolds) {
   ASSERT_TRUE(exits(
       0, molrun(bench({sample("gromacs/adh/topol.tpr"), "--steps", runtime == "podman" ? "200" : "8"}))));
   EXPECT_EQ(to_number(status().metrics.at("ns_per_day")), logged_speed("mdrun-1"));
-  EXPECT_EQ(step_statuses(), "version:succeeded mdrun-1:succeeded");
+  EXPECT_EQ(step_statuses(), "version:succeeded read:succeeded mdrun-1:succeeded");
+  EXPECT_NEAR(number_in(status().metrics, "start_energy").value(), -1.12e6, 1000);
+  EXPECT_THAT(read("out/report.html"), HasSubstr("Published figures for adh"));
 }
 
 TEST_P(Gromacs, KeepsToTheAffinityMask) {

@@ -45,6 +45,24 @@ TEST_F(SlurmEndings, TheWarningBeforeTheTimeLimitStopsTheStepsGently) {
   EXPECT_EQ(read("out/checkpoint"), "saved\n");
 }
 
+TEST_F(SlurmEndings, AStepWithACheckpointIsQueuedAgainUntilItGetsNoFurther) {
+  recipe(R"(gpus: 1
+steps:
+  - {name: long, gpus: 0, checkpoint: saved, run: [sh, -c, 'echo >> tries; case $(wc -l < tries) in 1) echo 1 > saved; kill -SEGV $$;; 2) echo 2 > saved;; 4) exit;; esac; touch started; sleep 600']}
+  - {name: next, run: ["true"]})");
+  Process process = start(run_args({"--time", "1h"}));
+  for (int warning = 0; warning < 2; ++warning) {
+    ASSERT_TRUE(wait_for_file(process, "out/started"));
+    fs::remove(path() / "out/started");
+    output_of({"scancel", "--batch", "--signal=USR1", status().jobs.at(0).id});
+  }
+  EXPECT_EQ(process.wait(), 1);
+  expect_ending(Status::failed, "timeout");
+  EXPECT_EQ(status().jobs.at(0).requeues, 2) << "after the crash, and after the first warning";
+  EXPECT_THAT(read("background.log"), HasSubstr("has got no further"));
+  EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+}
+
 TEST_F(SlurmEndings, PreemptionIsTold) {
   Process process = start_long_run();
   output_of({"srun", "--partition=urgent", "--nodes=2", "--exclusive", "true"});

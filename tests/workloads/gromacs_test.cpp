@@ -1,43 +1,10 @@
 #include "helpers/testing.hpp"
 #include "plan/plan.hpp"
 #include "workloads/gromacs/bench_results.hpp"
-#include "workloads/gromacs/layout.hpp"
 #include "workloads/workloads.hpp"
 
 namespace molrun {
 namespace {
-
-// mdrun's own rule.
-bool is_legal(int ranks) {
-  int largest = 1;
-  for (int factor = 2, rest = ranks; rest > 1; ++factor) {
-    for (; rest % factor == 0; rest /= factor) largest = factor;
-  }
-  return largest <= 7 || largest * largest * largest <= ranks * ranks;
-}
-
-TEST(Layout, IsLegalAndLeavesFewCpusIdleOnAnyMachine) {
-  for (int cpus = 1; cpus <= 512; ++cpus) {
-    const auto [ranks, threads] = choose_layout({.cpus = cpus, .atoms = 2'000'000});
-    EXPECT_TRUE(is_legal(ranks)) << cpus;
-    EXPECT_LE(threads, 16) << cpus;
-    EXPECT_LE(ranks * threads, cpus);
-    EXPECT_GE(ranks * threads, cpus * 0.9) << cpus;
-  }
-}
-
-TEST(Layout, SmallSystemsGetFewRanks) {
-  EXPECT_EQ(choose_layout({.cpus = 128, .atoms = 100'000}), (Layout{32, 4}));
-  EXPECT_EQ(choose_layout({.cpus = 128, .atoms = 6495}), (Layout{2, 64}));
-  EXPECT_EQ(choose_layout({.cpus = 128, .atoms = 300}), (Layout{1, 64}));
-}
-
-TEST(Layout, FillsInWhatTheUserLeftOpen) {
-  EXPECT_EQ(choose_layout({.cpus = 8, .atoms = 100'000, .ranks = 2}), (Layout{2, 4}));
-  EXPECT_EQ(choose_layout({.cpus = 8, .atoms = 100'000, .threads = 1}), (Layout{8, 1}));
-  EXPECT_THAT(complaint_of([] { choose_layout({.cpus = 8, .ranks = 3, .threads = 3}); }),
-              HasSubstr("only 8 CPUs"));
-}
 
 Task bench_task(const std::map<std::string, std::string>& params, int usable_cpus) {
   const World world{{}, Catalog({source_folder()}), built_in_workloads()};
@@ -53,6 +20,53 @@ std::string mdrun_line(const Task& task) { return join(make_plan(task).steps.bac
 TEST(Bench, PinsOnlyWhenItHasTheWholeMachine) {
   EXPECT_THAT(mdrun_line(bench_task({}, 8)), HasSubstr("-ntmpi 1 -ntomp 8 -pin on"));
   EXPECT_THAT(mdrun_line(bench_task({}, 3)), HasSubstr("-ntmpi 1 -ntomp 3 -pin off"));
+  Task task = bench_task({}, 3);
+  task.facts.results["version"] = {{"gromacs_version", std::string("2026.3")}};
+  EXPECT_THAT(mdrun_line(task), HasSubstr("-pin inherit"));
+}
+
+TEST(Bench, TakesAnyOptionOfMdrunsOnce) {
+  Task task = bench_task({}, 8);
+  task.request.args = words("-ntmpi 2 -tunepme -pin off -dlb no -nstlist 40");
+  EXPECT_THAT(mdrun_line(task),
+              AllOf(testing::EndsWith("-ntmpi 2 -ntomp 4 -nstlist 40 -tunepme -pin off -dlb no"),
+                    Not(HasSubstr("-notunepme"))));
+  task.request.args = words("-nsteps 5");
+  EXPECT_THAT(complaint_of([&] { mdrun_line(task); }), HasSubstr("molrun sets mdrun's -nsteps itself"));
+}
+
+TEST(Bench, HasAmdsSettingsAsAPresetAndGivesEachCopyItsGpu) {
+  Task task = bench_task({{"preset", "amd"}}, 8);
+  task.equipment.wish.gpus = 2;
+  task.facts.results["version"] = {{"gpu_support", std::string("HIP")}};
+  EXPECT_THAT(mdrun_line(task),
+              AllOf(HasSubstr("-nsteps 100000 -resetstep 90000"),
+                    HasSubstr("-ntmpi 2 -ntomp 4 -bonded gpu -nb gpu -npme 1 -nstlist 200 -pme gpu")));
+  task.request.params["copies"] = "4";
+  EXPECT_THAT(make_plan(task).steps.back().command.argv.back(), HasSubstr("-gpu_id 1, -pin on -pinoffset 6"));
+  task.request.params["copies"] = "3";
+  EXPECT_THAT(complaint_of([&] { mdrun_line(task); }), HasSubstr("--copies 3 cannot share"));
+}
+
+TEST(Bench, ATimingCountsOnlyWithItsGpusAndTheRightPhysics) {
+  NEED_SAMPLES();
+  const fs::path folder = sample("gromacs/logs-archer");
+  const auto complaint = [&](const char* stem, const TimingRules& rules) {
+    return complaint_of([&] { read_timing(folder, {stem}, rules); });
+  };
+  const char* on_two = "benchmark_1nodes2rankspn2gpus_201808301053";
+  const double energy =
+      number_in(read_timing(folder, {on_two}, {.gpus = 2, .has_warmup = false}), "start_energy").value();
+  EXPECT_LT(energy, 0);
+  EXPECT_THAT(complaint(on_two, {.gpus = 4}), HasSubstr("was to use 4 GPUs"));
+  EXPECT_THAT(complaint("benchmark_1nodes32tasks1threads_201810030927", {.gpus = 1}), HasSubstr("shows 0"));
+  EXPECT_THAT(complaint(on_two, {.has_warmup = false, .start_energy = energy * 1.002}),
+              HasSubstr("computes wrong forces"));
+
+  Scratch scratch;
+  std::string log = read_file(folder / (on_two + std::string(".log")));
+  scratch.write("md.log", log.replace(log.find('\n', log.find("Kinetic En.")) + 1, 15, "           -nan"));
+  EXPECT_THAT(complaint_of([&] { read_timing(scratch.path(), {"md"}, {}); }), HasSubstr("blew up"));
 }
 
 TEST(Bench, GivesNoRankCountToALibraryMpiBuild) {

@@ -34,6 +34,7 @@ class Reader {
     read_ending(line);
     read_accounting(line);
     read_speed(line);
+    read_energies(raw_line);
   }
 
   MdLog finish() {
@@ -52,6 +53,37 @@ class Reader {
     log_.timed_from_step = std::nullopt;
     log_.error.clear();
     log_.activities.clear();
+    log_.first_energies.clear();
+    log_.has_blown_up = in_averages_ = false;
+  }
+
+  // Lines of names and lines of values take turns, in columns of 15 letters.
+  void read_energies(std::string_view line) {
+    constexpr std::size_t width = 15;
+    in_averages_ |= contains(line, "A V E R A G E S");
+    log_.has_blown_up |= contains(line, "LINCS WARNING") || contains(line, "can not be settled");
+    if (trim(line) == "Energies (kJ/mol)" && !in_averages_) {
+      is_first_block_ = log_.first_energies.empty();
+      energy_names_.emplace();
+    } else if (energy_names_ && energy_names_->empty()) {
+      *energy_names_ = line;
+    } else if (energy_names_) {
+      const Strings values = words(line);
+      const bool is_table = energy_names_->size() == width * values.size() &&
+                            line.size() == energy_names_->size() && std::ranges::all_of(values, is_energy);
+      for (std::size_t i = 0; is_table && i < values.size(); ++i) {
+        const std::string name(trim(std::string_view(*energy_names_).substr(width * i, width)));
+        const auto value = parse_number(values[i]);
+        log_.has_blown_up |= !value;
+        log_.last_energies[name] = value.value_or(0);
+        if (is_first_block_) log_.first_energies[name] = value.value_or(0);
+      }
+      energy_names_ = is_table ? std::optional<std::string>("") : std::nullopt;
+    }
+  }
+
+  static bool is_energy(const std::string& text) {
+    return parse_number(text) || text.ends_with("nan") || text.ends_with("inf");
   }
 
   void read_setup(std::string_view line) {
@@ -70,6 +102,8 @@ class Reader {
       log_.best_simd = *best;
     } else if (const auto count = after(line, "There are:"); count && count->ends_with("Atoms")) {
       log_.atoms = parse_integer(word_at(*count, 0));
+    } else if (line.ends_with("selected for this run.")) {
+      log_.gpus = parse_integer(split(line.substr(0, line.rfind(" GPU")), ' ').back());
     } else if (const auto used = after(line, "Using ")) {
       const auto number = parse_integer(word_at(*used, 0));
       if (number && word_at(*used, 1) == "MPI") log_.ranks = number;
@@ -150,6 +184,9 @@ class Reader {
   MdLog log_;
   Ending ending_;
   Strings units_;
+  std::optional<std::string> energy_names_;  // in a block of energies: those whose values come next
+  bool is_first_block_ = false;
+  bool in_averages_ = false;
   bool in_error_ = false;
   bool in_accounting_ = false;
   bool in_times_ = false;

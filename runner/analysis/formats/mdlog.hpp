@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,7 +31,11 @@ struct MdLog {
   std::optional<std::int64_t> timed_from_step;  // where the counters were reset
   std::optional<std::int64_t> atoms;
   std::optional<std::int64_t> ranks;
-  std::optional<std::int64_t> threads;  // per rank
+  std::optional<std::int64_t> threads;           // per rank
+  std::optional<std::int64_t> gpus;              // on its first node
+  std::map<std::string, double> first_energies;  // by GROMACS's names, such as Potential and Temperature
+  std::map<std::string, double> last_energies;
+  bool has_blown_up = false;  // an energy is no number, or constraints could not be kept
   std::string version;
   std::string simd;       // what GROMACS was built for
   std::string best_simd;  // what the CPU offers, if that is better

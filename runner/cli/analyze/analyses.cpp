@@ -23,6 +23,7 @@ struct AnalysisKind {
 
 const std::vector<AnalysisKind> kinds{
     {"trajectory", read_trajectory_command, "RMSD, RMSF, gyration, RDF and clusters of a simulation"},
+    {"energy", read_energy_command, "Means and plots of the terms that gmx energy wrote"},
     {"fold", read_fold_command, "Ranking, confidence and interfaces of predicted structures"},
     {"msa", read_msa_command, "Depth, coverage and Neff of an alignment"},
     {"mdlog", nullptr, "How runs of gmx mdrun ended, and their speed"}};

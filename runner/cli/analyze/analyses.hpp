@@ -20,6 +20,7 @@ struct Analysis {
 };
 
 Analysis read_trajectory_command(const Strings& args);
+Analysis read_energy_command(const Strings& args);
 Analysis read_fold_command(const Strings& args);
 Analysis read_msa_command(const Strings& args);
 

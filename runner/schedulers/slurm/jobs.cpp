@@ -38,6 +38,7 @@ std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, bool describ
     if (step.nodes > 1) job.nodes = plan.nodes;
     job.billed_gpus = billed_gpus(task.request, job.gpus, job.cpus);
     job.grace_seconds = std::max(job.grace_seconds, step.grace_seconds);
+    job.continues |= !step.checkpoint.empty();
     if (describes_steps) {
       job.script += shell_comment(fmt::format("  {}{}: {}", step.name, is_deferred(step) ? " (a guess)" : "",
                                               shell_line({step.command.argv})));
@@ -52,13 +53,15 @@ std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, bool describ
 std::vector<std::vector<PlannedJob>> chains_of_sweep(const Task& task, const World& world,
                                                      const std::set<int>& done) {
   const int size = task.request.cluster.max_array > 0 ? task.request.cluster.max_array : usual_array;
-  std::map<std::vector<int>, std::vector<PlannedJob>> chains;  // by the array's offset, and the resources
+  // By the array's offset and the resources, and by the constraint.
+  std::map<std::pair<std::vector<int>, std::string>, std::vector<PlannedJob>> chains;
   plan_points(task, world, [&](int point, const Task& own, const Plan& plan) {
     if (done.contains(point)) return;
     std::vector<int> key{point / size * size};
     for (const Job& job : jobs_of(own, plan, false)) key.insert(key.end(), {job.nodes, job.gpus, job.cpus});
-    if (!chains.contains(key)) chains[key] = jobs_of(own, plan, true);
-    for (Job& job : chains.at(key)) {
+    auto& chain = chains[{key, variable(own.request.slurm.values, "constraint")}];
+    if (chain.empty()) chain = jobs_of(own, plan, true);
+    for (Job& job : chain) {
       job.offset = key.front();
       job.points.push_back(point);
     }
@@ -78,10 +81,12 @@ Strings batch_options(const Request& request, const Job& job) {
     const int limit = request.cluster.max_running;
     options.push_back("--array=" + format_ranges(indices) + (limit > 0 ? "%" + std::to_string(limit) : ""));
   }
-  if (minutes_of(request.slurm) >= fewest_minutes_for_warning) {
+  // One that continues watches the time itself.
+  if (!job.continues && minutes_of(request.slurm) >= fewest_minutes_for_warning) {
     options.push_back(fmt::format("--signal=B:USR1@{:.0f}", std::min(job.grace_seconds, 300.0) + 15));
   }
-  append(options, {"--no-requeue", "--kill-on-invalid-dep=yes"});
+  append(options, job.continues ? Strings{"--requeue", "--open-mode=append"} : Strings{"--no-requeue"});
+  options.emplace_back("--kill-on-invalid-dep=yes");
   for (const std::string& option : request.slurm.sbatch_args) {
     const std::size_t value = option.find('=') + 1;
     options.push_back(option.find_first_of(" \t'") == std::string::npos
@@ -102,7 +107,8 @@ std::string load_modules(const Cluster& cluster) {
 std::string render(const Task& task, const PlannedJob& job, std::size_t number) {
   const Request& request = task.request;
   std::string text = "#!/bin/bash\n";
-  for (const std::string& option : batch_options(request, job)) text += "#SBATCH " + option + "\n";
+  for (const std::string& option : batch_options(request_of(task, job), job))
+    text += "#SBATCH " + option + "\n";
   const std::string where =
       task.equipment.image.empty()
           ? "on the host"
@@ -122,6 +128,14 @@ std::string render(const Task& task, const PlannedJob& job, std::size_t number) 
 }
 
 }  // namespace
+
+Request request_of(const Task& task, const Job& job) {
+  Request request = task.request;
+  if (find_named(task.asked.sweep, "constraint") != nullptr) {
+    request.slurm = at_point(task.asked, task.recipe, job.points.front()).slurm;
+  }
+  return request;
+}
 
 std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const Remainder& remainder) {
   std::vector<PlannedJob> jobs;

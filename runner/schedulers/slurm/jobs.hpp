@@ -22,6 +22,9 @@ struct Remainder {
 // Each comes after the one that it waits for. A sweep's points that need the same share arrays.
 std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const Remainder& remainder = {});
 
+// The task's, with the constraint of the job's own points.
+Request request_of(const Task& task, const Job& job);
+
 // The options of srun or sbatch for what a job holds.
 Strings resource_options(const Request& request, const Job& job);
 

@@ -123,6 +123,7 @@ std::vector<Job> jobs_of_point(const Record& sweep, int point) {
                     .cpus = array.cpus,
                     .gpus = array.gpus,
                     .billed_gpus = array.billed_gpus,
+                    .continues = array.continues,
                     .index = index,
                     .log = "../../" + replace_all(array.log, "%a", std::to_string(index))});
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "plan/sweep.hpp"
+#include "schedulers/slurm/continuation.hpp"
 #include "schedulers/slurm/observation.hpp"
 #include "schedulers/sweeps.hpp"
 #include "support/console.hpp"
@@ -21,6 +22,12 @@ void fit_to_job(Request& request, const Job& job, const Allocation& allocation) 
   request.cpus.reset();
 }
 
+// By itself, or by Slurm after preemption or a node's failure.
+bool is_restarted(const Job& job, const World& world) {
+  return job.continues && !job.handed_on &&
+         parse_integer(variable(world.environment, "SLURM_RESTART_COUNT")) > 0;
+}
+
 Outcome do_part(Task& task, Session& session, std::size_t place, const World& world, bool is_frozen) {
   Job& job = session.record.jobs.at(place);
   job.id = variable(world.environment, job.index ? "SLURM_ARRAY_JOB_ID" : "SLURM_JOB_ID");
@@ -34,9 +41,17 @@ Outcome do_part(Task& task, Session& session, std::size_t place, const World& wo
       throw Error(Fault::machine, problems.front());
     }
     for (const std::string& warning : task.equipment.warnings) warn(warning);
-    run_steps(task, session, world, {job.part, job.is_last ? INT_MAX : job.part}, is_frozen);
-    job.handed_on = !job.is_last;
-    if (job.handed_on) session.record.status = Status::queued;
+    const auto work = [&] {
+      run_steps(task, session, world, {job.part, job.is_last ? INT_MAX : job.part}, is_frozen);
+    };
+    bool is_done = true;
+    if (job.continues) {
+      is_done = finish_or_requeue(task, session, job, work);
+    } else {
+      work();
+    }
+    job.handed_on = is_done && !job.is_last;
+    if (job.handed_on || !is_done) session.record.status = Status::queued;
   });
   ::rmdir(task.equipment.wish.folder.c_str());
   return outcome;
@@ -54,7 +69,9 @@ Outcome run_point(const RunFolder& run, const Record& sweep, const Job& job, con
   fit_to_job(request, job, allocation_of(world.environment).value());
   Task task = survey(request, recipe, point_folder(run.path(), point), world, job.gpus == 0);
   const RunFolder own(task.facts.folder);
-  std::vector<Job> jobs = job.after && own.holds_run() ? own.read().jobs : jobs_of_point(sweep, point);
+  std::vector<Job> jobs = (job.after || is_restarted(job, world)) && own.holds_run()
+                              ? own.read().jobs
+                              : jobs_of_point(sweep, point);
   const auto place = static_cast<std::size_t>(std::ranges::find(jobs, job.name, &Job::name) - jobs.begin());
   Session session = point_session(sweep, point, task);
   session.record.jobs = jobs;
@@ -75,8 +92,10 @@ Outcome run_job(const RunFolder& run, int number, const World& world) {
     pause_or_stop(Milliseconds(200));
   }
   const auto place = static_cast<std::size_t>(number - 1);
-  const bool is_awaited = place < record.jobs.size() && !record.jobs[place].begun &&
-                          (is_live(record.status) || record.reason == "molrun_died");
+  const bool is_awaited =
+      place < record.jobs.size() &&
+      (record.jobs[place].begun ? is_restarted(record.jobs[place], world)
+                                : is_live(record.status) || record.reason == "molrun_died");
   if (!is_awaited) {
     fail(Fault::usage, run.path().string() + ": already holds a run, which is not waiting for this job",
          "name a new folder in the script, or carry on with molrun resume");
@@ -89,7 +108,7 @@ Outcome run_job(const RunFolder& run, int number, const World& world) {
   Task task = survey(request, recipe, run.path(), world, job.gpus == 0);
   Session session{.run = run, .number = run.last_session() + 1, .record = record};
   open_session(session.record, task);
-  if (place > 0) session.record.started = record.started;
+  if (place > 0 || job.begun) session.record.started = record.started;
   return do_part(task, session, place, world, true);
 }
 

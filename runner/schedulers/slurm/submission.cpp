@@ -6,6 +6,7 @@
 
 #include "execution/provision.hpp"
 #include "execution/run_report.hpp"
+#include "plan/sweep.hpp"
 #include "schedulers/slurm/client.hpp"
 #include "schedulers/slurm/control.hpp"
 #include "schedulers/slurm/jobs.hpp"
@@ -79,7 +80,7 @@ void require_acceptable(const Task& task, const World& world) {
   }
   std::set<Strings> tried;
   for (const PlannedJob& job : plan_jobs(task, world)) {
-    if (tried.insert(resource_options(task.request, job)).second) test_submission(job.script);
+    if (tried.insert(resource_options(request_of(task, job), job)).second) test_submission(job.script);
   }
 }
 
@@ -88,6 +89,14 @@ void submit(Task& task, Session& session, const World& world) {
   bool has_changed = take_inputs(task, session);
   std::optional<std::string> image_id =
       provide_software(task.equipment, task.request, world, session.run.image_log());
+  // Points may need other images than the first, and a node may have no way to get them.
+  std::set<std::string> provided{task.equipment.image.empty() ? "" : task.equipment.image.front().reference};
+  plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& /*plan*/) {
+    if (point.equipment.image.empty() || !provided.insert(point.equipment.image.front().reference).second)
+      return;
+    Equipment equipment = choose_equipment(point.request, world);
+    provide_software(equipment, point.request, world, session.run.image_log());
+  });
   has_changed = has_changed || (image_id && record.image.id && record.image.id != image_id &&
                                 record.image.reference == task.equipment.image.front().reference);
   read_points(record);

@@ -5,7 +5,7 @@
 
 namespace molrun {
 
-// Adds a step for each repeat to those of recipes/gromacs-bench.
-void plan_gromacs_bench(const WorkContext& context, Work& work);
+// Adds the tuning, and a step for each repeat, to those of recipes/gromacs-bench.
+WorkloadKind gromacs_bench_workload();
 
 }  // namespace molrun

@@ -8,10 +8,12 @@
 #include "analysis/formats/mdlog.hpp"
 #include "analysis/statistics.hpp"
 #include "support/error.hpp"
+#include "workloads/gromacs/mdrun.hpp"
 
 namespace molrun {
 namespace {
 
+constexpr double energy_tolerance = 0.001;  // as the EESSI test suite has it
 constexpr std::string_view activity_prefix = "percent_in.";
 
 double rounded(double value, int decimals) {
@@ -41,20 +43,32 @@ std::string simd_note(const Values& timing) {
       to_text(timing.at("simd")), to_text(timing.at("best_simd")));
 }
 
+MdLog read_timed_log(const fs::path& folder, const fs::path& stem, const TimingRules& rules) {
+  MdLog log = read_sound_log(folder, stem, rules.gpus);
+  const auto reject = [&](const std::string& cause, const std::string& hint) {
+    fail(Fault::work, fmt::format("mdrun exited with 0, but {}.log {}", stem.string(), cause), hint);
+  };
+  if (log.status != rules.ending) reject("shows no completed run: " + to_text(log.status), "");
+  if (!log.ns_per_day)
+    reject("holds no ns/day", "a minimisation has none; benchmark a run input with integrator = md");
+  if (rules.has_warmup && !log.timed_from_step) reject("shows that the warm-up was timed too", "");
+  const double energy = log.first_energies["Potential"];
+  if (rules.start_energy && std::abs(energy / *rules.start_energy - 1) > energy_tolerance) {
+    reject(
+        fmt::format("starts at a potential energy of {:g} kJ/mol, and not {:g}", energy, *rules.start_energy),
+        "this build or its hardware computes wrong forces, unless the input is not the published one");
+  }
+  return log;
+}
+
 }  // namespace
 
-Values read_timing(const fs::path& folder, const fs::path& log_file, int warmup) {
-  const MdLog log = read_mdlog(folder / log_file);
-  const auto reject = [&](const std::string& cause, const std::string& hint) {
-    fail(Fault::work, fmt::format("mdrun exited with 0, but {} {}", log_file.string(), cause), hint);
-  };
-  if (log.status != MdStatus::completed) reject("shows no completed run: " + to_text(log.status), "");
-  if (!log.ns_per_day) {
-    reject("holds no ns/day", "a minimisation has none; benchmark a run input with integrator = md");
-  }
-  if (warmup > 0 && !log.timed_from_step) reject("shows that the warm-up was timed too", "");
-
-  Values timing{{"ns_per_day", *log.ns_per_day}};
+Values read_timing(const fs::path& folder, const std::vector<fs::path>& stems, const TimingRules& rules) {
+  MdLog log = read_timed_log(folder, stems.at(0), rules);
+  double speed = log.ns_per_day.value();
+  for (const fs::path& stem : std::span(stems).subspan(1))
+    speed += read_timed_log(folder, stem, rules).ns_per_day.value();
+  Values timing{{"ns_per_day", rounded(speed, 3)}, {"start_energy", log.first_energies["Potential"]}};
   for (const auto& [name, count] :
        {std::pair{"atoms", log.atoms}, {"ranks", log.ranks}, {"threads", log.threads}}) {
     if (count) timing[name] = *count;
@@ -86,8 +100,13 @@ void summarise_timings(const std::vector<Values>& timings, Work& work) {
                          {"ns_per_day_spread_percent", percent}});
     work.headline += fmt::format(" (median of {}, from {} to {})", speeds.size(), spread.min, spread.max);
   }
-  for (const char* name : {"atoms", "ranks", "threads", "simd"}) {
+  for (const char* name : {"atoms", "ranks", "threads", "simd", "start_energy", "gpus_are", "gpus_shared"}) {
     if (first.contains(name)) work.metrics[name] = first.at(name);
+  }
+  if (std::ranges::any_of(timings,
+                          [](const Values& timing) { return text_in(timing, "gpus_shared") == "true"; })) {
+    work.metrics["gpus_shared"] = true;
+    work.headline += "; other work shared the GPUs, so that is no fair figure";
   }
   work.sections.push_back(speed);
   if (Section activities = activity_section(first); !activities.bars.empty()) {

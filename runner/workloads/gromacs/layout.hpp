@@ -1,25 +1,52 @@
-// How to divide CPUs among mdrun's ranks and threads.
+// How to divide mdrun's work among ranks, threads and GPUs.
 #pragma once
 
 #include <optional>
 
+#include "support/command.hpp"
+#include "workloads/gromacs/run_input.hpp"
+
 namespace molrun {
 
+// Those that a layout settles, such as -pme and -nstlist, with their values.
+using LayoutOptions = std::map<std::string, std::string>;
+
 struct Layout {
-  int ranks = 1;
-  int threads = 1;  // per rank
+  int ranks = 1;    // on each node
+  int threads = 1;  // of each rank
+  LayoutOptions options;
+  bool is_default = false;  // mdrun is told only how many CPUs it has
 
   bool operator==(const Layout&) const = default;
 };
 
 struct LayoutWish {
-  int cpus = 1;
-  int atoms = 0;
+  int cpus = 1;  // these two of each node
+  int gpus = 0;
+  int nodes = 1;
+  bool can_start_ranks = true;
+  GromacsBuild build;
+  RunInput input;
+
+  // What the user has settled.
   std::optional<int> ranks;
   std::optional<int> threads;
+  LayoutOptions options;
 };
 
-// Uses as many of the CPUs as mdrun can for this system. Fails if the wish needs more than there are.
+// What an expert would try first. Fails if the wish needs more than there is, or the GPUs cannot be used.
 Layout choose_layout(const LayoutWish& wish);
+
+// mdrun's default, then that one, then the other legal ones: the more like it, the earlier.
+std::vector<Layout> candidate_layouts(const LayoutWish& wish);
+
+// A line for each task that stays on the CPU though there are GPUs.
+Strings explain_offloads(const Layout& layout, const LayoutWish& wish);
+
+Strings flags_of(const Layout& layout, const LayoutWish& wish);
+Environment environment_of(const Layout& layout, const LayoutWish& wish);
+
+// "2 ranks of 8 threads, -nb gpu -npme 1"
+std::string describe(const Layout& layout);
 
 }  // namespace molrun

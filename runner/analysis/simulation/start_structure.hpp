@@ -1,0 +1,20 @@
+// From a structure as it is deposited or predicted, to one that pdb2gmx can take.
+#pragma once
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace molrun {
+
+struct StartStructure {
+  std::string pdb;  // one model of whole chains, without hydrogens, water or alternate locations
+  int residues = 0;
+  int chains = 0;
+  Strings changes;
+};
+
+// Reads PDB or mmCIF, gzipped or not. It fails on a gap, a missing atom, and any residue that force fields do
+// not have, unless `leave_out` has its name, or "all".
+StartStructure read_start_structure(const fs::path& file, const Strings& leave_out);
+
+}  // namespace molrun

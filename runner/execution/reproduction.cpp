@@ -1,0 +1,162 @@
+#include "execution/reproduction.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/hash.hpp"
+
+namespace molrun {
+namespace {
+
+std::string describe_gpus(const Record& record) {
+  std::string text;
+  std::size_t most = 0;
+  for (const StepRecord& step : record.steps) {
+    if (step.gpus.size() <= most) continue;
+    most = step.gpus.size();
+    const GpuUsage& gpu = step.gpus.front();
+    text =
+        fmt::format("{} of {} ({})", count_of(std::ssize(step.gpus), gpu.is_partition ? "partition" : "card"),
+                    gpu.model, gpu.gfx);
+  }
+  return text;
+}
+
+bool describes_spread(const std::string& name, const Values& metrics) {
+  return std::ranges::any_of(
+      Strings{"_min", "_max", "_error", "_spread_percent"}, [&](const std::string& ending) {
+        return name.ends_with(ending) && metrics.contains(name.substr(0, name.size() - ending.size()));
+      });
+}
+
+// How far from its true value a metric may be: the range of its repeats, or twice its standard error.
+std::optional<double> spread_of(const Values& metrics, const std::string& name) {
+  const auto least = number_in(metrics, name + "_min");
+  const auto most = number_in(metrics, name + "_max");
+  if (least && most) return *most - *least;
+  const auto error = number_in(metrics, name + "_error");
+  return error ? std::optional(2 * *error) : std::nullopt;
+}
+
+struct Tally {
+  int within = 0;
+  Strings beyond;
+  Strings unequal;  // without a spread
+};
+
+Strings judge_metric(const std::string& name, const Values& first, const Values& second, Tally& tally) {
+  const auto text = [&](const Values& metrics) {
+    return metrics.contains(name) ? to_text(metrics.at(name)) : "";
+  };
+  const auto a = number_in(first, name);
+  const auto b = number_in(second, name);
+  const auto spread_a = spread_of(first, name);
+  const auto spread_b = spread_of(second, name);
+  std::string finding = text(first) == text(second) ? "equal" : "differs";
+  if (a && b && *a != *b && *a != 0) finding = fmt::format("{:+.1f}%", 100 * (*b - *a) / std::abs(*a));
+  if (a && b && (spread_a || spread_b)) {
+    const double allowed = spread_a.value_or(spread_b.value_or(0)) + spread_b.value_or(spread_a.value_or(0));
+    const bool is_within = std::abs(*b - *a) <= allowed;
+    finding += fmt::format(", {} the spread of {:.3g}", is_within ? "within" : "beyond", allowed);
+    tally.within += static_cast<int>(is_within);
+    if (!is_within) tally.beyond.push_back(name);
+  } else if (finding != "equal") {
+    tally.unequal.push_back(name);
+  }
+  return {name, text(first), text(second), finding};
+}
+
+template <typename Map>
+std::set<std::string> keys_of_both(const Map& first, const Map& second) {
+  std::set<std::string> keys;
+  for (const Map* map : {&first, &second}) {
+    for (const auto& entry : *map) keys.insert(entry.first);
+  }
+  return keys;
+}
+
+std::string first_few(Strings names) {
+  const std::size_t count = names.size();
+  names.resize(std::min<std::size_t>(count, 3));
+  return join(names, ", ") + (count > 3 ? fmt::format(" and {} more", count - 3) : "");
+}
+
+}  // namespace
+
+Original original_of(const Record& record) {
+  const Machine& machine = record.machine;
+  Original original{.id = record.id,
+                    .metrics = record.metrics,
+                    .setting = {{"host", machine.host},
+                                {"processor", machine.cpu_model},
+                                {"usable CPUs", std::to_string(machine.usable_cpus)},
+                                {"GPUs", describe_gpus(record)},
+                                {"nodes", std::to_string(record.request.nodes.value_or(1))},
+                                {"system", machine.os},
+                                {"kernel", machine.kernel},
+                                {"site", record.request.site},
+                                {"runtime", record.runtime},
+                                {"scheduler", record.scheduler},
+                                {"image", record.image.reference},
+                                {"image id", record.image.id.value_or("")},
+                                {"arguments", join(record.request.args, " ")},
+                                {"molrun", record.molrun}}};
+  for (const auto& [name, value] : record.request.env)
+    original.setting["variable " + name] = sha256(value).substr(0, 12);
+  for (const auto& [name, value] : record.params) {
+    if (find_named(record.inputs, name) == nullptr) original.setting["parameter " + name] = to_text(value);
+  }
+  for (const InputRecord& input : record.inputs) {
+    std::string& digest = original.setting["input " + input.name];
+    digest = (digest.empty() ? input.sha256 : sha256(digest + input.sha256)).substr(0, 12);
+  }
+  for (const auto& [path, output] : record.outputs) original.outputs[path] = output.digest;
+  for (const PointRecord& point : record.points) {
+    for (const auto& [name, value] : point.metrics)
+      original.metrics[point.folder.string() + " " + name] = value;
+  }
+  return original;
+}
+
+Agreement compare(const Original& first, const Original& second) {
+  Agreement agreement{.results = {.header = {"", first.id, second.id, ""}},
+                      .differences = {.header = {"", first.id, second.id}}};
+  for (const std::string& name : keys_of_both(first.setting, second.setting)) {
+    const Strings row{name, variable(first.setting, name), variable(second.setting, name)};
+    if (row[1] != row[2]) agreement.differences.rows.push_back(row);
+  }
+  Tally tally;
+  for (const std::string& name : keys_of_both(first.metrics, second.metrics)) {
+    if (describes_spread(name, first.metrics) || describes_spread(name, second.metrics)) continue;
+    agreement.results.rows.push_back(judge_metric(name, first.metrics, second.metrics, tally));
+  }
+  // Files count only where there are no metrics, since a log differs by its dates alone.
+  for (const std::string& path : agreement.results.rows.empty() ? keys_of_both(first.outputs, second.outputs)
+                                                                : std::set<std::string>{}) {
+    const Strings row{path, variable(first.outputs, path), variable(second.outputs, path)};
+    agreement.results.rows.push_back(
+        {path, row[1].substr(0, 12), row[2].substr(0, 12), row[1] == row[2] ? "equal" : "differs"});
+    if (row[1] != row[2]) tally.unequal.push_back(path);
+  }
+
+  if (!tally.beyond.empty()) {
+    agreement.agrees = false;
+    agreement.verdict =
+        "The results do not agree within the measured spread: " + first_few(tally.beyond) + ".";
+  } else if (tally.within > 0 || (tally.unequal.empty() && !agreement.results.rows.empty())) {
+    agreement.agrees = true;
+    agreement.verdict =
+        tally.within > 0 ? "The results agree within the measured spread." : "The results are equal.";
+  } else {
+    agreement.verdict =
+        tally.unequal.empty()
+            ? "There are no metrics or outputs to compare."
+            : "The results differ, and no spread was measured to judge that by: " + first_few(tally.unequal) +
+                  ".";
+  }
+  return agreement;
+}
+
+}  // namespace molrun

@@ -1,0 +1,20 @@
+// How a sweep's speed goes with its size.
+#pragma once
+
+#include "execution/record.hpp"
+#include "report/plot.hpp"
+
+namespace molrun {
+
+inline constexpr const char* scaling_plot = "scaling.svg";  // in the run folder
+
+struct Scaling {
+  Table table;         // a row for each point
+  LinePlot plot;       // without series unless a size is swept
+  std::string advice;  // empty until a point has succeeded, and if they have different inputs
+};
+
+// Nothing unless it is a sweep whose runs have a rate.
+std::optional<Scaling> scaling_of(const Record& sweep);
+
+}  // namespace molrun

@@ -1,0 +1,73 @@
+#include "schedulers/repetition.hpp"
+
+#include <algorithm>
+
+#include "execution/reproduction.hpp"
+#include "execution/staging.hpp"
+#include "plan/sweep.hpp"
+#include "schedulers/sessions.hpp"
+
+namespace molrun {
+namespace {
+
+void note_changes(const std::vector<InputRecord>& before, const Task& task, std::set<std::string>& changed) {
+  // The lists are in the same order, and several of the recipe's files have one name.
+  std::multimap<std::string, std::string> digests;
+  for (const InputRecord& input : before) digests.emplace(input.name, input.sha256);
+  for (const Input& input : task.facts.inputs) {
+    const auto known = digests.lower_bound(input.name);
+    if (known == digests.end() || known->first != input.name) continue;
+    const std::string digest = digests.extract(known).mapped();
+    // A download is checked by its own checksum.
+    if (input.absent_dataset.empty() && digest_of_input(input, input.source, task) != digest)
+      changed.insert(input.source);
+  }
+}
+
+}  // namespace
+
+std::pair<Request, Recipe> repeat_request(const Record& record, Request here) {
+  if (record.inputs.empty() || !is_present(recipe_folder(record.folder))) {
+    fail(Fault::usage, record.folder.string() + " holds no copy of its recipe and inputs",
+         "copy the whole run folder, with inputs/; a run that never began cannot be reproduced");
+  }
+  auto [old, recipe] = frozen_request(record);
+  for (const InputRecord& input : record.inputs) {
+    // A dataset that was too large to copy may lie elsewhere here.
+    const std::string asked = variable(record.request.params, input.name);
+    if (input.path.is_absolute() && !asked.empty() && !asked.starts_with('/')) old.params[input.name] = asked;
+  }
+  here.recipe = old.recipe;
+  here.params.merge(old.params);
+  std::tie(here.args, here.item, here.sweep) = std::tie(old.args, old.item, old.sweep);
+  std::tie(here.command_line, here.directory) = std::tie(old.command_line, old.directory);
+  // Other resources may need another variant of the image.
+  const bool may_keep_variant = !here.gpus && here.site == old.site && old.sweep.empty();
+  if (here.image.empty()) {
+    here.image = may_keep_variant && !record.image.variant.empty()
+                     ? record.image.name + "@" + record.image.variant
+                     : old.image;
+  }
+  if (here.rocm.empty()) here.rocm = old.rocm;
+  for (const auto count : {&Request::gpus, &Request::cpus, &Request::nodes}) {
+    if (!(here.*count)) here.*count = old.*count;
+  }
+  here.original = original_of(record);
+  return {here, recipe};
+}
+
+Strings changed_inputs(const Record& record, const Task& task, const World& world) {
+  std::set<std::string> changed;
+  note_changes(record.inputs, task, changed);
+  const bool sweeps_inputs = std::ranges::any_of(
+      task.asked.sweep, [&](const Axis& axis) { return find_named(record.inputs, axis.name) != nullptr; });
+  if (sweeps_inputs) {
+    plan_points(task, world, [&](int point, const Task& own, const Plan& /*plan*/) {
+      if (const RunFolder run(point_folder(record.folder, point)); run.holds_run())
+        note_changes(run.read().inputs, own, changed);
+    });
+  }
+  return {changed.begin(), changed.end()};
+}
+
+}  // namespace molrun

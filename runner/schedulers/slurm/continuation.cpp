@@ -1,0 +1,97 @@
+#include "schedulers/slurm/continuation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <ctime>
+
+#include "plan/plan.hpp"
+#include "schedulers/slurm/client.hpp"
+#include "schedulers/slurm/endings.hpp"
+#include "support/console.hpp"
+#include "support/hash.hpp"
+#include "support/process.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+namespace {
+
+// Slurm's own warning may come a minute early, and its SIGTERM comes when the job can no longer be saved.
+void warn_before_limit(const Job& job, const RunFolder& run) {
+  auto queue = Queue::ask({job}, run);
+  const auto entry = queue ? queue->find(job) : std::nullopt;
+  const std::int64_t left = entry ? entry->ended - std::time(nullptr) : 0;
+  if (left <= 0) return warn("Slurm does not tell when the job ends, so it will not be queued again");
+  const auto margin = std::min(static_cast<std::int64_t>(job.grace_seconds) + 15, left / 4);
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = time_warning;
+  const itimerspec when{.it_value = {.tv_sec = left - margin}};
+  if (timer_t timer{}; ::timer_create(CLOCK_MONOTONIC, &event, &timer) == 0)
+    ::timer_settime(timer, 0, &when, nullptr);
+}
+
+struct Headway {
+  std::set<fs::path> finished;                     // attempts
+  std::map<std::string, std::string> checkpoints;  // their digests, by the steps that are not finished
+};
+
+Headway headway_of(const Task& task, const RunFolder& run) {
+  Headway headway;
+  Strings done;
+  for (const Attempt& attempt : run.last_attempts()) {
+    if (attempt.result().value_or(AttemptResult{}).status != Status::succeeded) continue;
+    headway.finished.insert(attempt.folder());
+    done.push_back(attempt.step());
+  }
+  for (const Step& step : make_plan(task).steps) {
+    if (step.checkpoint.empty() || is_one_of(step.name, done)) continue;
+    headway.checkpoints[step.name] = content_digest(run.path() / step.checkpoint);
+  }
+  return headway;
+}
+
+bool has_new_checkpoint(const Headway& before, const Headway& now) {
+  return std::ranges::any_of(now.checkpoints, [&](const auto& checkpoint) {
+    return checkpoint.second != variable(before.checkpoints, checkpoint.first);
+  });
+}
+
+bool requeue(Job& job, const std::string& why) {
+  const Output answer = capture({{"scontrol", "requeue", full_id({.id = job.id, .index = job.index})}});
+  if (answer.exit_code != 0) {
+    warn("Slurm would not queue the job again: " + std::string(trim(answer.err)));
+    return false;
+  }
+  ++job.requeues;
+  say(why + ", so the job is queued again, to carry on from the checkpoint");
+  return true;
+}
+
+}  // namespace
+
+bool finish_or_requeue(const Task& task, const Session& session, Job& job,
+                       const std::function<void()>& work) {
+  const Headway before = headway_of(task, session.run);
+  warn_before_limit(job, session.run);
+  try {
+    work();
+    return true;
+  } catch (const Stopped& stopped) {
+    if (stopped.signal != time_warning) throw;
+    const Headway now = headway_of(task, session.run);
+    if (!has_new_checkpoint(before, now) && std::ranges::includes(before.finished, now.finished)) {
+      warn("the job has got no further in all its time, so it is not queued again");
+      throw;
+    }
+    if (!requeue(job, "its time is nearly up")) throw;
+  } catch (const Error& error) {
+    if (!has_new_checkpoint(before, headway_of(task, session.run))) throw;
+    warn(format_problem(error.problem()));
+    if (!requeue(job, "it had got further")) throw;
+  }
+  return false;
+}
+
+}  // namespace molrun

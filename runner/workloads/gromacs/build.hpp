@@ -1,0 +1,42 @@
+// What a GROMACS says of itself, and what follows from that.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "support/text.hpp"
+
+namespace molrun {
+
+// Why a task cannot go to the GPU, by mdrun's option for it: -nb, -pme, -bonded or -update.
+using Obstacles = std::map<std::string, std::string>;
+
+// 0 if it is not one of the yearly releases.
+inline int year_of(const std::string& release) {
+  const auto year = parse_integer(release.substr(0, release.find_first_of(".-")));
+  return year > 2000 && year < 3000 ? static_cast<int>(*year) : 0;
+}
+
+struct GromacsBuild {
+  std::string release;
+  std::string gpu_api = "disabled";  // or CUDA, HIP, OpenCL or SYCL
+  bool has_thread_mpi = true;
+
+  [[nodiscard]] int year() const { return year_of(release); }
+  [[nodiscard]] bool has_gpu() const { return gpu_api != "disabled"; }
+
+  [[nodiscard]] Obstacles obstacles() const {
+    if (!has_gpu()) return {{"-nb", "this GROMACS was built without support for GPUs"}};
+    // AMD's own branches of that year have it all.
+    const bool is_early_hip = gpu_api == "HIP" && year() == 2025 && !contains(release, "-dev");
+    const bool is_early_sycl = gpu_api == "SYCL" && year() == 2021;
+    const std::string reason = "GROMACS " + std::to_string(year()) + " cannot do that with " + gpu_api;
+    if (is_early_hip || is_early_sycl) return {{"-pme", reason}, {"-bonded", reason}, {"-update", reason}};
+    if (gpu_api == "SYCL" && year() == 2022) return {{"-bonded", reason}};
+    if (gpu_api != "OpenCL") return {};
+    return {{"-bonded", "a build for OpenCL cannot do that"},
+            {"-update", "a build for OpenCL cannot do that"}};
+  }
+};
+
+}  // namespace molrun

@@ -1,0 +1,81 @@
+#include "workloads/gromacs/installation.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/formats/tpr.hpp"
+#include "plan/task.hpp"
+#include "plan/world.hpp"
+#include "runtimes/host_setup.hpp"
+#include "support/places.hpp"
+
+namespace molrun {
+
+std::string GromacsInstallation::gmx(const WorkContext& context) const {
+  const std::string name = context.params.contains("gmx") ? text_in(context.params, "gmx") : "gmx";
+  if (contains(name, "/") && !name.starts_with('/')) {
+    fail(Fault::usage, "--gmx: " + name + " would be looked for in the run folder", "give its absolute path");
+  }
+  return programs.contains(name) ? programs.at(name) : name;
+}
+
+GromacsBuild GromacsInstallation::build(const Results& results) const {
+  if (!results.contains(version_step)) return likely_build;
+  const Values& told = results.at(version_step);
+  GromacsBuild build{.release = text_in(told, "gromacs_version"),
+                     .has_thread_mpi = !text_in(told, "mpi_library").starts_with("MPI") &&
+                                       text_in(told, "mpi_library") != "none"};
+  if (told.contains("gpu_support")) build.gpu_api = text_in(told, "gpu_support");
+  return build;
+}
+
+GromacsInstallation survey_gromacs(Task& task, const World& world) {
+  Equipment& equipment = task.equipment;
+  GromacsInstallation gromacs{.software = describe(equipment.setup),
+                              .has_srun = equipment.is_remote || equipment.allocation,
+                              .tunings_folder = user_places(world.environment).cache / "tunings/v1"};
+  if (const auto& gpus = equipment.wish.candidates; task.request.gpus > 0) {
+    gromacs.likely_build.gpu_api = !gpus.empty() && gpus.front().vendor == Vendor::nvidia ? "CUDA" : "HIP";
+    if (!gpus.empty()) gromacs.gpu = describe(gpus.front()) + " " + gpus.front().compute_partition;
+  } else if (!task.asked.gpus && !task.request.site_gpu.empty()) {
+    equipment.warnings.push_back("this runs on the CPUs; --gpus 1 uses one of the site's " +
+                                 task.request.site_gpu);
+  }
+  if (!equipment.image.empty()) {
+    const Image& image = equipment.image.front().image;
+    gromacs.programs = image.programs;
+    gromacs.software = equipment.image.front().reference;
+    if (task.request.params.contains("gmx") && task.request.params.at("gmx") == "gmx")
+      gromacs.likely_build.release = image.version;
+    if (contains(image.variant, "opencl")) gromacs.likely_build.gpu_api = "OpenCL";
+  }
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(gromacs.tunings_folder, absent)) {
+    gromacs.tunings[file] = read_if_readable(file).value_or("");
+  }
+  return gromacs;
+}
+
+int check_tpr(const Input& tpr, const GromacsBuild& build) {
+  return at_place(tpr.source, [&] {
+    const TprHeader header = parse_tpr_header(tpr.head, tpr.bytes);
+    // Each yearly release has a new format. A development version may still have the last one.
+    if (build.year() > 0 && year_of(header.release) > build.year() && !contains(header.release, "-dev")) {
+      fail(Fault::usage,
+           fmt::format("GROMACS {} made it, and GROMACS {} cannot read it", header.release, build.release),
+           "use a newer one, as with --image gromacs-latest or --runtime host; or make the run input again "
+           "with this one");
+    }
+    if (tpr.source.extension() != ".tpr") {
+      fail(Fault::usage, "GROMACS reads a run input only under a name that ends in .tpr",
+           "rename it, or make a link of such a name");
+    }
+    return header.atoms;
+  });
+}
+
+std::optional<int> count_in(const Values& values, const std::string& name) {
+  const auto number = number_in(values, name);
+  return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
+}  // namespace molrun

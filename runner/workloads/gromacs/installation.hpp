@@ -1,0 +1,31 @@
+// The GROMACS that a run has, as far as can be told before it is asked.
+#pragma once
+
+#include "plan/workload.hpp"
+#include "workloads/gromacs/build.hpp"
+
+namespace molrun {
+
+inline constexpr const char* version_step = "version";  // the recipe's own
+
+struct GromacsInstallation {
+  std::map<std::string, std::string> programs;  // see Image
+  GromacsBuild likely_build;
+  std::string software;  // these two tell it from others that a layout was tuned for
+  std::string gpu;
+  bool has_srun = false;
+  fs::path tunings_folder;
+  std::map<fs::path, std::string> tunings;  // the files in it
+
+  [[nodiscard]] std::string gmx(const WorkContext& context) const;
+  [[nodiscard]] GromacsBuild build(const Results& results) const;
+};
+
+GromacsInstallation survey_gromacs(Task& task, const World& world);
+
+// Fails unless it is a run input that this GROMACS can read. Returns its number of atoms.
+int check_tpr(const Input& tpr, const GromacsBuild& build);
+
+std::optional<int> count_in(const Values& values, const std::string& name);
+
+}  // namespace molrun

@@ -1,0 +1,320 @@
+#include "workloads/gromacs/md.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/simulation/start_structure.hpp"
+#include "plan/task.hpp"
+#include "workloads/gromacs/md_operand.hpp"
+#include "workloads/gromacs/md_settings.hpp"
+#include "workloads/gromacs/tuning.hpp"
+
+namespace molrun {
+namespace {
+
+// Until the box is filled.
+constexpr int atoms_per_residue = 200;
+
+struct Materials {
+  GromacsInstallation gromacs;
+  MdSettings settings;
+  StartStructure structure;
+};
+
+Values read_minimisation(const fs::path& folder) {
+  const std::string tail = read_tail(folder / "em/em.log", 8192);
+  const auto force = parse_number(Pattern(R"(Maximum force\s+=\s+(\S+))").find_in(tail).value_or(""));
+  if (!force || *force > 1e5) {
+    fail(Fault::work, "the minimisation has left a force that no simulation would survive",
+         "two atoms overlap; em/em.log names one, to be found in em/em.gro");
+  }
+  return {{"maximum_force", *force}};
+}
+
+Values read_simulation(const fs::path& folder, const fs::path& stem, int gpus) {
+  const MdLog log = read_sound_log(folder, stem, gpus);
+  if (log.status != MdStatus::completed && log.status != MdStatus::incomplete) {
+    fail(Fault::work,
+         fmt::format("mdrun exited with 0, but {}.log says: {}", stem.string(), to_text(log.status)),
+         "molrun resume carries on");
+  }
+  return log.ns_per_day ? Values{{"ns_per_day", *log.ns_per_day}} : Values{};
+}
+
+class Planner {
+ public:
+  Planner(const Materials& materials, const WorkContext& context, Work& work)
+      : materials_(materials),
+        context_(context),
+        work_(work),
+        gmx_(materials.gromacs.gmx(context)),
+        input_(likely_run_input(atoms_per_residue * std::max(materials.structure.residues, 500))) {}
+
+  void plan() {
+    if (const Input* tpr = find_named(context_.facts.inputs, "tpr")) {
+      take_run_input(*tpr);
+    } else {
+      build_system();
+      equilibrate();
+    }
+    produce();
+    analyze();
+    sum_up();
+  }
+
+ private:
+  [[nodiscard]] std::string param(const std::string& name) const { return text_in(context_.params, name); }
+  [[nodiscard]] const Results& results() const { return context_.facts.results; }
+
+  // Each step follows the one before.
+  Step& add(Step step) {
+    if (!work_.steps.empty()) step.needs = {work_.steps.back().name};
+    if (step.gpus == 0 && is_between_simulations_) step.gpus = context_.gpus;
+    return work_.steps.emplace_back(std::move(step));
+  }
+
+  // `before` is shell text that leads up to the tool, for one that asks a question, edits its input, or
+  // writes its paths into a file.
+  Step& add_tool(const std::string& name, const std::string& summary, const Strings& args,
+                 const std::vector<fs::path>& outputs, const std::string& before = "") {
+    Strings argv = before.empty() ? Strings{} : Strings{"sh", "-c", before + R"( "$@")", "sh"};
+    append(argv, {gmx_, "-quiet"});
+    append(argv, args);
+    return add({.name = name, .summary = summary, .command = {argv}, .outputs = outputs});
+  }
+
+  Step& add_grompp(Stage stage, const std::string& name, const std::string& start,
+                   const std::string& topology = "system/topol.top") {
+    const Input* own = stage == Stage::md ? find_named(context_.facts.inputs, "mdp") : nullptr;
+    const std::string mdp = name + "/" + name + ".mdp";
+    Strings args{"grompp",
+                 "-f",
+                 mdp,
+                 "-c",
+                 start + ".gro",
+                 "-p",
+                 topology,
+                 "-po",
+                 name + "/mdout.mdp",
+                 "-o",
+                 name + "/" + name + ".tpr"};
+    if (stage > Stage::em) append(args, {"-r", "em/em.gro"});
+    if (stage > Stage::nvt) append(args, {"-t", start + ".cpt"});
+    if (param("allow_warnings") != "0") append(args, {"-maxwarn", param("allow_warnings")});
+    // GROMACS reads it only under a name that ends in .mdp.
+    const std::string copy = own != nullptr ? shell_line({{"cp", "-f", own->path, mdp}}) + " &&" : "";
+    Step& step =
+        add_tool(name + "-input", "Make the run input for " + name, args, {name + "/" + name + ".tpr"}, copy);
+    if (own != nullptr) {
+      step.inputs = {"mdp"};
+    } else {
+      step.files = {{mdp, materials_.settings.mdp(stage, context_.params)}};
+    }
+    return step;
+  }
+
+  void build_system() {
+    add_tool("topology", "Add hydrogens, and describe the molecules in " + param("force_field"),
+             {"pdb2gmx", "-f", "start.pdb", "-ff", param("force_field"), "-water", param("water"), "-ignh",
+              "-o", "protein.gro", "-p", "protein.top"},
+             {"system/protein.gro", "system/protein.top"}, "cd system &&")
+        .files = {{"system/start.pdb", materials_.structure.pdb}};
+    add_tool("box", "Put it in a dodecahedron, which takes less water than a cube",
+             {"editconf", "-f", "system/protein.gro", "-bt", "dodecahedron", "-d", param("margin"), "-o",
+              "system/box.gro"},
+             {"system/box.gro"});
+    add_tool("solvate", "Fill the box with water",
+             {"solvate", "-cp", "system/box.gro", "-cs",
+              param("water").starts_with("tip4p") ? "tip4p.gro" : "spc216.gro", "-p", "system/water.top",
+              "-o", "system/water.gro"},
+             {"system/water.gro", "system/water.top"}, "cp system/protein.top system/water.top &&");
+    add_grompp(Stage::ions, "ions", "system/water", "system/water.top");
+    add_tool("ions", "Replace some water by ions, until the box is neutral and salty",
+             {"genion", "-s", "ions/ions.tpr", "-neutral", "-conc", param("salt"), "-seed", param("seed"),
+              "-p", "system/topol.top", "-o", "system/conf.gro"},
+             {"system/conf.gro", "system/topol.top"}, "cp system/water.top system/topol.top && echo SOL |");
+  }
+
+  void equilibrate() {
+    add_grompp(Stage::em, "em", "system/conf");
+    minimise();
+    // The short steps in between keep the GPUs, or Slurm would need a job for each.
+    is_between_simulations_ = true;
+    add_grompp(Stage::nvt, "nvt", "em/em");
+    read("nvt", "nvt/nvt.tpr");
+    simulate("nvt", "Warm it up, with the protein held in place", "nvt/nvt.tpr");
+    add_grompp(Stage::npt, "npt", "nvt/nvt");
+    simulate("npt", "Let the box shrink or grow to 1 bar, with the protein still held", "npt/npt.tpr");
+    add_grompp(Stage::md, "md", "npt/npt");
+  }
+
+  void take_run_input(const Input& tpr) {
+    if (tpr.absent_dataset.empty())
+      input_ = likely_run_input(check_tpr(tpr, materials_.gromacs.build(results())));
+    const auto length = number_in(context_.params, "length");
+    Step& step =
+        length
+            ? add_tool("md-input", "Give the run input its length",
+                       {"convert-tpr", "-s", tpr.path, "-until", to_text(1000 * *length), "-o", production},
+                       {production})
+            : add({.name = "md-input",
+                   .summary = "Take the run input as it is",
+                   .command = {{"cp", "-f", tpr.path, production}},
+                   .outputs = {production}});
+    step.inputs = {"tpr"};
+  }
+
+  void read(const std::string& stage, const fs::path& tpr) {
+    const std::string name = add(reading_step(stage + "-read", gmx_, tpr)).name;
+    is_read_ = results().contains(name);
+    if (is_read_) input_ = run_input_of(results().at(name));
+  }
+
+  // Only the production is worth several nodes, and the user's own options.
+  [[nodiscard]] Mdrun mdrun_of(const fs::path& tpr, const RunInput& input) const {
+    WorkContext context = context_;
+    if (tpr != production) context.nodes = 1;
+    Mdrun mdrun = mdrun_for(materials_.gromacs, context, tpr, input);
+    if (tpr != production) mdrun.own_args.clear();
+    return mdrun;
+  }
+
+  // It is short, and a GPU can do little of it.
+  void minimise() {
+    WorkContext context = context_;
+    context.nodes = 1;
+    context.gpus = 0;
+    context.args.clear();
+    Mdrun mdrun = mdrun_for(materials_.gromacs, context, "em/em.tpr", input_);
+    mdrun.wish.ranks = 1;
+    Step& step = add(mdrun.step("em", choose_layout(mdrun.wish), "em/em", {"-v"}));
+    step.summary = "Minimise the energy, to remove clashes";
+    step.outputs.emplace_back("em/em.gro");
+    step.definition = {"em"};
+    step.read_result = read_minimisation;
+    if (!results().contains(version_step)) step.waits_for = "the build";
+  }
+
+  Step& add_simulation(const std::string& name, const Mdrun& mdrun, const Layout& layout) {
+    const std::string stem = name + "/" + name;
+    const std::int64_t steps = input_.steps;
+    Step step = mdrun.step(name, layout, stem,
+                           {"-cpi", "-cpt", "5", "-v", "-stepout", steps > 1'000'000 ? "5000" : "100"});
+    step.checkpoint = stem + ".cpt";
+    step.outputs.insert(step.outputs.end(), {step.checkpoint, stem + ".edr", stem + ".gro"});
+    if (input_.writes_xtc) step.outputs.emplace_back(stem + ".xtc");
+    step.definition = mdrun.own_args;
+    step.definition.push_back(name);
+    if (steps > 0) step.progress = {Pattern(R"(step (\d+))"), static_cast<double>(steps)};
+    step.read_result = [stem, gpus = mdrun.gpus](const fs::path& folder) {
+      return read_simulation(folder, stem, gpus);
+    };
+    if (!is_read_) step.waits_for = "the build and the run input";
+    return add(step);
+  }
+
+  void simulate(const std::string& name, const std::string& summary, const fs::path& tpr) {
+    const Mdrun mdrun = mdrun_of(tpr, input_);
+    add_simulation(name, mdrun,
+                   remembered_layout(mdrun, materials_.gromacs, context_).value_or(choose_layout(mdrun.wish)))
+        .summary = summary;
+  }
+
+  void produce() {
+    read("md", production);
+    if (is_read_ && input_.steps < 0)
+      fail(Fault::usage, "the run input has no end (nsteps = -1)",
+           "give it one, with --length or in the mdp file");
+    const Mdrun mdrun = mdrun_of(production, input_);
+    const Step pattern{.needs = {work_.steps.back().name},
+                       .waits_for = is_read_ ? "" : "the build and the run input"};
+    const bool tunes = param("tune") == "true";
+    const auto tuned = tunes ? tune_layout(mdrun, materials_.gromacs, context_, pattern, work_)
+                             : remembered_layout(mdrun, materials_.gromacs, context_);
+    const Layout layout = tuned.value_or(choose_layout(mdrun.wish));
+    Step& step = add_simulation("md", mdrun, layout);
+    step.summary = fmt::format("Simulate it freely, with {}{}", describe(layout), tuned ? ", as tuned" : "");
+    step.needs = pattern.needs;  // a tuning that is repeated must not start it afresh
+    if (tunes && !tuned) step.waits_for = "the tuning";
+    const Section launch = launch_section(layout, mdrun);
+    if (is_read_) work_.sections.push_back(launch);
+    is_between_simulations_ = false;
+  }
+
+  void analyze() {
+    add_tool("terms", "Take the main terms out of the energy file",
+             {"energy", "-f", "md/md.edr", "-o", "md/energy.xvg"}, {"md/energy.xvg"},
+             R"(printf '%s\n' Potential Total-Energy Temperature Pressure Density |)");
+    make_analysis(add({.name = "energy", .summary = "Plot them", .command = {{"energy", "md/energy.xvg"}}}));
+    if (!input_.writes_xtc || !input_.has_protein) {
+      return work_.sections.push_back(
+          {.title = "Motion",
+           .note = "There is no RMSD or RMSF, since the run input has no protein or writes no xtc file."});
+    }
+    // Unlike the run input, any release can read this.
+    add_tool("reference", "Write the structure that the production began with",
+             {"editconf", "-f", production, "-o", "md/start.gro"}, {"md/start.gro"});
+    Strings args{"trajectory", "-s",     "md/start.gro", "-f",    "md/md.xtc",
+                 "--rmsd",     "--rmsf", "--gyration",   "--join"};
+    make_analysis(
+        add({.name = "motion", .summary = "Measure how the backbone has moved", .command = {args}}));
+  }
+
+  void sum_up() {
+    if (!results().contains(work_.steps.back().name)) return;
+    Values found;
+    for (const char* step : {"md", "energy", "motion"}) {
+      if (results().contains(step)) found.insert(results().at(step).begin(), results().at(step).end());
+    }
+    for (const std::string& name : words("ns_per_day temperature temperature_error density density_error "
+                                         "frames rmsd_mean rmsd_last rmsf_mean gyration_mean")) {
+      if (found.contains(name)) work_.metrics[name] = found.at(name);
+    }
+    const double length = std::round(static_cast<double>(input_.steps) * input_.timestep * 1e3) / 1e6;
+    work_.metrics.insert({{"atoms", input_.atoms}, {"length_ns", length}});
+    work_.headline = fmt::format("{} ns of {} atoms", length, input_.atoms);
+    for (const auto& [name, format] : {std::pair("temperature", " at {:.1f} K"),
+                                       {"density", " and {:.0f} kg/m3"},
+                                       {"rmsd_last", "; the backbone ends {:.2f} nm from its start"}}) {
+      if (const auto value = number_in(found, name))
+        work_.headline += fmt::format(fmt::runtime(format), *value);
+    }
+    if (const Strings& changes = materials_.structure.changes; !changes.empty()) {
+      work_.sections.push_back({.title = "Changes to the structure", .note = join(changes, "\n")});
+    }
+  }
+
+  static constexpr const char* production = "md/md.tpr";
+
+  const Materials& materials_;
+  const WorkContext& context_;
+  Work& work_;
+  std::string gmx_;
+  RunInput input_;  // the one that was last read, or else a guess
+  bool is_read_ = false;
+  bool is_between_simulations_ = false;
+};
+
+Workload survey_md(Task& task, const World& world) {
+  Materials materials{survey_gromacs(task, world), MdSettings(task.recipe)};
+  if (const Input* input = find_named(task.facts.inputs, "structure")) {
+    materials.structure = read_start_structure(is_present(input->source) ? input->source : input->path,
+                                               split(variable(task.request.params, "leave_out"), ','));
+    for (const std::string& change : materials.structure.changes)
+      task.equipment.warnings.push_back(input->source.filename().string() + ": " + change);
+  }
+  return [materials](const WorkContext& context, Work& work) { Planner(materials, context, work).plan(); };
+}
+
+}  // namespace
+
+WorkloadKind gromacs_md_workload() {
+  return {.survey = survey_md,
+          .takes_args = true,
+          .operands = "STRUCTURE|RUN|TPR",
+          .read_operands = read_md_operand};
+}
+
+}  // namespace molrun

@@ -1,0 +1,204 @@
+#include "workloads/gromacs/mdrun.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace molrun {
+namespace {
+
+// Its arguments are command lines. It fails if any of them does.
+constexpr const char* all_at_once =
+    R"(for line; do sh -c "exec $line" & all="$all $!"; done; for one in $all; do wait "$one" || code=$?; done; exit "${code:-0}")";
+
+bool is_flag(const std::string& arg) { return arg.size() > 1 && arg[0] == '-' && !parse_number(arg); }
+
+// Each flag with its values.
+std::vector<Strings> grouped(const Strings& args) {
+  std::vector<Strings> groups;
+  for (const std::string& arg : args) {
+    if (is_flag(arg) || groups.empty()) groups.emplace_back();
+    groups.back().push_back(arg);
+  }
+  return groups;
+}
+
+// mdrun refuses an option that is given twice.
+Strings overridden(const Strings& flags, const Strings& by) {
+  const auto plain = [](const std::string& flag) {
+    return flag.starts_with("-no") ? "-" + flag.substr(3) : flag;
+  };
+  Strings kept;
+  for (const Strings& group : grouped(flags)) {
+    if (std::ranges::count(by, plain(group[0]), plain) == 0) append(kept, group);
+  }
+  append(kept, by);
+  return kept;
+}
+
+int count_after(const Strings& group) {
+  const std::int64_t count = parse_integer(group.back()).value_or(0);
+  if (group.size() != 2 || count < 1 || count > 1'000'000)
+    fail(Fault::usage, "mdrun's " + group[0] + " takes a number from 1", "give it one");
+  return static_cast<int>(count);
+}
+
+void take_args(const Strings& args, Mdrun& mdrun) {
+  LayoutWish& wish = mdrun.wish;
+  for (const Strings& group : grouped(args)) {
+    const std::string& flag = group[0];
+    if (!is_flag(flag) || flag.starts_with("--"))
+      fail(Fault::usage, "'" + flag + "' is no option of mdrun", "write them as in: -- -nstlist 200 -dlb no");
+    if (is_one_of(flag, words("-s -deffnm -g -e -x -c -cpi -cpo -noappend -multidir -nsteps -resetstep "
+                              "-resethway -maxh"))) {
+      fail(Fault::usage, "molrun sets mdrun's " + flag + " itself",
+           "see the recipe's own options with --help");
+    }
+    if (flag == "-ntmpi") {
+      wish.ranks = count_after(group);
+    } else if (flag == "-ntomp") {
+      wish.threads = count_after(group);
+    } else if (flag == "-nt") {
+      wish.cpus = std::min(wish.cpus, count_after(group));
+    } else if (group.size() == 2 &&
+               is_one_of(flag, words("-nb -pme -bonded -update -npme -nstlist -gputasks"))) {
+      wish.options[flag] = group[1];
+    } else {
+      append(mdrun.own_args, group);
+    }
+  }
+}
+
+// mdrun refuses to start if the variable and its option disagree.
+void take_thread_variable(const Environment& env, LayoutWish& wish) {
+  if (!env.contains("OMP_NUM_THREADS")) return;
+  const std::string& text = env.at("OMP_NUM_THREADS");
+  const std::int64_t threads = parse_integer(text).value_or(0);
+  if (threads < 1 || threads > wish.cpus || wish.threads.value_or(threads) != threads) {
+    fail(Fault::usage, "OMP_NUM_THREADS=" + text + " does not fit --threads or the CPUs",
+         "take it out of --env or the site's profile, and use --threads");
+  }
+  wish.threads = static_cast<int>(threads);
+}
+
+void require_room_for_copies(const Mdrun& mdrun, int nodes) {
+  const bool is_even =
+      mdrun.gpus == 0 || std::max(mdrun.gpus, mdrun.copies) % std::min(mdrun.gpus, mdrun.copies) == 0;
+  if (mdrun.copies == 1 || (nodes == 1 && mdrun.copies <= mdrun.cpus && is_even)) return;
+  fail(Fault::usage,
+       fmt::format("--copies {} cannot share {} and {}", mdrun.copies, count_of(mdrun.cpus, "CPU"),
+                   count_of(mdrun.gpus, "GPU")),
+       "they run on one node, and each needs a CPU and an equal share of the GPUs");
+}
+
+// The lease has confined the step to the cores nearest its GPUs. Before 2026, mdrun's pinning would leave
+// them.
+Strings placement_of(const Mdrun& mdrun, const Layout& layout, int copy) {
+  const LayoutWish& wish = mdrun.wish;
+  const int threads = layout.ranks * layout.threads;
+  Strings flags;
+  if (mdrun.copies > 1 && mdrun.gpus > 0) {
+    flags = {"-gpu_id", ""};
+    for (int i = 0; i < wish.gpus; ++i)
+      flags.back() += fmt::format("{},", (copy * wish.gpus + i) % mdrun.gpus);
+  }
+  if (layout.is_default) return flags;
+  if (mdrun.has_whole_machine && threads * mdrun.copies == mdrun.cpus) {
+    append(flags, {"-pin", "on"});
+    if (mdrun.copies > 1) append(flags, {"-pinoffset", std::to_string(copy * threads), "-pinstride", "1"});
+  } else {
+    const bool inherits = wish.build.year() >= 2026 && wish.build.has_thread_mpi && threads == mdrun.cpus;
+    append(flags, {"-pin", inherits ? "inherit" : "off"});
+  }
+  return flags;
+}
+
+}  // namespace
+
+std::vector<fs::path> Mdrun::stems_of(const fs::path& stem) const {
+  if (copies == 1) return {stem};
+  std::vector<fs::path> stems;
+  for (int copy = 1; copy <= copies; ++copy) stems.emplace_back(fmt::format("{}-{}", stem.string(), copy));
+  return stems;
+}
+
+Step Mdrun::step(const std::string& name, const Layout& layout, const fs::path& stem,
+                 const Strings& flags) const {
+  Step step{.name = name,
+            .command = {{"sh", "-c", all_at_once, "sh"}, environment_of(layout, wish)},
+            .cpus = cpus,
+            .gpus = gpus,
+            .nodes = wish.nodes,
+            .ranks = wish.build.has_thread_mpi ? 1 : layout.ranks,
+            .mpi = true};
+  for (int copy = 0; const fs::path& own_stem : stems_of(stem)) {
+    Strings all{"-s", tpr, "-deffnm", own_stem};
+    for (const Strings& more : {flags, flags_of(layout, wish), placement_of(*this, layout, copy++)})
+      append(all, more);
+    Strings argv{gmx, "-quiet", "mdrun"};
+    // Every step has the variable, which would take the choice from mdrun.
+    if (layout.is_default && wish.build.has_thread_mpi)
+      argv.insert(argv.begin(), {"env", "-u", "OMP_NUM_THREADS"});
+    append(argv, overridden(all, own_args));
+    step.command.argv.push_back(shell_line({argv}));
+    if (copies == 1) step.command.argv = argv;
+    step.outputs.emplace_back(own_stem.string() + ".log");
+  }
+  return step;
+}
+
+Mdrun mdrun_for(const GromacsInstallation& gromacs, const WorkContext& context, const fs::path& tpr,
+                const RunInput& input) {
+  const int copies = count_in(context.params, "copies").value_or(1);
+  Mdrun mdrun{.gmx = gromacs.gmx(context),
+              .tpr = tpr,
+              .wish = {.cpus = context.cpus / copies,
+                       .gpus = context.gpus > 0 ? std::max(1, context.gpus / copies) : 0,
+                       .nodes = context.nodes,
+                       .build = gromacs.build(context.facts.results),
+                       .input = input,
+                       .ranks = count_in(context.params, "ranks"),
+                       .threads = count_in(context.params, "threads")},
+              .copies = copies,
+              .cpus = context.cpus,
+              .gpus = context.gpus,
+              .has_whole_machine = context.nodes == 1 && context.cpus == context.facts.machine.cpus};
+  require_room_for_copies(mdrun, context.nodes);
+  LayoutWish& wish = mdrun.wish;
+  // Thread-MPI cannot leave its node. A build with an MPI library is installed beside it under this name.
+  if (context.nodes > 1 && std::exchange(wish.build.has_thread_mpi, false)) mdrun.gmx += "_mpi";
+  wish.can_start_ranks = wish.build.has_thread_mpi || context.nodes > 1 || (gromacs.has_srun && copies == 1);
+  take_args(context.args, mdrun);
+  take_thread_variable(context.env, wish);
+  return mdrun;
+}
+
+MdLog read_sound_log(const fs::path& folder, const fs::path& stem, int gpus) {
+  const std::string file = stem.string() + ".log";
+  MdLog log = read_mdlog(folder / file);
+  const auto temperature = [](const auto& energies) {
+    return energies.contains("Temperature") ? energies.at("Temperature") : 0;
+  };
+  // Annealing and a fresh box's strain stay well below this.
+  if (log.has_blown_up || temperature(log.last_energies) > 2 * temperature(log.first_energies) + 1000) {
+    fail(Fault::work, "the system blew up, as " + file + " shows",
+         "minimise and equilibrate it first; if it is stable elsewhere, suspect this build or its GPUs");
+  }
+  if (const std::int64_t used = log.gpus.value_or(0); used < gpus) {
+    fail(Fault::work, fmt::format("it was to use {}, but {} shows {}", count_of(gpus, "GPU"), file, used),
+         "the log says which GPUs GROMACS found; molrun doctor checks that they reach a container");
+  }
+  return log;
+}
+
+Section launch_section(const Layout& layout, const Mdrun& mdrun) {
+  const LayoutWish& wish = mdrun.wish;
+  Strings lines{fmt::format("{}{}{} for {} atoms",
+                            mdrun.copies > 1 ? fmt::format("{} copies, each ", mdrun.copies) : "",
+                            wish.nodes > 1 ? fmt::format("on each of {} nodes, ", wish.nodes) : "",
+                            describe(layout), wish.input.atoms)};
+  append(lines, explain_offloads(layout, wish));
+  return {.title = "Launch", .note = join(lines, "\n")};
+}
+
+}  // namespace molrun

@@ -1,0 +1,120 @@
+// gromacs-md, with real GROMACS in a real container.
+#include "execution/run_folder.hpp"
+#include "host/processes.hpp"
+#include "runtimes/runtime.hpp"
+#include "system/fixture.hpp"
+
+namespace molrun {
+namespace {
+
+class Simulation : public InPodman {
+ protected:
+  void SetUp() override {
+    NEED_SAMPLES();
+    InPodman::SetUp();
+  }
+
+  static Strings md(const std::string& input, const Strings& more) {
+    Strings args{"run", "gromacs-md", input, "--runtime", "podman", "--out", "out", "--cpus", "1"};
+    append(args, more);
+    return args;
+  }
+
+  void expect_sound_report() {
+    const Values metrics = status().metrics;
+    EXPECT_NEAR(number_in(metrics, "temperature").value(), 300, 3);
+    EXPECT_NEAR(number_in(metrics, "density").value(), 1020, 40);
+    EXPECT_LT(number_in(metrics, "rmsd_last"), 0.3);
+    for (const std::string plot : {"potential", "temperature", "density", "rmsd", "rmsf"}) {
+      EXPECT_THAT(read("out/report.html"), HasSubstr("alt=\"" + plot + "\""));
+    }
+  }
+
+  // Water that writes a frame every 0.1 ps, without end.
+  void make_run_input() {
+    write("w.mdp",
+          "nsteps = -1\ndt = 0.002\nnstxout-compressed = 50\nnstenergy = 100\ncoulombtype = PME\ntcoupl = "
+          "v-rescale\n"
+          "tc-grps = System\ntau-t = 0.1\nref-t = 300\ngen-vel = yes\n");
+    ASSERT_TRUE(exits(0, molrun({"exec", "gromacs", "--", "sh", "-ec",
+                                 "gmx solvate -cs spc216.gro -box 2.6 -o w.gro; gmx pdb2gmx -f w.gro -ff "
+                                 "oplsaa -water spce; gmx grompp -f w.mdp -o w.tpr"})));
+  }
+
+  // As GROMACS itself reads them.
+  void expect_every_frame_once(int frames) {
+    const Output dump = molrun({"exec", "gromacs", "--", "sh", "-c",
+                                R"(gmx dump -f out/md/md.xtc | sed -nE 's/.*step= *([0-9]+).*/\1/p')"});
+    Strings steps;
+    for (int frame = 0; frame < frames; ++frame) steps.push_back(std::to_string(50 * frame));
+    EXPECT_EQ(words(dump.out), steps);
+    EXPECT_THAT(read("out/md/md.log"), HasSubstr("Restarting from checkpoint"));
+  }
+};
+
+TEST_F(Simulation, LysozymeGoesFromItsPdbFileToAReport) {
+  ASSERT_TRUE(exits(
+      0, molrun(md(sample("gromacs/lysozyme/1aki.pdb"), {"--equilibration", "2", "--length", "0.002"}))));
+  expect_sound_report();
+  EXPECT_THAT(read("out/report.html"), HasSubstr("crystal water is left out"));
+}
+
+TEST_F(Simulation, SoDoesVillinAndItsRunInputServesAgain) {
+  ASSERT_TRUE(exits(0, molrun(md(sample("gromacs/pdb-villin/1vii_3frames.pdb"),
+                                 {"--equilibration", "2", "--length", "0.004"}))));
+  expect_sound_report();
+  EXPECT_EQ(number_in(status().metrics, "frames"), 101);
+  ASSERT_TRUE(
+      exits(0, molrun({"run", "gromacs-md", "out/md/md.tpr", "--length", "0.0002", "--out", "again"})));
+  EXPECT_EQ(number_in(status("again").metrics, "frames"), 6);
+}
+
+TEST_F(Simulation, AWarningOfGromppStopsItUnlessItIsAllowed) {
+  write("own.mdp",
+        "nsteps = 10\nconstraints = h-bonds\ncontinuation = yes\nnstenergy = 100\nno-such-setting = 1\n");
+  Strings args = md(sample("gromacs/pdb-villin/1vii_3frames.pdb"),
+                    {"--equilibration", "0.02", "--mdp", "own.mdp", "--margin", "1.1"});
+  const Output output = molrun(args);
+  EXPECT_TRUE(exits(1, output));
+  EXPECT_THAT(output.err, AllOf(HasSubstr("step 'md-input' failed"), HasSubstr("--allow-warnings")));
+  write("own.mdp", "nsteps = 10\nconstraints = h-bonds\ncontinuation = yes\n");
+  ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
+  EXPECT_THAT(read("out/report.html"), HasSubstr("writes no xtc file"));
+}
+
+TEST_F(Simulation, OneThatIsKilledMidwayLosesAndDoublesNoFrame) {
+  make_run_input();
+  EXPECT_THAT(molrun({"run", "gromacs-md", "w.tpr"}).err, HasSubstr("has no end"));
+  Process process = start(md("w.tpr", {"--length", "0.012", "--", "-cpt", "0.02"}));
+  ASSERT_TRUE(wait_for_file(process, "out/md/md.cpt"));
+  const std::int64_t saved = bytes_in(path() / "out/md/md.xtc");
+  ASSERT_TRUE(eventually([&] { return bytes_in(path() / "out/md/md.xtc") > saved || process.poll(); }));
+  const int supervisor = child_of(process.pid());
+  const std::vector<int> pids =
+      marked_processes(step_variable, RunFolder(path() / "out").last_attempt("md").value().start().mark);
+  process.signal(SIGKILL);
+  ::kill(supervisor, SIGKILL);
+  for (const int pid : pids) ::kill(pid, SIGKILL);
+  process.wait();
+  ASSERT_FALSE(is_present(path() / "out/md/md.gro"));
+  ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
+  expect_every_frame_once(121);
+}
+
+// Its length is set by this machine's speed, so that it needs more than one job on any.
+TEST_F(Simulation, OneThatSlurmsTimeLimitCutsQueuesItselfUntilItIsDone) {
+  make_run_input();
+  ASSERT_TRUE(exits(
+      0, molrun({"run", "gromacs-bench", "w.tpr", "--steps", "1500", "--cpus", "1", "--out", "speed"})));
+  const auto frames =
+      static_cast<int>(number_in(status("speed").metrics, "ns_per_day").value() * 10'000 * 100 / 86'400);
+  use_cluster();
+  if (cannot_go_on()) return;
+  ASSERT_TRUE(exits(
+      0, molrun(md("w.tpr", {"--site", "slurm", "--time", "1", "--length", to_text(frames / 10'000.0)}))));
+  EXPECT_GE(status().jobs.at(0).requeues, 1);
+  expect_every_frame_once(frames + 1);
+}
+
+}  // namespace
+}  // namespace molrun
