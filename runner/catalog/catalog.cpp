@@ -111,6 +111,9 @@ std::vector<Signature> Catalog::signatures() const {
 
 Catalog default_catalog(const Environment& environment) {
   std::vector<fs::path> folders;
+  if (const std::string course = variable(environment, "MOLRUN_CLASS"); !course.empty()) {
+    folders.push_back(absolute_path(course).parent_path());
+  }
   for (const std::string& folder : split(variable(environment, "MOLRUN_PATH"), ':')) {
     if (!folder.empty()) folders.push_back(absolute_path(folder));
   }

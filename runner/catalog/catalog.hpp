@@ -44,7 +44,7 @@ class Catalog {
   std::vector<fs::path> folders_;
 };
 
-// MOLRUN_PATH, the user's own folder, then what came with molrun.
+// The folder of the class's file, MOLRUN_PATH, the user's own folder, then what came with molrun.
 Catalog default_catalog(const Environment& environment);
 
 bool is_yaml_file_name(const fs::path& path);

@@ -47,7 +47,8 @@ HostSetup read_setup(const Yaml& node) {
           .rocm = read_version(node, "rocm")};
 }
 
-// `keys` are those that the file may have besides the settings.
+}  // namespace
+
 Settings read_settings(const Yaml& root, Strings keys) {
   append(keys, {"runtime", "scheduler", "slurm", "storage", "store", "trusted", "shared", "binds", "env",
                 "images", "environments"});
@@ -74,8 +75,6 @@ Settings read_settings(const Yaml& root, Strings keys) {
   }
   return settings;
 }
-
-}  // namespace
 
 Mount parse_mount(const std::string& text) {
   Strings fields;

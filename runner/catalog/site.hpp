@@ -60,6 +60,9 @@ struct Settings {
   std::map<std::string, HostSetup> environments;  // the same, for the runtime host
 };
 
+// `keys` are those that the file may have besides the settings.
+Settings read_settings(const Yaml& root, Strings keys);
+
 struct Site {
   fs::path source;
   std::string name;

@@ -1,6 +1,7 @@
 // molrun list
 #include <algorithm>
 
+#include "catalog/course.hpp"
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
@@ -48,7 +49,7 @@ Table runs_table(const Environment& environment, bool for_people) {
   Table table{.header = {"created", "id", "recipe", "status", "result", "folder"}};
   for (const RunFolder& run : RunIndex(environment).all()) {
     or_warn([&] {
-      const Record record = observe(run);
+      const Record record = glance_at(run);
       table.rows.push_back({record.created, record.id, record.recipe.name, to_text(record.status),
                             record.waiting ? record.waiting->text : record.headline, record.folder});
     });
@@ -78,6 +79,10 @@ int list_command(const Strings& args, const World& world) {
   const bool json = arguments.flag("json");
   Table table =
       what == "runs" ? runs_table(world.environment, !json) : catalog_table(world.catalog, kinds.at(what));
+  if (const auto course = joined_course(world.environment);
+      course && what == "recipes" && !course->recipes.empty()) {
+    std::erase_if(table.rows, [&](const Strings& row) { return !is_one_of(row[0], course->recipes); });
+  }
   if (is_one_of(what, {"images", "datasets"})) {
     table = with_holdings(table, read_holdings(kinds.at(what), arguments, world));
   }

@@ -11,14 +11,7 @@
 
 namespace molrun {
 
-int plan_command(const Strings& args, const World& world) {
-  const Usage usage{
-      .synopsis = "molrun plan RECIPE [INPUT...] [OPTIONS]",
-      .description = "Show what run would do, why, and what is missing. Runs no step and writes nothing.",
-      .options = {{"script", "", "Print the steps as a shell script; for a cluster, as one for sbatch"}},
-      .examples = {"molrun plan gromacs-bench topol.tpr --repeats 3",
-                   "molrun plan gromacs-bench --out bench --script > bench.sh"}};
-  const auto [arguments, id, task] = invocation_of(read_wording("plan", usage, args, world), world);
+int print_plan(const Task& task, const Arguments& arguments, const World& world, bool is_resume) {
   const Plan plan = make_plan(task);
   Explanation explanation = explain(task, plan, world.environment);
   std::vector<PlannedJob> jobs;
@@ -36,10 +29,12 @@ int plan_command(const Strings& args, const World& world) {
            "plan one of its points, or name a cluster with --site");
     }
   }
-  try {
-    RunFolder(task.facts.folder).require_unused();
-  } catch (const Error& error) {
-    explanation.problems.push_back(error.problem());
+  if (!is_resume) {
+    try {
+      RunFolder(task.facts.folder).require_unused();
+    } catch (const Error& error) {
+      explanation.problems.push_back(error.problem());
+    }
   }
 
   if (arguments.flag("json")) {
@@ -54,6 +49,17 @@ int plan_command(const Strings& args, const World& world) {
     print(render_text(report));
   }
   return 0;
+}
+
+int plan_command(const Strings& args, const World& world) {
+  const Usage usage{
+      .synopsis = "molrun plan RECIPE [INPUT...] [OPTIONS]",
+      .description = "Show what run would do, why, and what is missing. Runs no step and writes nothing.",
+      .options = {{"script", "", "Print the steps as a shell script; for a cluster, as one for sbatch"}},
+      .examples = {"molrun plan gromacs-bench topol.tpr --repeats 3",
+                   "molrun plan gromacs-bench --out bench --script > bench.sh"}};
+  const auto [arguments, id, task] = invocation_of(read_wording("plan", usage, args, world), world);
+  return print_plan(task, arguments, world);
 }
 
 }  // namespace molrun

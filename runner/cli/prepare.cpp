@@ -1,26 +1,70 @@
 // molrun prepare
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "catalog/course.hpp"
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
+#include "execution/hand_in.hpp"
 #include "execution/provision.hpp"
 #include "report/terminal.hpp"
 #include "store/datasets.hpp"
+#include "support/console.hpp"
 #include "support/places.hpp"
 #include "support/signals.hpp"
 
 namespace molrun {
 
+namespace {
+
+// Students have to read all that follows, and keep what is their own elsewhere.
+void open_class(const Course& course) {
+  ::umask(022);
+  make_folders(course.settings.store);
+  if (!course.hand_in.empty()) make_hand_in(course.hand_in);
+}
+
+// By a run that pauses before it needs a GPU. Returns the step, if there is one.
+std::string fill_caches(const Invocation& invocation, const World& world) {
+  const Task& task = invocation.task;
+  const std::vector<Step> steps = task.recipe.uses.empty() ? std::vector<Step>{} : make_plan(task).steps;
+  const auto step = std::ranges::find_if(steps, &Step::fills_cache);
+  if (step == steps.end()) return "";
+  Request request = task.asked;
+  request.until = step->name;
+  request.gpus = 0;
+  request.enrolment = {};
+  if (const ImageChain& chain = task.equipment.image;
+      !chain.empty() && !chain.front().image.variant.empty()) {
+    request.image = full_name(chain.front().image);
+  }
+  const Outcome outcome =
+      start_run(invocation.id, survey(request, task.recipe, task.facts.folder, world), world, false);
+  if (outcome.exit_code > 128) throw Stopped(outcome.exit_code - 128);
+  if (outcome.record.error) throw Error(Fault::work, *outcome.record.error);
+  return step->name;
+}
+
+}  // namespace
+
 int prepare_command(const Strings& args, const World& world) {
   const Usage usage{
       .synopsis = "molrun prepare RECIPE [INPUT...] [OPTIONS]",
       .description =
-          "Get a recipe's image or environment, and its datasets, now. It takes the options of run.",
+          "Get a recipe's image or environment, its datasets, and the alignments of any sequences, now.\nIt "
+          "takes the options of run.",
       .options = {{"yes", "", "Download even a dataset of over 10 GB"}},
       .examples = {"molrun prepare gromacs-bench benchMEM", "molrun prepare pytorch-check --site zenith"}};
   Wording wording = read_wording("prepare", usage, args, world);
   for (Param& param : wording.recipe.params) param.required = false;
-  auto [arguments, id, task] = invocation_of(std::move(wording), world);
+  if (const auto course = joined_course(world.environment); course && course->instructor == ::geteuid())
+    open_class(*course);
+  Invocation invocation = invocation_of(std::move(wording), world);
+  auto& [arguments, id, task] = invocation;
   Equipment& equipment = task.equipment;
   if (task.request.gpus > 0 && equipment.wish.candidates.empty() && !equipment.image.empty() &&
       !equipment.image.front().image.variant.empty() && !contains(task.request.image, "@")) {
@@ -31,8 +75,13 @@ int prepare_command(const Strings& args, const World& world) {
   equipment.image_is_settled = true;
   hold_signals();
   provide_datasets(task, world, arguments.flag("yes"));
-  const auto image_id = provide_software(equipment, task.request, world,
-                                         user_places(world.environment).cache / "images/prepare.log");
+  const fs::path log = user_places(world.environment).cache / "images/prepare.log";
+  const auto image_id = provide_software(equipment, task.request, world, log);
+  if (image_id && task.request.runtime == "podman" && !equipment.depot.shared.empty()) {
+    share_image(equipment, world, log);
+    say("each user of Podman loads a copy of the image; those of Apptainer, Enroot, Pyxis or Docker share "
+        "one");
+  }
   const Strings downloads = provide_downloads(task, world, arguments.flag("yes"));
 
   Table ready{.header = {"kind", "name", "place"}};
@@ -52,6 +101,8 @@ int prepare_command(const Strings& args, const World& world) {
     ready.rows.push_back(
         {"dataset", name, dataset_destination(world.catalog.dataset(name), equipment.depot)});
   }
+  if (const std::string step = fill_caches(invocation, world); !step.empty())
+    ready.rows.push_back({"step", step, task.facts.folder});
   print(arguments.flag("json") ? table_json("ready", ready)
         : ready.rows.empty()   ? "there is nothing to prepare\n"
                                : render_table(ready));

@@ -1,4 +1,6 @@
 // molrun reproduce
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
@@ -35,7 +37,16 @@ Request settings_for(const Request& old, Arguments arguments, const World& world
   if (keeps_software && !old.venv.empty()) arguments.options["venv"] = {old.venv};
   if (stays && !arguments.has("scheduler")) arguments.options["scheduler"] = {old.scheduler};
   Strings& variables = arguments.options["env"];
-  const Strings typed_before = typed(old, "env");
+  Strings typed_before = typed(old, "env");
+  // The user's own secrets go only where this command sends them.
+  for (const std::string& name : old.secrets) {
+    std::erase(typed_before, name);
+    if (std::ranges::any_of(variables,
+                            [&](const std::string& text) { return split(text, '=').front() == name; }))
+      continue;
+    warn("the run had the variable " + name + ", whose value is not recorded; if it needs it, add --env " +
+         name);
+  }
   variables.insert(variables.begin(), typed_before.begin(), typed_before.end());
 
   Request request = read_settings(arguments, world);
@@ -47,6 +58,7 @@ Request settings_for(const Request& old, Arguments arguments, const World& world
   for (const std::string& bind : arguments.has("bind") ? Strings{} : typed(old, "bind")) {
     warn("the run had --bind " + bind + "; add that if it needs it");
   }
+  request.until = arguments.last("until");
   request.image = read_image(arguments.last("image"), world);
   for (const std::string& text : arguments.all("set")) request.params.insert(split_assignment("set", text));
   return request;
@@ -66,6 +78,7 @@ int reproduce_command(const Strings& args, const World& world) {
       .most_operands = 1};
   std::erase_if(usage.options, [](const Option& option) { return option.name == "sweep"; });
   usage.options.push_back({"allow-changed-inputs", "", "Go ahead even if an input is not what it was"});
+  usage.options.push_back(plan_option());
   const Arguments arguments = parse_arguments(usage, args);
   const Record record = observe(RunIndex(world.environment).find(arguments.operands[0]));
   auto [request, recipe] = repeat_request(record, settings_for(record.request, arguments, world));
@@ -81,6 +94,7 @@ int reproduce_command(const Strings& args, const World& world) {
     }
     warn(what);
   }
+  if (arguments.flag("plan")) return print_plan(invocation.task, arguments, world);
   return print_outcome(start_run(invocation.id, std::move(invocation.task), world, arguments.flag("detach")),
                        arguments);
 }

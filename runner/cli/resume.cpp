@@ -17,18 +17,21 @@ int resume_command(const Strings& args, const World& world) {
               .examples = {"molrun resume last", "molrun resume bench --time 4h"},
               .fewest_operands = 1,
               .most_operands = 1};
-  usage.options.insert(
-      usage.options.begin(),
-      {{"force", "", "Take over a run that another machine left marked as running"}, detach_option()});
+  usage.options.insert(usage.options.begin(),
+                       {{"force", "", "Take over a run that another machine left marked as running"},
+                        until_option(),
+                        plan_option(),
+                        detach_option()});
   const Arguments arguments = parse_arguments(usage, args);
   const RunFolder run = RunIndex(world.environment).find(arguments.operands[0]);
+  const Resumption resumption{arguments.flag("force"), arguments.flag("detach"), read_job_options(arguments),
+                              arguments.last("until")};
+  if (arguments.flag("plan"))
+    return print_plan(task_to_resume(run.read(), world, resumption), arguments, world, true);
   if (const auto exit_code = move_to_node(run.read().request, with_command("resume", args), world)) {
     return *exit_code;
   }
-  return print_outcome(
-      resume_run(run, world,
-                 {arguments.flag("force"), arguments.flag("detach"), read_job_options(arguments)}),
-      arguments);
+  return print_outcome(resume_run(run, world, resumption), arguments);
 }
 
 }  // namespace molrun

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "catalog/course.hpp"
 #include "cli/analyze/analyses.hpp"
 #include "cli/settings.hpp"
 #include "execution/run_index.hpp"
@@ -89,6 +90,35 @@ Strings without_display_options(Strings args, const Recipe& recipe) {
   return args;
 }
 
+Strings without_secrets(Strings args, const Strings& secrets) {
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    const std::string prefix = i > 0 && args[i - 1] == "--env" ? "" : "--env=";
+    for (const std::string& name : secrets) {
+      if (args[i].starts_with(prefix + name + "=")) args[i] = prefix + name;
+    }
+  }
+  return args;
+}
+
+void take_class_defaults(const Course& course, const Recipe& recipe, Request& request) {
+  const auto is_open = [&](const std::string& name) { return find_named(request.sweep, name) == nullptr; };
+  for (const auto& [name, text] :
+       course.defaults.contains(recipe.name) ? course.defaults.at(recipe.name) : Environment{}) {
+    if (find_named(recipe.params, name) != nullptr) {
+      if (is_open(name) && request.params.emplace(name, text).second)
+        request.enrolment.defaulted.push_back(name);
+    } else if (const auto count = parse_integer(text);
+               count >= 0 && count <= most_gpus && is_one_of(name, {"gpus", "cpus"})) {
+      std::optional<int>& asked = name == "gpus" ? request.gpus : request.cpus;
+      if (!asked) asked = static_cast<int>(*count);
+    } else {
+      fail(Fault::usage,
+           fmt::format("{}: {} has no parameter '{}'", course.source.string(), recipe.name, name),
+           suggest(name, names_of(recipe.params)));
+    }
+  }
+}
+
 // Inside an allocation, a recipe that can use GPUs or nodes gets all that it has.
 void take_allocation(Request& request, const Recipe& recipe, const Environment& environment) {
   const auto allocation = allocation_of(environment);
@@ -133,6 +163,7 @@ std::vector<Option> run_options() {
        "A run for each value of a parameter, or of gpus, cpus, nodes, image or constraint"},
       {"image", "IMAGE", "Another image: a name, a reference, a file, or a folder to build"},
       {"nodes", "N", "Run on this many of a cluster's nodes"},
+      until_option(),
       detach_option()};
   for (const Option& option : setting_options()) options.push_back(option);
   return options;
@@ -188,10 +219,12 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
       images != nullptr && find_named(recipe.params, "image") == nullptr) {
     for (std::string& text : images->values) text = read_image(text, world);
   }
+  if (const auto course = joined_course(world.environment)) take_class_defaults(*course, recipe, request);
+  request.until = arguments.last("until");
   if (kind.read_operands && !(command == "prepare" && operands.empty())) {
     kind.read_operands(operands, request);
   }
-  request.command_line = without_display_options(args, recipe);
+  request.command_line = without_secrets(without_display_options(args, recipe), request.secrets);
   request.directory = fs::current_path();
   take_allocation(request, recipe, world.environment);
   return {arguments, recipe, request};
@@ -199,6 +232,15 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
 
 Invocation invocation_of(Wording wording, const World& world) {
   Request& request = wording.request;
+  if (!request.enrolment.course.empty()) {
+    const Strings allowed = joined_course(world.environment).value().recipes;
+    if (!allowed.empty() && !is_one_of(wording.recipe.name, allowed)) {
+      fail(Fault::usage, request.enrolment.course + " does not use the recipe " + wording.recipe.name,
+           "choose from: " + join(allowed, ", "));
+    }
+    if (!request.gpus && wording.recipe.gpus > 0)
+      request.gpus = wording.recipe.gpus;  // for the student's other runs to count
+  }
   if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
   const std::string id = new_run_id(wording.recipe.name);
   const fs::path folder = choose_folder(wording.arguments, id, request, world);

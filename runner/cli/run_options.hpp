@@ -10,6 +10,13 @@ inline Option detach_option() {
   return {"detach", "", "Return at once, and let the run go on after you log out"};
 }
 
+inline Option until_option() { return {"until", "STEP", "Pause after this step; molrun resume carries on"}; }
+
+inline Option plan_option() { return {"plan", "", "Only show what it would mount and run"}; }
+
+// What `molrun plan` prints. Returns the exit code.
+int print_plan(const Task& task, const Arguments& arguments, const World& world, bool is_resume = false);
+
 // Without a recipe's parameters.
 std::vector<Option> run_options();
 

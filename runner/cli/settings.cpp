@@ -6,12 +6,15 @@
 #include <array>
 #include <span>
 
+#include "catalog/course.hpp"
 #include "catalog/names.hpp"
 #include "host/processes.hpp"
 #include "host/slurm.hpp"
 #include "plan/equipment.hpp"
 #include "runtimes/runtime.hpp"
+#include "support/pattern.hpp"
 #include "support/places.hpp"
+#include "support/process.hpp"
 
 namespace molrun {
 namespace {
@@ -38,13 +41,41 @@ void read_binds_and_variables(const Arguments& arguments, Request& request) {
     }
   }
   for (const std::string& text : arguments.all("env")) {
-    const auto [name, value] = split_assignment("env", text);
+    const std::string name = split(text, '=').front();
     if (!is_variable_name(name)) {
       fail(Fault::usage, "--env: '" + name + "' cannot name a variable",
            "use letters, digits and underscores");
     }
-    request.env[name] = value;
+    if (name == text) {
+      request.secrets.push_back(name);
+    } else {
+      request.env[name] = text.substr(name.size() + 1);
+    }
   }
+}
+
+// Wherever they came from, they go into molrun's own environment, and only their names into the request.
+void take_out_secrets(Request& request) {
+  const Pattern of_name("(?i)(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(API)?KEY)(_|$)",
+                        Pattern::Use::match);
+  const Pattern login_in_url("://[^/@\\s]*:[^/@\\s]+@", Pattern::Use::match);
+  for (const auto& [name, value] : Environment(request.env)) {
+    const bool is_passed_on = is_one_of(name, request.secrets);
+    if (!is_passed_on && !of_name.matches(name) && !login_in_url.matches(value)) continue;
+    ::setenv(name.c_str(), value.c_str(), is_passed_on && own_environment().contains(name) ? 0 : 1);
+    if (!is_passed_on) request.secrets.push_back(name);
+    request.env.erase(name);
+  }
+}
+
+void enrol(Request& request, const Course& course) {
+  request.trusted.push_back(user_name(course.instructor));
+  if (!course.settings.store.empty()) request.datasets["caches"] = course.settings.store;
+  if (course.instructor == ::geteuid()) return;
+  request.enrolment = {course.name, course.hand_in, course.most_gpus, course.most_minutes};
+  if (course.most_minutes > 0 && request.scheduler == "slurm")
+    request.slurm.values.emplace("time", std::to_string(course.most_minutes));
+  if (course.most_gpus > 0) request.cluster.max_running = 1;
 }
 
 void read_venv(const std::string& folder, Request& request) {
@@ -159,7 +190,8 @@ Option site_option() {
 
 Site read_site(const Arguments& arguments, const World& world) {
   const std::string name =
-      first_of({arguments.last("site"), variable(world.environment, "MOLRUN_SITE"), read_config(world).site});
+      first_of({arguments.last("site"), variable(world.environment, "MOLRUN_SITE"),
+                joined_course(world.environment).value_or(Course{}).site, read_config(world).site});
   Site of_host = world.catalog.site_of_host(host_name());
   if (name.empty() && !arguments.has("site")) return of_host;
   Site site = world.catalog.site(name);
@@ -178,7 +210,7 @@ std::vector<Option> setting_options() {
       {"rocm", "VERSION", "The ROCm of the image; on the host, the one in /opt to use"},
       {"venv", "DIR", "Run on the host, in this Python or conda environment"},
       {"bind", "SRC[:DST[:ro]]", "Make a path visible in the container; may be repeated"},
-      {"env", "NAME=VALUE", "Set a variable; may be repeated"}};
+      {"env", "NAME[=VALUE]", "Set a variable, or pass on yours without recording it; may be repeated"}};
   for (const Option& option : slurm_options()) options.push_back(option);
   return options;
 }
@@ -203,9 +235,12 @@ Request read_settings(const Arguments& arguments, const World& world) {
   }
   Config config = read_config(world);
   const Site site = read_site(arguments, world);
-  const std::array layers{variables, config.sites[site.name], config.settings, site.settings};
+  const auto course = joined_course(environment);
+  const std::array layers{variables, course.value_or(Course{}).settings, config.sites[site.name],
+                          config.settings, site.settings};
   const bool has_runtime = !request.runtime.empty();
-  for (const Settings& settings : std::span(layers).first(3)) apply_settings(request, settings);
+  for (const Settings& settings : std::span(layers).first(layers.size() - 1))
+    apply_settings(request, settings);
   apply_site(request, site);
   settle_scheduler(request, arguments, environment);
   if (!has_runtime) {
@@ -216,6 +251,8 @@ Request read_settings(const Arguments& arguments, const World& world) {
     if (request.storage.empty()) request.storage = find_storage(settings.storage, environment);
   }
   if (!request.storage.empty()) move_caches(request, environment);
+  if (course) enrol(request, *course);
+  take_out_secrets(request);
   return request;
 }
 

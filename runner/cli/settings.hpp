@@ -1,5 +1,5 @@
-// Settings, each from the first that has it of: option, variable, the user's configuration, the site's
-// profile.
+// Settings, each from the first that has it of: option, variable, the class, the user's configuration, the
+// site's profile.
 #pragma once
 
 #include "cli/arguments.hpp"

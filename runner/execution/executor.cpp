@@ -75,6 +75,7 @@ class Executor {
     ProgressLine line;
     do {
       try {
+        keep_to_class_time();
         collect_ended();
         while (!setback_ && advance()) throw_if_stopped();
         if (is_idle()) break;
@@ -92,6 +93,10 @@ class Executor {
     } while (!is_idle());
     if (setback_) std::rethrow_exception(setback_);
     require_all_done();
+    if (turn_.last == INT_MAX && task_.facts.results.size() < plan_.steps.size()) {
+      session_.record.status = Status::paused;
+      session_.record.headline = "paused after step " + task_.request.until;
+    }
   }
 
  private:
@@ -113,6 +118,22 @@ class Executor {
 
   [[nodiscard]] int part_of(const Step& step) const {
     return parts_.at(static_cast<std::size_t>(find_named(plan_.steps, step.name) - plan_.steps.data()));
+  }
+
+  [[nodiscard]] bool is_due(const Step& step) const {
+    return part_of(step) <= turn_.last &&
+           static_cast<std::size_t>(&step - plan_.steps.data()) < steps_due(task_, plan_);
+  }
+
+  // Waiting for a lease does not count. Slurm keeps its jobs to the limit itself.
+  void keep_to_class_time() {
+    const double lap = std::exchange(lap_, {}).seconds();
+    if (!running_.empty()) busy_seconds_ += lap;
+    const Enrolment& rules = task_.request.enrolment;
+    if (rules.most_minutes == 0 || stopping_ ||
+        busy_seconds_ < 60.0 * static_cast<double>(rules.most_minutes))
+      return;
+    throw Stopped(SIGUSR1);
   }
 
   [[nodiscard]] bool has_room_for(const Step& step) const {
@@ -169,7 +190,7 @@ class Executor {
   // first so that what is done gets on record whatever fails later.
   bool advance() {
     const auto is_undecided = [&](const Step& step) {
-      return record_of(step).attempt == 0 && part_of(step) <= turn_.last && !waiting_.contains(step.name) &&
+      return record_of(step).attempt == 0 && is_due(step) && !waiting_.contains(step.name) &&
              !is_deferred(step) &&
              std::ranges::all_of(step.needs, [&](const std::string& need) { return is_done(need); });
     };
@@ -309,7 +330,7 @@ class Executor {
 
   void require_all_done() const {
     for (const Step& step : plan_.steps) {
-      if (is_done(step.name) || part_of(step) > turn_.last) continue;
+      if (is_done(step.name) || !is_due(step)) continue;
       fail(Fault::work, "step '" + step.name + "' never got what it waits for",
            "check the recipe's needs: and uses:");
     }
@@ -346,6 +367,8 @@ class Executor {
   std::list<RunningStep> running_;
   std::exception_ptr setback_;  // why no further step is started
   std::optional<Stopwatch> stopping_;
+  Stopwatch lap_;
+  double busy_seconds_ = 0;
 };
 
 }  // namespace

@@ -14,8 +14,8 @@ struct Turn {
   int last = INT_MAX;
 };
 
-// Returns when every step of its turn has succeeded. Throws Error if one failed, or Stopped after a signal;
-// either way, only once no step is running any more.
+// Returns when every step of its turn has succeeded, or the record says that it is paused. Throws Error if
+// one failed, or Stopped after a signal; either way, only once no step is running any more.
 void execute(Task& task, Session& session, const Catalog& catalog, Turn turn = {});
 
 // Makes the record list the plan's steps and results.

@@ -76,6 +76,14 @@ std::optional<std::string> provide_software(Equipment& equipment, const Request&
   });
 }
 
+void share_image(Equipment& equipment, const World& world, const fs::path& log) {
+  Chores chores(log);
+  diagnosed(world.catalog, [&] {
+    provide_image_file(equipment.image, ".tar", equipment.depot, equipment.runtime->images(),
+                       world.environment, chores);
+  });
+}
+
 void provide_datasets(Task& task, const World& world, bool agreed) {
   std::set<std::string> absent;
   const auto note = [&](const Task& each) {

@@ -10,6 +10,9 @@ namespace molrun {
 std::optional<std::string> provide_software(Equipment& equipment, const Request& request, const World& world,
                                             const fs::path& log);
 
+// Leaves a copy of Podman's image in the shared store, for other users to load.
+void share_image(Equipment& equipment, const World& world, const fs::path& log);
+
 // Downloads those that the task, or any point of its sweep, lacks. Unless `agreed`, it asks before a large
 // one.
 void provide_datasets(Task& task, const World& world, bool agreed);

@@ -11,7 +11,7 @@ namespace {
 
 // In the order of Status.
 Strings status_names() {
-  return {"queued", "running", "succeeded", "failed", "cancelled", "interrupted", "skipped"};
+  return {"queued", "running", "succeeded", "failed", "cancelled", "interrupted", "paused", "skipped"};
 }
 
 [[noreturn]] void reject_damaged(const std::string& cause) {
@@ -49,10 +49,11 @@ MOLRUN_JSON(Waiting, place, text)
 MOLRUN_JSON(Axis, name, values, items)
 MOLRUN_JSON(Rate, metric, unit)
 MOLRUN_JSON(Original, id, metrics, setting, outputs)
+MOLRUN_JSON(Enrolment, course, hand_in, most_gpus, most_minutes, defaulted)
 MOLRUN_JSON(Request, recipe, params, args, item, site, runtime, scheduler, image, cpus, gpus, nodes,
-            allow_busy_gpus, rocm, venv, binds, env, slurm, sweep, parent, command_line, directory, original,
-            images, environments, site_gpu, site_rocm, leases, site_file, datasets, cluster, storage, store,
-            trusted, shared)
+            allow_busy_gpus, rocm, venv, binds, env, secrets, until, slurm, sweep, parent, command_line,
+            directory, original, images, environments, site_gpu, site_rocm, leases, site_file, datasets,
+            cluster, storage, store, trusted, shared, enrolment)
 MOLRUN_JSON(Job, name, id, part, is_last, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
             continues, requeues, points, offset, index, log, begun, handed_on, state, reason)
 MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics)
@@ -81,6 +82,19 @@ std::optional<T> decode_file(const fs::path& file) {
       reject_damaged(error.what());
     }
   });
+}
+
+std::optional<Record> decode_head(const fs::path& file) {
+  if (!is_present(file)) return std::nullopt;
+  const std::string head = read_head(file, 8192);
+  const std::size_t recipe = head.find("\n  \"recipe\": {\n");
+  const std::size_t end = head.find(",\n", recipe);  // of the recipe's name
+  try {
+    return end == std::string::npos ? std::nullopt
+                                    : std::optional(Json::parse(head.substr(0, end) + "}}").get<Record>());
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
 }
 
 template std::string encode(const Record&);

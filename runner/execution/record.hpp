@@ -20,8 +20,8 @@ namespace molrun {
 // One version covers the whole run folder.
 inline constexpr int run_format = 1;
 
-// Only a step can be skipped: the run ended before its turn.
-enum class Status { queued, running, succeeded, failed, cancelled, interrupted, skipped };
+// Only a step can be skipped: the run ended before its turn. Only a run can be paused, by --until.
+enum class Status { queued, running, succeeded, failed, cancelled, interrupted, paused, skipped };
 
 std::string to_text(Status status);
 
@@ -188,5 +188,8 @@ template <typename T>
 std::string encode(const T& value);
 template <typename T>
 std::optional<T> decode_file(const fs::path& file);  // nothing if there is no such file
+
+// Far quicker: the fields of a run.json up to the recipe's name. Nothing if it does not begin as usual.
+std::optional<Record> decode_head(const fs::path& file);
 
 }  // namespace molrun

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "execution/hand_in.hpp"
 #include "execution/reproduction.hpp"
 #include "execution/run_report.hpp"
 #include "execution/scaling.hpp"
@@ -57,7 +58,7 @@ void describe_attempt(const Attempt& attempt, const AttemptStart& start, bool ru
 
 }  // namespace
 
-bool RunFolder::holds_run() const { return last_session() > 0 || is_present(path_ / record_file); }
+bool RunFolder::holds_run() const { return is_present(path_ / record_file) || last_session() > 0; }
 
 bool RunFolder::is_copy_of(const fs::path& origin) const {
   std::error_code absent;
@@ -176,8 +177,11 @@ Record RunFolder::read() const {
 void RunFolder::publish() const {
   const Record record = read();
   write_summary(record_file, encode(record), "\"format\": ");
+  if (!is_live(record.status)) write_report(record);
+  if (!record.request.enrolment.hand_in.empty() && record.request.parent.empty()) {
+    or_warn([&] { hand_in(record, is_live(record.status) ? "" : read_file(report_file())); });
+  }
   if (is_live(record.status)) return;
-  write_report(record);
   if (!record.points.empty()) write_file(path_ / "sweep.csv", render_csv(points_table(record)));
 }
 

@@ -44,8 +44,10 @@ RunFolder RunIndex::find(const std::string& name) const {
 std::vector<RunFolder> RunIndex::all() const {
   std::set<fs::path> folders;
   std::error_code absent;
-  for (const fs::path& entry : fs::directory_iterator(folder_, absent)) {
-    if (RunFolder(entry).holds_run()) folders.insert(fs::canonical(entry));
+  const fs::path real = fs::canonical(folder_, absent);
+  for (const fs::directory_entry& entry : fs::directory_iterator(real, absent)) {
+    if (RunFolder(entry).holds_run())
+      folders.insert(entry.is_symlink() ? fs::canonical(entry) : entry.path());
   }
   return {folders.begin(), folders.end()};
 }

@@ -15,6 +15,7 @@
 #include "runtimes/host_setup.hpp"
 #include "store/image_files.hpp"
 #include "store/python.hpp"
+#include "support/process.hpp"
 
 namespace molrun {
 namespace {
@@ -135,6 +136,29 @@ void check_storage_and_cpus(Equipment& equipment, const Request& request) {
   }
 }
 
+void require_within_limits(const Request& request) {
+  const Enrolment& rules = request.enrolment;
+  if (rules.most_gpus && request.gpus.value_or(0) * request.nodes.value_or(1) > rules.most_gpus) {
+    fail(Fault::usage, rules.course + " allows each student " + count_of(*rules.most_gpus, "GPU"),
+         "ask for no more with --gpus");
+  }
+  if (rules.most_minutes > 0 && request.scheduler == "slurm" &&
+      minutes_of(request.slurm).value_or(INT_MAX) > rules.most_minutes) {
+    fail(Fault::usage, rules.course + " allows a job " + count_of(rules.most_minutes, "minute"),
+         "leave out --time");
+  }
+}
+
+// They may have been put there since the world was made.
+void check_secrets(Equipment& equipment, const Request& request) {
+  equipment.secrets = request.secrets;
+  for (const std::string& name : request.secrets) {
+    if (own_environment().contains(name)) continue;
+    equipment.problems.push_back({"the run needs the variable " + name + ", whose value is not recorded",
+                                  "set it first: export " + name + "=..."});
+  }
+}
+
 // Slurm has set the GPUs aside and binds the CPUs, so leases only keep the job's own steps apart.
 void keep_to_allocation(Equipment& equipment, const Request& request, const Environment& environment) {
   equipment.allocation = allocation_of(environment);
@@ -182,6 +206,7 @@ Equipment choose_equipment(const Request& request, const World& world, bool gpus
                                .allow_busy = request.allow_busy_gpus,
                                .allowed_cpus = allowed_cpus(),
                                .cpus = request.cpus.value_or(0)}};
+  require_within_limits(request);
   if (equipment.is_remote) {
     require_possible(request);
     equipment.problems = submission_problems(request, world.environment);
@@ -204,6 +229,7 @@ Equipment choose_equipment(const Request& request, const World& world, bool gpus
     choose_image(equipment, request, offer.kinds, world.catalog);
   }
   check_storage_and_cpus(equipment, request);
+  check_secrets(equipment, request);
   return equipment;
 }
 
@@ -222,6 +248,8 @@ void equip(Launch& launch, const Equipment& equipment, const Grant& grant) {
   if (!equipment.image_file.empty()) launch.image = equipment.image_file;
   if (Strings& argv = launch.command.argv; !argv.empty()) argv[0] = program_path(equipment, argv[0]);
   launch.setup = equipment.setup;
+  launch.secrets = equipment.secrets;
+  for (const std::string& name : launch.secrets) launch.command.env.erase(name);
   launch.root = equipment.wish.root;
   launch.gpus = grant.gpus;
   launch.cpus = grant.cpus;

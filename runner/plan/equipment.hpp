@@ -21,6 +21,7 @@ struct Equipment {
   Depot depot;
   std::optional<Allocation> allocation;  // that molrun is in
   Environment fabric;                    // what a site's modules have set for MPI and RCCL
+  Strings secrets;
   bool is_remote = false;
   bool image_is_settled = true;  // or else only the node can tell which variant fits
   Wish wish;                     // for all the GPUs and CPUs that the request names

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "store/image_files.hpp"
 #include "support/console.hpp"
@@ -26,6 +27,28 @@ Section step_section(const Step& step) {
   return {.title = "Step " + step.name + after,
           .note = join(note, "\n"),
           .code = "$ " + shell_line({step.command.argv})};
+}
+
+// All that the steps can reach of this machine.
+Section access_section(const Task& task, const Plan& plan) {
+  Section section{.title = "What the steps can reach"};
+  if (task.equipment.image.empty()) {
+    section.note = "There is no container, so all that you can.";
+    return section;
+  }
+  std::set<Strings> rows;
+  for (const Step& step : plan.steps) {
+    if (step.is_analysis)
+      rows.insert({"your files", "step " + step.name + " is molrun's own analysis, on the host"});
+    if (step.network) rows.insert({"the network", "in step " + step.name});
+    for (const Mount& mount : launch_of(task, step).mounts) {
+      rows.insert({mount.source, (mount.read_only ? "to read" : "to read and write") +
+                                     (mount.target == mount.source ? "" : ", as " + mount.target.string())});
+    }
+  }
+  for (const std::string& name : task.request.secrets) rows.insert({"$" + name, "from your environment"});
+  section.table.rows.assign(rows.begin(), rows.end());
+  return section;
 }
 
 }  // namespace
@@ -90,6 +113,7 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
     document.sections.push_back({.title = "The first step's whole command (--script shows them all)",
                                  .code = "$ " + shell_line(full_command(task, plan.steps.front()))});
   }
+  document.sections.push_back(access_section(task, plan));
   if (!explanation.notes.empty()) {
     document.sections.push_back({.title = "Notes", .note = join(explanation.notes, "\n")});
   }

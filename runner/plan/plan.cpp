@@ -137,7 +137,17 @@ Plan make_plan(const Task& task) {
   require_one_writer(plan, task.recipe);
   require_use_of_gpus(task, plan);
   require_use_of_nodes(task, plan);
+  steps_due(task, plan);  // for its complaint
   return plan;
+}
+
+std::size_t steps_due(const Task& task, const Plan& plan) {
+  const std::string& until = task.request.until;
+  if (until.empty()) return plan.steps.size();
+  const Step* last = find_named(plan.steps, until);
+  if (last == nullptr)
+    fail(Fault::usage, "--until: there is no step '" + until + "'", suggest(until, names_of(plan.steps)));
+  return static_cast<std::size_t>(last - plan.steps.data()) + 1;
 }
 
 std::vector<int> parts_of(const Task& task, const Plan& plan) {

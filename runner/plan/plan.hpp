@@ -15,6 +15,9 @@ struct Plan : Work {
 
 Plan make_plan(const Task& task);
 
+// How many of the steps, from the first on, are to be run before it pauses or ends.
+std::size_t steps_due(const Task& task, const Plan& plan);
+
 // For each step, the job that it runs in, from 0. A job ends where the next step needs other resources.
 std::vector<int> parts_of(const Task& task, const Plan& plan);
 

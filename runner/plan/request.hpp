@@ -27,6 +27,15 @@ struct Original {
   std::map<std::string, std::string> outputs;  // their digests
 };
 
+// What a student's run keeps of the class's file.
+struct Enrolment {
+  std::string course;  // empty for anyone else
+  fs::path hand_in;
+  std::optional<int> most_gpus;
+  std::int64_t most_minutes = 0;
+  Strings defaulted;  // the parameters that the class has set, and not the student
+};
+
 struct Request {
   fs::path recipe;
   std::map<std::string, std::string> params;  // as typed, except that paths are absolute
@@ -44,6 +53,8 @@ struct Request {
   fs::path venv;
   std::vector<Mount> binds;
   Environment env;
+  Strings secrets;    // the names of variables that steps get from molrun's own environment
+  std::string until;  // the step after which to pause
   JobOptions slurm;
   std::vector<Axis> sweep;
   fs::path parent;       // the folder of the sweep that this is a point of
@@ -64,6 +75,7 @@ struct Request {
   fs::path store;
   Strings trusted;
   Strings shared;
+  Enrolment enrolment;
 };
 
 // Whether it has to be submitted, so that the machine that will run it is not this one.

@@ -39,12 +39,13 @@ struct Step {
   Command command;           // as it runs inside the container
   bool is_analysis = false;  // or else molrun runs it itself, on the host; see make_analysis
   Strings needs;
-  Strings inputs;          // the names of those that it reads
-  bool is_timing = false;  // its result holds only for the processor that it ran on
-  bool may_fail = false;   // the run goes on, and the step's result has no metrics
-  int cpus = 0;            // kept free of other steps and runs; 0 keeps none
-  std::string cpus_asked;  // as the recipe has it, whatever the machine
-  int gpus = 0;            // on each node
+  Strings inputs;            // the names of those that it reads
+  bool is_timing = false;    // its result holds only for the processor that it ran on
+  bool fills_cache = false;  // `molrun prepare` runs the steps up to it
+  bool may_fail = false;     // the run goes on, and the step's result has no metrics
+  int cpus = 0;              // kept free of other steps and runs; 0 keeps none
+  std::string cpus_asked;    // as the recipe has it, whatever the machine
+  int gpus = 0;              // on each node
   int nodes = 1;
   int ranks = 1;  // the copies of the command on each node
   bool mpi = false;

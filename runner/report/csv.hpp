@@ -10,7 +10,11 @@ inline std::string render_csv(const Table& table) {
   rows.insert(rows.begin(), table.header);
   std::string text;
   for (Strings& row : rows) {
-    for (std::string& cell : row) cell = csv_field(cell);
+    for (std::string& cell : row) {
+      // A spreadsheet would take it for a formula.
+      const bool is_formula = cell.find_first_of("=+-@\t\r") == 0 && cell.size() > 1 && !parse_number(cell);
+      cell = csv_field(is_formula ? "'" + cell : cell);
+    }
     text += join(row, ",") + "\n";
   }
   return text;

@@ -15,6 +15,9 @@ class Apptainer final : public Runtime {
   // Not --rocm, which puts the host's libraries into an image that has its own.
   [[nodiscard]] Command wrap(const Launch& launch) const override {
     Strings argv = srun_if_parallel(launch);
+    for (const std::string& name : launch.secrets) {
+      append(argv, {"sh", "-c", replace_all(R"(export APPTAINERENV_#="$#"; exec "$@")", "#", name), "sh"});
+    }
     append(argv, {"apptainer", "--silent", "exec", "--no-eval", "--no-mount=home,cwd", "--pwd=/"});
     // Ranks find each other through the variables that srun sets.
     if (!is_parallel(launch.spread)) argv.emplace_back("--cleanenv");

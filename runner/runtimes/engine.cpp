@@ -64,6 +64,7 @@ Strings run_arguments(const Launch& launch, const Strings& own) {
   for (const Mount& mount : launch.mounts) run.push_back(mount_option(mount));
   run.push_back("--workdir=" + launch.directory.string());
   for (const auto& [name, value] : launch.command.env) run.push_back(join({"--env", name, value}, "="));
+  for (const std::string& name : launch.secrets) run.push_back("--env=" + name);
   run.push_back(launch.image);
   append(run, with_lease(launch));
   return run;

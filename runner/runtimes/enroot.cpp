@@ -43,8 +43,9 @@ class Enroot final : public Runtime {
     }
     command.env["MOLRUN_MOUNTS"] = join(fstab, "\n");
     if (is_parallel(launch.spread)) command.env["MOLRUN_RANKS"] = "several";
-    append(command.argv,
-           {"enroot", "start", "--conf", installed_folder() / "libexec/enroot.sh", launch.unpacked});
+    append(command.argv, {"enroot", "start", "--conf", installed_folder() / "libexec/enroot.sh"});
+    for (const std::string& name : launch.secrets) append(command.argv, {"--env", name});
+    command.argv.push_back(launch.unpacked);
     append(command.argv, inside_container(launch));
     return command;
   }

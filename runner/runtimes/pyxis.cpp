@@ -27,11 +27,13 @@ class Pyxis final : public Runtime {
     for (const Mount& mount : outermost_first(launch.mounts)) {
       mounts.push_back(spell(mount.source) + ":" + spell(mount.target) + (mount.read_only ? ":ro" : ""));
     }
+    Strings exported = keys_of(command.env);
+    append(exported, launch.secrets);
     // The name makes it unpack the image once a job. Only the exported variables reach the container, and
     // only those in --container-env win over the image's.
-    append(command.argv, {"--export=HOME," + join(keys_of(command.env), ","),
-                          "--container-image=" + launch.image, "--container-name=" + launch.unpacked,
-                          "--container-mounts=" + join(mounts, ","), "--container-workdir=/",
+    append(command.argv, {"--export=HOME," + join(exported, ","), "--container-image=" + launch.image,
+                          "--container-name=" + launch.unpacked, "--container-mounts=" + join(mounts, ","),
+                          "--container-workdir=/",
                           "--container-env=NVIDIA_VISIBLE_DEVICES,ROCR_VISIBLE_DEVICES,CUDA_VISIBLE_DEVICES",
                           "--container-readonly", "--no-container-entrypoint", "--no-container-mount-home",
                           "--no-container-remap-root"});

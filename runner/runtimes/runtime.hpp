@@ -37,6 +37,7 @@ struct Launch {
   std::vector<int> cpus;  // to pin it to, if any
   fs::path root = "/";    // where dev/ and opt/ are
   HostSetup setup;        // for where there is no image
+  Strings secrets;        // variables that are passed on by name, so that no command shows their values
   Spread spread;
   bool network = false;
   bool interactive = false;  // reads molrun's stdin

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <csignal>
 
+#include "execution/hand_in.hpp"
 #include "execution/provision.hpp"
+#include "execution/run_index.hpp"
 #include "execution/stopping.hpp"
 #include "host/visibility.hpp"
 #include "plan/sweep.hpp"
@@ -20,6 +22,38 @@
 
 namespace molrun {
 namespace {
+
+int gpus_of(const Request& request) {
+  std::int64_t gpus = request.gpus.value_or(0);
+  if (const Axis* axis = find_named(request.sweep, "gpus")) {
+    for (const std::string& value : axis->values) gpus = std::max(gpus, parse_integer(value).value_or(0));
+  }
+  return static_cast<int>(gpus) * request.nodes.value_or(1);
+}
+
+void require_room_in_class(const Task& task, const World& world) {
+  const Enrolment& enrolment = task.request.enrolment;
+  if (!enrolment.hand_in.empty()) require_hand_in(enrolment.hand_in);
+  int gpus = gpus_of(task.asked);
+  if (!enrolment.most_gpus || gpus == 0) return;
+  Strings others;
+  for (const RunFolder& run : RunIndex(world.environment).all()) {
+    or_warn([&] {
+      const Record other = glance_at(run);
+      if (!is_live(other.status) || other.request.enrolment.course != enrolment.course ||
+          gpus_of(other.request) == 0)
+        return;
+      gpus += gpus_of(other.request);
+      others.push_back(other.id);
+    });
+  }
+  if (gpus <= enrolment.most_gpus) return;
+  fail(Fault::usage,
+       fmt::format("{} allows each student {} at a time, and that would be {}", enrolment.course,
+                   count_of(*enrolment.most_gpus, "GPU"), gpus),
+       others.empty() ? "ask for fewer"
+                      : "wait for your other run, or stop it: molrun cancel " + others.front());
+}
 
 void require_feasible(Task& task, const World& world) {
   hold_signals();
@@ -48,6 +82,7 @@ void require_feasible(Task& task, const World& world) {
          "get one with --gres=gpu:1; where Slurm does not manage the GPUs, name yours in "
          "ROCR_VISIBLE_DEVICES");
   }
+  if (!task.request.enrolment.course.empty()) require_room_in_class(task, world);
   if (task.equipment.is_remote) require_acceptable(task, world);
   for (const std::string& warning : task.equipment.warnings) warn(warning);
   provide_datasets(task, world, false);
@@ -110,6 +145,18 @@ Outcome start_run(const std::string& id, Task task, const World& world, bool det
   });
 }
 
+Task task_to_resume(const Record& record, const World& world, const Resumption& resumption) {
+  Request request = record.request;
+  request.slurm = resumption.slurm;
+  request.until = resumption.until;
+  JobOptions earlier = record.request.slurm;
+  const Pattern for_one_submission("^(--(begin|dependency|hold)|-[bdH])", Pattern::Use::match);
+  std::erase_if(earlier.sbatch_args,
+                [&](const std::string& option) { return for_one_submission.matches(option); });
+  fill_in(request.slurm, earlier);
+  return survey(request, reload_recipe(request, record.folder), record.folder, world);
+}
+
 Outcome resume_run(const RunFolder& run, const World& world, const Resumption& resumption) {
   observe(run);
   const int last_session = run.last_session();
@@ -125,14 +172,7 @@ Outcome resume_run(const RunFolder& run, const World& world, const Resumption& r
     if (!resumption.force) reject_elsewhere(before, "; or, if you know that it has ended, add --force");
   }
 
-  Request request = before.request;
-  request.slurm = resumption.slurm;
-  JobOptions earlier = before.request.slurm;
-  const Pattern for_one_submission("^(--(begin|dependency|hold)|-[bdH])", Pattern::Use::match);
-  std::erase_if(earlier.sbatch_args,
-                [&](const std::string& option) { return for_one_submission.matches(option); });
-  fill_in(request.slurm, earlier);
-  Task task = survey(request, reload_recipe(request, run.path()), run.path(), world);
+  Task task = task_to_resume(before, world, resumption);
   require_feasible(task, world);
   if (task.equipment.is_remote) withdraw_jobs(run, before);
   Session session{.run = run,
@@ -159,6 +199,17 @@ Record observe(const RunFolder& run) {
   }
   if (record.submitted) sum_up(record);
   return record;
+}
+
+Record glance_at(const RunFolder& run) {
+  auto head = decode_head(run.path() / "run.json");
+  // For a while, Slurm may still correct why it failed.
+  const bool is_settled =
+      head && head->format <= run_format && !is_live(head->status) &&
+      (head->status == Status::succeeded || seconds_between(head->ended, timestamp()) > 600);
+  if (!is_settled) return observe(run);
+  head->folder = run.path();
+  return std::move(*head);
 }
 
 Record Watcher::look() {

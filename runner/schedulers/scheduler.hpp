@@ -15,6 +15,7 @@ struct Resumption {
   bool force = false;  // takes over a run that another host has left marked as running
   bool detach = false;
   JobOptions slurm;  // these replace the run's own
+  std::string until;
 };
 
 // These throw if the run cannot begin, and then leave nothing behind. What goes wrong later is in the
@@ -22,8 +23,14 @@ struct Resumption {
 Outcome start_run(const std::string& id, Task task, const World& world, bool detach);
 Outcome resume_run(const RunFolder& run, const World& world, const Resumption& resumption);
 
+// What a resume would carry out.
+Task task_to_resume(const Record& record, const World& world, const Resumption& resumption);
+
 // The run as it stands. Of one that was submitted it asks Slurm, and puts on record how a job has ended.
 Record observe(const RunFolder& run);
+
+// As observe, but of a run that has long ended only what a list shows.
+Record glance_at(const RunFolder& run);
 
 // For one who looks again and again: it asks Slurm ever more rarely.
 class Watcher {

@@ -107,12 +107,20 @@ Outcome see_through(Session& session, const std::function<void()>& work) {
   int exit_code = 0;
   try {
     work();
-    if (record.status != Status::queued) record.status = Status::succeeded;
+    if (record.status == Status::running) record.status = Status::succeeded;
   } catch (const Stopped& stopped) {
     record.status = stopped.signal == SIGHUP ? Status::interrupted : Status::cancelled;
     record.reason = "signal";
     exit_code = 128 + stopped.signal;
     if (stopped.signal == time_warning && record.scheduler == "slurm") apply_ending(record, "TIMEOUT");
+    if (const Enrolment& rules = record.request.enrolment;
+        stopped.signal == time_warning && rules.most_minutes > 0) {
+      record.status = Status::failed;
+      record.reason = "timeout";
+      record.error = {rules.course + " allows a run " + count_of(rules.most_minutes, "minute") + " at a time",
+                      "molrun resume carries on with it"};
+      exit_code = static_cast<int>(Fault::work);
+    }
   } catch (const std::exception&) {
     const Error error = current_error();
     record.status = Status::failed;

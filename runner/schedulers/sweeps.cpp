@@ -174,7 +174,7 @@ void sum_up(Record& sweep) {
     return;
   }
 
-  sweep.status = Status::succeeded;
+  sweep.status = counts.contains(Status::paused) ? Status::paused : Status::succeeded;
   sweep.reason.reset();
   sweep.error.reset();
   // The last that occurs counts.
@@ -185,7 +185,7 @@ void sum_up(Record& sweep) {
     sweep.reason = point->reason;
     sweep.error = {
         fmt::format("{} of {} did not succeed; {} is {}",
-                    std::ssize(sweep.points) - counts[Status::succeeded],
+                    std::ssize(sweep.points) - counts[Status::succeeded] - counts[Status::paused],
                     count_of(std::ssize(sweep.points), "point"), describe(*point), to_text(status)),
         "see why with: molrun status " + shell_quote((sweep.folder / point->folder).string()) +
             "; molrun resume runs those again"};

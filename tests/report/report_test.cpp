@@ -1,4 +1,5 @@
 #include "helpers/testing.hpp"
+#include "report/csv.hpp"
 #include "report/html.hpp"
 #include "report/terminal.hpp"
 
@@ -20,6 +21,10 @@ TEST(Report, BarsAreScaledToTheLongest) {
 
 TEST(Report, ColumnsLineUpByCharacters) {
   EXPECT_EQ(render_table({{"name", "n"}, {{"Å", "1"}, {"longer", ""}}}), "name    n\nÅ       1\nlonger\n");
+}
+
+TEST(Csv, KeepsTextFromBecomingAFormula) {
+  EXPECT_EQ(render_csv({{"=1+1", "-2.5", "@a,b", "-"}}), "'=1+1,-2.5,\"'@a,b\",-\n");
 }
 
 }  // namespace

@@ -70,6 +70,22 @@ TEST_F(Docs, ThePageOnAlphaFoldWorksAsWritten) { EXPECT_GE(run_page("docs/alphaf
 
 TEST_F(Docs, ThePageOnGromacsWorksAsWritten) { EXPECT_GE(run_page("docs/gromacs.md"), 3); }
 
+TEST_F(Docs, ThePageOnTeachingWorksAsWritten) { EXPECT_GE(run_page("docs/teaching.md"), 2); }
+
+TEST_F(Docs, TheLabOnScalingWorksAsWritten) { EXPECT_GE(run_page("docs/labs/scaling.md"), 4); }
+
+TEST_F(Docs, TheLabOnAProteinInWaterWorksAsWritten) {
+  NEED_SAMPLES();
+  fs::copy(sample("gromacs/pdb-villin/1vii_3frames.pdb"), path() / "1vii.pdb");
+  EXPECT_GE(run_page("docs/labs/water.md"), 4);
+}
+
+TEST_F(Docs, TheLabOnAPredictionWorksAsWritten) {
+  NEED_SAMPLES();
+  fs::copy(sample("alphafold/colabfold_afanalysis"), path() / "dimer", fs::copy_options::recursive);
+  EXPECT_GE(run_page("docs/labs/prediction.md"), 2);
+}
+
 TEST_F(Docs, ThePageOnAnalysisWorksAsWritten) { EXPECT_GE(run_page("docs/analysis.md"), 4); }
 
 TEST_F(Docs, ThePageOnStorageWorksAsWritten) { EXPECT_GE(run_page("docs/storage.md"), 1); }

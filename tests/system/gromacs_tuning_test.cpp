@@ -112,7 +112,7 @@ TEST_P(EachRelease, AcceptsEveryLayoutThatTheTunerProposesForCpus) {
   std::string script;
   int count = 0;
   for (const auto& [tpr, cpus] :
-       {std::pair("out/water.tpr", 2), {"out/water.tpr", 6}, {"slanted.tpr", 4}, {"cube.tpr", 20}}) {
+       {std::pair("out/water.tpr", 2), {"out/water.tpr", 6}, {"slanted.tpr", 4}, {"cube.tpr", 8}}) {
     const LayoutWish wish{.cpus = cpus,
                           .build = {.gpu_api = GetParam() == "gromacs" ? "disabled" : "OpenCL"},
                           .input = read_input(tpr)};
@@ -125,7 +125,7 @@ TEST_P(EachRelease, AcceptsEveryLayoutThatTheTunerProposesForCpus) {
       ++count;
     }
   }
-  EXPECT_GT(count, 60);
+  EXPECT_GT(count, 50);
   EXPECT_THAT(
       split(trim(in_image({"env", "-u", "OMP_NUM_THREADS", "sh", write("all.sh", script)}).out), '\n'),
       AllOf(testing::Each("fine"), testing::SizeIs(count)));

@@ -33,7 +33,7 @@ class LogEcho {
 };
 
 int exit_code_of(const Record& record) {
-  if (record.status == Status::succeeded) return 0;
+  if (record.status == Status::succeeded || record.status == Status::paused) return 0;
   if (record.status == Status::cancelled) return 128 + SIGTERM;
   return static_cast<int>(record.reason == "machine"     ? Fault::machine
                           : record.reason == "bad_input" ? Fault::usage

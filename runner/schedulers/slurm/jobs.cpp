@@ -26,7 +26,8 @@ constexpr std::int64_t fewest_minutes_for_warning = 15;
 // A chain of jobs. For now their scripts hold only the comments on their steps.
 std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, bool describes_steps) {
   std::vector<PlannedJob> jobs;
-  const std::vector<int> parts = parts_of(task, plan);
+  std::vector<int> parts = parts_of(task, plan);
+  parts.resize(steps_due(task, plan));
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Step& step = plan.steps[i];
     if (parts[i] == std::ssize(jobs)) {
@@ -38,7 +39,7 @@ std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, bool describ
     if (step.nodes > 1) job.nodes = plan.nodes;
     job.billed_gpus = billed_gpus(task.request, job.gpus, job.cpus);
     job.grace_seconds = std::max(job.grace_seconds, step.grace_seconds);
-    job.continues |= !step.checkpoint.empty();
+    job.continues |= !step.checkpoint.empty() && task.request.enrolment.most_minutes == 0;
     if (describes_steps) {
       job.script += shell_comment(fmt::format("  {}{}: {}", step.name, is_deferred(step) ? " (a guess)" : "",
                                               shell_line({step.command.argv})));

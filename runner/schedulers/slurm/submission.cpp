@@ -108,6 +108,7 @@ void submit(Task& task, Session& session, const World& world) {
   }
   const std::vector<PlannedJob> jobs = plan_jobs(task, world, remainder_of(session, has_changed));
   if (jobs.empty() && !record.points.empty()) sum_up(record);
+  if (jobs.empty() && !task.request.until.empty()) record.status = Status::paused;
   if (jobs.empty()) return say("all is done, so there is nothing to submit");
 
   queue_jobs(task, record, jobs);

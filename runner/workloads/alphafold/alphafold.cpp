@@ -226,6 +226,7 @@ class Planner {
       step.mounts.push_back({other, other, true});
     }
     step.needs = {probe_step};
+    step.fills_cache = !context_.item.empty();
     step.cpus = context_.cpus;
     step.files = {{searches_file, searches_of(prediction_)}, {fasta_file, fasta_of(prediction_)}};
     step.outputs = {alignments_folder};
@@ -325,7 +326,9 @@ Workload survey_alphafold(Task& task, const World& world) {
   };
   const std::string wanted = variable(request.params, "databases");
   const std::string shared =
-      request.params.contains("msa_cache") ? request.params.at("msa_cache") : of_site("alphafold-msas");
+      request.params.contains("msa_cache")
+          ? request.params.at("msa_cache")
+          : of_site(request.datasets.contains("alphafold-msas") ? "alphafold-msas" : "caches");
   const Depot depot{shared, request.storage.empty() ? user_places(environment).cache : cache_folder(request),
                     request.trusted};
   const auto& gpus = task.equipment.wish.candidates;
@@ -342,7 +345,7 @@ Workload survey_alphafold(Task& task, const World& world) {
     around.downloads = inspect_downloads(world.catalog, request.datasets, task.equipment.depot);
   }
   around.is_cache_shared = !shared.empty() && is_within(around.cache, shared);
-  if (!shared.empty() && !around.is_cache_shared) {
+  if (!shared.empty() && !around.is_cache_shared && request.enrolment.course.empty()) {
     task.equipment.warnings.push_back("you cannot write to the cache " + shared +
                                       ", so new alignments go to your own");
   }

@@ -44,7 +44,7 @@ void read_md_operand(const Strings& operands, Request& request) {
 
   const auto refuse_with = [&](const std::string& cause, const std::string& names, const std::string& file) {
     for (const std::string& name : words(names)) {
-      if (!is_given(cause) || !is_given(name)) continue;
+      if (!is_given(cause) || !is_given(name) || is_one_of(name, request.enrolment.defaulted)) continue;
       fail(Fault::usage,
            "--" + replace_all(name, "_", "-") + " would have no effect, since the " + file + " settles that",
            "leave the option out");

@@ -1,0 +1,58 @@
+#include "catalog/course.hpp"
+
+#include <sys/stat.h>
+
+#include "catalog/names.hpp"
+#include "catalog/yaml.hpp"
+
+namespace molrun {
+namespace {
+
+void read_limits(const Yaml& limits, Course& course) {
+  limits.allow_keys({"gpus", "time"});
+  if (const Yaml* gpus = limits.find("gpus")) {
+    const std::int64_t count = parse_integer(gpus->text()).value_or(-1);
+    if (count < 0 || count > 100'000)
+      gpus->reject("'gpus' cannot be '" + gpus->text() + "'", "give a whole number from 0");
+    course.most_gpus = static_cast<int>(count);
+  }
+  if (const Yaml* time = limits.find("time")) {
+    JobOptions options;
+    const std::string& text = time->text();
+    at_place(time->place(), [&] { set_job_option(options, "time", text); });
+    course.most_minutes = minutes_of(options).value_or(0);
+  }
+}
+
+}  // namespace
+
+std::optional<Course> joined_course(const Environment& environment) {
+  const std::string file = variable(environment, "MOLRUN_CLASS");
+  if (file.empty()) return std::nullopt;
+  at_place("MOLRUN_CLASS", [&] { require_file(file); });
+  const Yaml root = Yaml::load(file, course_format);
+  const Settings settings =
+      read_settings(root, {"format", "name", "site", "recipes", "defaults", "limits", "hand_in", "students"});
+  Course course{.source = absolute_path(file),
+                .name = read_name(root),
+                .site = root.text("site"),
+                .recipes = root.texts("recipes"),
+                .students = root.texts("students"),
+                .settings = settings};
+  const fs::path folder = course.source.parent_path();
+  if (contains(course.site, ".y")) course.site = folder / course.site;
+  if (const Yaml* hand_in = root.find("hand_in")) course.hand_in = absolute_path(folder / hand_in->text());
+  if (const Yaml* limits = root.find("limits")) read_limits(*limits, course);
+  for (const Yaml& recipe : root.entries("defaults")) {
+    if (!course.recipes.empty() && !is_one_of(recipe.key(), course.recipes)) {
+      recipe.reject("'" + recipe.key() + "' is not among the class's recipes",
+                    suggest(recipe.key(), course.recipes));
+    }
+    for (const Yaml& entry : recipe.entries())
+      course.defaults[recipe.key()][replace_all(entry.key(), "-", "_")] = entry.text();
+  }
+  if (struct stat status{}; ::stat(file.c_str(), &status) == 0) course.instructor = status.st_uid;
+  return course;
+}
+
+}  // namespace molrun

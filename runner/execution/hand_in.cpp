@@ -1,0 +1,105 @@
+#include "execution/hand_in.hpp"
+
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "support/console.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr const char* marker = ".molrun-hand-in-1";  // with the format's version
+constexpr std::int64_t largest_record = 64'000'000;
+
+class Umask {
+ public:
+  explicit Umask(mode_t mask) : before_(::umask(mask)) {}
+  Umask(const Umask&) = delete;
+  Umask& operator=(const Umask&) = delete;
+  ~Umask() { ::umask(before_); }
+
+ private:
+  mode_t before_;
+};
+
+struct stat status_of(const fs::path& path) {
+  struct stat status {};
+  if (::lstat(path.c_str(), &status) != 0) fail_on_file("read", path, errno);
+  return status;
+}
+
+// By mkdir alone: chmod would take the inherited group away from someone who is not in it.
+fs::path own_folder_in(const fs::path& hand_in) {
+  fs::path folder = hand_in / user_name(::geteuid());
+  const Umask mask(027);
+  make_folders(folder);
+  if (status_of(folder).st_uid != ::geteuid()) {
+    fail(Fault::machine, folder.string() + " belongs to someone else", "ask your instructor to remove it");
+  }
+  return folder;
+}
+
+}  // namespace
+
+void make_hand_in(const fs::path& folder) {
+  if (is_hand_in(folder)) return;
+  make_folders(folder);
+  if (!fs::is_empty(folder))
+    fail(Fault::usage, folder.string() + " holds other files", "give hand_in a new or empty folder");
+  if (::chmod(folder.c_str(), 03733) != 0) fail_on_file("open up", folder, errno);
+  write_file(folder / marker, "");
+}
+
+bool is_hand_in(const fs::path& folder) { return !folder.empty() && is_present(folder / marker); }
+
+void require_hand_in(const fs::path& folder) {
+  if (!is_hand_in(folder)) {
+    fail(Fault::machine, "the hand-in folder " + folder.string() + " is not ready, or not on this machine",
+         "ask your instructor to run molrun prepare");
+  }
+  const gid_t group = status_of(own_folder_in(folder)).st_gid;
+  const bool has_acl = ::getxattr(folder.c_str(), "system.posix_acl_default", nullptr, 0) > 0;
+  if (!has_acl && (group == ::getegid() || ::group_member(group) != 0)) {
+    warn(
+        "others in your group can read what you hand in; your instructor can mend that, as the manual's page "
+        "on teaching says");
+  }
+}
+
+void hand_in(const Record& record, const std::string& report) {
+  const fs::path& folder = record.request.enrolment.hand_in;
+  if (!is_hand_in(folder)) return;
+  const std::string stem = own_folder_in(folder) / fs::path(record.id).filename();
+  const Umask mask(027);
+  write_file(stem + ".json", encode(record));
+  if (!report.empty()) write_file(stem + ".html", report);
+}
+
+std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder) {
+  require_folder(folder);
+  std::map<std::string, std::vector<Record>> records;
+  for (const fs::directory_entry& own : fs::directory_iterator(folder)) {
+    if (own.is_symlink() || !own.is_directory()) continue;
+    std::error_code closed;
+    for (const fs::path& file : fs::directory_iterator(own, closed)) {
+      or_warn([&] {
+        const struct stat status = status_of(file);
+        if (file.extension() != ".json" || !S_ISREG(status.st_mode) || status.st_size > largest_record)
+          return;
+        Record record = decode_file<Record>(file).value_or(Record{});
+        record.folder = fs::path(file).replace_extension(".html").lexically_relative(folder);
+        if (!record.id.empty()) records[user_name(status.st_uid)].push_back(record);
+      });
+    }
+    if (closed) warn(own.path().string() + " cannot be read: " + closed.message());
+  }
+  return records;
+}
+
+void write_private(const fs::path& file, std::string_view content) {
+  const Umask mask(077);
+  write_file(file, content);
+}
+
+}  // namespace molrun

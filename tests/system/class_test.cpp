@@ -1,0 +1,146 @@
+// A class, with an account for the instructor and for each student.
+#include <sys/stat.h>
+
+#include "system/fixture.hpp"
+
+namespace molrun {
+namespace {
+
+constexpr unsigned instructor = 61001;
+constexpr unsigned first = 61002;
+constexpr unsigned second = 61003;
+
+class Class : public SystemTest {
+ protected:
+  void SetUp() override {
+    NEED(::geteuid() == 0, "root, to act as several users");
+    write("course/recipes/count.yaml", R"(format: 1
+name: count
+gpus: 0
+params: {words: {default: one}}
+steps:
+  - {name: write, run: [sh, -c, 'echo $0 > words', "{{words}}"], outputs: [words]}
+  - {name: count, run: [sh, -c, '! grep -q wait words || { touch started; sleep 600; }; ! grep fail words && wc -w < words'], metrics: {count: {pattern: '^(\d+)'}}}
+headline: "{{steps.count.count}} in {{words}}")");
+    env["MOLRUN_CLASS"] =
+        write("course/class.yaml",
+              "format: 1\nname: bio301\nruntime: host\nrecipes: [count, alphafold]\nhand_in: hand-in\n"
+              "defaults: {count: {words: a b c}}\nlimits: {gpus: 1, time: 1m}\nstudents: ['61002', '61003', "
+              "'61004']\nstore: " +
+                  (path() / "course/store").string());
+    for (const char* name : {"course", "course/class.yaml"})
+      ASSERT_EQ(::chown((path() / name).c_str(), instructor, instructor), 0);
+    become(instructor);
+    ASSERT_TRUE(exits(0, molrun({"prepare", "count"})));
+  }
+
+  Output as_user(Strings argv) {
+    argv.insert(argv.begin(), launcher.begin(), launcher.end() - 1);
+    return capture(command(argv));
+  }
+};
+
+TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork) {
+  become(first);
+  const mode_t usual = ::umask(077);
+  const Output output = molrun({"run", "count"});
+  ::umask(usual);
+  EXPECT_THAT(output.out, HasSubstr("3 in a b c"));
+  const Output refusal = molrun({"run", "gromacs-bench"});
+  EXPECT_TRUE(exits(2, refusal));
+  EXPECT_THAT(refusal.err, HasSubstr("bio301 does not use the recipe gromacs-bench"));
+  EXPECT_THAT(molrun({"list"}).out, Not(HasSubstr("gromacs")));
+
+  become(second);
+  EXPECT_TRUE(exits(1, molrun({"run", "count", "--words", "<b>fail</b>"})));
+  const fs::path others = matching_paths(path() / "course/hand-in/61002/*.html").at(0);
+  EXPECT_NE(as_user({"cat", others}).exit_code, 0);
+  EXPECT_NE(molrun({"report", "course/hand-in"}).exit_code, 0);
+
+  become(instructor);
+  EXPECT_TRUE(exits(0, as_user({"cat", others})));
+  EXPECT_THAT(molrun({"report", "course/hand-in"}).out,
+              AllOf(HasSubstr("1 of 3 students finished"),
+                    testing::ContainsRegex("61003 +count +failed +1 .* step 'count' failed"),
+                    HasSubstr("Not started\n  61004")));
+  EXPECT_THAT(read("course/hand-in/_class.csv"),
+              testing::ContainsRegex("61002,count,succeeded,1,.*,3 in a b c,3\n"));
+  become(second);
+  for (const char* file : {"course/hand-in/_class.html", "course/hand-in/_class.csv"})
+    EXPECT_NE(as_user({"cat", file}).exit_code, 0);
+}
+
+TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
+  use_gpus(3);
+  become(first);
+  EXPECT_THAT(molrun({"run", "count", "--gpus", "2"}).err, HasSubstr("bio301 allows each student 1 GPU"));
+  EXPECT_THAT(molrun({"plan", "count", "--site", "aac-mi355x", "--script"}).out, HasSubstr("--time=1\n"));
+  EXPECT_THAT(molrun({"plan", "count", "--site", "aac-mi355x", "--time", "2h"}).err,
+              HasSubstr("allows a job 1 minute"));
+  Process process = start({"run", "count", "--gpus", "1", "--words", "wait", "--out", "out"});
+  ASSERT_TRUE(wait_for_file(process, "out/started"));
+  EXPECT_THAT(molrun({"run", "count", "--gpus", "1"}).err,
+              AllOf(HasSubstr("that would be 2"), HasSubstr("molrun cancel count-")));
+  become(instructor);
+  EXPECT_THAT(molrun({"report", "course/hand-in"}).out, testing::ContainsRegex("running .* in step count"));
+  EXPECT_EQ(process.wait(), 1);
+  EXPECT_THAT(molrun({"report", "course/hand-in"}).out, HasSubstr("allows a run 1 minute at a time"));
+}
+
+// The instructor is root here, who has the image already. Its students are ordinary users.
+TEST_F(Class, StudentsWhoFoldWhatWasPreparedSearchNothingAndShareOneImage) {
+  NEED(is_installed("apptainer"), "Apptainer");
+  const std::string villin = "MLSDEDFKAVFGMTRSAFANLPLWKQQNLKKEKGLF";
+  write("one.fasta", villin);
+  fs::copy(source_folder() / "tests/alphafold/containers", path() / "course/containers",
+           fs::copy_options::recursive);
+  Sandbox root;
+  root.env["MOLRUN_CLASS"] = env["MOLRUN_CLASS"] = write(
+      "course/fold.yaml",
+      "format: 1\nname: fold\nruntime: apptainer\nimages: {alphafold: stand-in}\nstore: " +
+          (path() / "shared").string() +
+          "\ndefaults: {alphafold: {gpus: 0, db_preset: reduced_dbs, databases: " + (path() / "db").string() +
+          "}}");
+  ASSERT_TRUE(
+      exits(0, root.molrun({"exec", "stand-in", "--runtime", "podman", "--bind", path(), "--", "python3",
+                            "/app/alphafold/make_databases.py", path() / "db", "new", villin})));
+  ASSERT_TRUE(exits(0, root.molrun({"prepare", "alphafold", path() / "one.fasta"})));
+  for (const unsigned student : {first, second}) {
+    become(student);
+    const Output output = molrun({"run", "alphafold", "one.fasta", "--until", "search", "--json"});
+    ASSERT_TRUE(exits(0, output));
+    EXPECT_THAT(output.out, HasSubstr("\"searched\": 0"));
+    EXPECT_THAT(output.out, HasSubstr((path() / "shared/root/images").string()));
+    EXPECT_LT(bytes_in(env["MOLRUN_HOME"]), 1'000'000);
+  }
+}
+
+using Pausing = SystemTest;
+
+TEST_F(Pausing, ARunStopsAfterAStepAndCarriesOnAlsoOnSlurm) {
+  recipe(
+      "gpus: 1\nsteps: [{name: a, gpus: 0, run: ['true']}, {name: b, gpus: 0, run: ['true']}, {name: c, run: "
+      "['true']}]");
+  EXPECT_THAT(run({"--gpus", "0", "--until", "d"}).err, HasSubstr("--until: there is no step 'd'"));
+  const auto go_through = [&](const Strings& options) {
+    Strings first_part = options;
+    append(first_part, {"--until", "a"});
+    EXPECT_THAT(run(first_part).out, AllOf(HasSubstr("r: paused"), HasSubstr("molrun resume")));
+    EXPECT_EQ(step_statuses(), "a:succeeded b:skipped c:skipped");
+    EXPECT_TRUE(exits(0, molrun({"resume", "out", "--until", "b"})));
+    EXPECT_EQ(step_statuses(), "a:succeeded b:succeeded c:skipped");
+    EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+    EXPECT_EQ(status().status, Status::succeeded);
+    EXPECT_EQ(status().steps.front().attempt, 1);
+    remove_tree(path() / "out");
+  };
+  go_through({"--gpus", "0"});
+  EXPECT_THAT(run({"--gpus", "0", "--until", "a", "--sweep", "cpus=1,1"}).out,
+              HasSubstr("2 points: 2 paused"));
+  remove_tree(path() / "out");
+  use_cluster();
+  if (!cannot_go_on()) go_through({"--site", "slurm"});
+}
+
+}  // namespace
+}  // namespace molrun
