@@ -16,7 +16,7 @@ params:
   length: {type: float, optional: true, min: 0.00002, max: 1000000, help: "Of the production in ns; 1, or that of the run input"}
   temperature: {type: float, default: 300, min: 250, max: 600, help: In K}
   force_field: {default: amber99sb-ildn, help: One that this GROMACS has}
-  water: {default: tip3p, choices: [tip3p, spc, spce, tip4p, tip4pew], help: The model of water}
+  water: {default: tip3p, choices: [tip3p, spc, spce, tip4p, tip4pew, opc, opc3], help: "The model of water; amber19sb is made for opc"}
   salt: {type: float, default: 0.15, min: 0, max: 5, help: "NaCl in mol/l, besides what neutralises the protein"}
   margin: {type: float, default: 1.0, min: 0.8, max: 20, help: From the protein to the box in nm}
   equilibration: {type: float, default: 100, min: 0.02, max: 1000000, help: Of each of NVT and NPT in ps}

@@ -12,8 +12,9 @@ void read_limits(const Yaml& limits, Course& course) {
   limits.allow_keys({"gpus", "time"});
   if (const Yaml* gpus = limits.find("gpus")) {
     const std::int64_t count = parse_integer(gpus->text()).value_or(-1);
-    if (count < 0 || count > 100'000)
+    if (count < 0 || count > 100'000) {
       gpus->reject("'gpus' cannot be '" + gpus->text() + "'", "give a whole number from 0");
+    }
     course.most_gpus = static_cast<int>(count);
   }
   if (const Yaml* time = limits.find("time")) {
@@ -48,8 +49,9 @@ std::optional<Course> joined_course(const Environment& environment) {
       recipe.reject("'" + recipe.key() + "' is not among the class's recipes",
                     suggest(recipe.key(), course.recipes));
     }
-    for (const Yaml& entry : recipe.entries())
+    for (const Yaml& entry : recipe.entries()) {
       course.defaults[recipe.key()][replace_all(entry.key(), "-", "_")] = entry.text();
+    }
   }
   if (struct stat status{}; ::stat(file.c_str(), &status) == 0) course.instructor = status.st_uid;
   return course;

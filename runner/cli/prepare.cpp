@@ -61,8 +61,9 @@ int prepare_command(const Strings& args, const World& world) {
       .examples = {"molrun prepare gromacs-bench benchMEM", "molrun prepare pytorch-check --site zenith"}};
   Wording wording = read_wording("prepare", usage, args, world);
   for (Param& param : wording.recipe.params) param.required = false;
-  if (const auto course = joined_course(world.environment); course && course->instructor == ::geteuid())
+  if (const auto course = joined_course(world.environment); course && course->instructor == ::geteuid()) {
     open_class(*course);
+  }
   Invocation invocation = invocation_of(std::move(wording), world);
   auto& [arguments, id, task] = invocation;
   Equipment& equipment = task.equipment;
@@ -101,8 +102,9 @@ int prepare_command(const Strings& args, const World& world) {
     ready.rows.push_back(
         {"dataset", name, dataset_destination(world.catalog.dataset(name), equipment.depot)});
   }
-  if (const std::string step = fill_caches(invocation, world); !step.empty())
+  if (const std::string step = fill_caches(invocation, world); !step.empty()) {
     ready.rows.push_back({"step", step, task.facts.folder});
+  }
   print(arguments.flag("json") ? table_json("ready", ready)
         : ready.rows.empty()   ? "there is nothing to prepare\n"
                                : render_table(ready));

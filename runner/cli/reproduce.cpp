@@ -42,8 +42,9 @@ Request settings_for(const Request& old, Arguments arguments, const World& world
   for (const std::string& name : old.secrets) {
     std::erase(typed_before, name);
     if (std::ranges::any_of(variables,
-                            [&](const std::string& text) { return split(text, '=').front() == name; }))
+                            [&](const std::string& text) { return split(text, '=').front() == name; })) {
       continue;
+    }
     warn("the run had the variable " + name + ", whose value is not recorded; if it needs it, add --env " +
          name);
   }

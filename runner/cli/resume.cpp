@@ -26,8 +26,9 @@ int resume_command(const Strings& args, const World& world) {
   const RunFolder run = RunIndex(world.environment).find(arguments.operands[0]);
   const Resumption resumption{arguments.flag("force"), arguments.flag("detach"), read_job_options(arguments),
                               arguments.last("until")};
-  if (arguments.flag("plan"))
+  if (arguments.flag("plan")) {
     return print_plan(task_to_resume(run.read(), world, resumption), arguments, world, true);
+  }
   if (const auto exit_code = move_to_node(run.read().request, with_command("resume", args), world)) {
     return *exit_code;
   }

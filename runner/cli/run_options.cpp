@@ -105,8 +105,9 @@ void take_class_defaults(const Course& course, const Recipe& recipe, Request& re
   for (const auto& [name, text] :
        course.defaults.contains(recipe.name) ? course.defaults.at(recipe.name) : Environment{}) {
     if (find_named(recipe.params, name) != nullptr) {
-      if (is_open(name) && request.params.emplace(name, text).second)
+      if (is_open(name) && request.params.emplace(name, text).second) {
         request.enrolment.defaulted.push_back(name);
+      }
     } else if (const auto count = parse_integer(text);
                count >= 0 && count <= most_gpus && is_one_of(name, {"gpus", "cpus"})) {
       std::optional<int>& asked = name == "gpus" ? request.gpus : request.cpus;
@@ -238,8 +239,9 @@ Invocation invocation_of(Wording wording, const World& world) {
       fail(Fault::usage, request.enrolment.course + " does not use the recipe " + wording.recipe.name,
            "choose from: " + join(allowed, ", "));
     }
-    if (!request.gpus && wording.recipe.gpus > 0)
+    if (!request.gpus && wording.recipe.gpus > 0) {
       request.gpus = wording.recipe.gpus;  // for the student's other runs to count
+    }
   }
   if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
   const std::string id = new_run_id(wording.recipe.name);

@@ -73,8 +73,9 @@ void enrol(Request& request, const Course& course) {
   if (!course.settings.store.empty()) request.datasets["caches"] = course.settings.store;
   if (course.instructor == ::geteuid()) return;
   request.enrolment = {course.name, course.hand_in, course.most_gpus, course.most_minutes};
-  if (course.most_minutes > 0 && request.scheduler == "slurm")
+  if (course.most_minutes > 0 && request.scheduler == "slurm") {
     request.slurm.values.emplace("time", std::to_string(course.most_minutes));
+  }
   if (course.most_gpus > 0) request.cluster.max_running = 1;
 }
 
@@ -239,8 +240,9 @@ Request read_settings(const Arguments& arguments, const World& world) {
   const std::array layers{variables, course.value_or(Course{}).settings, config.sites[site.name],
                           config.settings, site.settings};
   const bool has_runtime = !request.runtime.empty();
-  for (const Settings& settings : std::span(layers).first(layers.size() - 1))
+  for (const Settings& settings : std::span(layers).first(layers.size() - 1)) {
     apply_settings(request, settings);
+  }
   apply_site(request, site);
   settle_scheduler(request, arguments, environment);
   if (!has_runtime) {

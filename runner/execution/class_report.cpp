@@ -18,8 +18,9 @@ struct Entry {
 
 std::string why_stuck(const Record& record) {
   if (record.waiting) return record.waiting->text;
-  if (record.error)
+  if (record.error) {
     return record.error->message + (record.error->cause.empty() ? "" : ": " + record.error->cause);
+  }
   const auto step = std::ranges::find(record.steps, record.status, &StepRecord::status);
   return step != record.steps.end() ? "in step " + step->name : record.headline;
 }

@@ -131,8 +131,9 @@ class Executor {
     if (!running_.empty()) busy_seconds_ += lap;
     const Enrolment& rules = task_.request.enrolment;
     if (rules.most_minutes == 0 || stopping_ ||
-        busy_seconds_ < 60.0 * static_cast<double>(rules.most_minutes))
+        busy_seconds_ < 60.0 * static_cast<double>(rules.most_minutes)) {
       return;
+    }
     throw Stopped(SIGUSR1);
   }
 

@@ -45,8 +45,9 @@ fs::path own_folder_in(const fs::path& hand_in) {
 void make_hand_in(const fs::path& folder) {
   if (is_hand_in(folder)) return;
   make_folders(folder);
-  if (!fs::is_empty(folder))
+  if (!fs::is_empty(folder)) {
     fail(Fault::usage, folder.string() + " holds other files", "give hand_in a new or empty folder");
+  }
   if (::chmod(folder.c_str(), 03733) != 0) fail_on_file("open up", folder, errno);
   write_file(folder / marker, "");
 }
@@ -85,8 +86,9 @@ std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder) 
     for (const fs::path& file : fs::directory_iterator(own, closed)) {
       or_warn([&] {
         const struct stat status = status_of(file);
-        if (file.extension() != ".json" || !S_ISREG(status.st_mode) || status.st_size > largest_record)
+        if (file.extension() != ".json" || !S_ISREG(status.st_mode) || status.st_size > largest_record) {
           return;
+        }
         Record record = decode_file<Record>(file).value_or(Record{});
         record.folder = fs::path(file).replace_extension(".html").lexically_relative(folder);
         if (!record.id.empty()) records[user_name(status.st_uid)].push_back(record);

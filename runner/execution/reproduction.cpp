@@ -103,8 +103,9 @@ Original original_of(const Record& record) {
                                 {"image id", record.image.id.value_or("")},
                                 {"arguments", join(record.request.args, " ")},
                                 {"molrun", record.molrun}}};
-  for (const auto& [name, value] : record.request.env)
+  for (const auto& [name, value] : record.request.env) {
     original.setting["variable " + name] = sha256(value).substr(0, 12);
+  }
   for (const auto& [name, value] : record.params) {
     if (find_named(record.inputs, name) == nullptr) original.setting["parameter " + name] = to_text(value);
   }
@@ -114,8 +115,9 @@ Original original_of(const Record& record) {
   }
   for (const auto& [path, output] : record.outputs) original.outputs[path] = output.digest;
   for (const PointRecord& point : record.points) {
-    for (const auto& [name, value] : point.metrics)
+    for (const auto& [name, value] : point.metrics) {
       original.metrics[point.folder.string() + " " + name] = value;
+    }
   }
   return original;
 }
@@ -141,7 +143,12 @@ Agreement compare(const Original& first, const Original& second) {
     if (row[1] != row[2]) tally.unequal.push_back(path);
   }
 
-  if (!tally.beyond.empty()) {
+  const auto is_input = [](const Strings& row) {
+    return row[0].starts_with("input ") && !contains(row[0], "recipe");
+  };
+  if (std::ranges::any_of(agreement.differences.rows, is_input)) {
+    agreement.verdict = "The runs had different inputs, so their results need not agree.";
+  } else if (!tally.beyond.empty()) {
     agreement.agrees = false;
     agreement.verdict =
         "The results do not agree within the measured spread: " + first_few(tally.beyond) + ".";
@@ -149,6 +156,10 @@ Agreement compare(const Original& first, const Original& second) {
     agreement.agrees = true;
     agreement.verdict =
         tally.within > 0 ? "The results agree within the measured spread." : "The results are equal.";
+    if (!tally.unequal.empty()) {
+      agreement.verdict +=
+          " These differ, but have no spread to be judged by: " + first_few(tally.unequal) + ".";
+    }
   } else {
     agreement.verdict =
         tally.unequal.empty()

@@ -46,8 +46,9 @@ std::vector<RunFolder> RunIndex::all() const {
   std::error_code absent;
   const fs::path real = fs::canonical(folder_, absent);
   for (const fs::directory_entry& entry : fs::directory_iterator(real, absent)) {
-    if (RunFolder(entry).holds_run())
+    if (RunFolder(entry).holds_run()) {
       folders.insert(entry.is_symlink() ? fs::canonical(entry) : entry.path());
+    }
   }
   return {folders.begin(), folders.end()};
 }

@@ -133,6 +133,12 @@ Section side_by_side(const std::string& title, const std::vector<Record>& record
   return {.title = title, .table = table};
 }
 
+bool has_results(const Record& record) {
+  return record.status == Status::succeeded ||
+         (!is_live(record.status) &&
+          std::ranges::count(record.points, Status::succeeded, &PointRecord::status) > 0);
+}
+
 void add_agreement(Document& document, const Original& first, const Original& second) {
   const Agreement agreement = compare(first, second);
   document.sections.push_back(
@@ -165,7 +171,7 @@ Document results_of(const Record& record, std::size_t most_points) {
   }
   add(document, {.title = "Metrics", .table = table_of(record.metrics)});
   add(document, gpus_section(record));
-  if (record.request.original && record.status == Status::succeeded) {
+  if (record.request.original && has_results(record)) {
     add_agreement(document, *record.request.original, original_of(record));
   }
   return document;
@@ -231,7 +237,7 @@ Document comparison_report(const std::vector<Record>& records) {
   };
   Document document{.title = count_of(std::ssize(records), "run") + " side by side"};
   if (records.size() == 2 && records[0].recipe.name == records[1].recipe.name &&
-      std::ranges::count(records, Status::succeeded, &Record::status) == 2) {
+      std::ranges::all_of(records, has_results)) {
     add_agreement(document, original_of(records[0]), original_of(records[1]));
   } else {
     add(document, side_by_side("Metrics", records, &Record::metrics));

@@ -102,8 +102,9 @@ std::optional<Scaling> scaling_of(const Record& sweep) {
                   .plot = {join(sizes, " x "), unit + "/day"}};
   if (!sizes.empty()) scaling.plot.series = add_efficiencies(points);
   const auto is_input = [&](const Axis& axis) { return find_named(sweep.inputs, axis.name) != nullptr; };
-  if (std::ranges::none_of(sweep.request.sweep, is_input))
+  if (std::ranges::none_of(sweep.request.sweep, is_input)) {
     scaling.advice = advice_for(points, unit, !sizes.empty());
+  }
 
   append(scaling.table.header,
          {"status", unit + "/day", "efficiency (%)", "GPU-hours per " + unit, "CPU-hours per " + unit});

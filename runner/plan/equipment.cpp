@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/gpu_models.hpp"
+#include "host/processes.hpp"
 #include "host/rocm.hpp"
 #include "host/sysfs.hpp"
 #include "host/visibility.hpp"
@@ -183,7 +184,12 @@ void keep_to_allocation(Equipment& equipment, const Request& request, const Envi
 }  // namespace
 
 Depot depot_of(const Request& request, const Environment& environment) {
-  return {request.store, data_folder(request, environment), request.trusted};
+  // In a class's store. A private copy must not satisfy the instructor, who prepares for the students.
+  const bool is_instructor = request.enrolment.course.empty() && request.datasets.contains("caches") &&
+                             request.datasets.at("caches") == request.store;
+  return {request.store,
+          is_instructor ? request.store / user_name(::geteuid()) : data_folder(request, environment),
+          request.trusted};
 }
 
 Machine machine_for(const Request& request, const Equipment& equipment) {

@@ -38,8 +38,9 @@ Section access_section(const Task& task, const Plan& plan) {
   }
   std::set<Strings> rows;
   for (const Step& step : plan.steps) {
-    if (step.is_analysis)
+    if (step.is_analysis) {
       rows.insert({"your files", "step " + step.name + " is molrun's own analysis, on the host"});
+    }
     if (step.network) rows.insert({"the network", "in step " + step.name});
     for (const Mount& mount : launch_of(task, step).mounts) {
       rows.insert({mount.source, (mount.read_only ? "to read" : "to read and write") +

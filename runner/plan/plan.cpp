@@ -145,8 +145,9 @@ std::size_t steps_due(const Task& task, const Plan& plan) {
   const std::string& until = task.request.until;
   if (until.empty()) return plan.steps.size();
   const Step* last = find_named(plan.steps, until);
-  if (last == nullptr)
+  if (last == nullptr) {
     fail(Fault::usage, "--until: there is no step '" + until + "'", suggest(until, names_of(plan.steps)));
+  }
   return static_cast<std::size_t>(last - plan.steps.data()) + 1;
 }
 

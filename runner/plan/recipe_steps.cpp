@@ -55,8 +55,9 @@ class StepPlanner {
     for (const auto& [title, file] : spec.tables) {
       step_.tables.push_back({title, in_run_folder(fill(file).value_or(""))});
     }
-    if (const auto file = spec.checkpoint ? fill(*spec.checkpoint) : std::nullopt)
+    if (const auto file = spec.checkpoint ? fill(*spec.checkpoint) : std::nullopt) {
       step_.checkpoint = in_run_folder(*file);
+    }
     if (spec.cpus) set_cpus(fill(*spec.cpus));
     step_.gpus = read_count("gpus", spec.gpus ? fill(*spec.gpus) : std::nullopt, 0, context_.gpus)
                      .value_or(context_.gpus);

@@ -19,8 +19,9 @@ void note_changes(const std::vector<InputRecord>& before, const Task& task, std:
     if (known == digests.end() || known->first != input.name) continue;
     const std::string digest = digests.extract(known).mapped();
     // A download is checked by its own checksum.
-    if (input.absent_dataset.empty() && digest_of_input(input, input.source, task) != digest)
+    if (input.absent_dataset.empty() && digest_of_input(input, input.source, task) != digest) {
       changed.insert(input.source);
+    }
   }
 }
 
@@ -63,8 +64,9 @@ Strings changed_inputs(const Record& record, const Task& task, const World& worl
       task.asked.sweep, [&](const Axis& axis) { return find_named(record.inputs, axis.name) != nullptr; });
   if (sweeps_inputs) {
     plan_points(task, world, [&](int point, const Task& own, const Plan& /*plan*/) {
-      if (const RunFolder run(point_folder(record.folder, point)); run.holds_run())
+      if (const RunFolder run(point_folder(record.folder, point)); run.holds_run()) {
         note_changes(run.read().inputs, own, changed);
+      }
     });
   }
   return {changed.begin(), changed.end()};

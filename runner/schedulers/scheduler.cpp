@@ -41,8 +41,9 @@ void require_room_in_class(const Task& task, const World& world) {
     or_warn([&] {
       const Record other = glance_at(run);
       if (!is_live(other.status) || other.request.enrolment.course != enrolment.course ||
-          gpus_of(other.request) == 0)
+          gpus_of(other.request) == 0) {
         return;
+      }
       gpus += gpus_of(other.request);
       others.push_back(other.id);
     });

@@ -16,8 +16,9 @@ class StartStructures : public testing::Test, public Scratch {
                         const Strings& leave_out = {}) {
     const Pattern chosen(pattern, Pattern::Use::match);
     std::string text;
-    for (const std::string& line : split(read_file(sample("gromacs/lysozyme/1aki.pdb")), '\n'))
+    for (const std::string& line : split(read_file(sample("gromacs/lysozyme/1aki.pdb")), '\n')) {
       text += (chosen.matches(line) ? edit(line) : line) + "\n";
+    }
     return read_start_structure(write("in.pdb", text), leave_out);
   }
 
@@ -42,6 +43,19 @@ TEST_F(StartStructures, TheMostOccupiedLocationIsTaken) {
   });
   EXPECT_THAT(structure.pdb, HasSubstr("OG  SER A  24      77.777"));
   EXPECT_EQ(structure.pdb.find("OG  SER A  24"), structure.pdb.rfind("OG  SER A  24"));
+}
+
+TEST_F(StartStructures, ChainsEndAtTerAndDisulfidesBetweenThemAreKept) {
+  const StartStructure split_up = edited("^ATOM.* A  4[0-4] ", [](const std::string&) { return "TER"; });
+  EXPECT_EQ(split_up.chains, 2);
+  EXPECT_TRUE(split_up.has_bridged_chains);
+  EXPECT_THAT(edited("HIS", [](const std::string& line) { return replace_all(line, "HIS", "HSE"); }).pdb,
+              HasSubstr("HISEA  15"));
+  EXPECT_THAT(complaint_of([&] {
+                edited("LYS A   1 ", [](const std::string& line) { return replace_all(line, "LYS", "PCA"); },
+                       {"all"});
+              }),
+              HasSubstr("no such residue of a chain: PCA 1"));
 }
 
 TEST_F(StartStructures, WhatCannotBeSimulatedIsNamed) {

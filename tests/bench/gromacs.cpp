@@ -31,8 +31,9 @@ Table measure_cost(const Sandbox& box) {
     Command command = box.command(record.steps.back().argv);
     command.env.insert(record.steps.back().env.begin(), record.steps.back().env.end());
     fs::remove(box / "out/mdrun-1/md.log");
-    if (const Output output = capture(command); output.exit_code != 0)
+    if (const Output output = capture(command); output.exit_code != 0) {
       fail(Fault::work, "bare mdrun failed", "", output.err);
+    }
     const double bare = read_mdlog(box / "out/mdrun-1/md.log").ns_per_day.value();
     table.rows.push_back({std::to_string(pair), to_text(through), to_text(bare),
                           fmt::format("{:.3f}", ratios.emplace_back(through / bare))});

@@ -76,7 +76,14 @@ void measure() {
   const auto time = [&](const std::string& name, const Strings& argv) {
     times[name].push_back(milliseconds(box.command(argv)));
   };
+  const fs::path many = box / "many";
+  for (int run = 0; run < 10'000; ++run) {
+    const fs::path folder = many / "runs" / std::to_string(run);
+    make_folders(folder);
+    fs::copy(box / "first/run.json", folder);
+  }
   for (int round = 0; round < rounds; ++round) {
+    time("list", {"env", "MOLRUN_HOME=" + many.string(), program, "list", "runs"});
     // Which of a pair goes first alternates, so that neither always finds the caches warm.
     if (round % 2 == 0) time("bare", bare);
     time("run", {program, "run", "r.yaml"});
@@ -98,6 +105,7 @@ void measure() {
                row(peer + ", dry run", times["peer plan"]),
                row("molrun plan, a sweep of 1,000 points", times["sweep"], "under 1 s"),
                row(peer + ", dry run of 1,000 jobs", times["peer sweep"]),
+               row("molrun list runs, of 10,000", times["list"], "under 1 s"),
                row("bare podman run", times["bare"]),
                row("molrun run, one step", times["run"]),
                row("  more than bare, pair by pair", times["overhead"], "under 100 ms"),

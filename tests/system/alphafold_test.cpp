@@ -170,8 +170,9 @@ TEST_F(AlphaFold, AlignmentsDoNotGoToTheContainersTemporaryFolder) {
 TEST_F(AlphaFold, PrepareDownloadsWhatThePresetsNeedAndARunFindsIt) {
   const TestServer server(*this);
   for (const std::string edition : {"", "_v2"}) {
-    for (int model = 1; model <= 5; ++model)
+    for (int model = 1; model <= 5; ++model) {
       write(fmt::format("db/data.4/params/params_model_{}_multimer{}.npz", model, edition), "x");
+    }
   }
   for (const std::string& name : keys_of(Catalog({source_folder()}).entries(Kind::dataset))) {
     if (!name.starts_with("alphafold-")) continue;

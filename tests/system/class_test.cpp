@@ -28,8 +28,9 @@ headline: "{{steps.count.count}} in {{words}}")");
               "defaults: {count: {words: a b c}}\nlimits: {gpus: 1, time: 1m}\nstudents: ['61002', '61003', "
               "'61004']\nstore: " +
                   (path() / "course/store").string());
-    for (const char* name : {"course", "course/class.yaml"})
+    for (const char* name : {"course", "course/class.yaml"}) {
       ASSERT_EQ(::chown((path() / name).c_str(), instructor, instructor), 0);
+    }
     become(instructor);
     ASSERT_TRUE(exits(0, molrun({"prepare", "count"})));
   }
@@ -66,8 +67,9 @@ TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork)
   EXPECT_THAT(read("course/hand-in/_class.csv"),
               testing::ContainsRegex("61002,count,succeeded,1,.*,3 in a b c,3\n"));
   become(second);
-  for (const char* file : {"course/hand-in/_class.html", "course/hand-in/_class.csv"})
+  for (const char* file : {"course/hand-in/_class.html", "course/hand-in/_class.csv"}) {
     EXPECT_NE(as_user({"cat", file}).exit_code, 0);
+  }
 }
 
 TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
@@ -87,7 +89,7 @@ TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
   EXPECT_THAT(molrun({"report", "course/hand-in"}).out, HasSubstr("allows a run 1 minute at a time"));
 }
 
-// The instructor is root here, who has the image already. Its students are ordinary users.
+// The instructor is root here, who has the image already. The students' search programs can only fail.
 TEST_F(Class, StudentsWhoFoldWhatWasPreparedSearchNothingAndShareOneImage) {
   NEED(is_installed("apptainer"), "Apptainer");
   const std::string villin = "MLSDEDFKAVFGMTRSAFANLPLWKQQNLKKEKGLF";
@@ -97,21 +99,26 @@ TEST_F(Class, StudentsWhoFoldWhatWasPreparedSearchNothingAndShareOneImage) {
   Sandbox root;
   root.env["MOLRUN_CLASS"] = env["MOLRUN_CLASS"] = write(
       "course/fold.yaml",
-      "format: 1\nname: fold\nruntime: apptainer\nimages: {alphafold: stand-in}\nstore: " +
-          (path() / "shared").string() +
+      "format: 1\nname: fold\nimages: {alphafold: stand-in}\nstore: " + (path() / "shared").string() +
           "\ndefaults: {alphafold: {gpus: 0, db_preset: reduced_dbs, databases: " + (path() / "db").string() +
           "}}");
-  ASSERT_TRUE(
-      exits(0, root.molrun({"exec", "stand-in", "--runtime", "podman", "--bind", path(), "--", "python3",
-                            "/app/alphafold/make_databases.py", path() / "db", "new", villin})));
+  ASSERT_TRUE(exits(0, root.molrun({"exec", "stand-in", "--bind", path(), "--", "python3",
+                                    "/app/alphafold/make_databases.py", path() / "db", "new", villin})));
   ASSERT_TRUE(exits(0, root.molrun({"prepare", "alphafold", path() / "one.fasta"})));
+  ASSERT_TRUE(exits(0, root.molrun({"prepare", "count", "--runtime", "apptainer", "--image", "debian"})));
+  fs::create_directory(path() / "bin");
+  for (const std::string& program : words("jackhmmer hhblits hhsearch hmmsearch hmmbuild kalign")) {
+    fs::create_symlink("/bin/false", path() / "bin" / program);
+  }
   for (const unsigned student : {first, second}) {
     become(student);
-    const Output output = molrun({"run", "alphafold", "one.fasta", "--until", "search", "--json"});
+    const Output output = molrun({"run", "alphafold", "one.fasta", "--until", "search", "--json", "--runtime",
+                                  "host", "--env", "PATH=" + (path() / "bin:/usr/bin").string(), "--script",
+                                  path() / "course/containers/stand-in/run_alphafold.py"});
     ASSERT_TRUE(exits(0, output));
     EXPECT_THAT(output.out, HasSubstr("\"searched\": 0"));
-    EXPECT_THAT(output.out, HasSubstr((path() / "shared/root/images").string()));
-    EXPECT_LT(bytes_in(env["MOLRUN_HOME"]), 1'000'000);
+    EXPECT_THAT(molrun({"plan", "count", "--runtime", "apptainer", "--image", "debian"}).out,
+                AllOf(HasSubstr((path() / "shared/root/images/").string()), Not(HasSubstr("unless image"))));
   }
 }
 

@@ -77,9 +77,25 @@ TEST_F(Simulation, AWarningOfGromppStopsItUnlessItIsAllowed) {
   const Output output = molrun(args);
   EXPECT_TRUE(exits(1, output));
   EXPECT_THAT(output.err, AllOf(HasSubstr("step 'md-input' failed"), HasSubstr("--allow-warnings")));
-  write("own.mdp", "nsteps = 10\nconstraints = h-bonds\ncontinuation = yes\n");
+  write("own.mdp",
+        "nsteps = 10\nconstraints = h-bonds\ncontinuation = yes\nnstxout-compressed = 5\ncompressed-x-grps = "
+        "Protein\n");
+  for (const char* file : {"out/nvt/nvt.xtc", "out/npt/npt.log"}) fs::remove(path() / file);
   ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
-  EXPECT_THAT(read("out/report.html"), HasSubstr("writes no xtc file"));
+  const Record record = status();
+  EXPECT_EQ(number_in(record.metrics, "frames"), 3);
+  EXPECT_EQ(find_named(record.steps, "npt")->attempt, 1);
+}
+
+TEST_F(Simulation, ChainsThatADisulfideJoinsAreOneMolecule) {
+  ASSERT_TRUE(exits(
+      0,
+      capture(command(
+          {"sh", "-c",
+           R"(sed -E '/^ATOM.* A  4[0-4] /d; /^ATOM.* A( 1..|  4[5-9]|  [5-9].) /s/ A / B /' "$0" >two.pdb)",
+           sample("gromacs/lysozyme/1aki.pdb")}))));
+  ASSERT_TRUE(exits(0, molrun(md("two.pdb", {"--until", "topology"}))));
+  EXPECT_THAT(read("out/system/protein.gro"), Not(testing::ContainsRegex("CYS +HG")));
 }
 
 TEST_F(Simulation, OneThatIsKilledMidwayLosesAndDoublesNoFrame) {

@@ -76,6 +76,15 @@ TEST_P(Gromacs, AMinimisationExitsWithZeroButIsNoBenchmark) {
   EXPECT_EQ(status().steps.back().exit_code, 0);
 }
 
+TEST_P(Gromacs, ARunInputThatStartsLateGetsItsTrueSpeed) {
+  write("late.mdp", "init-step = 50\ndt = 0.002\n");
+  ASSERT_TRUE(exits(0, gmx("gmx solvate -cs spc216.gro -box 2.5 -o box.gro; gmx pdb2gmx -f box.gro -ff "
+                           "oplsaa -water spce; gmx grompp -f late.mdp -o late.tpr")));
+  ASSERT_TRUE(exits(0, molrun(bench({"late.tpr", "--steps", "200"}))));
+  // mdrun has counted 50 too few of the 150 steps.
+  EXPECT_NEAR(number_in(status().metrics, "ns_per_day").value() / logged_speed("mdrun-1"), 1.5, 0.05);
+}
+
 TEST_P(Gromacs, ItsOwnErrorIsShown) {
   recipe("steps: [{name: a, run: [gmx, mdrun, -s, absent.tpr]}]");
   const Output output = run({"--image", "gromacs"});

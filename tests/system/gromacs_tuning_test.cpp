@@ -44,8 +44,9 @@ TEST_F(Tuned, ASweepGivesEfficiencyAPlotAndASizeAndCopiesAddUp) {
   ASSERT_TRUE(
       exits(0, molrun({"run", "gromacs-bench", "--steps", "40", "--copies", "2", "--out", "copies"})));
   double sum = 0;
-  for (const std::string& log : {read("copies/mdrun-1/md-1.log"), read("copies/mdrun-1/md-2.log")})
+  for (const std::string& log : {read("copies/mdrun-1/md-1.log"), read("copies/mdrun-1/md-2.log")}) {
     sum += std::stod(log.substr(log.rfind("Performance:") + 12));
+  }
   EXPECT_NEAR(number_in(status("copies").metrics, "ns_per_day").value(), sum, 1e-6);
 }
 
@@ -117,8 +118,9 @@ TEST_P(EachRelease, AcceptsEveryLayoutThatTheTunerProposesForCpus) {
                           .build = {.gpu_api = GetParam() == "gromacs" ? "disabled" : "OpenCL"},
                           .input = read_input(tpr)};
     for (const Layout& layout : candidate_layouts(wish)) {
-      if (layout.ranks > 4 && layout.options.contains("-nstlist") && layout.options.at("-nstlist") != "100")
+      if (layout.ranks > 4 && layout.options.contains("-nstlist") && layout.options.at("-nstlist") != "100") {
         continue;
+      }
       script += fmt::format(
           "gmx mdrun -s {} -nsteps 0 -noconfout -nobackup -pin off {} >log 2>&1 && echo fine || cat log\n",
           tpr, join(flags_of(layout, wish), " "));

@@ -1,3 +1,5 @@
+#include "execution/executor.hpp"
+#include "execution/reuse.hpp"
 #include "helpers/testing.hpp"
 #include "plan/plan.hpp"
 #include "workloads/gromacs/bench_results.hpp"
@@ -67,6 +69,9 @@ TEST(Bench, ATimingCountsOnlyWithItsGpusAndTheRightPhysics) {
   std::string log = read_file(folder / (on_two + std::string(".log")));
   scratch.write("md.log", log.replace(log.find('\n', log.find("Kinetic En.")) + 1, 15, "           -nan"));
   EXPECT_THAT(complaint_of([&] { read_timing(scratch.path(), {"md"}, {}); }), HasSubstr("blew up"));
+  scratch.write("md.log", log + "Restarting from checkpoint\n");
+  EXPECT_THAT(complaint_of([&] { read_timing(scratch.path(), {"md"}, {}); }), HasSubstr("blew up"))
+      << "also once it was continued";
 }
 
 TEST(Bench, GivesNoRankCountToALibraryMpiBuild) {
@@ -99,6 +104,25 @@ TEST(Bench, LeavesOutAQuarterUnlessTold) {
                 mdrun_line(bench_task({{"steps", "9"}, {"warmup", "9"}}, 8));
               }),
               HasSubstr("none of the 9 steps"));
+}
+
+TEST(MdPlan, StaysTheSameWithAnotherNumberOfGpus) {
+  const World world{{}, Catalog({source_folder()}), built_in_workloads()};
+  const Recipe recipe = world.catalog.recipe("gromacs-md");
+  Task task = survey({.recipe = recipe.source, .runtime = "host"}, recipe, "/runs/r", world);
+  task.facts.machine.usable_cpus = 8;
+  task.facts.results["version"] = {{"gpu_support", std::string("HIP")}};
+  const auto bases = [&](int gpus) {
+    task.equipment.wish.gpus = gpus;
+    const Plan plan = make_plan(task);
+    Record record;
+    record_plan(task, plan, record);
+    std::vector<Basis> all;
+    all.reserve(plan.steps.size());
+    for (const Step& step : plan.steps) all.push_back(basis_of(step, plan, task, record));
+    return all;
+  };
+  EXPECT_EQ(bases(0), bases(2));
 }
 
 TEST(Bench, RepeatsGiveAMedianAndASpread) {

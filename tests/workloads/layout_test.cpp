@@ -57,6 +57,8 @@ TEST(Layout, FillsInWhatTheUserLeftOpen) {
   wish.options["-pme"] = "cpu";
   EXPECT_EQ(chosen(wish),
             "2 ranks of 16 threads, -bonded gpu -nb gpu -npme 0 -nstlist 200 -pme cpu -update cpu");
+  wish.options = {{"-npme", "0"}};
+  EXPECT_THAT(chosen(wish), HasSubstr("-pme cpu"));
   wish.ranks = 3;
   EXPECT_THAT(complaint_of([&] { chosen(wish); }), HasSubstr("3 ranks cannot share 2 GPUs"));
 }

@@ -31,8 +31,9 @@ Tuning tune_noisily(const std::vector<double>& speeds, unsigned seed) {
 TEST(Tuner, CallsNoiseAGainInUnderOneSearchOfTwenty) {
   for (const std::size_t candidates : {2U, 6U, 40U}) {
     int claims = 0;
-    for (unsigned seed = 0; seed < searches; ++seed)
+    for (unsigned seed = 0; seed < searches; ++seed) {
       claims += static_cast<int>(tune_noisily(std::vector(candidates, 100.0), seed).winner != 0);
+    }
     RecordProperty("claims of " + std::to_string(candidates), claims);
     EXPECT_LT(claims, searches / 20) << candidates;
   }
@@ -63,7 +64,7 @@ TEST(Tuner, StopsAtTheFirstTrialThatIsMissingAndSurvivesFailures) {
   EXPECT_EQ(asked, 4);
   EXPECT_EQ(tune_noisily({0, 0, 7}, 1).winner, 2);
   EXPECT_EQ(tune_noisily({7, 0, 0}, 1).winner, 0);
-  EXPECT_FALSE(tune_noisily({0, 0, 0}, 1).winner);
+  EXPECT_FALSE(tune_noisily({0, -5, -1}, 1).winner);
 }
 
 }  // namespace

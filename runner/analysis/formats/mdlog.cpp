@@ -34,6 +34,7 @@ class Reader {
     read_ending(line);
     read_accounting(line);
     read_speed(line);
+    read_steps(line);
     read_energies(raw_line);
   }
 
@@ -53,15 +54,22 @@ class Reader {
     log_.timed_from_step = std::nullopt;
     log_.error.clear();
     log_.activities.clear();
-    log_.first_energies.clear();
-    log_.has_blown_up = in_averages_ = false;
+    in_averages_ = false;
+  }
+
+  void read_steps(std::string_view line) {
+    if (line.starts_with("init-step ")) log_.first_step = parse_integer(word_at(line, 2)).value_or(0);
+    if (line.starts_with("dt ")) log_.timestep = parse_number(word_at(line, 2)).value_or(0);
+    if (follows_step_head_) log_.last_step = parse_integer(word_at(line, 0)).value_or(log_.last_step);
+    follows_step_head_ = line.starts_with("Step  ") && word_at(line, 1) == "Time";
   }
 
   // Lines of names and lines of values take turns, in columns of 15 letters.
   void read_energies(std::string_view line) {
     constexpr std::size_t width = 15;
     in_averages_ |= contains(line, "A V E R A G E S");
-    log_.has_blown_up |= contains(line, "LINCS WARNING") || contains(line, "can not be settled");
+    log_.constraint_warnings +=
+        static_cast<int>(contains(line, "LINCS WARNING") || contains(line, "can not be settled"));
     if (trim(line) == "Energies (kJ/mol)" && !in_averages_) {
       is_first_block_ = log_.first_energies.empty();
       energy_names_.emplace();
@@ -185,6 +193,7 @@ class Reader {
   Ending ending_;
   Strings units_;
   std::optional<std::string> energy_names_;  // in a block of energies: those whose values come next
+  bool follows_step_head_ = false;
   bool is_first_block_ = false;
   bool in_averages_ = false;
   bool in_error_ = false;

@@ -22,20 +22,25 @@ struct MdActivity {
   double percent = 0;
 };
 
-// A continued run appends to its log. The fields describe the last part.
+// A continued run appends to its log. The energies and the warnings are of all its parts, and the rest of the
+// last.
 struct MdLog {
   bool recognised = false;  // anything in the file was written by mdrun
   MdStatus status = MdStatus::incomplete;
   std::optional<double> ns_per_day;  // a minimisation has none
   std::optional<double> wall_seconds;
   std::optional<std::int64_t> timed_from_step;  // where the counters were reset
+  std::int64_t first_step = 0;                  // of the run input
+  std::int64_t last_step = 0;                   // whose energies it has
+  double timestep = 0;                          // ps
   std::optional<std::int64_t> atoms;
   std::optional<std::int64_t> ranks;
   std::optional<std::int64_t> threads;           // per rank
   std::optional<std::int64_t> gpus;              // on its first node
   std::map<std::string, double> first_energies;  // by GROMACS's names, such as Potential and Temperature
   std::map<std::string, double> last_energies;
-  bool has_blown_up = false;  // an energy is no number, or constraints could not be kept
+  bool has_blown_up = false;  // an energy is no number
+  int constraint_warnings = 0;
   std::string version;
   std::string simd;       // what GROMACS was built for
   std::string best_simd;  // what the CPU offers, if that is better

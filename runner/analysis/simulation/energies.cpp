@@ -37,8 +37,9 @@ Energies read_energies(const fs::path& xvg) {
   Energies energies;
   const Pattern legend(R"re(^@ s\d+ legend "(.+)")re");
   for_each_line(xvg, [&](std::string_view line) {
-    if (const auto name = legend.find_in(line); name && energies.times.empty())
+    if (const auto name = legend.find_in(line); name && energies.times.empty()) {
       energies.terms.push_back({printable(*name)});
+    }
     if (line.starts_with('#') || line.starts_with('@') || trim(line).empty()) return;
     if (energies.terms.empty()) reject(xvg, "it names no term");
     const Strings row = words(line);
@@ -49,12 +50,14 @@ Energies read_energies(const fs::path& xvg) {
                               count_of(std::ssize(energies.terms), "number")));
     }
     energies.times.push_back(parse_number(row[0]).value());
-    for (std::size_t i = 1; i < row.size(); ++i)
+    for (std::size_t i = 1; i < row.size(); ++i) {
       energies.terms[i - 1].values.push_back(parse_number(row[i]).value());
+    }
   });
   if (energies.times.empty()) reject(xvg, "it holds no frame");
-  for (EnergyTerm& term : energies.terms)
+  for (EnergyTerm& term : energies.terms) {
     std::tie(term.mean, term.error) = std::pair(mean_of(term.values), error_of(term.values));
+  }
   return energies;
 }
 

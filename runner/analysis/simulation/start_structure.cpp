@@ -14,6 +14,7 @@ namespace molrun {
 namespace {
 
 constexpr double longest_link = 3;  // angstroms; a prediction that was not relaxed has poor ones
+constexpr double longest_disulfide = 2.5;
 constexpr const char* modelling_hint =
     "build what is missing with PDBFixer or MODELLER, or start from a prediction: molrun run alphafold";
 
@@ -39,30 +40,44 @@ const std::map<std::string, std::string> side_chains{{"ALA", "CB"},
                                                      {"TYR", "CB CG CD1 CD2 CE1 CE2 CZ OH"},
                                                      {"VAL", "CB CG1 CG2"}};
 
+// By the names that GROMACS has for them in every force field.
+const std::map<std::string, std::string> other_names{
+    {"MSE", "MET"},  {"CYX", "CYS"},  {"HID", "HISD"}, {"HSD", "HISD"}, {"HIE", "HISE"}, {"HSE", "HISE"},
+    {"HIP", "HISH"}, {"HSP", "HISH"}, {"ASH", "ASPH"}, {"GLH", "GLUH"}, {"LYN", "LYSN"}};
+
 // Protonation states, caps and nucleotides. pdb2gmx checks their atoms.
-const Strings other_links =
-    words("HID HIE HIP HSD HSE HSP HISD HISE HISH CYX CYM ASH GLH LYN ACE NME NH2 A C G U DA DC DG DT");
+const Strings other_links = words("HISD HISE HISH ASPH GLUH LYSN CYM ACE NME NH2 A C G U DA DC DG DT");
 const Strings waters = words("HOH WAT SOL DOD H2O TIP TIP3");
 
 gemmi::Structure parse(const fs::path& file) {
   const std::string text = read_unpacked(file);
+  gemmi::PdbReadOptions options;
+  options.split_chain_on_ter = true;
   try {
     const bool is_cif = text.starts_with("data_") || contains(text, "\n_atom_site.");
-    return is_cif ? parse_mmcif(text) : gemmi::read_pdb_string(text, "");
+    return is_cif ? parse_mmcif(text) : gemmi::read_pdb_string(text, "", options);
   } catch (const std::exception& error) {
     fail(Fault::usage, "damaged: " + printable(error.what()), "download it again");
   }
 }
 
 bool has_atom(const gemmi::Residue& residue, const std::string& name) {
-  const std::map<std::string, std::string> other_names{{"O", "O1 OC1 OT1"}, {"CD1", "CD"}};
-  return std::ranges::any_of(words(name + " " + (other_names.contains(name) ? other_names.at(name) : "")),
+  const std::map<std::string, std::string> synonyms{{"O", "O1 OC1 OT1"}, {"CD1", "CD"}};
+  return std::ranges::any_of(words(name + " " + (synonyms.contains(name) ? synonyms.at(name) : "")),
                              [&](const std::string& one) { return residue.find_atom(one, '*') != nullptr; });
 }
 
 bool is_last_of_chain(const gemmi::Residue& residue) {
   return std::ranges::any_of(words("OXT OC2 OT2 O2"),
                              [&](const std::string& name) { return has_atom(residue, name); });
+}
+
+// Infinite if either lacks its atom.
+double link_between(const gemmi::Residue& previous, const gemmi::Residue& residue) {
+  const bool is_nucleotide = previous.find_atom("O3'", '*') != nullptr;
+  const gemmi::Atom* from = previous.find_atom(is_nucleotide ? "O3'" : "C", '*');
+  const gemmi::Atom* to = residue.find_atom(is_nucleotide ? "P" : "N", '*');
+  return from != nullptr && to != nullptr ? from->pos.dist(to->pos) : HUGE_VAL;
 }
 
 std::string listed(const Strings& all) {
@@ -80,10 +95,15 @@ class Cleaner {
     for (const gemmi::Residue& residue : chain.residues) {
       // Alternate residues at one place.
       if (previous_ && residue.seqid == previous_->seqid && !residue.atoms.empty() &&
-          residue.atoms[0].has_altloc())
+          residue.atoms[0].has_altloc()) {
         continue;
-      add(plain(residue), printable(fmt::format("{} {}{}", residue.name, residue.seqid.str(),
-                                                chain.name.empty() ? "" : " of chain " + chain.name)));
+      }
+      const bool leads_on =
+          &residue != &chain.residues.back() && link_between(residue, (&residue)[1]) <= longest_link;
+      add(plain(residue),
+          printable(fmt::format("{} {}{}", residue.name, residue.seqid.str(),
+                                chain.name.empty() ? "" : " of chain " + chain.name)),
+          leads_on);
     }
   }
 
@@ -95,8 +115,12 @@ class Cleaner {
     tell(waters_, "molecule", "crystal water is left out");
     tell(alternates_, "residue", "only the most occupied of alternate locations is taken");
     tell(selenium_, "residue", "selenomethionine is taken for methionine");
-    if (!left_out_.empty())
+    if (!left_out_.empty()) {
       result_.changes.push_back("left out, as asked: " + join({left_out_.begin(), left_out_.end()}, ", "));
+    }
+    if (result_.has_bridged_chains) {
+      result_.changes.emplace_back("disulfides join its chains, so they are made one molecule");
+    }
     result_.pdb += "TER\nEND\n";
     return result_;
   }
@@ -113,10 +137,8 @@ class Cleaner {
     });
     alternates_ += static_cast<int>(occupancies.size() > 1 && !is_one_of(residue.name, waters));
     gemmi::Residue kept = residue.empty_copy();
-    if (kept.name == "MSE") {
-      kept.name = "MET";
-      ++selenium_;
-    }
+    if (other_names.contains(kept.name)) kept.name = other_names.at(kept.name);
+    selenium_ += static_cast<int>(residue.name == "MSE");
     for (gemmi::Atom& atom : atoms) {
       if (residue.name == "MSE" && atom.name == "SE") atom.name = "SD";
       if (!atom.is_hydrogen() && kept.find_atom(atom.name, '*') == nullptr) kept.atoms.push_back(atom);
@@ -124,9 +146,10 @@ class Cleaner {
     return kept;
   }
 
-  void add(const gemmi::Residue& residue, const std::string& label) {
+  void add(const gemmi::Residue& residue, const std::string& label, bool leads_on) {
     const bool is_amino_acid = side_chains.contains(residue.name);
-    const bool is_linked = previous_ && !is_last_of_chain(*previous_) && link_to(residue) <= longest_link;
+    const bool is_linked =
+        previous_ && !is_last_of_chain(*previous_) && link_between(*previous_, residue) <= longest_link;
     // A free amino acid is a ligand.
     const bool is_free = residue.het_flag == 'H' && is_amino_acid && !is_linked && is_last_of_chain(residue);
     if (is_one_of(residue.name, waters)) {
@@ -134,20 +157,12 @@ class Cleaner {
     } else if ((is_amino_acid && !is_free) || is_one_of(residue.name, other_links)) {
       check(residue, label);
       write(residue);
-    } else if (is_linked) {
+    } else if (is_linked || leads_on) {
       modified_.push_back(label);
     } else {
       (is_one_of(residue.name, leave_out_) || is_one_of("all", leave_out_) ? left_out_ : ligands_)
           .insert(printable(residue.name));
     }
-  }
-
-  // Infinite if either lacks its atom.
-  [[nodiscard]] double link_to(const gemmi::Residue& residue) const {
-    const bool is_nucleotide = previous_->find_atom("O3'", '*') != nullptr;
-    const gemmi::Atom* from = previous_->find_atom(is_nucleotide ? "O3'" : "C", '*');
-    const gemmi::Atom* to = residue.find_atom(is_nucleotide ? "P" : "N", '*');
-    return from != nullptr && to != nullptr ? from->pos.dist(to->pos) : HUGE_VAL;
   }
 
   void check(const gemmi::Residue& residue, const std::string& label) {
@@ -157,7 +172,7 @@ class Cleaner {
       if (!missing.empty()) incomplete_.push_back(label + " lacks " + join(missing, " "));
     }
     if (previous_ && side_chains.contains(previous_->name) && is_last_of_chain(*previous_)) previous_.reset();
-    if (previous_ && link_to(residue) > longest_link) gaps_.push_back("before " + label);
+    if (previous_ && link_between(*previous_, residue) > longest_link) gaps_.push_back("before " + label);
   }
 
   // Chains get letters of their own, since mmCIF's names may be too long for PDB.
@@ -170,6 +185,12 @@ class Cleaner {
           static_cast<char>('A' + (result_.chains - 1) % 26), residue.seqid.num.value % 10'000,
           residue.seqid.icode, atom.pos.x, atom.pos.y, atom.pos.z);
     }
+    if (const gemmi::Atom* sulphur = residue.find_atom("SG", '*')) {
+      for (const auto& [chain, other] : sulphurs_) {
+        result_.has_bridged_chains |= chain != result_.chains && other.dist(sulphur->pos) < longest_disulfide;
+      }
+      sulphurs_.emplace_back(result_.chains, sulphur->pos);
+    }
     ++result_.residues;
     previous_ = residue;
   }
@@ -179,13 +200,15 @@ class Cleaner {
       fail(Fault::usage, "the force fields have no such residue of a chain: " + listed(modified_),
            "replace it by its standard parent, as PDBFixer does; or bring your own run input (.tpr)");
     }
-    if (result_.residues == 0)
+    if (result_.residues == 0) {
       fail(Fault::usage, "it holds no protein",
            "give a PDB or mmCIF file, a run of alphafold, or a run input (.tpr)");
+    }
     if (!incomplete_.empty()) fail(Fault::usage, "atoms are missing: " + listed(incomplete_), modelling_hint);
-    if (!gaps_.empty())
+    if (!gaps_.empty()) {
       fail(Fault::usage, "a chain has a gap, over which GROMACS would make a bond: " + listed(gaps_),
            modelling_hint);
+    }
     if (!ligands_.empty()) {
       const Strings names(ligands_.begin(), ligands_.end());
       fail(Fault::usage, "there are no parameters for its ligands or bound ions: " + join(names, ", "),
@@ -196,7 +219,8 @@ class Cleaner {
 
   const Strings& leave_out_;
   StartStructure result_;
-  std::optional<gemmi::Residue> previous_;  // in its chain
+  std::optional<gemmi::Residue> previous_;                 // in its chain
+  std::vector<std::pair<int, gemmi::Position>> sulphurs_;  // with their chains
   int atoms_ = 0;
   int waters_ = 0;
   int alternates_ = 0;
@@ -215,12 +239,14 @@ StartStructure read_start_structure(const fs::path& file, const Strings& leave_o
     const gemmi::Structure structure = parse(file);
     Cleaner cleaner(leave_out);
     for (const gemmi::Chain& chain :
-         structure.models.empty() ? std::vector<gemmi::Chain>{} : structure.models.front().chains)
+         structure.models.empty() ? std::vector<gemmi::Chain>{} : structure.models.front().chains) {
       cleaner.add(chain);
+    }
     StartStructure result = cleaner.finish();
-    if (structure.models.size() > 1)
+    if (structure.models.size() > 1) {
       result.changes.push_back(
           fmt::format("only the first of its {} models is taken", structure.models.size()));
+    }
     return result;
   });
 }

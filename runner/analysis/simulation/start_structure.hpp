@@ -10,6 +10,7 @@ struct StartStructure {
   std::string pdb;  // one model of whole chains, without hydrogens, water or alternate locations
   int residues = 0;
   int chains = 0;
+  bool has_bridged_chains = false;  // by a disulfide, so that they have to be one molecule
   Strings changes;
 };
 

@@ -42,8 +42,9 @@ AnalysisReport energy_report(const Energies& energies, const fs::path& file) {
     section.table.rows.push_back({term.name, fmt::format("{:.6g}", term.mean),
                                   term.error ? fmt::format("{:.2g}", *term.error) : "", unit});
     report.metrics[key] = parse_number(section.table.rows.back()[1]).value_or(term.mean);
-    if (term.error)
+    if (term.error) {
       report.metrics[key + "_error"] = parse_number(section.table.rows.back()[2]).value_or(*term.error);
+    }
     Series series;
     for (std::size_t i = 0; i < term.values.size(); i += 1 + term.values.size() / most_points) {
       series.x.push_back(energies.times[i]);

@@ -28,8 +28,9 @@ void warn_before_limit(const Job& job, const RunFolder& run) {
   event.sigev_notify = SIGEV_SIGNAL;
   event.sigev_signo = time_warning;
   const itimerspec when{.it_value = {.tv_sec = left - margin}};
-  if (timer_t timer{}; ::timer_create(CLOCK_MONOTONIC, &event, &timer) == 0)
+  if (timer_t timer{}; ::timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) {
     ::timer_settime(timer, 0, &when, nullptr);
+  }
 }
 
 struct Headway {

@@ -108,8 +108,9 @@ std::string load_modules(const Cluster& cluster) {
 std::string render(const Task& task, const PlannedJob& job, std::size_t number) {
   const Request& request = task.request;
   std::string text = "#!/bin/bash\n";
-  for (const std::string& option : batch_options(request_of(task, job), job))
+  for (const std::string& option : batch_options(request_of(task, job), job)) {
     text += "#SBATCH " + option + "\n";
+  }
   const std::string where =
       task.equipment.image.empty()
           ? "on the host"

@@ -92,8 +92,9 @@ void submit(Task& task, Session& session, const World& world) {
   // Points may need other images than the first, and a node may have no way to get them.
   std::set<std::string> provided{task.equipment.image.empty() ? "" : task.equipment.image.front().reference};
   plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& /*plan*/) {
-    if (point.equipment.image.empty() || !provided.insert(point.equipment.image.front().reference).second)
+    if (point.equipment.image.empty() || !provided.insert(point.equipment.image.front().reference).second) {
       return;
+    }
     Equipment equipment = choose_equipment(point.request, world);
     provide_software(equipment, point.request, world, session.run.image_log());
   });

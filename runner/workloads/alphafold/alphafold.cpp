@@ -329,8 +329,11 @@ Workload survey_alphafold(Task& task, const World& world) {
       request.params.contains("msa_cache")
           ? request.params.at("msa_cache")
           : of_site(request.datasets.contains("alphafold-msas") ? "alphafold-msas" : "caches");
-  const Depot depot{shared, request.storage.empty() ? user_places(environment).cache : cache_folder(request),
-                    request.trusted};
+  Depot depot{shared, request.storage.empty() ? user_places(environment).cache : cache_folder(request),
+              request.trusted};
+  if (!shared.empty() && task.equipment.depot.own.parent_path() == shared) {
+    depot.own = task.equipment.depot.own;  // an instructor's
+  }
   const auto& gpus = task.equipment.wish.candidates;
   Surroundings around{
       .where_sought = wanted.starts_with('/') ? wanted : of_site("alphafold"),

@@ -56,8 +56,9 @@ Strings weight_files(const fs::path& folder) {
   Strings names;
   std::error_code absent;
   for (const fs::path& file : fs::directory_iterator(folder, absent)) {
-    if (Pattern(R"(\.bin(\.zst)?(\.\d+)?$)", Pattern::Use::match).matches(file.string()))
+    if (Pattern(R"(\.bin(\.zst)?(\.\d+)?$)", Pattern::Use::match).matches(file.string())) {
       names.push_back(file.filename());
+    }
   }
   return names.empty() ? Strings{"af3.bin.zst"} : names;
 }

@@ -33,11 +33,8 @@ Length length_of(const Values& params, bool is_amds) {
 void take_amds_options(LayoutWish& wish) {
   const int gpus = wish.gpus * wish.nodes;
   if (gpus == 0) fail(Fault::usage, "--preset amd is for GPUs", "add --gpus 1");
-  wish.options.insert({{"-bonded", gpus > 1 ? "gpu" : "cpu"},
-                       {"-update", "auto"},
-                       {"-nstlist", gpus == 1  ? "100"
-                                    : gpus < 8 ? "200"
-                                               : "150"}});
+  if (gpus == 1) wish.options.emplace("-bonded", "cpu");  // with several, on the GPU wherever that can be
+  wish.options.insert({{"-update", "auto"}, {"-nstlist", gpus == 1 ? "100" : gpus < 8 ? "200" : "150"}});
 }
 
 Strings timing_flags(const Length& length) {
@@ -52,8 +49,9 @@ Strings timing_flags(const Length& length) {
 void add_published(const KnownSystem& system, Work& work) {
   if (system.published.empty()) return;
   Table table{.header = {"ns/day", "on", "source"}, .rows = system.published};
-  if (work.metrics.contains("ns_per_day"))
+  if (work.metrics.contains("ns_per_day")) {
     table.rows.insert(table.rows.begin(), {text_in(work.metrics, "ns_per_day"), "this machine", "this run"});
+  }
   work.sections.push_back({.title = "Published figures for " + system.name, .table = table});
 }
 

@@ -49,9 +49,19 @@ MdLog read_timed_log(const fs::path& folder, const fs::path& stem, const TimingR
     fail(Fault::work, fmt::format("mdrun exited with 0, but {}.log {}", stem.string(), cause), hint);
   };
   if (log.status != rules.ending) reject("shows no completed run: " + to_text(log.status), "");
-  if (!log.ns_per_day)
+  if (!log.ns_per_day) {
     reject("holds no ns/day", "a minimisation has none; benchmark a run input with integrator = md");
+  }
   if (rules.has_warmup && !log.timed_from_step) reject("shows that the warm-up was timed too", "");
+  if (log.constraint_warnings > 0) {
+    reject("shows that constraints could not be kept", "minimise and equilibrate the system first");
+  }
+  // After a reset, mdrun's own figure is short by the steps before the run input's first.
+  if (log.first_step != 0 && log.timed_from_step && log.wall_seconds > 0) {
+    log.ns_per_day = static_cast<double>(log.last_step + 1 - *log.timed_from_step) * log.timestep * 86.4 /
+                     *log.wall_seconds;
+  }
+  if (log.ns_per_day <= 0) reject("holds no usable ns/day", "time more steps");
   const double energy = log.first_energies["Potential"];
   if (rules.start_energy && std::abs(energy / *rules.start_energy - 1) > energy_tolerance) {
     reject(
@@ -66,8 +76,9 @@ MdLog read_timed_log(const fs::path& folder, const fs::path& stem, const TimingR
 Values read_timing(const fs::path& folder, const std::vector<fs::path>& stems, const TimingRules& rules) {
   MdLog log = read_timed_log(folder, stems.at(0), rules);
   double speed = log.ns_per_day.value();
-  for (const fs::path& stem : std::span(stems).subspan(1))
+  for (const fs::path& stem : std::span(stems).subspan(1)) {
     speed += read_timed_log(folder, stem, rules).ns_per_day.value();
+  }
   Values timing{{"ns_per_day", rounded(speed, 3)}, {"start_energy", log.first_energies["Potential"]}};
   for (const auto& [name, count] :
        {std::pair{"atoms", log.atoms}, {"ranks", log.ranks}, {"threads", log.threads}}) {

@@ -42,10 +42,15 @@ GromacsInstallation survey_gromacs(Task& task, const World& world) {
   }
   if (!equipment.image.empty()) {
     const Image& image = equipment.image.front().image;
+    if (task.request.nodes > 1 && contains(join(image.conda, " "), "nompi")) {
+      fail(Fault::usage, "image " + full_name(image) + " has no MPI, and so runs on one node",
+           "name a build with MPI with --image, or leave out --nodes");
+    }
     gromacs.programs = image.programs;
     gromacs.software = equipment.image.front().reference;
-    if (task.request.params.contains("gmx") && task.request.params.at("gmx") == "gmx")
+    if (task.request.params.contains("gmx") && task.request.params.at("gmx") == "gmx") {
       gromacs.likely_build.release = image.version;
+    }
     if (contains(image.variant, "opencl")) gromacs.likely_build.gpu_api = "OpenCL";
   }
   std::error_code absent;

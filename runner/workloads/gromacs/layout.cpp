@@ -71,7 +71,7 @@ Layout fill_in(const LayoutWish& wish, int ranks) {
   };
   const bool has_several = ranks * wish.nodes > 1;
   offload("-nb", true);
-  offload("-pme", true);
+  offload("-pme", !has_several || is_one_of(variable(options, "-npme"), {"", "1"}));
   offload("-bonded", has_several || layout.threads < threads_for_bonded);
   offload("-update", is_on_gpu(options, "-pme") || !wish.input.has_pme);
   if (has_several) options.emplace("-npme", is_on_gpu(options, "-pme") ? "1" : "0");
@@ -105,8 +105,9 @@ void require_possible(const LayoutWish& wish) {
   }
   if (wish.gpus == 0) {
     const auto asked = std::ranges::find(wish.options, "gpu", &LayoutOptions::value_type::second);
-    if (asked != wish.options.end())
+    if (asked != wish.options.end()) {
       fail(Fault::usage, asked->first + " gpu: the run has no GPU", "add --gpus 1");
+    }
     return;
   }
   if (const Obstacles obstacles = obstacles_of(wish, ranks); obstacles.contains("-nb")) {
@@ -115,8 +116,9 @@ void require_possible(const LayoutWish& wish) {
          wish.build.has_gpu() ? "make it again without, or add --gpus 0"
                               : "name a build for them with --image or --gmx, or add --gpus 0");
   }
-  if (variable(wish.options, "-nb") == "cpu")
+  if (variable(wish.options, "-nb") == "cpu") {
     fail(Fault::usage, "-nb cpu would leave the GPUs idle", "use --gpus 0 instead");
+  }
   if (ranks % wish.gpus != 0 && !wish.options.contains("-gputasks")) {
     fail(Fault::usage,
          fmt::format("{} cannot share {} evenly", count_of(ranks, "rank"), count_of(wish.gpus, "GPU")),
@@ -144,12 +146,14 @@ Layout layout_on_gpus(const LayoutWish& wish) {
   without_pme.options.emplace("-pme", "cpu");
   for (const LayoutWish& one : {wish, without_pme}) {
     for (int each = 1; each <= 4; ++each) {
-      if (Layout layout = fill_in(one, wish.ranks.value_or(each * wish.gpus)); is_legal(layout, wish))
+      if (Layout layout = fill_in(one, wish.ranks.value_or(each * wish.gpus)); is_legal(layout, wish)) {
         return layout;
+      }
     }
   }
-  if (wish.ranks || !wish.options.empty())
+  if (wish.ranks || !wish.options.empty()) {
     return fill_in(wish, wish.ranks.value_or(wish.gpus));  // for mdrun to judge
+  }
   fail(Fault::usage,
        fmt::format("the box of these {} atoms cannot be split among {}", wish.input.atoms,
                    count_of(std::int64_t{wish.gpus} * wish.nodes, "GPU")),
@@ -225,8 +229,7 @@ Strings explain_offloads(const Layout& layout, const LayoutWish& wish) {
   const bool is_experts = layout == choose_layout(wish);
   Strings lines;
   for (const auto& [task, name, otherwise] :
-       {std::tuple("-pme", "PME",
-                   "a rank of its own would leave a number of others that the box cannot be split among"),
+       {std::tuple("-pme", "PME", "on a GPU it needs one rank of its own, which does not fit this layout"),
         {"-bonded", "the bonded terms", "beside one GPU, the CPUs have time for them"},
         {"-update", "the update", "with PME there, the positions would have to come back at every step"}}) {
     if (variable(layout.options, task) != "cpu") continue;
@@ -255,8 +258,9 @@ Strings flags_of(const Layout& layout, const LayoutWish& wish) {
 Environment environment_of(const Layout& layout, const LayoutWish& wish) {
   Environment env{{"OMP_NUM_THREADS", std::to_string(layout.threads)}};
   if (layout.is_default || wish.gpus == 0) return env;
-  if (wish.build.gpu_api == "HIP")
+  if (wish.build.gpu_api == "HIP") {
     env.insert({{"ROC_ACTIVE_WAIT_TIMEOUT", "0"}, {"AMD_DIRECT_DISPATCH", "1"}});
+  }
   // From 2025 on, GPUs talk to each other directly by default.
   if (const int year = wish.build.year(); layout.ranks * wish.nodes > 1 && wish.build.gpu_api != "OpenCL") {
     if (year == 2020 || year == 2021) env.insert({{"GMX_GPU_DD_COMMS", "1"}, {"GMX_GPU_PME_PP_COMMS", "1"}});

@@ -40,7 +40,22 @@ Values read_simulation(const fs::path& folder, const fs::path& stem, int gpus) {
          fmt::format("mdrun exited with 0, but {}.log says: {}", stem.string(), to_text(log.status)),
          "molrun resume carries on");
   }
-  return log.ns_per_day ? Values{{"ns_per_day", *log.ns_per_day}} : Values{};
+  Values result;
+  if (log.ns_per_day) result["ns_per_day"] = *log.ns_per_day;
+  if (log.constraint_warnings > 0) result["constraint_warnings"] = log.constraint_warnings;
+  return result;
+}
+
+void require_known_models(const Values& params, int year) {
+  const std::string water = text_in(params, "water");
+  if (year > 0 && year < 2026 && is_one_of(water, {"tip4pew", "opc", "opc3"})) {
+    fail(Fault::usage, "--water " + water + " needs GROMACS 2026",
+         "add --image gromacs-latest, or choose another");
+  }
+  if (text_in(params, "force_field").starts_with("gromos")) {
+    fail(Fault::usage, "molrun has no settings for GROMOS's force fields",
+         "choose another, or bring your own run input (.tpr)");
+  }
 }
 
 class Planner {
@@ -62,6 +77,7 @@ class Planner {
     produce();
     analyze();
     sum_up();
+    for (const std::string& name : borrowers_) define_without_gpus(*find_named(work_.steps, name));
   }
 
  private:
@@ -71,8 +87,19 @@ class Planner {
   // Each step follows the one before.
   Step& add(Step step) {
     if (!work_.steps.empty()) step.needs = {work_.steps.back().name};
-    if (step.gpus == 0 && is_between_simulations_) step.gpus = context_.gpus;
+    if (is_between_simulations_ && step.checkpoint.empty()) {
+      step.gpus = context_.gpus;
+      borrowers_.push_back(step.name);
+    }
     return work_.steps.emplace_back(std::move(step));
+  }
+
+  // Or a job with another number of them would start the simulations afresh.
+  void define_without_gpus(Step& step) const {
+    for (const std::string& arg : step.command.argv) {
+      step.definition.push_back(replace_all(arg, context_.facts.folder.string(), ""));
+    }
+    for (const auto& [file, content] : step.files) step.definition.push_back(content);
   }
 
   // `before` is shell text that leads up to the tool, for one that asks a question, edits its input, or
@@ -116,9 +143,11 @@ class Planner {
   }
 
   void build_system() {
+    require_known_models(context_.params, materials_.gromacs.build(results()).year());
     add_tool("topology", "Add hydrogens, and describe the molecules in " + param("force_field"),
              {"pdb2gmx", "-f", "start.pdb", "-ff", param("force_field"), "-water", param("water"), "-ignh",
-              "-o", "protein.gro", "-p", "protein.top"},
+              "-merge", materials_.structure.has_bridged_chains ? "all" : "no", "-o", "protein.gro", "-p",
+              "protein.top"},
              {"system/protein.gro", "system/protein.top"}, "cd system &&")
         .files = {{"system/start.pdb", materials_.structure.pdb}};
     add_tool("box", "Put it in a dodecahedron, which takes less water than a cube",
@@ -127,8 +156,8 @@ class Planner {
              {"system/box.gro"});
     add_tool("solvate", "Fill the box with water",
              {"solvate", "-cp", "system/box.gro", "-cs",
-              param("water").starts_with("tip4p") ? "tip4p.gro" : "spc216.gro", "-p", "system/water.top",
-              "-o", "system/water.gro"},
+              is_one_of(param("water"), {"tip4p", "tip4pew", "opc"}) ? "tip4p.gro" : "spc216.gro", "-p",
+              "system/water.top", "-o", "system/water.gro"},
              {"system/water.gro", "system/water.top"}, "cp system/protein.top system/water.top &&");
     add_grompp(Stage::ions, "ions", "system/water", "system/water.top");
     add_tool("ions", "Replace some water by ions, until the box is neutral and salty",
@@ -151,8 +180,9 @@ class Planner {
   }
 
   void take_run_input(const Input& tpr) {
-    if (tpr.absent_dataset.empty())
+    if (tpr.absent_dataset.empty()) {
       input_ = likely_run_input(check_tpr(tpr, materials_.gromacs.build(results())));
+    }
     const auto length = number_in(context_.params, "length");
     Step& step =
         length
@@ -191,7 +221,7 @@ class Planner {
     mdrun.wish.ranks = 1;
     Step& step = add(mdrun.step("em", choose_layout(mdrun.wish), "em/em", {"-v"}));
     step.summary = "Minimise the energy, to remove clashes";
-    step.outputs.emplace_back("em/em.gro");
+    step.outputs = {"em/em.gro"};
     step.definition = {"em"};
     step.read_result = read_minimisation;
     if (!results().contains(version_step)) step.waits_for = "the build";
@@ -203,8 +233,11 @@ class Planner {
     Step step = mdrun.step(name, layout, stem,
                            {"-cpi", "-cpt", "5", "-v", "-stepout", steps > 1'000'000 ? "5000" : "100"});
     step.checkpoint = stem + ".cpt";
-    step.outputs.insert(step.outputs.end(), {step.checkpoint, stem + ".edr", stem + ".gro"});
-    if (input_.writes_xtc) step.outputs.emplace_back(stem + ".xtc");
+    // Of the equilibration only what is read later, so that the rest can be deleted without a resume redoing
+    // it all.
+    step.outputs = {step.checkpoint, stem + ".gro"};
+    if (mdrun.tpr == production) step.outputs.insert(step.outputs.end(), {stem + ".log", stem + ".edr"});
+    if (mdrun.tpr == production && input_.writes_xtc) step.outputs.emplace_back(stem + ".xtc");
     step.definition = mdrun.own_args;
     step.definition.push_back(name);
     if (steps > 0) step.progress = {Pattern(R"(step (\d+))"), static_cast<double>(steps)};
@@ -224,9 +257,14 @@ class Planner {
 
   void produce() {
     read("md", production);
-    if (is_read_ && input_.steps < 0)
+    if (is_read_ && input_.steps < 0) {
       fail(Fault::usage, "the run input has no end (nsteps = -1)",
            "give it one, with --length or in the mdp file");
+    }
+    if (!input_.is_dynamics) {
+      fail(Fault::usage, "the run input is not one of dynamics",
+           "use the integrator md; gmx mdrun runs any other, with molrun exec");
+    }
     const Mdrun mdrun = mdrun_of(production, input_);
     const Step pattern{.needs = {work_.steps.back().name},
                        .waits_for = is_read_ ? "" : "the build and the run input"};
@@ -248,14 +286,17 @@ class Planner {
              {"energy", "-f", "md/md.edr", "-o", "md/energy.xvg"}, {"md/energy.xvg"},
              R"(printf '%s\n' Potential Total-Energy Temperature Pressure Density |)");
     make_analysis(add({.name = "energy", .summary = "Plot them", .command = {{"energy", "md/energy.xvg"}}}));
-    if (!input_.writes_xtc || !input_.has_protein) {
-      return work_.sections.push_back(
-          {.title = "Motion",
-           .note = "There is no RMSD or RMSF, since the run input has no protein or writes no xtc file."});
+    const std::string& group = input_.saved_groups;
+    if (!input_.writes_xtc || !input_.has_protein ||
+        !is_one_of(group, {"", "Protein", "Protein-H", "Backbone", "MainChain", "non-Water"})) {
+      return work_.sections.push_back({.title = "Motion",
+                                       .note = "There is no RMSD or RMSF, since the run input writes no xtc "
+                                               "file with a standard group of a protein."});
     }
     // Unlike the run input, any release can read this.
     add_tool("reference", "Write the structure that the production began with",
-             {"editconf", "-f", production, "-o", "md/start.gro"}, {"md/start.gro"});
+             {"editconf", "-f", production, "-ndef", "-o", "md/start.gro"}, {"md/start.gro"},
+             "echo " + (group.empty() ? "System" : group) + " |");
     Strings args{"trajectory", "-s",     "md/start.gro", "-f",    "md/md.xtc",
                  "--rmsd",     "--rmsf", "--gyration",   "--join"};
     make_analysis(
@@ -268,8 +309,9 @@ class Planner {
     for (const char* step : {"md", "energy", "motion"}) {
       if (results().contains(step)) found.insert(results().at(step).begin(), results().at(step).end());
     }
-    for (const std::string& name : words("ns_per_day temperature temperature_error density density_error "
-                                         "frames rmsd_mean rmsd_last rmsf_mean gyration_mean")) {
+    for (const std::string& name :
+         words("constraint_warnings ns_per_day temperature temperature_error density density_error "
+               "frames rmsd_mean rmsd_last rmsf_mean gyration_mean")) {
       if (found.contains(name)) work_.metrics[name] = found.at(name);
     }
     const double length = std::round(static_cast<double>(input_.steps) * input_.timestep * 1e3) / 1e6;
@@ -278,8 +320,12 @@ class Planner {
     for (const auto& [name, format] : {std::pair("temperature", " at {:.1f} K"),
                                        {"density", " and {:.0f} kg/m3"},
                                        {"rmsd_last", "; the backbone ends {:.2f} nm from its start"}}) {
-      if (const auto value = number_in(found, name))
+      if (const auto value = number_in(found, name)) {
         work_.headline += fmt::format(fmt::runtime(format), *value);
+      }
+    }
+    if (found.contains("constraint_warnings")) {
+      work_.headline += "; md/md.log warns that constraints could not be kept, so distrust it";
     }
     if (const Strings& changes = materials_.structure.changes; !changes.empty()) {
       work_.sections.push_back({.title = "Changes to the structure", .note = join(changes, "\n")});
@@ -295,6 +341,7 @@ class Planner {
   RunInput input_;  // the one that was last read, or else a guess
   bool is_read_ = false;
   bool is_between_simulations_ = false;
+  Strings borrowers_;  // the steps that hold GPUs without using them
 };
 
 Workload survey_md(Task& task, const World& world) {
@@ -302,8 +349,9 @@ Workload survey_md(Task& task, const World& world) {
   if (const Input* input = find_named(task.facts.inputs, "structure")) {
     materials.structure = read_start_structure(is_present(input->source) ? input->source : input->path,
                                                split(variable(task.request.params, "leave_out"), ','));
-    for (const std::string& change : materials.structure.changes)
+    for (const std::string& change : materials.structure.changes) {
       task.equipment.warnings.push_back(input->source.filename().string() + ": " + change);
+    }
   }
   return [materials](const WorkContext& context, Work& work) { Planner(materials, context, work).plan(); };
 }

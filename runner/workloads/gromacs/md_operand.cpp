@@ -19,8 +19,9 @@ fs::path best_model_of(const RunFolder& run) {
 
 fs::path file_for(const std::string& name) {
   if (fs::is_regular_file(name) || (!is_present(name) && fs::path(name).has_extension())) return name;
-  if (!is_present(name) || RunFolder(name).holds_run())
+  if (!is_present(name) || RunFolder(name).holds_run()) {
     return best_model_of(RunIndex(own_environment()).find(name));
+  }
   for (const fs::path& file : fs::directory_iterator(name)) {
     if (file.filename() == "ranked_0.pdb" || file.string().ends_with("_model.cif")) return file;
   }

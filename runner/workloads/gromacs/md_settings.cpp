@@ -38,8 +38,9 @@ Environment dynamics_of(Stage stage, const Values& params) {
 }  // namespace
 
 MdSettings::MdSettings(const Recipe& recipe) {
-  for (const fs::path& file : recipe.files)
+  for (const fs::path& file : recipe.files) {
     templates_[file.stem()] = read_file(recipe.source.parent_path() / file);
+  }
 }
 
 std::string MdSettings::mdp(Stage stage, const Values& params) const {

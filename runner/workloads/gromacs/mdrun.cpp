@@ -38,8 +38,9 @@ Strings overridden(const Strings& flags, const Strings& by) {
 
 int count_after(const Strings& group) {
   const std::int64_t count = parse_integer(group.back()).value_or(0);
-  if (group.size() != 2 || count < 1 || count > 1'000'000)
+  if (group.size() != 2 || count < 1 || count > 1'000'000) {
     fail(Fault::usage, "mdrun's " + group[0] + " takes a number from 1", "give it one");
+  }
   return static_cast<int>(count);
 }
 
@@ -47,8 +48,9 @@ void take_args(const Strings& args, Mdrun& mdrun) {
   LayoutWish& wish = mdrun.wish;
   for (const Strings& group : grouped(args)) {
     const std::string& flag = group[0];
-    if (!is_flag(flag) || flag.starts_with("--"))
+    if (!is_flag(flag) || flag.starts_with("--")) {
       fail(Fault::usage, "'" + flag + "' is no option of mdrun", "write them as in: -- -nstlist 200 -dlb no");
+    }
     if (is_one_of(flag, words("-s -deffnm -g -e -x -c -cpi -cpo -noappend -multidir -nsteps -resetstep "
                               "-resethway -maxh"))) {
       fail(Fault::usage, "molrun sets mdrun's " + flag + " itself",
@@ -99,8 +101,9 @@ Strings placement_of(const Mdrun& mdrun, const Layout& layout, int copy) {
   Strings flags;
   if (mdrun.copies > 1 && mdrun.gpus > 0) {
     flags = {"-gpu_id", ""};
-    for (int i = 0; i < wish.gpus; ++i)
+    for (int i = 0; i < wish.gpus; ++i) {
       flags.back() += fmt::format("{},", (copy * wish.gpus + i) % mdrun.gpus);
+    }
   }
   if (layout.is_default) return flags;
   if (mdrun.has_whole_machine && threads * mdrun.copies == mdrun.cpus) {
@@ -133,12 +136,14 @@ Step Mdrun::step(const std::string& name, const Layout& layout, const fs::path& 
             .mpi = true};
   for (int copy = 0; const fs::path& own_stem : stems_of(stem)) {
     Strings all{"-s", tpr, "-deffnm", own_stem};
-    for (const Strings& more : {flags, flags_of(layout, wish), placement_of(*this, layout, copy++)})
+    for (const Strings& more : {flags, flags_of(layout, wish), placement_of(*this, layout, copy++)}) {
       append(all, more);
+    }
     Strings argv{gmx, "-quiet", "mdrun"};
     // Every step has the variable, which would take the choice from mdrun.
-    if (layout.is_default && wish.build.has_thread_mpi)
+    if (layout.is_default && wish.build.has_thread_mpi) {
       argv.insert(argv.begin(), {"env", "-u", "OMP_NUM_THREADS"});
+    }
     append(argv, overridden(all, own_args));
     step.command.argv.push_back(shell_line({argv}));
     if (copies == 1) step.command.argv = argv;

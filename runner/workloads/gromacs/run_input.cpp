@@ -11,13 +11,14 @@ namespace {
 
 // Of a dump that may have gigabytes: the settings, the box, every constraint, and one of each other term.
 constexpr const char* excerpt =
-    R"(/^x \(/q; /^ +[#a-zA-Z-]+ += |^ *(acc:|nfreeze:|deform\[|box\[|grp\[Energy|moltype \(|0 type=)|\(CONSTR\)|name="CA"|ptype= *Shell/p)";
+    R"(/^x \(/q; /^ +[#a-zA-Z-]+ += |^ *(acc:|nfreeze:|deform\[|box\[|grp\[(Energy|Compressed)|moltype \(|0 type=)|\(CONSTR\)|name="CA"|ptype= *Shell/p)";
 
 struct Dump {
   std::map<std::string, std::string> settings;
   std::set<std::string> terms;  // such as BONDS and VSITE3
   std::array<double, 3> box{};
   std::int64_t energy_groups = 1;
+  std::string saved_groups;
   bool has_alpha_carbons = false;
   bool has_shells = false;
   bool has_frozen_atoms = false;
@@ -47,6 +48,7 @@ Dump read_dump(const fs::path& file) {
   const Pattern term(R"(type=\d+ \((\w+)\))");
   const Pattern groups(R"(^grp\[Energy.*nr=(\d+))");
   const Pattern drive(R"(^\s*(acc:|deform\[.*\{).*[1-9])", Pattern::Use::match);
+  const Pattern saved(R"(^grp\[Compressed.*name=\[ (.+) rest\])");
   std::size_t box_rows = 0;
   for_each_line(file, [&](std::string_view line) {
     const Strings parts = words(line);
@@ -61,6 +63,8 @@ Dump read_dump(const fs::path& file) {
       ++box_rows;
     } else if (const auto count = groups.find_in(line)) {
       dump.energy_groups = parse_integer(*count).value_or(1);
+    } else if (const auto names = saved.find_in(line)) {
+      dump.saved_groups = *names;
     } else if (contains(line, "moltype (")) {
       end_molecule();
     }
@@ -71,6 +75,10 @@ Dump read_dump(const fs::path& file) {
   });
   end_molecule();
   return dump;
+}
+
+bool has_dynamics(const Dump& dump) {
+  return is_one_of(variable(dump.settings, "integrator"), {"md", "md-vv", "md-vv-avek", "sd", "bd"});
 }
 
 bool has_bonded_terms(const Dump& dump) {
@@ -86,7 +94,7 @@ Obstacles obstacles_of(const Dump& dump) {
     return std::ranges::any_of(dump.terms, [&](const std::string& term) { return term.starts_with(start); });
   };
   const std::string integrator = setting("integrator");
-  const bool is_dynamics = is_one_of(integrator, {"md", "md-vv", "md-vv-avek", "sd", "bd"});
+  const bool is_dynamics = has_dynamics(dump);
   const bool has_groups = dump.energy_groups - parse_integer(setting("nwall")).value_or(0) > 1;
   const std::vector<std::tuple<const char*, bool, std::string>> rules{
       {"-nb", has_groups, "several energy groups"},
@@ -135,6 +143,8 @@ Values read_result(const fs::path& file) {
       {"list_radius", number("rlist")},
       {"steps", static_cast<std::int64_t>(number("nsteps"))},
       {"timestep", number("dt")},
+      {"is_dynamics", has_dynamics(dump)},
+      {"saved_groups", dump.saved_groups},
       {"has_pme", variable(dump.settings, "coulombtype").starts_with("pme")},
       {"has_fixed_list", number("verlet-buffer-tolerance") <= 0 || variable(dump.settings, "mts") == "true" ||
                              variable(dump.settings, "tcoupl") == "no" || number("nstlist") == 1},
@@ -169,10 +179,12 @@ RunInput run_input_of(const Values& result) {
                  .list_radius = number("list_radius"),
                  .steps = static_cast<std::int64_t>(number("steps")),
                  .timestep = number("timestep"),
+                 .is_dynamics = flag("is_dynamics"),
                  .has_pme = flag("has_pme"),
                  .has_fixed_list = flag("has_fixed_list"),
                  .has_protein = flag("has_protein"),
-                 .writes_xtc = flag("writes_xtc")};
+                 .writes_xtc = flag("writes_xtc"),
+                 .saved_groups = text_in(result, "saved_groups")};
   for (const auto& [name, value] : result) {
     if (name.starts_with("no-")) input.obstacles[name.substr(2)] = to_text(value);
   }

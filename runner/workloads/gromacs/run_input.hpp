@@ -14,10 +14,12 @@ struct RunInput {
   double list_radius = 1.1;
   std::int64_t steps = 0;
   double timestep = 0;  // ps
+  bool is_dynamics = true;
   bool has_pme = true;
   bool has_fixed_list = false;  // -nstlist is ruled out
   bool has_protein = true;
   bool writes_xtc = true;
+  std::string saved_groups;  // in the xtc file; empty for all atoms
   Obstacles obstacles;
 };
 

@@ -33,8 +33,9 @@ class Search {
     const std::size_t best = tuning_.challenger = field.front();
     if (mean(best) > 0 && mean(0) > 0 && mean(best) >= close * mean(0)) tuning_.gain = confirm(best);
     if (is_waiting_) return std::nullopt;
-    if (mean(0) > 0 || mean(best) > 0)
+    if (mean(0) > 0 || mean(best) > 0) {
       tuning_.winner = mean(0) == 0 || (tuning_.gain && tuning_.gain->is_real()) ? best : 0;
+    }
     return tuning_;
   }
 
@@ -51,7 +52,7 @@ class Search {
   // One that has ever failed is out.
   [[nodiscard]] double mean(std::size_t candidate) const {
     const std::vector<double>& speeds = tuning_.speeds.at(candidate);
-    return speeds.empty() || std::ranges::min(speeds) == 0 ? 0 : mean_of(speeds);
+    return speeds.empty() || std::ranges::min(speeds) <= 0 ? 0 : mean_of(speeds);
   }
 
   [[nodiscard]] double trials_until(double share) const {
@@ -89,7 +90,7 @@ class Search {
       const bool leads = logs.size() % 2 == 0;  // in turn, so that a drift favours neither
       const double first = measure(leads ? challenger : 0);
       const double second = measure(leads ? 0 : challenger);
-      if (first == 0 || second == 0) return std::nullopt;
+      if (first <= 0 || second <= 0) return std::nullopt;
       logs.push_back(std::log(leads ? first / second : second / first));
     }
     const double middle = mean_of(logs);

@@ -101,9 +101,10 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
                        number_in(result, "seconds").value_or(seconds)};
   });
   if (!tuning) return std::nullopt;
-  if (!tuning->winner)
+  if (!tuning->winner) {
     fail(Fault::work, "mdrun failed in every layout that was tried",
          "see why in logs/tune-1.log; a slow system needs a larger --budget");
+  }
   report(*tuning, layouts, work);
   const Layout& winner = layouts.at(*tuning->winner);
   if (seen.contains("shared")) {
