@@ -46,6 +46,10 @@ void read_binds_and_variables(const Arguments& arguments, Request& request) {
       fail(Fault::usage, "--env: '" + name + "' cannot name a variable",
            "use letters, digits and underscores");
     }
+    if (name == text && !own_environment().contains(name)) {
+      fail(Fault::usage, "--env: you have no variable " + name,
+           "export it first, or write --env " + name + "=VALUE");
+    }
     if (name == text) {
       request.secrets.push_back(name);
     } else {

@@ -145,8 +145,12 @@ std::string heat_palette() {
 }  // namespace
 
 std::string render_svg(const LinePlot& plot) {
-  const Axis x{widened(range_of(plot.series, &Series::x), 0), {70, 660}};
   const Axis y{plot.y_range.value_or(widened(range_of(plot.series, &Series::y), 0.05)), {230, 10}};
+  double left = 70;
+  for (const double tick : y.ticks()) {
+    left = std::max(left, 30 + 7.5 * static_cast<double>(fmt::formatted_size("{:.8g}", tick)));
+  }
+  const Axis x{widened(range_of(plot.series, &Series::x), 0), {left, 660}};
   Canvas canvas;
   for (const double tick : y.ticks()) {
     canvas.line({{x.pixels.low, y.at(tick)}, {x.pixels.high, y.at(tick)}}, rule);

@@ -38,6 +38,7 @@ Table measure_cost(const Sandbox& box) {
     table.rows.push_back({std::to_string(pair), to_text(through), to_text(bare),
                           fmt::format("{:.3f}", ratios.emplace_back(through / bare))});
   }
+  table.rows.push_back({"median", "", "", fmt::format("{:.3f}", dispersion_of(ratios).median)});
   table.rows.push_back(
       {"mean", "", "", fmt::format("{:.3f} +- {:.3f}", mean_of(ratios), standard_error_of(ratios))});
   return table;

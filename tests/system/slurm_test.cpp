@@ -18,7 +18,7 @@ TEST_F(Slurm, RunsABenchmarkInAContainerOnAac) {
   const Output output = molrun({"run", "gromacs-bench", "--site", "aac-mi355x", "--runtime", "podman",
                                 "--steps", "200", "--constraint", "spx", "--out", "out"});
   ASSERT_TRUE(exits(0, output));
-  EXPECT_THAT(output.err, AllOf(HasSubstr("submitted job"), HasSubstr("[5/5] mdrun-1")));
+  EXPECT_THAT(output.err, AllOf(HasSubstr("submitted job"), HasSubstr("[6/6] mdrun-1")));
   const Record record = status();
   EXPECT_EQ(record.scheduler, "slurm");
   EXPECT_GT(to_number(record.metrics.at("ns_per_day")), 0);

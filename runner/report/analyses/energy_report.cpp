@@ -39,8 +39,9 @@ AnalysisReport energy_report(const Energies& energies, const fs::path& file) {
   for (const EnergyTerm& term : energies.terms) {
     const std::string key = key_of(term.name);
     const std::string unit = unit_of(term.name);
-    section.table.rows.push_back({term.name, fmt::format("{:.6g}", term.mean),
-                                  term.error ? fmt::format("{:.2g}", *term.error) : "", unit});
+    section.table.rows.push_back(
+        {term.name, fmt::format("{:.6g}", term.mean),
+         term.error ? fmt::format("{:g}", std::stod(fmt::format("{:.2g}", *term.error))) : "", unit});
     report.metrics[key] = parse_number(section.table.rows.back()[1]).value_or(term.mean);
     if (term.error) {
       report.metrics[key + "_error"] = parse_number(section.table.rows.back()[2]).value_or(*term.error);
@@ -52,7 +53,7 @@ AnalysisReport energy_report(const Energies& energies, const fs::path& file) {
     }
     section.pictures.push_back(key + ".svg");
     report.files[key + ".svg"] =
-        render_svg(LinePlot{"time (ps)", term.name + (unit.empty() ? "" : " (" + unit + ")"), {series}});
+        render_svg(LinePlot{"Time (ps)", term.name + (unit.empty() ? "" : " (" + unit + ")"), {series}});
   }
   report.document.sections = {section};
   return report;
