@@ -64,6 +64,7 @@ TEST(Tuner, StopsAtTheFirstTrialThatIsMissingAndSurvivesFailures) {
   EXPECT_EQ(asked, 4);
   EXPECT_EQ(tune_noisily({0, 0, 7}, 1).winner, 2);
   EXPECT_EQ(tune_noisily({7, 0, 0}, 1).winner, 0);
+  EXPECT_EQ(tune_noisily({7, 0, 0, 0, 0}, 1).speeds[1].size(), 1U);
   EXPECT_FALSE(tune_noisily({0, -5, -1}, 1).winner);
 }
 

@@ -76,7 +76,7 @@ class Search {
       std::erase_if(field, [&](std::size_t candidate) { return mean(candidate) < bar; });
       field.resize(std::min(
           {field.size(), most, static_cast<std::size_t>(std::max(1.0, trials_until(racing_share)))}));
-      if (is_waiting_ || field.size() == 1) return;
+      if (is_waiting_ || field.size() == 1 || bar == 0) return;
       for (const std::size_t candidate : field) measure(candidate);
     }
   }
