@@ -1,4 +1,6 @@
 // molrun reproduce
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "cli/commands.hpp"
@@ -45,8 +47,8 @@ Request settings_for(const Request& old, Arguments arguments, const World& world
                             [&](const std::string& text) { return split(text, '=').front() == name; })) {
       continue;
     }
-    warn("the run had the variable " + name + ", whose value is not recorded; if it needs it, add --env " +
-         name);
+    warn(fmt::format(
+        "the run had the variable {0}, whose value is not recorded; if it needs it, add --env {0}", name));
   }
   variables.insert(variables.begin(), typed_before.begin(), typed_before.end());
 

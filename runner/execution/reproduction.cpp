@@ -83,6 +83,33 @@ std::string first_few(Strings names) {
   return join(names, ", ") + (count > 3 ? fmt::format(" and {} more", count - 3) : "");
 }
 
+void give_verdict(const Tally& tally, Agreement& agreement) {
+  const auto is_input = [](const Strings& row) {
+    return row[0].starts_with("input ") && !contains(row[0], "recipe");
+  };
+  if (std::ranges::any_of(agreement.differences.rows, is_input)) {
+    agreement.verdict = "The runs had different inputs, so their results need not agree.";
+  } else if (!tally.beyond.empty()) {
+    agreement.agrees = false;
+    agreement.verdict =
+        "The results do not agree within the measured spread: " + first_few(tally.beyond) + ".";
+  } else if (tally.within > 0 || (tally.unequal.empty() && !agreement.results.rows.empty())) {
+    agreement.agrees = true;
+    agreement.verdict =
+        tally.within > 0 ? "The results agree within the measured spread." : "The results are equal.";
+    if (!tally.unequal.empty()) {
+      agreement.verdict +=
+          " These differ, but have no spread to be judged by: " + first_few(tally.unequal) + ".";
+    }
+  } else {
+    agreement.verdict =
+        tally.unequal.empty()
+            ? "There are no metrics or outputs to compare."
+            : "The results differ, and no spread was measured to judge that by: " + first_few(tally.unequal) +
+                  ".";
+  }
+}
+
 }  // namespace
 
 Original original_of(const Record& record) {
@@ -111,12 +138,12 @@ Original original_of(const Record& record) {
   }
   for (const InputRecord& input : record.inputs) {
     std::string& digest = original.setting["input " + input.name];
-    digest = (digest.empty() ? input.sha256 : sha256(digest + input.sha256)).substr(0, 12);
+    digest = (digest.empty() ? input.sha256 : digest_of({digest, input.sha256})).substr(0, 12);
   }
   for (const auto& [path, output] : record.outputs) original.outputs[path] = output.digest;
   for (const PointRecord& point : record.points) {
     for (const auto& [name, value] : point.metrics) {
-      original.metrics[point.folder.string() + " " + name] = value;
+      original.metrics[join({point.folder, name}, " ")] = value;
     }
   }
   return original;
@@ -143,30 +170,7 @@ Agreement compare(const Original& first, const Original& second) {
     if (row[1] != row[2]) tally.unequal.push_back(path);
   }
 
-  const auto is_input = [](const Strings& row) {
-    return row[0].starts_with("input ") && !contains(row[0], "recipe");
-  };
-  if (std::ranges::any_of(agreement.differences.rows, is_input)) {
-    agreement.verdict = "The runs had different inputs, so their results need not agree.";
-  } else if (!tally.beyond.empty()) {
-    agreement.agrees = false;
-    agreement.verdict =
-        "The results do not agree within the measured spread: " + first_few(tally.beyond) + ".";
-  } else if (tally.within > 0 || (tally.unequal.empty() && !agreement.results.rows.empty())) {
-    agreement.agrees = true;
-    agreement.verdict =
-        tally.within > 0 ? "The results agree within the measured spread." : "The results are equal.";
-    if (!tally.unequal.empty()) {
-      agreement.verdict +=
-          " These differ, but have no spread to be judged by: " + first_few(tally.unequal) + ".";
-    }
-  } else {
-    agreement.verdict =
-        tally.unequal.empty()
-            ? "There are no metrics or outputs to compare."
-            : "The results differ, and no spread was measured to judge that by: " + first_few(tally.unequal) +
-                  ".";
-  }
+  give_verdict(tally, agreement);
   return agreement;
 }
 

@@ -13,7 +13,8 @@ inline std::string render_csv(const Table& table) {
     for (std::string& cell : row) {
       // A spreadsheet would take it for a formula.
       const bool is_formula = cell.find_first_of("=+-@\t\r") == 0 && cell.size() > 1 && !parse_number(cell);
-      cell = csv_field(is_formula ? "'" + cell : cell);
+      if (is_formula) cell.insert(0, "'");
+      cell = csv_field(cell);
     }
     text += join(row, ",") + "\n";
   }

@@ -32,10 +32,17 @@ class Simulation : public InPodman {
 
   // Water that writes a frame every 0.1 ps, without end.
   void make_run_input() {
-    write("w.mdp",
-          "nsteps = -1\ndt = 0.002\nnstxout-compressed = 50\nnstenergy = 100\ncoulombtype = PME\ntcoupl = "
-          "v-rescale\n"
-          "tc-grps = System\ntau-t = 0.1\nref-t = 300\ngen-vel = yes\n");
+    write("w.mdp", R"(nsteps = -1
+dt = 0.002
+nstxout-compressed = 50
+nstenergy = 100
+coulombtype = PME
+tcoupl = v-rescale
+tc-grps = System
+tau-t = 0.1
+ref-t = 300
+gen-vel = yes
+)");
     ASSERT_TRUE(exits(0, molrun({"exec", "gromacs", "--", "sh", "-ec",
                                  "gmx solvate -cs spc216.gro -box 2.6 -o w.gro; gmx pdb2gmx -f w.gro -ff "
                                  "oplsaa -water spce; gmx grompp -f w.mdp -o w.tpr"})));

@@ -11,7 +11,8 @@ namespace {
 void for_each_path(Json& json, const std::function<void(Json&)>& visit) {
   if (!json.is_structured()) return;
   for (const auto& entry : json.items()) {
-    if (entry.key().ends_with("Path") && entry.value().is_string() && entry.value() != "") {
+    if (entry.key().ends_with("Path") && entry.value().is_string() &&
+        !entry.value().get<std::string>().empty()) {
       visit(entry.value());
     }
     for_each_path(entry.value(), visit);
