@@ -43,9 +43,10 @@ tau-t = 0.1
 ref-t = 300
 gen-vel = yes
 )");
-    ASSERT_TRUE(exits(0, molrun({"exec", "gromacs", "--", "sh", "-ec",
-                                 "gmx solvate -cs spc216.gro -box 2.6 -o w.gro; gmx pdb2gmx -f w.gro -ff "
-                                 "oplsaa -water spce; gmx grompp -f w.mdp -o w.tpr"})));
+    const std::string script =
+        "gmx solvate -cs spc216.gro -box 2.6 -o w.gro; gmx pdb2gmx -f w.gro -ff oplsaa -water spce;"
+        "gmx grompp -f w.mdp -o w.tpr";
+    ASSERT_TRUE(exits(0, molrun({"exec", "gromacs", "--", "sh", "-ec", script})));
   }
 
   // As GROMACS itself reads them.
