@@ -48,7 +48,8 @@ ld-seed = 1
     write("em.mdp", "integrator = steep\nnsteps = 300\n");  // a fresh box has clashes across its faces
     const std::string script =
         "gmx solvate -cs spc216.gro -box 2.6 -o w.gro; gmx pdb2gmx -f w.gro -ff oplsaa -water spce;"
-        "gmx grompp -f em.mdp -o em.tpr; gmx mdrun -deffnm em -nt 1; gmx grompp -f w.mdp -c em.gro -o w.tpr";
+        "gmx grompp -f em.mdp -o em.tpr; gmx mdrun -deffnm em -ntmpi 1; gmx grompp -f w.mdp -c em.gro -o "
+        "w.tpr";
     ASSERT_TRUE(exits(0, molrun({"exec", "gromacs", "--", "sh", "-ec", script})));
   }
 
