@@ -74,7 +74,7 @@ void take_out_secrets(Request& request) {
 
 void enrol(Request& request, const Course& course) {
   request.trusted.push_back(user_name(course.instructor));
-  if (!course.settings.store.empty()) request.datasets["caches"] = course.settings.store;
+  request.class_store = course.settings.store;
   if (course.instructor == ::geteuid()) return;
   request.enrolment = {course.name, course.hand_in, course.most_gpus, course.most_minutes};
   if (course.most_minutes > 0 && request.scheduler == "slurm") {

@@ -53,7 +53,7 @@ MOLRUN_JSON(Enrolment, course, hand_in, most_gpus, most_minutes, defaulted)
 MOLRUN_JSON(Request, recipe, params, args, item, site, runtime, scheduler, image, cpus, gpus, nodes,
             allow_busy_gpus, rocm, venv, binds, env, secrets, until, slurm, sweep, parent, command_line,
             directory, original, images, environments, site_gpu, site_rocm, leases, site_file, datasets,
-            cluster, storage, store, trusted, shared, enrolment)
+            cluster, storage, store, trusted, shared, class_store, enrolment)
 MOLRUN_JSON(Job, name, id, part, is_last, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
             continues, requeues, points, offset, index, log, begun, handed_on, state, reason)
 MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics)

@@ -184,12 +184,13 @@ void keep_to_allocation(Equipment& equipment, const Request& request, const Envi
 }  // namespace
 
 Depot depot_of(const Request& request, const Environment& environment) {
-  // In a class's store. A private copy must not satisfy the instructor, who prepares for the students.
-  const bool is_instructor = request.enrolment.course.empty() && request.datasets.contains("caches") &&
-                             request.datasets.at("caches") == request.store;
-  return {request.store,
-          is_instructor ? request.store / user_name(::geteuid()) : data_folder(request, environment),
-          request.trusted};
+  return depot_in(request.store, data_folder(request, environment), request);
+}
+
+Depot depot_in(const fs::path& shared, const fs::path& own, const Request& request) {
+  const bool is_instructors =
+      !shared.empty() && shared == request.class_store && request.enrolment.course.empty();
+  return {shared, is_instructors ? shared / user_name(::geteuid()) : own, request.trusted};
 }
 
 Machine machine_for(const Request& request, const Equipment& equipment) {

@@ -35,7 +35,12 @@ struct Equipment {
 // Reads, but writes nothing. `gpus_elsewhere` is for a job that has none of the run's GPUs.
 Equipment choose_equipment(const Request& request, const World& world, bool gpus_elsewhere = false);
 
+// For images and datasets.
 Depot depot_of(const Request& request, const Environment& environment);
+
+// In the store of their class, an instructor has no private folder: a copy there would not serve the
+// students.
+Depot depot_in(const fs::path& shared, const fs::path& own, const Request& request);
 
 // This machine, as far as the run may use it.
 Machine machine_for(const Request& request, const Equipment& equipment);

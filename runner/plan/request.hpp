@@ -75,6 +75,7 @@ struct Request {
   fs::path store;
   Strings trusted;
   Strings shared;
+  fs::path class_store;  // it has the class's caches too
   Enrolment enrolment;
 };
 

@@ -325,15 +325,11 @@ Workload survey_alphafold(Task& task, const World& world) {
     return request.datasets.contains(name) ? request.datasets.at(name).string() : "";
   };
   const std::string wanted = variable(request.params, "databases");
-  const std::string shared =
-      request.params.contains("msa_cache")
-          ? request.params.at("msa_cache")
-          : of_site(request.datasets.contains("alphafold-msas") ? "alphafold-msas" : "caches");
-  Depot depot{shared, request.storage.empty() ? user_places(environment).cache : cache_folder(request),
-              request.trusted};
-  if (!shared.empty() && task.equipment.depot.own.parent_path() == shared) {
-    depot.own = task.equipment.depot.own;  // an instructor's
-  }
+  std::string shared =
+      request.params.contains("msa_cache") ? request.params.at("msa_cache") : of_site("alphafold-msas");
+  if (shared.empty()) shared = request.class_store;
+  const Depot depot = depot_in(
+      shared, request.storage.empty() ? user_places(environment).cache : cache_folder(request), request);
   const auto& gpus = task.equipment.wish.candidates;
   Surroundings around{
       .where_sought = wanted.starts_with('/') ? wanted : of_site("alphafold"),
