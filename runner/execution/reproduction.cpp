@@ -77,12 +77,6 @@ std::set<std::string> keys_of_both(const Map& first, const Map& second) {
   return keys;
 }
 
-std::string first_few(Strings names) {
-  const std::size_t count = names.size();
-  names.resize(std::min<std::size_t>(count, 3));
-  return join(names, ", ") + (count > 3 ? fmt::format(" and {} more", count - 3) : "");
-}
-
 void give_verdict(const Tally& tally, Agreement& agreement) {
   const auto is_input = [](const Strings& row) {
     return row[0].starts_with("input ") && !contains(row[0], "recipe");

@@ -145,6 +145,13 @@ std::string csv_field(const std::string& text) {
                                                             : '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
+std::string first_few(Strings list) {
+  constexpr std::size_t most = 3;
+  const std::size_t count = list.size();
+  list.resize(std::min(count, most));
+  return join(list, ", ") + (count > most ? fmt::format(" and {} more", count - most) : "");
+}
+
 std::string count_of(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

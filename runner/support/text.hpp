@@ -31,6 +31,9 @@ std::string suggest(std::string_view word, const Strings& known);
 // In quotes if it has to be.
 std::string csv_field(const std::string& text);
 
+// "a, b, c and 2 more"
+std::string first_few(Strings list);
+
 // "1 step", "2 steps".
 std::string count_of(std::int64_t count, std::string_view noun);
 

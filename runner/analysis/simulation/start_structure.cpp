@@ -80,12 +80,6 @@ double link_between(const gemmi::Residue& previous, const gemmi::Residue& residu
   return from != nullptr && to != nullptr ? from->pos.dist(to->pos) : HUGE_VAL;
 }
 
-std::string listed(const Strings& all) {
-  const Strings first(all.begin(), all.begin() + std::min<std::ptrdiff_t>(std::ssize(all), 5));
-  return join(first, "; ") +
-         (all.size() > first.size() ? fmt::format("; and {} more", all.size() - first.size()) : "");
-}
-
 class Cleaner {
  public:
   explicit Cleaner(const Strings& leave_out) : leave_out_(leave_out) {}
@@ -197,16 +191,17 @@ class Cleaner {
 
   void require_sound() const {
     if (!modified_.empty()) {
-      fail(Fault::usage, "the force fields have no such residue of a chain: " + listed(modified_),
+      fail(Fault::usage, "the force fields have no such residue of a chain: " + first_few(modified_),
            "replace it by its standard parent, as PDBFixer does; or bring your own run input (.tpr)");
     }
     if (result_.residues == 0) {
       fail(Fault::usage, "it holds no protein",
            "give a PDB or mmCIF file, a run of alphafold, or a run input (.tpr)");
     }
-    if (!incomplete_.empty()) fail(Fault::usage, "atoms are missing: " + listed(incomplete_), modelling_hint);
+    if (!incomplete_.empty())
+      fail(Fault::usage, "atoms are missing: " + first_few(incomplete_), modelling_hint);
     if (!gaps_.empty()) {
-      fail(Fault::usage, "a chain has a gap, over which GROMACS would make a bond: " + listed(gaps_),
+      fail(Fault::usage, "a chain has a gap, over which GROMACS would make a bond: " + first_few(gaps_),
            modelling_hint);
     }
     if (!ligands_.empty()) {
