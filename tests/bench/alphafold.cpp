@@ -5,6 +5,7 @@
 
 #include "analysis/kernels/trial.hpp"
 #include "analysis/statistics.hpp"
+#include "bench/exit_code.hpp"
 #include "execution/record.hpp"
 #include "helpers/sandbox.hpp"
 #include "host/machine.hpp"
@@ -88,11 +89,4 @@ void measure() {
 }  // namespace
 }  // namespace molrun
 
-int main() {
-  try {
-    molrun::measure();
-  } catch (const molrun::Error& error) {
-    molrun::complain(error.problem());
-    return 1;
-  }
-}
+int main() { return molrun::exit_code_of(molrun::measure); }

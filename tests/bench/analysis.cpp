@@ -9,6 +9,7 @@
 #include "analysis/formats/alignment.hpp"
 #include "analysis/kernels/trial.hpp"
 #include "analysis/statistics.hpp"
+#include "bench/exit_code.hpp"
 #include "bench/machine_limits.hpp"
 #include "helpers/sandbox.hpp"
 #include "host/machine.hpp"
@@ -147,14 +148,11 @@ class Bench {
 }  // namespace molrun
 
 int main(int argc, char** argv) {
-  try {
+  return molrun::exit_code_of([&] {
     if (argc == 3) {
       fmt::print("{}\n", molrun::scalar_neff(molrun::read_alignment(argv[2])));
     } else {
       molrun::Bench(argc == 2 ? argv[1] : "python3").run();
     }
-  } catch (const molrun::Error& error) {
-    molrun::complain(error.problem());
-    return 1;
-  }
+  });
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/formats/mdlog.hpp"
 #include "analysis/statistics.hpp"
+#include "bench/exit_code.hpp"
 #include "execution/record.hpp"
 #include "helpers/sandbox.hpp"
 #include "report/terminal.hpp"
@@ -58,11 +59,4 @@ void measure() {
 }  // namespace
 }  // namespace molrun
 
-int main() {
-  try {
-    molrun::measure();
-  } catch (const molrun::Error& error) {
-    molrun::complain(error.problem());
-    return 1;
-  }
-}
+int main() { return molrun::exit_code_of(molrun::measure); }

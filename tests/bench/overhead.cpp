@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "analysis/statistics.hpp"
+#include "bench/exit_code.hpp"
 #include "execution/record.hpp"
 #include "helpers/sandbox.hpp"
 #include "report/terminal.hpp"
@@ -123,12 +124,4 @@ void measure() {
 }  // namespace
 }  // namespace molrun
 
-int main() {
-  try {
-    molrun::measure();
-    return 0;
-  } catch (const molrun::Error& error) {
-    molrun::complain(error.problem());
-    return 1;
-  }
-}
+int main() { return molrun::exit_code_of(molrun::measure); }
