@@ -198,8 +198,9 @@ class Cleaner {
       fail(Fault::usage, "it holds no protein",
            "give a PDB or mmCIF file, a run of alphafold, or a run input (.tpr)");
     }
-    if (!incomplete_.empty())
+    if (!incomplete_.empty()) {
       fail(Fault::usage, "atoms are missing: " + first_few(incomplete_), modelling_hint);
+    }
     if (!gaps_.empty()) {
       fail(Fault::usage, "a chain has a gap, over which GROMACS would make a bond: " + first_few(gaps_),
            modelling_hint);
