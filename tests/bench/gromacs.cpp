@@ -13,6 +13,7 @@ namespace molrun {
 namespace {
 
 constexpr int pairs = 5;
+constexpr int turns = 8;  // of each side of a pair: short runs in turn meet the same neighbours
 
 Record bench(const Sandbox& box, Strings args) {
   remove_tree(box / "out");
@@ -23,23 +24,35 @@ Record bench(const Sandbox& box, Strings args) {
 }
 
 // The bare command is the one that molrun has recorded, container included.
+double bare_speed(const Sandbox& box, const Record& record) {
+  Command command = box.command(record.steps.back().argv);
+  command.env.insert(record.steps.back().env.begin(), record.steps.back().env.end());
+  fs::remove(box / "out/mdrun-1/md.log");
+  if (const Output output = capture(command); output.exit_code != 0) {
+    fail(Fault::work, "bare mdrun failed", "", output.err);
+  }
+  return read_mdlog(box / "out/mdrun-1/md.log").ns_per_day.value();
+}
+
 Table measure_cost(const Sandbox& box) {
+  const Strings args{"--steps", "500"};
+  Record record = bench(box, args);
   Table table{.header = {"pair", "ns/day through molrun", "bare", "ratio"}};
   std::vector<double> ratios;
   for (int pair = 1; pair <= pairs; ++pair) {
-    const Record record = bench(box, {"--steps", "4000"});
-    const double through = number_in(record.metrics, "ns_per_day").value();
-    Command command = box.command(record.steps.back().argv);
-    command.env.insert(record.steps.back().env.begin(), record.steps.back().env.end());
-    fs::remove(box / "out/mdrun-1/md.log");
-    if (const Output output = capture(command); output.exit_code != 0) {
-      fail(Fault::work, "bare mdrun failed", "", output.err);
+    std::vector<double> through;
+    std::vector<double> bare;
+    for (int turn = 0; turn < turns; ++turn) {
+      if (turn % 2 == 0) bare.push_back(bare_speed(box, record));
+      record = bench(box, args);
+      through.push_back(number_in(record.metrics, "ns_per_day").value());
+      if (turn % 2 == 1) bare.push_back(bare_speed(box, record));
     }
-    const double bare = read_mdlog(box / "out/mdrun-1/md.log").ns_per_day.value();
-    table.rows.push_back({std::to_string(pair), to_text(through), to_text(bare),
-                          fmt::format("{:.3f}", ratios.emplace_back(through / bare))});
+    const double ours = dispersion_of(through).median;
+    const double theirs = dispersion_of(bare).median;
+    table.rows.push_back({std::to_string(pair), fmt::format("{:.2f}", ours), fmt::format("{:.2f}", theirs),
+                          fmt::format("{:.3f}", ratios.emplace_back(ours / theirs))});
   }
-  table.rows.push_back({"median", "", "", fmt::format("{:.3f}", dispersion_of(ratios).median)});
   table.rows.push_back(
       {"mean", "", "", fmt::format("{:.3f} +- {:.3f}", mean_of(ratios), standard_error_of(ratios))});
   return table;
@@ -48,6 +61,7 @@ Table measure_cost(const Sandbox& box) {
 void measure() {
   const Sandbox box;
   fmt::print("{}\n", render_table(measure_cost(box)));
+  (void)std::fflush(stdout);
   for (const auto& [name, input] :
        {std::pair("water", Strings{}), {"lysozyme", {sample("gromacs/lysozyme/md.tpr")}}}) {
     Strings args{"--tune", "--budget", "2", "--steps", "100"};
