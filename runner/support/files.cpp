@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <glob.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -78,6 +80,17 @@ class Draft {
   fs::path target_;
   fs::path path_;
 };
+
+// Fails if another holds it, or the file system has no locks. Such a lock counts on this machine only.
+std::optional<File> lock_own_folder(const fs::path& path) {
+  File folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+  struct stat status {};
+  if (::fstat(folder.descriptor(), &status) != 0 || status.st_uid != ::geteuid() ||
+      ::flock(folder.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+    return std::nullopt;
+  }
+  return folder;
+}
 
 void require_readable(const fs::path& path, int mode) {
   if (::access(path.c_str(), mode) == 0) return;
@@ -268,7 +281,20 @@ std::vector<fs::path> matching_paths(const std::string& pattern) {
 }
 
 WorkFolder::WorkFolder(const fs::path& parent) : path_(parent / (draft_prefix + random_hex(12))) {
+  utsname machine{};
+  ::uname(&machine);
+  const std::string kin = fmt::format("{}{}-{}-", draft_prefix, machine.nodename, ::geteuid());
+  std::error_code unreadable;
+  for (const fs::path& other : fs::directory_iterator(parent, unreadable)) {
+    if (other.filename().string().starts_with(kin) && lock_own_folder(other)) remove_tree(other);
+  }
+  // It gets the name by which others know it only once it is locked.
   make_folders(path_);
+  if (auto lock = lock_own_folder(path_)) {
+    lock_.emplace(std::move(*lock));
+    const fs::path unnamed = std::exchange(path_, parent / (kin + random_hex(12)));
+    fs::rename(unnamed, path_);
+  }
 }
 
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path) {

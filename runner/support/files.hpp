@@ -84,7 +84,8 @@ bool claim_folder(const fs::path& folder, const std::string& file, std::string_v
 // The paths that a shell pattern matches, sorted.
 std::vector<fs::path> matching_paths(const std::string& pattern);
 
-// A folder for work in progress. It goes with this object.
+// A folder for work in progress. It goes with this object; after kill -9, when the same user next makes one
+// beside it on the same machine.
 class WorkFolder {
  public:
   explicit WorkFolder(const fs::path& parent);
@@ -94,8 +95,12 @@ class WorkFolder {
 
   [[nodiscard]] const fs::path& path() const { return path_; }
 
+  // A child that inherits this descriptor keeps the folder from being cleared away. It may be -1.
+  [[nodiscard]] int lock() const { return lock_ ? lock_->descriptor() : -1; }
+
  private:
   fs::path path_;
+  std::optional<File> lock_;
 };
 
 // The program that `name` means on this search path.

@@ -1,3 +1,5 @@
+#include <sys/wait.h>
+
 #include "helpers/testing.hpp"
 #include "support/hash.hpp"
 #include "support/process.hpp"
@@ -55,6 +57,20 @@ TEST(Process, TellsASignalFromAnExit) {
   EXPECT_EQ(capture({{"sh", "-c", "exit 9"}}).exit_code, 9);
   EXPECT_EQ(capture({{"sh", "-c", "kill -9 $$"}}).exit_code, 137);
   EXPECT_THAT(complaint_of([] { capture({{"no-such-program"}}); }), HasSubstr("command not found"));
+}
+
+TEST(WorkFolder, ClearsAwayOneWhoseProcessWasKilledButNoneThatIsInUse) {
+  const Scratch scratch;
+  const WorkFolder in_use(scratch.path());
+  const int child = ::fork();
+  if (child == 0) {
+    const WorkFolder abandoned(scratch.path());
+    ::raise(SIGKILL);
+  }
+  ::waitpid(child, nullptr, 0);
+  ASSERT_EQ(matching_paths(scratch / ".m*").size(), 2);
+  const WorkFolder next(scratch.path());
+  EXPECT_THAT(matching_paths(scratch / ".m*"), testing::UnorderedElementsAre(in_use.path(), next.path()));
 }
 
 }  // namespace
