@@ -80,8 +80,6 @@ int prepare_command(const Strings& args, const World& world) {
   const auto image_id = provide_software(equipment, task.request, world, log);
   if (image_id && task.request.runtime == "podman" && !equipment.depot.shared.empty()) {
     share_image(equipment, world, log);
-    say("each user of Podman loads a copy of the image; those of Apptainer, Enroot, Pyxis or Docker share "
-        "one");
   }
   const Strings downloads = provide_downloads(task, world, arguments.flag("yes"));
 

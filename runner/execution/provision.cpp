@@ -1,12 +1,15 @@
 #include "execution/provision.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <set>
 
 #include "host/file_systems.hpp"
+#include "host/processes.hpp"
 #include "plan/inputs.hpp"
 #include "plan/sweep.hpp"
+#include "runtimes/podman_lending.hpp"
 #include "store/datasets.hpp"
 #include "store/image_files.hpp"
 #include "store/images.hpp"
@@ -78,10 +81,20 @@ std::optional<std::string> provide_software(Equipment& equipment, const Request&
 
 void share_image(Equipment& equipment, const World& world, const fs::path& log) {
   Chores chores(log);
-  diagnosed(world.catalog, [&] {
-    provide_image_file(equipment.image, ".tar", equipment.depot, equipment.runtime->images(),
-                       world.environment, chores);
-  });
+  Strings forms{".tar"};
+  if (::geteuid() == 0 || is_one_of(user_name(::geteuid()), equipment.depot.trusted)) {
+    if (can_lend(world.environment)) {
+      forms.emplace_back(lent_extension);
+    } else {
+      warn("without fuse-overlayfs, each user of Podman loads a copy of the image");
+    }
+  }
+  for (const std::string& form : forms) {
+    diagnosed(world.catalog, [&] {
+      provide_image_file(equipment.image, form, equipment.depot, equipment.runtime->images(),
+                         world.environment, chores);
+    });
+  }
 }
 
 void provide_datasets(Task& task, const World& world, bool agreed) {

@@ -10,7 +10,8 @@ namespace molrun {
 std::optional<std::string> provide_software(Equipment& equipment, const Request& request, const World& world,
                                             const fs::path& log);
 
-// Leaves a copy of Podman's image in the shared store, for other users to load.
+// Leaves a copy of Podman's image in the shared store, for other users to load. A trusted user also
+// leaves it unpacked, for them to borrow.
 void share_image(Equipment& equipment, const World& world, const fs::path& log);
 
 // Downloads those that the task, or any point of its sweep, lacks. Unless `agreed`, it asks before a large

@@ -97,8 +97,9 @@ void choose_image(Equipment& equipment, const Request& request, const std::vecto
 
   if (!kinds.empty()) build_for(choice.image, equipment.wish.candidates.front().gfx);
   equipment.image = resolve_image(catalog, choice.image);
-  if (ImageStore* store = equipment.runtime->images(); store != nullptr && is_from_catalog(equipment.image)) {
-    store->allow_own_store();
+  if (ImageStore* store = equipment.runtime->images()) {
+    if (is_from_catalog(equipment.image)) store->allow_own_store();
+    borrow_if_lent(*store, equipment.image.front(), equipment.depot);
   }
   locate_file(equipment, request.runtime);
   if (equipment.is_remote && kinds.empty() && request.gpus > 0) {

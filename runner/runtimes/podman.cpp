@@ -4,6 +4,7 @@
 
 #include "host/devices.hpp"
 #include "runtimes/engine.hpp"
+#include "runtimes/podman_lending.hpp"
 #include "runtimes/podman_remedies.hpp"
 #include "runtimes/podman_state.hpp"
 #include "support/console.hpp"
@@ -21,7 +22,8 @@ class Podman final : public Runtime, public ImageStore {
   explicit Podman(Environment environment)
       : environment_(std::move(environment)), state_(recall_podman(environment_)) {}
 
-  [[nodiscard]] Command wrap(const Launch& launch) const override {
+  [[nodiscard]] Command wrap(const Launch& wanted) const override {
+    Launch launch = wanted;
     // Rootless, the container's root is the user; any other user would leave files that nobody can delete.
     Strings own{"--user=0:0"};
     const Devices devices = devices_of(launch.gpus, launch.root);
@@ -33,6 +35,7 @@ class Podman final : public Runtime, public ImageStore {
     append(own, options(&Remedy::build_and_run));
     append(own, options(&Remedy::run_only));
     Strings run{"--log-level=error"};  // its warnings would end up in the step's log, among the results
+    if (borrowed_) launch.image = borrowed_->id;  // its name there may be another tag's
     append(run, run_arguments(launch, own));
     return podman(run);
   }
@@ -73,7 +76,9 @@ class Podman final : public Runtime, public ImageStore {
   [[nodiscard]] Strings notes() const override {
     Strings notes;
     for (const Remedy& remedy : applied_remedies()) notes.push_back(remedy.reason);
-    if (uses_own_store()) {
+    if (borrowed_) {
+      notes.push_back("Podman starts the image from " + borrowed_->folder.string() + ", without a copy");
+    } else if (uses_own_store()) {
       notes.push_back("Podman's store copies an image at every start (vfs), so molrun keeps its images in " +
                       own_store().string());
     }
@@ -87,15 +92,20 @@ class Podman final : public Runtime, public ImageStore {
 
   void allow_own_store() override { own_store_allowed_ = true; }
 
+  void borrow(const fs::path& folder, const std::string& id) override {
+    borrowed_ = borrow_image(folder, id, environment_);
+  }
+
   [[nodiscard]] fs::path folder() const override { return uses_own_store() ? own_store() : state_.store; }
 
   [[nodiscard]] std::optional<std::string> peek(const std::string& reference) const override {
+    if (borrowed_) return borrowed_->id;
     if (uses_own_store()) return indexed_image(own_store(), "overlay", reference);
     return indexed_image(state_.store, state_.driver, reference);
   }
 
   [[nodiscard]] std::optional<std::string> find(const std::string& reference) override {
-    if (state_.driver.empty()) inspect_store();
+    if (state_.driver.empty() && !borrowed_) inspect_store();
     if (auto id = peek(reference)) return id;
     const Output found = capture(podman({"image", "inspect", "--format={{.Id}}", reference}));
     if (found.exit_code != 0) return std::nullopt;
@@ -154,7 +164,7 @@ class Podman final : public Runtime, public ImageStore {
     Strings argv = options(&Remedy::prefix);
     argv.emplace_back("podman");
     append(argv, options(&Remedy::global));
-    if (uses_own_store()) append(argv, own_store_options());
+    if (borrowed_ || uses_own_store()) append(argv, borrowed_ ? borrowed_->options : own_store_options());
     append(argv, arguments);
     return {argv};
   }
@@ -178,6 +188,7 @@ class Podman final : public Runtime, public ImageStore {
       append(trial, info);
       state_.own_store_is_faster = capture(podman(trial)).exit_code == 0;
     }
+    if (state_.proven) remember_podman(environment_, state_);  // with a borrowed image, which needs no store
   }
 
   // Adds the first unused remedy that fits the complaint, or else gives up.
@@ -196,6 +207,7 @@ class Podman final : public Runtime, public ImageStore {
 
   Environment environment_;
   bool own_store_allowed_ = false;
+  std::optional<BorrowedImage> borrowed_;
   PodmanState state_;
 };
 

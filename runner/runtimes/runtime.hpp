@@ -52,6 +52,10 @@ class ImageStore {
   // Says that molrun provides the images itself, so they may be kept wherever they start fastest.
   virtual void allow_own_store() = 0;
 
+  // From now on it has only this image, and starts it from another user's folder, without a copy. Where it
+  // cannot, nothing changes.
+  virtual void borrow(const fs::path& /*folder*/, const std::string& /*id*/) {}
+
   // Where it keeps them; empty until `find` has been called.
   [[nodiscard]] virtual fs::path folder() const = 0;
 

@@ -30,6 +30,7 @@ std::vector<fs::path> Depot::folders(const std::string& kind) const {
     const fs::path folder = shared / owner / kind;
     if (is_safe(shared / owner, {owner}) && is_safe(folder, {owner})) found.push_back(folder);
   }
+  std::erase(found, own / kind);  // an instructor's own is in the class's store
   found.push_back(own / kind);
   return found;
 }

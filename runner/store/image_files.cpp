@@ -4,6 +4,7 @@
 
 #include "host/file_systems.hpp"
 #include "runtimes/enroot.hpp"
+#include "runtimes/podman_lending.hpp"
 #include "store/depot_lock.hpp"
 #include "store/images.hpp"
 #include "store/registry.hpp"
@@ -97,8 +98,10 @@ class Converter {
     }
   }
 
+  // If molrun is killed, Podman runs to its end: stopped, it would leave the image in its temporary folder.
   void run(const Command& command) {
-    if (chores_.run("converting " + image_.name, command) != 0) {
+    const int lock = is_one_of("podman", command.argv) ? work_->lock() : -1;
+    if (chores_.run("converting " + image_.name, command, {.lock = lock}) != 0) {
       chores_.give_up("convert image " + image_.name,
                       "check its name and the network; a private image needs a login");
     }
@@ -106,7 +109,7 @@ class Converter {
 
   // Images are unpacked on the local disk: NFS has neither their attributes nor their speed.
   void write(const fs::path& file) {
-    const WorkFolder work(fs::temp_directory_path());
+    const WorkFolder& work = work_.emplace(fs::temp_directory_path());
     const fs::path tar = extension_ == ".tar" ? file : work.path() / "image.tar";
     const bool is_local = is_on_loopback(image_.reference);
     if (extension_ == ".sqsh") {
@@ -116,6 +119,12 @@ class Converter {
       run(engine_->command({"save", "--output=" + tar.string(), chain_.front().reference}));
     }
     if (extension_ == ".tar") return;
+    if (extension_ == lent_extension) {
+      make_folders(file);
+      for (const Command& command : lending_commands(*engine_, tar, work.path(), file, environment_))
+        run(command);
+      return;
+    }
     // Its cache would keep every layer a second time, in the home folder.
     run({{"apptainer", "build", "--disable-cache", "--tmpdir=" + work.path().string(),
           is_local ? "--no-https" : "--no-https=false", file,
@@ -139,12 +148,15 @@ class Converter {
 
   // `enroot import podman://` cannot be given Podman's options, and leaves a container behind.
   void squash(const fs::path& work, const fs::path& file) {
-    const std::string container = "molrun-export-" + random_hex(8);
+    // By this name, the next attempt finds one that was left when molrun was killed.
+    const std::string container =
+        "molrun-export-" + sha256(depot_.destination(kind).string() + chain_.front().reference).substr(0, 16);
+    const auto remove = [&] { capture(engine_->command({"rm", "--force", "--volumes", container})); };
+    remove();
     const fs::path root = work / "root";
     make_folders(root);
     run(engine_->command(
         {"create", "--name=" + container, "--network=none", chain_.front().reference, "true"}));
-    const auto remove = [&] { capture(engine_->command({"rm", "--force", "--volumes", container})); };
     try {
       run(engine_->command({"export", "--output=" + (work / "root.tar").string(), container}));
     } catch (const std::exception&) {
@@ -174,6 +186,7 @@ class Converter {
   Chores& chores_;
   std::unique_ptr<Runtime> builder_;
   ImageStore* engine_ = nullptr;
+  std::optional<WorkFolder> work_;
   Strings variables_;  // the image's
 };
 
@@ -183,6 +196,13 @@ fs::path image_file(const StoredImage& image, const std::string& extension, cons
   if (!image.image.file.empty()) return image.image.file;
   const std::string name = link_name(image, extension);
   return depot.find(kind, name).value_or(depot.destination(kind) / name);
+}
+
+void borrow_if_lent(ImageStore& engine, const StoredImage& image, const Depot& depot) {
+  const auto folder = depot.find(kind, link_name(image, lent_extension));
+  // The lender has the image in Podman's own store, from which it starts sooner.
+  if (folder && folder->parent_path() != depot.destination(kind))
+    engine.borrow(*folder, id_of_image_file(*folder));
 }
 
 std::string id_of_image_file(const fs::path& file) {

@@ -1,5 +1,6 @@
-// Images as files that all nodes can read: .sqsh for Enroot, .sif for Apptainer, and .tar for Podman and
-// Docker to load. Each is named by the image's id, and reached through a link that is named by its reference.
+// Images as files that all nodes can read: .sqsh for Enroot, .sif for Apptainer, .tar for Podman and Docker
+// to load, and a folder that Podman borrows. Each is named by the image's id, and reached through a link that
+// is named by its reference.
 #pragma once
 
 #include "runtimes/runtime.hpp"
@@ -11,6 +12,9 @@ namespace molrun {
 
 // Where it is, or else where it would be put.
 fs::path image_file(const StoredImage& image, const std::string& extension, const Depot& depot);
+
+// If another user has unpacked the image for all, and the engine can start it from there.
+void borrow_if_lent(ImageStore& engine, const StoredImage& image, const Depot& depot);
 
 std::string id_of_image_file(const fs::path& file);
 

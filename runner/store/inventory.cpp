@@ -24,7 +24,7 @@ void remove_image_file(const fs::path& link) {
     return fs::is_symlink(other) && fs::equivalent(other, file, ignored);
   };
   if (file.parent_path() == folder && std::none_of(fs::directory_iterator(folder), {}, leads_there)) {
-    fs::remove(file);
+    fs::rename(file, WorkFolder(folder).path() / "removed");  // it may be a folder, which has to go at once
   }
 }
 

@@ -1,5 +1,9 @@
 // A class, with an account for the instructor and for each student.
+#include <fmt/core.h>
+#include <sched.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include "system/fixture.hpp"
 
@@ -14,6 +18,8 @@ class Class : public SystemTest {
  protected:
   void SetUp() override {
     NEED(::geteuid() == 0, "root, to act as several users");
+    NEED(::unshare(CLONE_NEWNS) == 0, "a mount namespace");
+    open_accounts();
     write("course/recipes/count.yaml", R"(format: 1
 name: count
 gpus: 0
@@ -22,12 +28,12 @@ steps:
   - {name: write, run: [sh, -c, 'echo $0 > words', "{{words}}"], outputs: [words]}
   - {name: count, run: [sh, -c, '! grep -q wait words || { touch started; sleep 600; }; ! grep fail words && wc -w < words'], metrics: {count: {pattern: '^(\d+)'}}}
 headline: "{{steps.count.count}} in {{words}}")");
-    env["MOLRUN_CLASS"] =
-        write("course/class.yaml",
-              "format: 1\nname: bio301\nruntime: host\nrecipes: [count, alphafold]\nhand_in: hand-in\n"
-              "defaults: {count: {words: a b c}}\nlimits: {gpus: 1, time: 1m}\nstudents: ['61002', '61003', "
-              "'61004']\nstore: " +
-                  (path() / "course/store").string());
+    env["MOLRUN_CLASS"] = write(
+        "course/class.yaml",
+        "format: 1\nname: bio301\nruntime: host\nrecipes: [count, alphafold]\nhand_in: hand-in\n"
+        "defaults: {count: {words: a b c}}\nlimits: {gpus: 1, time: 1m}\nstudents: [student01, student02, "
+        "student03]\nstore: " +
+            (path() / "course/store").string());
     for (const char* name : {"course", "course/class.yaml"}) {
       ASSERT_EQ(::chown((path() / name).c_str(), instructor, instructor), 0);
     }
@@ -38,6 +44,42 @@ headline: "{{steps.count.count}} in {{words}}")");
   Output as_user(Strings argv) {
     argv.insert(argv.begin(), launcher.begin(), launcher.end() - 1);
     return capture(command(argv));
+  }
+
+  // As at a login, with a folder for what lasts until its end.
+  void log_in(unsigned uid) {
+    become(uid);
+    env["XDG_RUNTIME_DIR"] = path() / ("run-" + std::to_string(uid));
+    ASSERT_TRUE(exits(0, as_user({"mkdir", "-p", "--mode=700", env["XDG_RUNTIME_DIR"], env["HOME"]})));
+  }
+
+  // Rootless Podman leaves each user a process, which holds their namespace.
+  void TearDown() override {
+    for (const fs::path& file : matching_paths(path() / "run-*/libpod/tmp/pause.pid")) {
+      ::kill(std::stoi(read_file(file)), SIGKILL);
+    }
+    SystemTest::TearDown();
+  }
+
+  // For this test's processes alone.
+  static void replace(const fs::path& file, const fs::path& with) {
+    ASSERT_EQ(::mount(with.c_str(), file.c_str(), nullptr, MS_BIND, nullptr), 0) << file;
+  }
+
+ private:
+  // The machine's own lists of accounts stay as they are.
+  void open_accounts() {
+    ASSERT_EQ(::mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr), 0);
+    std::map<std::string, std::string> added;
+    for (unsigned uid = instructor; const char* name : {"teacher", "student01", "student02"}) {
+      added["passwd"] += fmt::format("{0}:x:{1}:{1}::{2}/home-{1}:/bin/sh\n", name, uid, path().string());
+      added["group"] += fmt::format("{}:x:{}:\n", name, uid);
+      added["subuid"] = added["subgid"] += fmt::format("{}:{}:65536\n", name, (uid - 60000) << 16U);
+      ++uid;
+    }
+    for (const auto& [name, lines] : added) {
+      replace("/etc/" + name, write("etc/" + name, read_file("/etc/" + name) + lines));
+    }
   }
 };
 
@@ -54,7 +96,7 @@ TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork)
 
   become(second);
   EXPECT_TRUE(exits(1, molrun({"run", "count", "--words", "<b>fail</b>"})));
-  const fs::path others = matching_paths(path() / "course/hand-in/61002/*.html").at(0);
+  const fs::path others = matching_paths(path() / "course/hand-in/student01/*.html").at(0);
   EXPECT_NE(as_user({"cat", others}).exit_code, 0);
   EXPECT_NE(molrun({"report", "course/hand-in"}).exit_code, 0);
 
@@ -62,10 +104,10 @@ TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork)
   EXPECT_TRUE(exits(0, as_user({"cat", others})));
   EXPECT_THAT(molrun({"report", "course/hand-in"}).out,
               AllOf(HasSubstr("1 of 3 students finished"),
-                    testing::ContainsRegex("61003 +count +failed +1 .* step 'count' failed"),
-                    HasSubstr("Not started\n  61004")));
+                    testing::ContainsRegex("student02 +count +failed +1 .* step 'count' failed"),
+                    HasSubstr("Not started\n  student03")));
   EXPECT_THAT(read("course/hand-in/_class.csv"),
-              testing::ContainsRegex("61002,count,succeeded,1,.*,3 in a b c,3\n"));
+              testing::ContainsRegex("student01,count,succeeded,1,.*,3 in a b c,3\n"));
   become(second);
   for (const char* file : {"course/hand-in/_class.html", "course/hand-in/_class.csv"}) {
     EXPECT_NE(as_user({"cat", file}).exit_code, 0);
@@ -120,6 +162,49 @@ TEST_F(Class, StudentsWhoFoldWhatWasPreparedSearchNothingAndShareOneImage) {
     EXPECT_THAT(molrun({"plan", "count", "--runtime", "apptainer", "--image", "debian"}).out,
                 AllOf(HasSubstr((path() / "shared/root/images/").string()), Not(HasSubstr("unless image"))));
   }
+}
+
+TEST_F(Class, StudentsWithRootlessPodmanStartTheInstructorsCopyOfAnImage) {
+  NEED(is_installed("podman") && is_installed("fuse-overlayfs"), "Podman and fuse-overlayfs");
+  const fs::path fuse = path() / "fuse";
+  ASSERT_EQ(::mknod(fuse.c_str(), S_IFCHR, ::makedev(10, 229)), 0);
+  fs::permissions(fuse, fs::perms{0666});  // as udev would make it
+  replace("/dev/fuse", fuse);
+  write("course/containers/lab/image.yaml",
+        "format: 1\nname: lab\ncontainerfile: Containerfile\nbase: debian");
+  write("course/containers/lab/Containerfile",
+        "ARG BASE\nFROM $BASE\nENV WHO=all\nRUN rm /etc/issue; echo kept > /etc/own; chown 7 /etc/own; chmod "
+        "600 /etc/own");
+  const Strings options{"--runtime", "podman", "--image", "lab"};
+  const auto with_options = [&](Strings args) {
+    append(args, options);
+    return molrun(args);
+  };
+  log_in(instructor);
+  ASSERT_TRUE(exits(0, with_options({"prepare", "count"})));
+  EXPECT_EQ(
+      capture(command({"find", "course/store", "-type", "b,c", "-o", "-type", "f", "-perm", "/6022"})).out,
+      "");
+
+  for (const unsigned student : {first, second}) {
+    log_in(student);
+    EXPECT_THAT(with_options({"plan", "count"}).out,
+                AllOf(HasSubstr("without a copy"), Not(HasSubstr("unless image"))));
+    const Output output = with_options({"run", "count"});
+    EXPECT_THAT(output.out, HasSubstr("3 in a b c")) << output.err;
+    EXPECT_EQ(molrun({"exec", "lab", "--runtime", "podman", "--", "sh", "-c",
+                      "echo $WHO >> /etc/own; cat /etc/own /etc/issue"})
+                  .out,
+              "kept\nall\n");
+    EXPECT_LT(bytes_in(env["HOME"]), 2'000'000);
+  }
+
+  fs::permissions(fuse, fs::perms{0600});
+  EXPECT_THAT(with_options({"run", "count"}).err, HasSubstr("loading image lab"));
+  log_in(instructor);
+  EXPECT_THAT(molrun({"report", "course/hand-in"}).out, HasSubstr("2 of 3 students finished"));
+  EXPECT_TRUE(exits(0, molrun({"remove", "image", "lab", "--runtime", "podman"})));
+  EXPECT_TRUE(fs::is_empty(path() / "course/store/teacher/images"));
 }
 
 using Pausing = SystemTest;

@@ -1,11 +1,13 @@
 // Being killed at any moment, and a disk that is full or closed.
 #include <sys/mount.h>
+#include <unistd.h>
 
 #include <random>
 #include <thread>
 
 #include "execution/run_folder.hpp"
 #include "helpers/server.hpp"
+#include "host/processes.hpp"
 #include "support/hash.hpp"
 #include "support/time.hpp"
 #include "system/fixture.hpp"
@@ -98,6 +100,54 @@ TEST_F(Survival, ADownloadThatIsKilledIsNeverTakenForWhole) {
     remove_tree(path() / "out");
     ASSERT_TRUE(exits(0, run()));
   }
+}
+
+// The image has a shell and little else, so that twenty imports take no longer than one of a real image.
+class KilledImport : public Survival, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    NEED(is_installed("podman") && is_present("/bin/busybox"), "Podman and busybox-static");
+    use_runtime(GetParam());
+    const fs::path folder =
+        write("home/containers/small/image.yaml", "format: 1\nname: small\ncontainerfile: Containerfile")
+            .parent_path();
+    write(folder / "Containerfile",
+          "FROM scratch\nCOPY sh /bin/sh\nCOPY sh /bin/true\nCOPY Containerfile /etc/\nENV FOR=" + runtime);
+    fs::copy_file("/bin/busybox", folder / "sh");
+    write("home/config.yaml", "format: 1\nstore: " + (path() / "store").string());
+    fs::remove(path() / "home/images");
+    make_folders(env["TMPDIR"] = path() / "tmp");
+    recipe("steps: [{name: a, run: [sh, -c, 'echo $FOR']}]");
+  }
+};
+IN_RUNTIMES(KilledImport, "podman", "apptainer", "enroot");
+
+TEST_P(KilledImport, IsNeverTakenForWholeAndTheNextClearsUpAfterIt) {
+  const Strings prepare{"prepare", "r.yaml", "--runtime", runtime, "--image", "small"};
+  const fs::path images = path() / "store" / user_name(::geteuid()) / "images";
+  const auto sizes = [&] {
+    std::vector<std::int64_t> bytes;
+    for (const fs::path& link : matching_paths(images / "small-*")) bytes.push_back(bytes_in(link) / 10'000);
+    return bytes;
+  };
+  ASSERT_TRUE(exits(0, molrun(prepare)));  // Podman builds it
+  const std::vector<std::int64_t> whole = sizes();
+  remove_tree(images);
+  const double seconds = seconds_for(prepare);
+  for (int round = 0; round < 20; ++round) {
+    SCOPED_TRACE(round);
+    remove_tree(images);
+    kill_midway(prepare, seconds);
+    ASSERT_TRUE(exits(0, molrun(prepare)));
+    ASSERT_EQ(sizes(), whole);
+    remove_tree(path() / "out");
+    ASSERT_TRUE(exits(0, run({"--image", "small"})));
+    ASSERT_EQ(read("out/logs/a.log"), runtime + "\n");
+  }
+  ASSERT_TRUE(eventually([&] { return marked_processes("TMPDIR", env["TMPDIR"]).empty(); }));
+  remove_tree(images);
+  ASSERT_TRUE(exits(0, molrun(prepare)));
+  EXPECT_EQ(bytes_in(path() / "tmp"), 0);
 }
 
 TEST_F(Survival, AFullDiskIsToldAndTheRunCarriesOnWhenThereIsRoom) {

@@ -1,0 +1,27 @@
+// One unpacked copy of an image for all users of Podman: an "additional image store" that holds it alone. Its
+// files are the lender's, and fuse-overlayfs shows them to each borrower's container as root's.
+#pragma once
+
+#include "runtimes/runtime.hpp"
+
+namespace molrun {
+
+inline constexpr const char* lent_extension = ".podman";
+
+bool can_lend(const Environment& environment);
+
+// They fill `folder`, which exists, with the image in `tar`. `work` is a folder on a local disk.
+std::vector<Command> lending_commands(const ImageStore& podman, const fs::path& tar, const fs::path& work,
+                                      const fs::path& folder, const Environment& environment);
+
+struct BorrowedImage {
+  fs::path folder;
+  std::string id;
+  Strings options;  // Podman's global ones
+};
+
+// Nothing if this user cannot use fuse-overlayfs.
+std::optional<BorrowedImage> borrow_image(const fs::path& folder, const std::string& id,
+                                          const Environment& environment);
+
+}  // namespace molrun
