@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
+#include <set>
+
 #include "support/error.hpp"
 #include "support/value.hpp"
 
@@ -62,6 +64,9 @@ std::vector<YAML::Node> parse_documents(const fs::path& file) {
   try {
     return YAML::LoadAll(content);
   } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::BAD_FILE) {  // its word for this
+      fail(Fault::usage, file.string() + ": the file is too deeply nested", "close each bracket");
+    }
     fail(Fault::usage,
          fmt::format("{}:{}: not valid YAML: {}", file.string(), error.mark.line + 1, error.msg),
          syntax_hint(content, error.mark.line));
@@ -92,20 +97,22 @@ class YamlConverter {
       for (const auto& item : node) yaml.children_.push_back(convert(item, item, depth + 1));
     } else if (node.IsMap()) {
       yaml.kind_ = Yaml::Kind::map;
-      for (const auto& entry : node) add_entry(yaml, entry.first, entry.second, depth + 1);
+      std::set<std::string> keys;
+      for (const auto& pair : node) {
+        const Yaml& entry = add_entry(yaml, pair.first, pair.second, depth + 1);
+        if (!keys.insert(entry.key_).second)
+          entry.reject(entry.subject() + " is given twice", "remove one of them");
+      }
     }
     return yaml;
   }
 
  private:
-  void add_entry(Yaml& map, const YAML::Node& key, const YAML::Node& value, int depth) {
+  const Yaml& add_entry(Yaml& map, const YAML::Node& key, const YAML::Node& value, int depth) {
     if (key.IsMap()) map.reject("YAML reads {{ as the start of a map", quote_placeholder);
     Yaml entry = convert(value, key, depth);
     entry.key_ = convert(key, key, depth).text();
-    if (map.find(entry.key_) != nullptr) {
-      entry.reject(entry.subject() + " is given twice", "remove one of them");
-    }
-    map.children_.push_back(std::move(entry));
+    return map.children_.emplace_back(std::move(entry));
   }
 
   std::string file_;

@@ -35,7 +35,7 @@ void append_values(Strings& values, const std::string& item) {
   const std::int64_t first = std::stoll(item);
   const std::int64_t last = std::stoll(item.substr(item.find("..") + 2));
   if (last < first) fail(Fault::usage, "--sweep: " + item + " is empty", "write the smaller number first");
-  if (last - first >= most_points) reject_size();
+  if (std::ssize(values) + last - first >= most_points) reject_size();
   for (std::int64_t value = first; value <= last; ++value) values.push_back(std::to_string(value));
 }
 

@@ -11,6 +11,8 @@
 namespace molrun {
 namespace {
 
+constexpr int most_instructions = 1'000'000;  // an array takes some thirty, whatever its size
+
 [[noreturn]] void reject(const std::string& why) {
   fail(Fault::usage, why, "copy it again, or move it away to do without what it holds");
 }
@@ -34,7 +36,12 @@ class Unpickler {
 
   const Node& read() {
     if (!rest_.starts_with('\x80')) reject("not a pickle of Python 3");
+    int instructions = 0;
     for (char code = take(1)[0]; code != '.'; code = take(1)[0]) {
+      if (++instructions > most_instructions) {
+        reject(
+            fmt::format("the pickle has over {} instructions, and so is not AlphaFold's", most_instructions));
+      }
       if (!read_value(code)) rearrange(code);
     }
     return top();

@@ -16,6 +16,7 @@ namespace {
 using Targets = std::vector<FastaRecord>;
 
 constexpr std::size_t most_targets = 100'000;
+constexpr std::int64_t most_input_bytes = 100'000'000;  // several proteomes, but no database
 constexpr std::size_t most_changes_told = 10;
 
 std::string stem_of(const fs::path& file) { return printable(name_without_gz(file).stem().string()); }
@@ -51,8 +52,7 @@ Targets read_files(const Strings& paths, bool by_record, bool is_surely_protein)
   Strings changes;
   for (const std::string& path : paths) {
     for (const fs::path& file : files_in(path)) {
-      require_file(file);
-      const Fasta fasta = parse_fasta(read_unpacked(file), file, is_surely_protein);
+      const Fasta fasta = parse_fasta(read_unpacked(file, most_input_bytes), file, is_surely_protein);
       append(changes, fasta.changes);
       if (!by_record) targets.push_back({stem_of(file)});
       for (const FastaRecord& record : fasta.records) {
@@ -142,7 +142,8 @@ Targets read_pair_list(const fs::path& file, const Targets& proteins) {
   require_file(file);
   Targets pairs;
   bool may_be_header = true;
-  for (int number = 1; std::string line : split(plain_text(read_file(file), file), '\n')) {
+  for (int number = 1;
+       std::string line : split(plain_text(read_unpacked(file, most_input_bytes), file), '\n')) {
     std::erase(line, '"');
     std::ranges::replace_if(
         line, [](char letter) { return letter == ';' || letter == '\t'; }, ',');
