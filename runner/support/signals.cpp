@@ -1,7 +1,7 @@
 #include "support/signals.hpp"
 
+#include <array>
 #include <csignal>
-#include <cstring>
 
 namespace molrun {
 namespace {
@@ -49,8 +49,12 @@ void throw_if_stopped() {
 }
 
 std::string signal_name(int signal) {
-  const char* name = sigabbrev_np(signal);
-  return name != nullptr ? std::string("SIG") + name : "signal " + std::to_string(signal);
+  // As Linux numbers them. glibc has these names only from 2.32.
+  constexpr std::array names{"HUP",  "INT",  "QUIT", "ILL",  "TRAP", "ABRT", "BUS",    "FPE",  "KILL",
+                             "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM", "STKFLT", "CHLD", "CONT",
+                             "STOP", "TSTP", "TTIN", "TTOU", "URG",  "XCPU", "XFSZ"};
+  const auto index = static_cast<std::size_t>(signal - 1);
+  return index < names.size() ? std::string("SIG") + names.at(index) : "signal " + std::to_string(signal);
 }
 
 }  // namespace molrun

@@ -1,6 +1,7 @@
 #include "report/analyses/data_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 
