@@ -1,4 +1,6 @@
 // A report in a real browser, which can resolve no name.
+#include <unistd.h>
+
 #include "system/fixture.hpp"
 
 namespace molrun {
@@ -19,10 +21,10 @@ TEST_F(Browser, ShowsThePlotsSortsATableAndRunsNoneOfTheUsersText) {
   const fetched = performance.getEntriesByType("resource").length;
   document.body.textContent = `${document.title}; ${means}; ${shown} shown; ${fetched} fetched`;
 }</script>)js");
-  const Output page =
-      capture(command({"chromium", "--headless", "--no-sandbox", "--disable-gpu",
-                       "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-                       "--user-data-dir=profile", "--dump-dom", path() / "page.html"}));
+  const Output page = capture(
+      command({"chromium", "--headless", ::geteuid() == 0 ? "--no-sandbox" : "--no-first-run",
+               "--disable-gpu", "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+               "--user-data-dir=profile", "--dump-dom", path() / "page.html"}));
   EXPECT_THAT(page.out, HasSubstr("e.xvg · molrun; 1005,10; 2 shown; 0 fetched"));
 }
 
