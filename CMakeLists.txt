@@ -11,23 +11,30 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(MOLRUN_TESTS "Build the tests and the benchmark" OFF)
+option(MOLRUN_FUZZ "Build the fuzzer, with Clang, and everything with its sanitizers" OFF)
 option(MOLRUN_WERROR "Treat warnings as errors" OFF)
 
 # Designated initialisers leave fields to their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
                     $<$<BOOL:${MOLRUN_WERROR}>:-Werror>)
+if(MOLRUN_FUZZ)
+  add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
+                      -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# All that the GPU's module is made of, below runner/, and what it is built for if the compiler can.
+file(GLOB MOLRUN_KERNEL_SOURCES RELATIVE ${PROJECT_SOURCE_DIR}/runner CONFIGURE_DEPENDS runner/analysis/kernels/hip/*.hpp)
+list(APPEND MOLRUN_KERNEL_SOURCES analysis/kernels/hip/module.cpp analysis/kernels/kernels.hpp analysis/kernels/qcp.hpp
+                                  analysis/geometry.hpp support/error.hpp)
+set(MOLRUN_USUAL_GPUS gfx906 gfx908 gfx90a gfx942 gfx950)
 
 add_subdirectory(runner)
-
-# The program finds the catalog beside it: in the build tree through links, so edits count at once.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/catalog)
-foreach(folder recipes containers datasets sites diagnoses libexec)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/catalog/${folder} SYMBOLIC)
-  install(DIRECTORY ${folder} DESTINATION share/molrun)
-endforeach()
-install(TARGETS molrun DESTINATION bin)
+include(cmake/install.cmake)
 
 if(MOLRUN_TESTS)
   enable_testing()
   add_subdirectory(tests)
+elseif(MOLRUN_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -1,4 +1,4 @@
-set(Boost_USE_STATIC_LIBS ON)
+option(Boost_USE_STATIC_LIBS "Link Boost statically" ON)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS filesystem)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -42,10 +42,13 @@ target_include_directories(molrun_analysis SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR} $
 # The one layer that computes. Nothing in it reads errno or traps after arithmetic, and so its loops can be vectorised.
 target_compile_options(molrun_analysis PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math)
 target_link_libraries(molrun_catalog PRIVATE PkgConfig::yaml_cpp)
+list(JOIN MOLRUN_USUAL_GPUS " " usual)
+set_source_files_properties(store/hip_module.cpp PROPERTIES COMPILE_DEFINITIONS "MOLRUN_USUAL_GPUS=\"${usual}\"")
 target_link_libraries(molrun_store PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(molrun_store SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})  # it is loaded when needed
 target_include_directories(molrun_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_link_libraries(molrun_report PRIVATE ZLIB::ZLIB)
+target_link_libraries(molrun_schedulers PRIVATE rt)
 target_link_libraries(molrun_cli PRIVATE CLI11::CLI11)
 
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
@@ -61,6 +64,3 @@ target_link_libraries(molrun PRIVATE molrun_cli)
 
 add_subdirectory(analysis/bridge)
 add_subdirectory(analysis/kernels/hip)
-string(REGEX REPLACE "(:[^;]*)?;" " " targets "${MOLRUN_GPU_TARGETS};")
-string(STRIP "${targets}" targets)
-set_source_files_properties(cli/analyze/gpu_claim.cpp PROPERTIES COMPILE_DEFINITIONS "MOLRUN_GPU_TARGETS=\"${targets}\"")

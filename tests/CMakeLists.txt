@@ -19,7 +19,7 @@ set_target_properties(molrun-stand-in PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECT
 
 file(GLOB unit_sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER unit_sources EXCLUDE REGEX "/system/[^/]*$")
-add_executable(molrun_unit_tests ${unit_sources})
+add_executable(molrun_unit_tests ${unit_sources} fuzz/parsers.cpp)
 target_link_libraries(molrun_unit_tests PRIVATE test_helpers GTest::gtest_main molrun-stand-in rapidcheck)
 gtest_discover_tests(molrun_unit_tests PROPERTIES LABELS unit TIMEOUT 60)
 

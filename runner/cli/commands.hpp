@@ -36,6 +36,7 @@ int show_command(const Strings& args, const World& world);
 int exec_command(const Strings& args, const World& world);
 int gpus_command(const Strings& args, const World& world);
 int doctor_command(const Strings& args, const World& world);
+int build_kernels_command(const Strings& args, const World& world);
 int analyze_command(const Strings& args, const World& world);
 
 }  // namespace molrun

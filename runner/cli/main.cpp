@@ -30,6 +30,7 @@ std::vector<CommandEntry> commands() {
           {"gpus", gpus_command, "Show the GPUs, and who is using them"},
           {"doctor", doctor_command, "Check that runs can work on this machine"},
           {"analyze", analyze_command, "Analyze a trajectory, a prediction, an alignment or a log"},
+          {"build-kernels", build_kernels_command, "Build the GPU's kernels against this machine's ROCm"},
           {"job", job_command, "What a script for Slurm calls on its node"}};
 }
 

@@ -1,4 +1,6 @@
 // What the GPUs' compilers make of the kernels.
+#include <unistd.h>
+
 #include "helpers/machines.hpp"
 #include "system/fixture.hpp"
 
@@ -22,6 +24,25 @@ TEST_F(GpuBuild, TheModuleHasCodeForEachTargetAndLoads) {
   EXPECT_THAT(output.err, HasSubstr("the GPU's runtime sees no GPU"));
   add_gpu(path() / "root", 0, {.target = 90000, .device_id = 0x6860});
   EXPECT_THAT(molrun({"analyze", "msa", "a.a3m", "--device", "hip"}).err, HasSubstr("and not for gfx900"));
+}
+
+TEST_F(GpuBuild, AUserBuildsTheKernelsFromAnInstallationWithTheRocmOfTheirChoice) {
+  const auto hipcc = find_program("hipcc", variable(own_environment(), "PATH"));
+  NEED(hipcc && ::geteuid() == 0 && !is_present("/dev/kfd"), "hipcc, root, and no GPU");
+  use_gpus(1);
+  become(61001);
+  env["MOLRUN_HOME"] = path() / "it's $mine";
+  EXPECT_THAT(molrun({"build-kernels", "--rocm", "5"}).err, HasSubstr("there is no hipcc of ROCm 5"));
+  write_link(path() / "root/opt/rocm-5.2.3", hipcc->parent_path().parent_path());
+  EXPECT_THAT(molrun({"build-kernels", "--target", "gfx999"}).err, HasSubstr("it has to know each target"));
+  const Output built = molrun({"build-kernels", "--rocm", "5", "--target", "gfx900"});
+  ASSERT_TRUE(exits(0, built));
+  EXPECT_THAT(built.out, HasSubstr("it's $mine/kernels/" MOLRUN_VERSION "/molrun-hip.so  gfx900  "));
+
+  const Strings analyze{"analyze", "msa", write("a.a3m", ">q\nACD\n"), "--device", "hip"};
+  EXPECT_THAT(molrun(analyze).err, HasSubstr("built for gfx900, and not for gfx908"));
+  add_gpu(path() / "root", 0, {.target = 90000, .device_id = 0x6860});
+  EXPECT_THAT(molrun(analyze).err, HasSubstr("the GPU's runtime sees no GPU"));
 }
 
 TEST_F(GpuBuild, OneCommandChecksAndTimesAModule) {

@@ -19,13 +19,13 @@ std::unique_ptr<Kernels> load_gpu_kernels(const fs::path& module, std::size_t mo
   if (std::error_code ignored; !fs::exists(module, ignored)) {
     fail(Fault::machine,
          "this molrun was built without " + module.filename().string() + ", the GPU's kernels",
-         "with hipcc or nvcc installed, ./dev gpu builds and checks them");
+         "molrun build-kernels builds them for AMD's GPUs");
   }
   void* library = ::dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library != nullptr ? ::dlsym(library, "molrun_open_gpu_1") : nullptr;
   if (entry == nullptr) {
     fail(Fault::machine, std::string("the GPU's kernels cannot be loaded: ") + ::dlerror(),
-         "load the ROCm that molrun was built with, or build molrun again with this one");
+         "load the ROCm that they were built with, or build them with this one: molrun build-kernels");
   }
   return std::unique_ptr<Kernels>(reinterpret_cast<decltype(&molrun_open_gpu_1)>(entry)(most_bytes));
 }

@@ -32,11 +32,11 @@ const std::vector<AnalysisKind> kinds{
 const AnalysisKind& take_kind(Strings& args) {
   const auto word = std::ranges::find_if(args, [](const std::string& arg) { return !arg.starts_with('-'); });
   if (word == args.end()) {
-    const Usage usage{
-        .synopsis = "molrun analyze " + join(names_of(kinds), "|") + " ...",
-        .description = "Analyze what a simulation or a prediction wrote.\n\n" + summaries_of(kinds),
-        .examples = {"molrun analyze trajectory --help", "molrun analyze msa hits.a3m"},
-        .fewest_operands = 1};
+    const Usage usage{.synopsis = "molrun analyze " + join(names_of(kinds), "|") + " ...",
+                      .description = "Analyze what a simulation or a prediction wrote.\n\nAnalyses:\n" +
+                                     summaries_of(kinds),
+                      .examples = {"molrun analyze trajectory --help", "molrun analyze msa hits.a3m"},
+                      .fewest_operands = 1};
     fail(Fault::usage, "cannot analyze '" + parse_arguments(usage, args).operands.front() + "'",
          suggest("", names_of(kinds)));
   }

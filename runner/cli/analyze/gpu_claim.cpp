@@ -5,10 +5,22 @@
 #include "cli/settings.hpp"
 #include "execution/foreground.hpp"
 #include "host/visibility.hpp"
+#include "store/hip_module.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
 
 namespace molrun {
+namespace {
+
+// HIP ends the process if it has no code for the GPU.
+void require_code_for(const std::string& gfx, const fs::path& module) {
+  if (const Strings targets = targets_in(module); !is_one_of(gfx, targets)) {
+    fail(Fault::machine, "the GPU's kernels were built for " + join(targets, " ") + ", and not for " + gfx,
+         "use --device cpu, or: molrun build-kernels --target " + gfx);
+  }
+}
+
+}  // namespace
 
 fs::path GpuClaim::take() {
   Request request = read_settings({}, world_);
@@ -25,13 +37,11 @@ fs::path GpuClaim::take() {
   }
   const bool is_amd = equipment.wish.candidates.at(0).vendor == Vendor::amd;
   const std::string named = variable(world_.environment, "MOLRUN_GPU_MODULE");
-  fs::path module =
-      named.empty() ? own_library(is_amd ? "molrun-hip.so" : "molrun-cuda.so") : absolute_path(named);
-  // HIP ends the process if it has no code for the GPU.
-  if (const std::string& gfx = equipment.wish.candidates[0].gfx;
-      is_amd && named.empty() && is_present(module) && !is_one_of(gfx, words(MOLRUN_GPU_TARGETS))) {
-    fail(Fault::machine, "the GPU's kernels were built for " MOLRUN_GPU_TARGETS ", and not for " + gfx,
-         "use --device cpu, or build molrun with -DMOLRUN_GPU_TARGETS=" + gfx + " and a hipcc that knows it");
+  fs::path module = is_amd ? find_hip_module(world_.environment) : own_library("molrun-cuda.so");
+  if (!named.empty()) {
+    module = absolute_path(named);
+  } else if (is_amd && is_present(module)) {
+    require_code_for(equipment.wish.candidates[0].gfx, module);
   }
   // A step sees only GPUs that it already holds.
   if (world_.environment.contains(step_variable) || !is_present(module)) return module;

@@ -5,16 +5,16 @@ find_program(NVCC nvcc PATHS /usr/local/cuda/bin)
 # gpu_module(NAME COMPILER FLAGS...)
 function(gpu_module name)
   set(file ${PROJECT_BINARY_DIR}/${name}.so)
-  file(GLOB headers ../*.hpp *.hpp cuda/hip/*.h)
+  list(TRANSFORM MOLRUN_KERNEL_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/runner/ OUTPUT_VARIABLE sources)
   add_custom_command(OUTPUT ${file}
     COMMAND ${ARGN} -std=c++20 -O3 -shared -I${PROJECT_SOURCE_DIR}/runner ${CMAKE_CURRENT_SOURCE_DIR}/module.cpp -o ${file}
-    DEPENDS module.cpp ${headers} ../../geometry.hpp ../../../support/error.hpp
+    DEPENDS ${sources} cuda/hip/hip_runtime.h
     VERBATIM)
   add_custom_target(${name} DEPENDS ${file})
 endfunction()
 
 if(HIPCC AND NOT MOLRUN_GPU_TARGETS)
-  foreach(target gfx906 gfx908 gfx90a gfx942 gfx950)
+  foreach(target IN LISTS MOLRUN_USUAL_GPUS)
     execute_process(COMMAND ${HIPCC} --offload-arch=${target} -nogpuinc -fsyntax-only -x hip /dev/null
                     RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
     if(NOT failed)

@@ -1,0 +1,47 @@
+// molrun build-kernels
+#include "cli/commands.hpp"
+#include "cli/json_output.hpp"
+#include "cli/output.hpp"
+#include "store/hip_module.hpp"
+#include "support/console.hpp"
+#include "support/pattern.hpp"
+#include "support/places.hpp"
+#include "support/signals.hpp"
+
+namespace molrun {
+
+int build_kernels_command(const Strings& args, const World& world) {
+  const Arguments arguments = parse_arguments(
+      {.synopsis = "molrun build-kernels [OPTIONS]",
+       .description =
+           "Build the GPU's kernels for molrun analyze, against this machine's ROCm.\nThey serve all "
+           "users if you may write to molrun's installation, or else you.",
+       .options = {{"rocm", "VERSION", "The one in /opt to use; by default, that of ROCM_PATH or PATH"},
+                   {"target", "GFX", "A GPU to build for; by default, the Instinct GPUs that hipcc knows"}},
+       .examples = {"molrun build-kernels",
+                    "molrun build-kernels --rocm 7.2 --target gfx942 --target gfx950"},
+       .most_operands = 0},
+      args);
+  for (const std::string& target : arguments.all("target")) {
+    if (!Pattern("^gfx[0-9a-f]{3,4}$", Pattern::Use::match).matches(target)) {
+      fail(Fault::usage, "--target cannot be '" + target + "'",
+           "give one as molrun gpus shows it, such as gfx90a");
+    }
+  }
+  const fs::path hipcc = find_hipcc(arguments.last("rocm"), world.environment);
+  if (arguments.has("rocm")) {
+    for (const char* name : {"ROCM_PATH", "HIP_PATH"})
+      ::unsetenv(name);  // or hipcc would use that one's parts
+  }
+  hold_signals();
+  Chores chores(user_places(world.environment).cache / "kernels.log");
+  const fs::path module = build_hip_module(hipcc, arguments.all("target"), world.environment, chores);
+  const Table built{.header = {"module", "targets", "compiler"},
+                    .rows = {{module, join(targets_in(module), " "), hipcc}}};
+  print(arguments.flag("json") ? table_json("built", built) : render_table(built));
+  say("on a machine with a GPU, this checks and times them: " +
+      shell_line({{absolute_path(own_library("molrun-gpu-check")), module}}));
+  return 0;
+}
+
+}  // namespace molrun

@@ -1,0 +1,1 @@
+../../../../sites/aac-mi355x.yaml

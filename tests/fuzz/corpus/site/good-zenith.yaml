@@ -1,0 +1,1 @@
+../../../../sites/zenith.yaml

@@ -1,0 +1,140 @@
+#include "fuzz/parsers.hpp"
+
+#include <fstream>
+
+#include "analysis/formats/alignment.hpp"
+#include "analysis/formats/gmx_text.hpp"
+#include "analysis/formats/mdlog.hpp"
+#include "analysis/formats/pickle.hpp"
+#include "analysis/formats/tpr.hpp"
+#include "analysis/formats/trajectory_file.hpp"
+#include "catalog/recipe.hpp"
+#include "catalog/site.hpp"
+#include "catalog/template.hpp"
+#include "host/gpus.hpp"
+#include "support/error.hpp"
+#include "workloads/alphafold/fasta.hpp"
+
+namespace molrun {
+namespace {
+
+const fs::path& folder() {
+  static const WorkFolder work(fs::temp_directory_path());
+  return work.path();
+}
+
+fs::path file_of(std::string_view bytes, const fs::path& name = "input") {
+  make_folders((folder() / name).parent_path());
+  std::ofstream(folder() / name) << bytes;
+  return folder() / name;
+}
+
+// What those who call a parser rely on.
+void promise(bool holds) {
+  if (!holds) throw std::logic_error("what was read is not as its header promises");
+}
+
+void trajectory(std::string_view bytes) {
+  const TrajectoryFile file(file_of(bytes), "input");
+  Frame last;
+  while (const auto frame = file.frame_after(last)) {
+    last = *frame;
+    for (const std::size_t wanted : {last.header.atoms / 2, last.header.atoms}) {
+      FrameBuffer buffer;  // a new one has no room to spare
+      file.read(last, wanted, buffer);
+      for (std::size_t i = 0; i < wanted; ++i) promise(std::isfinite(squared(buffer.positions.at(i))));
+    }
+  }
+  if (file.is_cut_after(last)) fail(Fault::usage, "cut short");
+}
+
+void pickle(std::string_view bytes) {
+  for (const auto& [key, array] : read_pickled_arrays(bytes, {"pae", "ptm"})) {
+    double count = 1;
+    for (const std::size_t side : array.shape) count *= static_cast<double>(side);
+    promise(count == static_cast<double>(array.values.size()));
+  }
+}
+
+void fasta(std::string_view bytes) {
+  for (const FastaRecord& record : parse_fasta(std::string(bytes), "input").records) {
+    promise(!record.chains.empty() && is_utf8(record.name));
+    for (const std::string& chain : record.chains) {
+      promise(!chain.empty() && chain.find_first_not_of("ACDEFGHIKLMNPQRSTVWYX") == std::string::npos);
+    }
+  }
+}
+
+void alignment(std::string_view bytes) {
+  const Strings rows = read_alignment(file_of(bytes));
+  for (const std::string& row : rows) {
+    promise(!row.empty() && row.size() == rows[0].size() &&
+            row.find_first_not_of("-ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string::npos);
+  }
+}
+
+void placeholders(std::string_view bytes) {
+  const Template text(bytes);
+  const std::string filled = text.fill([](const std::string& /*name*/) { return "x"; }).value();
+  promise(contains(bytes, "{{") ? filled.size() < bytes.size() : filled == bytes);
+}
+
+// The bytes are those of these files, with a ~ between each two.
+void sysfs(std::string_view bytes) {
+  const std::string kfd = "sys/class/kfd/kfd/";
+  const std::string node = kfd + "topology/nodes/1/";
+  const std::string card = "sys/class/drm/card0/device/";
+  const Strings names{node + "properties",
+                      kfd + "topology/nodes/2/properties",
+                      node + "gpu_id",
+                      node + "mem_banks/0/properties",
+                      node + "io_links/0/properties",
+                      kfd + "proc/77/vram_5",
+                      card + "uevent",
+                      card + "current_compute_partition",
+                      card + "mem_info_vram_total",
+                      card + "mem_info_vram_used",
+                      card + "gpu_busy_percent",
+                      card + "hwmon/hwmon0/power1_average",
+                      "proc/driver/nvidia/gpus/0000:01:00.0/information"};
+  Strings contents = split(bytes, '~');
+  contents.resize(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) file_of(contents[i], names[i]);
+  for (const Gpu& gpu : survey_gpus(folder()).gpus) {
+    promise(!describe(gpu).empty() && !unit_name(gpu).empty() && (is_in_use(gpu) || gpu.users.empty()));
+  }
+}
+
+}  // namespace
+
+const std::map<std::string, void (*)(std::string_view)>& parsers() {
+  static const std::map<std::string, void (*)(std::string_view)> all{
+      {"alignment", alignment},
+      {"fasta", fasta},
+      {"gmx-dump", [](std::string_view bytes) { read_gmx_dump(file_of(bytes)); }},
+      {"index", [](std::string_view bytes) { read_index_groups(file_of(bytes)); }},
+      {"mdlog", [](std::string_view bytes) { read_mdlog(file_of(bytes)); }},
+      {"pickle", pickle},
+      {"placeholders", placeholders},
+      {"recipe", [](std::string_view bytes) { load_recipe(file_of(bytes)); }},
+      {"site", [](std::string_view bytes) { load_site(file_of(bytes)); }},
+      {"sysfs", sysfs},
+      {"tpr", [](std::string_view bytes) { parse_tpr_header(bytes, bytes.size()); }},
+      {"trr", trajectory},
+      {"xtc", trajectory}};
+  return all;
+}
+
+}  // namespace molrun
+
+// libFuzzer's entry. Any exception but an Error ends it, and so counts as a find.
+extern "C" int LLVMFuzzerTestOneInput(const char* data,
+                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+  static const auto parse = molrun::parsers().at(std::getenv("MOLRUN_FUZZ_PARSER"));
+  try {
+    parse({data, size});
+  } catch (const molrun::Error&) {
+    // A refusal is a right answer.
+  }
+  return 0;
+}
