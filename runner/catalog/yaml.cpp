@@ -1,9 +1,13 @@
 #include "catalog/yaml.hpp"
 
 #include <fmt/core.h>
-#include <yaml-cpp/yaml.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
 
+#include <map>
 #include <set>
+#include <sstream>
 
 #include "support/error.hpp"
 #include "support/value.hpp"
@@ -13,7 +17,7 @@ namespace {
 
 constexpr std::uintmax_t largest_file = std::uintmax_t{1} << 20U;
 constexpr int most_nodes = 100'000;  // aliases can multiply a small file
-constexpr int deepest_nesting = 32;
+constexpr std::size_t deepest_nesting = 32;
 
 constexpr const char* quote_placeholder = R"(put quotes around a placeholder: "{{name}}")";
 
@@ -51,7 +55,7 @@ void reject_pasted_forms(const std::string& content, const fs::path& file) {
   }
 }
 
-std::vector<YAML::Node> parse_documents(const fs::path& file) {
+std::string read_text(const fs::path& file) {
   require_file(file);
   if (fs::file_size(file) > largest_file) {
     fail(Fault::usage, file.string() + ": is over 1 MiB", "check that this is the YAML file you meant");
@@ -61,74 +65,133 @@ std::vector<YAML::Node> parse_documents(const fs::path& file) {
     content = replace_all(content, "\r", "\n");  // yaml-cpp ends no line at a lone CR
   }
   reject_pasted_forms(content, file);
-  try {
-    return YAML::LoadAll(content);
-  } catch (const YAML::Exception& error) {
-    if (error.msg == YAML::ErrorMsg::BAD_FILE) {  // its word for this
-      fail(Fault::usage, file.string() + ": the file is too deeply nested", "close each bracket");
-    }
-    fail(Fault::usage,
-         fmt::format("{}:{}: not valid YAML: {}", file.string(), error.mark.line + 1, error.msg),
-         syntax_hint(content, error.mark.line));
-  }
+  return content;
 }
 
 }  // namespace
 
-class YamlConverter {
+// Makes the tree from the parser's events, and so can stop it. Left to itself, yaml-cpp reads a stray comma
+// as empty documents until the memory is full.
+class YamlConverter : public YAML::EventHandler {
  public:
   explicit YamlConverter(const fs::path& file) : file_(file.string()) {}
 
-  // `anchor` gives the line: for a value in a map, that of its key.
-  Yaml convert(const YAML::Node& node, const YAML::Node& anchor, int depth = 0) {
+  Yaml read(const std::string& content) && {
+    std::istringstream stream(content);
+    try {
+      for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) ++documents_;
+    } catch (const YAML::Exception& error) {
+      fail(Fault::usage, fmt::format("{}:{}: not valid YAML: {}", file_, error.mark.line + 1, error.msg),
+           syntax_hint(content, error.mark.line));
+    }
+    return documents_ > 0 ? std::move(root_) : make({}, Yaml::Kind::empty);
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(document_start_, mark.pos) == mark.pos) throw YAML::Exception(mark, "a stray comma");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(make(mark, Yaml::Kind::empty), anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    if (!anchored_.contains(anchor)) reject_size(make(mark, Yaml::Kind::empty));
+    count(anchored_.at(anchor), open_.size());
+    add(anchored_.at(anchor), YAML::NullAnchor);
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    Yaml scalar = make(mark, Yaml::Kind::scalar);
+    scalar.text_ = text;
+    if (!is_utf8(text) || text.find('\0') != std::string::npos) {
+      scalar.reject("this is not UTF-8 text", "save the file with the encoding UTF-8");
+    }
+    add(std::move(scalar), anchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({make(mark, Yaml::Kind::list), anchor});
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({make(mark, Yaml::Kind::map), anchor});
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Collection {
     Yaml yaml;
-    yaml.place_ = fmt::format("{}:{}", file_, std::max(anchor.Mark().line, 0) + 1);
-    if (++nodes_ > most_nodes || depth > deepest_nesting) {
-      yaml.reject("the file is too large or too deeply nested", "look for an alias that refers to itself");
-    }
-    if (node.IsScalar()) {
-      yaml.kind_ = Yaml::Kind::scalar;
-      yaml.text_ = node.Scalar();
-      if (!is_utf8(yaml.text_) || yaml.text_.find('\0') != std::string::npos) {
-        yaml.reject("this is not UTF-8 text", "save the file with the encoding UTF-8");
-      }
-    } else if (node.IsSequence()) {
-      yaml.kind_ = Yaml::Kind::list;
-      for (const auto& item : node) yaml.children_.push_back(convert(item, item, depth + 1));
-    } else if (node.IsMap()) {
-      yaml.kind_ = Yaml::Kind::map;
-      std::set<std::string> keys;
-      for (const auto& pair : node) {
-        const Yaml& entry = add_entry(yaml, pair.first, pair.second, depth + 1);
-        if (!keys.insert(entry.key_).second)
-          entry.reject(entry.subject() + " is given twice", "remove one of them");
-      }
-    }
+    YAML::anchor_t anchor;
+    std::optional<Yaml> key;  // whose value comes next
+    std::set<std::string> keys;
+  };
+
+  [[noreturn]] static void reject_size(const Yaml& yaml) {
+    yaml.reject("the file is too large or too deeply nested", "look for an alias that refers to itself");
+  }
+
+  void count(const Yaml& yaml, std::size_t depth) {
+    if (++nodes_ > most_nodes || depth > deepest_nesting) reject_size(yaml);
+    for (const Yaml& child : yaml.children_) count(child, depth + 1);
+  }
+
+  Yaml make(const YAML::Mark& mark, Yaml::Kind kind) {
+    Yaml yaml;
+    yaml.kind_ = kind;
+    yaml.place_ = fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1);
+    count(yaml, open_.size());
     return yaml;
   }
 
- private:
-  const Yaml& add_entry(Yaml& map, const YAML::Node& key, const YAML::Node& value, int depth) {
-    if (key.IsMap()) map.reject("YAML reads {{ as the start of a map", quote_placeholder);
-    Yaml entry = convert(value, key, depth);
-    entry.key_ = convert(key, key, depth).text();
-    return map.children_.emplace_back(std::move(entry));
+  void close() {
+    Collection closed = std::move(open_.back());
+    open_.pop_back();
+    add(std::move(closed.yaml), closed.anchor);
+  }
+
+  void add(Yaml yaml, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchored_.insert_or_assign(anchor, yaml);
+    if (open_.empty() && documents_ == 0) {
+      root_ = std::move(yaml);
+    } else if (open_.empty()) {
+      if (yaml.kind_ != Yaml::Kind::empty)
+        yaml.reject("a second document starts here", "remove the --- line");
+    } else if (open_.back().yaml.is_map()) {
+      add_to_map(open_.back(), std::move(yaml));
+    } else {
+      open_.back().yaml.children_.push_back(std::move(yaml));
+    }
+  }
+
+  // A value's place is that of its key.
+  static void add_to_map(Collection& map, Yaml yaml) {
+    if (!map.key) {
+      if (yaml.is_map()) yaml.reject("YAML reads {{ as the start of a map", quote_placeholder);
+      map.key = std::move(yaml);
+      return;
+    }
+    yaml.key_ = map.key->text();
+    yaml.place_ = std::exchange(map.key, std::nullopt)->place_;
+    if (!map.keys.insert(yaml.key_).second)
+      yaml.reject(yaml.subject() + " is given twice", "remove one of them");
+    map.yaml.children_.push_back(std::move(yaml));
   }
 
   std::string file_;
+  Yaml root_;
+  std::vector<Collection> open_;
+  std::map<YAML::anchor_t, Yaml> anchored_;
+  int documents_ = 0;  // that have ended
+  int document_start_ = -1;
   int nodes_ = 0;
 };
 
 Yaml Yaml::load(const fs::path& file, int newest_format) {
-  const std::vector<YAML::Node> documents = parse_documents(file);
-  YamlConverter converter(file);
-  const YAML::Node first = documents.empty() ? YAML::Node() : documents[0];
-  Yaml root = converter.convert(first, first);
-  for (std::size_t i = 1; i < documents.size(); ++i) {
-    if (documents[i].IsNull()) continue;
-    converter.convert(documents[i], documents[i])
-        .reject("a second document starts here", "remove the --- line");
-  }
+  Yaml root = YamlConverter(file).read(read_text(file));
   const Yaml* format = root.is_map() ? root.find("format") : nullptr;
   if (format == nullptr) {
     root.reject("'format' is missing",

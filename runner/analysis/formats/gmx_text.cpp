@@ -1,5 +1,7 @@
 #include "analysis/formats/gmx_text.hpp"
 
+#include <limits>
+
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -22,8 +24,14 @@ std::string_view field(std::string_view line, std::string_view key, std::string_
 template <typename Number>
 Number number(std::string_view text) {
   const auto value = parse_number(trim(text));
-  if (!value) reject(text);
+  using Range = std::numeric_limits<Number>;
+  if (!value || *value < Range::lowest() || *value > Range::max()) reject(text);
   return static_cast<Number>(*value);
+}
+
+Atom& entry_of(std::vector<Atom>& list, std::size_t index, std::string_view line) {
+  if (index >= list.size()) reject(line);
+  return list[index];
 }
 
 Vec3 vector_in(std::string_view line) {
@@ -50,13 +58,14 @@ void read_molecule_line(std::string_view line, MoleculeKind& kind, std::vector<A
     kind.atoms.push_back({.residue_index = number<std::uint32_t>(field(line, "resind=")),
                           .mass = number<float>(field(line, " m="))});
   } else if (line.starts_with("atom[")) {
-    kind.atoms.at(number<std::size_t>(field(line, "[", "]"))).name = field(line, "name=\"", "\"");
+    entry_of(kind.atoms, number<std::uint32_t>(field(line, "[", "]")), line).name =
+        field(line, "name=\"", "\"");
   } else if (line.starts_with("residue[")) {
     residues.push_back({.residue = std::string(field(line, "name=\"", "\"")),
                         .residue_number = number<int>(field(line, "nr="))});
   } else if (line.starts_with("excls:")) {
     for (Atom& atom : kind.atoms) {
-      atom.residue = residues.at(atom.residue_index).residue;
+      atom.residue = entry_of(residues, atom.residue_index, line).residue;
       atom.residue_number = residues[atom.residue_index].residue_number;
     }
     residues.clear();

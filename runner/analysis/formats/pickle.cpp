@@ -209,7 +209,7 @@ NumberArray array_of(const Node& node) {
   if (const Node* shape = item_of(*state, Kind::sequence)) {
     for (const Node* side : shape->items) {
       array.shape.push_back(static_cast<std::size_t>(std::clamp(side->number, 0.0, 1e12)));
-      count *= side->number;
+      count *= static_cast<double>(array.shape.back());
     }
   }
   if (count != static_cast<double>(array.values.size())) reject("the array's shape and its size disagree");

@@ -1,0 +1,1 @@
+{format: 1, name: a, runtime: host},
