@@ -19,6 +19,9 @@ constexpr std::uintmax_t largest_file = std::uintmax_t{1} << 20U;
 constexpr int most_nodes = 100'000;  // aliases can multiply a small file
 constexpr std::size_t deepest_nesting = 32;
 
+constexpr const char* no_break_space = "\u00a0";
+constexpr const char* misplaced_space = "a no-break space stands where YAML needs a plain one";
+constexpr const char* retype_spaces = "retype the spaces of this line";
 constexpr const char* quote_placeholder = R"(put quotes around a placeholder: "{{name}}")";
 
 const std::vector<Yaml>& nothing() {
@@ -37,7 +40,6 @@ std::string syntax_hint(const std::string& content, int line_index) {
 
 // Text that is pasted from a web page or a chat brings along what looks right and is not YAML.
 void reject_pasted_forms(const std::string& content, const fs::path& file) {
-  const std::string no_break_space = "\u00a0";
   int number = 0;
   for (const std::string& line : split(content, '\n')) {
     const std::string place = fmt::format("{}:{}: ", file.string(), ++number);
@@ -46,8 +48,7 @@ void reject_pasted_forms(const std::string& content, const fs::path& file) {
     const std::size_t colon = start.find(':');
     const std::string_view value = colon == std::string_view::npos ? "" : start.substr(colon + 1);
     if (start.starts_with(no_break_space) || value.starts_with(no_break_space)) {
-      fail(Fault::usage, place + "a no-break space stands where YAML needs a plain one",
-           "retype the spaces of this line");
+      fail(Fault::usage, place + misplaced_space, retype_spaces);
     }
     if (line.starts_with("```")) {
       fail(Fault::usage, place + "this is Markdown's code fence", "delete the ``` lines");
@@ -96,18 +97,25 @@ class YamlConverter : public YAML::EventHandler {
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (!anchored_.contains(anchor)) reject_size(make(mark, Yaml::Kind::empty));
+    if (!anchored_.contains(anchor)) {
+      make(mark, Yaml::Kind::empty).reject("this alias stands inside what it refers to", "remove it");
+    }
     count(anchored_.at(anchor), open_.size());
     add(anchored_.at(anchor), YAML::NullAnchor);
   }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     Yaml scalar = make(mark, Yaml::Kind::scalar);
     scalar.text_ = text;
     if (!is_utf8(text) || text.find('\0') != std::string::npos) {
       scalar.reject("this is not UTF-8 text", "save the file with the encoding UTF-8");
     }
+    const bool is_unquoted = tag == "?";
+    if (is_unquoted && (text.starts_with("\u201c") || text.starts_with("\u2018"))) {
+      scalar.reject("YAML does not take curly quotes for quotes", "retype them as \" or '");
+    }
+    if (is_unquoted && text.starts_with(no_break_space)) scalar.reject(misplaced_space, retype_spaces);
     add(std::move(scalar), anchor);
   }
 
@@ -130,12 +138,16 @@ class YamlConverter : public YAML::EventHandler {
     std::set<std::string> keys;
   };
 
-  [[noreturn]] static void reject_size(const Yaml& yaml) {
-    yaml.reject("the file is too large or too deeply nested", "look for an alias that refers to itself");
-  }
-
   void count(const Yaml& yaml, std::size_t depth) {
-    if (++nodes_ > most_nodes || depth > deepest_nesting) reject_size(yaml);
+    if (depth > deepest_nesting) {
+      yaml.reject(fmt::format("the file is too deeply nested: over {} levels", deepest_nesting),
+                  "close each bracket");
+    }
+    bytes_ += yaml.key_.size() + yaml.text_.size();
+    if (++nodes_ > most_nodes || bytes_ > largest_file) {
+      yaml.reject(fmt::format("with its aliases expanded, the file has over {} values or 1 MiB", most_nodes),
+                  "split it, or use fewer aliases");
+    }
     for (const Yaml& child : yaml.children_) count(child, depth + 1);
   }
 
@@ -188,6 +200,7 @@ class YamlConverter : public YAML::EventHandler {
   int documents_ = 0;  // that have ended
   int document_start_ = -1;
   int nodes_ = 0;
+  std::size_t bytes_ = 0;  // that aliases have added
 };
 
 Yaml Yaml::load(const fs::path& file, int newest_format) {

@@ -45,7 +45,7 @@ TEST(Recipe, EachMistakeIsNamedWithItsLineAndAFix) {
       {"summary: caf\xe9", ":3: this is not UTF-8", "encoding"},
       {"summary:\u00a0s", ":3: a no-break space", "retype"},
       {step + "```", ":6: this is Markdown", "delete"},
-      {"examples: &a [*a]", "too deeply nested", "alias"}};
+      {"examples: &a [*a]", "alias stands inside", "remove it"}};
   for (const Strings& mistake : cases) {
     EXPECT_THAT(complaint_of([&] { load(mistake[0]); }), AllOf(HasSubstr(mistake[1]), HasSubstr(mistake[2])))
         << mistake[0];

@@ -33,7 +33,9 @@ TEST_F(Limits, OfYamlCountItsDepthAndWhatItsAliasesStandFor) {
   recipe("steps: " + std::string(100'000, '[') + std::string(100'000, ']'));
   EXPECT_THAT(refusal_of({"plan", "r.yaml"}), HasSubstr("too deeply nested"));
   recipe("steps: &all [*all, *all]");
-  EXPECT_THAT(refusal_of({"plan", "r.yaml"}), HasSubstr("too deeply nested"));
+  EXPECT_THAT(refusal_of({"plan", "r.yaml"}), HasSubstr("stands inside what it refers to"));
+  recipe("examples: [&long " + std::string(100'000, 'a') + ", " + join(Strings(5'000, "*long"), ", ") + "]");
+  EXPECT_THAT(refusal_of({"plan", "r.yaml"}), HasSubstr("with its aliases expanded"));
 }
 
 }  // namespace

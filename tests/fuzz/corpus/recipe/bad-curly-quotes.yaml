@@ -1,0 +1,3 @@
+format: 1
+name: a
+steps: [{name: a, run: [echo, “hello”]}]
