@@ -16,7 +16,6 @@ inline Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}
 inline Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 inline Vec3 operator*(float factor, Vec3 a) { return {factor * a.x, factor * a.y, factor * a.z}; }
 inline float squared(Vec3 a) { return a.x * a.x + a.y * a.y + a.z * a.z; }
-inline bool is_finite(Vec3 a) { return std::isfinite(squared(a)); }
 
 // As GROMACS has it: a lies along x, and b in the plane of x and y. An edge of zero is not periodic.
 struct Box {

@@ -13,6 +13,12 @@
 namespace molrun {
 namespace {
 
+// "gfx90a" for 90010.
+std::string gfx_name(std::int64_t target_version) {
+  return fmt::format("gfx{}{:x}{:x}", target_version / 10000, target_version / 100 % 100,
+                     target_version % 100);
+}
+
 constexpr const char* kfd_folder = "sys/class/kfd/kfd";
 
 // The device folders of the graphics driver, by PCI address.
@@ -162,11 +168,6 @@ std::string unit_name(const Gpu& gpu) {
 
 std::string describe(const Gpu& gpu) {
   return gpu.gfx.empty() ? gpu.model : fmt::format("{} ({})", gpu.model, gpu.gfx);
-}
-
-std::string gfx_name(std::int64_t target_version) {
-  return fmt::format("gfx{}{:x}{:x}", target_version / 10000, target_version / 100 % 100,
-                     target_version % 100);
 }
 
 GpuSurvey survey_gpus(const fs::path& root) {

@@ -72,7 +72,4 @@ std::string unit_name(const Gpu& gpu);
 // "Instinct MI100 (gfx908)"
 std::string describe(const Gpu& gpu);
 
-// "gfx90a" for 90010.
-std::string gfx_name(std::int64_t target_version);
-
 }  // namespace molrun

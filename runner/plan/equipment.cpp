@@ -21,6 +21,12 @@
 namespace molrun {
 namespace {
 
+// Where the image has the program, if its entry says; or else the name itself.
+std::string program_path(const Equipment& equipment, const std::string& name) {
+  const bool is_known = !equipment.image.empty() && equipment.image.front().image.programs.contains(name);
+  return is_known ? equipment.image.front().image.programs.at(name) : name;
+}
+
 std::string installed_rocm(const fs::path& root, const std::string& version, const std::string& otherwise) {
   const auto install = pick_rocm(find_rocm(root), version);
   return install ? install->version : otherwise;
@@ -244,11 +250,6 @@ Equipment choose_equipment(const Request& request, const World& world, bool gpus
 int cpus_for(const Equipment& equipment, const Machine& machine) {
   if (equipment.wish.cpus > 0) return equipment.wish.cpus;
   return std::max(1, static_cast<int>(std::lround(machine.usable_cpus * equipment.share)));
-}
-
-std::string program_path(const Equipment& equipment, const std::string& name) {
-  const bool is_known = !equipment.image.empty() && equipment.image.front().image.programs.contains(name);
-  return is_known ? equipment.image.front().image.programs.at(name) : name;
 }
 
 void equip(Launch& launch, const Equipment& equipment, const Grant& grant) {

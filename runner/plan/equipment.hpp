@@ -48,9 +48,6 @@ Machine machine_for(const Request& request, const Equipment& equipment);
 // Those that were asked for, or else as large a share of them as of the GPUs.
 int cpus_for(const Equipment& equipment, const Machine& machine);
 
-// Where the image has the program, if its entry says; or else the name itself.
-std::string program_path(const Equipment& equipment, const std::string& name);
-
 // Gives the launch its software, and exactly what was granted.
 void equip(Launch& launch, const Equipment& equipment, const Grant& grant);
 

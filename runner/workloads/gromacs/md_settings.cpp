@@ -16,6 +16,12 @@ std::int64_t output_interval(std::int64_t steps) {
   return std::clamp<std::int64_t>(steps / 100 / unit * unit, 10, 5000);
 }
 
+std::int64_t steps_of(Stage stage, const Values& params) {
+  const double picoseconds = stage == Stage::md ? 1000 * number_in(params, "length").value_or(1)
+                                                : number_in(params, "equilibration").value_or(0);
+  return std::llround(picoseconds / timestep);
+}
+
 Environment dynamics_of(Stage stage, const Values& params) {
   const std::int64_t steps = steps_of(stage, params);
   const std::int64_t interval = output_interval(steps);
@@ -51,12 +57,6 @@ std::string MdSettings::mdp(Stage stage, const Values& params) const {
   const Template text(variable(templates_, stage > Stage::em ? "dynamics" : "minimise"));
   return text.fill([&](const std::string& name) { return variable(values, name); }).value_or("") + "\n" +
          variable(templates_, text_in(params, "force_field").starts_with("charmm") ? "charmm" : "amber");
-}
-
-std::int64_t steps_of(Stage stage, const Values& params) {
-  const double picoseconds = stage == Stage::md ? 1000 * number_in(params, "length").value_or(1)
-                                                : number_in(params, "equilibration").value_or(0);
-  return std::llround(picoseconds / timestep);
 }
 
 }  // namespace molrun

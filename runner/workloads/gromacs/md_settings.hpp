@@ -20,7 +20,4 @@ class MdSettings {
   std::map<std::string, std::string> templates_;  // by the files' stems
 };
 
-// Of a stage of dynamics.
-std::int64_t steps_of(Stage stage, const Values& params);
-
 }  // namespace molrun
