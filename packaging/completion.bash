@@ -36,6 +36,8 @@ _molrun_words() {
       list) printf '%s\n' recipes images datasets sites runs ;;
       remove) printf '%s\n' image dataset ;;
     esac
+  elif ((COMP_CWORD == 3)) && [[ $command =~ ^(show|remove)$ ]]; then
+    _molrun_names "$program" "${previous}s"
   fi
 }
 

@@ -43,7 +43,7 @@ TEST_F(Installation, HasAManPageWithEachCommandsHelp) {
   const Output page = capture(command({"man", "--warnings", "molrun"}));
   EXPECT_EQ(page.err, "");
   for (const char* text :
-       {"Usage: molrun run", "--sweep", "Usage: molrun analyze trajectory", "MOLRUN_CLASS"}) {
+       {"Usage: molrun run", "--sweep", "Usage: molrun analyze trajectory", "EXIT STATUS"}) {
     EXPECT_THAT(page.out, HasSubstr(text));
   }
 }
