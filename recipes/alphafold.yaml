@@ -24,7 +24,7 @@ params:
   predictions: {type: int, default: 5, min: 1, max: 1000, help: Of a multimer by each of the five models; in a batch 1 unless given}
   relax: {default: best, choices: [best, all, none], help: Which models to relax}
   msa_cache: {optional: true, help: A folder in which to share alignments with others}
-  script: {optional: true, help: The path of run_alphafold.py in the image; the usual places are tried}
+  program: {optional: true, help: The path of run_alphafold.py in the image; the usual places are tried}
   python: {default: python3, help: The image's Python}
 
 # The workload adds the searches, the prediction and the scores.
@@ -34,7 +34,7 @@ steps:
   - name: release
     summary: Ask which AlphaFold the image has
     gpus: 0
-    run: ["{{python}}", -B, "{{recipe.dir}}/python/alphafold_probe.py", "--script={{script}}", "{{run.args}}"]
+    run: ["{{python}}", -B, "{{recipe.dir}}/python/alphafold_probe.py", "--script={{program}}", "{{run.args}}"]
     metrics:
       alphafold_script: {pattern: '^script: (.+)', type: string}
       alphafold_release: {pattern: '^release: (.+)', type: string}

@@ -15,7 +15,7 @@ params:
   databases: {optional: true, help: The folder that fetch_databases.sh has filled}
   weights: {optional: true, help: The folder with the model's parameters}
   seed: {type: int, default: 1, min: 0, max: 2000000000, help: "The random seed, unless the JSON has some"}
-  script: {default: /app/alphafold3/run_alphafold.py, help: The path of run_alphafold.py in the image}
+  program: {default: /app/alphafold3/run_alphafold.py, help: The path of run_alphafold.py in the image}
   python: {default: python3, help: The image's Python}
 
 uses: alphafold3

@@ -10,7 +10,7 @@ gpus: 1
 files: [python/checking.py, python/launch.py, python/torch_devices.py]
 
 params:
-  script: {type: file, positional: true, with_folder: true, help: The script; it can read and import what lies beside it}
+  program: {type: file, positional: true, with_folder: true, help: The script; it can read and import what lies beside it}
   workdir: {type: directory, optional: true, writable: true, help: A folder to start and write in instead of the run folder}
   processes: {type: int, optional: true, min: 1, max: 4096, help: Copies on each node; one for each GPU unless given}
   network: {type: bool, help: Allow the network}
@@ -19,6 +19,6 @@ steps:
   - name: script
     run: [python3, -B, "{{recipe.dir}}/python/launch.py", "--gpus={{run.gpus}}", "--cpus={{run.cpus}}",
           "--nodes={{run.nodes}}", "--processes={{processes}}", "--workdir={{workdir}}", --,
-          "{{script}}", "{{run.args}}"]
+          "{{program}}", "{{run.args}}"]
     nodes: all
     network: "{{network}}"

@@ -18,7 +18,7 @@ variants:
     conda: ['gromacs>=2026=nompi_h*']
     rocm: "7.2"
     unconfirmed: [gfx908, gfx90a, gfx942, gfx950]
-    caveat: &slower uses OpenCL, and so is slower than a build for HIP or SYCL; name one of those with --image
+    caveat: &slower uses OpenCL, and so is slower than a build for HIP or SYCL; the manual's page on GROMACS shows how to get one
   opencl-rocm5.7:
     containerfile: opencl/Containerfile
     base: docker.io/rocm/dev-ubuntu-22.04:5.7.1

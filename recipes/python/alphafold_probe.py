@@ -26,7 +26,7 @@ def main() -> None:
     named = sys.argv[1].partition("=")[2]
     script = next((Path(path) for path in ([named] if named else usual) if Path(path).is_file()), None)
     if script is None:
-        sys.exit("error: run_alphafold.py was not found; give its path in the image with --script")
+        sys.exit("error: run_alphafold.py was not found; give its path in the image with --program")
     flags = set(re.findall(r"""['"](\w+)['"]""", script.read_text(encoding="utf-8")))
     release = next((name for flag, name in RELEASES.items() if flag in flags), None)
     if release is None:

@@ -79,10 +79,11 @@ const std::vector<JobOption>& job_options() {
 }
 
 void set_job_option(JobOptions& options, const std::string& name, const std::string& text) {
-  if (!matches(text, R"(^[^\s#'"\\]+$)")) {
+  const std::string plain = name == "time" ? plain_time(text) : name == "memory" ? plain_memory(text) : text;
+  if (!matches(plain, R"(^[^\s#'"\\]+$)")) {
     fail(Fault::usage, "'" + text + "' cannot stand in a job's script", "give one word, without quotes or #");
   }
-  options.values[name] = name == "time" ? plain_time(text) : name == "memory" ? plain_memory(text) : text;
+  options.values[name] = plain;
 }
 
 void add_sbatch_arg(JobOptions& options, const std::string& text) {

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "catalog/names.hpp"
+#include "catalog/recipe.hpp"
 #include "catalog/yaml.hpp"
 
 namespace molrun {
@@ -12,7 +13,7 @@ void read_limits(const Yaml& limits, Course& course) {
   limits.allow_keys({"gpus", "time"});
   if (const Yaml* gpus = limits.find("gpus")) {
     const std::int64_t count = parse_integer(gpus->text()).value_or(-1);
-    if (count < 0 || count > 100'000) {
+    if (count < 0 || count > most_gpus) {
       gpus->reject("'gpus' cannot be '" + gpus->text() + "'", "give a whole number from 0");
     }
     course.most_gpus = static_cast<int>(count);

@@ -36,7 +36,9 @@ int doctor_command(const Strings& args, const World& world) {
            "Check that runs can work here: runtimes, GPUs, ROCm, storage and datasets. It starts a container "
            "of\n"
            "the image debian with each runtime that is installed, and exits with 3 if a check fails.",
-       .options = {site_option(), {"runtime", "NAME", "The runtime that has to work, if not the site's"}},
+       .options = {site_option(),
+                   {"runtime", "NAME", "The runtime that has to work, if not the site's"},
+                   {"account", "NAME", "Your account for Slurm, if it is not in your settings"}},
        .examples = {"molrun doctor", "molrun doctor --runtime docker --json"},
        .most_operands = 0},
       args);

@@ -21,7 +21,7 @@ int logs_command(const Strings& args, const World& world) {
   Watcher watcher(run);
   const auto look = [&] { return watcher.look(); };
   if (!arguments.flag("json")) {
-    read_logs(run, look, step, arguments.flag("follow"), print);
+    read_logs(run, look, step, arguments.flag("follow"), print_as_it_is);
     return 0;
   }
   if (arguments.flag("follow")) {

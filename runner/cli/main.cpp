@@ -14,24 +14,25 @@ namespace molrun {
 namespace {
 
 std::vector<CommandEntry> commands() {
-  return {{"run", run_command, "Run a recipe, wait, and print the result"},
-          {"plan", plan_command, "Show what run would do, why, and what is missing"},
-          {"prepare", prepare_command, "Get a recipe's image and datasets now"},
-          {"status", status_command, "Show how a run stands"},
-          {"logs", logs_command, "Print or follow what a run's steps wrote"},
-          {"cancel", cancel_command, "Stop a run, giving it time to checkpoint"},
-          {"resume", resume_command, "Carry on with a run, skipping what is done"},
-          {"reproduce", reproduce_command, "Run a record again, and compare the results"},
-          {"report", report_command, "Report on a run, or on several side by side"},
-          {"list", list_command, "List recipes, images, datasets, sites or runs"},
-          {"show", show_command, "Describe a recipe, an image, a dataset or a site"},
-          {"remove", remove_command, "Remove your copy of an image or a dataset"},
-          {"exec", exec_command, "Run any command, or a shell, in an image"},
-          {"gpus", gpus_command, "Show the GPUs, and who is using them"},
-          {"doctor", doctor_command, "Check that runs can work on this machine"},
-          {"analyze", analyze_command, "Analyze a trajectory, a prediction, an alignment or a log"},
-          {"build-kernels", build_kernels_command, "Build the GPU's kernels against this machine's ROCm"},
-          {"job", job_command, "What a script for Slurm calls on its node"}};
+  return {
+      {"run", run_command, "Run a recipe, wait, and print the result"},
+      {"plan", plan_command, "Show what run would do, why, and what is missing"},
+      {"prepare", prepare_command, "Get a recipe's image, datasets and alignments now, for you or a class"},
+      {"status", status_command, "Show how a run stands"},
+      {"logs", logs_command, "Print or follow what a run's steps wrote"},
+      {"cancel", cancel_command, "Stop a run, giving it time to checkpoint"},
+      {"resume", resume_command, "Carry on with a run, skipping what is done"},
+      {"reproduce", reproduce_command, "Run a record again, and compare the results"},
+      {"report", report_command, "Report on a run, or on several side by side"},
+      {"list", list_command, "List recipes, images, datasets, sites or runs"},
+      {"show", show_command, "Describe a recipe, an image, a dataset or a site"},
+      {"remove", remove_command, "Remove your copy of an image or a dataset"},
+      {"exec", exec_command, "Run any command, or a shell, in an image"},
+      {"gpus", gpus_command, "Show the GPUs, and who is using them"},
+      {"doctor", doctor_command, "Check that runs can work on this machine"},
+      {"analyze", analyze_command, "Analyze a trajectory, a prediction, an alignment or a log"},
+      {"build-kernels", build_kernels_command, "Build the GPU's kernels against this machine's ROCm"},
+      {"job", job_command, "What a script for Slurm calls on its node"}};
 }
 
 std::string overview() {
@@ -92,7 +93,7 @@ int guarded(const Strings& args) {
     try {
       return dispatch(args);
     } catch (const HelpRequest& help) {
-      print(help.text);
+      print(printable(help.text));
       return 0;
     }
   } catch (const Stopped& stopped) {

@@ -1,7 +1,10 @@
 #include "cli/output.hpp"
 
+#include <unistd.h>
+
 #include <cstdio>
 
+#include "execution/hand_in.hpp"
 #include "execution/run_report.hpp"
 #include "report/terminal.hpp"
 #include "support/console.hpp"
@@ -17,6 +20,9 @@ std::string where_next(const Record& record) {
     table.rows.push_back({"Follow:", "molrun logs --follow " + folder});
   } else {
     if (is_present(run.report_file())) table.rows.push_back({"Report:", run.report_file()});
+    if (const fs::path& folder_for_all = record.request.enrolment.hand_in; is_hand_in(folder_for_all)) {
+      table.rows.push_back({"Handed in:", folder_for_all});
+    }
     if (record.status != Status::succeeded) table.rows.push_back({"Resume:", "molrun resume " + folder});
   }
   return "\n" + render_table(table);
@@ -28,6 +34,11 @@ void print(std::string_view text) {
   const bool written =
       std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
   if (!written && errno != EPIPE) fail_on_file("write", "stdout", errno);
+}
+
+void print_as_it_is(std::string_view text) {
+  if (::isatty(STDOUT_FILENO) != 1) return print(text);
+  print(printable(replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n")));
 }
 
 int print_outcome(const Outcome& outcome, const Arguments& arguments) {

@@ -10,6 +10,9 @@ namespace molrun {
 
 void print(std::string_view text);
 
+// A script or a log: exactly, except that on a terminal it cannot hide a part of itself.
+void print_as_it_is(std::string_view text);
+
 // How `run` and `resume` end. Returns the exit code.
 int print_outcome(const Outcome& outcome, const Arguments& arguments);
 

@@ -15,15 +15,20 @@ int print_plan(const Task& task, const Arguments& arguments, const World& world,
   const Plan plan = make_plan(task);
   Explanation explanation = explain(task, plan, world.environment);
   std::vector<PlannedJob> jobs;
-  if (task.equipment.is_remote) {
-    jobs = plan_jobs(task, world);
-  } else {
-    plan_points(task, world,
-                [](int /*point*/, const Task& /*task*/, const Plan& /*plan*/) {});  // for its complaints
+  if (task.equipment.is_remote) jobs = plan_jobs(task, world);
+  const bool sweeps_paths = std::ranges::any_of(task.asked.sweep, [&](const Axis& axis) {
+    const Param* param = find_named(task.recipe.params, axis.name);
+    return param != nullptr && is_path(*param);
+  });
+  // Planning each point also brings out its complaints, as planning the jobs does.
+  if (sweeps_paths || !task.equipment.is_remote) {
+    plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& own) {
+      if (sweeps_paths) add_reach(point, own, explanation);
+    });
   }
   if (const int points = count_points(task.asked)) {
     explanation.notes.push_back("the sweep has " + count_of(points, "point") +
-                                "; the steps shown are those of the first");
+                                "; the GPUs and steps shown are those of the first");
     if (arguments.flag("script") && jobs.empty()) {
       fail(Fault::usage, "a sweep has a script only for Slurm",
            "plan one of its points, or name a cluster with --site");
@@ -42,7 +47,7 @@ int print_plan(const Task& task, const Arguments& arguments, const World& world,
   } else if (arguments.flag("script")) {
     for (const std::string& warning : explanation.warnings) warn(warning);
     for (const Problem& problem : explanation.problems) warn(format_problem(problem));
-    print(jobs.empty() ? render_script(task, plan) : script_for_all(jobs));
+    print_as_it_is(jobs.empty() ? render_script(task, plan) : script_for_all(jobs));
   } else {
     Document report = plan_report(task, plan, explanation);
     if (!jobs.empty()) report.sections.insert(report.sections.begin() + 1, jobs_section(task.request, jobs));

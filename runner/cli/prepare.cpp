@@ -1,10 +1,9 @@
 // molrun prepare
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "catalog/course.hpp"
+#include "cli/class_rules.hpp"
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
@@ -20,13 +19,6 @@
 namespace molrun {
 
 namespace {
-
-// Students have to read all that follows, and keep what is their own elsewhere.
-void open_class(const Course& course) {
-  ::umask(022);
-  make_folders(course.settings.store);
-  if (!course.hand_in.empty()) make_hand_in(course.hand_in);
-}
 
 // By a run that pauses before it needs a GPU. Returns the step, if there is one.
 std::string fill_caches(const Invocation& invocation, const World& world) {
@@ -61,8 +53,13 @@ int prepare_command(const Strings& args, const World& world) {
       .examples = {"molrun prepare gromacs-bench benchMEM", "molrun prepare pytorch-check --site zenith"}};
   Wording wording = read_wording("prepare", usage, args, world);
   for (Param& param : wording.recipe.params) param.required = false;
+  std::optional<Umask> readable;
   if (const auto course = joined_course(world.environment); course && course->instructor == ::geteuid()) {
-    open_class(*course);
+    readable.emplace(022);  // students have to read all that follows
+    open_class(*course, world.catalog);
+  } else if (course && !course->hand_in.empty() && !is_hand_in(course->hand_in)) {
+    warn(course->source.string() + " belongs to " + user_name(course->instructor) +
+         ", so only they can prepare the class; if you teach it, make the file yours");
   }
   Invocation invocation = invocation_of(std::move(wording), world);
   auto& [arguments, id, task] = invocation;
@@ -78,7 +75,8 @@ int prepare_command(const Strings& args, const World& world) {
   provide_datasets(task, world, arguments.flag("yes"));
   const fs::path log = user_places(world.environment).cache / "images/prepare.log";
   const auto image_id = provide_software(equipment, task.request, world, log);
-  if (image_id && task.request.runtime == "podman" && !equipment.depot.shared.empty()) {
+  if (image_id && task.request.runtime == "podman" && !equipment.depot.shared.empty() &&
+      is_within(equipment.depot.destination(""), equipment.depot.shared)) {
     share_image(equipment, world, log);
   }
   const Strings downloads = provide_downloads(task, world, arguments.flag("yes"));

@@ -19,14 +19,20 @@ namespace {
 
 int report_on_class(const fs::path& folder, fs::path page, const Arguments& arguments, const World& world) {
   auto records = read_hand_in(folder);
-  if (const auto course = joined_course(world.environment); course && course->hand_in == folder) {
+  if (const auto course = joined_course(world.environment);
+      course && is_hand_in(course->hand_in) && fs::equivalent(course->hand_in, folder)) {
     for (const std::string& student : course->students) records[student];
   }
   const ClassReport report = class_report(records);
   page = page.empty() ? folder / "_class.html" : absolute_path(page);
   const fs::path table = fs::path(page).replace_extension(".csv");
-  write_private(page, render_html(report.document));
-  write_private(table, render_csv(report.table));
+  if (arguments.has("out") && (table == page || is_present(table))) {
+    fail(Fault::usage, "the table would overwrite " + table.string(),
+         "give --out a new name that ends in .html");
+  }
+  const Umask for_this_user(077);
+  write_file(page, render_html(report.document));
+  write_file(table, render_csv(report.table));
   print(arguments.flag("json") ? table_json("students", report.table)
                                : render_text(report.document) + "\n" +
                                      render_table({.rows = {{"Report:", page}, {"Table:", table}}}));

@@ -1,10 +1,14 @@
 // molrun resume
+#include <unistd.h>
+
+#include "catalog/course.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
 #include "cli/settings.hpp"
 #include "execution/run_index.hpp"
 #include "schedulers/slurm/interactive.hpp"
+#include "support/console.hpp"
 
 namespace molrun {
 
@@ -26,10 +30,17 @@ int resume_command(const Strings& args, const World& world) {
   const RunFolder run = RunIndex(world.environment).find(arguments.operands[0]);
   const Resumption resumption{arguments.flag("force"), arguments.flag("detach"), read_job_options(arguments),
                               arguments.last("until")};
-  if (arguments.flag("plan")) {
-    return print_plan(task_to_resume(run.read(), world, resumption), arguments, world, true);
+  const Record record = run.read();
+  recall_secrets(record.request, world);
+  if (const auto course = joined_course(world.environment);
+      course && course->instructor != ::geteuid() && record.request.enrolment.course != course->name) {
+    warn("this run began outside " + course->name + ", and so is not handed in; for that: molrun reproduce " +
+         shell_quote(arguments.operands[0]));
   }
-  if (const auto exit_code = move_to_node(run.read().request, with_command("resume", args), world)) {
+  if (arguments.flag("plan")) {
+    return print_plan(task_to_resume(record, world, resumption), arguments, world, true);
+  }
+  if (const auto exit_code = move_to_node(record.request, with_command("resume", args), world)) {
     return *exit_code;
   }
   return print_outcome(resume_run(run, world, resumption), arguments);

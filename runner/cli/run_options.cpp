@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "catalog/course.hpp"
 #include "cli/analyze/analyses.hpp"
+#include "cli/class_rules.hpp"
+#include "cli/secrets.hpp"
 #include "cli/settings.hpp"
 #include "execution/run_index.hpp"
 #include "plan/cluster_fit.hpp"
@@ -90,36 +91,6 @@ Strings without_display_options(Strings args, const Recipe& recipe) {
   return args;
 }
 
-Strings without_secrets(Strings args, const Strings& secrets) {
-  for (std::size_t i = 0; i < args.size(); ++i) {
-    const std::string prefix = i > 0 && args[i - 1] == "--env" ? "" : "--env=";
-    for (const std::string& name : secrets) {
-      if (args[i].starts_with(prefix + name + "=")) args[i] = prefix + name;
-    }
-  }
-  return args;
-}
-
-void take_class_defaults(const Course& course, const Recipe& recipe, Request& request) {
-  const auto is_open = [&](const std::string& name) { return find_named(request.sweep, name) == nullptr; };
-  for (const auto& [name, text] :
-       course.defaults.contains(recipe.name) ? course.defaults.at(recipe.name) : Environment{}) {
-    if (find_named(recipe.params, name) != nullptr) {
-      if (is_open(name) && request.params.emplace(name, text).second) {
-        request.enrolment.defaulted.push_back(name);
-      }
-    } else if (const auto count = parse_integer(text);
-               count >= 0 && count <= most_gpus && is_one_of(name, {"gpus", "cpus"})) {
-      std::optional<int>& asked = name == "gpus" ? request.gpus : request.cpus;
-      if (!asked) asked = static_cast<int>(*count);
-    } else {
-      fail(Fault::usage,
-           fmt::format("{}: {} has no parameter '{}'", course.source.string(), recipe.name, name),
-           suggest(name, names_of(recipe.params)));
-    }
-  }
-}
-
 // Inside an allocation, a recipe that can use GPUs or nodes gets all that it has.
 void take_allocation(Request& request, const Recipe& recipe, const Environment& environment) {
   const auto allocation = allocation_of(environment);
@@ -202,7 +173,8 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
   const WorkloadKind kind =
       world.workloads.contains(recipe.uses) ? world.workloads.at(recipe.uses) : WorkloadKind{};
   recipe.takes_args |= kind.takes_args;
-  add_recipe(usage, command, recipe, kind.operands);
+  const auto course = joined_course(world.environment);
+  add_recipe(usage, command, course ? as_taught(recipe, *course) : recipe, kind.operands);
 
   Arguments arguments = parse_arguments(usage, args);
   const Strings operands(arguments.operands.begin() + 1, arguments.operands.end());
@@ -220,7 +192,7 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
       images != nullptr && find_named(recipe.params, "image") == nullptr) {
     for (std::string& text : images->values) text = read_image(text, world);
   }
-  if (const auto course = joined_course(world.environment)) take_class_defaults(*course, recipe, request);
+  if (course) take_class_defaults(*course, recipe, request);
   request.until = arguments.last("until");
   if (kind.read_operands && !(command == "prepare" && operands.empty())) {
     kind.read_operands(operands, request);
@@ -233,16 +205,8 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
 
 Invocation invocation_of(Wording wording, const World& world) {
   Request& request = wording.request;
-  if (!request.enrolment.course.empty()) {
-    const Strings allowed = joined_course(world.environment).value().recipes;
-    if (!allowed.empty() && !is_one_of(wording.recipe.name, allowed)) {
-      fail(Fault::usage, request.enrolment.course + " does not use the recipe " + wording.recipe.name,
-           "choose from: " + join(allowed, ", "));
-    }
-    if (!request.gpus && wording.recipe.gpus > 0) {
-      request.gpus = wording.recipe.gpus;  // for the student's other runs to count
-    }
-  }
+  if (!request.enrolment.course.empty())
+    admit(joined_course(world.environment).value(), wording.recipe, request);
   if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
   const std::string id = new_run_id(wording.recipe.name);
   const fs::path folder = choose_folder(wording.arguments, id, request, world);

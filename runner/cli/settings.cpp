@@ -8,11 +8,12 @@
 
 #include "catalog/course.hpp"
 #include "catalog/names.hpp"
+#include "cli/class_rules.hpp"
+#include "cli/secrets.hpp"
 #include "host/processes.hpp"
 #include "host/slurm.hpp"
 #include "plan/equipment.hpp"
 #include "runtimes/runtime.hpp"
-#include "support/pattern.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
 
@@ -28,6 +29,10 @@ std::string first_of(const Strings& choices) {
 
 std::optional<int> read_count(const Arguments& arguments, const std::string& name, int fewest, int most) {
   if (!arguments.has(name)) return std::nullopt;
+  if (const std::string text = arguments.last(name); contains(text, ",")) {
+    fail(Fault::usage, "--" + name + " takes one number",
+         "for a run with each: --sweep " + name + "=" + text);
+  }
   const Param count{.type = ParamType::integer, .min = fewest, .max = most};
   return static_cast<int>(std::get<std::int64_t>(
       at_place("--" + name, [&] { return parse_value(count, arguments.last(name)); })));
@@ -56,31 +61,6 @@ void read_binds_and_variables(const Arguments& arguments, Request& request) {
       request.env[name] = text.substr(name.size() + 1);
     }
   }
-}
-
-// Wherever they came from, they go into molrun's own environment, and only their names into the request.
-void take_out_secrets(Request& request) {
-  const Pattern of_name("(?i)(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|(API)?KEY)(_|$)",
-                        Pattern::Use::match);
-  const Pattern login_in_url("://[^/@\\s]*:[^/@\\s]+@", Pattern::Use::match);
-  for (const auto& [name, value] : Environment(request.env)) {
-    const bool is_passed_on = is_one_of(name, request.secrets);
-    if (!is_passed_on && !of_name.matches(name) && !login_in_url.matches(value)) continue;
-    ::setenv(name.c_str(), value.c_str(), is_passed_on && own_environment().contains(name) ? 0 : 1);
-    if (!is_passed_on) request.secrets.push_back(name);
-    request.env.erase(name);
-  }
-}
-
-void enrol(Request& request, const Course& course) {
-  request.trusted.push_back(user_name(course.instructor));
-  request.class_store = course.settings.store;
-  if (course.instructor == ::geteuid()) return;
-  request.enrolment = {course.name, course.hand_in, course.most_gpus, course.most_minutes};
-  if (course.most_minutes > 0 && request.scheduler == "slurm") {
-    request.slurm.values.emplace("time", std::to_string(course.most_minutes));
-  }
-  if (course.most_gpus > 0) request.cluster.max_running = 1;
 }
 
 void read_venv(const std::string& folder, Request& request) {
@@ -257,9 +237,21 @@ Request read_settings(const Arguments& arguments, const World& world) {
     if (request.storage.empty()) request.storage = find_storage(settings.storage, environment);
   }
   if (!request.storage.empty()) move_caches(request, environment);
-  if (course) enrol(request, *course);
+  if (course) enrol(request, *course, arguments.has("time"));
   take_out_secrets(request);
   return request;
+}
+
+void recall_secrets(const Request& request, const World& world) {
+  if (request.secrets.empty()) return;
+  Config config = read_config(world);
+  const Settings of_site = is_present(request.site_file) ? load_site(request.site_file).settings : Settings{};
+  for (const Settings& settings : {joined_course(world.environment).value_or(Course{}).settings,
+                                   config.sites[request.site], config.settings, of_site}) {
+    for (const auto& [name, value] : settings.env) {
+      if (is_one_of(name, request.secrets)) ::setenv(name.c_str(), value.c_str(), 0);
+    }
+  }
 }
 
 std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text) {

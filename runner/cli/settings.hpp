@@ -15,6 +15,10 @@ Site read_site(const Arguments& arguments, const World& world);
 std::vector<Option> setting_options();
 Request read_settings(const Arguments& arguments, const World& world);
 
+// For a run that is resumed: sets those of its secrets that come from a file of settings, unless they are
+// set.
+void recall_secrets(const Request& request, const World& world);
+
 // Those among them that go to Slurm.
 std::vector<Option> slurm_options();
 JobOptions read_job_options(const Arguments& arguments);

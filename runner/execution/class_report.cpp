@@ -4,65 +4,119 @@
 
 #include <algorithm>
 
+#include "execution/scaling.hpp"
 #include "support/time.hpp"
 
 namespace molrun {
 namespace {
 
-// A student's work on one recipe.
+constexpr std::size_t most_columns = 5;  // of metrics on the page; the table has all
+
+// A run of a student's, or a point of one.
 struct Entry {
   std::string student;
-  const Record* record = nullptr;  // the last that succeeded, or else the last
-  int runs = 0;
+  const Record* record = nullptr;
+  int runs = 0;  // of that recipe
+  std::string result;
+  Values metrics;
 };
 
 std::string why_stuck(const Record& record) {
   if (record.waiting) return record.waiting->text;
   if (record.error) {
-    return record.error->message + (record.error->cause.empty() ? "" : ": " + record.error->cause);
+    const std::string last_words = split(trim(record.error->excerpt), '\n').back();
+    const std::string& cause = record.error->cause.empty() ? last_words : record.error->cause;
+    return record.error->message + (cause.empty() ? "" : ": " + cause);
   }
-  const auto step = std::ranges::find(record.steps, record.status, &StepRecord::status);
+  const auto step = std::ranges::find(record.steps, Status::running, &StepRecord::status);
   return step != record.steps.end() ? "in step " + step->name : record.headline;
 }
 
-Table table_of(const std::vector<Entry>& entries) {
+void add_entries(const std::string& student, const Record& record, int runs, std::vector<Entry>& entries) {
+  const bool is_done = record.status == Status::succeeded;
+  const std::string advice = scaling_of(record).value_or(Scaling{}).advice;
+  entries.push_back({student, &record, runs,
+                     !is_done         ? why_stuck(record)
+                     : advice.empty() ? record.headline
+                                      : advice,
+                     record.metrics});
+  for (const PointRecord& point : is_done ? record.points : std::vector<PointRecord>{}) {
+    Strings values;
+    for (const auto& [name, value] : point.values) values.push_back(join({name, value}, "="));
+    entries.push_back({student, &record, runs, "with " + join(values, " "), point.metrics});
+  }
+}
+
+// For each recipe, the last run that succeeded; and the last of all, if it has not.
+std::vector<Entry> entries_of(const std::string& student, const std::vector<Record>& records) {
+  std::map<std::string, std::vector<const Record*>> by_recipe;
+  for (const Record& record : records) by_recipe[record.recipe.name].push_back(&record);
+  std::vector<Entry> entries;
+  for (auto& [recipe, runs] : by_recipe) {
+    std::ranges::sort(runs, std::greater{}, &Record::started);
+    const auto success = std::ranges::find(runs, Status::succeeded, &Record::status);
+    if (success != runs.end()) add_entries(student, **success, static_cast<int>(runs.size()), entries);
+    if (success != runs.begin()) add_entries(student, *runs.front(), static_cast<int>(runs.size()), entries);
+  }
+  return entries;
+}
+
+std::set<std::string> metrics_of(const std::vector<Entry>& entries) {
   std::set<std::string> names;
   for (const Entry& entry : entries) {
-    for (const auto& metric : entry.record->metrics) names.insert(metric.first);
+    for (const auto& metric : entry.metrics) names.insert(metric.first);
   }
+  return names;
+}
+
+Table table_of(const std::vector<Entry>& entries) {
+  const std::set<std::string> names = metrics_of(entries);
   Table table{.header = {"student", "recipe", "status", "runs", "run", "started", "result"}};
-  table.header.insert(table.header.end(), names.begin(), names.end());
+  for (const std::string& name : names)
+    table.header.push_back(is_one_of(name, table.header) ? "metric." + name : name);
   for (const Entry& entry : entries) {
     const Record& record = *entry.record;
-    Strings& row = table.rows.emplace_back(Strings{
-        entry.student, record.recipe.name, to_text(record.status), std::to_string(entry.runs), record.id,
-        record.started, record.status == Status::succeeded ? record.headline : why_stuck(record)});
-    for (const std::string& name : names) row.push_back(text_in(entry.record->metrics, name));
+    Strings& row =
+        table.rows.emplace_back(Strings{entry.student, record.recipe.name, to_text(record.status),
+                                        std::to_string(entry.runs), record.id, record.started, entry.result});
+    for (const std::string& name : names) row.push_back(text_in(entry.metrics, name));
   }
   return table;
 }
 
-std::vector<Entry> entries_of(const std::string& student, const std::vector<Record>& records) {
-  const auto merit = [](const Record& record) {
-    return std::pair(record.status == Status::succeeded, record.started);
-  };
-  std::map<std::string, Entry> by_recipe;
-  for (const Record& record : records) {
-    Entry& entry = by_recipe.emplace(record.recipe.name, Entry{student, &record}).first->second;
-    if (merit(record) > merit(*entry.record)) entry.record = &record;
-    ++entry.runs;
+// With the numbers in which the results differ most often.
+Table side_by_side(const std::vector<Entry>& entries) {
+  std::multimap<std::size_t, std::string, std::greater<>> by_variety;
+  for (const std::string& name : metrics_of(entries)) {
+    std::set<double> values;
+    for (const Entry& entry : entries) {
+      if (const auto value = number_in(entry.metrics, name)) values.insert(*value);
+    }
+    if (!values.empty()) by_variety.emplace(values.size(), name);
   }
-  std::vector<Entry> entries;
-  entries.reserve(by_recipe.size());
-  for (const auto& [recipe, entry] : by_recipe) entries.push_back(entry);
-  return entries;
+  Strings names;
+  for (const auto& [variety, name] : by_variety) names.push_back(name);
+  names.resize(std::min(names.size(), most_columns));
+
+  Table table{.header = {"student", "result"}};
+  append(table.header, names);
+  table.header.emplace_back("report");
+  for (const Entry& entry : entries) {
+    Strings& row = table.rows.emplace_back(Strings{entry.student, entry.result});
+    for (const std::string& name : names) {
+      const auto value = number_in(entry.metrics, name);
+      row.push_back(value ? fmt::format("{:.6g}", *value) : "");
+    }
+    row.push_back(entry.record->folder);
+  }
+  return table;
 }
 
 }  // namespace
 
 ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_student) {
   std::vector<Entry> all;
-  std::map<std::string, Table> finished;  // by recipe
+  std::map<std::string, std::vector<Entry>> finished;  // by recipe
   Table stuck{.header = {"student", "recipe", "status", "runs", "started", "why"}};
   Strings absent;
   int done = 0;
@@ -71,10 +125,10 @@ ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_st
     for (const Entry& entry : entries_of(student, records)) {
       const Record& record = *all.emplace_back(entry).record;
       if (record.status == Status::succeeded) {
-        finished[record.recipe.name].rows.push_back({student, record.headline, record.folder});
+        finished[record.recipe.name].push_back(entry);
       } else {
         stuck.rows.push_back({student, record.recipe.name, to_text(record.status), std::to_string(entry.runs),
-                              local_time(record.started), why_stuck(record)});
+                              local_time(record.started), entry.result});
       }
     }
     if (records.empty()) absent.push_back(student);
@@ -83,14 +137,13 @@ ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_st
 
   ClassReport report{{.title = "Handed in",
                       .subtitle = "as of " + local_time(timestamp()),
-                      .headline = fmt::format("{} of {} finished all that they began", done,
+                      .headline = fmt::format("{} of {} finished their last run of each recipe", done,
                                               count_of(std::ssize(by_student), "student"))}};
   std::vector<Section>& sections = report.document.sections;
   if (!stuck.rows.empty()) sections.push_back({.title = "Not finished", .table = stuck});
   if (!absent.empty()) sections.push_back({.title = "Not started", .note = join(absent, ", ")});
-  for (auto& [recipe, table] : finished) {
-    table.header = {"student", "result", "report"};
-    sections.push_back({.title = "Finished: " + recipe, .table = table});
+  for (const auto& [recipe, entries] : finished) {
+    sections.push_back({.title = "Finished: " + recipe, .table = side_by_side(entries)});
   }
   report.table = table_of(all);
   for (const std::string& student : absent) {

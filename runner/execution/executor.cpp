@@ -134,7 +134,7 @@ class Executor {
         busy_seconds_ < 60.0 * static_cast<double>(rules.most_minutes)) {
       return;
     }
-    throw Stopped(SIGUSR1);
+    throw Stopped(time_warning);
   }
 
   [[nodiscard]] bool has_room_for(const Step& step) const {

@@ -4,6 +4,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "support/console.hpp"
 
 namespace molrun {
@@ -12,21 +14,17 @@ namespace {
 constexpr const char* marker = ".molrun-hand-in-1";  // with the format's version
 constexpr std::int64_t largest_record = 64'000'000;
 
-class Umask {
- public:
-  explicit Umask(mode_t mask) : before_(::umask(mask)) {}
-  Umask(const Umask&) = delete;
-  Umask& operator=(const Umask&) = delete;
-  ~Umask() { ::umask(before_); }
-
- private:
-  mode_t before_;
-};
-
 struct stat status_of(const fs::path& path) {
   struct stat status {};
   if (::lstat(path.c_str(), &status) != 0) fail_on_file("read", path, errno);
   return status;
+}
+
+// Where /proc hides other users' processes, only the signal tells that one is there.
+bool has_died(const Record& record) {
+  const ProcessId& process = record.process;
+  return is_live(record.status) && !record.submitted && liveness(process) == Liveness::gone &&
+         (process.boot_id != boot_id() || (::kill(process.pid, 0) != 0 && errno == ESRCH));
 }
 
 // By mkdir alone: chmod would take the inherited group away from someone who is not in it.
@@ -91,17 +89,13 @@ std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder) 
         }
         Record record = decode_file<Record>(file).value_or(Record{});
         record.folder = fs::path(file).replace_extension(".html").lexically_relative(folder);
+        if (has_died(record)) record.status = Status::interrupted;
         if (!record.id.empty()) records[user_name(status.st_uid)].push_back(record);
       });
     }
     if (closed) warn(own.path().string() + " cannot be read: " + closed.message());
   }
   return records;
-}
-
-void write_private(const fs::path& file, std::string_view content) {
-  const Umask mask(077);
-  write_file(file, content);
 }
 
 }  // namespace molrun

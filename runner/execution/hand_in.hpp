@@ -21,7 +21,4 @@ void hand_in(const Record& record, const std::string& report);
 // By the name of the user who owns the files.
 std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder);
 
-// Only this user can read it.
-void write_private(const fs::path& file, std::string_view content);
-
 }  // namespace molrun

@@ -38,7 +38,9 @@ RunFolder RunIndex::find(const std::string& name) const {
          "if it was moved, give its folder");
   }
   if (name == last_link) fail(Fault::usage, "there is no run yet", "start one: molrun run gromacs-bench");
-  fail(Fault::usage, is_present(path) ? name + ": holds no run" : "there is no run '" + name + "'", hint);
+  if (is_present(path)) fail(Fault::usage, name + ": holds no run", hint);
+  fail(Fault::usage, "there is no run '" + name + "', and nothing of that name here",
+       hint_for_absent(path, hint));
 }
 
 std::vector<RunFolder> RunIndex::all() const {

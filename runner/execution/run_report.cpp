@@ -15,7 +15,12 @@ namespace {
 
 Table table_of(const Values& values) {
   Table table;
-  for (const auto& [name, value] : values) table.rows.push_back({name, to_text(value)});
+  for (const auto& [name, value] : values) {
+    // Digits beyond these are the arithmetic's, and no measurement's. The record has them all.
+    const double* number = std::get_if<double>(&value);
+    const bool is_long = number != nullptr && to_text(value).size() > 12;
+    table.rows.push_back({name, is_long ? fmt::format("{:.6g}", *number) : to_text(value)});
+  }
   return table;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "store/image_files.hpp"
 #include "support/console.hpp"
@@ -19,9 +18,14 @@ std::string how_to_get(const Image& image, const Environment& environment) {
   return bootstraps ? "bootstrapped from Debian's packages" : "pulled from " + image.reference;
 }
 
-Section step_section(const Step& step) {
+Section step_section(const Step& step, const Step& first) {
   Strings note;
   if (!step.summary.empty()) note.push_back(step.summary);
+  // The first step's are in its whole command.
+  for (const auto& [name, value] : step.command.env) {
+    if (variable(first.command.env, name) != value)
+      note.push_back("With " + name + ("=" + shell_quote(value)));
+  }
   if (is_deferred(step)) note.push_back("Deferred: the command is settled by " + step.waits_for);
   const std::string after = step.needs.empty() ? "" : ", after " + join(step.needs, ", ");
   return {.title = "Step " + step.name + after,
@@ -29,14 +33,20 @@ Section step_section(const Step& step) {
           .code = "$ " + shell_line({step.command.argv})};
 }
 
-// All that the steps can reach of this machine.
-Section access_section(const Task& task, const Plan& plan) {
+Section access_section(const Task& task, const Explanation& explanation) {
   Section section{.title = "What the steps can reach"};
   if (task.equipment.image.empty()) {
     section.note = "There is no container, so all that you can.";
-    return section;
+  } else {
+    section.table.rows.assign(explanation.reach.begin(), explanation.reach.end());
   }
-  std::set<Strings> rows;
+  return section;
+}
+
+}  // namespace
+
+void add_reach(const Task& task, const Plan& plan, Explanation& explanation) {
+  std::set<Strings>& rows = explanation.reach;
   for (const Step& step : plan.steps) {
     if (step.is_analysis) {
       rows.insert({"your files", "step " + step.name + " is molrun's own analysis, on the host"});
@@ -48,11 +58,32 @@ Section access_section(const Task& task, const Plan& plan) {
     }
   }
   for (const std::string& name : task.request.secrets) rows.insert({"$" + name, "from your environment"});
-  section.table.rows.assign(rows.begin(), rows.end());
-  return section;
 }
 
-}  // namespace
+Strings unseen_arguments(const Task& task, const Plan& plan) {
+  Strings warnings;
+  const bool has_container = !task.equipment.image.empty();
+  const bool has_own_folder = std::ranges::any_of(task.facts.inputs, &Input::writable);  // it may start there
+  std::vector<fs::path> seen;
+  for (const Step& step : task.request.args.empty() ? std::vector<Step>{} : plan.steps) {
+    for (const Mount& mount : launch_of(task, step).mounts) seen.push_back(mount.target);
+  }
+  const auto is_seen = [&](const fs::path& path) {
+    return std::ranges::any_of(seen, [&](const fs::path& folder) { return is_within(path, folder); });
+  };
+  for (const std::string& argument : task.request.args) {
+    const fs::path path = argument.substr(argument.find('=') + 1);
+    if (path.empty() || !is_present(task.request.directory / path)) continue;
+    if (path.is_relative() && !has_own_folder) {
+      warnings.push_back("steps start in the run folder, and so do not find " + path.string() +
+                         "; give its absolute path");
+    } else if (path.is_absolute() && has_container && !is_seen(path)) {
+      warnings.push_back("the container does not see this machine's " + path.string() +
+                         "; if it should, add --bind");
+    }
+  }
+  return warnings;
+}
 
 Explanation explain(const Task& task, const Plan& plan, const Environment& environment) {
   Runtime& runtime = *task.equipment.runtime;
@@ -60,6 +91,8 @@ Explanation explain(const Task& task, const Plan& plan, const Environment& envir
                           .warnings = task.equipment.warnings,
                           .problems = find_problems(task, plan)};
   append(explanation.notes, plan.notes);
+  append(explanation.warnings, unseen_arguments(task, plan));
+  add_reach(task, plan, explanation);
   if (!task.equipment.is_remote &&
       std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(wish_of(task, step)); })) {
     explanation.notes.push_back(
@@ -98,6 +131,10 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
   if (!task.equipment.image.empty()) {
     setting.rows.push_back({"image", task.equipment.image.front().reference});
   }
+  if (const Enrolment& enrolment = task.request.enrolment; !enrolment.course.empty()) {
+    setting.rows.push_back({"class", enrolment.course});
+    if (!enrolment.hand_in.empty()) setting.rows.push_back({"hand-in", enrolment.hand_in});
+  }
   if (const Wish& wish = task.equipment.wish; !wish.candidates.empty()) {
     setting.rows.push_back({"GPUs", fmt::format("{} of {}", wish.gpus, describe(wish.candidates.front()))});
   }
@@ -109,12 +146,12 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
   Document document{.title = "Plan for " + task.recipe.name, .subtitle = task.recipe.summary};
   document.sections.push_back({.title = "Where", .table = setting});
   if (!params.rows.empty()) document.sections.push_back({.title = "Parameters", .table = params});
-  for (const Step& step : plan.steps) document.sections.push_back(step_section(step));
+  for (const Step& step : plan.steps) document.sections.push_back(step_section(step, plan.steps.front()));
   if (!plan.steps.empty()) {
-    document.sections.push_back({.title = "The first step's whole command (--script shows them all)",
+    document.sections.push_back({.title = "The first step's whole command (--json has them all)",
                                  .code = "$ " + shell_line(full_command(task, plan.steps.front()))});
   }
-  document.sections.push_back(access_section(task, plan));
+  document.sections.push_back(access_section(task, explanation));
   if (!explanation.notes.empty()) {
     document.sections.push_back({.title = "Notes", .note = join(explanation.notes, "\n")});
   }

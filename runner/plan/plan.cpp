@@ -153,7 +153,8 @@ std::size_t steps_due(const Task& task, const Plan& plan) {
 
 std::vector<int> parts_of(const Task& task, const Plan& plan) {
   const auto kind = [&](const Step& step) {
-    return std::pair(step.gpus > 0 || task.request.cluster.needs_gpu, step.nodes > 1);
+    return std::pair(step.gpus > 0 || task.request.cluster.needs_gpu || (step.is_brief && plan.gpus > 0),
+                     step.nodes > 1);
   };
   std::vector<int> parts;
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/gpu_models.hpp"
 #include "host/slurm.hpp"
 #include "support/error.hpp"
@@ -19,6 +21,12 @@ std::string spelling(const Param& param) { return param.positional ? param.name 
                    param.help.empty() ? "" : " (" + param.help + ")"),
        param.positional ? "give it after the recipe: RECIPE " + value
                         : "add " + option_name(param) + " " + value);
+}
+
+void reject_misspelt(const std::string& text, const Strings& datasets) {
+  const auto meant = std::ranges::find(datasets, lower_case(text), lower_case);
+  if (meant == datasets.end()) return;
+  fail(Fault::usage, "there is no file or dataset '" + text + "'", "did you mean '" + *meant + "'?");
 }
 
 }  // namespace
@@ -75,6 +83,7 @@ void complete_params(Request& request, const Recipe& recipe, const Strings& data
     const Value value = at_place(spelling(param), [&] { return parse_value(param, text); });
     if (const fs::path path = given ? fs::path(text) : recipe.source.parent_path() / text;
         is_path(param) && (is_present(path) || !is_one_of(text, datasets))) {
+      if (!is_present(path)) reject_misspelt(text, datasets);
       text = absolute_path(path);
     }
     if (param.type == ParamType::boolean) text = to_text(value);

@@ -44,6 +44,7 @@ struct Step {
   bool fills_cache = false;  // `molrun prepare` runs the steps up to it
   bool may_fail = false;     // the run goes on, and the step's result has no metrics
   int cpus = 0;              // kept free of other steps and runs; 0 keeps none
+  bool is_brief = false;     // so it is not worth a job of its own, to spare the GPUs
   std::string cpus_asked;    // as the recipe has it, whatever the machine
   int gpus = 0;              // on each node
   int nodes = 1;

@@ -13,7 +13,7 @@ std::optional<fs::path> find_mounter(const Environment& environment) {
 }
 
 // With that program, a file that a layer deletes is marked by a plain file, which any file system can hold.
-Strings store_options(const fs::path& root, const Environment& environment) {
+Strings overlay_options(const fs::path& root, const Environment& environment) {
   return {"--root=" + root.string(), "--storage-driver=overlay", "--storage-opt=overlay.skip_mount_home=true",
           "--storage-opt=overlay.mount_program=" + find_mounter(environment).value().string()};
 }
@@ -30,7 +30,7 @@ std::vector<Command> lending_commands(const ImageStore& podman, const fs::path& 
     append(before, after);
     return before;
   };
-  Strings load = store_options(root, environment);
+  Strings load = overlay_options(root, environment);
   append(load, {"load", "--input", tar});
   std::vector<Command> commands{{{"mkdir", "--mode=700", root}}, podman.command(load)};
   if (::geteuid() != 0) commands.push_back(podman.command(on_parts({"unshare", "chown", "-Rh", "0:0"}, {})));
@@ -52,7 +52,7 @@ std::optional<BorrowedImage> borrow_image(const fs::path& folder, const std::str
       (store.string() + root.string()).find_first_of(",:") != std::string::npos) {
     return std::nullopt;
   }
-  Strings options = store_options(root, environment);
+  Strings options = overlay_options(root, environment);
   append(options, {"--storage-opt=overlay.imagestore=" + store.string(),
                    "--storage-opt=overlay.mountopt=squash_to_root"});
   return BorrowedImage{folder, id, options};

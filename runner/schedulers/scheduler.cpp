@@ -10,6 +10,7 @@
 #include "execution/run_index.hpp"
 #include "execution/stopping.hpp"
 #include "host/visibility.hpp"
+#include "plan/explanation.hpp"
 #include "plan/sweep.hpp"
 #include "schedulers/detach.hpp"
 #include "schedulers/sessions.hpp"
@@ -62,7 +63,11 @@ void require_feasible(Task& task, const World& world) {
     const auto problems = find_problems(each, plan);
     if (!problems.empty()) throw Error(Fault::machine, problems.front());
   };
-  if (task.asked.sweep.empty()) require(task, make_plan(task));
+  if (task.asked.sweep.empty()) {
+    const Plan plan = make_plan(task);
+    require(task, plan);
+    for (const std::string& warning : unseen_arguments(task, plan)) warn(warning);
+  }
   const Task* checked = nullptr;
   plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& plan) {
     if (std::exchange(checked, &point) != &point) require(point, plan);
@@ -171,6 +176,12 @@ Outcome resume_run(const RunFolder& run, const World& world, const Resumption& r
       reject_busy();
     }
     if (!resumption.force) reject_elsewhere(before, "; or, if you know that it has ended, add --force");
+  }
+
+  if (const StepRecord* step = find_named(before.steps, resumption.until);
+      step != nullptr && step != &before.steps.back() && step[1].status == Status::succeeded) {
+    fail(Fault::usage, "--until: the run is already past step '" + step->name + "'",
+         "name a later step; molrun status shows them");
   }
 
   Task task = task_to_resume(before, world, resumption);

@@ -30,15 +30,17 @@ const PointRecord& point_of(const Record& sweep, int number) {
   return sweep.points.at(static_cast<std::size_t>(number));
 }
 
+[[noreturn]] void reject_busy(const Record& sweep, int number) {
+  fail(Fault::usage, "another molrun is at work on " + describe(point_of(sweep, number)), "let it finish");
+}
+
 // `on_start` is called once any failure would go on the point's own record.
 Outcome run_point(const Record& sweep, int number, const World& world,
                   const std::function<void()>& on_start) {
   const auto [request, recipe] = point_request(sweep, number);
   Task own = survey(request, recipe, point_folder(sweep.folder, number), world);
   Session child = point_session(sweep, number, own);
-  if (!child.run.claim_session(child.number, child.record)) {
-    fail(Fault::usage, "another molrun is at work on " + describe(point_of(sweep, number)), "let it finish");
-  }
+  if (!child.run.claim_session(child.number, child.record)) reject_busy(sweep, number);
   on_start();
   return see_through(child, [&] { run_steps(own, child, world); });
 }
@@ -127,6 +129,11 @@ Session point_session(const Record& sweep, int point, const Task& task) {
   Session session = run.holds_run()
                         ? Session{.run = run, .number = run.last_session() + 1, .record = run.read()}
                         : first_session(fmt::format("{}-{}", sweep.id, point), task);
+  // It may have been resumed by itself.
+  if (const Record& last = session.record; session.number > 1 && is_live(last.status) && !last.submitted &&
+                                           liveness(last.process) == Liveness::alive) {
+    reject_busy(sweep, point);
+  }
   open_session(session.record, task);
   session.record.jobs.clear();
   session.record.submitted = false;

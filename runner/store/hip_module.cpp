@@ -1,11 +1,11 @@
 #include "store/hip_module.hpp"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "host/rocm.hpp"
 #include "host/sysfs.hpp"
 #include "store/depot.hpp"
+#include "support/console.hpp"
 #include "support/error.hpp"
 #include "support/pattern.hpp"
 #include "support/places.hpp"
@@ -22,8 +22,11 @@ fs::path built_below(const fs::path& folder) { return folder / "kernels" / MOLRU
 Strings targets_known_to(const fs::path& hipcc) {
   Strings targets = words(MOLRUN_USUAL_GPUS);
   std::erase_if(targets, [&](const std::string& target) {
-    return capture({{hipcc, "--offload-arch=" + target, "-nogpuinc", "-fsyntax-only", "-xhip", "/dev/null"}})
-               .exit_code != 0;
+    const Output trial =
+        capture({{hipcc, "--offload-arch=" + target, "-nogpuinc", "-fsyntax-only", "-xhip", "/dev/null"}});
+    if (trial.exit_code != 0)
+      warn(target + " is left out, as this hipcc does not know it; a newer ROCm does");
+    return trial.exit_code != 0;
   });
   if (targets.empty()) {
     fail(Fault::machine, hipcc.string() + " compiles for none of " MOLRUN_USUAL_GPUS,
@@ -79,11 +82,11 @@ fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environm
   if (targets.empty()) targets = targets_known_to(hipcc);
   const bool is_for_all = ::access(own_library("").c_str(), W_OK) == 0;
   fs::path module = absolute_path(built_below(is_for_all ? own_library("") : user_places(environment).data));
-  if (is_for_all) ::umask(022);
+  const Umask readable(022);
   make_sealed(module.parent_path());
   const WorkFolder work(module.parent_path());
 
-  // hipcc hands its arguments to a shell, so they hold no path that is molrun's or the user's.
+  // hipcc hands its arguments to a shell, so the paths of molrun and its folders stay out of them.
   write_link(work.path() / "src", installed_folder() / "src");
   // With the path of ROCm's libraries in it, it loads also for a user who has not loaded that ROCm.
   const fs::path rocm = hipcc.parent_path().parent_path();
@@ -92,8 +95,9 @@ fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environm
                    "src/analysis/kernels/hip/module.cpp"}};
   for (const std::string& target : targets) command.argv.push_back("--offload-arch=" + target);
   if (chores.run("compiling for " + join(targets, ", "), command) != 0) {
-    chores.give_up("build the kernels with " + hipcc.string(),
-                   "it has to know each target, and to find the headers of GCC 11 or later");
+    chores.give_up(
+        "build the kernels with " + hipcc.string(),
+        "if it calls a target invalid, load a newer ROCm; if it lacks a header, install GCC 11 or later");
   }
   fs::rename(work.path() / module_name, module);
   return module;

@@ -98,7 +98,7 @@ void require_readable(const fs::path& path, int mode) {
     fail(Fault::usage, path.string() + ": permission denied", "ask its owner for the right to read it");
   }
   fail(Fault::usage, path.string() + ": no such file or folder",
-       "check the spelling; a relative path starts at the current folder");
+       hint_for_absent(path, "check the spelling; a relative path starts at the current folder"));
 }
 
 }  // namespace
@@ -111,6 +111,10 @@ File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
+Umask::Umask(unsigned mask) : before_(::umask(mask)) {}
+
+Umask::~Umask() { ::umask(before_); }
+
 void fail_on_file(std::string_view action, const fs::path& path, int error_number) {
   // A draft's name would mean nothing to the user.
   const std::string place = path.string().substr(0, path.string().find(draft_prefix));
@@ -118,6 +122,17 @@ void fail_on_file(std::string_view action, const fs::path& path, int error_numbe
   fail(Fault::machine,
        fmt::format("cannot {} {}: {}", action, place, std::generic_category().message(error_number)),
        full ? "free some space, or use another disk" : "check the path, and who owns it");
+}
+
+std::string hint_for_absent(const fs::path& path, const std::string& otherwise) {
+  Strings names;
+  std::error_code absent;
+  for (const fs::path& other : fs::directory_iterator(fs::absolute(path, absent).parent_path(), absent)) {
+    names.push_back(other.filename());
+    if (other.stem() == path.filename()) return "did you mean '" + names.back() + "'?";
+  }
+  const std::string hint = suggest(path.filename().string(), names);
+  return path.filename().string().size() > 4 && hint.starts_with("did you") ? hint : otherwise;
 }
 
 void require_file(const fs::path& path) {
@@ -286,7 +301,8 @@ WorkFolder::WorkFolder(const fs::path& parent) : path_(parent / (draft_prefix + 
   const std::string kin = fmt::format("{}{}-{}-", draft_prefix, machine.nodename, ::geteuid());
   std::error_code unreadable;
   for (const fs::path& other : fs::directory_iterator(parent, unreadable)) {
-    if (other.filename().string().starts_with(kin) && lock_own_folder(other)) remove_tree(other);
+    if (!other.filename().string().starts_with(kin)) continue;
+    if (const auto abandoned = lock_own_folder(other)) remove_tree(other);
   }
   // It gets the name by which others know it only once it is locked.
   make_folders(path_);

@@ -28,8 +28,23 @@ class File {
   int descriptor_;
 };
 
+// The process's umask, for as long as the object lives.
+class Umask {
+ public:
+  explicit Umask(unsigned mask);
+  Umask(const Umask&) = delete;
+  Umask& operator=(const Umask&) = delete;
+  ~Umask();
+
+ private:
+  unsigned before_;
+};
+
 // Reports a failed system call on `path`, with the fix for errno's usual causes.
 [[noreturn]] void fail_on_file(std::string_view action, const fs::path& path, int error_number);
+
+// Names what lies beside the path under a like name, if anything does.
+std::string hint_for_absent(const fs::path& path, const std::string& otherwise);
 
 // Refuses, as bad input, anything but a readable file or folder.
 void require_file(const fs::path& path);

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <chrono>
+#include <csignal>
 #include <exception>
 #include <string>
 
 namespace molrun {
 
 using Milliseconds = std::chrono::milliseconds;
+
+// The time is nearly up. Slurm sends it to molrun alone, shortly before a job's limit.
+inline constexpr int time_warning = SIGUSR1;
 
 // Thrown when a signal asks molrun to stop.
 struct Stopped : std::exception {

@@ -80,7 +80,7 @@ TEST_F(AlphaFold, AnOlderReleaseGetsTheOlderLayoutEvenThroughLinks) {
   fs::create_symlink(path() / "elsewhere", path() / "db/data.2/uniclust30");
   fs::rename(path() / "db/data.2/params/params_model_3_multimer_v2.npz", path() / "weights");
   fs::create_symlink("../../../weights", path() / "db/data.2/params/params_model_3_multimer_v2.npz");
-  ASSERT_TRUE(exits(0, fold("out", {"two.fasta", "--gpus", "0", "--script",
+  ASSERT_TRUE(exits(0, fold("out", {"two.fasta", "--gpus", "0", "--program",
                                     "/app/alphafold/run_alphafold_22.py", "--predictions", "2"})));
   EXPECT_TRUE(is_present(path() / "out/msas/B/bfd_uniclust_hits.a3m"));
   EXPECT_FALSE(is_present(path() / "out/msas/C")) << "it has the sequence of A";
@@ -250,7 +250,7 @@ TEST_F(AlphaFold, ABatchThatIsCancelledLeavesNothingRunning) {
 TEST_F(AlphaFold, TheThirdTakesFastaOrItsOwnJsonAndSearchesWithoutAGpu) {
   use_gpus(1);
   const auto fold3 = [&](const std::string& input, const std::string& out) {
-    return molrun({"run", "alphafold3", input, "--image", "stand-in", "--runtime", "podman", "--script",
+    return molrun({"run", "alphafold3", input, "--image", "stand-in", "--runtime", "podman", "--program",
                    "/app/alphafold/run_alphafold3.py", "--databases", "db3", "--weights", "weights", "--out",
                    out});
   };

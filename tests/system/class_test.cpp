@@ -108,16 +108,54 @@ TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork)
                     HasSubstr("Not started\n  student03")));
   EXPECT_THAT(read("course/hand-in/_class.csv"),
               testing::ContainsRegex("student01,count,succeeded,1,.*,3 in a b c,3\n"));
+  write("grades.csv", "kept");
+  EXPECT_THAT(molrun({"report", "course/hand-in", "--out", "grades.html"}).err, HasSubstr("would overwrite"));
   become(second);
   for (const char* file : {"course/hand-in/_class.html", "course/hand-in/_class.csv"}) {
     EXPECT_NE(as_user({"cat", file}).exit_code, 0);
   }
 }
 
+TEST_F(Class, TheReportHasEachPointOfASweepAndALaterRunThatFailedOrDied) {
+  become(first);
+  EXPECT_THAT(molrun({"run", "count", "--sweep", "words=a,a b"}).out, HasSubstr("Handed in:"));
+  ASSERT_TRUE(exits(1, molrun({"run", "count", "--words", "I fail here"})));
+  become(second);
+  Process process = start({"run", "count", "--words", "wait", "--out", "out"});
+  ASSERT_TRUE(wait_for_file(process, "out/started"));
+  process.signal(SIGKILL);
+  process.wait();
+  become(instructor);
+  write_link(path() / "linked", path() / "course/hand-in");
+  EXPECT_THAT(
+      molrun({"report", "linked/"}).out,
+      AllOf(HasSubstr("0 of 3 students"), testing::ContainsRegex("student01 +with words=a b +2 "),
+            HasSubstr("exit code 1: I fail here"), testing::ContainsRegex("student02 +count +interrupted")));
+}
+
+TEST_F(Class, MistakesInItsFileAreToldToTheInstructor) {
+  const auto refusal_of = [&](const std::string& lines) {
+    env["MOLRUN_CLASS"] = write("course/draft.yaml", "format: 1\nname: draft\nruntime: host\n" + lines);
+    EXPECT_EQ(::chown(env["MOLRUN_CLASS"].c_str(), instructor, instructor), 0);
+    return molrun({"prepare", "count"}).err;
+  };
+  EXPECT_THAT(refusal_of("recipes: [count, gromacs-bnch]"), HasSubstr("did you mean 'gromacs-bench'?"));
+  EXPECT_THAT(refusal_of("defaults: {gromacs-md: {length: 100ps}}"),
+              HasSubstr("draft.yaml: length of gromacs-md: '100ps'"));
+  EXPECT_THAT(refusal_of("defaults: {count: {gpus: all}}"),
+              HasSubstr("gpus of count: 'all' is not a whole number"));
+  EXPECT_THAT(refusal_of("limits: {time: 2 hours}"), HasSubstr("write it as 30m, 2h"));
+  env["MOLRUN_CLASS"] = write("course/roots.yaml", "format: 1\nname: a\nruntime: host\nhand_in: other");
+  EXPECT_THAT(molrun({"prepare", "count"}).err, HasSubstr("roots.yaml belongs to root"));
+}
+
 TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
   use_gpus(3);
   become(first);
   EXPECT_THAT(molrun({"run", "count", "--gpus", "2"}).err, HasSubstr("bio301 allows each student 1 GPU"));
+  write(env["HOME"] + "/config.yaml", "format: 1\nslurm: {time: 4h}");
+  ASSERT_EQ(::chown(env["HOME"].c_str(), first, first), 0);
+  EXPECT_THAT(molrun({"run", "count", "--help"}).out, HasSubstr("[a b c]"));
   EXPECT_THAT(molrun({"plan", "count", "--site", "aac-mi355x", "--script"}).out, HasSubstr("--time=1\n"));
   EXPECT_THAT(molrun({"plan", "count", "--site", "aac-mi355x", "--time", "2h"}).err,
               HasSubstr("allows a job 1 minute"));
@@ -155,7 +193,7 @@ TEST_F(Class, StudentsWhoFoldWhatWasPreparedSearchNothingAndShareOneImage) {
   for (const unsigned student : {first, second}) {
     become(student);
     const Output output = molrun({"run", "alphafold", "one.fasta", "--until", "search", "--json", "--runtime",
-                                  "host", "--env", "PATH=" + (path() / "bin:/usr/bin").string(), "--script",
+                                  "host", "--env", "PATH=" + (path() / "bin:/usr/bin").string(), "--program",
                                   path() / "course/containers/stand-in/run_alphafold.py"});
     ASSERT_TRUE(exits(0, output));
     EXPECT_THAT(output.out, HasSubstr("\"searched\": 0"));
@@ -221,6 +259,7 @@ TEST_F(Pausing, ARunStopsAfterAStepAndCarriesOnAlsoOnSlurm) {
     EXPECT_EQ(step_statuses(), "a:succeeded b:skipped c:skipped");
     EXPECT_TRUE(exits(0, molrun({"resume", "out", "--until", "b"})));
     EXPECT_EQ(step_statuses(), "a:succeeded b:succeeded c:skipped");
+    EXPECT_THAT(molrun({"resume", "out", "--until", "a"}).err, HasSubstr("already past step 'a'"));
     EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
     EXPECT_EQ(status().status, Status::succeeded);
     EXPECT_EQ(status().steps.front().attempt, 1);

@@ -34,7 +34,7 @@ TEST_F(GpuBuild, AUserBuildsTheKernelsFromAnInstallationWithTheRocmOfTheirChoice
   env["MOLRUN_HOME"] = path() / "it's $mine";
   EXPECT_THAT(molrun({"build-kernels", "--rocm", "5"}).err, HasSubstr("there is no hipcc of ROCm 5"));
   write_link(path() / "root/opt/rocm-5.2.3", hipcc->parent_path().parent_path());
-  EXPECT_THAT(molrun({"build-kernels", "--target", "gfx999"}).err, HasSubstr("it has to know each target"));
+  EXPECT_THAT(molrun({"build-kernels", "--target", "gfx999"}).err, HasSubstr("load a newer ROCm"));
   const Output built = molrun({"build-kernels", "--rocm", "5", "--target", "gfx900"});
   ASSERT_TRUE(exits(0, built));
   EXPECT_THAT(built.out, HasSubstr("it's $mine/kernels/" MOLRUN_VERSION "/molrun-hip.so  gfx900  "));

@@ -88,6 +88,54 @@ TEST_P(KilledRun, KeepsWhatWasFinishedAndLeavesNothingBehind) {
   EXPECT_THAT(matching_paths(env["MOLRUN_LEASE_DIR"] + "/*"), IsEmpty());
 }
 
+TEST_F(Survival, ASubmissionThatIsKilledLeavesNoJobThatCancelDoesNotFind) {
+  use_cluster();
+  if (cannot_go_on()) return;
+  recipe("gpus: 1\nsteps: [{name: a, gpus: 0, run: ['true']}, {name: b, run: ['true']}]");
+  const Strings submit = run_args({"--site", "slurm", "--detach", "--sbatch-arg=--hold"});
+  const double seconds = seconds_for(submit);
+  for (int round = 0; round < 20; ++round) {
+    SCOPED_TRACE(round);
+    if (RunFolder(path() / "out").holds_run()) {
+      ASSERT_TRUE(exits(0, molrun({"cancel", "out"})));
+    }
+    ASSERT_EQ(capture(command({"squeue", "--noheader"})).out, "");
+    remove_tree(path() / "out");
+    // From inside the cluster, since entering it forks.
+    const double delay = seconds * round / 20;
+    Strings argv{"timeout", "--foreground", "--signal=KILL", std::to_string(delay + 0.001), launcher.back()};
+    append(argv, submit);
+    capture(command(argv));
+  }
+}
+
+TEST_F(Survival, ASweepLeavesAloneAPointThatIsBeingResumed) {
+  recipe(R"(params: {n: {type: int}}
+steps: [{name: a, run: ['true']}, {name: b, run: [sh, -c, 'echo >> started; until [ -e go ]; do sleep 0.1; done']}])");
+  ASSERT_TRUE(exits(0, run({"--sweep", "n=1", "--until", "a"})));
+  Process point = start({"resume", "out/points/0"});
+  ASSERT_TRUE(wait_for_file(point, "out/points/0/started"));
+  EXPECT_THAT(molrun({"resume", "out"}).err, HasSubstr("another molrun is at work on point 0"));
+  write("out/points/0/go", "");
+  EXPECT_EQ(point.wait(), 0);
+  EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+  EXPECT_EQ(read("out/points/0/started"), "\n");
+}
+
+TEST_F(Survival, ADownloadOntoAFullDiskIsToldAndDoneOnceThereIsRoom) {
+  mount_disk("size=6m");
+  if (cannot_go_on()) return;
+  const TestServer server(*this);
+  describe_dataset(server);
+  write("home/config.yaml", "format: 1\nstore: " + (path() / "disk").string());
+  write("disk/ballast", std::string(5'500'000, 'x'));
+  const Output output = run();
+  EXPECT_TRUE(exits(3, output));
+  EXPECT_THAT(output.err, HasSubstr("free"));
+  fs::remove(path() / "disk/ballast");
+  EXPECT_TRUE(exits(0, run()));
+}
+
 TEST_F(Survival, ADownloadThatIsKilledIsNeverTakenForWhole) {
   const TestServer server(*this);
   describe_dataset(server);

@@ -1,14 +1,9 @@
 // Telling apart the ways in which Slurm ends a job.
 #pragma once
 
-#include <csignal>
-
 #include "execution/record.hpp"
 
 namespace molrun {
-
-// Slurm sends it to molrun alone, shortly before the time limit.
-inline constexpr int time_warning = SIGUSR1;
 
 // The job's state by what Slurm wrote in its log, which outlasts the controller's memory; or nothing.
 std::string ending_in_log(const fs::path& log);

@@ -227,6 +227,8 @@ Section jobs_section(const Request& request, const std::vector<PlannedJob>& jobs
                          : "{} has no jobs without a GPU. Each hour of these is billed {:.4g} GPU-hours; "
                            "--time sets a limit."),
         request.site, hours);
+  } else if (hours > 0 && minutes_of(request.slurm)) {
+    section.note = fmt::format("These take at most {:.4g} GPU-hours.", hours);
   }
   return section;
 }

@@ -156,7 +156,8 @@ class Planner {
       take(inspect_databases(around_.where_sought), release);
     }
     const std::string or_download =
-        around_.downloads ? "; or download them: the same command with prepare for run" : "";
+        around_.downloads ? "; or download them, which takes terabytes: the same command with prepare for run"
+                          : "";
     work_.problems.push_back(
         defects.empty()
             ? Problem{"AlphaFold's databases are not " +
@@ -317,6 +318,14 @@ void survey_batch(const Axis& batch, const Surroundings& around, Task& task) {
                   task.asked.sweep.size() > 1 ? " at the sweep's first values" : ""));
 }
 
+// Where the site's storage is not mounted, as when planning from elsewhere, it is the folder that would be
+// used.
+std::string where_sought(const std::string& wanted, const std::string& root, const std::string& usual) {
+  if (wanted.starts_with('/')) return wanted;
+  if (root.empty() || is_present(root)) return root;
+  return !wanted.empty() ? root + "/" + wanted : usual.empty() ? root : usual;
+}
+
 Workload survey_alphafold(Task& task, const World& world) {
   const Environment& environment = world.environment;
   task.request.params.emplace("target", "a target");  // for prepare, which needs no sequence
@@ -332,7 +341,7 @@ Workload survey_alphafold(Task& task, const World& world) {
       shared, request.storage.empty() ? user_places(environment).cache : cache_folder(request), request);
   const auto& gpus = task.equipment.wish.candidates;
   Surroundings around{
-      .where_sought = wanted.starts_with('/') ? wanted : of_site("alphafold"),
+      .where_sought = where_sought(wanted, of_site("alphafold"), of_site("alphafold-default")),
       .declared_release = task.equipment.image.empty() ? "" : task.equipment.image.front().image.version,
       .cache = depot.destination("msas"),
       .other_caches = depot.folders("msas"),

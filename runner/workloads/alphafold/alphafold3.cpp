@@ -103,7 +103,7 @@ void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvid
       std::to_string(std::clamp(context.cpus / 4, 1, 8));  // it runs four searches at once
   Step search =
       step_of("search", "Search for alignments and templates", 0,
-              {searched, param("script"), "--norun_inference", "--json_path=input.json",
+              {searched, param("program"), "--norun_inference", "--json_path=input.json",
                std::string("--output_dir=") + alignments_folder, "--db_dir=" + databases.folder.string(),
                "--jackhmmer_n_cpu=" + cpus, "--nhmmer_n_cpu=" + cpus},
               databases);
@@ -113,7 +113,7 @@ void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvid
   for (const fs::path& file : input.files) search.mounts.push_back({file, file, true});
 
   Step predict = step_of("predict", "Predict the structure", std::min(context.gpus, 1),
-                         {prediction_folder, param("script"), "--norun_data_pipeline",
+                         {prediction_folder, param("program"), "--norun_data_pipeline",
                           "--json_path=" + search.outputs.front().string(), "--output_dir=.",
                           "--model_dir=" + weights.folder.string(),
                           std::string("--flash_attention_implementation=") + (has_nvidia ? "triton" : "xla")},

@@ -70,6 +70,7 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
   reading.needs = names_of(work.steps);
   reading.inputs = {"tpr"};
   work.steps.push_back(reading);
+  for (Step& step : work.steps) step.is_brief = tpr != nullptr;  // otherwise they build a system
   const bool is_read = results.contains(reading.name);
   Mdrun mdrun = mdrun_for(gromacs, context, file,
                           is_read ? run_input_of(results.at(reading.name)) : likely_run_input(atoms));
@@ -85,7 +86,9 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
   }
   const Layout layout = tuned.value_or(choose_layout(mdrun.wish));
   const Section launch = launch_section(layout, mdrun);
-  append(work.notes, split(launch.note, '\n'));
+  append(work.notes, tpr != nullptr && !is_at_hand
+                         ? Strings{"the launch is a guess until the dataset is here, and its size is known"}
+                         : split(launch.note, '\n'));
 
   const Length length = length_of(context.params, is_amds);
   const int repeats = count_in(context.params, "repeats").value_or(1);
