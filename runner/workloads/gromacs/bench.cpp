@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "workloads/gromacs/bench_results.hpp"
 #include "workloads/gromacs/known_systems.hpp"
 #include "workloads/gromacs/tuning.hpp"
