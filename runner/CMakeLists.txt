@@ -13,6 +13,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
 find_path(GEMMI_INCLUDE_DIR gemmi/model.hpp REQUIRED)
+find_library(GEMMI_LIBRARY gemmi_cpp)  # up to 0.5 it is all in its headers
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
@@ -37,6 +38,9 @@ set_target_properties(molrun_mmcif PROPERTIES CXX_STANDARD 17)  # Clang cannot c
 target_include_directories(molrun_mmcif PRIVATE .)
 target_include_directories(molrun_mmcif SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR})
 target_compile_options(molrun_mmcif PRIVATE -O2)
+if(GEMMI_LIBRARY)
+  target_link_libraries(molrun_mmcif PUBLIC ${GEMMI_LIBRARY} ZLIB::ZLIB)
+endif()
 target_link_libraries(molrun_analysis PRIVATE molrun_mmcif simdjson::simdjson Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_include_directories(molrun_analysis SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR} ${HIGHWAY_INCLUDE_DIR})
 # The one layer that computes. Nothing in it reads errno or traps after arithmetic, and so its loops can be vectorised.
