@@ -23,8 +23,8 @@ int report_on_class(const fs::path& folder, fs::path page, const Arguments& argu
       course && is_hand_in(course->hand_in) && fs::equivalent(course->hand_in, folder)) {
     for (const std::string& student : course->students) records[student];
   }
-  const ClassReport report = class_report(records);
   page = page.empty() ? folder / "_class.html" : absolute_path(page);
+  const ClassReport report = class_report(records, page.parent_path());
   const fs::path table = fs::path(page).replace_extension(".csv");
   if (arguments.has("out") && (table == page || is_present(table))) {
     fail(Fault::usage, "the table would overwrite " + table.string(),

@@ -84,6 +84,25 @@ Table table_of(const std::vector<Entry>& entries) {
   return table;
 }
 
+Strings links_to(const std::vector<Entry>& entries, const fs::path& page_folder) {
+  Strings links;
+  for (const Entry& entry : entries) {
+    const fs::path page = entry.record->folder;
+    links.push_back(is_present(page) ? page.lexically_relative(page_folder) : "");
+  }
+  return links;
+}
+
+Table stuck_table(const std::vector<Entry>& entries) {
+  Table table{.header = {"student", "recipe", "status", "runs", "started", "why"}};
+  for (const Entry& entry : entries) {
+    const Record& record = *entry.record;
+    table.rows.push_back({entry.student, record.recipe.name, to_text(record.status),
+                          std::to_string(entry.runs), local_time(record.started), entry.result});
+  }
+  return table;
+}
+
 // With the numbers in which the results differ most often.
 Table side_by_side(const std::vector<Entry>& entries) {
   std::multimap<std::size_t, std::string, std::greater<>> by_variety;
@@ -100,39 +119,33 @@ Table side_by_side(const std::vector<Entry>& entries) {
 
   Table table{.header = {"student", "result"}};
   append(table.header, names);
-  table.header.emplace_back("report");
   for (const Entry& entry : entries) {
     Strings& row = table.rows.emplace_back(Strings{entry.student, entry.result});
     for (const std::string& name : names) {
       const auto value = number_in(entry.metrics, name);
       row.push_back(value ? fmt::format("{:.6g}", *value) : "");
     }
-    row.push_back(entry.record->folder);
   }
   return table;
 }
 
 }  // namespace
 
-ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_student) {
+ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_student,
+                         const fs::path& page_folder) {
   std::vector<Entry> all;
   std::map<std::string, std::vector<Entry>> finished;  // by recipe
-  Table stuck{.header = {"student", "recipe", "status", "runs", "started", "why"}};
+  std::vector<Entry> stuck;
   Strings absent;
   int done = 0;
   for (const auto& [student, records] : by_student) {
-    const std::size_t stuck_before = stuck.rows.size();
+    const std::size_t stuck_before = stuck.size();
     for (const Entry& entry : entries_of(student, records)) {
       const Record& record = *all.emplace_back(entry).record;
-      if (record.status == Status::succeeded) {
-        finished[record.recipe.name].push_back(entry);
-      } else {
-        stuck.rows.push_back({student, record.recipe.name, to_text(record.status), std::to_string(entry.runs),
-                              local_time(record.started), entry.result});
-      }
+      (record.status == Status::succeeded ? finished[record.recipe.name] : stuck).push_back(entry);
     }
     if (records.empty()) absent.push_back(student);
-    done += static_cast<int>(!records.empty() && stuck.rows.size() == stuck_before);
+    done += static_cast<int>(!records.empty() && stuck.size() == stuck_before);
   }
 
   ClassReport report{{.title = "Handed in",
@@ -140,10 +153,15 @@ ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_st
                       .headline = fmt::format("{} of {} finished their last run of each recipe", done,
                                               count_of(std::ssize(by_student), "student"))}};
   std::vector<Section>& sections = report.document.sections;
-  if (!stuck.rows.empty()) sections.push_back({.title = "Not finished", .table = stuck});
+  if (!stuck.empty()) {
+    sections.push_back(
+        {.title = "Not finished", .table = stuck_table(stuck), .links = links_to(stuck, page_folder)});
+  }
   if (!absent.empty()) sections.push_back({.title = "Not started", .note = join(absent, ", ")});
   for (const auto& [recipe, entries] : finished) {
-    sections.push_back({.title = "Finished: " + recipe, .table = side_by_side(entries)});
+    sections.push_back({.title = "Finished: " + recipe,
+                        .table = side_by_side(entries),
+                        .links = links_to(entries, page_folder)});
   }
   report.table = table_of(all);
   for (const std::string& student : absent) {

@@ -88,7 +88,7 @@ std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder) 
           return;
         }
         Record record = decode_file<Record>(file).value_or(Record{});
-        record.folder = fs::path(file).replace_extension(".html").lexically_relative(folder);
+        record.folder = fs::path(file).replace_extension(".html");
         if (has_died(record)) record.status = Status::interrupted;
         if (!record.id.empty()) records[user_name(status.st_uid)].push_back(record);
       });

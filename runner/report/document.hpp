@@ -28,6 +28,7 @@ struct Section {
   std::string code;       // shown exactly as it is
   std::string structure;  // a PDB or mmCIF file with pLDDTs, for a 3D view; from the folder of the page
   Strings pictures;       // SVG or PNG files, from the folder of the page
+  Strings links;          // for each row, a page that its first cell leads to, if any. No record holds them.
 };
 
 struct Document {

@@ -27,10 +27,26 @@ List cells_of(const Strings& row) {
   return cells;
 }
 
-Data table_data(const Table& table) {
+std::string url_of(const std::string& path) {
+  std::string url;
+  for (const unsigned char byte : path) {
+    const bool is_plain = std::isalnum(byte) != 0 || byte == '/' || byte == '.' || byte == '-';
+    url += is_plain ? fmt::format("{:c}", byte) : fmt::format("%{:02X}", byte);
+  }
+  return url;
+}
+
+Data table_data(const Table& table, const Strings& links) {
   if (table.rows.empty()) return false;
   List rows;
-  for (const Strings& row : table.rows) rows.emplace_back(Object{{"cells", cells_of(row)}});
+  for (const Strings& row : table.rows) {
+    const std::string link = rows.size() < links.size() ? url_of(links[rows.size()]) : "";
+    List cells;
+    for (const Data& text : cells_of(row)) {
+      cells.emplace_back(Object{{"text", text}, {"link", text_or_false(cells.empty() ? link : "")}});
+    }
+    rows.emplace_back(Object{{"cells", cells}});
+  }
   return Object{{"has_header", !table.header.empty()}, {"header", cells_of(table.header)}, {"rows", rows}};
 }
 
@@ -77,7 +93,7 @@ std::string render_html(const Document& document, const fs::path& folder) {
     if (structure && !viewer) viewer = read_if_readable(own_library("3Dmol-min.js"));
     sections.emplace_back(Object{{"title", printable(section.title)},
                                  {"note", text_or_false(section.note)},
-                                 {"table", table_data(section.table)},
+                                 {"table", table_data(section.table, section.links)},
                                  {"chart", chart_data(section)},
                                  {"structure", structure && viewer ? Data(*structure) : Data(false)},
                                  {"pictures", pictures_data(section, folder)},
