@@ -36,7 +36,7 @@ std::string describe_cpus(const Machine& machine) {
 Section steps_section(const Record& record) {
   Table table{.header = {"step", "status", "time", "exit code", "log"}};
   for (const StepRecord& step : record.steps) {
-    table.rows.push_back({step.name, to_text(step.status),
+    table.rows.push_back({step.name, step.status == Status::skipped ? "not run" : to_text(step.status),
                           step.seconds > 0 ? format_duration(step.seconds) : "",
                           step.exit_code ? std::to_string(*step.exit_code) : "", step.log});
   }

@@ -108,6 +108,8 @@ TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork)
                     HasSubstr("Not started\n  student03")));
   EXPECT_THAT(read("course/hand-in/_class.csv"),
               testing::ContainsRegex("student01,count,succeeded,1,.*,3 in a b c,3\n"));
+  EXPECT_THAT(read("course/hand-in/_class.html"),
+              HasSubstr("<a href=\"./student01/" + others.filename().string() + "\">student01</a>"));
   write("grades.csv", "kept");
   EXPECT_THAT(molrun({"report", "course/hand-in", "--out", "grades.html"}).err, HasSubstr("would overwrite"));
   become(second);
@@ -257,6 +259,7 @@ TEST_F(Pausing, ARunStopsAfterAStepAndCarriesOnAlsoOnSlurm) {
     append(first_part, {"--until", "a"});
     EXPECT_THAT(run(first_part).out, AllOf(HasSubstr("r: paused"), HasSubstr("molrun resume")));
     EXPECT_EQ(step_statuses(), "a:succeeded b:skipped c:skipped");
+    EXPECT_THAT(molrun({"report", "out"}).out, testing::ContainsRegex("b +not run"));
     EXPECT_TRUE(exits(0, molrun({"resume", "out", "--until", "b"})));
     EXPECT_EQ(step_statuses(), "a:succeeded b:succeeded c:skipped");
     EXPECT_THAT(molrun({"resume", "out", "--until", "a"}).err, HasSubstr("already past step 'a'"));
