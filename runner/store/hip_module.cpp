@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "analysis/kernels/backend.hpp"
 #include "host/rocm.hpp"
 #include "host/sysfs.hpp"
 #include "store/depot.hpp"
@@ -98,6 +99,12 @@ fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environm
     chores.give_up(
         "build the kernels with " + hipcc.string(),
         "if it calls a target invalid, load a newer ROCm; if it lacks a header, install GCC 11 or later");
+  }
+  try {
+    require_loadable(work.path() / module_name);
+  } catch (const Error& error) {
+    fail(Fault::machine, error.what(),
+         "load the modules that this ROCm needs to run, or choose another with --rocm");
   }
   fs::rename(work.path() / module_name, module);
   return module;

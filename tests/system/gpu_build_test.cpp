@@ -43,6 +43,11 @@ TEST_F(GpuBuild, AUserBuildsTheKernelsFromAnInstallationWithTheRocmOfTheirChoice
   EXPECT_THAT(molrun(analyze).err, HasSubstr("built for gfx900, and not for gfx908"));
   add_gpu(path() / "root", 0, {.target = 90000, .device_id = 0x6860});
   EXPECT_THAT(molrun(analyze).err, HasSubstr("the GPU's runtime sees no GPU"));
+
+  fs::permissions(write("broken/bin/hipcc", "#!/bin/sh\necho >molrun-hip.so\n"), fs::perms::all);
+  env["ROCM_PATH"] = path() / "broken";
+  EXPECT_THAT(molrun({"build-kernels"}).err, HasSubstr("the GPU's kernels cannot be loaded"));
+  EXPECT_THAT(molrun(analyze).err, HasSubstr("the GPU's runtime sees no GPU"));
 }
 
 TEST_F(GpuBuild, OneCommandChecksAndTimesAModule) {

@@ -12,22 +12,28 @@ namespace {
 // A job has to take the CPU longer than it takes to start HIP and to check the GPU. This is an estimate.
 constexpr double least_seconds = 2;
 
-}  // namespace
-
 // The module stays loaded, as HIP cannot be unloaded.
-std::unique_ptr<Kernels> load_gpu_kernels(const fs::path& module, std::size_t most_bytes) {
-  if (std::error_code ignored; !fs::exists(module, ignored)) {
-    fail(Fault::machine,
-         "this molrun was built without " + module.filename().string() + ", the GPU's kernels",
-         "molrun build-kernels builds them for AMD's GPUs");
-  }
+auto entry_of(const fs::path& module) {
   void* library = ::dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* entry = library != nullptr ? ::dlsym(library, "molrun_open_gpu_1") : nullptr;
   if (entry == nullptr) {
     fail(Fault::machine, std::string("the GPU's kernels cannot be loaded: ") + ::dlerror(),
          "load the ROCm that they were built with, or build them with this one: molrun build-kernels");
   }
-  return std::unique_ptr<Kernels>(reinterpret_cast<decltype(&molrun_open_gpu_1)>(entry)(most_bytes));
+  return reinterpret_cast<decltype(&molrun_open_gpu_1)>(entry);
+}
+
+}  // namespace
+
+void require_loadable(const fs::path& module) { entry_of(module); }
+
+std::unique_ptr<Kernels> load_gpu_kernels(const fs::path& module, std::size_t most_bytes) {
+  if (std::error_code ignored; !fs::exists(module, ignored)) {
+    fail(Fault::machine,
+         "this molrun was built without " + module.filename().string() + ", the GPU's kernels",
+         "molrun build-kernels builds them for AMD's GPUs");
+  }
+  return std::unique_ptr<Kernels>(entry_of(module)(most_bytes));
 }
 
 Backend::Backend(BackendOptions options)

@@ -10,6 +10,9 @@
 
 namespace molrun {
 
+// It takes no GPU.
+void require_loadable(const fs::path& module);
+
 // Fails unless the module loads, and finds a GPU.
 std::unique_ptr<Kernels> load_gpu_kernels(const fs::path& module, std::size_t most_bytes = SIZE_MAX);
 
