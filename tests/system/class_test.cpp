@@ -131,7 +131,7 @@ TEST_F(Class, TheReportHasEachPointOfASweepAndALaterRunThatFailedOrDied) {
   write_link(path() / "linked", path() / "course/hand-in");
   EXPECT_THAT(
       molrun({"report", "linked/"}).out,
-      AllOf(HasSubstr("0 of 3 students"), testing::ContainsRegex("student01 +with words=a b +2 "),
+      AllOf(HasSubstr("0 of 3 students"), testing::ContainsRegex("student01 +with words=a b +2\n"),
             HasSubstr("exit code 1: I fail here"), testing::ContainsRegex("student02 +count +interrupted")));
 }
 
