@@ -170,8 +170,9 @@ class YamlConverter : public YAML::EventHandler {
     if (open_.empty() && documents_ == 0) {
       root_ = std::move(yaml);
     } else if (open_.empty()) {
-      if (yaml.kind_ != Yaml::Kind::empty)
+      if (yaml.kind_ != Yaml::Kind::empty) {
         yaml.reject("a second document starts here", "remove the --- line");
+      }
     } else if (open_.back().yaml.is_map()) {
       add_to_map(open_.back(), std::move(yaml));
     } else {
@@ -188,8 +189,9 @@ class YamlConverter : public YAML::EventHandler {
     }
     yaml.key_ = map.key->text();
     yaml.place_ = std::exchange(map.key, std::nullopt)->place_;
-    if (!map.keys.insert(yaml.key_).second)
+    if (!map.keys.insert(yaml.key_).second) {
       yaml.reject(yaml.subject() + " is given twice", "remove one of them");
+    }
     map.yaml.children_.push_back(std::move(yaml));
   }
 

@@ -30,8 +30,9 @@ int build_kernels_command(const Strings& args, const World& world) {
   }
   const fs::path hipcc = find_hipcc(arguments.last("rocm"), world.environment);
   if (arguments.has("rocm")) {
-    for (const char* name : {"ROCM_PATH", "HIP_PATH"})
+    for (const char* name : {"ROCM_PATH", "HIP_PATH"}) {
       ::unsetenv(name);  // or hipcc would use that one's parts
+    }
   }
   hold_signals();
   Chores chores(user_places(world.environment).cache / "kernels.log");

@@ -205,8 +205,9 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
 
 Invocation invocation_of(Wording wording, const World& world) {
   Request& request = wording.request;
-  if (!request.enrolment.course.empty())
+  if (!request.enrolment.course.empty()) {
     admit(joined_course(world.environment).value(), wording.recipe, request);
+  }
   if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
   const std::string id = new_run_id(wording.recipe.name);
   const fs::path folder = choose_folder(wording.arguments, id, request, world);

@@ -72,8 +72,9 @@ std::set<std::string> metrics_of(const std::vector<Entry>& entries) {
 Table table_of(const std::vector<Entry>& entries) {
   const std::set<std::string> names = metrics_of(entries);
   Table table{.header = {"student", "recipe", "status", "runs", "run", "started", "result"}};
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
     table.header.push_back(is_one_of(name, table.header) ? "metric." + name : name);
+  }
   for (const Entry& entry : entries) {
     const Record& record = *entry.record;
     Strings& row =

@@ -23,8 +23,9 @@ Section step_section(const Step& step, const Step& first) {
   if (!step.summary.empty()) note.push_back(step.summary);
   // The first step's are in its whole command.
   for (const auto& [name, value] : step.command.env) {
-    if (variable(first.command.env, name) != value)
+    if (variable(first.command.env, name) != value) {
       note.push_back("With " + name + ("=" + shell_quote(value)));
+    }
   }
   if (is_deferred(step)) note.push_back("Deferred: the command is settled by " + step.waits_for);
   const std::string after = step.needs.empty() ? "" : ", after " + join(step.needs, ", ");

@@ -4,6 +4,7 @@
 #include <kainjow/mustache.hpp>
 
 #include <algorithm>
+#include <cctype>
 
 #include "embedded/page_css.hpp"
 #include "embedded/page_html.hpp"
@@ -29,9 +30,10 @@ List cells_of(const Strings& row) {
 
 std::string url_of(const std::string& path) {
   std::string url;
-  for (const unsigned char byte : path) {
-    const bool is_plain = std::isalnum(byte) != 0 || byte == '/' || byte == '.' || byte == '-';
-    url += is_plain ? fmt::format("{:c}", byte) : fmt::format("%{:02X}", byte);
+  for (const char letter : path) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool is_plain = std::isalnum(byte) != 0 || letter == '/' || letter == '.' || letter == '-';
+    url += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
   }
   return url;
 }

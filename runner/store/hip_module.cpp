@@ -25,8 +25,9 @@ Strings targets_known_to(const fs::path& hipcc) {
   std::erase_if(targets, [&](const std::string& target) {
     const Output trial =
         capture({{hipcc, "--offload-arch=" + target, "-nogpuinc", "-fsyntax-only", "-xhip", "/dev/null"}});
-    if (trial.exit_code != 0)
+    if (trial.exit_code != 0) {
       warn(target + " is left out, as this hipcc does not know it; a newer ROCm does");
+    }
     return trial.exit_code != 0;
   });
   if (targets.empty()) {
@@ -62,8 +63,9 @@ fs::path find_hipcc(const std::string& rocm, const Environment& environment) {
   const std::vector<RocmInstall> installs = find_rocm(system_root(environment));
   Strings folders;
   if (rocm.empty()) {
-    if (const std::string named = variable(environment, "ROCM_PATH"); !named.empty())
+    if (const std::string named = variable(environment, "ROCM_PATH"); !named.empty()) {
       folders = {named + "/bin"};
+    }
     folders.push_back(variable(environment, "PATH"));
   }
   if (const auto install = pick_rocm(installs, rocm)) folders.push_back(install->folder / "bin");

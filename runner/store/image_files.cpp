@@ -121,8 +121,9 @@ class Converter {
     if (extension_ == ".tar") return;
     if (extension_ == lent_extension) {
       make_folders(file);
-      for (const Command& command : lending_commands(*engine_, tar, work.path(), file, environment_))
+      for (const Command& command : lending_commands(*engine_, tar, work.path(), file, environment_)) {
         run(command);
+      }
       return;
     }
     // Its cache would keep every layer a second time, in the home folder.
@@ -201,8 +202,9 @@ fs::path image_file(const StoredImage& image, const std::string& extension, cons
 void borrow_if_lent(ImageStore& engine, const StoredImage& image, const Depot& depot) {
   const auto folder = depot.find(kind, link_name(image, lent_extension));
   // The lender has the image in Podman's own store, from which it starts sooner.
-  if (folder && folder->parent_path() != depot.destination(kind))
+  if (folder && folder->parent_path() != depot.destination(kind)) {
     engine.borrow(*folder, id_of_image_file(*folder));
+  }
 }
 
 std::string id_of_image_file(const fs::path& file) {

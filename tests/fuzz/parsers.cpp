@@ -128,8 +128,8 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
 }  // namespace molrun
 
 // libFuzzer's entry. Any exception but an Error ends it, and so counts as a find.
-extern "C" int LLVMFuzzerTestOneInput(const char* data,
-                                      std::size_t size) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const auto parse = molrun::parsers().at(std::getenv("MOLRUN_FUZZ_PARSER"));
   try {
     parse({data, size});

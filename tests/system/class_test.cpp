@@ -78,7 +78,8 @@ headline: "{{steps.count.count}} in {{words}}")");
       ++uid;
     }
     for (const auto& [name, lines] : added) {
-      replace("/etc/" + name, write("etc/" + name, read_file("/etc/" + name) + lines));
+      const fs::path file = "/etc/" + name;
+      replace(file, write("etc/" + name, read_file(file) + lines));
     }
   }
 };
