@@ -141,11 +141,18 @@ TEST_F(AlphaFoldPlan, EachReleaseGetsItsFlagsAndTheNewestDatabasesThatSuitIt) {
 TEST_F(AlphaFoldPlan, TheFlagsAreThoseInEachReleasesSource) {
   const std::string clone = variable(own_environment(), "MOLRUN_TEST_ALPHAFOLD_SOURCE");
   if (clone.empty()) GTEST_SKIP() << "needs MOLRUN_TEST_ALPHAFOLD_SOURCE";
+  // The probe looks for these, and runs none.
+  for (const std::string& program : words("jackhmmer hhblits hhsearch hmmsearch hmmbuild kalign")) {
+    fs::permissions(write("bin/" + program, ""), fs::perms::owner_all);
+  }
+  const std::string with_programs =
+      "PATH=" + join({variable(own_environment(), "PATH"), path() / "bin"}, ":");
   for (const std::string& tag :
        words("v2.1.0 v2.1.1 v2.1.2 v2.2.0 v2.2.1 v2.2.2 v2.2.3 v2.2.4 v2.3.0 v2.3.1 v2.3.2 HEAD")) {
     const std::string source = capture({{"git", "-C", clone, "show", tag + ":run_alphafold.py"}}).out;
-    const Output probe = capture({{"python3", source_folder() / "recipes/python/alphafold_probe.py",
-                                   "--script=" + write("run_alphafold.py", source).string()}});
+    const Output probe =
+        capture({{"env", with_programs, "python3", source_folder() / "recipes/python/alphafold_probe.py",
+                  "--script=" + write("run_alphafold.py", source).string()}});
     const auto release = Pattern("release: (.+)").find_in(probe.out);
     ASSERT_TRUE(release) << tag << probe.err;
     for (const char* fasta : {"MKT", "MKT:WW"}) {
