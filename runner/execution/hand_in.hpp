@@ -18,7 +18,7 @@ void require_hand_in(const fs::path& folder);
 // `report` is empty while the run is live.
 void hand_in(const Record& record, const std::string& report);
 
-// By the name of the user who owns the files.
+// By the name of the user who owns the files. No run's folder is handed in, so `folder` names its report.
 std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder);
 
 }  // namespace molrun
