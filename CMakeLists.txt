@@ -10,6 +10,10 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE MinSizeRel)  # molrun waits for others; what counts is how soon it has loaded
 endif()
 
+# Each library or program is one translation unit. Most of a file's time goes to the same headers and templates.
+option(CMAKE_UNITY_BUILD "Compile the sources of a target together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 option(MOLRUN_TESTS "Build the tests and the benchmark" OFF)
 option(MOLRUN_FUZZ "Build the fuzzer, with Clang, and everything with its sanitizers" OFF)
 option(MOLRUN_WERROR "Treat warnings as errors" OFF)

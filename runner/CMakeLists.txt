@@ -43,6 +43,8 @@ if(GEMMI_LIBRARY)
 endif()
 target_link_libraries(molrun_analysis PRIVATE molrun_mmcif simdjson::simdjson Threads::Threads ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_include_directories(molrun_analysis SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR} ${HIGHWAY_INCLUDE_DIR})
+# Highway includes this file again for each instruction set.
+set_source_files_properties(analysis/kernels/cpu/cpu.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The one layer that computes. Nothing in it reads errno or traps after arithmetic, and so its loops can be vectorised.
 target_compile_options(molrun_analysis PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math)
 target_link_libraries(molrun_catalog PRIVATE PkgConfig::yaml_cpp)

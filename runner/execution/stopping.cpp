@@ -14,7 +14,7 @@
 namespace molrun {
 namespace {
 
-constexpr Milliseconds tick(50);
+constexpr Milliseconds stop_poll_interval(50);
 
 // A container dies with its init, which exits with its first child. If that child is a shell, the
 // program under it would be killed halfway through its checkpoint. So the init is kept frozen until the
@@ -84,7 +84,7 @@ bool stop_through_slurm(const AttemptStart& step, const std::function<bool()>& i
     if (id.empty() && has_started() && !(id = slurm_step_of(step)).empty()) {
       capture({{"scancel", "--signal=TERM", id}});
     }
-    if (wait_for_signal(id.empty() ? 10 * tick : tick) == hurry_signal) break;
+    if (wait_for_signal(id.empty() ? 10 * stop_poll_interval : stop_poll_interval) == hurry_signal) break;
   }
   if (is_running() && !id.empty()) capture({{"scancel", "--signal=KILL", id}});
   return !id.empty();
@@ -95,7 +95,8 @@ bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_st
   const Stopwatch watch;
   bool hurry = false;
   const auto pause = [&] {
-    hurry = wait_for_signal(tick) == hurry_signal || hurry || watch.seconds() > step.grace_seconds;
+    hurry =
+        wait_for_signal(stop_poll_interval) == hurry_signal || hurry || watch.seconds() > step.grace_seconds;
   };
 
   while (stopper.workers().empty()) {
@@ -113,7 +114,7 @@ bool stop_step(const AttemptStart& step, const std::function<bool()>& may_yet_st
 bool clear_predecessor(const AttemptStart& step) {
   if (is_supervised(step)) {
     say("waiting for the step that was running here to stop");
-    while (is_supervised(step)) pause_or_stop(tick);
+    while (is_supervised(step)) pause_or_stop(stop_poll_interval);
   }
   const auto never = [] { return false; };
   const bool was_running = stop_step(step, never, SIGINT);

@@ -16,7 +16,7 @@
 namespace molrun {
 namespace {
 
-constexpr const char* kind = "datasets";
+constexpr const char* datasets_folder = "datasets";
 constexpr std::int64_t large_download = 10'000'000'000;
 constexpr int most_fruitless_tries = 4;
 
@@ -167,16 +167,16 @@ std::optional<fs::path> find_dataset(const Dataset& dataset, const SiteDatasets&
     const fs::path folder = absolute_path(root->second / place.lexically_relative(root->first));
     if (holds(folder, dataset)) return folder;
   }
-  const auto stored = depot.find(kind, folder_name(dataset));
+  const auto stored = depot.find(datasets_folder, folder_name(dataset));
   return stored && holds(*stored, dataset) ? stored : std::nullopt;
 }
 
 fs::path dataset_destination(const Dataset& dataset, const Depot& depot) {
-  return depot.destination(kind) / folder_name(dataset);
+  return depot.destination(datasets_folder) / folder_name(dataset);
 }
 
 fs::path partial_download(const Dataset& dataset, const Depot& depot) {
-  return depot.destination(kind) / ("." + folder_name(dataset) + ".part");
+  return depot.destination(datasets_folder) / ("." + folder_name(dataset) + ".part");
 }
 
 void download_dataset(const Dataset& dataset, const Depot& depot, bool agreed, const Environment& environment,
@@ -188,7 +188,7 @@ void download_dataset(const Dataset& dataset, const Depot& depot, bool agreed, c
   }
   const fs::path file = partial_download(dataset, depot);
   Download download(dataset, file, environment, chores);
-  const fs::path folder = depot.make_destination(kind) / folder_name(dataset);
+  const fs::path folder = depot.make_destination(datasets_folder) / folder_name(dataset);
   const DepotLock lock(folder, "dataset " + dataset.name);
   if (holds(folder, dataset)) return;
   download.get(agreed);

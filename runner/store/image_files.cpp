@@ -16,7 +16,7 @@
 namespace molrun {
 namespace {
 
-constexpr const char* kind = "images";
+constexpr const char* images_folder = "images";
 
 // Of an image's files, against its compressed layers.
 constexpr std::int64_t expansion = 3;
@@ -38,15 +38,15 @@ class Converter {
 
   void convert(ImageStore* engine) {
     const std::string name = link_name(chain_.front(), extension_);
-    const fs::path folder = depot_.make_destination(kind);
+    const fs::path folder = depot_.make_destination(images_folder);
     const DepotLock lock(folder / name, "image " + image_.name);
-    if (depot_.find(kind, name)) return;
+    if (depot_.find(images_folder, name)) return;
 
     engine_ = engine != nullptr ? engine : engine_if_needed();
     RemoteImage known =
         engine_ != nullptr ? inspect() : ask_registry(image_.reference, environment_).value_or(RemoteImage{});
     const auto file_name = [&] { return replace_all(known.id, ":", "-") + extension_; };
-    auto file = depot_.find(kind, file_name());
+    auto file = depot_.find(images_folder, file_name());
     if (known.id.empty() || !file) {
       require_room(folder, engine_ != nullptr ? known.bytes : expansion * known.bytes);
       const fs::path draft = lock.folder() / ("image" + extension_);
@@ -151,7 +151,8 @@ class Converter {
   void squash(const fs::path& work, const fs::path& file) {
     // By this name, the next attempt finds one that was left when molrun was killed.
     const std::string container =
-        "molrun-export-" + sha256(depot_.destination(kind).string() + chain_.front().reference).substr(0, 16);
+        "molrun-export-" +
+        sha256(depot_.destination(images_folder).string() + chain_.front().reference).substr(0, 16);
     const auto remove = [&] { capture(engine_->command({"rm", "--force", "--volumes", container})); };
     remove();
     const fs::path root = work / "root";
@@ -196,13 +197,13 @@ class Converter {
 fs::path image_file(const StoredImage& image, const std::string& extension, const Depot& depot) {
   if (!image.image.file.empty()) return image.image.file;
   const std::string name = link_name(image, extension);
-  return depot.find(kind, name).value_or(depot.destination(kind) / name);
+  return depot.find(images_folder, name).value_or(depot.destination(images_folder) / name);
 }
 
 void borrow_if_lent(ImageStore& engine, const StoredImage& image, const Depot& depot) {
-  const auto folder = depot.find(kind, link_name(image, lent_extension));
+  const auto folder = depot.find(images_folder, link_name(image, lent_extension));
   // The lender has the image in Podman's own store, from which it starts sooner.
-  if (folder && folder->parent_path() != depot.destination(kind)) {
+  if (folder && folder->parent_path() != depot.destination(images_folder)) {
     engine.borrow(*folder, id_of_image_file(*folder));
   }
 }
@@ -214,7 +215,7 @@ std::string id_of_image_file(const fs::path& file) {
 
 fs::path provide_image_file(const ImageChain& chain, const std::string& extension, const Depot& depot,
                             ImageStore* engine, const Environment& environment, Chores& chores) {
-  if (chain.front().image.file.empty() && !depot.find(kind, link_name(chain.front(), extension))) {
+  if (chain.front().image.file.empty() && !depot.find(images_folder, link_name(chain.front(), extension))) {
     Converter(chain, extension, depot, environment, chores).convert(engine);
   }
   return image_file(chain.front(), extension, depot);

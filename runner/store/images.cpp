@@ -12,8 +12,6 @@
 namespace molrun {
 namespace {
 
-constexpr Milliseconds tick(200);
-
 // Held until the file is closed, so it ends with its holder however that ends.
 void take_lock(const File& lock, const std::string& image) {
   // Where the file system has no locks, the worst that happens is that an image is made twice.
@@ -21,7 +19,7 @@ void take_lock(const File& lock, const std::string& image) {
     return ::flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   };
   if (is_taken()) say("waiting for another molrun, which is getting image " + image);
-  while (is_taken()) pause_or_stop(tick);
+  while (is_taken()) pause_or_stop(Milliseconds(200));
 }
 
 class Provider {

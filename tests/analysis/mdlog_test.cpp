@@ -9,7 +9,7 @@ namespace {
 
 constexpr const char* started = "Started mdrun on rank 0 Mon Jan  5 10:00:00 2026\n";
 constexpr const char* finished = "Finished mdrun on rank 0 Mon Jan  5 10:01:00 2026\n";
-constexpr const char* speed = "          (ns/day)    (hour/ns)\nPerformance:   12.500        1.920\n";
+constexpr const char* performance = "          (ns/day)    (hour/ns)\nPerformance:   12.500        1.920\n";
 
 MdLog read(const Strings& parts) {
   Scratch scratch;
@@ -17,13 +17,14 @@ MdLog read(const Strings& parts) {
 }
 
 TEST(MdLog, TellsTheEndingsApart) {
-  EXPECT_EQ(read({started, speed, finished}).status, MdStatus::completed);
+  EXPECT_EQ(read({started, performance, finished}).status, MdStatus::completed);
+  EXPECT_EQ(read({started, "Step 40: Run time exceeded 0.001 hours, will terminate the run\n", performance,
+                  finished})
+                .status,
+            MdStatus::time_limit);
   EXPECT_EQ(
-      read({started, "Step 40: Run time exceeded 0.001 hours, will terminate the run\n", speed, finished})
-          .status,
-      MdStatus::time_limit);
-  EXPECT_EQ(read({started, "Received the TERM signal, stopping within 80 steps\n", speed, finished}).status,
-            MdStatus::interrupted);
+      read({started, "Received the TERM signal, stopping within 80 steps\n", performance, finished}).status,
+      MdStatus::interrupted);
   EXPECT_EQ(read({started, finished}).status, MdStatus::incomplete);
 }
 
@@ -46,8 +47,8 @@ TEST(MdLog, ALineCutShortIsNoResult) {
 }
 
 TEST(MdLog, OnlyTheLastPartOfAContinuedRunCounts) {
-  const std::string first = join({started, "Received the INT signal\n", speed, finished}, "");
-  EXPECT_EQ(read({first, started, speed, finished}).status, MdStatus::completed);
+  const std::string first = join({started, "Received the INT signal\n", performance, finished}, "");
+  EXPECT_EQ(read({first, started, performance, finished}).status, MdStatus::completed);
   EXPECT_FALSE(read({first, started}).ns_per_day);
 }
 

@@ -10,7 +10,7 @@ namespace molrun {
 namespace {
 
 // A machine with the GPUs a to d.
-class Queue : public testing::Test {
+class LeaseQueue : public testing::Test {
  protected:
   void hold(unsigned uid, const Units& units) {
     claims.push_back({.holds = units, .file = tick(), .uid = uid});
@@ -31,7 +31,7 @@ class Queue : public testing::Test {
   int clock_ = 0;
 };
 
-TEST_F(Queue, TwentyRunsOfOneUserDoNotStarveAnothersOne) {
+TEST_F(LeaseQueue, TwentyRunsOfOneUserDoNotStarveAnothersOne) {
   hold(1, {"a", "b", "c", "d"});
   for (int run = 0; run < 20; ++run) wait(1, 1);
   const Claim late = wait(2, 1);
@@ -40,21 +40,21 @@ TEST_F(Queue, TwentyRunsOfOneUserDoNotStarveAnothersOne) {
   EXPECT_EQ(prospect_of(late, claims, {}).place, 2);
 }
 
-TEST_F(Queue, ALeaseOnSomethingElseOrOnALittleCostsNoTurn) {
+TEST_F(LeaseQueue, ALeaseOnSomethingElseOrOnALittleCostsNoTurn) {
   hold(1, {"core0", "core1", "a"});
   const Claim early = wait(1, 1);
   wait(2, 3);
   EXPECT_EQ(prospect_of(early, claims, {}).place, 1);
 }
 
-TEST_F(Queue, ALargeRunKeepsWhatComesFree) {
+TEST_F(LeaseQueue, ALargeRunKeepsWhatComesFree) {
   hold(1, {"a"});
   const Claim large = wait(2, 4);
   EXPECT_EQ(prospect_of(wait(3, 1), claims, {}).taken.size(), 4);
   EXPECT_THAT(prospect_of(large, claims, {}).taken, ElementsAre("a"));
 }
 
-TEST_F(Queue, ARunThatWaitsForAnOutsiderBlocksNobody) {
+TEST_F(LeaseQueue, ARunThatWaitsForAnOutsiderBlocksNobody) {
   wait(1, 4);
   EXPECT_THAT(prospect_of(wait(2, 1), claims, {"d"}).taken, IsEmpty());
 }

@@ -11,8 +11,8 @@ namespace molrun {
 namespace {
 
 constexpr unsigned instructor = 61001;
-constexpr unsigned first = 61002;
-constexpr unsigned second = 61003;
+constexpr unsigned student_a = 61002;
+constexpr unsigned student_b = 61003;
 
 class Class : public SystemTest {
  protected:
@@ -85,7 +85,7 @@ headline: "{{steps.count.count}} in {{words}}")");
 };
 
 TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork) {
-  become(first);
+  become(student_a);
   const mode_t usual = ::umask(077);
   const Output output = molrun({"run", "count"});
   ::umask(usual);
@@ -95,7 +95,7 @@ TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork)
   EXPECT_THAT(refusal.err, HasSubstr("bio301 does not use the recipe gromacs-bench"));
   EXPECT_THAT(molrun({"list"}).out, Not(HasSubstr("gromacs")));
 
-  become(second);
+  become(student_b);
   EXPECT_TRUE(exits(1, molrun({"run", "count", "--words", "<b>fail</b>"})));
   const fs::path others = matching_paths(path() / "course/hand-in/student01/*.html").at(0);
   EXPECT_NE(as_user({"cat", others}).exit_code, 0);
@@ -113,17 +113,17 @@ TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork)
               HasSubstr("<a href=\"./student01/" + others.filename().string() + "\">student01</a>"));
   write("grades.csv", "kept");
   EXPECT_THAT(molrun({"report", "course/hand-in", "--out", "grades.html"}).err, HasSubstr("would overwrite"));
-  become(second);
+  become(student_b);
   for (const char* file : {"course/hand-in/_class.html", "course/hand-in/_class.csv"}) {
     EXPECT_NE(as_user({"cat", file}).exit_code, 0);
   }
 }
 
 TEST_F(Class, TheReportHasEachPointOfASweepAndALaterRunThatFailedOrDied) {
-  become(first);
+  become(student_a);
   EXPECT_THAT(molrun({"run", "count", "--sweep", "words=a,a b"}).out, HasSubstr("Handed in:"));
   ASSERT_TRUE(exits(1, molrun({"run", "count", "--words", "I fail here"})));
-  become(second);
+  become(student_b);
   Process process = start({"run", "count", "--words", "wait", "--out", "out"});
   ASSERT_TRUE(wait_for_file(process, "out/started"));
   process.signal(SIGKILL);
@@ -154,10 +154,10 @@ TEST_F(Class, MistakesInItsFileAreToldToTheInstructor) {
 
 TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
   use_gpus(3);
-  become(first);
+  become(student_a);
   EXPECT_THAT(molrun({"run", "count", "--gpus", "2"}).err, HasSubstr("bio301 allows each student 1 GPU"));
   write(env["HOME"] + "/config.yaml", "format: 1\nslurm: {time: 4h}");
-  ASSERT_EQ(::chown(env["HOME"].c_str(), first, first), 0);
+  ASSERT_EQ(::chown(env["HOME"].c_str(), student_a, student_a), 0);
   EXPECT_THAT(molrun({"run", "count", "--help"}).out, HasSubstr("[a b c]"));
   EXPECT_THAT(molrun({"plan", "count", "--site", "aac-mi355x", "--script"}).out, HasSubstr("--time=1\n"));
   EXPECT_THAT(molrun({"plan", "count", "--site", "aac-mi355x", "--time", "2h"}).err,
@@ -175,8 +175,8 @@ TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
 // The instructor is root here, who has the image already. The students' search programs can only fail.
 TEST_F(Class, StudentsWhoFoldWhatWasPreparedSearchNothingAndShareOneImage) {
   NEED(is_installed("apptainer"), "Apptainer");
-  const std::string villin = "MLSDEDFKAVFGMTRSAFANLPLWKQQNLKKEKGLF";
-  write("one.fasta", villin);
+  const std::string peptide = "MLSDEDFKAVFGMTRSAFANLPLWKQQNLKKEKGLF";
+  write("one.fasta", peptide);
   fs::copy(source_folder() / "tests/alphafold/containers", path() / "course/containers",
            fs::copy_options::recursive);
   Sandbox root;
@@ -186,14 +186,14 @@ TEST_F(Class, StudentsWhoFoldWhatWasPreparedSearchNothingAndShareOneImage) {
           "\ndefaults: {alphafold: {gpus: 0, db_preset: reduced_dbs, databases: " + (path() / "db").string() +
           "}}");
   ASSERT_TRUE(exits(0, root.molrun({"exec", "stand-in", "--bind", path(), "--", "python3",
-                                    "/app/alphafold/make_databases.py", path() / "db", "new", villin})));
+                                    "/app/alphafold/make_databases.py", path() / "db", "new", peptide})));
   ASSERT_TRUE(exits(0, root.molrun({"prepare", "alphafold", path() / "one.fasta"})));
   ASSERT_TRUE(exits(0, root.molrun({"prepare", "count", "--runtime", "apptainer", "--image", "debian"})));
   fs::create_directory(path() / "bin");
   for (const std::string& program : words("jackhmmer hhblits hhsearch hmmsearch hmmbuild kalign")) {
     fs::create_symlink("/bin/false", path() / "bin" / program);
   }
-  for (const unsigned student : {first, second}) {
+  for (const unsigned student : {student_a, student_b}) {
     become(student);
     const Output output = molrun({"run", "alphafold", "one.fasta", "--until", "search", "--json", "--runtime",
                                   "host", "--env", "PATH=" + (path() / "bin:/usr/bin").string(), "--program",
@@ -227,7 +227,7 @@ TEST_F(Class, StudentsWithRootlessPodmanStartTheInstructorsCopyOfAnImage) {
       capture(command({"find", "course/store", "-type", "b,c", "-o", "-type", "f", "-perm", "/6022"})).out,
       "");
 
-  for (const unsigned student : {first, second}) {
+  for (const unsigned student : {student_a, student_b}) {
     log_in(student);
     EXPECT_THAT(with_options({"plan", "count"}).out,
                 AllOf(HasSubstr("without a copy"), Not(HasSubstr("unless image"))));

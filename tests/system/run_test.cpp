@@ -126,9 +126,9 @@ TEST_F(Cpus, StepsThatTogetherNeedMoreThanThereAreTakeTurns) {
   EXPECT_TRUE(exits(0, run()));
 }
 
-using Containers = InPodman;
+using Isolation = InPodman;
 
-TEST_F(Containers, HaveNoNetworkUnlessTheStepAsks) {
+TEST_F(Isolation, HaveNoNetworkUnlessTheStepAsks) {
   recipe(R"(steps:
   - {name: closed, run: [readlink, /proc/self/ns/net]}
   - {name: devices, run: [grep, -o, '[a-z0-9]*:', /proc/net/dev]}
@@ -140,7 +140,7 @@ TEST_F(Containers, HaveNoNetworkUnlessTheStepAsks) {
   EXPECT_EQ(read("out/logs/open.log"), own);
 }
 
-TEST_F(Containers, CannotChangeInputsOrReadOnlyStorage) {
+TEST_F(Isolation, CannotChangeInputsOrReadOnlyStorage) {
   recipe(R"(params: {file: {type: file}, data: {type: directory}}
 steps:
   - name: a
@@ -155,7 +155,7 @@ steps:
   EXPECT_EQ(read("scratch/x"), "changed\n");
 }
 
-TEST_F(Containers, ALinkOutOfADatasetIsPointedOut) {
+TEST_F(Isolation, ALinkOutOfADatasetIsPointedOut) {
   recipe("params: {data: {type: directory}}\nsteps: [{name: a, run: [cat, '{{data}}/link']}]");
   const fs::path target = write("elsewhere", "");
   write_link(path() / "data/link", target);
@@ -165,14 +165,14 @@ TEST_F(Containers, ALinkOutOfADatasetIsPointedOut) {
   EXPECT_THAT(bound.err, Not(HasSubstr("warning")));
 }
 
-TEST_F(Containers, PodmansOwnFailureIsNotBlamedOnTheStep) {
+TEST_F(Isolation, PodmansOwnFailureIsNotBlamedOnTheStep) {
   recipe("steps: [{name: a, run: ['true']}]");
   const Output output = run({"--bind", write("file", "").string() + ":/etc"});
   EXPECT_TRUE(exits(3, output));
   EXPECT_THAT(output.err, HasSubstr("Podman could not start its container"));
 }
 
-TEST_F(Containers, TheRecordHoldsWhatReproducingNeeds) {
+TEST_F(Isolation, TheRecordHoldsWhatReproducingNeeds) {
   recipe(
       "params: {f: {type: file}, n: {type: int, default: 3}}\nsteps: [{name: a, run: [cp, '{{f}}', copy]}]");
   write("in.txt", "abc");

@@ -22,7 +22,7 @@ using Arrays = std::map<std::string, NumberArray>;
 const Strings matrix_keys{"pae", "predicted_aligned_error", "distance"};
 const Strings score_keys{"ptm", "iptm", "ranking_score", "ranking_confidence"};
 
-[[noreturn]] void reject(const std::string& why) {
+[[noreturn]] void reject_confidences(const std::string& why) {
   fail(Fault::usage, why, "copy it again, or move it away to do without what it holds");
 }
 
@@ -37,7 +37,7 @@ NumberArray read_matrix(json::array rows) {
     const std::size_t before = matrix.values.size();
     for (const double value : row.get_array()) matrix.values.push_back(static_cast<float>(value));
     if (before == 0) width = matrix.values.size();
-    if (matrix.values.size() - before != width) reject("the rows of its PAE differ in length");
+    if (matrix.values.size() - before != width) reject_confidences("the rows of its PAE differ in length");
   }
   if (width > 0) matrix.shape = {matrix.values.size() / width, width};
   return matrix;
@@ -65,7 +65,7 @@ Arrays read_json(std::string text) {
       for (json::object entry : document.get_array()) read_fields(entry, arrays);
     }
   } catch (const simdjson::simdjson_error& error) {
-    reject(std::string("damaged, or not the JSON that was expected: ") + error.what());
+    reject_confidences(std::string("damaged, or not the JSON that was expected: ") + error.what());
   }
   return arrays;
 }
@@ -86,7 +86,7 @@ Arrays read_pickle(const fs::path& file) {
 void take_score(const Arrays& arrays, const std::string& key, std::optional<double>& score) {
   if (score || !arrays.contains(key)) return;
   const std::vector<float>& values = arrays.at(key).values;
-  if (values.size() != 1 || !std::isfinite(values[0])) reject(key + " is not a number");
+  if (values.size() != 1 || !std::isfinite(values[0])) reject_confidences(key + " is not a number");
   score = std::round(values[0] * 1e6) / 1e6;  // 0.63 stays 0.63
 }
 
@@ -94,10 +94,10 @@ void take_pae(NumberArray& matrix, Confidences& confidences) {
   const auto size = static_cast<std::size_t>(std::lround(std::sqrt(matrix.values.size())));
   if (size == 0 || size * size != matrix.values.size() ||
       (!matrix.shape.empty() && matrix.shape[0] != size)) {
-    reject("its PAE is not square");
+    reject_confidences("its PAE is not square");
   }
   if (!std::ranges::all_of(matrix.values, [](float value) { return value >= 0 && value < 1000; })) {
-    reject("its PAE has values that are no distances");
+    reject_confidences("its PAE has values that are no distances");
   }
   confidences.size = size;
   confidences.pae = std::move(matrix.values);

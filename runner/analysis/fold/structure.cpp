@@ -13,19 +13,19 @@ const Strings nucleotides{"A", "C", "G", "U", "N", "DA", "DC", "DG", "DT", "DN"}
 const Strings amino_acids{"ALA", "ARG", "ASN", "ASP", "CYS", "GLN", "GLU", "GLY", "HIS", "ILE", "LEU",
                           "LYS", "MET", "PHE", "PRO", "SER", "THR", "TRP", "TYR", "VAL", "UNK"};
 
-[[noreturn]] void reject(const std::string& why) {
+[[noreturn]] void reject_model(const std::string& why) {
   fail(Fault::usage, why, "give a model as AlphaFold or ColabFold wrote it");
 }
 
 gemmi::Structure parse(const std::string& text, bool is_cif) {
   const std::string_view last_line = trim(text).substr(trim(text).rfind('\n') + 1);
   if (is_cif ? !text.ends_with('\n') && last_line != "#" : !last_line.starts_with("END")) {
-    reject(is_cif ? "empty, or cut short" : "empty, or cut short: its last line is not END");
+    reject_model(is_cif ? "empty, or cut short" : "empty, or cut short: its last line is not END");
   }
   try {
     return is_cif ? parse_mmcif(text) : gemmi::read_pdb_string(text, "");
   } catch (const std::exception& error) {
-    reject("damaged: " + printable(error.what()));
+    reject_model("damaged: " + printable(error.what()));
   }
 }
 
@@ -33,7 +33,7 @@ Vec3 position_of(const gemmi::Atom& atom) {
   const Vec3 position{static_cast<float>(atom.pos.x), static_cast<float>(atom.pos.y),
                       static_cast<float>(atom.pos.z)};
   if (!(squared(position) < 1e12F)) {
-    reject("damaged: atom " + std::to_string(atom.serial) + " has no position");
+    reject_model("damaged: atom " + std::to_string(atom.serial) + " has no position");
   }
   return position;
 }
@@ -93,13 +93,13 @@ void require_plddts(const Structure& structure, const std::string& method) {
   const auto is_plddt = [](const Residue& residue) {
     return residue.plddt >= 0 && residue.plddt <= 100 && residue.side_plddt >= 0 && residue.side_plddt <= 100;
   };
-  if (structure.residues.empty()) reject("no residue of a protein or a nucleic acid");
+  if (structure.residues.empty()) reject_model("no residue of a protein or a nucleic acid");
   if (!method.empty() && !contains(method, "THEORETICAL")) {
-    reject("an experimental structure (" + printable(method) + "), whose B-factors are no pLDDT");
+    reject_model("an experimental structure (" + printable(method) + "), whose B-factors are no pLDDT");
   }
   if (!std::ranges::all_of(structure.residues, is_plddt) ||
       std::ranges::max(structure.residues, {}, &Residue::plddt).plddt <= 1) {
-    reject("its B-factors are no pLDDT from 0 to 100");
+    reject_model("its B-factors are no pLDDT from 0 to 100");
   }
 }
 
@@ -111,7 +111,7 @@ Structure read_structure(const fs::path& file) {
   const bool is_cif = name_without_gz(file).extension() == ".cif";
   return at_place(file.string(), [&] {
     const gemmi::Structure parsed = parse(text, is_cif);
-    if (parsed.models.empty()) reject("no atoms");
+    if (parsed.models.empty()) reject_model("no atoms");
     Structure structure;
     for (const gemmi::Chain& chain : parsed.models.front().chains) {
       structure.chains.push_back(

@@ -15,9 +15,9 @@ bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_small(char c) { return c >= 'a' && c <= 'z'; }
 bool is_letter(char c) { return is_capital(c) || is_small(c); }
 
-class Reader {
+class AlignmentReader {
  public:
-  explicit Reader(fs::path path) : path_(std::move(path)) {}
+  explicit AlignmentReader(fs::path path) : path_(std::move(path)) {}
 
   Strings read() && {
     std::string rest;
@@ -155,6 +155,6 @@ class Reader {
 
 }  // namespace
 
-Strings read_alignment(const fs::path& path) { return Reader(path).read(); }
+Strings read_alignment(const fs::path& path) { return AlignmentReader(path).read(); }
 
 }  // namespace molrun

@@ -26,7 +26,7 @@ struct Ending {
   bool finished = false;
 };
 
-class Reader {
+class MdLogReader {
  public:
   void read(std::string_view raw_line) {
     const std::string_view line = trim(raw_line);
@@ -209,7 +209,7 @@ std::string to_text(MdStatus status) {
 }
 
 MdLog read_mdlog(const fs::path& path) {
-  Reader reader;
+  MdLogReader reader;
   for_each_line(path, [&](std::string_view line) { reader.read(line); });
   return reader.finish();
 }

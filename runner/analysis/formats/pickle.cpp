@@ -13,7 +13,7 @@ namespace {
 
 constexpr int most_instructions = 1'000'000;  // an array takes some thirty, whatever its size
 
-[[noreturn]] void reject(const std::string& why) {
+[[noreturn]] void reject_pickle(const std::string& why) {
   fail(Fault::usage, why, "copy it again, or move it away to do without what it holds");
 }
 
@@ -35,11 +35,11 @@ class Unpickler {
   explicit Unpickler(std::string_view bytes) : rest_(bytes) {}
 
   const Node& read() {
-    if (!rest_.starts_with('\x80')) reject("not a pickle of Python 3");
+    if (!rest_.starts_with('\x80')) reject_pickle("not a pickle of Python 3");
     int instructions = 0;
     for (char code = take(1)[0]; code != '.'; code = take(1)[0]) {
       if (++instructions > most_instructions) {
-        reject(
+        reject_pickle(
             fmt::format("the pickle has over {} instructions, and so is not AlphaFold's", most_instructions));
       }
       if (!read_value(code)) rearrange(code);
@@ -49,7 +49,7 @@ class Unpickler {
 
  private:
   std::string_view take(std::uint64_t count) {
-    if (count > rest_.size()) reject("the pickle is cut short");
+    if (count > rest_.size()) reject_pickle("the pickle is cut short");
     return std::exchange(rest_, rest_.substr(count)).substr(0, count);
   }
 
@@ -67,7 +67,7 @@ class Unpickler {
   }
 
   Node& top() {
-    if (stack_.empty() || stack_.back() == nullptr) reject("the pickle is damaged");
+    if (stack_.empty() || stack_.back() == nullptr) reject_pickle("the pickle is damaged");
     return *stack_.back();
   }
 
@@ -79,7 +79,7 @@ class Unpickler {
 
   std::vector<Node*> pop_to_mark() {
     const auto mark = std::find(stack_.rbegin(), stack_.rend(), nullptr);
-    if (mark == stack_.rend()) reject("the pickle is damaged");
+    if (mark == stack_.rend()) reject_pickle("the pickle is damaged");
     std::vector<Node*> items = pop(static_cast<std::size_t>(mark - stack_.rbegin()));
     stack_.pop_back();
     return items;
@@ -92,7 +92,7 @@ class Unpickler {
   void remember(std::uint64_t index) { memory_[index] = &top(); }
 
   void recall(std::uint64_t index) {
-    if (!memory_.contains(index)) reject("the pickle is damaged");
+    if (!memory_.contains(index)) reject_pickle("the pickle is damaged");
     stack_.push_back(memory_[index]);
   }
 
@@ -146,7 +146,7 @@ class Unpickler {
       case 'e':
       case 'u':
       case '\x90': add_to_top(pop_to_mark()); break;
-      default:     reject(fmt::format("the pickle is damaged, or not AlphaFold's: it has the instruction {:#04x}",
+      default:     reject_pickle(fmt::format("the pickle is damaged, or not AlphaFold's: it has the instruction {:#04x}",
                                       static_cast<unsigned char>(code)));
     }
   }
@@ -197,11 +197,11 @@ std::vector<float> values_of(std::string_view bytes) {
 NumberArray array_of(const Node& node) {
   if (node.kind == Kind::number) return {.values = {static_cast<float>(node.number)}};
   const Node* state = state_of(node);
-  if (state == nullptr) reject("not an array of numbers");
+  if (state == nullptr) reject_pickle("not an array of numbers");
   const Node& type = *item_of(*state, Kind::call);
   const bool is_single = has_text(*type.items[1], "f4");
   if ((!is_single && !has_text(*type.items[1], "f8")) || !has_text(*type.items.back(), "<")) {
-    reject("not an array of little-endian floats");
+    reject_pickle("not an array of little-endian floats");
   }
   const std::string_view bytes = item_of(*state, Kind::bytes)->text;
   NumberArray array{.values = is_single ? values_of<float>(bytes) : values_of<double>(bytes)};
@@ -212,7 +212,8 @@ NumberArray array_of(const Node& node) {
       count *= static_cast<double>(array.shape.back());
     }
   }
-  if (count != static_cast<double>(array.values.size())) reject("the array's shape and its size disagree");
+  if (count != static_cast<double>(array.values.size()))
+    reject_pickle("the array's shape and its size disagree");
   const Node* by_columns = item_of(*state, Kind::flag);
   if (array.shape.size() == 2 &&
       (has_text(*state, "F") || (by_columns != nullptr && by_columns->number != 0))) {
@@ -229,7 +230,7 @@ NumberArray array_of(const Node& node) {
 std::map<std::string, NumberArray> read_pickled_arrays(std::string_view pickle, const Strings& keys) {
   Unpickler unpickler(pickle);
   const Node& root = unpickler.read();
-  if (root.kind != Kind::dictionary) reject("the pickle holds no dictionary");
+  if (root.kind != Kind::dictionary) reject_pickle("the pickle holds no dictionary");
   std::map<std::string, NumberArray> arrays;
   for (std::size_t i = 0; i + 1 < root.items.size(); i += 2) {
     const std::string key(root.items[i]->text);

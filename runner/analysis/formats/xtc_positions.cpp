@@ -10,7 +10,7 @@ namespace molrun {
 namespace {
 
 __extension__ using Wide = unsigned __int128;
-using Triple = std::array<std::uint32_t, 3>;
+using PackedPosition = std::array<std::uint32_t, 3>;
 
 // The range of each of three offsets that share so many bits, from nine up: about the cube root of 2^bits.
 constexpr int fewest_small_bits = 9;
@@ -54,7 +54,7 @@ unsigned width_of(std::uint64_t number) { return static_cast<unsigned>(std::bit_
 class Digits {
  public:
   Digits() = default;
-  Digits(Triple ranges, unsigned bits)
+  Digits(PackedPosition ranges, unsigned bits)
       : ranges_(ranges),
         bits_(bits),
         whole_((bits - 1) / 8 * 8),
@@ -62,9 +62,9 @@ class Digits {
                   ranges[2] > 1),
         inverses_{UINT64_MAX / ranges[1] + 1, UINT64_MAX / ranges[2] + 1} {}
 
-  [[gnu::always_inline]] Triple read(Bits& bits) const {
+  [[gnu::always_inline]] PackedPosition read(Bits& bits) const {
     if (!is_quick_) [[unlikely]] {
-      const Triple digits = read_slowly(bits);
+      const PackedPosition digits = read_slowly(bits);
       bits.skip(bits_);
       return digits;
     }
@@ -78,14 +78,14 @@ class Digits {
             static_cast<std::uint32_t>(xyz - xy * ranges_[2])};
   }
 
-  [[gnu::always_inline]] Triple read_offset(Bits& bits, Triple from) const {
-    const Triple offset = read(bits);
+  [[gnu::always_inline]] PackedPosition read_offset(Bits& bits, PackedPosition from) const {
+    const PackedPosition offset = read(bits);
     for (std::size_t axis = 0; axis < 3; ++axis) from[axis] += offset[axis] - ranges_[0] / 2;
     return from;
   }
 
  private:
-  [[nodiscard]] Triple read_slowly(Bits bits) const {
+  [[nodiscard]] PackedPosition read_slowly(Bits bits) const {
     Wide xyz = 0;
     for (unsigned at = 0; at < bits_; at += 8) xyz |= Wide{bits.take(std::min(8U, bits_ - at))} << at;
     const Wide xy = xyz / ranges_[2];
@@ -93,7 +93,7 @@ class Digits {
             static_cast<std::uint32_t>(xyz % ranges_[2])};
   }
 
-  Triple ranges_{};
+  PackedPosition ranges_{};
   unsigned bits_ = 0;
   unsigned whole_ = 0;     // the bits before the last byte, which may be a part of one
   bool is_quick_ = false;  // the number fits a word, and multiplying by an inverse divides it exactly
@@ -133,13 +133,13 @@ class Lattice {
     digits_ = Digits(ranges_, top > 0 ? 64 + width_of(top) : width_of(static_cast<std::uint64_t>(points)));
   }
 
-  [[gnu::always_inline]] Triple read(Bits& bits) const {
+  [[gnu::always_inline]] PackedPosition read(Bits& bits) const {
     if (is_shared_) return digits_.read(bits);
     return {bits.take(width_of(ranges_[0])), bits.take(width_of(ranges_[1])),
             bits.take(width_of(ranges_[2]))};
   }
 
-  [[nodiscard, gnu::always_inline]] Vec3 position(Triple point) const {
+  [[nodiscard, gnu::always_inline]] Vec3 position(PackedPosition point) const {
     if (point[0] >= ranges_[0] || point[1] >= ranges_[1] || point[2] >= ranges_[2]) {
       fail_as_damaged("a position lies outside the range that the frame gives");
     }
@@ -151,8 +151,8 @@ class Lattice {
 
  private:
   float step_;
-  Triple lowest_{};
-  Triple ranges_{};
+  PackedPosition lowest_{};
+  PackedPosition ranges_{};
   bool is_shared_ = false;  // the three are the digits of one number
   Digits digits_;
 };
@@ -168,7 +168,7 @@ void unpack_positions(const FrameHeader& frame, std::string_view bytes, std::siz
   while (done < wanted && bits.bytes_used() <= bytes.size()) {
     // One atom in full. A flag says whether the length of the run of offsets after it changes, and their
     // size.
-    Triple point = lattice.read(bits);
+    PackedPosition point = lattice.read(bits);
     const auto code = static_cast<unsigned>(bits.peek() >> 58U);
     const bool changes = code >= 32;
     bits.skip(changes ? 6 : 1);

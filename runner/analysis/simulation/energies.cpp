@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t blocks = 5;
 
-[[noreturn]] void reject(const fs::path& file, const std::string& why) {
+[[noreturn]] void reject_xvg(const fs::path& file, const std::string& why) {
   fail(Fault::usage, file.string() + ": " + why, "give the file of: gmx energy -f md.edr -o energy.xvg");
 }
 
@@ -41,20 +41,20 @@ Energies read_energies(const fs::path& xvg) {
       energies.terms.push_back({printable(*name)});
     }
     if (line.starts_with('#') || line.starts_with('@') || trim(line).empty()) return;
-    if (energies.terms.empty()) reject(xvg, "it names no term");
+    if (energies.terms.empty()) reject_xvg(xvg, "it names no term");
     const Strings row = words(line);
     if (row.size() != energies.terms.size() + 1 || !std::ranges::all_of(row, [](const std::string& text) {
           return std::abs(parse_number(text).value_or(HUGE_VAL)) < 1e30;
         })) {
-      reject(xvg, fmt::format("frame {} is not a time and {}", energies.times.size() + 1,
-                              count_of(std::ssize(energies.terms), "number")));
+      reject_xvg(xvg, fmt::format("frame {} is not a time and {}", energies.times.size() + 1,
+                                  count_of(std::ssize(energies.terms), "number")));
     }
     energies.times.push_back(parse_number(row[0]).value());
     for (std::size_t i = 1; i < row.size(); ++i) {
       energies.terms[i - 1].values.push_back(parse_number(row[i]).value());
     }
   });
-  if (energies.times.empty()) reject(xvg, "it holds no frame");
+  if (energies.times.empty()) reject_xvg(xvg, "it holds no frame");
   for (EnergyTerm& term : energies.terms) {
     std::tie(term.mean, term.error) = std::pair(mean_of(term.values), error_of(term.values));
   }

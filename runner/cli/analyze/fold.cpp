@@ -31,7 +31,8 @@ Json json_of(const FoldModel& model) {
           {"interfaces", interfaces}};
 }
 
-Conclusions find(const Arguments& arguments, double pae_cutoff, Backend& backend, const World& /*world*/) {
+Conclusions conclude_fold(const Arguments& arguments, double pae_cutoff, Backend& backend,
+                          const World& /*world*/) {
   const fs::path path = arguments.operands[0];
   std::vector<ModelFiles> files = find_models(path);
   if (arguments.has("pae")) {
@@ -70,8 +71,8 @@ Analysis read_fold_command(const Strings& args) {
        .fewest_operands = 1,
        .most_operands = 1},
       args);
-  return {arguments,
-          std::bind_front(find, arguments, read_number(arguments, "pae-cutoff", 0.1, 100).value_or(10))};
+  return {arguments, std::bind_front(conclude_fold, arguments,
+                                     read_number(arguments, "pae-cutoff", 0.1, 100).value_or(10))};
 }
 
 }  // namespace molrun

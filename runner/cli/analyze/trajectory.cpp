@@ -153,7 +153,8 @@ TrajectoryResult analyze_in_sight(const Topology& topology, const TrajectoryFile
   return analyze_trajectory(topology, file, job, backend);
 }
 
-Conclusions find(TrajectoryJob job, const Arguments& arguments, Backend& backend, const World& world) {
+Conclusions conclude_trajectory(TrajectoryJob job, const Arguments& arguments, Backend& backend,
+                                const World& world) {
   const TrajectoryFile file = open_trajectory(arguments.last("trajectory"), world);
   const Topology topology = select_atoms(job, arguments, world);
   if ((job.rmsd || job.rmsf) && job.fitted.size() < 3) {
@@ -185,7 +186,7 @@ Analysis read_trajectory_command(const Strings& args) {
   if (!arguments.has("topology") || !arguments.has("trajectory")) {
     fail(Fault::usage, "it takes a topology and a trajectory", "give both, as in: -s md.tpr -f md.xtc");
   }
-  return {arguments, std::bind_front(find, read_job(arguments), arguments)};
+  return {arguments, std::bind_front(conclude_trajectory, read_job(arguments), arguments)};
 }
 
 }  // namespace molrun

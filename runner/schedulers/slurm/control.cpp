@@ -12,7 +12,7 @@
 namespace molrun {
 namespace {
 
-constexpr double patience_seconds = 120;
+constexpr double longest_silence_seconds = 120;
 
 // Passes on whole lines that a job's log has gained.
 class LogEcho {
@@ -76,7 +76,7 @@ void wait_for_jobs(const RunFolder& run, const std::vector<Job>& jobs, bool canc
       say("waiting for Slurm's controller, to see the jobs out of the queue; Ctrl-C leaves");
     }
     if (queue) silence = {};
-    if (!queue && silence.seconds() > patience_seconds) {
+    if (!queue && silence.seconds() > longest_silence_seconds) {
       fail(Fault::machine, "Slurm's controller does not answer",
            "try again later, on one of the cluster's login nodes");
     }

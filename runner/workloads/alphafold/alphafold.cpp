@@ -42,9 +42,9 @@ bool is_date(const std::string& text) {
          (year(static_cast<int>(number(0, 4))) / month(number(5, 2)) / day(number(8, 2))).ok();
 }
 
-class Planner {
+class PredictionPlanner {
  public:
-  Planner(const Surroundings& around, const WorkContext& context, Work& work)
+  PredictionPlanner(const Surroundings& around, const WorkContext& context, Work& work)
       : around_(around),
         context_(context),
         work_(work),
@@ -307,7 +307,8 @@ void survey_batch(const Axis& batch, const Surroundings& around, Task& task) {
     const WorkContext context{
         .params = own, .env = task.request.env, .facts = task.facts, .cpus = 1, .item = *first};
     Work work;
-    predictions += Planner(around, context, work).plan() * std::ranges::count_if(batch.items, is_of_kind);
+    predictions +=
+        PredictionPlanner(around, context, work).plan() * std::ranges::count_if(batch.items, is_of_kind);
     if (first != batch.items.begin()) {
       std::ranges::copy(work.problems, std::back_inserter(task.equipment.problems));
     }
@@ -372,10 +373,10 @@ Workload survey_alphafold(Task& task, const World& world) {
       WorkContext of_complex = context;
       of_complex.item = "A:C";
       Work other;
-      Planner(around, of_complex, other).plan();
+      PredictionPlanner(around, of_complex, other).plan();
       work.downloads = other.downloads;
     }
-    Planner(around, context, work).plan();
+    PredictionPlanner(around, context, work).plan();
   };
 }
 

@@ -150,7 +150,7 @@ Workload survey_alphafold3(Task& task, const World& /*world*/) {
                          !gpus.empty() && gpus.front().vendor == Vendor::nvidia);
 }
 
-void read_operands(const Strings& operands, Request& request) {
+void read_alphafold3_operands(const Strings& operands, Request& request) {
   for (const char* name : {"databases", "weights"}) {
     if (request.params.contains(name)) request.params[name] = absolute_path(request.params[name]);
   }
@@ -165,7 +165,7 @@ WorkloadKind alphafold3_workload() {
   return {.survey = survey_alphafold3,
           .takes_args = true,
           .operands = "FASTA|JSON...",
-          .read_operands = read_operands};
+          .read_operands = read_alphafold3_operands};
 }
 
 }  // namespace molrun

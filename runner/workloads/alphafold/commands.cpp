@@ -18,7 +18,7 @@ const Strings hhblits{"hhblits", "-n",           "3",      "-e",       "0.001", 
                       "1000000", "-realign_max", "100000", "-maxfilt", "100000", "-min_prefilter_hits",
                       "1000"};
 
-struct Search {
+struct MsaSearch {
   std::string file;
   const Strings& command;
   Strings roles;
@@ -26,9 +26,9 @@ struct Search {
 };
 
 // The slowest first.
-std::vector<Search> searches_for(const Prediction& prediction) {
+std::vector<MsaSearch> searches_for(const Prediction& prediction) {
   const AlphaFoldRelease& release = prediction.release;
-  std::vector<Search> searches;
+  std::vector<MsaSearch> searches;
   if (prediction.presets.is_reduced) {
     searches.push_back({"small_bfd_hits.sto", jackhmmer, {"small_bfd"}});
   } else {
@@ -68,7 +68,7 @@ std::map<char, fs::path> alignment_folders(const Prediction& prediction) {
 
 std::string searches_of(const Prediction& prediction) {
   Json all = Json::array();
-  for (const Search& search : searches_for(prediction)) {
+  for (const MsaSearch& search : searches_for(prediction)) {
     Strings paths;
     Strings settings = search.command;
     settings.push_back(std::to_string(search.most_sequences));

@@ -58,9 +58,9 @@ void require_known_models(const Values& params, int year) {
   }
 }
 
-class Planner {
+class SimulationPlanner {
  public:
-  Planner(const Materials& materials, const WorkContext& context, Work& work)
+  SimulationPlanner(const Materials& materials, const WorkContext& context, Work& work)
       : materials_(materials),
         context_(context),
         work_(work),
@@ -353,7 +353,9 @@ Workload survey_md(Task& task, const World& world) {
       task.equipment.warnings.push_back(input->source.filename().string() + ": " + change);
     }
   }
-  return [materials](const WorkContext& context, Work& work) { Planner(materials, context, work).plan(); };
+  return [materials](const WorkContext& context, Work& work) {
+    SimulationPlanner(materials, context, work).plan();
+  };
 }
 
 }  // namespace

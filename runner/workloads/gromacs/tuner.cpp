@@ -20,9 +20,9 @@ constexpr std::size_t fewest_pairs = 3;
 // Student's t for 95% on both sides, by the number of pairs from the fewest on.
 constexpr std::array t_values{4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
 
-class Search {
+class LayoutSearch {
  public:
-  Search(std::size_t candidates, double budget, const RunTrial& run_trial)
+  LayoutSearch(std::size_t candidates, double budget, const RunTrial& run_trial)
       : budget_(budget),
         run_trial_(run_trial),
         tuning_{.speeds = std::vector<std::vector<double>>(candidates)} {}
@@ -109,7 +109,7 @@ class Search {
 }  // namespace
 
 std::optional<Tuning> tune(std::size_t candidates, double budget_seconds, const RunTrial& run_trial) {
-  return Search(candidates, budget_seconds, run_trial).run();
+  return LayoutSearch(candidates, budget_seconds, run_trial).run();
 }
 
 }  // namespace molrun
