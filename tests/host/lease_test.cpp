@@ -1,6 +1,11 @@
 #include "host/leases/lease.hpp"
 
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+
+#include <csignal>
 
 #include "helpers/machines.hpp"
 #include "helpers/testing.hpp"
@@ -25,6 +30,20 @@ class Leasing : public testing::Test, public Scratch {
             .gpus = gpus,
             .allowed_cpus = {0, 1, 2},
             .cpus = cpus};
+  }
+
+  // With no room for any file, the kernel kills the process at its first write, which is that of the claim.
+  void die_while_claiming() const {
+    Lease lease(wish(1));
+    const rlimit no_bytes{};
+    ::prctl(PR_SET_DUMPABLE, 0);
+    std::signal(SIGXFSZ, SIG_DFL);
+    ::setrlimit(RLIMIT_FSIZE, &no_bytes);
+    lease.try_take();
+  }
+
+  static void backdate(const fs::path& file) {
+    fs::last_write_time(file, fs::last_write_time(file) - std::chrono::minutes(1));
   }
 };
 
@@ -88,7 +107,7 @@ TEST_F(Leasing, WhatOthersPutInTheFolderIsNeitherFollowedNorRemoved) {
       R"({"boot_id": "earlier", "host": ")" + host_name() + R"(", "mark": "m", "holds": ["renderD128"]})";
   const fs::path thesis = write("thesis", stale);
   write("leases/stale.claim", stale);
-  write("leases/noise.claim", R"({"holds": 7)");
+  backdate(write("leases/noise.claim", R"({"holds": 7)"));
   write("leases/folder.claim/file", "");
   write_link(path() / "leases/link.claim", thesis);
   ASSERT_EQ(::mkfifo((path() / "leases/pipe.claim").c_str(), 0666), 0);
@@ -97,6 +116,32 @@ TEST_F(Leasing, WhatOthersPutInTheFolderIsNeitherFollowedNorRemoved) {
   EXPECT_EQ(read_file(thesis), stale);
   EXPECT_FALSE(is_present(path() / "leases/stale.claim"));
   EXPECT_EQ(std::distance(fs::directory_iterator(path() / "leases"), {}), 4);
+}
+
+TEST_F(Leasing, TheFileOfAProcessThatDiedWhileClaimingIsRemoved) {
+  ASSERT_EXIT(die_while_claiming(), testing::KilledBySignal(SIGXFSZ), "");
+  const std::vector<fs::path> left = matching_paths(path() / "leases/*");
+  ASSERT_EQ(left.size(), 1U);
+  EXPECT_TRUE(Lease(wish(2)).try_take());
+  ASSERT_TRUE(is_present(left[0])) << "it is so new that its writer may be about to lock it";
+  backdate(left[0]);
+  EXPECT_TRUE(Lease(wish(2)).try_take());
+  EXPECT_TRUE(fs::is_empty(path() / "leases"));
+}
+
+TEST_F(Leasing, AHalfWrittenClaimIsRemovedOnlyOnceItsWriterIsGone) {
+  const fs::path half = write("leases/0123456789abcdef.claim", R"({"format": 1, "boot)");
+  backdate(half);
+  {
+    const File writer(half, O_WRONLY);
+    struct flock lock {};
+    lock.l_type = F_WRLCK;
+    ASSERT_EQ(::fcntl(writer.descriptor(), F_OFD_SETLK, &lock), 0);
+    EXPECT_TRUE(Lease(wish(1)).try_take());
+    EXPECT_TRUE(is_present(half));
+  }
+  EXPECT_TRUE(Lease(wish(1)).try_take());
+  EXPECT_FALSE(is_present(half));
 }
 
 TEST_F(Leasing, AFolderThatIsALinkIsRefused) {

@@ -18,6 +18,7 @@ MOLRUN_JSON(Claim, format, boot_id, host, run, mark, since, first_since, wants, 
 namespace {
 
 constexpr const char* extension = ".claim";
+constexpr std::size_t name_digits = 16;
 constexpr off_t largest_claim = off_t{256} * 1024;
 
 // Docker's daemon may still start a container this long after all who asked for it were killed.
@@ -40,26 +41,26 @@ File open_folder(const fs::path& folder) {
   return opened;
 }
 
-// Under another name until it has its mode, so that a user who comes at the same moment is not shut out.
+// It is made with its mode in one step, so that a user who comes at the same moment is not shut out.
 File open_or_make_folder(const fs::path& folder) {
   if (File existing = open_folder(folder); existing.descriptor() >= 0) return existing;
   std::error_code ignored;
   fs::create_directories(folder.parent_path(), ignored);
-  const fs::path draft = folder.string() + "-" + random_hex(12);
-  if (::mkdir(draft.c_str(), 0700) != 0) reject_folder(folder, errno);
-  ::fchmod(open_folder(draft).descriptor(), 01777);
-  const bool renamed =
-      ::renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, folder.c_str(), RENAME_NOREPLACE) == 0 ||
-      (errno == EINVAL && ::rename(draft.c_str(), folder.c_str()) == 0);  // NFS has only this kind
-  if (!renamed) ::rmdir(draft.c_str());
+  const Umask mask(0);
+  if (::mkdir(folder.c_str(), 01777) == 0) {
+    ::fchmod(open_folder(folder).descriptor(), 01777);  // a default ACL may have narrowed it
+  } else if (errno != EEXIST) {
+    reject_folder(folder, errno);
+  }
   return open_folder(folder);
 }
 
-// A lock of this kind belongs to the open file, so children share it. Only a writer can take it.
-bool set_lock(int descriptor, short type) {
+// A lock of this kind belongs to the open file, so children share it. Only a writer can take a write
+// lock, which is the one that keeps a claim alive.
+bool set_lock(int descriptor, short type, int command = F_OFD_SETLK) {
   struct flock lock {};
   lock.l_type = type;
-  return ::fcntl(descriptor, F_OFD_SETLK, &lock) == 0;
+  return ::fcntl(descriptor, command, &lock) == 0;
 }
 
 bool is_locked(const File& file) {
@@ -87,6 +88,14 @@ bool is_alive(const Claim& claim, const File& file, double age) {
          (!claim.holds.empty() && (age < start_seconds || is_on_a_command_line(claim.mark)));
 }
 
+// A molrun that is killed between creating its claim and writing it leaves a file that says nothing. The lock
+// taken here lasts until `file` is closed, so a writer that was only slow cannot publish while it is removed.
+bool is_abandoned(const std::string& name, const File& file, const struct stat& status, double age) {
+  const bool is_named_by_molrun = name.find_first_not_of("0123456789abcdef") == name_digits;
+  return is_named_by_molrun && S_ISREG(status.st_mode) && age >= start_seconds &&
+         set_lock(file.descriptor(), F_RDLCK);
+}
+
 }  // namespace
 
 fs::path lease_folder(const Environment& environment, const fs::path& of_site) {
@@ -96,12 +105,12 @@ fs::path lease_folder(const Environment& environment, const fs::path& of_site) {
 
 ClaimFile::ClaimFile(const fs::path& folder, const Claim& claim)
     : folder_(open_or_make_folder(folder)),
-      name_(random_hex(20) + extension),
+      name_(random_hex(name_digits) + extension),
       file_(::openat(folder_.descriptor(), name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) {
   if (descriptor() < 0) reject_folder(folder, errno);
   // Others can open it only once it is locked and whole.
   const std::string text = dump(claim);
-  if (set_lock(descriptor(), F_WRLCK) &&
+  if (set_lock(descriptor(), F_WRLCK, F_OFD_SETLKW) &&
       ::write(descriptor(), text.data(), text.size()) == std::ssize(text) &&
       ::fchmod(descriptor(), 0644) == 0) {
     return;
@@ -116,7 +125,7 @@ ClaimFile::~ClaimFile() { ::unlinkat(folder_.descriptor(), name_.c_str(), 0); }
 void ClaimFile::keep_fresh() const { ::futimens(descriptor(), nullptr); }
 
 bool ClaimFile::is_removed() const {
-  return ::faccessat(folder_.descriptor(), name_.c_str(), F_OK, AT_SYMLINK_NOFOLLOW) != 0;
+  return ::faccessat(folder_.descriptor(), name_.c_str(), F_OK, AT_SYMLINK_NOFOLLOW) != 0 && errno == ENOENT;
 }
 
 void end_claim(int descriptor) { set_lock(descriptor, F_UNLCK); }
@@ -132,15 +141,18 @@ std::vector<Claim> ClaimReader::read() {
     const File file(
         ::openat(folder.descriptor(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
     struct stat status {};
-    auto claim = ::fstat(file.descriptor(), &status) == 0 ? parse_claim(file, status) : std::nullopt;
+    if (::fstat(file.descriptor(), &status) != 0) continue;
+    const double age = std::abs(seconds_between(timestamp(status.st_mtim), timestamp()));
+    const bool may_remove = tidying_ == Tidying::own_dead_claims && status.st_uid == ::geteuid();
+    auto claim = parse_claim(file, status);
+    if (!claim && may_remove && is_abandoned(name, file, status, age)) {
+      ::unlinkat(folder.descriptor(), name.c_str(), 0);
+    }
     if (!claim || (claim->boot_id != this_boot && claim->host != host_name())) continue;
 
-    const double age = std::abs(seconds_between(timestamp(status.st_mtim), timestamp()));
     if (claim->boot_id != this_boot || !is_alive(*claim, file, age)) {
       dead_.insert(name);
-      if (tidying_ == Tidying::own_dead_claims && claim->uid == ::geteuid()) {
-        ::unlinkat(folder.descriptor(), name.c_str(), 0);
-      }
+      if (may_remove) ::unlinkat(folder.descriptor(), name.c_str(), 0);
     } else if (!claim->holds.empty() || age < silence_seconds) {
       claim->file = name;
       claims.push_back(std::move(*claim));

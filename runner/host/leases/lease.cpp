@@ -123,7 +123,10 @@ bool Lease::hold(const Units& units) {
   holding_ = claim_;
   holding_.wants.clear();
   holding_.holds = units;
-  hold_.emplace(wish_.folder, holding_);
+  // After a long pause in the middle of publishing, it may have been removed as abandoned.
+  do {
+    hold_.emplace(wish_.folder, holding_);
+  } while (hold_->is_removed());
   const Units exclusive = wish_.shares_cpus ? units_of(grant_.gpus) : units;
   for (const Claim& other : reader_.read()) {
     const Units& mine = other.run == claim_.run && other.uid == claim_.uid ? exclusive : units;
