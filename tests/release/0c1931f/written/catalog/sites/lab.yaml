@@ -1,0 +1,4 @@
+format: 1
+name: lab
+runtime: podman
+store: /srv/work/store
