@@ -10,7 +10,7 @@ namespace molrun {
 namespace {
 
 // Stands for what cannot be known.
-constexpr const char* unknown = "$";
+constexpr const char* unknown_text = "$";
 
 // Variables that are made of each other can double at every line.
 constexpr std::size_t longest_value = 4096;
@@ -84,9 +84,9 @@ class ShellReader {
   // What this letter, and those that belong to it, stand for.
   std::string expand(char letter) {
     if (letter == '\\') return replace_all(std::string(1, take()), "\n", "");
-    if (letter == '`') return take_enclosed('`', '`').empty() ? "" : unknown;
+    if (letter == '`') return take_enclosed('`', '`').empty() ? "" : unknown_text;
     if (letter != '$') return std::string(1, letter);
-    if (rest_.starts_with('(')) return take_enclosed(take(), ')').empty() ? "" : unknown;
+    if (rest_.starts_with('(')) return take_enclosed(take(), ')').empty() ? "" : unknown_text;
     if (rest_.starts_with('{')) return value_of(take_enclosed(take(), '}'));
     std::string name;
     while (!rest_.empty() && (std::isalnum(static_cast<unsigned char>(rest_[0])) != 0 || rest_[0] == '_')) {
@@ -102,7 +102,7 @@ class ShellReader {
       return known->second;
     }
     const std::size_t sign = text.find_first_of("-=", end);
-    return sign <= end + 1 ? replace_all(text.substr(sign + 1), "\"", "") : unknown;
+    return sign <= end + 1 ? replace_all(text.substr(sign + 1), "\"", "") : unknown_text;
   }
 
   [[nodiscard]] bool is_assignment() const {
@@ -112,7 +112,8 @@ class ShellReader {
   void end_word() {
     if (is_assignment()) {
       const std::size_t equals = word_.find('=');
-      variables_[word_.substr(0, equals)] = word_.size() > longest_value ? unknown : word_.substr(equals + 1);
+      variables_[word_.substr(0, equals)] =
+          word_.size() > longest_value ? unknown_text : word_.substr(equals + 1);
     } else if (command_.empty() && variables_.contains(word_)) {
       command_ = words(variables_.at(word_));  // an alias
     } else if (!word_.empty() &&
@@ -144,7 +145,7 @@ std::string image_of(const Strings& command) {
   if (word == command.end() || is_one_of(command.front(), {"echo", "printf"})) return "";
   bool may_be_past_it = false;
   for (++word; word != command.end(); ++word) {
-    if (*word == unknown) {
+    if (*word == unknown_text) {
       may_be_past_it = true;  // it stands for options, or for the image
       continue;
     }
