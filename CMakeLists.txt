@@ -17,6 +17,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(MOLRUN_TESTS "Build the tests and the benchmark" OFF)
 option(MOLRUN_FUZZ "Build the fuzzer, with Clang, and everything with its sanitizers" OFF)
 option(MOLRUN_WERROR "Treat warnings as errors" OFF)
+set(MOLRUN_CONDA_PREFIX "" CACHE PATH "An environment with the packages of packaging/bundled.txt, to install with molrun")
 
 # Designated initialisers leave fields to their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers

@@ -15,6 +15,11 @@ foreach(file IN LISTS MOLRUN_KERNEL_SOURCES)
   install(FILES runner/${file} DESTINATION share/molrun/src/${folder})
 endforeach()
 
+if(MOLRUN_CONDA_PREFIX)
+  file(CREATE_LINK ${MOLRUN_CONDA_PREFIX}/bin/micromamba ${PROJECT_BINARY_DIR}/micromamba SYMBOLIC)
+  install(PROGRAMS ${MOLRUN_CONDA_PREFIX}/bin/micromamba DESTINATION lib/molrun)
+endif()
+
 add_custom_command(OUTPUT molrun.1
   COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:molrun> -DVERSION=${PROJECT_VERSION} -DPAGE=molrun.1
           -DTEMPLATE=${PROJECT_SOURCE_DIR}/packaging/molrun.1.in -P ${PROJECT_SOURCE_DIR}/cmake/man_page.cmake

@@ -1,7 +1,7 @@
 // molrun-gromacs: all that molrun asks of libgromacs. It is a program of its own because that library ends
 // the process on bad input, takes 10 ms to load, and need not be there.
 //
-//   molrun-gromacs topology FILE INDEX_FILE [SELECTION...]
+//   molrun-gromacs topology FILE RELEASE_YEAR INDEX_FILE [SELECTION...]
 //   molrun-gromacs convert TRAJECTORY TRR_FILE
 #include <dlfcn.h>
 #include <gromacs/fileio/confio.h>
@@ -18,6 +18,7 @@
 #include <gromacs/utility/baseversion.h>
 #include <gromacs/utility/exceptions.h>
 #include <gromacs/utility/programcontext.h>
+#include <gromacs/version.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -187,11 +188,10 @@ int serve(const std::vector<std::string>& args, std::string& reply) {
   try {
     if (args.size() == 3 && args[0] == "convert") {
       convert(args[1], args[2]);
-    } else if (args.size() >= 3 && args[0] == "topology") {
-      Topology topology = read_topology(args[1], args[2], {args.begin() + 3, args.end()});
-      wire::transfer(
-          [&](const void* from, std::size_t bytes) { reply.append(static_cast<const char*>(from), bytes); },
-          topology);
+    } else if (args.size() >= 4 && args[0] == "topology") {
+      // The library tries its luck with some files of later releases, and then takes them for damaged.
+      if (std::stoi(args[2]) > GMX_VERSION / 10000) return wire::too_new;
+      reply = wire::encode(read_topology(args[1], args[3], {args.begin() + 4, args.end()}));
     } else {
       throw Refusal("this is a part of molrun", "see: molrun analyze trajectory --help");
     }

@@ -1,6 +1,9 @@
 // How a topology gets from the bridge to molrun. The two are built together, so it goes as it lies in memory.
 #pragma once
 
+#include <cstring>
+#include <optional>
+#include <string_view>
 #include <type_traits>
 
 #include "analysis/trajectory/topology.hpp"
@@ -9,6 +12,12 @@ namespace molrun::wire {
 
 // With this exit code, the bridge's output is a message, a zero byte and a hint.
 inline constexpr int refused = 2;
+
+// The .tpr file is of a later release than the library.
+inline constexpr int too_new = 3;
+
+// The cache of topologies holds these bytes too, so a change of them takes a new number.
+inline constexpr int format = 1;
 
 // `move(address, bytes)` either sends or receives, and the rest is the same both ways.
 template <typename Move, typename Item>
@@ -28,6 +37,28 @@ void transfer(const Move& move, Item& item) {
     item.resize(size);
     for (auto& element : item) each(element);
   }
+}
+
+inline std::string encode(Topology topology) {
+  std::string bytes;
+  transfer([&](const void* from, std::size_t size) { bytes.append(static_cast<const char*>(from), size); },
+           topology);
+  return bytes;
+}
+
+// Nothing unless the bytes are exactly one topology.
+inline std::optional<Topology> decode(std::string_view bytes) {
+  Topology topology;
+  bool is_short = false;
+  transfer(
+      [&](void* to, std::size_t size) {
+        is_short |= size > bytes.size();
+        if (is_short) return;
+        std::memcpy(to, bytes.data(), size);
+        bytes.remove_prefix(size);
+      },
+      topology);
+  return is_short || !bytes.empty() ? std::nullopt : std::optional(std::move(topology));
 }
 
 }  // namespace molrun::wire

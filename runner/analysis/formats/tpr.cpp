@@ -16,6 +16,11 @@ namespace {
 
 }  // namespace
 
+int year_of(const std::string& release) {
+  const auto year = parse_integer(release.substr(0, release.find_first_of(".-")));
+  return year > 2000 && year < 3000 ? static_cast<int>(*year) : 0;
+}
+
 TprHeader parse_tpr_header(std::string_view head, std::uint64_t file_size) {
   constexpr std::string_view magic = "VERSION ";
   Xdr xdr(head);

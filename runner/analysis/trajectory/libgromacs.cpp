@@ -1,7 +1,5 @@
 #include "analysis/trajectory/libgromacs.hpp"
 
-#include <cstring>
-
 #include "analysis/bridge/wire.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
@@ -37,27 +35,19 @@ void require_success(const Output& output, const std::string& subject) {
 
 }  // namespace
 
-std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& query) {
-  Strings args{"topology", query.file, query.index_file};
+std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& query, int release_year) {
+  Strings args{"topology", query.file, std::to_string(release_year), query.index_file};
   append(args, query.selections);
   const Output output = call(bridge, args);
   if (query.file.extension() == ".tpr" &&
-      (output.exit_code == not_loaded || contains(fatal_error_in(output.err), "reading tpx file"))) {
+      (output.exit_code == not_loaded || output.exit_code == wire::too_new ||
+       contains(fatal_error_in(output.err), "reading tpx file"))) {
     return std::nullopt;
   }
   require_success(output,
                   query.file.string() + (query.index_file.empty() ? "" : " or " + query.index_file.string()));
-  Topology topology;
-  std::string_view rest = output.out;
-  wire::transfer(
-      [&](void* to, std::size_t bytes) {
-        if (bytes > rest.size()) {
-          fail(Fault::machine, bridge.string() + " is not this molrun's", "install molrun again");
-        }
-        std::memcpy(to, rest.data(), bytes);
-        rest.remove_prefix(bytes);
-      },
-      topology);
+  auto topology = wire::decode(output.out);
+  if (!topology) fail(Fault::machine, bridge.string() + " is not this molrun's", "install molrun again");
   return topology;
 }
 

@@ -14,7 +14,8 @@ struct TopologyQuery {
 };
 
 // Gives nothing for a run input that is newer than the library, or if the bridge was not built.
-std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& query);
+// `release_year` is that of the GROMACS that wrote the file, or 0.
+std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& query, int release_year = 0);
 
 // Writes the frames of a pdb, gro, g96 or tng file as TRR.
 void convert_frames(const fs::path& bridge, const fs::path& from, const fs::path& to);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "analysis/bridge/wire.hpp"
 #include "analysis/formats/gmx_text.hpp"
 #include "analysis/formats/tpr.hpp"
 #include "analysis/trajectory/system.hpp"
@@ -10,6 +11,7 @@
 #include "execution/foreground.hpp"
 #include "support/console.hpp"
 #include "support/excerpt.hpp"
+#include "support/hash.hpp"
 #include "support/pattern.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
@@ -22,11 +24,8 @@ constexpr const char* default_image = "gromacs-latest";
 // A run input's format changes only from one year's release to the next.
 bool host_can_read(const std::string& release, const Environment& environment) {
   if (!has_program(environment, "gmx")) return false;
-  const auto year_in = [](const std::string& text, const char* expression) {
-    return parse_integer(Pattern(expression).find_in(text).value_or(""));
-  };
-  return year_in(capture({{"gmx", "--version"}}).out, R"(GROMACS version: +(\d+))") >=
-         year_in(release, R"(^(\d+))").value_or(INT64_MAX);
+  const auto own = Pattern(R"(GROMACS version: +(\S+))").find_in(capture({{"gmx", "--version"}}).out);
+  return own && year_of(*own) >= year_of(release);
 }
 
 // The GROMACS of an image, or of the host.
@@ -102,6 +101,22 @@ class Gmx {
   Request request_;
 };
 
+// Starting an image takes seconds, so its answer is kept, by the content of all that it depends on.
+Topology ask_gmx(const TopologyQuery& query, const std::string& release, const Arguments& arguments,
+                 const World& world) {
+  Strings key = query.selections;
+  for (const fs::path& file : {query.file, query.index_file, fs::path("residuetypes.dat")}) {
+    key.push_back(is_present(file) ? sha256_of_file(file) : "");
+  }
+  key.push_back(arguments.last("image"));
+  const fs::path kept =
+      user_places(world.environment).cache / fmt::format("topologies/v{}", wire::format) / digest_of(key);
+  if (auto known = wire::decode(read_if_readable(kept).value_or(""))) return std::move(*known);
+  Topology topology = Gmx(query, release, arguments, world).read();
+  or_warn([&] { write_file(kept, wire::encode(topology)); });
+  return topology;
+}
+
 }  // namespace
 
 std::vector<Option> topology_options() {
@@ -127,8 +142,8 @@ Topology read_topology(const TopologyQuery& query, const Arguments& arguments, c
                      [&] { return parse_tpr_header(read_head(query.file, 4096), fs::file_size(query.file)); })
           : TprHeader{};
 
-  std::optional<Topology> topology = ask_bridge(own_library(bridge_name), query);
-  if (!topology) topology = Gmx(query, header.release, arguments, world).read();
+  std::optional<Topology> topology = ask_bridge(own_library(bridge_name), query, year_of(header.release));
+  if (!topology) topology = ask_gmx(query, header.release, arguments, world);
   at_place(name, [&] { complete(*topology, is_tpr); });
   for (std::size_t i = 0; i < query.selections.size(); ++i) {
     if (!topology->selections[i].empty()) continue;

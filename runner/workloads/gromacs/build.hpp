@@ -4,18 +4,13 @@
 #include <map>
 #include <string>
 
+#include "analysis/formats/tpr.hpp"
 #include "support/text.hpp"
 
 namespace molrun {
 
 // Why a task cannot go to the GPU, by mdrun's option for it: -nb, -pme, -bonded or -update.
 using Obstacles = std::map<std::string, std::string>;
-
-// 0 if it is not one of the yearly releases.
-inline int year_of(const std::string& release) {
-  const auto year = parse_integer(release.substr(0, release.find_first_of(".-")));
-  return year > 2000 && year < 3000 ? static_cast<int>(*year) : 0;
-}
 
 struct GromacsBuild {
   std::string release;
