@@ -3,6 +3,7 @@
 #include "catalog/names.hpp"
 #include "catalog/yaml.hpp"
 #include "support/pattern.hpp"
+#include "support/places.hpp"
 
 namespace molrun {
 
@@ -23,12 +24,14 @@ Strings read_targets(const Yaml& variant, const std::string& key) {
 
 // `keys` are those that the node may have besides a variant's own.
 Image read_variant(const Yaml& node, Image image, Strings keys) {
-  const bool built = node.find("containerfile") != nullptr;
+  image.has_only_conda = node.find("containerfile") == nullptr && node.find("conda") != nullptr;
+  const bool built = node.find("containerfile") != nullptr || image.has_only_conda;
   if (built == (node.find("reference") != nullptr)) {
-    node.reject("an image is either pulled or built", "give one of 'reference' and 'containerfile'");
+    node.reject("an image is either pulled or built",
+                "give 'reference'; or else 'containerfile', or 'base' and 'conda'");
   }
   append(keys, built ? Strings{"containerfile", "base", "conda"} : Strings{"reference", "bootstrap"});
-  append(keys, {"version", "rocm", "targets", "unconfirmed", "programs", "caveat"});
+  append(keys, {"version", "rocm", "targets", "unconfirmed", "programs", "caveat", "preferred", "lacks"});
   node.allow_keys(keys);
   image.reference = node.text("reference");
   image.bootstrap = node.text("bootstrap");
@@ -39,8 +42,16 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
   image.targets = read_targets(node, "targets");
   image.unconfirmed = read_targets(node, "unconfirmed");
   image.caveat = node.text("caveat");
+  image.is_preferred = node.flag("preferred");
+  image.lacks = node.texts("lacks");
   for (const Yaml& program : node.entries("programs")) image.programs[program.key()] = program.text();
-  if (built) {
+  if (image.has_only_conda) {
+    if (image.base.empty() || image.conda.empty()) {
+      node.reject("'conda' needs packages, and an image to add them to",
+                  "write base: debian, and conda: [NAME]");
+    }
+    image.containerfile = installed_folder() / "containers/conda/Containerfile";
+  } else if (built) {
     image.containerfile = image.source.parent_path() / node.text("containerfile");
     at_place(node.at("containerfile").place(), [&] { require_file(image.containerfile); });
   } else if (!is_reference(image.reference)) {

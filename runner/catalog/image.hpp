@@ -24,13 +24,16 @@ struct Image {
   std::string reference;
   std::string bootstrap;  // the Debian release to assemble from packages if the pull is impossible
   fs::path containerfile;
-  std::string base;  // the image that the Containerfile receives as its argument BASE
-  Strings conda;     // packages that its context gets, in conda/
+  std::string base;             // the image that the Containerfile receives as its argument BASE
+  Strings conda;                // packages that its context gets, in conda/
+  bool has_only_conda = false;  // it is its base and those packages, and its Containerfile is molrun's
   Environment build_args;
   fs::path file;                                // .sqsh or .sif
   std::string version;                          // of the program in it
   std::map<std::string, std::string> programs;  // the paths of those that may not be on its PATH
   std::string caveat;                           // what whoever gets it should know
+  bool is_preferred = false;                    // to other variants that fit as well
+  Strings lacks;  // programs of other variants; a run that calls one gets such a variant
   std::string rocm;
   Strings targets;
   Strings unconfirmed;  // targets that it is only thought to have

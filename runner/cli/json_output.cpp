@@ -142,6 +142,8 @@ std::string image_json(const Catalog& catalog, const std::string& name) {
                 {"rocm", or_null(image.rocm)},
                 {"targets", image.targets},
                 {"unconfirmed", image.unconfirmed},
+                {"preferred", image.is_preferred},
+                {"lacks", image.lacks},
                 {"stored_as", resolve_image(catalog, image).front().reference}};
   };
   const std::vector<Image> variants = catalog.variants(name);

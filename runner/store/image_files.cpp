@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "host/file_systems.hpp"
-#include "runtimes/enroot.hpp"
 #include "runtimes/podman_lending.hpp"
 #include "store/depot_lock.hpp"
 #include "store/images.hpp"
 #include "store/registry.hpp"
+#include "store/root_folder.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
 #include "support/json.hpp"
@@ -43,15 +43,16 @@ class Converter {
     if (depot_.find(images_folder, name)) return;
 
     engine_ = engine != nullptr ? engine : engine_if_needed();
-    RemoteImage known =
-        engine_ != nullptr ? inspect() : ask_registry(image_.reference, environment_).value_or(RemoteImage{});
+    RemoteImage known = engine_ != nullptr ? inspect() : RemoteImage{};
+    if (engine_ == nullptr && is_only_pulled())
+      known = ask_registry(image_.reference, environment_).value_or(known);
     const auto file_name = [&] { return replace_all(known.id, ":", "-") + extension_; };
     auto file = depot_.find(images_folder, file_name());
     if (known.id.empty() || !file) {
       require_room(folder, engine_ != nullptr ? known.bytes : expansion * known.bytes);
       const fs::path draft = lock.folder() / ("image" + extension_);
-      say(fmt::format("converting image {} to a {} file in {}; this happens once", image_.name, extension_,
-                      folder.string()));
+      say(fmt::format("converting image {} to a {} file in {}; this happens once", full_name(image_),
+                      extension_, folder.string()));
       write(draft);
       if (known.id.empty()) known.id = "sha256:" + sha256_of_file(draft);
       seal(draft);
@@ -61,10 +62,16 @@ class Converter {
   }
 
  private:
-  // An image that is only pulled does without one, as a cluster's home folders often break Podman's store.
+  [[nodiscard]] bool is_only_pulled() const {
+    return image_.containerfile.empty() && image_.bootstrap.empty();
+  }
+
+  // An image that is only pulled, or only adds conda-forge's packages, does without Podman or Docker: a
+  // cluster's home folders often break their stores.
   ImageStore* engine_if_needed() {
-    const auto unobtainable = why_unobtainable({.reference = image_.reference}, environment_);
-    if (image_.containerfile.empty() && image_.bootstrap.empty() && !unobtainable) return nullptr;
+    const auto unobtainable = why_unobtainable(image_, environment_);
+    if ((is_only_pulled() && !unobtainable) || (image_.has_only_conda && can_assemble(chain_)))
+      return nullptr;
     for (const char* name : {"podman", "docker"}) {
       if (!has_program(environment_, name)) continue;
       builder_ = make_runtime(name, environment_);
@@ -72,7 +79,7 @@ class Converter {
       return builder_->images();
     }
     if (unobtainable) throw Error(Fault::machine, *unobtainable);
-    if (image_.containerfile.empty()) return nullptr;
+    if (can_assemble(chain_)) return nullptr;
     fail(Fault::machine,
          "image " + image_.name + " has to be built, and neither Podman nor Docker is installed",
          "run molrun prepare on a machine that has one, copy the " + extension_ +
@@ -111,13 +118,15 @@ class Converter {
   void write(const fs::path& file) {
     const WorkFolder& work = work_.emplace(fs::temp_directory_path());
     const fs::path tar = extension_ == ".tar" ? file : work.path() / "image.tar";
-    const bool is_local = is_on_loopback(image_.reference);
-    if (extension_ == ".sqsh") {
-      return engine_ != nullptr ? squash(work.path(), file) : import_with_enroot(work.path(), file);
+    if (engine_ == nullptr && is_only_pulled()) {
+      return run(pull_command(image_.reference, extension_, file, work.path(), environment_));
     }
-    if (engine_ != nullptr) {
-      run(engine_->command({"save", "--output=" + tar.string(), chain_.front().reference}));
+    if (engine_ == nullptr || extension_ == ".sqsh") {
+      RootFolder root(work.path(), extension_, environment_, chores_);
+      engine_ == nullptr ? root.assemble(chain_) : root.extract(export_files(tar), variables_);
+      return root.pack(file);
     }
+    run(engine_->command({"save", "--output=" + tar.string(), chain_.front().reference}));
     if (extension_ == ".tar") return;
     if (extension_ == lent_extension) {
       make_folders(file);
@@ -126,58 +135,27 @@ class Converter {
       }
       return;
     }
-    // Its cache would keep every layer a second time, in the home folder.
-    run({{"apptainer", "build", "--disable-cache", "--tmpdir=" + work.path().string(),
-          is_local ? "--no-https" : "--no-https=false", file,
-          engine_ != nullptr ? "docker-archive:" + tar.string() : "docker://" + image_.reference}});
-  }
-
-  // Before 4.0, Enroot takes a registry only with # after it.
-  void import_with_enroot(const fs::path& work, const fs::path& file) {
-    std::string uri =
-        image_.reference.starts_with("docker.io/") ? image_.reference.substr(10) : image_.reference;
-    if (const std::size_t slash = uri.find('/');
-        slash != std::string::npos && uri.find_first_of(".:") < slash) {
-      uri[slash] = '#';
-    }
-    Command command{{"enroot", "import", "--output", file, "docker://" + uri},
-                    enroot_variables({}, environment_)};
-    command.env["ENROOT_CACHE_PATH"] = work;
-    if (is_on_loopback(image_.reference)) command.env["ENROOT_ALLOW_HTTP"] = "y";
-    run(command);
+    run(apptainer_build(file, "docker-archive:" + tar.string(), work.path()));
   }
 
   // `enroot import podman://` cannot be given Podman's options, and leaves a container behind.
-  void squash(const fs::path& work, const fs::path& file) {
+  fs::path export_files(const fs::path& tar) {
     // By this name, the next attempt finds one that was left when molrun was killed.
     const std::string container =
         "molrun-export-" +
         sha256(depot_.destination(images_folder).string() + chain_.front().reference).substr(0, 16);
     const auto remove = [&] { capture(engine_->command({"rm", "--force", "--volumes", container})); };
     remove();
-    const fs::path root = work / "root";
-    make_folders(root);
     run(engine_->command(
         {"create", "--name=" + container, "--network=none", chain_.front().reference, "true"}));
     try {
-      run(engine_->command({"export", "--output=" + (work / "root.tar").string(), container}));
+      run(engine_->command({"export", "--output=" + tar.string(), container}));
     } catch (const std::exception&) {
       remove();
       throw;
     }
     remove();
-    run({{"tar", "--extract", "--preserve-permissions", "--no-same-owner", "--anchored", "--exclude=dev/*",
-          "--file", work / "root.tar", "--directory", root}});
-    run({{"chmod", "-R", "u+rwX", root}});
-    if (!is_within(fs::weakly_canonical(root / "etc"), fs::canonical(root))) {
-      fail(Fault::usage, "in image " + image_.name + ", /etc is a link", "use another image");
-    }
-    // The last value counts.
-    write_file(root / "etc/environment",
-               "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n" +
-                   join(variables_, "\n") + "\n");
-    write_file(root / "etc/fstab", "");
-    run({{"mksquashfs", root, file, "-all-root", "-no-progress", "-no-xattrs", "-comp", "lzo"}});
+    return tar;
   }
 
   const ImageChain& chain_;

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include "store/conda.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
@@ -49,7 +50,7 @@ class Provider {
     if (const auto id = store_.find(reference)) return *id;
 
     if (image.containerfile.empty()) {
-      pull_or_bootstrap(image, reference);
+      fetch(image, reference);
     } else {
       build(image, reference, bases.empty() ? "" : bases.front().reference);
     }
@@ -59,8 +60,8 @@ class Provider {
   }
 
   void build(const Image& image, const std::string& reference, const std::string& base) {
-    say(fmt::format("building image {} from {}; this happens once", image.name,
-                    image.containerfile.string()));
+    say(fmt::format("building image {} from {}; this happens once", full_name(image),
+                    image.has_only_conda ? "conda-forge's packages" : image.containerfile.string()));
 
     std::optional<WorkFolder> context;
     const fs::path file =
@@ -73,54 +74,25 @@ class Provider {
     }
   }
 
-  // Makes a context that has them, and returns its Containerfile. They are installed from the host, so that
-  // its mirrors, proxies and certificates count.
+  // Makes a build context that has the image's packages, and returns its Containerfile.
   fs::path add_packages(const Image& image, const fs::path& context) {
-    if (!has_program(environment_, "micromamba")) {
-      fail(Fault::machine,
-           "image " + image.name + " is made of conda-forge's packages, and micromamba is not on PATH",
-           "install it, which needs no root; or name another image with --image");
-    }
     fs::copy(image.containerfile.parent_path(), context, fs::copy_options::recursive);
-    Command install{{"micromamba", "create", "--yes", "--always-copy", "--override-channels", "--channel",
-                     "conda-forge", "--prefix", context / "conda", "--relocate-prefix", "/opt/conda"}};
-    append(install.argv, image.conda);
-    if (!run("installing " + join(image.conda, " "), install)) {
-      chores_.give_up("get the packages of image " + image.name, "check that micromamba reaches conda-forge");
-    }
+    install_conda_packages(image, context / "conda", environment_, chores_, lock_->descriptor());
     return context / image.containerfile.filename();
   }
 
-  void pull_or_bootstrap(const Image& image, const std::string& reference) {
-    const bool local = is_on_loopback(image.reference);
-    if (is_offline(environment_) && !local) return bootstrap(image, reference, "MOLRUN_OFFLINE is set");
-    say("pulling " + image.reference);
-    if (run("pulling " + image.name, store_.pull(image.reference, local))) {
-      if (reference != image.reference) {
+  void fetch(const Image& image, const std::string& reference) {
+    const auto pull = [&] {
+      return run("pulling " + image.name, store_.pull(image.reference, is_on_loopback(image.reference)));
+    };
+    const WorkFolder work(scratch_);
+    const fs::path tar = work.path() / "root.tar";
+    if (pull_or_bootstrap(image, pull, tar, environment_, chores_, lock_->descriptor())) {
+      if (reference != image.reference)
         run("naming " + image.name, store_.command({"tag", image.reference, reference}));
-      }
-    } else if (!image.bootstrap.empty()) {
-      bootstrap(image, reference, "no registry gave " + image.reference);
-    } else {
-      chores_.give_up("pull " + image.reference,
-                      "check the name and the network; a private image needs a login");
+    } else if (!run("importing " + image.name, store_.command({"import", tar, reference}))) {
+      chores_.give_up("import image " + image.name, "run molrun doctor");
     }
-  }
-
-  void bootstrap(const Image& image, const std::string& reference, const std::string& why) {
-    if (!find_program("mmdebstrap", variable(environment_, "PATH"))) {
-      fail(Fault::machine,
-           fmt::format("{}, and without mmdebstrap image {} cannot be made here", why, image.name),
-           "sudo apt install mmdebstrap debian-archive-keyring");
-    }
-    say(fmt::format("{}: bootstrapping image {} from the packages of Debian {}", why, image.name,
-                    image.bootstrap));
-    const fs::path tar = scratch_file(reference, ".tar");
-    const std::string label = "bootstrapping " + image.name;
-    const bool made = run(label, {{"mmdebstrap", "--variant=apt", image.bootstrap, tar}}) &&
-                      run(label, store_.command({"import", tar, reference}));
-    fs::remove(tar);
-    if (!made) chores_.give_up("bootstrap image " + image.name, "check that apt reaches Debian's packages");
   }
 
   // If molrun is killed, the job runs to its end, which is the only tidy one.
@@ -140,6 +112,32 @@ class Provider {
 };
 
 }  // namespace
+
+bool pull_or_bootstrap(const Image& image, const std::function<bool()>& pull, const fs::path& tar,
+                       const Environment& environment, Chores& chores, int lock) {
+  std::string why = "MOLRUN_OFFLINE is set";
+  if (!is_offline(environment) || is_on_loopback(image.reference)) {
+    say("pulling " + image.reference);
+    if (pull()) return true;
+    if (image.bootstrap.empty()) {
+      chores.give_up("pull " + image.reference,
+                     "check the name and the network; a private image needs a login");
+    }
+    why = "no registry gave " + image.reference;
+  }
+  if (!has_program(environment, "mmdebstrap")) {
+    fail(Fault::machine,
+         fmt::format("{}, and without mmdebstrap image {} cannot be made here", why, image.name),
+         "sudo apt install mmdebstrap debian-archive-keyring");
+  }
+  say(fmt::format("{}: bootstrapping image {} from the packages of Debian {}", why, image.name,
+                  image.bootstrap));
+  if (chores.run("bootstrapping " + image.name, {{"mmdebstrap", "--variant=apt", image.bootstrap, tar}},
+                 {.lock = lock}) != 0) {
+    chores.give_up("bootstrap image " + image.name, "check that apt reaches Debian's packages");
+  }
+  return false;
+}
 
 std::string provide_image(const ImageChain& chain, ImageStore& store, const Environment& environment,
                           Chores& chores) {

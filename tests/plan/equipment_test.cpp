@@ -117,5 +117,15 @@ TEST_F(Equipping, NvidiasGoThroughCdi) {
                     Not(Contains(HasSubstr("CUDA_VISIBLE_DEVICES=")))));
 }
 
+TEST_F(Equipping, AnImageOfCondaPackagesNeedsABaseAndNoContainerfile) {
+  request = {.runtime = "podman", .image = "tools"};
+  write("containers/tools.yaml", "format: 1\nname: tools\nconda: [hmmer]");
+  EXPECT_THAT(complaint_of([&] { equipment(); }), HasSubstr("write base: debian"));
+  write("containers/tools.yaml", "format: 1\nname: tools\nconda: [hmmer]\nbase: debian");
+  const std::string reference = equipment().image.front().reference;
+  write("containers/tools.yaml", "format: 1\nname: tools\nconda: [mmseqs2]\nbase: debian");
+  EXPECT_NE(equipment().image.front().reference, reference);
+}
+
 }  // namespace
 }  // namespace molrun

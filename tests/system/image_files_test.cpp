@@ -47,6 +47,14 @@ TEST_P(ImageFiles, AreConvertedOnceForAllRunsAndTagsAndCanBeRemoved) {
   EXPECT_TRUE(fs::is_empty(files[0].parent_path()));
 }
 
+TEST_P(ImageFiles, GetCondaPackagesOnAPulledBase) {
+  write("home/containers/tools.yaml", "format: 1\nname: tools\nconda: [zstd]\nbase: " + registry + "/base:1");
+  const Output output =
+      molrun({"exec", "tools", "--runtime", runtime, "--", "sh", "-c", "zstd -V && command -v zstd"});
+  EXPECT_TRUE(exits(0, output));
+  EXPECT_THAT(output.out, testing::EndsWith("/opt/conda/bin/zstd\n"));
+}
+
 TEST_P(ImageFiles, AFailedImportLeavesNothing) {
   const Output output = molrun(args("absent", "out"));
   EXPECT_TRUE(exits(3, output));
