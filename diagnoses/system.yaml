@@ -49,3 +49,11 @@ signatures:
       add network: true to the step, or give --network to exec or the recipe pytorch; a build uses the network
       of the host
     example: 'urllib.error.URLError: <urlopen error [Errno -3] Temporary failure in name resolution>'
+
+  illegal-instruction:
+    pattern: 'Illegal instruction|\bSIGILL\b'
+    cause: the program was built for a newer processor than this one, and used an instruction that it lacks
+    fix: >-
+      use an image or module that is built for this processor (--image), or a newer node (--constraint); for
+      GROMACS, gromacs@cpu-2026 runs on any
+    example: 'srun: error: node07: task 0: Illegal instruction (core dumped)'

@@ -109,7 +109,10 @@ AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, 
     problem.message = fmt::format("step '{}' failed: {}", step.name, problem.message);
     if (problem.excerpt.empty()) problem.excerpt = excerpt_of_file(folder / log);
     if (problem.hint.empty()) problem.hint = "the whole log is " + (folder / log).string();
-    problem = diagnose(problem, read_tail(folder / log, std::size_t{1} << 20U), catalog.signatures());
+    // A program that a signal kills leaves no word of it in its log.
+    const std::string ending = exit.exit_code == 128 + SIGILL ? "\nkilled by SIGILL" : "";
+    problem =
+        diagnose(problem, read_tail(folder / log, std::size_t{1} << 20U) + ending, catalog.signatures());
     return {.status = Status::failed, .error = problem, .machine_at_fault = error.fault() == Fault::machine};
   }
 }

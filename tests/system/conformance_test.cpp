@@ -61,5 +61,12 @@ steps: [{name: a, run: [cat, "{{data}}/file"]}])");
       << "an unpacked image is left";
 }
 
+TEST_P(Containers, AnIllegalInstructionIsDiagnosed) {
+  recipe("steps: [{name: a, run: [sh, -c, 'ulimit -c 0; kill -ILL $$']}]");
+  const Output output = run();
+  EXPECT_TRUE(exits(1, output));
+  EXPECT_THAT(output.err, HasSubstr("built for a newer processor"));
+}
+
 }  // namespace
 }  // namespace molrun
