@@ -36,8 +36,8 @@ MOLRUN_JSON(GpuUsage, index, model, gfx, pci_address, is_partition, is_shared, c
             mean_busy_percent, peak_busy_percent, peak_vram_bytes, mean_watts, joules)
 
 MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
-            grace_seconds, gpus, cpus, job, spans_nodes, system_root)
-MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus)
+            grace_seconds, gpus, cpus, job, spans_nodes, system_root, measures_other_load)
+MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus, other_cpu_load_percent)
 MOLRUN_JSON(AttemptResult, status, error, metrics, tables, machine_at_fault)
 MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, host, started, ended, seconds, log,
             metrics, tables, gpus, cpus)

@@ -47,9 +47,10 @@ struct AttemptStart {
   double grace_seconds = 0;
   std::vector<GpuUsage> gpus;  // of its lease, as yet without figures
   std::vector<int> cpus;
-  std::string job;           // Slurm's, if it runs in one
-  bool spans_nodes = false;  // so only Slurm can reach its processes
-  fs::path system_root;      // for a timing: where sys/ is, to see who else uses its GPUs
+  std::string job;                   // Slurm's, if it runs in one
+  bool spans_nodes = false;          // so only Slurm can reach its processes
+  fs::path system_root;              // for a timing: where sys/ is, to see who else uses its GPUs
+  bool measures_other_load = false;  // on its CPUs
 };
 
 // Written by the supervisor, once nothing of the step is left running.
@@ -58,6 +59,7 @@ struct AttemptExit {
   std::optional<int> exit_code;   // none if it never started, or its supervisor was killed
   std::optional<Status> stopped;  // cancelled or interrupted, if it was not left to finish
   std::vector<GpuUsage> gpus;
+  std::optional<double> other_cpu_load_percent;
 };
 
 // Written by the executor: its verdict.

@@ -9,6 +9,8 @@
 
 #include "execution/run_folder.hpp"
 #include "execution/stopping.hpp"
+#include "host/cores.hpp"
+#include "host/cpu_meter.hpp"
 #include "host/lookout.hpp"
 #include "runtimes/inside.hpp"
 #include "runtimes/runtime.hpp"
@@ -42,16 +44,29 @@ bool holds_foreign_files(const fs::path& folder) {
   return static_cast<bool>(error);
 }
 
-// Returns the signal, or 0 if the client has ended. Meanwhile it samples the GPUs every second.
-int watch(Process& client, const AttemptStart& step, std::vector<GpuUsage>& gpus) {
+CpuMeter cpu_meter_for(const AttemptStart& step) {
+  if (step.cpus.empty()) return {allowed_cpus(), step.machine.usable_cpus};
+  return {step.cpus, static_cast<int>(step.cpus.size())};
+}
+
+// Returns the signal, or 0 if the client has ended. Meanwhile it samples the GPUs and CPUs for `exit`.
+int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
+  std::vector<GpuUsage>& gpus = exit.gpus;
   Lookout lookout(step.system_root, step_variable, step.mark);
   std::vector<GpuMeter> meters(gpus.begin(), gpus.end());
   const bool looks_out = !gpus.empty() && !step.system_root.empty();
+  CpuMeter cpus = cpu_meter_for(step);
+  double next_cpu_sample = 0;
   const Stopwatch age;
   int signal = 0;
   if (looks_out) lookout.look(0);
   do {
-    signal = wait_for_signal(std::chrono::seconds(gpus.empty() ? 3600 : 1));
+    signal = wait_for_signal(std::chrono::seconds(gpus.empty() && !step.measures_other_load ? 3600 : 1));
+    // Finding the step's processes is work too, and so is done less often as the step goes on.
+    if (step.measures_other_load && age.seconds() >= next_cpu_sample && !client.poll()) {
+      cpus.sample(marked_processes(step_variable, step.mark));
+      next_cpu_sample = age.seconds() + std::min(age.seconds() / 8, 30.0);
+    }
     if (looks_out) lookout.look(age.seconds());
     for (std::size_t i = 0; i < gpus.size(); ++i) {
       if (!gpus[i].card.empty()) meters[i].add(read_card(gpus[i].card), age.seconds());
@@ -59,6 +74,7 @@ int watch(Process& client, const AttemptStart& step, std::vector<GpuUsage>& gpus
       gpus[i].is_shared = lookout.has_seen_others_on(gpus[i].pci_address);
     }
   } while (signal == 0 && !client.poll());
+  exit.other_cpu_load_percent = cpus.other_load_percent();
   return signal;
 }
 
@@ -71,8 +87,8 @@ AttemptExit run_step(const AttemptStart& step) {
       "../../../.." / stop_notice(step.mark);  // from the attempt, as the run may be moved
   remove_tree(notice);
   Process client({step.argv, step.env}, {.directory = step.directory});
-  std::vector<GpuUsage> gpus = step.gpus;
-  int signal = watch(client, step, gpus);
+  AttemptExit exit{.gpus = step.gpus};
+  int signal = watch(client, step, exit);
   // Slurm signals all of a job's processes, and a step that heard first may have exited with 0 by now.
   if (signal == 0 && !step.job.empty()) signal = wait_for_stop(Milliseconds(100));
 
@@ -88,7 +104,7 @@ AttemptExit run_step(const AttemptStart& step) {
   stopped_something |= stop_step(
       step, [&] { return !step.spans_nodes && is_running(); }, kill_now_signal);
   if (!stopped_something) client.signal(SIGTERM);  // it was still starting when its time ran out
-  AttemptExit exit{.exit_code = wait_for_client(client), .gpus = gpus};
+  exit.exit_code = wait_for_client(client);
   const bool ended_by_itself = !was_running || (!stopped_something && exit.exit_code == 0);
   if (!ended_by_itself || (signal != 0 && !step.job.empty())) exit.stopped = stopped_by(signal);
   if (exit.exit_code != 0 && !step.discard.empty()) capture({step.discard});

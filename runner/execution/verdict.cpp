@@ -100,6 +100,7 @@ AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, 
       metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);
     }
     if (step.is_timing) add_circumstances(attempt.start(), exit, metrics);
+    if (exit.other_cpu_load_percent) metrics[other_load_metric] = *exit.other_cpu_load_percent;
     AttemptResult result{.status = Status::succeeded, .metrics = metrics};
     if (step.is_analysis) add_analysis(step.name, folder, result);
     for (const TableRule& rule : step.tables) result.tables.push_back(read_table(rule, folder));

@@ -23,6 +23,7 @@ std::string proc_file(int pid, const char* name) {
 struct Stat {
   int parent = 0;
   std::int64_t start_ticks = 0;
+  std::int64_t cpu_ticks = 0;
 };
 
 // Nothing for a process that has ended, even if nobody has waited for it yet.
@@ -30,8 +31,10 @@ std::optional<Stat> read_stat(int pid) {
   const std::string text = proc_file(pid, "stat");
   const Strings fields = words(text.substr(text.rfind(')') + 1));  // the name before it may hold anything
   if (fields.size() < 20 || fields[0] == "Z" || fields[0] == "X") return std::nullopt;
-  return Stat{.parent = static_cast<int>(parse_integer(fields[1]).value_or(0)),
-              .start_ticks = parse_integer(fields[19]).value_or(0)};
+  const auto number = [&](std::size_t field) { return parse_integer(fields[field]).value_or(0); };
+  return Stat{.parent = static_cast<int>(number(1)),
+              .start_ticks = number(19),
+              .cpu_ticks = number(11) + number(12) + number(13) + number(14)};
 }
 
 Strings status_field(int pid, const std::string& key) {
@@ -79,6 +82,8 @@ std::vector<int> marked_processes(const std::string& name, const std::string& va
   }
   return found;
 }
+
+std::int64_t cpu_ticks_of(int pid) { return read_stat(pid).value_or(Stat{}).cpu_ticks; }
 
 bool is_on_a_command_line(const std::string& text) {
   return std::ranges::any_of(numbered_entries("/proc"), [&](const auto& process) {

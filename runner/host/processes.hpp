@@ -27,6 +27,9 @@ std::string boot_id();
 // finds a step's processes inside a container, after they have daemonised, and after their parent died.
 std::vector<int> marked_processes(const std::string& name, const std::string& value);
 
+// The CPU time of the process and of the children that it has waited for, in clock ticks.
+std::int64_t cpu_ticks_of(int pid);
+
 // Whether an argument of any user's process ends with this text. Unlike an environment, that is public.
 bool is_on_a_command_line(const std::string& text);
 

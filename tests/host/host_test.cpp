@@ -1,4 +1,5 @@
 #include "helpers/testing.hpp"
+#include "host/cpu_meter.hpp"
 #include "host/machine.hpp"
 #include "host/processes.hpp"
 #include "support/process.hpp"
@@ -50,6 +51,30 @@ TEST(Liveness, APidAloneIsNotEnough) {
   EXPECT_EQ(liveness(process), Liveness::gone);
   process.host += "-other";
   EXPECT_EQ(liveness(process), Liveness::on_another_host);
+}
+
+TEST(CpuMeter, ReadsOnlyItsCpusAndCountsStolenTimeAsBusy) {
+  const CpuTicks ticks = ticks_of({1, 10}, R"(cpu  900 0 0 900 0 0 0 0 0 0
+cpu0 500 0 0 500 0 0 0 0 0 0
+cpu1 10 1 2 100 5 0 3 4 7 0
+cpu10 20 0 0 105 0 0 0 0 0 0
+)");
+  EXPECT_EQ(ticks.all, 250);
+  EXPECT_EQ(ticks.busy, 40);
+}
+
+TEST(CpuMeter, GivesTheLoadThatIsNeitherTheStepsNorOnSpareCpus) {
+  const auto load = [](int cpus, int used, const std::vector<CpuTicks>& samples) {
+    CpuMeter meter(std::vector<int>(static_cast<std::size_t>(cpus)), used);
+    for (const CpuTicks& sample : samples) meter.add(sample);
+    return meter.other_load_percent();
+  };
+  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 200}}), 0);
+  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 150}}), 25);
+  EXPECT_EQ(load(8, 2, {{0, 0, 0}, {800, 800, 200}}), 0);
+  EXPECT_EQ(load(8, 2, {{0, 0, 0}, {800, 800, 100}}), 50);
+  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 200}, {400, 400, 5}}), 0) << "its processes have ended";
+  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {20, 20, 10}}), std::nullopt);
 }
 
 }  // namespace

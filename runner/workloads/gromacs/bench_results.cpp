@@ -9,6 +9,7 @@
 #include "analysis/statistics.hpp"
 #include "support/error.hpp"
 #include "workloads/gromacs/mdrun.hpp"
+#include "workloads/gromacs/other_load.hpp"
 
 namespace molrun {
 namespace {
@@ -120,6 +121,7 @@ void summarise_timings(const std::vector<Values>& timings, Work& work) {
     work.headline += "; other work shared the GPUs, so that is no fair figure";
   }
   work.sections.push_back(speed);
+  report_other_load(timings, work);
   if (Section activities = activity_section(first); !activities.bars.empty()) {
     work.sections.push_back(std::move(activities));
   }

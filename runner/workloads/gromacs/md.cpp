@@ -9,6 +9,7 @@
 #include "plan/task.hpp"
 #include "workloads/gromacs/md_operand.hpp"
 #include "workloads/gromacs/md_settings.hpp"
+#include "workloads/gromacs/other_load.hpp"
 #include "workloads/gromacs/tuning.hpp"
 
 namespace molrun {
@@ -50,7 +51,7 @@ void require_known_models(const Values& params, int year) {
   const std::string water = text_in(params, "water");
   if (year > 0 && year < 2026 && is_one_of(water, {"tip4pew", "opc", "opc3"})) {
     fail(Fault::usage, "--water " + water + " needs GROMACS 2026",
-         "add --image gromacs-latest, or choose another");
+         "add --image gromacs@cpu-2026 (for GPUs, gromacs@opencl), or choose another");
   }
   if (text_in(params, "force_field").starts_with("gromos")) {
     fail(Fault::usage, "molrun has no settings for GROMOS's force fields",
@@ -274,6 +275,7 @@ class SimulationPlanner {
     const Layout layout = tuned.value_or(choose_layout(mdrun.wish));
     Step& step = add_simulation("md", mdrun, layout);
     step.summary = fmt::format("Simulate it freely, with {}{}", describe(layout), tuned ? ", as tuned" : "");
+    step.reports_speed = true;
     step.needs = pattern.needs;  // a tuning that is repeated must not start it afresh
     if (tunes && !tuned) step.waits_for = "the tuning";
     const Section launch = launch_section(layout, mdrun);
@@ -327,6 +329,7 @@ class SimulationPlanner {
     if (found.contains("constraint_warnings")) {
       work_.headline += "; md/md.log warns that constraints could not be kept, so distrust it";
     }
+    report_other_load({found}, work_);
     if (const Strings& changes = materials_.structure.changes; !changes.empty()) {
       work_.sections.push_back({.title = "Changes to the structure", .note = join(changes, "\n")});
     }

@@ -8,6 +8,7 @@
 #include "analysis/statistics.hpp"
 #include "support/hash.hpp"
 #include "workloads/gromacs/bench_results.hpp"
+#include "workloads/gromacs/other_load.hpp"
 #include "workloads/gromacs/tuner.hpp"
 
 namespace molrun {
@@ -76,6 +77,7 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
   const Results& results = context.facts.results;
   std::size_t trials = 0;
   Values seen;  // the key of the machine that they ran on, and whether anyone else did
+  bool has_shared_cpus = false;
   const auto tuning = tune(layouts.size(), budget, [&](std::size_t candidate) -> std::optional<TrialResult> {
     const std::string name = fmt::format("tune-{}", ++trials);
     const fs::path stem = fmt::format("tune/{}/md", trials);
@@ -97,6 +99,7 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
     const Values& result = results.at(name);
     if (result.contains("key")) seen["key"] = result.at("key");
     if (text_in(result, "gpus_shared") == "true") seen["shared"] = true;
+    has_shared_cpus |= shared_its_cpus(result);
     return TrialResult{number_in(result, "ns_per_day").value_or(0),
                        number_in(result, "seconds").value_or(seconds)};
   });
@@ -107,6 +110,7 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
   }
   report(*tuning, layouts, work);
   const Layout& winner = layouts.at(*tuning->winner);
+  if (has_shared_cpus) work.sections.back().note += " Other work ran on the CPUs during some trials.";
   if (seen.contains("shared")) {
     work.sections.back().note += " Other work shared the GPUs, so the winner is not remembered.";
   } else {

@@ -1,0 +1,15 @@
+// Saying beside a speed that other work ran on the same CPUs.
+#pragma once
+
+#include "plan/workload.hpp"
+
+namespace molrun {
+
+// Whether a step that gave these metrics had to share its CPUs.
+bool shared_its_cpus(const Values& result);
+
+// Adds the metrics other_cpu_load_percent and cpus_shared, of the worst of these steps' results. If the CPUs
+// were shared, the headline says so.
+void report_other_load(const std::vector<Values>& results, Work& work);
+
+}  // namespace molrun
