@@ -57,7 +57,7 @@ class StepReader {
  public:
   StepReader(const Recipe& recipe, const Yaml& node) : recipe_(recipe), node_(node) {}
 
-  StepSpec read(const std::vector<Yaml>& shared_env) {
+  StepSpec read() {
     node_.allow_keys({"name",  "summary", "when",    "unless", "needs",    "run",       "analyze",
                       "env",   "cpus",    "gpus",    "nodes",  "ranks",    "mpi",       "network",
                       "grace", "outputs", "metrics", "tables", "progress", "checkpoint"});
@@ -74,7 +74,7 @@ class StepReader {
     read_needs();
     read_command();
     read_grace();
-    for (const Yaml& entry : shared_env) step_.env[entry.key()] = read_template(entry);
+    step_.env = recipe_.env;
     for (const Yaml& entry : node_.variables()) step_.env[entry.key()] = read_template(entry);
     if (const Yaml* file = node_.find("checkpoint")) step_.checkpoint = read_template(*file);
     if (const Yaml* cpus = node_.find("cpus")) step_.cpus = read_template(*cpus);
@@ -227,8 +227,9 @@ Recipe load_recipe(const fs::path& file) {
     recipe.files.push_back(read_companion(node, file.parent_path()));
   }
   read_params(root, recipe);
+  for (const Yaml& entry : root.variables()) recipe.env[entry.key()] = read_checked_template(entry, recipe);
   for (const Yaml& node : root.items("steps")) {
-    recipe.steps.push_back(StepReader(recipe, node).read(root.variables()));
+    recipe.steps.push_back(StepReader(recipe, node).read());
     for (const Template& argument : recipe.steps.back().run) {
       recipe.takes_args |= argument.is_only(placeholder::run_args);
     }

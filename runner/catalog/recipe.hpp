@@ -66,6 +66,7 @@ struct Recipe {
   Strings examples;
   std::vector<fs::path> files;  // relative to the recipe's folder
   std::vector<Param> params;
+  std::map<std::string, Template> env;  // for every step, a workload's too
   std::vector<StepSpec> steps;
 };
 

@@ -48,6 +48,10 @@ Basis basis_of(const Step& step, const Plan& plan, const Task& task, const Recor
   if (const std::string setup = describe(task.equipment.setup); !setup.empty()) {
     basis["its environment"] = setup;
   }
+  // A change of these reaches the other steps through the ones that they need.
+  for (const auto& [name, value] : step.needs.empty() ? step.recipe_env : Environment{}) {
+    basis["the variable " + name] = sha256(without_folder(value, task.facts.folder));
+  }
   if (step.is_timing) basis["the processor"] = task.facts.machine.cpu_model;
   for (const InputRecord& input : record.inputs) {
     if (is_one_of(input.name, step.inputs)) basis["input " + input.name] += input.sha256;

@@ -124,8 +124,9 @@ void check_visibility(const Task& task, const Plan& plan, std::vector<Problem>& 
 
 Plan make_plan(const Task& task) {
   const Values params = typed_params(task.request, task.recipe);
+  Environment env = task.request.env;
   const WorkContext context{.params = params,
-                            .env = task.request.env,
+                            .env = env,
                             .facts = task.facts,
                             .cpus = cpus_of(task),
                             .gpus = task.equipment.wish.gpus,
@@ -133,7 +134,14 @@ Plan make_plan(const Task& task) {
                             .item = task.request.item,
                             .args = task.request.args};
   Plan plan{plan_recipe_steps(task.recipe, task.request, context), context.cpus, context.gpus, context.nodes};
-  if (task.workload) task.workload(context, plan);
+  if (task.workload) {
+    const Environment shared = recipe_variables(task.recipe, task.request, context);
+    env.insert(shared.begin(), shared.end());
+    task.workload(context, plan);
+    for (Step& step : plan.steps) {
+      if (find_named(task.recipe.steps, step.name) == nullptr) step.recipe_env = shared;
+    }
+  }
   require_one_writer(plan, task.recipe);
   require_use_of_gpus(task, plan);
   require_use_of_nodes(task, plan);
@@ -188,6 +196,7 @@ Launch launch_of(const Task& task, const Step& step) {
   }
   Environment& env = launch.command.env;  // the first to set a variable wins
   env.insert(step.command.env.begin(), step.command.env.end());
+  env.insert(step.recipe_env.begin(), step.recipe_env.end());
   if (is_parallel(launch.spread)) {
     const Interconnect& interconnect = task.request.cluster.interconnect;
     if (step.mpi) launch.spread.mpi = interconnect.mpi;

@@ -38,9 +38,7 @@ class StepPlanner {
            "start 'run' with one, or leave the step out with when:");
     }
     if (spec.is_analysis) make_analysis(step_);
-    for (const auto& [name, value] : spec.env) {
-      if (auto text = fill(value)) step_.command.env[name] = std::move(*text);
-    }
+    step_.command.env = variables(spec.env);
     for (const Template& output : spec.outputs) {
       if (const auto text = fill(output)) step_.outputs.push_back(in_run_folder(*text));
     }
@@ -67,6 +65,14 @@ class StepPlanner {
         read_count("ranks", spec.ranks ? fill(*spec.ranks) : std::nullopt, 1, context_.cpus).value_or(1);
     step_.network = parse_bool(fill(spec.network).value_or("")).value_or(false);
     return step_;
+  }
+
+  Environment variables(const std::map<std::string, Template>& templates) {
+    Environment env;
+    for (const auto& [name, value] : templates) {
+      if (auto text = fill(value)) env[name] = std::move(*text);
+    }
+    return env;
   }
 
   // Empty until the metrics in it are known.
@@ -172,6 +178,10 @@ Values collect_metrics(const std::vector<Step>& steps, const Results& results) {
 }
 
 }  // namespace
+
+Environment recipe_variables(const Recipe& recipe, const Request& request, const WorkContext& context) {
+  return StepPlanner(recipe, request, context).variables(recipe.env);
+}
 
 Work plan_recipe_steps(const Recipe& recipe, const Request& request, const WorkContext& context) {
   Work work;
