@@ -1,12 +1,19 @@
 format: 1
 name: gromacs
-summary: Debian's GROMACS for CPUs, AMD's and NVIDIA's for their GPUs, and conda-forge's for the rest
+summary: GROMACS from conda-forge or Debian for CPUs, and from AMD, NVIDIA or conda-forge for GPUs
 variants:
   cpu:
     containerfile: cpu/Containerfile
     base: debian
     version: "2022.5"
     targets: [cpu]
+  cpu-2026:  # it has a build for each of SSE2, AVX and AVX2, and chooses among them as it starts
+    base: debian
+    conda: ['gromacs=2026.*=nompi_h*']
+    version: "2026"
+    targets: [cpu]
+    preferred: true
+    lacks: [gmx_d, gmx_mpi, gmx_mpi_d, mpirun]
   hip:
     reference: docker.io/amdih/gromacs:2022.3.amd1_174
     version: "2022.3"

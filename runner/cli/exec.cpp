@@ -31,6 +31,7 @@ int exec_command(const Strings& args, const World& world) {
                 .network = arguments.flag("network"),
                 .out = json ? STDERR_FILENO : -1};
   errand.request.image = read_image(arguments.operands[0], world);
+  errand.request.commands = errand.argv;
   // The host runtime needs no image, but a wrong name here means that the command is mistyped.
   if (const Request& request = errand.request;
       !request.environments.contains(request.image) && !request.images.contains(request.image)) {

@@ -148,6 +148,7 @@ Record RunFolder::read() const {
     record.submitted = false;
   }
   record.folder = path_;
+  record.request.variant = record.image.variant;
   if (orphaned && is_live(record.status)) {
     record.status = Status::interrupted;
     record.reason = "molrun_died";

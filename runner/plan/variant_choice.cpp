@@ -34,6 +34,34 @@ bool matches_driver(const Image& image, const VariantWish& wish) {
          has_rocm(image, split(wish.host_rocm, '.').front());
 }
 
+// A program that the run calls and the variant lacks, or else nothing.
+std::string missing_program(const Image& image, const VariantWish& wish) {
+  if (image.lacks.empty()) return "";
+  std::string text = join(wish.commands, " ");
+  std::ranges::replace_if(
+      text,
+      [](char letter) {
+        return contains("\"'`;&|()/", {&letter, 1});
+      },
+      ' ');
+  const Strings called = words(text);
+  const auto found = std::ranges::find_first_of(image.lacks, called);
+  return found == image.lacks.end() ? "" : *found;
+}
+
+std::string reason_without_gpu(const Image& image, const std::vector<Image>& variants,
+                               const VariantWish& wish) {
+  if (image.variant.empty()) return "";
+  const std::string reason = "image " + full_name(image) + ", as the run has no GPU";
+  const auto preferred = std::ranges::find_if(variants, [](const Image& other) {
+    return other.is_preferred && is_one_of(cpu_target, other.targets);
+  });
+  if (image.is_preferred || preferred == variants.end()) return reason;
+  const std::string missing = missing_program(*preferred, wish);
+  if (!missing.empty()) return fmt::format("{}, and {} has no {}", reason, full_name(*preferred), missing);
+  return image.variant == wish.earlier ? reason + ", and began with that variant" : reason;
+}
+
 std::string needs_of(const Gpu& gpu) {
   const bool has_range = !gpu.oldest_rocm.empty() || !gpu.newest_rocm.empty();
   return describe(gpu) + (has_range ? ", which takes " + describe_rocm_range(gpu) : "");
@@ -62,15 +90,14 @@ Problem nothing_fits(const std::vector<Image>& variants, const VariantWish& wish
           list_variants(variants)};
 }
 
-std::string reason_for(const Image& image, const VariantWish& wish) {
-  if (!wish.gpu) return image.variant.empty() ? "" : "image " + full_name(image) + ", as the run has no GPU";
+std::string reason_for(const Image& image, const Gpu& gpu, const VariantWish& wish) {
   const std::string rocm =
       image.rocm.empty()                    ? ""
       : !wish.rocm.empty() || wish.is_named ? "; its ROCm " + image.rocm + " was asked for"
       : matches_driver(image, wish)
           ? fmt::format("; its ROCm {} goes with the machine's {}", image.rocm, wish.host_rocm)
           : "; its ROCm " + image.rocm + " is the newest that fits";
-  return fmt::format("image {} for {}{}", full_name(image), needs_of(*wish.gpu), rocm);
+  return fmt::format("image {} for {}{}", full_name(image), needs_of(gpu), rocm);
 }
 
 std::string warning_for(const Image& image, const Gpu& gpu) {
@@ -87,14 +114,15 @@ std::string warning_for(const Image& image, const Gpu& gpu) {
 VariantChoice choose_variant(const std::vector<Image>& variants, const VariantWish& wish) {
   const auto merit = [&](const Image& image) {
     return std::tuple(has_rocm(image, wish.rocm), fit_of(image, wish.gpu), matches_driver(image, wish),
-                      parse_version(image.rocm));
+                      parse_version(image.rocm), missing_program(image, wish).empty(),
+                      image.variant == wish.earlier, image.is_preferred);
   };
   const Image& best = *std::ranges::max_element(variants, {}, merit);
   if (!has_rocm(best, wish.rocm) || (fit_of(best, wish.gpu) == Fit::none && !wish.is_named)) {
     return {.image = best, .problem = nothing_fits(variants, wish)};
   }
   return {.image = best,
-          .reason = reason_for(best, wish),
+          .reason = wish.gpu ? reason_for(best, *wish.gpu, wish) : reason_without_gpu(best, variants, wish),
           .warning = wish.gpu ? warning_for(best, *wish.gpu) : ""};
 }
 

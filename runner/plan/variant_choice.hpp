@@ -15,6 +15,8 @@ struct VariantWish {
   std::string rocm;        // that it must have
   std::string host_rocm;   // the driver is likely to be of this version
   bool is_named = false;   // the user chose the variant, and may know better
+  std::string earlier;     // the variant that the run began with
+  Strings commands;        // what the run will start: programs, arguments and shell text
 };
 
 struct VariantChoice {

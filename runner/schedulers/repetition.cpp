@@ -49,6 +49,7 @@ std::pair<Request, Recipe> repeat_request(const Record& record, Request here) {
                      ? record.image.name + "@" + record.image.variant
                      : old.image;
   }
+  if (here.image == old.image) here.variant = record.image.variant;
   if (here.rocm.empty()) here.rocm = old.rocm;
   for (const auto count : {&Request::gpus, &Request::cpus, &Request::nodes}) {
     if (!(here.*count)) here.*count = old.*count;

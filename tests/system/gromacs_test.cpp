@@ -121,5 +121,49 @@ steps:
   EXPECT_THAT(read("md/md.log"), HasSubstr("Restarting from checkpoint"));
 }
 
+TEST_P(Gromacs, SaysSoIfOtherWorkRunsOnItsCpus) {
+  const std::string cpu = std::to_string(::sched_getcpu());
+  launcher.insert(launcher.begin(), {"taskset", "--cpu-list", cpu});
+  ASSERT_TRUE(exits(0, molrun(bench({"--until", "read", "--steps", "600"}))));
+  Process rival(command({"taskset", "--cpu-list", cpu, "sh", "-c", "while :; do :; done"}), {});
+  const Output output = molrun({"resume", "out"});
+  rival.signal(SIGKILL);
+  rival.wait();
+  EXPECT_THAT(output.out, testing::ContainsRegex("ns/day; other work took [0-9]+% of its CPUs"));
+  EXPECT_EQ(text_in(status().metrics, "cpus_shared"), "true");
+  // Its own work does not count.
+  EXPECT_LT(number_in(status().metrics, other_load_metric), 95);
+}
+
+TEST_P(Gromacs, ABuildForMpiGetsTheRecipesVariablesInEveryStep) {
+  ASSERT_TRUE(exits(0, molrun(bench({"--gmx", "gmx_mpi", "--steps", "20", "--cpus", "1"}))));
+  EXPECT_THAT(read("out/mdrun-1/md.log"), HasSubstr("Using 1 MPI process"));
+  EXPECT_EQ(status().image.variant, runtime == "host" ? "" : "cpu");
+}
+
+using DefaultImage = InPodman;
+
+TEST_F(DefaultImage, HasTheBuildForThisProcessorAndARunKeepsItsOwn) {
+  ASSERT_TRUE(exits(0, molrun({"run", "gromacs-bench", "--steps", "20", "--out", "out"})));
+  EXPECT_EQ(status().image.variant, "cpu-2026");
+  if (contains(read_file("/proc/cpuinfo"), " avx2 ")) {
+    EXPECT_EQ(text_in(status().metrics, "simd"), "AVX2_256");
+  }
+  ASSERT_TRUE(exits(0, molrun({"exec", "gromacs", "--", "sh", "-c", "gmx_d --version"})));
+}
+
+TEST_F(DefaultImage, IsMadeForApptainerWithoutPodmanOrAMicromambaOfTheUsers) {
+  use_runtime("apptainer");
+  if (cannot_go_on()) return;
+  fs::remove(path() / "home/images");
+  for (const char* program : {"podman", "docker", "micromamba"}) {
+    fs::permissions(write(fs::path("broken") / program, "#!/bin/sh\nexit 1\n"), fs::perms::owner_all);
+  }
+  env["PATH"] = (path() / "broken:").string() + variable(own_environment(), "PATH");
+  ASSERT_TRUE(
+      exits(0, molrun({"run", "gromacs-bench", "--steps", "20", "--runtime", runtime, "--out", "out"})));
+  EXPECT_THAT(text_in(status().metrics, "gromacs_version"), testing::StartsWith("2026"));
+}
+
 }  // namespace
 }  // namespace molrun

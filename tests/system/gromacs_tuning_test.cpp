@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "host/cores.hpp"
+#include "store/image_chain.hpp"
 #include "system/fixture.hpp"
 #include "workloads/gromacs/layout.hpp"
 
@@ -85,7 +86,6 @@ class EachRelease : public InPodman, public testing::WithParamInterface<std::str
  protected:
   void SetUp() override {
     NEED_SAMPLES();
-    NEED(GetParam() == "gromacs" || is_installed("micromamba"), "micromamba");
     InPodman::SetUp();
   }
 
@@ -101,21 +101,22 @@ class EachRelease : public InPodman, public testing::WithParamInterface<std::str
     return run_input_of(step.read_result(path()));
   }
 };
-INSTANTIATE_TEST_SUITE_P(Image, EachRelease, testing::Values("gromacs", "gromacs-latest"),
-                         [](const auto& test) { return replace_all(test.param, "-", "_"); });
+INSTANTIATE_TEST_SUITE_P(Image, EachRelease, testing::Values("gromacs@cpu", "gromacs-latest"),
+                         [](const auto& test) { return replace_all(slug_of(test.param), "-", "_"); });
 
 // With more threads than there are CPUs, and so for one step. Many ranks take long, and get only the longest
 // list.
 TEST_P(EachRelease, AcceptsEveryLayoutThatTheTunerProposesForCpus) {
   fs::copy(sample("gromacs/lysozyme/md.tpr"), path() / "cube.tpr");
   fs::copy(sample("gromacs/adh/topol.tpr"), path() / "slanted.tpr");
-  ASSERT_TRUE(exits(0, molrun({"run", "gromacs-bench", "--steps", "1", "--out", "out"})));
+  ASSERT_TRUE(
+      exits(0, molrun({"run", "gromacs-bench", "--steps", "1", "--image", GetParam(), "--out", "out"})));
   std::string script;
   int count = 0;
   for (const auto& [tpr, cpus] :
        {std::pair("out/water.tpr", 2), {"out/water.tpr", 6}, {"slanted.tpr", 4}, {"cube.tpr", 8}}) {
     const LayoutWish wish{.cpus = cpus,
-                          .build = {.gpu_api = GetParam() == "gromacs" ? "disabled" : "OpenCL"},
+                          .build = {.gpu_api = GetParam() == "gromacs@cpu" ? "disabled" : "OpenCL"},
                           .input = read_input(tpr)};
     for (const Layout& layout : candidate_layouts(wish)) {
       if (layout.ranks > 4 && layout.options.contains("-nstlist") && layout.options.at("-nstlist") != "100") {

@@ -248,26 +248,50 @@ TEST_F(Trajectory, TheGpusKernelsGiveWhatTheCpusGive) {
   EXPECT_EQ(read("hip/clusters.csv"), read("auto/clusters.csv"));
 }
 
-TEST_F(Trajectory, ARunInputOfANewerGromacsIsReadByAnImage) {
-  NEED(is_installed("micromamba"), "micromamba");
+TEST_F(Trajectory, TprFilesUpToTheDefaultImagesReleaseNeedNoContainer) {
+  const Strings work{"--select", "Protein", "--fit", "name CA", "--rmsd", "--rmsf", "--gyration"};
+  env["MOLRUN_RUNTIME"] = "docker";  // the sandbox has no daemon
+  ASSERT_TRUE(exits(0, analyze(work, "old")));
+  topology = sample("gromacs/lysozyme/md2026.tpr");
+  EXPECT_EQ(analyze(work).err, "");
+  for (const std::string name : {"rmsd.xvg", "rmsf-residues.xvg", "gyration.xvg"}) {
+    expect_same("out/" + name, "old/" + name, 1e-5);
+  }
+
+  use("complex-streamd/md_out.tpr", "complex-streamd/md_out.xtc");  // of 2023.4
+  ASSERT_TRUE(exits(0, analyze({"--rmsd"})));
+  use_runtime("podman");
+  if (cannot_go_on()) return;
+  ASSERT_TRUE(
+      exits(0, molrun({"exec", "gromacs", "--runtime", "podman", "--bind", sample("gromacs"), "--", "sh",
+                       "-c", R"(echo Backbone Backbone | gmx rms -s "$0" -f "$1")", topology, trajectory})));
+  expect_same("out/rmsd.xvg", "rmsd.xvg");
+}
+
+TEST_F(Trajectory, ARunInputOfANewerGromacsIsReadByAnImageOnce) {
   use_runtime("podman");
   if (cannot_go_on()) return;
   const Strings work{"--select", "Protein", "--fit", "name CA", "--rmsd", "--rmsf", "--gyration"};
   ASSERT_TRUE(exits(0, analyze(work, "old")));
-  topology = sample("gromacs/lysozyme/md2026.tpr");
+  std::string tpr = read_file(sample("gromacs/lysozyme/md2026.tpr"));
+  topology = write("future.tpr", tpr.replace(tpr.find("2026"), 4, "2099"));
   const Output output = analyze(work);
   ASSERT_TRUE(exits(0, output));
   EXPECT_THAT(output.err, HasSubstr("asking the gmx of image gromacs-latest"));
+  EXPECT_EQ(analyze(work, "again").err, "");
   for (const std::string name : {"rmsd.xvg", "rmsf-residues.xvg", "gyration.xvg"}) {
     expect_same("out/" + name, "old/" + name, 1e-5);
+    EXPECT_EQ(read("again/" + name), read("out/" + name));
   }
+  fs::resize_file(matching_paths(path() / "home/cache/topologies/v1/*").at(0), 1000);
+  EXPECT_THAT(analyze(work).err, HasSubstr("asking the gmx"));
 
   for (const auto& [options, complaint] : std::vector<std::pair<Strings, std::string>>{
            {{"--select", "name XX"}, "never matches"},
            {{"--select", "within 1 of resnr 1"}, "not a fixed set"},
            {{"--select", "com of group \"Protein\""}, "not a fixed set"},
            {{"--select", "Bakbone"}, "no such index group"},
-           {{"--image", "gromacs"}, "name the image of the GROMACS that wrote it"}}) {
+           {{"--image", "gromacs@cpu"}, "name the image of the GROMACS that wrote it"}}) {
     const Output refusal = analyze(options);
     EXPECT_TRUE(exits(2, refusal));
     EXPECT_THAT(refusal.err, HasSubstr(complaint));

@@ -134,5 +134,59 @@ TEST(Bench, RepeatsGiveAMedianAndASpread) {
   EXPECT_EQ(to_number(work.metrics.at("ns_per_day_spread_percent")), 206.9);
 }
 
+Task survey_in_podman(Request request, const std::string& recipe_name = "gromacs-bench") {
+  const World world{{}, Catalog({source_folder()}), built_in_workloads()};
+  const Recipe recipe = world.catalog.recipe(recipe_name);
+  request.recipe = recipe.source;
+  request.runtime = "podman";
+  return survey(request, recipe, "/runs/r", world);
+}
+
+TEST(Bench, GetsTheFastBuildUnlessItNeedsAProgramOfDebians) {
+  const auto variant = [](const Request& request) { return survey_in_podman(request).asked.variant; };
+  EXPECT_EQ(variant({}), "cpu-2026");
+  EXPECT_EQ(survey_in_podman({}, "gromacs-md").asked.variant, "cpu-2026");
+  EXPECT_EQ(variant({.image = "gromacs@cpu"}), "cpu");
+  EXPECT_EQ(variant({.variant = "cpu"}), "cpu") << "the run began with it";
+  EXPECT_EQ(variant({.variant = "hip"}), "cpu-2026");
+  EXPECT_EQ(variant({.params = {{"gmx", "/usr/bin/gmx_d"}}}), "cpu");
+  EXPECT_EQ(variant({.params = {{"gmx", "gmx_dev"}}}), "cpu-2026");
+  EXPECT_EQ(variant({.nodes = 2}), "cpu");
+  // Or a scaling study would compare two builds.
+  EXPECT_EQ(variant({.sweep = {{"nodes", {"1", "2"}}}}), "cpu");
+  EXPECT_EQ(variant({.sweep = {{"gmx", {"gmx", "gmx_mpi"}}}}), "cpu");
+}
+
+TEST(Bench, TheRecipesVariablesReachTheWorkloadsStepsAndTheUsersWin) {
+  Scratch folder;
+  const fs::path file = folder.write("r.yaml", R"(format: 1
+name: r
+image: gromacs
+uses: gromacs-bench
+params: {label: {default: first}}
+env: {LABEL: "{{label}}", OWN: recipe, OMP_NUM_THREADS: 1})");
+  const auto basis_with = [&](const std::string& label) {
+    const Task task = survey_in_podman({.params = {{"label", label}}, .env = {{"OWN", "user"}}}, file);
+    const Plan plan = make_plan(task);
+    for (const Step& step : plan.steps) {
+      EXPECT_EQ(launch_of(task, step).command.env["LABEL"], label) << step.name;
+      EXPECT_EQ(launch_of(task, step).command.env["OWN"], "user") << step.name;
+    }
+    EXPECT_THAT(mdrun_line(task), HasSubstr("-ntomp 1"));
+    return basis_of(plan.steps.front(), plan, task, {});
+  };
+  EXPECT_NE(basis_with("one"), basis_with("another"));
+}
+
+TEST(Bench, SaysBesideTheSpeedThatTheCpusWereShared) {
+  const auto headline = [](double load) {
+    Work work;
+    summarise_timings({{{"ns_per_day", 10.0}}, {{"ns_per_day", 10.0}, {other_load_metric, load}}}, work);
+    return work.headline;
+  };
+  EXPECT_THAT(headline(2), Not(HasSubstr("other work")));
+  EXPECT_THAT(headline(40), HasSubstr("; other work took 40% of its CPUs"));
+}
+
 }  // namespace
 }  // namespace molrun
