@@ -30,9 +30,11 @@ endif()
 
 # All that the GPU's module is made of, below runner/, and what it is built for if the compiler can.
 file(GLOB MOLRUN_KERNEL_SOURCES RELATIVE ${PROJECT_SOURCE_DIR}/runner CONFIGURE_DEPENDS runner/analysis/kernels/hip/*.hpp)
-list(APPEND MOLRUN_KERNEL_SOURCES analysis/kernels/hip/module.cpp analysis/kernels/kernels.hpp analysis/kernels/qcp.hpp
-                                  analysis/geometry.hpp support/error.hpp)
+list(APPEND MOLRUN_KERNEL_SOURCES analysis/kernels/hip/kernels.hip analysis/kernels/patch.hpp analysis/kernels/qcp.hpp)
 set(MOLRUN_USUAL_GPUS gfx906 gfx908 gfx90a gfx942 gfx950)
+set(MOLRUN_KERNEL_FLAGS -std=c++20 -O3 --cuda-device-only -nogpuinc -nogpulib)
+# Version 4 is the newest format of code objects that all of ROCm 5 loads. ROCm 6 and 7 load it too.
+set(MOLRUN_HIP_FLAGS -xhip ${MOLRUN_KERNEL_FLAGS} -mcode-object-version=4)
 
 add_subdirectory(runner)
 include(cmake/install.cmake)

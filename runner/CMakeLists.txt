@@ -22,7 +22,7 @@ set(layers support analysis catalog host runtimes store report plan execution sc
 
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main|mmcif).cpp$|/kernels/hip/")
+  list(FILTER sources EXCLUDE REGEX "/(main|mmcif).cpp$")
   add_library(molrun_${layer} STATIC ${sources})
   target_link_libraries(molrun_${layer} PUBLIC ${below})
   set(below molrun_${layer})
@@ -49,7 +49,8 @@ set_source_files_properties(analysis/kernels/cpu/cpu.cpp PROPERTIES SKIP_UNITY_B
 target_compile_options(molrun_analysis PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math)
 target_link_libraries(molrun_catalog PRIVATE PkgConfig::yaml_cpp)
 list(JOIN MOLRUN_USUAL_GPUS " " usual)
-set_source_files_properties(store/hip_module.cpp PROPERTIES COMPILE_DEFINITIONS "MOLRUN_USUAL_GPUS=\"${usual}\"")
+list(JOIN MOLRUN_HIP_FLAGS " " flags)
+target_compile_definitions(molrun_store PRIVATE MOLRUN_USUAL_GPUS="${usual}" MOLRUN_HIP_FLAGS="${flags}")
 target_link_libraries(molrun_store PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(molrun_store SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})  # it is loaded when needed
 target_include_directories(molrun_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})

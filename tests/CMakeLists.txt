@@ -11,16 +11,20 @@ target_compile_definitions(test_helpers PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 target_link_libraries(test_helpers PUBLIC molrun_cli GTest::gmock GTest::gtest)
 
-# The GPU's module, on the CPU. Tests both link it and have molrun load it.
-add_library(molrun-stand-in SHARED stand_in/runtime.cpp ${PROJECT_SOURCE_DIR}/runner/analysis/kernels/hip/module.cpp)
-target_include_directories(molrun-stand-in PUBLIC stand_in ${PROJECT_SOURCE_DIR}/runner)
+# A libamdhip64 that runs the kernels' source on the CPU. Its folder serves as ROCM_PATH.
+add_library(molrun-stand-in SHARED stand_in/runtime.cpp)
+target_include_directories(molrun-stand-in PRIVATE . ${PROJECT_SOURCE_DIR}/runner)
 target_compile_options(molrun-stand-in PRIVATE -O1 -fsanitize=bounds -fsanitize-undefined-trap-on-error)
-set_target_properties(molrun-stand-in PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(molrun-stand-in PROPERTIES
+  OUTPUT_NAME amdhip64 SOVERSION 6 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in/lib)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER unit_sources EXCLUDE REGEX "/system/[^/]*$")
 add_executable(molrun_unit_tests ${unit_sources} fuzz/parsers.cpp)
 target_link_libraries(molrun_unit_tests PRIVATE test_helpers GTest::gtest_main molrun-stand-in rapidcheck)
+if(TARGET hip-kernels)
+  add_dependencies(molrun_unit_tests hip-kernels)
+endif()
 gtest_discover_tests(molrun_unit_tests PROPERTIES LABELS unit TIMEOUT 60)
 
 # The first test to need an image builds it, which can take minutes.
@@ -28,10 +32,9 @@ set(MOLRUN_TEST_SECONDS 1200 CACHE STRING "The time limit of one system test")
 file(GLOB system_sources CONFIGURE_DEPENDS system/*.cpp)
 add_executable(molrun_system_tests ${system_sources})
 target_link_libraries(molrun_system_tests PRIVATE test_helpers GTest::gtest_main)
+list(JOIN MOLRUN_HIP_FLAGS " " flags)
+target_compile_definitions(molrun_system_tests PRIVATE MOLRUN_CLANG="${MOLRUN_CLANG}" MOLRUN_HIP_FLAGS="${flags}")
 add_dependencies(molrun_system_tests molrun molrun-stand-in)
-if(TARGET molrun-cuda)
-  add_dependencies(molrun_system_tests molrun-cuda)
-endif()
 gtest_discover_tests(molrun_system_tests NO_PRETTY_VALUES PROPERTIES LABELS system TIMEOUT ${MOLRUN_TEST_SECONDS})
 
 foreach(part overhead alphafold gromacs)

@@ -13,9 +13,9 @@ namespace molrun {
 int build_kernels_command(const Strings& args, const World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun build-kernels [OPTIONS]",
-       .description =
-           "Build the GPU's kernels for molrun analyze, against this machine's ROCm.\nThey serve all "
-           "users if you may write to molrun's installation, or else you.",
+       .description = "Build the kernels of molrun analyze with this machine's hipcc, for a GPU that molrun "
+                      "has\nno code for. They serve all "
+                      "users if you may write to molrun's installation, or else you.",
        .options = {{"rocm", "VERSION", "The one in /opt to use; by default, that of ROCM_PATH or PATH"},
                    {"target", "GFX", "A GPU to build for; by default, the Instinct GPUs that hipcc knows"}},
        .examples = {"molrun build-kernels",

@@ -9,6 +9,7 @@
 #include "host/rocm.hpp"
 #include "plan/gpu_offer.hpp"
 #include "plan/variant_choice.hpp"
+#include "store/hip_module.hpp"
 #include "support/console.hpp"
 
 namespace molrun {
@@ -46,6 +47,19 @@ Finding check_rocm(const Patient& patient, const Gpu& gpu) {
                        usual.value_or(installs.back()).version),
            fitting.empty() ? "run in a container, whose image brings a version that fits"
                            : "with --runtime host, add --rocm " + fitting.back()}};
+}
+
+// Only a warning, since analyses also run on the CPU. It leaves the GPU alone, which someone else may hold.
+Finding check_kernels(const Patient& patient, const Gpu& gpu) {
+  try {
+    const GpuCode code = find_gpu_code(gpu, patient.world.environment);
+    return {
+        "kernels",
+        Health::ok,
+        {fmt::format("molrun analyze has code for {}, and loads {}", describe(gpu), code.runtime.string())}};
+  } catch (const Error& error) {
+    return {"kernels", Health::warning, error.problem()};
+  }
 }
 
 void check_images(const Patient& patient, const Gpu& gpu, Findings& findings) {
@@ -101,6 +115,7 @@ void check_gpus(const Patient& patient, Findings& findings) {
       findings.push_back(check_access(patient, kind));
       findings.push_back(check_rocm(patient, gpu));
     }
+    if (has_driver) findings.push_back(check_kernels(patient, gpu));
     check_images(patient, gpu, findings);
   }
 }

@@ -174,7 +174,7 @@ GpuSurvey survey_gpus(const fs::path& root) {
   GpuSurvey survey;
   read_topology(root, survey);
   const Cards cards = find_cards(root);
-  if (!cards.empty() && !is_present(root / kfd_folder)) {
+  if (!cards.empty() && !is_present(root / kfd_folder / "topology")) {
     survey.warnings.emplace_back("the kernel has no compute driver (KFD), so ROCm cannot use these GPUs");
     for (const auto& [address, device] : cards) {
       survey.gpus.push_back({.pci_address = address, .physical_id = address});

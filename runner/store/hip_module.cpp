@@ -2,20 +2,21 @@
 
 #include <unistd.h>
 
-#include "analysis/kernels/backend.hpp"
+#include "analysis/kernels/gpu/runtime.hpp"
+#include "host/gpu_models.hpp"
 #include "host/rocm.hpp"
 #include "host/sysfs.hpp"
 #include "store/depot.hpp"
 #include "support/console.hpp"
 #include "support/error.hpp"
-#include "support/pattern.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
+#include "support/version.hpp"
 
 namespace molrun {
 namespace {
 
-constexpr const char* module_name = "molrun-hip.so";
+constexpr const char* module_name = "hip-kernels.hsaco";
 
 // By molrun's version, as such a file outlives an upgrade.
 fs::path built_below(const fs::path& folder) { return folder / "kernels" / MOLRUN_VERSION / module_name; }
@@ -37,26 +38,83 @@ Strings targets_known_to(const fs::path& hipcc) {
   return targets;
 }
 
-}  // namespace
-
-fs::path find_hip_module(const Environment& environment) {
-  for (const fs::path& folder : {user_places(environment).data, own_library("")}) {
-    if (is_present(built_below(folder))) return built_below(folder);
+fs::path find_hip_module(const std::string& gfx, const Environment& environment) {
+  std::vector<fs::path> modules{built_below(user_places(environment).data), built_below(own_library("")),
+                                own_library(module_name)};
+  if (const std::string named = variable(environment, "MOLRUN_GPU_MODULE"); !named.empty()) {
+    require_file(named);
+    modules = {named};
   }
-  return own_library(module_name);
+  Strings built;
+  for (const fs::path& module : modules) {
+    if (!is_present(module)) continue;
+    for (const std::string& target : targets_in(module)) {
+      if (target == gfx) return absolute_path(module);
+      if (!is_one_of(target, built)) built.push_back(target);
+    }
+  }
+  fail(Fault::machine,
+       built.empty() ? "this molrun was built without the GPU's kernels"
+                     : "the GPU's kernels were built for " + join(built, " ") + ", and not for " + gfx,
+       "use --device cpu, or: molrun build-kernels --target " + gfx);
 }
 
-Strings targets_in(const fs::path& module) {
-  constexpr std::string_view label = "amdgcn-amd-amdhsa--";
-  const std::string code = read_file(module);
-  Strings targets;
-  for (std::size_t at = code.find(label); at != std::string::npos; at = code.find(label, at)) {
-    at += label.size();
-    // The next entry's offset follows the name at once, so its end is told by its form.
-    const auto target = Pattern("^(gfx(?:9[0-9a-f]{2}|1[0-9a-f]{3}))").find_in(code.substr(at, 8));
-    if (target && !is_one_of(*target, targets)) targets.push_back(*target);
+// The library's name ends in ROCm's major release. Releases older than the GPU are left out.
+Strings hip_libraries(const Gpu& gpu, const Environment& environment) {
+  std::vector<RocmInstall> installs = find_rocm(system_root(environment));
+  std::ranges::reverse(installs);
+  std::ranges::stable_sort(installs, std::greater(), [&](const RocmInstall& install) {
+    return std::pair(supports_rocm(gpu, install.version), install.is_default);
+  });
+  std::vector<fs::path> folders;
+  if (const fs::path named = variable(environment, "ROCM_PATH"); !named.empty()) {
+    folders.push_back(named / "lib");
   }
-  return targets;
+  folders.emplace_back();  // the loader's path
+  for (const RocmInstall& install : installs) folders.push_back(install.folder / "lib");
+  folders.push_back(system_root(environment) / "opt/rocm/lib");
+
+  const Version oldest = parse_version(gpu.oldest_rocm);
+  Strings libraries;
+  for (const fs::path& folder : folders) {
+    for (const int release : {7, 6, 5}) {
+      if (!oldest.empty() && release < oldest.front()) break;
+      libraries.push_back(folder / ("libamdhip64.so." + std::to_string(release)));
+    }
+  }
+  return libraries;
+}
+
+GpuCode find_cuda_code(const Environment& environment) {
+  const std::string named = variable(environment, "MOLRUN_GPU_MODULE");
+  if (!named.empty()) require_file(named);
+  const fs::path module = absolute_path(named.empty() ? own_library("cuda-kernels.ptx") : fs::path(named));
+  if (!is_present(module)) {
+    fail(Fault::machine, "this molrun was built without the kernels for NVIDIA's GPUs",
+         "use --device cpu, or install molrun from a package or with ./dev install");
+  }
+  const fs::path runtime = gpu::open_runtime({"libcuda.so.1"});
+  if (runtime.empty()) {
+    fail(Fault::machine, "there is no libcuda.so.1", "install NVIDIA's driver, or use --device cpu");
+  }
+  return {GpuApi::cuda, runtime, module};
+}
+
+}  // namespace
+
+GpuCode find_gpu_code(const Gpu& gpu, const Environment& environment) {
+  if (gpu.vendor == Vendor::nvidia) return find_cuda_code(environment);
+  const fs::path module = find_hip_module(gpu.gfx, environment);
+  const fs::path runtime = gpu::open_runtime(hip_libraries(gpu, environment));
+  if (runtime.empty()) {
+    fail(Fault::machine,
+         "there is no HIP runtime (libamdhip64) for " + describe(gpu) +
+             " in ROCM_PATH, the loader's path or /opt",
+         "load or install " +
+             (parse_version(gpu.oldest_rocm) > Version{5} ? describe_rocm_range(gpu) : "ROCm 5, 6 or 7") +
+             ", or set ROCM_PATH to its folder; or use --device cpu");
+  }
+  return {GpuApi::hip, runtime, module};
 }
 
 fs::path find_hipcc(const std::string& rocm, const Environment& environment) {
@@ -91,22 +149,17 @@ fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environm
 
   // hipcc hands its arguments to a shell, so the paths of molrun and its folders stay out of them.
   write_link(work.path() / "src", installed_folder() / "src");
-  // With the path of ROCm's libraries in it, it loads also for a user who has not loaded that ROCm.
-  const fs::path rocm = hipcc.parent_path().parent_path();
-  Command command{{"env", "--chdir=" + work.path().string(), hipcc, "-std=c++20", "-O3", "-shared", "-fPIC",
-                   "-Isrc", "-Wl,-rpath," + (rocm / "lib").string(), "-o", module_name, "-xhip",
-                   "src/analysis/kernels/hip/module.cpp"}};
+  Command command{{"env", "--chdir=" + work.path().string(), hipcc, "--genco", "-Isrc", "-o", module_name}};
+  append(command.argv, words(MOLRUN_HIP_FLAGS " src/analysis/kernels/hip/kernels.hip"));
   for (const std::string& target : targets) command.argv.push_back("--offload-arch=" + target);
   if (chores.run("compiling for " + join(targets, ", "), command) != 0) {
-    chores.give_up(
-        "build the kernels with " + hipcc.string(),
-        "if it calls a target invalid, load a newer ROCm; if it lacks a header, install GCC 11 or later");
+    chores.give_up("build the kernels with " + hipcc.string(),
+                   "if it calls a target invalid, load a newer ROCm");
   }
   try {
-    require_loadable(work.path() / module_name);
+    targets_in(work.path() / module_name);
   } catch (const Error& error) {
-    fail(Fault::machine, error.what(),
-         "load the modules that this ROCm needs to run, or choose another with --rocm");
+    fail(Fault::machine, error.what(), "choose another ROCm with --rocm");
   }
   fs::rename(work.path() / module_name, module);
   return module;

@@ -1,16 +1,16 @@
-// The module with the kernels for AMD's GPUs: where it is, and building it against a machine's own ROCm.
+// The module with the GPU's kernels: finding it and a runtime for it, and building it with a machine's hipcc.
 #pragma once
 
+#include "analysis/kernels/gpu/module.hpp"
+#include "host/gpus.hpp"
 #include "store/chores.hpp"
 
 namespace molrun {
 
-// One that the user has built, or else one built for all users, or else the one that was built with molrun.
-// It may be absent.
-fs::path find_hip_module(const Environment& environment);
-
-// The GPUs that it has code for, such as gfx90a.
-Strings targets_in(const fs::path& module);
+// The module is MOLRUN_GPU_MODULE, or the first with code for this GPU of: the user's build, the build for
+// all users, and the one that came with molrun. HIP is taken from ROCM_PATH, the loader's path, or /opt.
+// Fails if either is missing. It loads the runtime, but starts no GPU.
+GpuCode find_gpu_code(const Gpu& gpu, const Environment& environment);
 
 // In that version of ROCm. Without a version, the one that the environment leads to.
 fs::path find_hipcc(const std::string& rocm, const Environment& environment);

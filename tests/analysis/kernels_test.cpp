@@ -1,16 +1,16 @@
 // Every form of the kernels against the plainest way to get the same answer.
-#include <hip/hip_runtime.h>
-
 #include <numeric>
 #include <random>
 
 #include "analysis/kernels/backend.hpp"
 #include "analysis/kernels/cpu/cpu.hpp"
+#include "analysis/kernels/gpu/driver.hpp"
 #include "analysis/kernels/packing.hpp"
 #include "analysis/kernels/pair_search.hpp"
 #include "analysis/kernels/trial.hpp"
 #include "analysis/superposition.hpp"
 #include "helpers/testing.hpp"
+#include "stand_in/controls.hpp"
 #include "support/error.hpp"
 
 namespace molrun {
@@ -36,12 +36,17 @@ float plain_distance(Vec3 a, Vec3 b, const Box& box) {
   return std::sqrt(least);
 }
 
+GpuCode stand_in_code() {
+  return {GpuApi::hip, build_folder() / "stand-in/lib/libamdhip64.so.6",
+          build_folder() / "hip-kernels.hsaco"};
+}
+
 class EachKernels : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     stand_in::controls() = {.backwards = GetParam() == "gpu_backwards"};
     if (GetParam().starts_with("gpu")) {
-      all.emplace_back(molrun_open_gpu_1(GetParam() == "gpu_streaming" ? 20'000 : SIZE_MAX));
+      all.push_back(gpu_kernels(stand_in_code(), 3, GetParam() == "gpu_streaming" ? 20'000 : SIZE_MAX));
     } else {
       all = cpu_kernels(3);
     }
@@ -159,7 +164,7 @@ TEST(GpuDriver, NoFailedCallGoesUnnoticed) {
   const auto cpu = std::move(cpu_kernels(1).front());
   int calls = 0;
   const auto work = [&] {
-    const std::unique_ptr<Kernels> gpu(molrun_open_gpu_1(SIZE_MAX));
+    const auto gpu = gpu_kernels(stand_in_code(), 1);
     require_agreement(*gpu, *cpu, trial);
     calls = stand_in::controls().calls;
   };
@@ -176,11 +181,19 @@ TEST(GpuDriver, KeepsWithinTheMemoryThatIsFree) {
   const auto cpu = std::move(cpu_kernels(1).front());
   const auto try_with = [&](std::size_t memory) {
     stand_in::controls() = {.memory = memory};
-    require_agreement(*std::unique_ptr<Kernels>(molrun_open_gpu_1(SIZE_MAX)), *cpu,
-                      make_trial({60, 0.5F, 20, 100, 40, 90}));
+    require_agreement(*gpu_kernels(stand_in_code(), 1), *cpu, make_trial({60, 0.5F, 20, 100, 40, 90}));
   };
   EXPECT_NO_THROW(try_with(30'000));
   EXPECT_THAT(complaint_of([&] { try_with(3'000); }), HasSubstr("too little free memory"));
+}
+
+TEST(GpuModule, OneThatIsCutShortIsRefused) {
+  Scratch scratch;
+  const std::string whole = read_file(stand_in_code().module);
+  for (const std::size_t size : {0UL, 30UL, 100UL, 5000UL, whole.size() - 1}) {
+    const fs::path module = scratch.write("cut", whole.substr(0, size));
+    EXPECT_THAT(complaint_of([&] { targets_in(module); }), HasSubstr("is not a whole bundle")) << size;
+  }
 }
 
 TEST(Trial, AGpuThatIsOffByOneIsCaught) {
@@ -214,8 +227,7 @@ TEST(Trial, AGpuThatIsOffByOneIsCaught) {
 }
 
 TEST(Backend, TakesAGpuOnlyWhereItGainsAndSaysWhyNot) {
-  const BackendOptions options{DeviceChoice::automatic, 1,
-                               [] { return build_folder() / "molrun-stand-in.so"; }};
+  const BackendOptions options{DeviceChoice::automatic, 1, stand_in_code};
   stand_in::controls() = {};
   Backend backend(options);
   backend.for_rmsds(1e4, 400);

@@ -58,6 +58,14 @@ TEST_F(Doctor, HoldsRocmAgainstTheGpu) {
               has("failed ROCm: .*takes ROCm up to 5.7, but the host has 6.4.0; .*--rocm 5.7.2"));
 }
 
+TEST_F(Doctor, SaysWhetherTheKernelsCanRun) {
+  use_gpus(1);
+  env["ROCM_PATH"] = build_folder() / "stand-in";
+  EXPECT_THAT(findings(0), has("ok kernels: .*code for .*gfx908.*stand-in/lib/libamdhip64.so.6"));
+  add_gpu(path() / "root", 0, {.target = 90000, .device_id = 0x6860});
+  EXPECT_THAT(findings(0), has("warning kernels: .*not for gfx900; .*build-kernels --target gfx900"));
+}
+
 TEST_F(Doctor, NamesWhatAUserMayNotOpen) {
   NEED(::geteuid() == 0, "root");
   use_gpus(1, 61044);

@@ -1,4 +1,5 @@
 // What an installation holds, and the packages that `./dev package` has left.
+#include "analysis/kernels/gpu/module.hpp"
 #include "helpers/server.hpp"
 #include "system/fixture.hpp"
 
@@ -70,6 +71,20 @@ TEST_F(Archive, AnalyzesInAContainerThatHasNoneOfItsLibraries) {
               "two.gro", "--select", "name OW", "--gyration", "--out", "out"});
   ASSERT_TRUE(exits(0, output));
   EXPECT_THAT(read("out/gyration.xvg"), HasSubstr(" 0.25"));
+}
+
+TEST_F(Archive, AndTheDebHoldCodeForEachInstinctGpu) {
+  const fs::path deb = matching_paths(build_folder() / "molrun_*.deb").at(0);
+  ASSERT_TRUE(exits(0, capture({{"dpkg-deb", "--extract", deb, path() / "deb"}})));
+  use_gpus(1);
+  env["ROCM_PATH"] = build_folder() / "stand-in";
+  write("a.a3m", ">q\nACD\n");
+  for (const fs::path& prefix : {folder, path() / "deb/usr"}) {
+    EXPECT_THAT(targets_in(prefix / "lib/molrun/hip-kernels.hsaco"),
+                ElementsAre("gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"));
+    launcher = {prefix / "bin/molrun"};
+    EXPECT_THAT(molrun({"analyze", "msa", "a.a3m", "--device", "hip"}).out, HasSubstr("on GPU stand-in"));
+  }
 }
 
 TEST_F(Archive, UnpacksADatasetWithItsOwnLibarchive) {

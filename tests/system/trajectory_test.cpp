@@ -241,7 +241,7 @@ TEST_F(Trajectory, TheGpusKernelsGiveWhatTheCpusGive) {
   EXPECT_THAT(without.err, AllOf(HasSubstr("no AMD GPU"), HasSubstr("--device cpu")));
 
   use_gpus(1);
-  env["MOLRUN_GPU_MODULE"] = build_folder() / "molrun-stand-in.so";
+  env["ROCM_PATH"] = build_folder() / "stand-in";
   EXPECT_THAT(on("hip").out, HasSubstr("on GPU stand-in"));
   EXPECT_THAT(on("auto").out, HasSubstr("since a GPU would gain nothing"));
   expect_same("hip/rdf.xvg", "auto/rdf.xvg", 0, 0.01);

@@ -5,23 +5,17 @@
 #include <memory>
 #include <mutex>
 
+#include "analysis/kernels/gpu/module.hpp"
 #include "analysis/kernels/kernels.hpp"
-#include "support/files.hpp"
 
 namespace molrun {
-
-// It takes no GPU.
-void require_loadable(const fs::path& module);
-
-// Fails unless the module loads, and finds a GPU.
-std::unique_ptr<Kernels> load_gpu_kernels(const fs::path& module, std::size_t most_bytes = SIZE_MAX);
 
 enum class DeviceChoice { automatic, cpu, hip };
 
 struct BackendOptions {
   DeviceChoice choice = DeviceChoice::cpu;
   int threads = 1;
-  std::function<fs::path()> claim_gpu;  // makes a free one the first in sight, and names its module; or fails
+  std::function<GpuCode()> claim_gpu;  // makes a free one the only one visible, or fails
 };
 
 class Backend {

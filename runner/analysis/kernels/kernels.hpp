@@ -1,4 +1,4 @@
-// The quadratic work, as the CPU and the GPU both do it. The GPU's module is built from this header too.
+// The quadratic work, as the CPU and the GPU both do it.
 #pragma once
 
 #include <cstdint>
@@ -7,22 +7,9 @@
 #include <vector>
 
 #include "analysis/geometry.hpp"
+#include "analysis/kernels/patch.hpp"
 
 namespace molrun {
-
-struct Range {
-  std::uint32_t begin = 0;
-  std::uint32_t end = 0;
-};
-
-// A few points, each of which is held against every point of some ranges.
-struct Patch {
-  static constexpr std::uint32_t most_points = 64;
-
-  Range points;
-  Range ranges;
-  std::uint32_t weight = 1;  // 2 where each pair stands for its reverse too
-};
 
 // Points sorted by place, so that near ones are found in few ranges. A periodic image is a point of its own.
 struct PairSearch {
@@ -83,7 +70,3 @@ class Kernels {
 };
 
 }  // namespace molrun
-
-// What the GPU's module exports. It fails if there is no GPU, and uses no more than `most_bytes` of its
-// memory. The number in the name changes whenever this header does.
-extern "C" [[gnu::visibility("default")]] molrun::Kernels* molrun_open_gpu_1(std::size_t most_bytes);

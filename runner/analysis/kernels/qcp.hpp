@@ -2,10 +2,8 @@
 // (Acta Cryst. A61, 478). In doubles, since the RMSD is a small difference of large sums.
 #pragma once
 
-#include <cmath>
-
-#if defined(__HIP__) || defined(__CUDACC__)
-#define MOLRUN_ANYWHERE __host__ __device__ inline
+#if defined(__HIP__) || defined(__CUDA__)
+#define MOLRUN_ANYWHERE __attribute__((device, always_inline)) inline
 #else
 #define MOLRUN_ANYWHERE [[gnu::always_inline]] inline
 #endif
@@ -57,7 +55,7 @@ MOLRUN_ANYWHERE double descent(Quartic q, double t) {
 
 // `ceiling` is the mean of the two structures' sums of squares, which no overlap exceeds.
 MOLRUN_ANYWHERE float rmsd_from(double ceiling, double overlap) {
-  return sqrtf(static_cast<float>(2 * (ceiling - overlap)));
+  return __builtin_sqrtf(static_cast<float>(2 * (ceiling - overlap)));
 }
 
 // `c` is the covariance, row by row.

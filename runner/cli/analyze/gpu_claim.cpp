@@ -7,22 +7,10 @@
 #include "host/visibility.hpp"
 #include "store/hip_module.hpp"
 #include "support/hash.hpp"
-#include "support/places.hpp"
 
 namespace molrun {
-namespace {
 
-// HIP ends the process if it has no code for the GPU.
-void require_code_for(const std::string& gfx, const fs::path& module) {
-  if (const Strings targets = targets_in(module); !is_one_of(gfx, targets)) {
-    fail(Fault::machine, "the GPU's kernels were built for " + join(targets, " ") + ", and not for " + gfx,
-         "use --device cpu, or: molrun build-kernels --target " + gfx);
-  }
-}
-
-}  // namespace
-
-fs::path GpuClaim::take() {
+GpuCode GpuClaim::take() {
   Request request = read_settings({}, world_);
   request.runtime = "host";
   request.scheduler = "local";
@@ -35,16 +23,9 @@ fs::path GpuClaim::take() {
     fail(Fault::machine, replace_all(equipment.problems.front().message, "1 GPU is asked for, but ", ""),
          "use --device cpu; 'molrun doctor' says what a GPU takes");
   }
-  const bool is_amd = equipment.wish.candidates.at(0).vendor == Vendor::amd;
-  const std::string named = variable(world_.environment, "MOLRUN_GPU_MODULE");
-  fs::path module = is_amd ? find_hip_module(world_.environment) : own_library("molrun-cuda.so");
-  if (!named.empty()) {
-    module = absolute_path(named);
-  } else if (is_amd && is_present(module)) {
-    require_code_for(equipment.wish.candidates[0].gfx, module);
-  }
+  GpuCode code = find_gpu_code(equipment.wish.candidates.at(0), world_.environment);
   // A step sees only GPUs that it already holds.
-  if (world_.environment.contains(step_variable) || !is_present(module)) return module;
+  if (world_.environment.contains(step_variable)) return code;
 
   equipment.wish.run = "analyze";
   equipment.wish.mark = "molrun-analyze-" + random_hex(8);
@@ -59,7 +40,7 @@ fs::path GpuClaim::take() {
   for (const auto& [name, value] : showing_only(lease_->grant().gpus)) {
     ::setenv(name.c_str(), value.c_str(), 1);
   }
-  return module;
+  return code;
 }
 
 }  // namespace molrun

@@ -1,6 +1,7 @@
 // A GPU for molrun's own kernels, held as a run's step would hold it.
 #pragma once
 
+#include "analysis/kernels/gpu/module.hpp"
 #include "host/leases/lease.hpp"
 #include "plan/world.hpp"
 
@@ -10,8 +11,8 @@ class GpuClaim {
  public:
   GpuClaim(const World& world, bool may_wait) : world_(world), may_wait_(may_wait) {}
 
-  // Makes a free GPU the only one that this process sees, and returns the module with its kernels.
-  fs::path take();
+  // Makes a free GPU the only one that this process sees, and returns what runs the kernels on it.
+  GpuCode take();
 
  private:
   const World& world_;

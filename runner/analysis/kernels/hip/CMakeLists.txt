@@ -1,44 +1,56 @@
-# The GPU's module is built by whichever of hipcc and nvcc is here. molrun itself needs neither.
+# The GPU's modules. A Clang of release 20 or later, with its lld, builds them for AMD and for NVIDIA, and needs neither
+# ROCm nor CUDA. Without one, hipcc builds AMD's for the GPUs that it knows. molrun itself needs neither.
+set(MOLRUN_CLANG "" CACHE FILEPATH "The Clang that compiles the GPU's kernels")
 find_program(HIPCC hipcc HINTS ENV ROCM_PATH PATHS /opt/rocm PATH_SUFFIXES bin)
-find_program(NVCC nvcc PATHS /usr/local/cuda/bin)
 
-# gpu_module(NAME COMPILER FLAGS...)
-function(gpu_module name)
-  set(file ${PROJECT_BINARY_DIR}/${name}.so)
+# Release 0.1.0 left the targets that its hipcc knew in the cache.
+get_property(origin CACHE MOLRUN_GPU_TARGETS PROPERTY HELPSTRING)
+if(origin MATCHES "hipcc knows")
+  unset(MOLRUN_GPU_TARGETS CACHE)
+endif()
+set(MOLRUN_GPU_TARGETS "" CACHE STRING "The AMD GPUs to build for; by default, the Instinct GPUs")
+
+# gpu_module(FILE COMPILER FLAGS...)
+function(gpu_module file)
   list(TRANSFORM MOLRUN_KERNEL_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/runner/ OUTPUT_VARIABLE sources)
-  add_custom_command(OUTPUT ${file}
-    COMMAND ${ARGN} -std=c++20 -O3 -shared -I${PROJECT_SOURCE_DIR}/runner ${CMAKE_CURRENT_SOURCE_DIR}/module.cpp -o ${file}
-    DEPENDS ${sources} cuda/hip/hip_runtime.h
+  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${file}
+    COMMAND ${ARGN} -Wall -Wextra $<IF:$<BOOL:${MOLRUN_WERROR}>,-Werror,-Wno-error> -I${PROJECT_SOURCE_DIR}/runner
+            ${CMAKE_CURRENT_SOURCE_DIR}/kernels.hip -o ${PROJECT_BINARY_DIR}/${file}
+    DEPENDS ${sources}
     VERBATIM)
-  add_custom_target(${name} DEPENDS ${file})
+  get_filename_component(name ${file} NAME_WE)
+  add_custom_target(${name} DEPENDS ${PROJECT_BINARY_DIR}/${file})
+  add_dependencies(molrun ${name})
+  install(FILES ${PROJECT_BINARY_DIR}/${file} DESTINATION lib/molrun)
 endfunction()
 
-if(HIPCC AND NOT MOLRUN_GPU_TARGETS)
-  foreach(target IN LISTS MOLRUN_USUAL_GPUS)
-    execute_process(COMMAND ${HIPCC} --offload-arch=${target} -nogpuinc -fsyntax-only -x hip /dev/null
-                    RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-    if(NOT failed)
-      list(APPEND known ${target})
-    endif()
-  endforeach()
-  set(MOLRUN_GPU_TARGETS "${known}" CACHE STRING "The AMD GPUs to build for; by default, all that hipcc knows" FORCE)
+set(targets ${MOLRUN_GPU_TARGETS})
+if(MOLRUN_CLANG)
+  set(compiler ${MOLRUN_CLANG})
+  if(NOT targets)
+    set(targets ${MOLRUN_USUAL_GPUS})
+  endif()
+  # NVIDIA's driver compiles this PTX for any GPU since Pascal.
+  gpu_module(cuda-kernels.ptx ${compiler} -xcuda ${MOLRUN_KERNEL_FLAGS} -S --offload-arch=sm_60 --cuda-feature=+ptx60
+             -Wno-unknown-cuda-version)
+elseif(HIPCC)
+  set(compiler ${HIPCC} --genco)
+  if(NOT targets)
+    foreach(target IN LISTS MOLRUN_USUAL_GPUS)
+      execute_process(COMMAND ${HIPCC} --offload-arch=${target} -nogpuinc -fsyntax-only -x hip /dev/null
+                      RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+      if(NOT failed)
+        list(APPEND targets ${target})
+      endif()
+    endforeach()
+  endif()
+endif()
+if(compiler AND targets)
+  list(TRANSFORM targets PREPEND --offload-arch=)
+  gpu_module(hip-kernels.hsaco ${compiler} ${MOLRUN_HIP_FLAGS} ${targets})
 endif()
 
-if(HIPCC AND MOLRUN_GPU_TARGETS)
-  list(TRANSFORM MOLRUN_GPU_TARGETS PREPEND --offload-arch= OUTPUT_VARIABLE targets)
-  gpu_module(molrun-hip ${HIPCC} ${targets} -fPIC -Wall $<IF:$<BOOL:${MOLRUN_WERROR}>,-Werror,-Wno-error> -x hip)
-  add_dependencies(molrun molrun-hip)
-  install(PROGRAMS ${PROJECT_BINARY_DIR}/molrun-hip.so DESTINATION lib/molrun)
-endif()
-
-if(NVCC)
-  gpu_module(molrun-cuda ${NVCC} -arch=all-major -Xcompiler=-fPIC
-             -I${CMAKE_CURRENT_SOURCE_DIR}/cuda -x cu)
-  install(PROGRAMS ${PROJECT_BINARY_DIR}/molrun-cuda.so DESTINATION lib/molrun OPTIONAL)
-endif()
-
-# It needs no library but C++'s own, so that it can be taken to the machine that has the GPU.
-add_executable(molrun-gpu-check check.cpp)
-target_link_libraries(molrun-gpu-check PRIVATE molrun_analysis -Wl,--as-needed)
+add_executable(molrun-gpu-check ${PROJECT_SOURCE_DIR}/runner/store/gpu_check/main.cpp)
+target_link_libraries(molrun-gpu-check PRIVATE molrun_store)
 add_dependencies(molrun molrun-gpu-check)
 install(TARGETS molrun-gpu-check DESTINATION lib/molrun)

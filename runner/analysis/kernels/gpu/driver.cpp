@@ -1,16 +1,20 @@
-// The GPU's module: it cuts the work into pieces that fit the GPU's memory, and starts the kernels on them.
+#include "analysis/kernels/gpu/driver.hpp"
+
 #include <mutex>
 
-#include "analysis/kernels/hip/matrix_kernels.hpp"
-#include "analysis/kernels/hip/memory.hpp"
-#include "analysis/kernels/hip/pair_kernels.hpp"
+#include "analysis/kernels/gpu/memory.hpp"
+#include "analysis/kernels/hip/arguments.hpp"
+#include "analysis/parallel.hpp"
 
 namespace molrun::gpu {
 namespace {
 
+static_assert(letter_planes == Sequences::planes && sizeof(Vec3) == 3 * sizeof(float) &&
+              sizeof(PointPair) == 2 * sizeof(unsigned));
+
 // Enough to fill any GPU, and few enough for a kernel to end within seconds.
 constexpr std::uint32_t most_pair_blocks = 4096;
-constexpr std::uint32_t most_structures = 8192;
+constexpr std::uint32_t most_structures = 4096;
 constexpr std::uint32_t most_sequences = 131072;
 
 std::uint32_t size_of(Range range) { return range.end - range.begin; }
@@ -60,37 +64,48 @@ void for_each_part(std::size_t size, std::uint32_t step, std::size_t room, const
   }
 }
 
-template <typename Word>
-Slab<Word> upload_slab(Word* to, const Word* all, std::size_t length, Range items) {
-  upload(to, all + items.begin * length, size_of(items) * length);
-  return {to, length, items.begin, size_of(items)};
-}
-
-dim3 tiles(Range rows, Range columns, unsigned tile) {
+Grid tiles(Range rows, Range columns, unsigned tile) {
   return {(size_of(columns) + tile - 1) / tile, (size_of(rows) + tile - 1) / tile};
 }
 
-dim3 blocks_for(const PairBatch& batch) { return {std::min(batch.patch_count, most_pair_blocks)}; }
+// Writes a part of the upper half of the matrix, and its mirror image. That is done a few rows at a time, or
+// each cell of the mirror image would miss the cache.
+void place_part(const float* part, Range rows, Range columns, std::span<float> matrix, std::size_t size,
+                int threads) {
+  constexpr std::size_t band = 16;
+  parallel_for(threads, (size_of(rows) + band - 1) / band, [&](std::size_t index) {
+    const std::size_t top = rows.begin + index * band;
+    for (std::size_t j = std::max<std::size_t>(top, columns.begin); j < columns.end; ++j) {
+      for (std::size_t i = top; i < std::min<std::size_t>({top + band, rows.end, j + 1}); ++i) {
+        matrix[i * size + j] = matrix[j * size + i] =
+            i == j ? 0 : part[(i - rows.begin) * size_of(columns) + j - columns.begin];
+      }
+    }
+  });
+}
 
 class Driver final : public Kernels {
  public:
-  Driver(std::string name, std::size_t bytes) : name_(std::move(name)), arena_(bytes) {}
+  Driver(const GpuCode& code, int threads, std::size_t most_bytes)
+      : device_(code),
+        threads_(threads),
+        arena_(device_, std::min(most_bytes, device_.free_bytes() / 10 * 8)) {}
 
-  [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] std::string name() const override { return "GPU " + device_.name(); }
 
   void count_distances(const PairSearch& search, float bin, std::span<std::uint64_t> counts) override {
-    const std::lock_guard lock(mutex_);
+    const auto turn = take_turn();
+    std::vector<Count> more(counts.size());
     for_each_window(search, arena_.room(), [&](const Run& patches, Range window) {
       const auto [batch, unused, sums] = stage(search, patches, window, 0, counts.size());
-      run(gpu::count_distances, blocks_for(batch), block_size, batch, 1 / bin,
-          static_cast<std::uint32_t>(counts.size()), sums);
-      const std::vector<Count> more = download(sums, counts.size());
+      device_.run({batch.blocks}, CountDistances{batch, 1 / bin, static_cast<unsigned>(counts.size()), sums});
+      device_.download(more.data(), sums, more.size());
       for (std::size_t i = 0; i < counts.size(); ++i) counts[i] += more[i];
     });
   }
 
   std::vector<PointPair> close_pairs(const PairSearch& search) override {
-    const std::lock_guard lock(mutex_);
+    const auto turn = take_turn();
     std::vector<PointPair> pairs;
     for_each_window(search, arena_.room(), [&](const Run& patches, Range window) {
       add_pairs(search, patches, window, 16 * std::size_t{size_of(patches.points)}, pairs);
@@ -99,10 +114,11 @@ class Driver final : public Kernels {
   }
 
   void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) override {
-    const std::lock_guard lock(mutex_);
+    const auto turn = take_turn();
     const std::size_t size = ensemble.size();
     const std::size_t length = 3 * ensemble.atoms;
     const auto* all = reinterpret_cast<const float*>(ensemble.positions.data());
+    std::vector<float> part;
     const auto bytes_for = [&](std::size_t n) { return n * (2 * length + n + 4) * sizeof(float); };
     for_each_part(size, most_structures, arena_.room(), bytes_for, [&](Range rows, Range columns) {
       const std::size_t height = size_of(rows);
@@ -110,49 +126,56 @@ class Driver final : public Kernels {
       const auto [left, right, left_squares, right_squares, results] =
           arena_.arrays<float, float, double, double, float>(
               {height * length, width * length, height, width, height * width});
-      upload(left_squares, &ensemble.squares[rows.begin], height);
-      upload(right_squares, &ensemble.squares[columns.begin], width);
-      run(fill_rmsds, tiles(rows, columns, rmsd_tile), {side, side}, upload_slab(left, all, length, rows),
-          upload_slab(right, all, length, columns), left_squares, right_squares, results);
-      const std::vector<float> part = download(results, height * width);
-      // The mirror image is written a few rows at a time, or each of its cells would miss the cache.
-      for (std::size_t top = rows.begin; top < rows.end; top += 16) {
-        for (std::size_t j = std::max<std::size_t>(top, columns.begin); j < columns.end; ++j) {
-          for (std::size_t i = top; i < std::min<std::size_t>({top + 16, rows.end, j + 1}); ++i) {
-            matrix[i * size + j] = matrix[j * size + i] =
-                i == j ? 0 : part[(i - rows.begin) * width + j - columns.begin];
-          }
-        }
-      }
+      device_.upload(left_squares, &ensemble.squares[rows.begin], height);
+      device_.upload(right_squares, &ensemble.squares[columns.begin], width);
+      device_.run(tiles(rows, columns, rmsd_tile),
+                  FillRmsds{upload_slab(left, all, length, rows), upload_slab(right, all, length, columns),
+                            left_squares, right_squares, results});
+      part.resize(std::max(part.size(), height * width));
+      device_.download(part.data(), results, height * width);
+      place_part(part.data(), rows, columns, matrix, size, threads_);
     });
   }
 
   std::vector<std::uint32_t> count_similar(const Sequences& sequences,
                                            std::uint32_t most_differences) override {
     using Word = std::uint32_t;
-    const std::lock_guard lock(mutex_);
+    const auto turn = take_turn();
     const std::size_t length = sequences.words * Sequences::planes;
     std::vector<Word> counts(sequences.count, 1);
-    const auto add = [&](Range items, const std::vector<Word>& more) {
-      for (std::size_t i = 0; i < more.size(); ++i) counts[items.begin + i] += more[i];
-    };
     const auto bytes_for = [&](std::size_t n) { return 2 * n * (length + 1) * sizeof(Word); };
     for_each_part(sequences.count, most_sequences, arena_.room(), bytes_for, [&](Range rows, Range columns) {
       const std::size_t height = size_of(rows);
       const std::size_t width = size_of(columns);
       const auto [left, right, sums] =
           arena_.arrays<Word, Word, Word>({height * length, width * length, height + width});
-      clear(sums, height + width);
-      run(gpu::count_similar, tiles(rows, columns, similar_tile), {side, side},
-          upload_slab(left, sequences.bits.data(), length, rows),
-          upload_slab(right, sequences.bits.data(), length, columns), most_differences, sums, sums + height);
-      add(rows, download(sums, height));
-      add(columns, download(sums + height, width));
+      device_.clear(sums, height + width);
+      device_.run(tiles(rows, columns, similar_tile),
+                  CountSimilar{upload_slab(left, sequences.bits.data(), length, rows),
+                               upload_slab(right, sequences.bits.data(), length, columns), most_differences,
+                               sums, sums + height});
+      std::vector<Word> more(height + width);
+      device_.download(more.data(), sums, more.size());
+      for (std::size_t i = 0; i < height; ++i) counts[rows.begin + i] += more[i];
+      for (std::size_t i = 0; i < width; ++i) counts[columns.begin + i] += more[height + i];
     });
     return counts;
   }
 
  private:
+  // One thread at a time has the GPU.
+  std::unique_lock<std::mutex> take_turn() {
+    std::unique_lock lock(mutex_);
+    device_.use_in_this_thread();
+    return lock;
+  }
+
+  template <typename Word>
+  Slab<Word> upload_slab(Word* to, const Word* all, std::size_t length, Range items) {
+    device_.upload(to, all + items.begin * length, size_of(items) * length);
+    return {to, length, items.begin, size_of(items)};
+  }
+
   // Uploads a piece of a search, and makes room for so many pairs and counters, which start at zero.
   std::tuple<PairBatch, PointPair*, Count*> stage(const PairSearch& search, const Run& piece, Range window,
                                                   std::size_t pair_count, std::size_t counter_count) {
@@ -160,13 +183,14 @@ class Driver final : public Kernels {
         arena_.arrays<Patch, Range, Vec3, Vec3, PointPair, Count>(
             {size_of(piece.patches), size_of(piece.ranges), size_of(piece.points), size_of(window),
              pair_count, counter_count});
-    upload(patches, &search.patches[piece.patches.begin], size_of(piece.patches));
-    upload(ranges, &search.ranges[piece.ranges.begin], size_of(piece.ranges));
-    upload(own, &search.points[piece.points.begin], size_of(piece.points));
-    upload(others, &search.points[window.begin], size_of(window));
-    clear(counters, counter_count);
-    return {{patches, size_of(piece.patches), ranges, piece.ranges.begin, own, piece.points.begin, others,
-             window, search.cutoff * search.cutoff},
+    device_.upload(patches, &search.patches[piece.patches.begin], size_of(piece.patches));
+    device_.upload(ranges, &search.ranges[piece.ranges.begin], size_of(piece.ranges));
+    device_.upload(own, &search.points[piece.points.begin], size_of(piece.points));
+    device_.upload(others, &search.points[window.begin], size_of(window));
+    device_.clear(counters, counter_count);
+    return {{patches, size_of(piece.patches), std::min(size_of(piece.patches), most_pair_blocks), ranges,
+             piece.ranges.begin, reinterpret_cast<float*>(own), piece.points.begin,
+             reinterpret_cast<float*>(others), window, search.cutoff * search.cutoff},
             pairs,
             counters};
   }
@@ -178,11 +202,12 @@ class Driver final : public Kernels {
         std::max<std::size_t>(arena_.room() / 3 / sizeof(PointPair), size_of(patches.points));
     const std::size_t room = std::min(expected, most);
     const auto [batch, results, counter] = stage(search, patches, window, room, 1);
-    run(list_pairs, blocks_for(batch), block_size, batch, room, results, counter);
-    const Count found = download(counter, 1).front();
+    device_.run({batch.blocks}, ListPairs{batch, room, reinterpret_cast<unsigned*>(results), counter});
+    Count found = 0;
+    device_.download(&found, counter, 1);
     if (found <= room) {
-      const std::vector<PointPair> more = download(results, found);
-      pairs.insert(pairs.end(), more.begin(), more.end());
+      pairs.resize(pairs.size() + found);
+      device_.download(std::span(pairs).last(found).data(), results, found);
     } else if (found <= most) {
       add_pairs(search, patches, window, found, pairs);
     } else {
@@ -192,7 +217,8 @@ class Driver final : public Kernels {
     }
   }
 
-  std::string name_;
+  DeviceContext device_;
+  int threads_;
   std::mutex mutex_;
   Arena arena_;
 };
@@ -200,18 +226,10 @@ class Driver final : public Kernels {
 }  // namespace
 }  // namespace molrun::gpu
 
-molrun::Kernels* molrun_open_gpu_1(std::size_t most_bytes) {
-  using molrun::gpu::check;
-  int count = 0;
-  if (const hipError_t status = hipGetDeviceCount(&count); status != hipErrorNoDevice) check(status, "start");
-  if (count == 0) {
-    molrun::fail(molrun::Fault::machine, "the GPU's runtime sees no GPU",
-                 "use --device cpu; 'molrun doctor' says what is missing");
-  }
-  hipDeviceProp_t properties{};
-  check(hipGetDeviceProperties(&properties, 0), "describe itself");
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(hipMemGetInfo(&free, &total), "say how much memory it has");
-  return new molrun::gpu::Driver(std::string("GPU ") + properties.name, std::min(most_bytes, free / 10 * 8));
+namespace molrun {
+
+std::unique_ptr<Kernels> gpu_kernels(const GpuCode& code, int threads, std::size_t most_bytes) {
+  return std::make_unique<gpu::Driver>(code, threads, most_bytes);
 }
+
+}  // namespace molrun

@@ -1,0 +1,21 @@
+// A module is a file of compiled kernels: for AMD's GPUs a Clang offload bundle, and for NVIDIA's PTX.
+#pragma once
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace molrun {
+
+enum class GpuApi { hip, cuda };
+
+// What it takes to run the kernels on one GPU.
+struct GpuCode {
+  GpuApi api = GpuApi::hip;
+  fs::path runtime;  // libamdhip64 or libcuda
+  fs::path module;
+};
+
+// The GPUs that a bundle has code for, such as gfx90a. Fails unless the file is a whole bundle.
+Strings targets_in(const fs::path& module);
+
+}  // namespace molrun

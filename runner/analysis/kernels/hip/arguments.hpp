@@ -1,0 +1,79 @@
+// What the host passes to the kernels. Each kernel takes one struct, which names it. The number in that name
+// changes whenever the struct does, so that a module built from older source is refused.
+#pragma once
+
+#include "analysis/kernels/patch.hpp"
+
+namespace molrun::gpu {
+
+using Count = unsigned long long;
+
+inline constexpr unsigned block_side = 16;
+inline constexpr unsigned block_size = block_side * block_side;  // threads, in every kernel
+inline constexpr unsigned rmsd_tile = 2 * block_side;
+inline constexpr unsigned similar_tile = 4 * block_side;
+inline constexpr unsigned letter_planes = 5;
+
+// Some patches, and a window on the points that they are compared with. The patches' indices are the
+// search's. A point is three floats.
+struct PairBatch {
+  const Patch* patches;
+  unsigned patch_count;
+  unsigned blocks;
+  const Range* ranges;
+  unsigned first_range;
+  const float* own_points;
+  unsigned first_own_point;
+  const float* window_points;
+  Range window;
+  float cutoff_squared;
+};
+
+struct CountDistances {
+  static constexpr const char* kernel = "count_distances_1";
+
+  PairBatch batch;
+  float per_bin;
+  unsigned bins;
+  Count* counts;
+};
+
+struct ListPairs {
+  static constexpr const char* kernel = "list_pairs_1";
+
+  PairBatch batch;
+  Count room;
+  unsigned* pairs;  // two indices each
+  Count* found;
+};
+
+// Some of the items, one after another: the rows of a part of the matrix, or its columns.
+template <typename Word>
+struct Slab {
+  const Word* words;
+  Count length;  // of an item
+  unsigned first;
+  unsigned count;
+};
+
+struct FillRmsds {
+  static constexpr const char* kernel = "fill_rmsds_1";
+
+  Slab<float> rows;
+  Slab<float> columns;
+  const double* row_squares;
+  const double* column_squares;
+  float* rmsds;
+};
+
+struct CountSimilar {
+  static constexpr const char* kernel = "count_similar_1";
+
+  Slab<unsigned> rows;
+  Slab<unsigned> columns;
+  unsigned most_differences;
+  unsigned* row_counts;
+  unsigned* column_counts;
+};
+
+}  // namespace molrun::gpu
