@@ -38,8 +38,8 @@ class Release : public SystemTest, public testing::WithParamInterface<std::strin
   void fill_in_records(const std::map<std::string, std::string>& values) {
     const Pattern is_record(R"(/state/|/run\.json$|^(claims|class|catalog/sites)/)", Pattern::Use::match);
     for (const fs::path& file : std::vector<fs::path>(fs::recursive_directory_iterator(path()), {})) {
-      if (!fs::is_regular_file(file) || !is_record.matches(file.lexically_relative(path()).string()))
-        continue;
+      const std::string name = file.lexically_relative(path());
+      if (!fs::is_regular_file(file) || !is_record.matches(name)) continue;
       std::string text = read_file(file);
       for (const auto& [placeholder, value] : values) text = replace_all(text, placeholder, value);
       // Overwriting it, or write_file, would wait for the disk some hundred times.
