@@ -17,6 +17,7 @@ struct Point {
   double cpus = 0;
   std::optional<double> speed;
   std::optional<double> efficiency;
+  bool was_shared = false;  // other work ran on its CPUs or GPUs
 };
 
 // What is swept of the nodes, and of their GPUs or else their CPUs.
@@ -52,6 +53,8 @@ Point read_point(const PointRecord& record, const Record& sweep) {
   point.label = join(all, " ");
   const auto speed = number_in(record.metrics, sweep.rate->metric);
   if (record.status == Status::succeeded && speed > 0) point.speed = speed;
+  point.was_shared =
+      text_in(record.metrics, "cpus_shared") == "true" || text_in(record.metrics, "gpus_shared") == "true";
   return point;
 }
 
@@ -104,6 +107,14 @@ std::optional<Scaling> scaling_of(const Record& sweep) {
   const auto is_input = [&](const Axis& axis) { return find_named(sweep.inputs, axis.name) != nullptr; };
   if (std::ranges::none_of(sweep.request.sweep, is_input)) {
     scaling.advice = advice_for(points, unit, !sizes.empty());
+  }
+  Strings shared;
+  for (const Point& point : points) {
+    if (point.was_shared) shared.push_back(point.label);
+  }
+  if (!shared.empty()) {
+    scaling.advice += fmt::format("{}other work shared the CPUs or GPUs of {}, so the comparison is not fair",
+                                  scaling.advice.empty() ? "" : "; but ", first_few(shared));
   }
 
   append(scaling.table.header,

@@ -17,6 +17,9 @@ TEST(Scaling, GivesEfficiencyCostAndASizeAndShowsWhatFailed) {
   EXPECT_THAT(scaling.table.rows[3], ElementsAre("8", "failed", "", "", "", ""));
   EXPECT_THAT(scaling.advice, HasSubstr("gpus=2 is recommended"));
   EXPECT_THAT(scaling.plot.series.at(1).y, ElementsAre(20, 40, 80));
+  EXPECT_THAT(scaling.advice, Not(HasSubstr("other work")));
+  sweep.points[0].metrics["cpus_shared"] = true;
+  EXPECT_THAT(scaling_of(sweep).value().advice, HasSubstr("other work shared the CPUs or GPUs of gpus=1,"));
 }
 
 TEST(Agreement, IsJudgedByTheMeasuredSpreadAndNotGuessedWithoutOne) {

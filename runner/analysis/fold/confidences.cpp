@@ -48,7 +48,7 @@ void read_fields(json::object fields, Arrays& arrays) {
     const std::string key(field.unescaped_key().value());
     if (is_one_of(key, matrix_keys)) arrays[key] = read_matrix(field.value());
     if (is_one_of(key, score_keys) && field.value().type() == json::json_type::number) {
-      arrays[key].values = {static_cast<float>(static_cast<double>(field.value()))};
+      arrays[key].values.assign(1, static_cast<float>(static_cast<double>(field.value())));
     }
   }
 }
