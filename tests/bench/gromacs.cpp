@@ -1,4 +1,4 @@
-// What tuning gains, and what running through molrun costs mdrun.
+// How fast each image is, what tuning gains, and what running through molrun costs mdrun.
 #include <fmt/format.h>
 
 #include "analysis/formats/mdlog.hpp"
@@ -34,6 +34,23 @@ double bare_speed(const Sandbox& box, const Record& record) {
   return read_mdlog(box / "out/mdrun-1/md.log").ns_per_day.value();
 }
 
+// In turn, so that all three meet the same neighbours.
+Table measure_images(const Sandbox& box) {
+  const std::vector<Strings> options{{}, {"--image", "gromacs-latest"}, {"--image", "gromacs@cpu"}};
+  std::vector<double> best(options.size());
+  for (int round = 0; round < 5; ++round) {
+    for (std::size_t i = 0; i < options.size(); ++i) {
+      best[i] = std::max(best[i], number_in(bench(box, options[i]).metrics, "ns_per_day").value());
+    }
+  }
+  Table table{.header = {"image", "ns/day, best of five", "the default's speed against it"}};
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    table.rows.push_back({i == 0 ? "the default" : options[i].back(), fmt::format("{:.1f}", best[i]),
+                          fmt::format("{:.2f}", best[0] / best[i])});
+  }
+  return table;
+}
+
 Table measure_cost(const Sandbox& box) {
   const Strings args{"--steps", "500"};
   Record record = bench(box, args);
@@ -60,8 +77,10 @@ Table measure_cost(const Sandbox& box) {
 
 void measure() {
   const Sandbox box;
-  fmt::print("{}\n", render_table(measure_cost(box)));
-  (void)std::fflush(stdout);
+  for (const auto& measure_table : {measure_images, measure_cost}) {
+    fmt::print("{}\n", render_table(measure_table(box)));
+    (void)std::fflush(stdout);
+  }
   for (const auto& [name, input] :
        {std::pair("water", Strings{}), {"lysozyme", {sample("gromacs/lysozyme/md.tpr")}}}) {
     Strings args{"--tune", "--budget", "2", "--steps", "100"};
