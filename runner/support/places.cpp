@@ -33,8 +33,11 @@ fs::path installed_folder() {
 }
 
 fs::path own_library(const std::string& name) {
-  return own_path().parent_path() / (installed_folder().filename() == "catalog" ? "" : "../lib/molrun") /
-         name;
+  const fs::path folder = own_path().parent_path();
+  // The program may itself be one of those parts.
+  const bool is_beside =
+      installed_folder().filename() == "catalog" || folder.string().ends_with("/lib/molrun");
+  return folder / (is_beside ? "" : "../lib/molrun") / name;
 }
 
 Places user_places(const Environment& environment) {

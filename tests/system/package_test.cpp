@@ -37,6 +37,14 @@ TEST_F(Installation, CompletesCommandsNamesAndTheOptionsOfARecipe) {
   EXPECT_THAT(completions("molrun status "), ElementsAre("last", status().id));
 }
 
+TEST_F(Installation, HasAGpuCheckThatFindsTheKernels) {
+  use_gpus(1);
+  env["ROCM_PATH"] = build_folder() / "stand-in";
+  const Output output = capture(command({path() / "usr/lib/molrun/molrun-gpu-check", "--quick"}));
+  EXPECT_TRUE(exits(0, output));
+  EXPECT_THAT(output.out, HasSubstr("usr/lib/molrun/hip-kernels.hsaco"));
+}
+
 TEST_F(Installation, HasAManPageWithEachCommandsHelp) {
   NEED(is_installed("man"), "man");
   env["MANPATH"] = "";
