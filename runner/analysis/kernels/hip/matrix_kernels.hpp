@@ -5,6 +5,7 @@
 #include "analysis/kernels/hip/builtins.hpp"
 #include "analysis/kernels/qcp.hpp"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace molrun::gpu {
 
 MOLRUN_DEVICE unsigned thread_row() { return thread_index() / block_side; }
@@ -110,3 +111,4 @@ MOLRUN_KERNEL void count_similar_1(CountSimilar job) {
 }
 
 }  // namespace molrun::gpu
+// NOLINTEND(modernize-avoid-c-arrays)

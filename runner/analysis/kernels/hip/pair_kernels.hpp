@@ -4,6 +4,7 @@
 
 #include "analysis/kernels/hip/builtins.hpp"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
 namespace molrun::gpu {
 
 inline constexpr unsigned shared_bins = 4096;
@@ -74,3 +75,4 @@ MOLRUN_KERNEL void list_pairs_1(ListPairs job) {
 }
 
 }  // namespace molrun::gpu
+// NOLINTEND(modernize-avoid-c-arrays)
