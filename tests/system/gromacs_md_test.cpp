@@ -14,8 +14,10 @@ class Simulation : public InPodman {
     InPodman::SetUp();
   }
 
+  // With one thread that may move. A lease of one CPU would put all tests that run at once on the first.
   static Strings md(const std::string& input, const Strings& more) {
-    Strings args{"run", "gromacs-md", input, "--runtime", "podman", "--out", "out", "--cpus", "1"};
+    Strings args{"run", "gromacs-md", input, "--runtime", "podman", "--out",
+                 "out", "--ranks",    "1",   "--threads", "1"};
     append(args, more);
     return args;
   }
@@ -138,8 +140,8 @@ TEST_F(Simulation, OneThatSlurmsTimeLimitCutsQueuesItselfUntilItIsDone) {
       static_cast<int>(number_in(status("speed").metrics, "ns_per_day").value() * 10'000 * 100 / 86'400);
   use_cluster();
   if (cannot_go_on()) return;
-  ASSERT_TRUE(exits(
-      0, molrun(md("w.tpr", {"--site", "slurm", "--time", "1", "--length", to_text(frames / 10'000.0)}))));
+  ASSERT_TRUE(exits(0, molrun(md("w.tpr", {"--site", "slurm", "--cpus", "1", "--time", "1", "--length",
+                                           to_text(frames / 10'000.0)}))));
   EXPECT_GE(status().jobs.at(0).requeues, 1);
   expect_every_frame_once(frames + 1);
 }

@@ -27,7 +27,7 @@ TEST_F(Tuned, TheWinnerIsMeasuredRememberedAndUsedByASimulation) {
     return molrun(args).err;
   };
   EXPECT_THAT(simulate({}), HasSubstr(text_in(record.metrics, "layout") + ", as tuned"));
-  EXPECT_THAT(simulate({"--runtime", "host"}),
+  EXPECT_THAT(simulate({"--image", "gromacs-latest"}),
               AllOf(HasSubstr("Simulate it freely"), Not(HasSubstr("as tuned"))));
 }
 
