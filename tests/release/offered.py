@@ -86,6 +86,8 @@ class Survey:
         lines = self.lists["catalog"]
         for kind in ("recipe", "image", "dataset", "site"):
             for name in {row["name"].split("@")[0] for row in self.document(f"list {kind}s")[kind + "s"]}:
+                if self.call(f"show {kind} {name}").returncode != 0:
+                    continue  # a stored image that is in no catalog
                 lines.add(f"{kind} {name}")
                 if kind == "recipe":
                     lines.update(f"recipe {name} {fact}" for fact in self.recipe(name))
