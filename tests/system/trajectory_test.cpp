@@ -262,9 +262,10 @@ TEST_F(Trajectory, TprFilesUpToTheDefaultImagesReleaseNeedNoContainer) {
   ASSERT_TRUE(exits(0, analyze({"--rmsd"})));
   use_runtime("podman");
   if (cannot_go_on()) return;
-  ASSERT_TRUE(
-      exits(0, molrun({"exec", "gromacs", "--runtime", "podman", "--bind", sample("gromacs"), "--", "sh",
-                       "-c", R"(echo Backbone Backbone | gmx rms -s "$0" -f "$1")", topology, trajectory})));
+  fs::copy(topology, path() / "topol.tpr");
+  fs::copy(trajectory, path() / "traj.xtc");
+  ASSERT_TRUE(exits(0, molrun({"exec", "gromacs", "--runtime", runtime, "--", "sh", "-c",
+                               "echo Backbone Backbone | gmx rms"})));
   expect_same("out/rmsd.xvg", "rmsd.xvg");
 }
 
