@@ -53,6 +53,7 @@ int prepare_command(const Strings& args, const World& world) {
       .examples = {"molrun prepare gromacs-bench benchMEM", "molrun prepare pytorch-check --site zenith"}};
   Wording wording = read_wording("prepare", usage, args, world);
   for (Param& param : wording.recipe.params) param.required = false;
+  wording.may_lack_params = true;
   std::optional<Umask> readable;
   if (const auto course = joined_course(world.environment); course && course->instructor == ::geteuid()) {
     readable.emplace(022);  // students have to read all that follows

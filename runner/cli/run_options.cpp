@@ -212,7 +212,7 @@ Invocation invocation_of(Wording wording, const World& world) {
   const std::string id = new_run_id(wording.recipe.name);
   const fs::path folder = choose_folder(wording.arguments, id, request, world);
   Task task = survey(std::move(request), std::move(wording.recipe), folder, world);
-  check_analyses(task);
+  if (!wording.may_lack_params) check_analyses(task);
   return {std::move(wording.arguments), id, std::move(task)};
 }
 

@@ -34,6 +34,7 @@ struct Wording {
   Arguments arguments;
   Recipe recipe;
   Request request;
+  bool may_lack_params = false;  // required ones, which `prepare` does without
 };
 
 // `usage` has the command's own options; the shared ones and the recipe's parameters are added.

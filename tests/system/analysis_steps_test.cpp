@@ -48,6 +48,12 @@ steps:
   EXPECT_TRUE(status().metrics.contains("gyration_mean"));
 }
 
+TEST_F(AnalysisStep, CanBePreparedWithoutItsInput) {
+  recipe(R"(params: {hits: {type: file}}
+steps: [{name: a, analyze: [msa, "{{hits}}"]}])");
+  EXPECT_TRUE(exits(0, molrun({"prepare", "r.yaml", "--runtime", "host"})));
+}
+
 TEST_F(AnalysisStep, AMistakeInItIsFoundBeforeAnythingRuns) {
   for (const auto& [step, complaint] :
        {std::pair("analyze: [trajectory, -s, a.tpr, -f, a.xtc, --rsmd]", "--rmsd"),
