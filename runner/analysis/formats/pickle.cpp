@@ -212,8 +212,9 @@ NumberArray array_of(const Node& node) {
       count *= static_cast<double>(array.shape.back());
     }
   }
-  if (count != static_cast<double>(array.values.size()))
+  if (count != static_cast<double>(array.values.size())) {
     reject_pickle("the array's shape and its size disagree");
+  }
   const Node* by_columns = item_of(*state, Kind::flag);
   if (array.shape.size() == 2 &&
       (has_text(*state, "F") || (by_columns != nullptr && by_columns->number != 0))) {

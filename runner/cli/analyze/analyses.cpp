@@ -21,7 +21,7 @@ struct AnalysisKind {
   std::string summary;
 };
 
-const std::vector<AnalysisKind> kinds{
+const std::vector<AnalysisKind> analysis_kinds{
     {"trajectory", read_trajectory_command, "RMSD, RMSF, gyration, RDF and clusters of a simulation"},
     {"energy", read_energy_command, "Means and plots of the terms that gmx energy wrote"},
     {"fold", read_fold_command, "Ranking, confidence and interfaces of predicted structures"},
@@ -32,16 +32,17 @@ const std::vector<AnalysisKind> kinds{
 const AnalysisKind& take_kind(Strings& args) {
   const auto word = std::ranges::find_if(args, [](const std::string& arg) { return !arg.starts_with('-'); });
   if (word == args.end()) {
-    const Usage usage{.synopsis = "molrun analyze " + join(names_of(kinds), "|") + " ...",
+    const Usage usage{.synopsis = "molrun analyze " + join(names_of(analysis_kinds), "|") + " ...",
                       .description = "Analyze what a simulation or a prediction wrote.\n\nAnalyses:\n" +
-                                     summaries_of(kinds),
+                                     summaries_of(analysis_kinds),
                       .examples = {"molrun analyze trajectory --help", "molrun analyze msa hits.a3m"},
                       .fewest_operands = 1};
     fail(Fault::usage, "cannot analyze '" + parse_arguments(usage, args).operands.front() + "'",
-         suggest("", names_of(kinds)));
+         suggest("", names_of(analysis_kinds)));
   }
-  const AnalysisKind* kind = find_named(kinds, *word);
-  if (kind == nullptr) fail(Fault::usage, "cannot analyze '" + *word + "'", suggest(*word, names_of(kinds)));
+  const AnalysisKind* kind = find_named(analysis_kinds, *word);
+  if (kind == nullptr)
+    fail(Fault::usage, "cannot analyze '" + *word + "'", suggest(*word, names_of(analysis_kinds)));
   args.erase(word);
   return *kind;
 }
