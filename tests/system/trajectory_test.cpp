@@ -284,7 +284,8 @@ TEST_F(Trajectory, ARunInputOfANewerGromacsIsReadByAnImageOnce) {
     expect_same("out/" + name, "old/" + name, 1e-5);
     EXPECT_EQ(read("again/" + name), read("out/" + name));
   }
-  fs::resize_file(matching_paths(path() / "home/cache/topologies/v1/*").at(0), 1000);
+  const fs::path entry = matching_paths(path() / "home/cache/topologies/v1/*").at(0);
+  write_file(entry, read_file(entry).replace(1000, 8, 8, 'x'));
   EXPECT_THAT(analyze(work).err, HasSubstr("asking the gmx"));
 
   for (const auto& [options, complaint] : std::vector<std::pair<Strings, std::string>>{

@@ -111,9 +111,14 @@ Topology ask_gmx(const TopologyQuery& query, const std::string& release, const A
   key.push_back(arguments.last("image"));
   const fs::path kept =
       user_places(world.environment).cache / fmt::format("topologies/v{}", wire::format) / digest_of(key);
-  if (auto known = wire::decode(read_if_readable(kept).value_or(""))) return std::move(*known);
+  // An entry is the bytes' SHA-256, and then the bytes.
+  if (const std::string entry = read_if_readable(kept).value_or("");
+      entry.size() > 64 && entry.starts_with(sha256(entry.substr(64)))) {
+    if (auto known = wire::decode(std::string_view(entry).substr(64))) return std::move(*known);
+  }
   Topology topology = Gmx(query, release, arguments, world).read();
-  or_warn([&] { write_file(kept, wire::encode(topology)); });
+  const std::string bytes = wire::encode(topology);
+  or_warn([&] { write_file(kept, sha256(bytes) + bytes); });
   return topology;
 }
 
