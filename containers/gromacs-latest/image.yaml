@@ -1,7 +1,6 @@
 format: 1
 name: gromacs-latest
 summary: GROMACS 2026 or later from conda-forge, for CPUs
-containerfile: Containerfile
 base: debian
 conda: ['gromacs>=2026=nompi_h*']
 targets: [cpu]

@@ -24,8 +24,8 @@ Strings read_targets(const Yaml& variant, const std::string& key) {
 
 // `keys` are those that the node may have besides a variant's own.
 Image read_variant(const Yaml& node, Image image, Strings keys) {
-  image.has_only_conda = node.find("containerfile") == nullptr && node.find("conda") != nullptr;
-  const bool built = node.find("containerfile") != nullptr || image.has_only_conda;
+  image.is_base_with_packages = node.find("containerfile") == nullptr && node.find("conda") != nullptr;
+  const bool built = node.find("containerfile") != nullptr || image.is_base_with_packages;
   if (built == (node.find("reference") != nullptr)) {
     node.reject("an image is either pulled or built",
                 "give 'reference'; or else 'containerfile', or 'base' and 'conda'");
@@ -43,9 +43,13 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
   image.unconfirmed = read_targets(node, "unconfirmed");
   image.caveat = node.text("caveat");
   image.is_preferred = node.flag("preferred");
-  image.lacks = node.texts("lacks");
+  for (const Yaml& item : node.items("lacks")) {
+    if (words(item.text()).size() != 1)
+      item.reject("'" + item.text() + "' is not one name", "write lacks: [A, B]");
+    image.lacks.push_back(item.text());
+  }
   for (const Yaml& program : node.entries("programs")) image.programs[program.key()] = program.text();
-  if (image.has_only_conda) {
+  if (image.is_base_with_packages) {
     if (image.base.empty() || image.conda.empty()) {
       node.reject("'conda' needs packages, and an image to add them to",
                   "write base: debian, and conda: [NAME]");

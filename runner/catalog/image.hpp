@@ -24,9 +24,9 @@ struct Image {
   std::string reference;
   std::string bootstrap;  // the Debian release to assemble from packages if the pull is impossible
   fs::path containerfile;
-  std::string base;             // the image that the Containerfile receives as its argument BASE
-  Strings conda;                // packages that its context gets, in conda/
-  bool has_only_conda = false;  // it is its base and those packages, and its Containerfile is molrun's
+  std::string base;                    // the image that the Containerfile receives as its argument BASE
+  Strings conda;                       // packages that its context gets, in conda/
+  bool is_base_with_packages = false;  // it is its base and those packages, and its Containerfile is molrun's
   Environment build_args;
   fs::path file;                                // .sqsh or .sif
   std::string version;                          // of the program in it

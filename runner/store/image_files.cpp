@@ -44,8 +44,9 @@ class Converter {
 
     engine_ = engine != nullptr ? engine : engine_if_needed();
     RemoteImage known = engine_ != nullptr ? inspect() : RemoteImage{};
-    if (engine_ == nullptr && is_only_pulled())
+    if (engine_ == nullptr && is_only_pulled()) {
       known = ask_registry(image_.reference, environment_).value_or(known);
+    }
     const auto file_name = [&] { return replace_all(known.id, ":", "-") + extension_; };
     auto file = depot_.find(images_folder, file_name());
     if (known.id.empty() || !file) {
@@ -70,8 +71,9 @@ class Converter {
   // cluster's home folders often break their stores.
   ImageStore* engine_if_needed() {
     const auto unobtainable = why_unobtainable(image_, environment_);
-    if ((is_only_pulled() && !unobtainable) || (image_.has_only_conda && can_assemble(chain_)))
+    if ((is_only_pulled() && !unobtainable) || (image_.is_base_with_packages && can_assemble(chain_))) {
       return nullptr;
+    }
     for (const char* name : {"podman", "docker"}) {
       if (!has_program(environment_, name)) continue;
       builder_ = make_runtime(name, environment_);

@@ -61,7 +61,7 @@ class Provider {
 
   void build(const Image& image, const std::string& reference, const std::string& base) {
     say(fmt::format("building image {} from {}; this happens once", full_name(image),
-                    image.has_only_conda ? "conda-forge's packages" : image.containerfile.string()));
+                    image.is_base_with_packages ? "conda-forge's packages" : image.containerfile.string()));
 
     std::optional<WorkFolder> context;
     const fs::path file =
@@ -88,8 +88,9 @@ class Provider {
     const WorkFolder work(scratch_);
     const fs::path tar = work.path() / "root.tar";
     if (pull_or_bootstrap(image, pull, tar, environment_, chores_, lock_->descriptor())) {
-      if (reference != image.reference)
+      if (reference != image.reference) {
         run("naming " + image.name, store_.command({"tag", image.reference, reference}));
+      }
     } else if (!run("importing " + image.name, store_.command({"import", tar, reference}))) {
       chores_.give_up("import image " + image.name, "run molrun doctor");
     }

@@ -7,7 +7,7 @@
 namespace molrun {
 
 bool can_assemble(const ImageChain& chain) {
-  const bool adds_packages = chain.size() == 2 && chain.front().image.has_only_conda;
+  const bool adds_packages = chain.size() == 2 && chain.front().image.is_base_with_packages;
   return (chain.size() == 1 || adds_packages) && !chain.back().image.reference.empty();
 }
 
@@ -54,9 +54,8 @@ void RootFolder::assemble(const ImageChain& chain) {
   const Image& base = chain.back().image;
   if (const auto problem = why_unobtainable(base, environment_)) throw Error(Fault::machine, *problem);
   const fs::path tar = work_ / "root.tar";
-  if (!pull_or_bootstrap(
-          base, [&] { return pull(base.reference); }, tar, environment_, chores_, -1))
-    extract(tar, {});
+  const auto pull_base = [&] { return pull(base.reference); };
+  if (!pull_or_bootstrap(base, pull_base, tar, environment_, chores_, -1)) extract(tar, {});
   if (chain.size() == 1) return;
 
   const fs::path prefix = inside(fs::path(conda_prefix).relative_path());
