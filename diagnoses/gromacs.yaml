@@ -87,3 +87,9 @@ signatures:
     cause: the force field has no such residue, or names its atoms otherwise
     fix: remove or rename what the message names, or choose another force field
     example: "Residue 'LIG' not found in residue topology database"
+
+  other-build:
+    pattern: 'gmx_(d|mpi|mpi_d)(: (command )?not found|\b.*No such file)'
+    cause: this GROMACS has no build for MPI or for double precision
+    fix: on CPUs, add --image gromacs@cpu, which has gmx_mpi, gmx_d and gmx_mpi_d
+    example: 'run.sh: 3: gmx_d: not found'

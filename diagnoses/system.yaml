@@ -51,7 +51,7 @@ signatures:
     example: 'urllib.error.URLError: <urlopen error [Errno -3] Temporary failure in name resolution>'
 
   illegal-instruction:
-    pattern: 'Illegal instruction|\bSIGILL\b'
+    pattern: 'Illegal instruction($|  | \()|\bSIGILL\b'
     cause: the program was built for a newer processor than this one, and used an instruction that it lacks
     fix: >-
       use an image or module that is built for this processor (--image), or a newer node (--constraint); for

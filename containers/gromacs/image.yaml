@@ -13,7 +13,7 @@ variants:
     version: "2026"
     targets: [cpu]
     preferred: true
-    lacks: [gmx_d, gmx_mpi, gmx_mpi_d, mpirun]
+    lacks: [gmx_d, gmx_mpi, gmx_mpi_d, mpirun, /usr/bin/gmx, /usr/share/gromacs]
   hip:
     reference: docker.io/amdih/gromacs:2022.3.amd1_174
     version: "2022.3"

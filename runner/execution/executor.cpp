@@ -53,7 +53,7 @@ AttemptStart order_for(const Step& step, const Task& task) {
                      .job = task.equipment.allocation.value_or(Allocation{}).job,
                      .spans_nodes = step.nodes > 1,
                      .system_root = step.is_timing ? launch.root : "",
-                     .measures_other_load = step.is_timing || step.reports_speed};
+                     .threads = step.threads};
   for (const Gpu& gpu : launch.gpus) order.gpus.push_back(usage_of(gpu));
   return order;
 }

@@ -34,10 +34,11 @@ inline void from_json(const Json& json, Status& status) {
 MOLRUN_JSON(Machine, host, os, kernel, cpu_model, cpus, usable_cpus, memory_bytes)
 MOLRUN_JSON(GpuUsage, index, model, gfx, pci_address, is_partition, is_shared, card, samples,
             mean_busy_percent, peak_busy_percent, peak_vram_bytes, mean_watts, joules)
+MOLRUN_JSON(OtherLoad, cpus, is_disturbing)
 
 MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
-            grace_seconds, gpus, cpus, job, spans_nodes, system_root, measures_other_load)
-MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus, other_cpu_load_percent)
+            grace_seconds, gpus, cpus, job, spans_nodes, system_root, threads)
+MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus, other_load)
 MOLRUN_JSON(AttemptResult, status, error, metrics, tables, machine_at_fault)
 MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, host, started, ended, seconds, log,
             metrics, tables, gpus, cpus)
@@ -52,8 +53,8 @@ MOLRUN_JSON(Original, id, metrics, setting, outputs)
 MOLRUN_JSON(Enrolment, course, hand_in, most_gpus, most_minutes, defaulted)
 MOLRUN_JSON(Request, recipe, params, args, item, site, runtime, scheduler, image, cpus, gpus, nodes,
             allow_busy_gpus, rocm, venv, binds, env, secrets, until, slurm, sweep, parent, command_line,
-            directory, original, images, environments, site_gpu, site_rocm, leases, site_file, datasets,
-            cluster, storage, store, trusted, shared, class_store, enrolment)
+            directory, original, preferred_variants, images, environments, site_gpu, site_rocm, leases,
+            site_file, datasets, cluster, storage, store, trusted, shared, class_store, enrolment)
 MOLRUN_JSON(Job, name, id, part, is_last, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
             continues, requeues, points, offset, index, log, begun, handed_on, state, reason)
 MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics)

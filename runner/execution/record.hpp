@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "host/cpu_meter.hpp"
 #include "host/gpu_meter.hpp"
 #include "host/leases/lease.hpp"
 #include "host/machine.hpp"
@@ -47,10 +48,10 @@ struct AttemptStart {
   double grace_seconds = 0;
   std::vector<GpuUsage> gpus;  // of its lease, as yet without figures
   std::vector<int> cpus;
-  std::string job;                   // Slurm's, if it runs in one
-  bool spans_nodes = false;          // so only Slurm can reach its processes
-  fs::path system_root;              // for a timing: where sys/ is, to see who else uses its GPUs
-  bool measures_other_load = false;  // on its CPUs
+  std::string job;           // Slurm's, if it runs in one
+  bool spans_nodes = false;  // so only Slurm can reach its processes
+  fs::path system_root;      // for a timing: where sys/ is, to see who else uses its GPUs
+  int threads = 0;           // see Step
 };
 
 // Written by the supervisor, once nothing of the step is left running.
@@ -59,7 +60,7 @@ struct AttemptExit {
   std::optional<int> exit_code;   // none if it never started, or its supervisor was killed
   std::optional<Status> stopped;  // cancelled or interrupted, if it was not left to finish
   std::vector<GpuUsage> gpus;
-  std::optional<double> other_cpu_load_percent;
+  std::optional<OtherLoad> other_load;
 };
 
 // Written by the executor: its verdict.

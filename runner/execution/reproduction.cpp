@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan/step.hpp"
 #include "support/hash.hpp"
 
 namespace molrun {
@@ -140,6 +141,13 @@ Original original_of(const Record& record) {
       original.metrics[join({point.folder, name}, " ")] = value;
     }
   }
+  for (const auto& [name, value] : original.metrics) {
+    if (name.ends_with(cpus_shared_metric) && value == Value(true))
+      original.setting["other load on the CPUs"] = "yes";
+  }
+  std::erase_if(original.metrics, [](const auto& metric) {
+    return metric.first.ends_with(other_load_metric) || metric.first.ends_with(cpus_shared_metric);
+  });
   return original;
 }
 

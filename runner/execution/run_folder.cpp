@@ -148,7 +148,7 @@ Record RunFolder::read() const {
     record.submitted = false;
   }
   record.folder = path_;
-  record.request.variant = record.image.variant;
+  if (!record.request.preferred_variants) record.request.preferred_variants.emplace();  // 0.1.0 had none
   if (orphaned && is_live(record.status)) {
     record.status = Status::interrupted;
     record.reason = "molrun_died";

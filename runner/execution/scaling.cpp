@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "plan/step.hpp"
+
 namespace molrun {
 namespace {
 
@@ -53,8 +55,8 @@ Point read_point(const PointRecord& record, const Record& sweep) {
   point.label = join(all, " ");
   const auto speed = number_in(record.metrics, sweep.rate->metric);
   if (record.status == Status::succeeded && speed > 0) point.speed = speed;
-  point.was_shared =
-      text_in(record.metrics, "cpus_shared") == "true" || text_in(record.metrics, "gpus_shared") == "true";
+  point.was_shared = text_in(record.metrics, cpus_shared_metric) == "true" ||
+                     text_in(record.metrics, "gpus_shared") == "true";
   return point;
 }
 

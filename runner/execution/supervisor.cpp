@@ -44,26 +44,21 @@ bool holds_foreign_files(const fs::path& folder) {
   return static_cast<bool>(error);
 }
 
-CpuMeter cpu_meter_for(const AttemptStart& step) {
-  if (step.cpus.empty()) return {allowed_cpus(), step.machine.usable_cpus};
-  return {step.cpus, static_cast<int>(step.cpus.size())};
-}
-
 // Returns the signal, or 0 if the client has ended. Meanwhile it samples the GPUs and CPUs for `exit`.
 int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
   std::vector<GpuUsage>& gpus = exit.gpus;
   Lookout lookout(step.system_root, step_variable, step.mark);
   std::vector<GpuMeter> meters(gpus.begin(), gpus.end());
   const bool looks_out = !gpus.empty() && !step.system_root.empty();
-  CpuMeter cpus = cpu_meter_for(step);
+  CpuMeter cpus(step.cpus.empty() ? allowed_cpus() : step.cpus, step.threads);
   double next_cpu_sample = 0;
   const Stopwatch age;
   int signal = 0;
   if (looks_out) lookout.look(0);
   do {
-    signal = wait_for_signal(std::chrono::seconds(gpus.empty() && !step.measures_other_load ? 3600 : 1));
+    signal = wait_for_signal(std::chrono::seconds(gpus.empty() && step.threads == 0 ? 3600 : 1));
     // Finding the step's processes is work too, and so is done less often as the step goes on.
-    if (step.measures_other_load && age.seconds() >= next_cpu_sample && !client.poll()) {
+    if (step.threads > 0 && age.seconds() >= next_cpu_sample && !client.poll()) {
       cpus.sample(marked_processes(step_variable, step.mark));
       next_cpu_sample = age.seconds() + std::min(age.seconds() / 8, 30.0);
     }
@@ -74,7 +69,7 @@ int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
       gpus[i].is_shared = lookout.has_seen_others_on(gpus[i].pci_address);
     }
   } while (signal == 0 && !client.poll());
-  exit.other_cpu_load_percent = cpus.other_load_percent();
+  exit.other_load = cpus.other_load();
   return signal;
 }
 

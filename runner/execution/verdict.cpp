@@ -100,7 +100,9 @@ AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, 
       metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);
     }
     if (step.is_timing) add_circumstances(attempt.start(), exit, metrics);
-    if (exit.other_cpu_load_percent) metrics[other_load_metric] = *exit.other_cpu_load_percent;
+    if (const auto& load = exit.other_load) {
+      metrics.insert({{other_load_metric, load->cpus}, {cpus_shared_metric, load->is_disturbing}});
+    }
     AttemptResult result{.status = Status::succeeded, .metrics = metrics};
     if (step.is_analysis) add_analysis(step.name, folder, result);
     for (const TableRule& rule : step.tables) result.tables.push_back(read_table(rule, folder));
@@ -111,7 +113,7 @@ AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, 
     if (problem.excerpt.empty()) problem.excerpt = excerpt_of_file(folder / log);
     if (problem.hint.empty()) problem.hint = "the whole log is " + (folder / log).string();
     // A program that a signal kills leaves no word of it in its log.
-    const std::string ending = exit.exit_code == 128 + SIGILL ? "\nkilled by SIGILL" : "";
+    const std::string ending = exit.exit_code == 128 + SIGILL ? "\n(exit code 132 stands for SIGILL)" : "";
     problem =
         diagnose(problem, read_tail(folder / log, std::size_t{1} << 20U) + ending, catalog.signatures());
     return {.status = Status::failed, .error = problem, .machine_at_fault = error.fault() == Fault::machine};

@@ -17,7 +17,7 @@ CpuTicks ticks_of(const std::vector<int>& cpus, const std::string& stat) {
     for (std::size_t i = 0; i < std::min<std::size_t>(columns.size(), 8); ++i) {
       const double count = parse_number(columns[i]).value_or(0);
       ticks.all += count;
-      if (i != 3 && i != 4) ticks.busy += count;
+      if (i < 3 || i == 7) ticks.busy += count;
     }
   }
   return ticks;
@@ -39,14 +39,17 @@ void CpuMeter::add(const CpuTicks& now) {
   last_ = now;
 }
 
-std::optional<double> CpuMeter::other_load_percent() const {
+std::optional<OtherLoad> CpuMeter::other_load() const {
   constexpr double fewest_ticks = 90;  // of each CPU; in less time, single ticks would look like load
   const auto count = static_cast<double>(cpus_.size());
   const double elapsed = sum_.all / std::max(1.0, count);
   if (elapsed < fewest_ticks) return std::nullopt;
   const double used = std::clamp<double>(used_, 1, count);
   const double others = (sum_.busy - sum_.own) / elapsed - (count - used);
-  return std::round(100 * std::clamp(others / used, 0.0, 1.0));
+  // Load on one core holds up all threads, so it is not averaged over them. The kernel's own grows with the
+  // CPUs.
+  return OtherLoad{.cpus = std::round(100 * std::clamp(others, 0.0, used)) / 100,
+                   .is_disturbing = others >= 0.1 + 0.001 * count};
 }
 
 }  // namespace molrun

@@ -10,12 +10,17 @@ namespace molrun {
 // Clock ticks since the machine or the processes started.
 struct CpuTicks {
   double all = 0;   // of some CPUs, idle or not
-  double busy = 0;  // of those, with what a hypervisor gave to other guests
+  double busy = 0;  // of those, what processes took, and what a hypervisor gave to other guests
   double own = 0;   // of the step's processes
 };
 
 // `stat` is the text of /proc/stat. `own` is left at zero.
 CpuTicks ticks_of(const std::vector<int>& cpus, const std::string& stat);
+
+struct OtherLoad {
+  double cpus = 0;  // how many of the step's CPUs it kept busy, on average
+  bool is_disturbing = false;
+};
 
 class CpuMeter {
  public:
@@ -28,8 +33,8 @@ class CpuMeter {
 
   void add(const CpuTicks& now);
 
-  // As a percentage of the CPUs that the step uses. Nothing if the step was too short to tell.
-  [[nodiscard]] std::optional<double> other_load_percent() const;
+  // Nothing if the step was too short to tell.
+  [[nodiscard]] std::optional<OtherLoad> other_load() const;
 
  private:
   std::vector<int> cpus_;

@@ -90,9 +90,8 @@ void choose_image(Equipment& equipment, const Request& request, const std::vecto
   const std::vector<Image> variants = catalog.variants(name);
   VariantWish wish{.rocm = request.rocm,
                    .is_named = contains(name, "@"),
-                   .earlier = request.variant,
+                   .preferred = request.preferred_variants,
                    .commands = request.commands};
-  if (request.nodes > 1) wish.commands.emplace_back(mpi_launcher);
   VariantChoice choice = choose_variant(variants, wish);
   if (!kinds.empty()) wish.host_rocm = installed_rocm(equipment.wish.root, "", request.site_rocm);
   const auto doubts = [](const VariantChoice& other) {

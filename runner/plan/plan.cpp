@@ -124,9 +124,8 @@ void check_visibility(const Task& task, const Plan& plan, std::vector<Problem>& 
 
 Plan make_plan(const Task& task) {
   const Values params = typed_params(task.request, task.recipe);
-  Environment env = task.request.env;
   const WorkContext context{.params = params,
-                            .env = env,
+                            .env = task.request.env,
                             .facts = task.facts,
                             .cpus = cpus_of(task),
                             .gpus = task.equipment.wish.gpus,
@@ -135,9 +134,8 @@ Plan make_plan(const Task& task) {
                             .args = task.request.args};
   Plan plan{plan_recipe_steps(task.recipe, task.request, context), context.cpus, context.gpus, context.nodes};
   if (task.workload) {
-    const Environment shared = recipe_variables(task.recipe, task.request, context);
-    env.insert(shared.begin(), shared.end());
     task.workload(context, plan);
+    const Environment shared = recipe_variables(task.recipe, task.request, context);
     for (Step& step : plan.steps) {
       if (find_named(task.recipe.steps, step.name) == nullptr) step.recipe_env = shared;
     }

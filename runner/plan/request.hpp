@@ -36,9 +36,6 @@ struct Enrolment {
   Strings defaulted;  // the parameters that the class has set, and not the student
 };
 
-// A run on several nodes counts as one that calls this program.
-inline constexpr const char* mpi_launcher = "mpirun";
-
 struct Request {
   fs::path recipe;
   std::map<std::string, std::string> params;  // as typed, except that paths are absolute
@@ -65,9 +62,9 @@ struct Request {
   fs::path directory;    // where it was typed
   std::optional<Original> original;
 
-  // These two are not recorded. They decide among the variants of an image that fit equally well.
-  std::string variant;  // the one that the run began with
-  Strings commands;     // what the run will start: programs, arguments and shell text
+  // The variants that the catalog preferred when the run began, so that a later one does not replace them.
+  std::optional<Strings> preferred_variants;
+  Strings commands;  // see commands_of; they are not recorded
 
   // The rest is from the site's profile and the user's configuration.
   std::map<std::string, std::string> images;

@@ -32,8 +32,10 @@ struct ProgressRule {
   double total = 0;
 };
 
-// The share of a step's CPUs that other work took, if the step ran for long enough to tell.
-inline constexpr const char* other_load_metric = "other_cpu_load_percent";
+// The metrics of a step with `threads` that ran for long enough to tell. They describe the machine, and are
+// no result.
+inline constexpr const char* other_load_metric = "other_load_cpus";
+inline constexpr const char* cpus_shared_metric = "cpus_shared";
 
 // Paths are relative to the run folder, where the step runs.
 struct Step {
@@ -43,15 +45,15 @@ struct Step {
   Environment recipe_env;    // for a step that a workload has added; the command's own variables win
   bool is_analysis = false;  // or else molrun runs it itself, on the host; see make_analysis
   Strings needs;
-  Strings inputs;              // the names of those that it reads
-  bool is_timing = false;      // its result holds only for the processor that it ran on
-  bool reports_speed = false;  // like a timing, it gets other_load_metric; but its result holds anywhere
-  bool fills_cache = false;    // `molrun prepare` runs the steps up to it
-  bool may_fail = false;       // the run goes on, and the step's result has no metrics
-  int cpus = 0;                // kept free of other steps and runs; 0 keeps none
-  bool is_brief = false;       // so it is not worth a job of its own, to spare the GPUs
-  std::string cpus_asked;      // as the recipe has it, whatever the machine
-  int gpus = 0;                // on each node
+  Strings inputs;            // the names of those that it reads
+  bool is_timing = false;    // its result holds only for the processor that it ran on
+  bool fills_cache = false;  // `molrun prepare` runs the steps up to it
+  bool may_fail = false;     // the run goes on, and the step's result has no metrics
+  int cpus = 0;              // kept free of other steps and runs; 0 keeps none
+  int threads = 0;         // that it keeps busy on each node; with these, other load on its CPUs is measured
+  bool is_brief = false;   // so it is not worth a job of its own, to spare the GPUs
+  std::string cpus_asked;  // as the recipe has it, whatever the machine
+  int gpus = 0;            // on each node
   int nodes = 1;
   int ranks = 1;  // the copies of the command on each node
   bool mpi = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "plan/inputs.hpp"
+#include "plan/variant_needs.hpp"
 
 namespace molrun {
 namespace {
@@ -127,6 +128,7 @@ std::map<std::string, std::string> values_at(const Request& request, int point) 
 }
 
 Request at_point(Request request, const Recipe& recipe, int point) {
+  if (request.commands.empty()) request.commands = commands_of(request, recipe);  // while it has the sweep
   for (const auto& [name, text] : values_at(request, point)) {
     if (find_named(recipe.params, name) != nullptr) {
       request.params[name] = text;

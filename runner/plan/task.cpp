@@ -4,6 +4,7 @@
 
 #include "plan/inputs.hpp"
 #include "plan/sweep.hpp"
+#include "plan/variant_needs.hpp"
 
 namespace molrun {
 namespace {
@@ -17,31 +18,14 @@ WorkloadKind find_workload(const Recipe& recipe, const Workloads& workloads) {
   return workloads.at(recipe.uses);
 }
 
-// The commands of the recipe's own steps, at every point of a sweep: all points get one variant of the
-// image, so that their figures can be compared. Paths are left out, since a folder may have any name.
-Strings commands_of(const Request& request, const Recipe& recipe) {
-  const auto values_of = [&](const std::string& name) {
-    const Param* param = find_named(recipe.params, name);
-    if (param == nullptr || is_path(*param))
-      return name == placeholder::run_args ? join(request.args, " ") : "";
-    if (const Axis* axis = find_named(request.sweep, name)) return join(axis->values, " ");
-    return request.params.contains(name) ? request.params.at(name) : param->default_text.value_or("");
-  };
-  Strings commands;
-  for (const StepSpec& step : recipe.steps) {
-    for (const Template& argument : step.run) commands.push_back(argument.fill(values_of).value_or(""));
-  }
-  const Axis* nodes = find_named(request.sweep, "nodes");
-  if (nodes != nullptr && nodes->values != Strings{"1"}) commands.emplace_back(mpi_launcher);
-  return commands;
-}
-
 }  // namespace
 
 Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world, bool gpus_elsewhere) {
   const Strings datasets = keys_of(world.catalog.entries(Kind::dataset));
   complete_sweep(request, recipe, datasets);
-  append(request.commands, commands_of(request, recipe));
+  if (!request.preferred_variants)
+    request.preferred_variants = preferred_variants(request, recipe, world.catalog);
+  if (request.commands.empty()) request.commands = commands_of(request, recipe);
   Request asked = request;
   if (!request.sweep.empty()) request = at_point(request, recipe, 0);
   if (request.image.empty()) request.image = recipe.image;
@@ -52,7 +36,6 @@ Task survey(Request request, Recipe recipe, const fs::path& folder, const World&
   Task task{.asked = std::move(asked),
             .workload = kind.plan,
             .equipment = choose_equipment(request, world, gpus_elsewhere)};
-  if (!task.equipment.image.empty()) task.asked.variant = task.equipment.image.front().image.variant;
   task.facts = {.folder = folder,
                 .machine = machine_for(request, task.equipment),
                 .inputs = locate_inputs(request, recipe, folder, world)};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/gpu_models.hpp"
+#include "plan/variant_needs.hpp"
 #include "support/version.hpp"
 
 namespace molrun {
@@ -34,32 +35,20 @@ bool matches_driver(const Image& image, const VariantWish& wish) {
          has_rocm(image, split(wish.host_rocm, '.').front());
 }
 
-// A program that the run calls and the variant lacks, or else nothing.
-std::string missing_program(const Image& image, const VariantWish& wish) {
-  if (image.lacks.empty()) return "";
-  std::string text = join(wish.commands, " ");
-  std::ranges::replace_if(
-      text,
-      [](char letter) {
-        return contains("\"'`;&|()/", {&letter, 1});
-      },
-      ' ');
-  const Strings called = words(text);
-  const auto found = std::ranges::find_first_of(image.lacks, called);
-  return found == image.lacks.end() ? "" : *found;
+bool is_preferred(const Image& image, const VariantWish& wish) {
+  return wish.preferred ? is_one_of(full_name(image), *wish.preferred) : image.is_preferred;
 }
 
 std::string reason_without_gpu(const Image& image, const std::vector<Image>& variants,
                                const VariantWish& wish) {
   if (image.variant.empty()) return "";
-  const std::string reason = "image " + full_name(image) + ", as the run has no GPU";
-  const auto preferred = std::ranges::find_if(variants, [](const Image& other) {
-    return other.is_preferred && is_one_of(cpu_target, other.targets);
-  });
-  if (image.is_preferred || preferred == variants.end()) return reason;
-  const std::string missing = missing_program(*preferred, wish);
-  if (!missing.empty()) return fmt::format("{}, and {} has no {}", reason, full_name(*preferred), missing);
-  return image.variant == wish.earlier ? reason + ", and began with that variant" : reason;
+  std::string reason = "image " + full_name(image) + ", as the run has no GPU";
+  for (const Image& other : variants) {
+    const std::string missing = missing_program(other, wish.commands);
+    if (missing.empty() || !is_preferred(other, wish)) continue;
+    reason += fmt::format(", and {} has no {}", full_name(other), missing == mpi_launcher ? "MPI" : missing);
+  }
+  return reason;
 }
 
 std::string needs_of(const Gpu& gpu) {
@@ -114,8 +103,8 @@ std::string warning_for(const Image& image, const Gpu& gpu) {
 VariantChoice choose_variant(const std::vector<Image>& variants, const VariantWish& wish) {
   const auto merit = [&](const Image& image) {
     return std::tuple(has_rocm(image, wish.rocm), fit_of(image, wish.gpu), matches_driver(image, wish),
-                      parse_version(image.rocm), missing_program(image, wish).empty(),
-                      image.variant == wish.earlier, image.is_preferred);
+                      parse_version(image.rocm), missing_program(image, wish.commands).empty(),
+                      is_preferred(image, wish));
   };
   const Image& best = *std::ranges::max_element(variants, {}, merit);
   if (!has_rocm(best, wish.rocm) || (fit_of(best, wish.gpu) == Fit::none && !wish.is_named)) {

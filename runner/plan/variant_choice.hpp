@@ -11,12 +11,12 @@
 namespace molrun {
 
 struct VariantWish {
-  std::optional<Gpu> gpu;  // none for the CPU
-  std::string rocm;        // that it must have
-  std::string host_rocm;   // the driver is likely to be of this version
-  bool is_named = false;   // the user chose the variant, and may know better
-  std::string earlier;     // the variant that the run began with
-  Strings commands;        // what the run will start: programs, arguments and shell text
+  std::optional<Gpu> gpu;            // none for the CPU
+  std::string rocm;                  // that it must have
+  std::string host_rocm;             // the driver is likely to be of this version
+  bool is_named = false;             // the user chose the variant, and may know better
+  std::optional<Strings> preferred;  // these two as in Request; without the first, the images' own say counts
+  Strings commands;
 };
 
 struct VariantChoice {

@@ -28,7 +28,7 @@ struct Work {
 
 struct WorkContext {
   const Values& params;
-  const Environment& env;  // what the user, the site and the recipe set for every step
+  const Environment& env;  // from the user and the site; it wins over a step's own
   const Facts& facts;
   int cpus;
   int gpus = 0;  // like the CPUs, of each node

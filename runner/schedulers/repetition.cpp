@@ -38,18 +38,21 @@ std::pair<Request, Recipe> repeat_request(const Record& record, Request here) {
     const std::string asked = variable(record.request.params, input.name);
     if (input.path.is_absolute() && !asked.empty() && !asked.starts_with('/')) old.params[input.name] = asked;
   }
+  // Other resources may need another variant of the image. A preferred one is chosen again wherever it will
+  // do.
+  const bool is_preferred =
+      is_one_of(record.image.name + "@" + record.image.variant, old.preferred_variants.value_or(Strings{}));
+  const bool may_keep_variant = !here.gpus && here.site == old.site && old.sweep.empty() && !is_preferred;
   here.recipe = old.recipe;
   here.params.merge(old.params);
   std::tie(here.args, here.item, here.sweep) = std::tie(old.args, old.item, old.sweep);
   std::tie(here.command_line, here.directory) = std::tie(old.command_line, old.directory);
-  // Other resources may need another variant of the image.
-  const bool may_keep_variant = !here.gpus && here.site == old.site && old.sweep.empty();
   if (here.image.empty()) {
+    here.preferred_variants = old.preferred_variants;
     here.image = may_keep_variant && !record.image.variant.empty()
                      ? record.image.name + "@" + record.image.variant
                      : old.image;
   }
-  if (here.image == old.image) here.variant = record.image.variant;
   if (here.rocm.empty()) here.rocm = old.rocm;
   for (const auto count : {&Request::gpus, &Request::cpus, &Request::nodes}) {
     if (!(here.*count)) here.*count = old.*count;

@@ -121,9 +121,6 @@ int run_side_by_side(Task& task, Session& session, const std::vector<int>& point
 std::pair<Request, Recipe> point_request(const Record& sweep, int point) {
   auto [request, recipe] = frozen_request(sweep);
   request.parent = sweep.folder;
-  if (const RunFolder own(point_folder(sweep.folder, point)); own.holds_run()) {
-    request.variant = own.read().image.variant;
-  }
   return {at_point(request, recipe, point), recipe};
 }
 

@@ -22,6 +22,14 @@ TEST(Scaling, GivesEfficiencyCostAndASizeAndShowsWhatFailed) {
   EXPECT_THAT(scaling_of(sweep).value().advice, HasSubstr("other work shared the CPUs or GPUs of gpus=1,"));
 }
 
+TEST(Agreement, OtherLoadIsACircumstanceAndNoResult) {
+  const Record quiet{.metrics = {{"atoms", 3}, {"other_load_cpus", 0.01}, {"cpus_shared", false}}};
+  const Record busy{.metrics = {{"atoms", 3}, {"other_load_cpus", 0.5}, {"cpus_shared", true}}};
+  const Agreement agreement = compare(original_of(quiet), original_of(busy));
+  EXPECT_EQ(agreement.verdict, "The results are equal.");
+  EXPECT_THAT(agreement.differences.rows, ElementsAre(ElementsAre("other load on the CPUs", "", "yes")));
+}
+
 TEST(Agreement, IsJudgedByTheMeasuredSpreadAndNotGuessedWithoutOne) {
   const auto repeats = [](double median) {
     return Original{.metrics = {{"speed", median}, {"speed_min", median - 1}, {"speed_max", median + 1}}};

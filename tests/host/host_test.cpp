@@ -3,6 +3,7 @@
 #include "host/machine.hpp"
 #include "host/processes.hpp"
 #include "support/process.hpp"
+#include "support/value.hpp"
 
 namespace molrun {
 namespace {
@@ -60,21 +61,24 @@ cpu1 10 1 2 100 5 0 3 4 7 0
 cpu10 20 0 0 105 0 0 0 0 0 0
 )");
   EXPECT_EQ(ticks.all, 250);
-  EXPECT_EQ(ticks.busy, 40);
+  EXPECT_EQ(ticks.busy, 37);
 }
 
 TEST(CpuMeter, GivesTheLoadThatIsNeitherTheStepsNorOnSpareCpus) {
   const auto load = [](int cpus, int used, const std::vector<CpuTicks>& samples) {
     CpuMeter meter(std::vector<int>(static_cast<std::size_t>(cpus)), used);
     for (const CpuTicks& sample : samples) meter.add(sample);
-    return meter.other_load_percent();
+    const auto other = meter.other_load();
+    return other ? to_text(other->cpus) + (other->is_disturbing ? " disturbs" : "") : "unknown";
   };
-  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 200}}), 0);
-  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 150}}), 25);
-  EXPECT_EQ(load(8, 2, {{0, 0, 0}, {800, 800, 200}}), 0);
-  EXPECT_EQ(load(8, 2, {{0, 0, 0}, {800, 800, 100}}), 50);
-  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 200}, {400, 400, 5}}), 0) << "its processes have ended";
-  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {20, 20, 10}}), std::nullopt);
+  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 200}}), "0");
+  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 150}}), "0.5 disturbs");
+  EXPECT_EQ(load(8, 2, {{0, 0, 0}, {800, 800, 200}}), "0");
+  EXPECT_EQ(load(8, 2, {{0, 0, 0}, {800, 800, 100}}), "1 disturbs");
+  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 196}}), "0.04");
+  EXPECT_EQ(load(128, 128, {{0, 0, 0}, {12800, 12800, 12750}}), "0.5 disturbs");
+  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {200, 200, 200}, {400, 400, 5}}), "0") << "its processes have ended";
+  EXPECT_EQ(load(2, 2, {{0, 0, 0}, {20, 20, 10}}), "unknown");
 }
 
 }  // namespace

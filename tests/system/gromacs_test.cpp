@@ -129,10 +129,10 @@ TEST_P(Gromacs, SaysSoIfOtherWorkRunsOnItsCpus) {
   const Output output = molrun({"resume", "out"});
   rival.signal(SIGKILL);
   rival.wait();
-  EXPECT_THAT(output.out, testing::ContainsRegex("ns/day; other work took [0-9]+% of its CPUs"));
+  EXPECT_THAT(output.out, testing::ContainsRegex("ns/day; other work took [0-9.]+ CPUs from it"));
   EXPECT_EQ(text_in(status().metrics, "cpus_shared"), "true");
   // Its own work does not count.
-  EXPECT_LT(number_in(status().metrics, other_load_metric), 95);
+  EXPECT_LT(number_in(status().metrics, other_load_metric), 0.95);
 }
 
 TEST_P(Gromacs, ABuildForMpiGetsTheRecipesVariablesInEveryStep) {
@@ -143,13 +143,16 @@ TEST_P(Gromacs, ABuildForMpiGetsTheRecipesVariablesInEveryStep) {
 
 using DefaultImage = InPodman;
 
-TEST_F(DefaultImage, HasTheBuildForThisProcessorAndARunKeepsItsOwn) {
+TEST_F(DefaultImage, HasTheBuildForThisProcessorAndDebiansServesForOtherPrograms) {
   ASSERT_TRUE(exits(0, molrun({"run", "gromacs-bench", "--steps", "20", "--out", "out"})));
   EXPECT_EQ(status().image.variant, "cpu-2026");
   if (contains(read_file("/proc/cpuinfo"), " avx2 ")) {
     EXPECT_EQ(text_in(status().metrics, "simd"), "AVX2_256");
   }
   ASSERT_TRUE(exits(0, molrun({"exec", "gromacs", "--", "sh", "-c", "gmx_d --version"})));
+  EXPECT_THAT(molrun({"reproduce", "out", "--plan"}).out, HasSubstr("image gromacs@cpu-2026,"));
+  EXPECT_THAT(molrun({"reproduce", "out", "--plan", "--set", "gmx=gmx_d"}).out,
+              HasSubstr("image gromacs@cpu,"));
 }
 
 TEST_F(DefaultImage, IsMadeForApptainerWithoutPodmanOrAMicromambaOfTheUsers) {

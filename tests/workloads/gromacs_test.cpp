@@ -2,6 +2,7 @@
 #include "execution/reuse.hpp"
 #include "helpers/testing.hpp"
 #include "plan/plan.hpp"
+#include "plan/sweep.hpp"
 #include "workloads/gromacs/bench_results.hpp"
 #include "workloads/workloads.hpp"
 
@@ -143,18 +144,29 @@ Task survey_in_podman(Request request, const std::string& recipe_name = "gromacs
 }
 
 TEST(Bench, GetsTheFastBuildUnlessItNeedsAProgramOfDebians) {
-  const auto variant = [](const Request& request) { return survey_in_podman(request).asked.variant; };
+  const auto variant = [](const Request& request) {
+    return survey_in_podman(request).equipment.image.front().image.variant;
+  };
   EXPECT_EQ(variant({}), "cpu-2026");
-  EXPECT_EQ(survey_in_podman({}, "gromacs-md").asked.variant, "cpu-2026");
+  EXPECT_EQ(survey_in_podman({}, "gromacs-md").equipment.image.front().image.variant, "cpu-2026");
   EXPECT_EQ(variant({.image = "gromacs@cpu"}), "cpu");
-  EXPECT_EQ(variant({.variant = "cpu"}), "cpu") << "the run began with it";
-  EXPECT_EQ(variant({.variant = "hip"}), "cpu-2026");
+  EXPECT_EQ(variant({.preferred_variants = Strings{}}), "cpu") << "the run began when none was preferred";
+  EXPECT_EQ(variant({.params = {{"gmx", "/usr/bin/gmx"}}}), "cpu");
   EXPECT_EQ(variant({.params = {{"gmx", "/usr/bin/gmx_d"}}}), "cpu");
   EXPECT_EQ(variant({.params = {{"gmx", "gmx_dev"}}}), "cpu-2026");
   EXPECT_EQ(variant({.nodes = 2}), "cpu");
   // Or a scaling study would compare two builds.
   EXPECT_EQ(variant({.sweep = {{"nodes", {"1", "2"}}}}), "cpu");
   EXPECT_EQ(variant({.sweep = {{"gmx", {"gmx", "gmx_mpi"}}}}), "cpu");
+
+  const Task sweep = survey_in_podman({.sweep = {{"image", {"gromacs@cpu", "gromacs"}}}});
+  EXPECT_EQ(variant(at_point(sweep.asked, sweep.recipe, 1)), "cpu-2026");
+
+  Scratch folder;
+  folder.write("run.sh", "#!/bin/sh\nversion=$(gmx_d --version)\n");
+  const fs::path file = folder.write(
+      "r.yaml", "format: 1\nname: r\nimage: gromacs\nfiles: [run.sh]\nsteps: [{name: a, run: [sh, run.sh]}]");
+  EXPECT_EQ(survey_in_podman({}, file).equipment.image.front().image.variant, "cpu");
 }
 
 TEST(Bench, TheRecipesVariablesReachTheWorkloadsStepsAndTheUsersWin) {
@@ -164,7 +176,7 @@ name: r
 image: gromacs
 uses: gromacs-bench
 params: {label: {default: first}}
-env: {LABEL: "{{label}}", OWN: recipe, OMP_NUM_THREADS: 1})");
+env: {LABEL: "{{label}}", OWN: recipe, OMP_NUM_THREADS: 999})");
   const auto basis_with = [&](const std::string& label) {
     const Task task = survey_in_podman({.params = {{"label", label}}, .env = {{"OWN", "user"}}}, file);
     const Plan plan = make_plan(task);
@@ -172,7 +184,8 @@ env: {LABEL: "{{label}}", OWN: recipe, OMP_NUM_THREADS: 1})");
       EXPECT_EQ(launch_of(task, step).command.env["LABEL"], label) << step.name;
       EXPECT_EQ(launch_of(task, step).command.env["OWN"], "user") << step.name;
     }
-    EXPECT_THAT(mdrun_line(task), HasSubstr("-ntomp 1"));
+    EXPECT_NE(launch_of(task, plan.steps.back()).command.env["OMP_NUM_THREADS"], "999")
+        << "mdrun sets its own";
     return basis_of(plan.steps.front(), plan, task, {});
   };
   EXPECT_NE(basis_with("one"), basis_with("another"));
@@ -181,11 +194,13 @@ env: {LABEL: "{{label}}", OWN: recipe, OMP_NUM_THREADS: 1})");
 TEST(Bench, SaysBesideTheSpeedThatTheCpusWereShared) {
   const auto headline = [](double load) {
     Work work;
-    summarise_timings({{{"ns_per_day", 10.0}}, {{"ns_per_day", 10.0}, {other_load_metric, load}}}, work);
+    summarise_timings({{{"ns_per_day", 10.0}},
+                       {{"ns_per_day", 10.0}, {other_load_metric, load}, {cpus_shared_metric, load > 0.1}}},
+                      work);
     return work.headline;
   };
-  EXPECT_THAT(headline(2), Not(HasSubstr("other work")));
-  EXPECT_THAT(headline(40), HasSubstr("; other work took 40% of its CPUs"));
+  EXPECT_THAT(headline(0.02), Not(HasSubstr("other work")));
+  EXPECT_THAT(headline(0.4), HasSubstr("; other work took 0.4 CPUs from it"));
 }
 
 }  // namespace

@@ -67,9 +67,8 @@ int check_tpr(const Input& tpr, const GromacsBuild& build) {
     if (build.year() > 0 && year_of(header.release) > build.year() && !contains(header.release, "-dev")) {
       fail(Fault::usage,
            fmt::format("GROMACS {} made it, and GROMACS {} cannot read it", header.release, build.release),
-           "use a newer one: --image gromacs-latest on CPUs, --image gromacs@opencl on AMD's GPUs, or "
-           "--runtime "
-           "host; or make the run input again with this one");
+           "use a newer one (on one node's CPUs --image gromacs-latest, on AMD's GPUs --image "
+           "gromacs@opencl, or a module with --runtime host); or make the run input again with this one");
     }
     if (tpr.source.extension() != ".tpr") {
       fail(Fault::usage, "GROMACS reads a run input only under a name that ends in .tpr",

@@ -275,7 +275,6 @@ class SimulationPlanner {
     const Layout layout = tuned.value_or(choose_layout(mdrun.wish));
     Step& step = add_simulation("md", mdrun, layout);
     step.summary = fmt::format("Simulate it freely, with {}{}", describe(layout), tuned ? ", as tuned" : "");
-    step.reports_speed = true;
     step.needs = pattern.needs;  // a tuning that is repeated must not start it afresh
     if (tunes && !tuned) step.waits_for = "the tuning";
     const Section launch = launch_section(layout, mdrun);

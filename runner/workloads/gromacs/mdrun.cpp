@@ -78,7 +78,7 @@ void take_thread_variable(const Environment& env, LayoutWish& wish) {
   const std::int64_t threads = parse_integer(text).value_or(0);
   if (threads < 1 || threads > wish.cpus || wish.threads.value_or(threads) != threads) {
     fail(Fault::usage, "OMP_NUM_THREADS=" + text + " does not fit --threads or the CPUs",
-         "take it out of --env, the site's profile or the recipe, and use --threads");
+         "take it out of --env or the site's profile, and use --threads");
   }
   wish.threads = static_cast<int>(threads);
 }
@@ -130,6 +130,7 @@ Step Mdrun::step(const std::string& name, const Layout& layout, const fs::path& 
   Step step{.name = name,
             .command = {{"sh", "-c", all_at_once, "sh"}, environment_of(layout, wish)},
             .cpus = cpus,
+            .threads = layout.is_default ? cpus : copies * layout.ranks * layout.threads,
             .gpus = gpus,
             .nodes = wish.nodes,
             .ranks = wish.build.has_thread_mpi ? 1 : layout.ranks,

@@ -6,24 +6,24 @@
 
 namespace molrun {
 
-// The kernel and molrun themselves take one or two percent.
-bool shared_its_cpus(const Values& result) { return number_in(result, other_load_metric) >= 5; }
+bool shared_its_cpus(const Values& result) { return text_in(result, cpus_shared_metric) == "true"; }
 
 void report_other_load(const std::vector<Values>& results, Work& work) {
   const Values& worst = *std::ranges::max_element(
       results, {}, [](const Values& result) { return number_in(result, other_load_metric).value_or(-1); });
   if (!worst.contains(other_load_metric)) return;
   work.metrics[other_load_metric] = worst.at(other_load_metric);
-  work.metrics["cpus_shared"] = shared_its_cpus(worst);
+  work.metrics[cpus_shared_metric] = shared_its_cpus(worst);
   if (!shared_its_cpus(worst)) return;
-  work.headline += fmt::format("; other work took {}% of its CPUs, so the speed is no fair figure",
+  work.headline += fmt::format("; other work took {} CPUs from it, so the speed is no fair figure",
                                text_in(worst, other_load_metric));
   work.sections.push_back(
       {.title = "Other load on the CPUs",
        .note =
            "Work that molrun did not start, or that leased no CPUs, ran on the same cores as mdrun. mdrun's "
            "threads wait for each other at every step, so even a little of that can cost most of the "
-           "speed.\nRun it again when the machine is quiet, or with fewer threads: --threads N."});
+           "speed.\nRun it again when the machine is quiet, or leave a core free with --ranks and "
+           "--threads."});
 }
 
 }  // namespace molrun

@@ -8,7 +8,7 @@ namespace molrun {
 // Whether a step that gave these metrics had to share its CPUs.
 bool shared_its_cpus(const Values& result);
 
-// Adds the metrics other_cpu_load_percent and cpus_shared, of the worst of these steps' results. If the CPUs
+// Adds the metrics other_load_cpus and cpus_shared, of the worst of these steps' results. If the CPUs
 // were shared, the headline says so.
 void report_other_load(const std::vector<Values>& results, Work& work);
 

@@ -1,0 +1,62 @@
+#include "plan/variant_needs.hpp"
+
+#include <algorithm>
+
+namespace molrun {
+
+Strings commands_of(const Request& request, const Recipe& recipe) {
+  // Paths are left out, since a user's folder may have any name.
+  const auto values_of = [&](const std::string& name) -> std::string {
+    if (name == placeholder::run_args) return join(request.args, " ");
+    const Param* param = find_named(recipe.params, name);
+    if (param == nullptr || is_path(*param)) return "";
+    if (const Axis* axis = find_named(request.sweep, name)) return join(axis->values, " ");
+    return request.params.contains(name) ? request.params.at(name) : param->default_text.value_or("");
+  };
+  Strings commands;
+  for (const StepSpec& step : recipe.steps) {
+    for (const Template& argument : step.run) commands.push_back(argument.fill(values_of).value_or(""));
+  }
+  for (const fs::path& file : recipe.files) {
+    commands.push_back(read_head(recipe.source.parent_path() / file, 65536));  // it may be a script
+  }
+  const Axis* nodes = find_named(request.sweep, "nodes");
+  if (request.nodes > 1 || (nodes != nullptr && nodes->values != Strings{"1"}))
+    commands.emplace_back(mpi_launcher);
+  return commands;
+}
+
+Strings preferred_variants(const Request& request, const Recipe& recipe, const Catalog& catalog) {
+  const Axis* axis = find_named(request.sweep, "image");
+  const auto known = catalog.entries(Kind::image);
+  Strings preferred;
+  for (std::string name :
+       axis != nullptr ? axis->values : Strings{request.image.empty() ? recipe.image : request.image}) {
+    if (request.images.contains(name)) name = request.images.at(name);
+    if (!known.contains(name)) continue;
+    for (const Image& image : catalog.variants(name)) {
+      if (image.is_preferred) preferred.push_back(full_name(image));
+    }
+  }
+  return preferred;
+}
+
+std::string missing_program(const Image& image, const Strings& commands) {
+  if (image.lacks.empty()) return "";
+  std::string text = join(commands, " ");
+  std::ranges::replace_if(
+      text,
+      [](char letter) {
+        return contains("\"'`;&|()<>=", {&letter, 1});
+      },
+      ' ');
+  for (const std::string& word : words(text)) {
+    for (const std::string& lacking : image.lacks) {
+      if (lacking.starts_with('/') ? is_within(word, lacking) : fs::path(word).filename() == lacking)
+        return lacking;
+    }
+  }
+  return "";
+}
+
+}  // namespace molrun
