@@ -5,6 +5,12 @@
 #include "store/images.hpp"
 
 namespace molrun {
+namespace {
+
+// For an image that sets none.
+const std::string usual_path = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n";
+
+}  // namespace
 
 bool can_assemble(const ImageChain& chain) {
   const bool adds_packages = chain.size() == 2 && chain.front().image.is_base_with_packages;
@@ -44,9 +50,7 @@ void RootFolder::extract(const fs::path& tar, const Strings& variables) {
                   "--exclude=dev/*", "--exclude=./dev/*", "--file", tar, "--directory", root_}});
   run("unpack", {{"chmod", "-R", "u+rwX", root_}});
   // Enroot takes the variables from this file, and the last value counts.
-  write_file(
-      inside("etc/environment"),
-      "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n" + join(variables, "\n") + "\n");
+  write_file(inside("etc/environment"), usual_path + join(variables, "\n") + "\n");
   write_file(inside("etc/fstab"), "");
 }
 
@@ -66,7 +70,9 @@ void RootFolder::assemble(const ImageChain& chain) {
     return write_file(inside(".singularity.d/env/91-conda.sh"), "export " + first_on_path + "$PATH\n");
   }
   const fs::path variables = inside("etc/environment");
-  write_file(variables, replace_all("\n" + read_file(variables), "\nPATH=", "\n" + first_on_path).substr(1));
+  write_file(
+      variables,
+      replace_all("\n" + usual_path + read_file(variables), "\nPATH=", "\n" + first_on_path).substr(1));
 }
 
 void RootFolder::pack(const fs::path& file) {
