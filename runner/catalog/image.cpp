@@ -44,8 +44,9 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
   image.caveat = node.text("caveat");
   image.is_preferred = node.flag("preferred");
   for (const Yaml& item : node.items("lacks")) {
-    if (words(item.text()).size() != 1)
+    if (words(item.text()).size() != 1) {
       item.reject("'" + item.text() + "' is not one name", "write lacks: [A, B]");
+    }
     image.lacks.push_back(item.text());
   }
   for (const Yaml& program : node.entries("programs")) image.programs[program.key()] = program.text();

@@ -142,8 +142,9 @@ Original original_of(const Record& record) {
     }
   }
   for (const auto& [name, value] : original.metrics) {
-    if (name.ends_with(cpus_shared_metric) && value == Value(true))
+    if (name.ends_with(cpus_shared_metric) && value == Value(true)) {
       original.setting["other load on the CPUs"] = "yes";
+    }
   }
   std::erase_if(original.metrics, [](const auto& metric) {
     return metric.first.ends_with(other_load_metric) || metric.first.ends_with(cpus_shared_metric);

@@ -23,8 +23,9 @@ WorkloadKind find_workload(const Recipe& recipe, const Workloads& workloads) {
 Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world, bool gpus_elsewhere) {
   const Strings datasets = keys_of(world.catalog.entries(Kind::dataset));
   complete_sweep(request, recipe, datasets);
-  if (!request.preferred_variants)
+  if (!request.preferred_variants) {
     request.preferred_variants = preferred_variants(request, recipe, world.catalog);
+  }
   if (request.commands.empty()) request.commands = commands_of(request, recipe);
   Request asked = request;
   if (!request.sweep.empty()) request = at_point(request, recipe, 0);

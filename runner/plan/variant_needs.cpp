@@ -52,8 +52,9 @@ std::string missing_program(const Image& image, const Strings& commands) {
       ' ');
   for (const std::string& word : words(text)) {
     for (const std::string& lacking : image.lacks) {
-      if (lacking.starts_with('/') ? is_within(word, lacking) : fs::path(word).filename() == lacking)
+      if (lacking.starts_with('/') ? is_within(word, lacking) : fs::path(word).filename() == lacking) {
         return lacking;
+      }
     }
   }
   return "";
