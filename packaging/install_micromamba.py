@@ -1,5 +1,6 @@
 """Installs conda-forge's micromamba in the folder that the argument names."""
 import asyncio
+import os
 import sys
 
 import rattler
@@ -12,3 +13,4 @@ async def install(prefix: str) -> None:
 
 
 asyncio.run(install(sys.argv[1]))
+os._exit(0)  # rattler's threads can crash an interpreter that shuts down
