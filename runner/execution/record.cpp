@@ -57,7 +57,7 @@ MOLRUN_JSON(Request, recipe, params, args, item, site, runtime, scheduler, image
             site_file, datasets, cluster, storage, store, trusted, shared, class_store, enrolment)
 MOLRUN_JSON(Job, name, id, part, is_last, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
             continues, requeues, points, offset, index, log, begun, handed_on, state, reason)
-MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics)
+MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics, outdated_session)
 MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
 MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, rate, agrees, folder,
             created, started, ended, seconds, molrun, recipe, params, inputs, outputs, runtime, scheduler,

@@ -150,6 +150,7 @@ struct PointRecord {
   Status status = Status::queued;
   std::optional<std::string> reason;
   Values metrics;
+  int outdated_session = 0;  // up to this one, the sessions in its folder no longer count
 };
 
 struct Record {

@@ -12,6 +12,7 @@
 #include "execution/gpu_slots.hpp"
 #include "execution/provision.hpp"
 #include "plan/sweep.hpp"
+#include "schedulers/outdated_points.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
@@ -145,10 +146,11 @@ void run_points(Task& task, Session& session, const World& world) {
   const bool has_changed = take_inputs(task, session);
   describe_task(task, sweep);
   read_points(sweep);
+  requeue_outdated_points(task, sweep, world, has_changed);
   session.save();
   std::vector<int> points;
   for (int number = 0; number < std::ssize(sweep.points); ++number) {
-    if (has_changed || point_of(sweep, number).status != Status::succeeded) points.push_back(number);
+    if (point_of(sweep, number).status != Status::succeeded) points.push_back(number);
   }
   const int signal = is_batch(task.asked) ? run_side_by_side(task, session, points, world)
                                           : run_in_turn(sweep, points, world);
@@ -161,7 +163,9 @@ void run_points(Task& task, Session& session, const World& world) {
 void read_points(Record& sweep) {
   for (PointRecord& point : sweep.points) {
     const RunFolder run(sweep.folder / point.folder);
-    if (!run.holds_run()) continue;
+    if (!run.holds_run() || (point.outdated_session > 0 && run.last_session() <= point.outdated_session)) {
+      continue;
+    }
     or_warn([&] {
       const Record record = run.read();
       std::tie(point.status, point.reason, point.metrics) =

@@ -7,6 +7,7 @@
 #include "execution/provision.hpp"
 #include "execution/run_report.hpp"
 #include "plan/sweep.hpp"
+#include "schedulers/outdated_points.hpp"
 #include "schedulers/slurm/client.hpp"
 #include "schedulers/slurm/control.hpp"
 #include "schedulers/slurm/jobs.hpp"
@@ -46,7 +47,7 @@ void queue_jobs(const Task& task, Record& record, const std::vector<PlannedJob>&
   for (const Job& job : jobs) {
     for (const int number : job.points) {
       PointRecord& point = record.points.at(static_cast<std::size_t>(number));
-      point = {.values = point.values, .folder = point.folder};
+      point = {.values = point.values, .folder = point.folder, .outdated_session = point.outdated_session};
       record.headline.clear();
     }
   }
@@ -107,6 +108,7 @@ void submit(Task& task, Session& session, const World& world) {
       fail(Fault::usage, own.path().string() + " is running by itself", "let it end, or cancel it");
     }
   }
+  requeue_outdated_points(task, record, world, has_changed);
   const std::vector<PlannedJob> jobs = plan_jobs(task, world, remainder_of(session, has_changed));
   if (jobs.empty() && !record.points.empty()) sum_up(record);
   if (jobs.empty() && !task.request.until.empty()) record.status = Status::paused;
