@@ -154,13 +154,14 @@ fs::path point_folder(const fs::path& sweep_folder, int point) {
 void plan_points(const Task& sweep, const World& world,
                  const std::function<void(int, const Task&, const Plan&)>& visit) {
   const Strings datasets = keys_of(world.catalog.entries(Kind::dataset));
-  std::map<Strings, Task> tasks;  // by the values of the resources
+  std::map<Strings, Task> tasks;  // by the values of the resources, and of the files that a workload reads
   for (int point = 0; point < count_points(sweep.asked); ++point) {
     const auto values = values_at(sweep.asked, point);
     const fs::path folder = point_folder(sweep.facts.folder, point);
     Strings key;
     for (const auto& [name, text] : values) {
-      key.push_back(find_named(sweep.recipe.params, name) != nullptr ? "" : text);
+      const Param* param = find_named(sweep.recipe.params, name);
+      key.push_back(param == nullptr || (is_path(*param) && !sweep.recipe.uses.empty()) ? text : "");
     }
     at_place(fmt::format("point {}", point), [&] {
       if (!tasks.contains(key)) {

@@ -64,5 +64,14 @@ TEST_F(FirstSteps, EachPointOfABenchmarkOfARunInputQueuesOnce) {
   EXPECT_EQ(Json::parse(plan.out)["jobs"].size(), 4);
 }
 
+TEST_F(FirstSteps, PlanRefusesABadFileAtAnyPointOfASweep) {
+  NEED_SAMPLES();
+  fs::copy(sample("gromacs/lysozyme/1aki.pdb"), path() / "good.pdb");
+  write("bad.pdb", "ATOM      1  CA  GLY A   1       0.000   0.000   0.000  1.00  0.00           C\n");
+  const Output output = molrun({"plan", "gromacs-md", "--sweep", "structure=good.pdb,bad.pdb"});
+  EXPECT_TRUE(exits(2, output));
+  EXPECT_THAT(output.err, AllOf(HasSubstr("point 1"), HasSubstr("atoms are missing")));
+}
+
 }  // namespace
 }  // namespace molrun
