@@ -5,6 +5,7 @@
 #include "catalog/site_json.hpp"
 #include "report/document_json.hpp"
 #include "support/json.hpp"
+#include "support/time.hpp"
 
 namespace molrun {
 namespace {
@@ -22,6 +23,10 @@ Strings status_names() {
 
 std::string to_text(Status status) { return status_names().at(static_cast<std::size_t>(status)); }
 
+double seconds_of(const AttemptStart& start, const AttemptExit& exit) {
+  return exit.seconds.value_or(duration_between(start.started, exit.ended));
+}
+
 inline void to_json(Json& json, Status status) { json = to_text(status); }
 
 inline void from_json(const Json& json, Status& status) {
@@ -38,7 +43,7 @@ MOLRUN_JSON(OtherLoad, cpus, is_disturbing)
 
 MOLRUN_JSON(AttemptStart, started, machine, basis, writes, argv, env, directory, log, mark, discard, reclaim,
             grace_seconds, gpus, cpus, job, spans_nodes, system_root, threads)
-MOLRUN_JSON(AttemptExit, ended, exit_code, stopped, gpus, other_load)
+MOLRUN_JSON(AttemptExit, ended, seconds, exit_code, stopped, gpus, other_load)
 MOLRUN_JSON(AttemptResult, status, error, metrics, tables, machine_at_fault)
 MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, host, started, ended, seconds, log,
             metrics, tables, gpus, cpus)

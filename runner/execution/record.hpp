@@ -57,11 +57,14 @@ struct AttemptStart {
 // Written by the supervisor, once nothing of the step is left running.
 struct AttemptExit {
   std::string ended;
+  std::optional<double> seconds;  // by a clock that nobody can set; none if its supervisor was killed
   std::optional<int> exit_code;   // none if it never started, or its supervisor was killed
   std::optional<Status> stopped;  // cancelled or interrupted, if it was not left to finish
   std::vector<GpuUsage> gpus;
   std::optional<OtherLoad> other_load;
 };
+
+double seconds_of(const AttemptStart& start, const AttemptExit& exit);
 
 // Written by the executor: its verdict.
 struct AttemptResult {

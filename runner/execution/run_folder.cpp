@@ -41,12 +41,12 @@ void describe_attempt(const Attempt& attempt, const AttemptStart& start, bool ru
   step.gpus = start.gpus;
   step.cpus = start.cpus;
   step.status = run_is_live ? Status::running : Status::interrupted;
-  if (run_is_live) step.seconds = seconds_between(step.started, timestamp());
+  if (run_is_live) step.seconds = duration_between(step.started, timestamp());
   if (const auto exit = attempt.exit()) {
     step.exit_code = exit->exit_code;
     step.ended = exit->ended;
     if (!exit->gpus.empty()) step.gpus = exit->gpus;
-    step.seconds = seconds_between(step.started, step.ended);
+    step.seconds = seconds_of(start, *exit);
     step.status = exit->stopped.value_or(step.status);
   }
   if (const auto result = attempt.result()) {
@@ -155,7 +155,7 @@ Record RunFolder::read() const {
   }
   const bool live = is_live(record.status);
   if (!live) record.waiting.reset();
-  record.seconds = seconds_between(record.started, live ? timestamp() : record.ended);
+  record.seconds = duration_between(record.started, live ? timestamp() : record.ended);
   std::string latest;
   for (StepRecord& step : record.steps) {
     if (step.attempt == 0 && !live) step.status = Status::skipped;

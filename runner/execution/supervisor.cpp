@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <cstdlib>
 
 #include "execution/run_folder.hpp"
@@ -130,6 +131,7 @@ void supervise() {
   ::prctl(PR_SET_NAME, process_name);
   ::unsetenv(supervisor_variable);
   const AttemptStart step = attempt.start();
+  const Stopwatch stopwatch;
   AttemptExit exit;
   try {
     exit = run_step(step);
@@ -139,6 +141,7 @@ void supervise() {
   }
   if (!step.gpus.empty() || !step.cpus.empty()) end_claim(extra_descriptor);
   exit.ended = timestamp();
+  exit.seconds = std::round(1000 * stopwatch.seconds()) / 1000;
   attempt.write(exit);
   const RunFolder run = RunFolder::of(Attempt(fs::current_path()));
   if (exit.stopped && run.read().status == Status::interrupted) run.publish();

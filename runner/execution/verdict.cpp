@@ -79,7 +79,7 @@ void add_analysis(const std::string& name, const fs::path& folder, AttemptResult
 }
 
 void add_circumstances(const AttemptStart& start, const AttemptExit& exit, Values& metrics) {
-  metrics["seconds"] = seconds_between(start.started, exit.ended);
+  metrics["seconds"] = seconds_of(start, exit);
   if (exit.gpus.empty()) return;
   metrics["gpus_are"] = std::string(exit.gpus.front().is_partition ? "partitions" : "cards");
   metrics["gpus_shared"] = std::ranges::any_of(exit.gpus, &GpuUsage::is_shared);
@@ -94,7 +94,11 @@ AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, 
   const fs::path log = log_of(step.name);
   try {
     check_exit_code(step, exit.exit_code.value_or(1), folder / log, *task.equipment.runtime);
-    for (const fs::path& output : step.outputs) require_output(output, folder);
+    for (const fs::path& output : step.outputs) {
+      require_output(output, folder);
+      // After a power cut, the step would otherwise count as done with an empty file.
+      flush_to_disk(folder / output);
+    }
     Values metrics = step.read_result ? step.read_result(folder) : Values{};
     for (const MetricRule& rule : step.metrics) {
       metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);

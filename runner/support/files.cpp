@@ -275,6 +275,17 @@ void remove_tree(const fs::path& path) {
   fs::remove(path, ignored);
 }
 
+void flush_to_disk(const fs::path& path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(path, ignored);
+  if (!fs::is_regular_file(status) && !fs::is_directory(status)) return;
+  for (const fs::path& inner : fs::directory_iterator(path, ignored)) flush_to_disk(inner);
+  const File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.descriptor() >= 0 && ::fsync(file.descriptor()) != 0 && errno != EINVAL) {
+    fail_on_file("write", path, errno);
+  }
+}
+
 std::int64_t bytes_in(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_regular_file(path, ignored)) return static_cast<std::int64_t>(fs::file_size(path));

@@ -83,6 +83,9 @@ void write_file(const fs::path& path, const TextSource& content);
 void copy_read_only(const fs::path& from, const fs::path& to);
 void write_link(const fs::path& link, const fs::path& target);
 
+// Waits until the file, or the folder and all in it, is on the disk. What cannot be opened is passed over.
+void flush_to_disk(const fs::path& path);
+
 // As far as it can, read-only folders included. It follows no link.
 void remove_tree(const fs::path& path);
 

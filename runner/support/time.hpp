@@ -1,6 +1,7 @@
 // Moments and durations, for records and for people.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <ctime>
 #include <string>
@@ -13,6 +14,11 @@ std::string timestamp(const timespec& moment);
 
 // 0 if either is no timestamp.
 double seconds_between(const std::string& earlier, const std::string& later);
+
+// The same, but 0 where the clock was set back or differs between machines.
+inline double duration_between(const std::string& start, const std::string& end) {
+  return std::max(0.0, seconds_between(start, end));
+}
 
 // "2026-01-31 09:30:00" in this machine's time zone.
 std::string local_time(const std::string& stamp);

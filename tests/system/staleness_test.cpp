@@ -115,5 +115,31 @@ TEST_F(Staleness, AFailedStepDoesNotCarryOnFromOutdatedWork) {
   EXPECT_EQ(read("out/half"), "new");
 }
 
+// The file system says of each extent whether it is still only in memory.
+TEST_F(Staleness, AStepIsDoneOnlyOnceItsOutputsAreOnTheDisk) {
+  recipe(
+      "steps: [{name: a, run: [sh, -c, 'mkdir -p all; seq 9999 | tee one all/two > undeclared'], outputs: "
+      "[one, all]}]");
+  ASSERT_TRUE(exits(0, run()));
+  const auto is_in_memory = [&](const std::string& file) {
+    return contains(capture(command({"filefrag", "-v", "out/" + file})).out, "delalloc");
+  };
+  if (!is_installed("filefrag") || !is_in_memory("undeclared")) {
+    GTEST_SKIP() << "this file system does not tell";
+  }
+  EXPECT_FALSE(is_in_memory("one"));
+  EXPECT_FALSE(is_in_memory("all/two"));
+}
+
+TEST_F(Staleness, AClockThatWasSetBackGivesNoNegativeDuration) {
+  recipe("steps: [{name: a, run: [sleep, 0.2]}]");
+  ASSERT_TRUE(exits(0, run()));
+  ASSERT_TRUE(
+      exits(0, capture(command({"sed", "-i", R"(s/"started": "20/"started": "29/)",
+                                "out/state/sessions/1/session.json", "out/state/steps/a/1/start.json"}))));
+  EXPECT_EQ(status().seconds, 0);
+  EXPECT_GE(status().steps.at(0).seconds, 0.2);
+}
+
 }  // namespace
 }  // namespace molrun
