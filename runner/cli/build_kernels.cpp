@@ -35,8 +35,8 @@ int build_kernels_command(const Strings& args, const World& world) {
     }
   }
   hold_signals();
-  Chores chores(user_places(world.environment).cache / "kernels.log");
-  const fs::path module = build_hip_module(hipcc, arguments.all("target"), world.environment, chores);
+  ToolRunner tools(user_places(world.environment).cache / "kernels.log");
+  const fs::path module = build_hip_module(hipcc, arguments.all("target"), world.environment, tools);
   const Table built{.header = {"module", "targets", "compiler"},
                     .rows = {{module, join(targets_in(module), " "), hipcc}}};
   print(arguments.flag("json") ? table_json("built", built) : render_table(built));

@@ -16,8 +16,8 @@
 namespace molrun {
 namespace {
 
-std::string describe(const Patient& patient, const Findings& findings) {
-  std::string text = fmt::format("Site {}, runtime {}\n\n", patient.site.name, patient.request.runtime);
+std::string describe(const DoctorContext& context, const Findings& findings) {
+  std::string text = fmt::format("Site {}, runtime {}\n\n", context.site.name, context.request.runtime);
   for (const auto& [topic, health, problem] : findings) {
     text += fmt::format("{:8} {}: {}\n", to_text(health), topic,
                         replace_all(format_problem(problem), "\n", "\n         "));
@@ -42,12 +42,12 @@ int doctor_command(const Strings& args, const World& world) {
        .examples = {"molrun doctor", "molrun doctor --runtime docker --json"},
        .most_operands = 0},
       args);
-  const Patient patient{read_site(arguments, world), read_settings(arguments, world), world,
+  const DoctorContext context{read_site(arguments, world), read_settings(arguments, world), world,
                         system_root(world.environment)};
   hold_signals();
-  const Findings findings = examine(patient);
+  const Findings findings = examine(context);
   throw_if_stopped();
-  print(arguments.flag("json") ? doctor_json(patient, findings) : describe(patient, findings));
+  print(arguments.flag("json") ? doctor_json(context, findings) : describe(context, findings));
   return std::ranges::count(findings, Health::failed, &Finding::health) > 0 ? static_cast<int>(Fault::machine)
                                                                             : 0;
 }

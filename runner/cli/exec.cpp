@@ -26,23 +26,23 @@ int exec_command(const Strings& args, const World& world) {
   usage.options.push_back({"network", "", "Allow the network"});
   const Arguments arguments = parse_arguments(usage, args);
   const bool json = arguments.flag("json");
-  Errand errand{.request = read_settings(arguments, world),
+  ForegroundCommand foreground{.request = read_settings(arguments, world),
                 .argv = {arguments.operands.begin() + 1, arguments.operands.end()},
                 .network = arguments.flag("network"),
                 .out = json ? STDERR_FILENO : -1};
-  errand.request.image = read_image(arguments.operands[0], world);
-  errand.request.commands = errand.argv;
+  foreground.request.image = read_image(arguments.operands[0], world);
+  foreground.request.commands = foreground.argv;
   // The host runtime needs no image, but a wrong name here means that the command is mistyped.
-  if (const Request& request = errand.request;
+  if (const Request& request = foreground.request;
       !request.environments.contains(request.image) && !request.images.contains(request.image)) {
     std::ignore = world.catalog.variants(request.image);
   }
-  if (is_remote(errand.request, world.environment)) {
-    learn_cluster(errand.request, world.environment);
-    return run_interactively(errand.request, with_command("exec", args), world);
+  if (is_remote(foreground.request, world.environment)) {
+    learn_cluster(foreground.request, world.environment);
+    return run_interactively(foreground.request, with_command("exec", args), world);
   }
-  if (const auto moved = move_to_node(errand.request, with_command("exec", args), world)) return *moved;
-  const auto [command, exit_code] = run_in_foreground(errand, world);
+  if (const auto moved = move_to_node(foreground.request, with_command("exec", args), world)) return *moved;
+  const auto [command, exit_code] = run_in_foreground(foreground, world);
   if (json) print(exec_json(command, exit_code));
   return exit_code;
 }

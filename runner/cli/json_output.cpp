@@ -53,7 +53,7 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
                 {"env", command.env},
                 {"outputs", step.outputs}};
   };
-  const ImageChain& chain = task.equipment.image;
+  const ImageChain& chain = task.execution.image;
   return dump(
       {{"recipe", task.recipe.name},
        {"params", typed_params(task.request, task.recipe)},
@@ -66,7 +66,7 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
          {"variant", chain.empty() ? "" : chain.front().image.variant},
          {"rocm", or_null(chain.empty() ? "" : chain.front().image.rocm)},
          {"reference", chain.empty() ? "" : chain.front().reference},
-         {"file", or_null(task.equipment.image_file)},
+         {"file", or_null(task.execution.image_file)},
          {"id", explanation.image_id}}},
        {"cpus", plan.cpus},
        {"gpus", plan.gpus},
@@ -222,14 +222,14 @@ std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims)
                {"warnings", survey.warnings}});
 }
 
-std::string doctor_json(const Patient& patient, const Findings& findings) {
+std::string doctor_json(const DoctorContext& context, const Findings& findings) {
   const auto finding_json = [](const Finding& finding) {
     Json json{{"topic", finding.topic}, {"status", to_text(finding.health)}};
     json.update(Json(finding.problem));
     return json;
   };
-  return dump({{"site", patient.site.name},
-               {"runtime", patient.request.runtime},
+  return dump({{"site", context.site.name},
+               {"runtime", context.request.runtime},
                {"checks", array_of(findings, finding_json)}});
 }
 

@@ -31,7 +31,7 @@ std::string dataset_json(const Dataset& dataset);
 std::string site_json(const Site& site);
 std::string exec_json(const Command& command, int exit_code);
 std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims);
-std::string doctor_json(const Patient& patient, const Findings& findings);
+std::string doctor_json(const DoctorContext& context, const Findings& findings);
 std::string mdlog_json(const std::vector<NamedMdLog>& logs);
 
 }  // namespace molrun

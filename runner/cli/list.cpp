@@ -28,15 +28,15 @@ Table catalog_table(const Catalog& catalog, Kind kind) {
 }
 
 // A row for each copy, and one for each entry of the catalog that has none.
-Table with_holdings(const Table& catalog, const std::vector<Holding>& holdings) {
+Table with_stored_items(const Table& catalog, const std::vector<StoredItem>& items) {
   std::map<std::string, std::string> summaries;
   for (const Strings& row : catalog.rows) summaries[row[0]] = row[1];
   Table table{.header = {"name", "size", "place", "summary"}};
   Strings held;
-  for (const Holding& holding : holdings) {
-    held.push_back(split(holding.name, '@').front());
+  for (const StoredItem& item : items) {
+    held.push_back(split(item.name, '@').front());
     table.rows.push_back(
-        {holding.name, format_bytes(holding.bytes), holding.place, variable(summaries, held.back())});
+        {item.name, format_bytes(item.bytes), item.place, variable(summaries, held.back())});
   }
   for (const auto& [name, summary] : summaries) {
     if (!is_one_of(name, held)) table.rows.push_back({name, "", "", summary});
@@ -49,7 +49,7 @@ Table runs_table(const Environment& environment, bool for_people) {
   Table table{.header = {"created", "id", "recipe", "status", "result", "folder"}};
   for (const RunFolder& run : RunIndex(environment).all()) {
     or_warn([&] {
-      const Record record = glance_at(run);
+      const Record record = observe_briefly(run);
       table.rows.push_back({record.created, record.id, record.recipe.name, to_text(record.status),
                             record.waiting ? record.waiting->text : record.headline, record.folder});
     });
@@ -84,7 +84,7 @@ int list_command(const Strings& args, const World& world) {
     std::erase_if(table.rows, [&](const Strings& row) { return !is_one_of(row[0], course->recipes); });
   }
   if (is_one_of(what, {"images", "datasets"})) {
-    table = with_holdings(table, read_holdings(kinds.at(what), arguments, world));
+    table = with_stored_items(table, read_stored_items(kinds.at(what), arguments, world));
   }
   for (const auto& [name, kind] : world.workloads) {
     if (what != "datasets" || !kind.list_datasets) continue;

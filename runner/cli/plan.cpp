@@ -15,13 +15,13 @@ int print_plan(const Task& task, const Arguments& arguments, const World& world,
   const Plan plan = make_plan(task);
   Explanation explanation = explain(task, plan, world.environment);
   std::vector<PlannedJob> jobs;
-  if (task.equipment.is_remote) jobs = plan_jobs(task, world);
+  if (task.execution.is_remote) jobs = plan_jobs(task, world);
   const bool sweeps_paths = std::ranges::any_of(task.asked.sweep, [&](const Axis& axis) {
     const Param* param = find_named(task.recipe.params, axis.name);
     return param != nullptr && is_path(*param);
   });
   // Planning each point also brings out its complaints, as planning the jobs does.
-  if (sweeps_paths || !task.equipment.is_remote) {
+  if (sweeps_paths || !task.execution.is_remote) {
     plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& own) {
       if (sweeps_paths) add_reach(point, own, explanation);
     });

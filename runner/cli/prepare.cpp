@@ -30,7 +30,7 @@ std::string fill_caches(const Invocation& invocation, const World& world) {
   request.until = step->name;
   request.gpus = 0;
   request.enrolment = {};
-  if (const ImageChain& chain = task.equipment.image;
+  if (const ImageChain& chain = task.execution.image;
       !chain.empty() && !chain.front().image.variant.empty()) {
     request.image = full_name(chain.front().image);
   }
@@ -64,32 +64,32 @@ int prepare_command(const Strings& args, const World& world) {
   }
   Invocation invocation = invocation_of(std::move(wording), world);
   auto& [arguments, id, task] = invocation;
-  Equipment& equipment = task.equipment;
-  if (task.request.gpus > 0 && equipment.wish.candidates.empty() && !equipment.image.empty() &&
-      !equipment.image.front().image.variant.empty() && !contains(task.request.image, "@")) {
+  ExecutionEnvironment& execution = task.execution;
+  if (task.request.gpus > 0 && execution.lease_request.candidates.empty() && !execution.image.empty() &&
+      !execution.image.front().image.variant.empty() && !contains(task.request.image, "@")) {
     fail(Fault::machine, "which image fits depends on the GPU, and its model is not known here",
          "name a --site that has one, or a variant with --image NAME@VARIANT; --gpus 0 prepares for the CPU");
   }
-  if (equipment.unpreparable) throw Error(Fault::machine, *equipment.unpreparable);
-  equipment.image_is_settled = true;
+  if (execution.unpreparable) throw Error(Fault::machine, *execution.unpreparable);
+  execution.image_is_settled = true;
   hold_signals();
   provide_datasets(task, world, arguments.flag("yes"));
   const fs::path log = user_places(world.environment).cache / "images/prepare.log";
-  const auto image_id = provide_software(equipment, task.request, world, log);
-  if (image_id && task.request.runtime == "podman" && !equipment.depot.shared.empty() &&
-      is_within(equipment.depot.destination(""), equipment.depot.shared)) {
-    share_image(equipment, world, log);
+  const auto image_id = provide_software(execution, task.request, world, log);
+  if (image_id && task.request.runtime == "podman" && !execution.stores.shared.empty() &&
+      is_within(execution.stores.destination(""), execution.stores.shared)) {
+    share_image(execution, world, log);
   }
   const Strings downloads = provide_downloads(task, world, arguments.flag("yes"));
 
   Table ready{.header = {"kind", "name", "place"}};
   if (image_id) {
     ready.rows.push_back(
-        {"image", full_name(equipment.image.front().image),
-         equipment.image_file.empty() ? equipment.image.front().reference : equipment.image_file.string()});
+        {"image", full_name(execution.image.front().image),
+         execution.image_file.empty() ? execution.image.front().reference : execution.image_file.string()});
   }
-  if (!equipment.setup.uv.packages.empty()) {
-    ready.rows.push_back({"environment", task.request.image, equipment.setup.venv});
+  if (!execution.setup.uv.packages.empty()) {
+    ready.rows.push_back({"environment", task.request.image, execution.setup.venv});
   }
   for (const Input& input : task.facts.inputs) {
     const std::string given = variable(task.request.params, input.name);
@@ -97,7 +97,7 @@ int prepare_command(const Strings& args, const World& world) {
   }
   for (const std::string& name : downloads) {
     ready.rows.push_back(
-        {"dataset", name, dataset_destination(world.catalog.dataset(name), equipment.depot)});
+        {"dataset", name, dataset_destination(world.catalog.dataset(name), execution.stores)});
   }
   if (const std::string step = fill_caches(invocation, world); !step.empty()) {
     ready.rows.push_back({"step", step, task.facts.folder});

@@ -21,24 +21,24 @@ int remove_command(const Strings& args, const World& world) {
   if (!is_one_of(kind, {"image", "dataset"})) {
     fail(Fault::usage, "cannot remove '" + kind + "'", suggest(kind, {"image", "dataset"}));
   }
-  const std::vector<Holding> holdings =
-      read_holdings(kind == "image" ? Kind::image : Kind::dataset, arguments, world);
+  const std::vector<StoredItem> items =
+      read_stored_items(kind == "image" ? Kind::image : Kind::dataset, arguments, world);
   Table removed{.header = {"removed", "size", "place"}};
   std::string others;
-  for (const Holding& holding : holdings) {
-    if (holding.name != name) continue;
-    if (holding.remove) {
-      holding.remove();
-      removed.rows.push_back({name, format_bytes(holding.bytes), holding.place});
+  for (const StoredItem& item : items) {
+    if (item.name != name) continue;
+    if (item.remove) {
+      item.remove();
+      removed.rows.push_back({name, format_bytes(item.bytes), item.place});
     } else {
-      others = holding.place;
+      others = item.place;
     }
   }
   if (removed.rows.empty() && !others.empty()) {
     fail(Fault::usage, others + " is not a copy of yours", "ask its owner to remove it");
   }
   if (removed.rows.empty()) {
-    fail(Fault::usage, "no " + kind + " '" + name + "' is stored here", suggest(name, names_of(holdings)));
+    fail(Fault::usage, "no " + kind + " '" + name + "' is stored here", suggest(name, names_of(items)));
   }
   print(arguments.flag("json") ? table_json("removed", removed) : render_table(removed));
   return 0;

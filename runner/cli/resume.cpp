@@ -28,7 +28,7 @@ int resume_command(const Strings& args, const World& world) {
                         detach_option()});
   const Arguments arguments = parse_arguments(usage, args);
   const RunFolder run = RunIndex(world.environment).find(arguments.operands[0]);
-  const Resumption resumption{arguments.flag("force"), arguments.flag("detach"), read_job_options(arguments),
+  const ResumeOptions options{arguments.flag("force"), arguments.flag("detach"), read_job_options(arguments),
                               arguments.last("until")};
   const Record record = run.read();
   recall_secrets(record.request, world);
@@ -38,12 +38,12 @@ int resume_command(const Strings& args, const World& world) {
          shell_quote(arguments.operands[0]));
   }
   if (arguments.flag("plan")) {
-    return print_plan(task_to_resume(record, world, resumption), arguments, world, true);
+    return print_plan(task_to_resume(record, world, options), arguments, world, true);
   }
   if (const auto exit_code = move_to_node(record.request, with_command("resume", args), world)) {
     return *exit_code;
   }
-  return print_outcome(resume_run(run, world, resumption), arguments);
+  return print_outcome(resume_run(run, world, options), arguments);
 }
 
 }  // namespace molrun

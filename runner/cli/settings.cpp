@@ -12,7 +12,7 @@
 #include "cli/secrets.hpp"
 #include "host/processes.hpp"
 #include "host/slurm.hpp"
-#include "plan/equipment.hpp"
+#include "plan/execution_environment.hpp"
 #include "runtimes/runtime.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
@@ -154,11 +154,11 @@ std::vector<Option> store_options() {
   return {site_option(), {"runtime", "NAME", "The runtime whose images to look at, if not the site's"}};
 }
 
-std::vector<Holding> read_holdings(Kind kind, const Arguments& arguments, const World& world) {
+std::vector<StoredItem> read_stored_items(Kind kind, const Arguments& arguments, const World& world) {
   const Request request = read_settings(arguments, world);
-  const Depot depot = depot_of(request, world.environment);
-  return kind == Kind::image ? stored_images(world.catalog, depot, request.runtime, world.environment)
-                             : stored_datasets(world.catalog, request.datasets, depot);
+  const StorePaths stores = stores_of(request, world.environment);
+  return kind == Kind::image ? stored_images(world.catalog, stores, request.runtime, world.environment)
+                             : stored_datasets(world.catalog, request.datasets, stores);
 }
 
 std::string read_image(const std::string& text, const World& world) {

@@ -25,7 +25,7 @@ JobOptions read_job_options(const Arguments& arguments);
 
 // For the commands that look at what is stored: images or datasets.
 std::vector<Option> store_options();
-std::vector<Holding> read_holdings(Kind kind, const Arguments& arguments, const World& world);
+std::vector<StoredItem> read_stored_items(Kind kind, const Arguments& arguments, const World& world);
 
 // A file or a folder becomes its absolute path.
 std::string read_image(const std::string& text, const World& world);

@@ -7,15 +7,15 @@
 
 namespace molrun {
 
-void check_cluster(const Patient& patient, Findings& findings) {
-  const Environment& environment = patient.world.environment;
-  if (!is_remote(patient.request, environment)) return;
-  for (const Problem& problem : submission_problems(patient.request, environment)) {
+void check_cluster(const DoctorContext& context, Findings& findings) {
+  const Environment& environment = context.world.environment;
+  if (!is_remote(context.request, environment)) return;
+  for (const Problem& problem : submission_problems(context.request, environment)) {
     findings.push_back({"Slurm", Health::failed, problem});
   }
   if (!has_slurm(environment)) return;
 
-  const std::string partition = variable(patient.request.slurm.values, "partition");
+  const std::string partition = variable(context.request.slurm.values, "partition");
   const std::vector<NodeGroup> nodes = in_partition(ask_sinfo(environment), partition);
   const std::string where = partition.empty() ? "the default partition" : "partition " + partition;
   if (nodes.empty()) {
@@ -27,10 +27,10 @@ void check_cluster(const Patient& patient, Findings& findings) {
   }
   findings.push_back(
       {"Slurm", Health::ok, {where + " has nodes; to check their GPUs, run molrun doctor in an allocation"}});
-  Request request = patient.request;
+  Request request = context.request;
   learn_cluster(request, environment);
   for (const fs::path& path : {own_path(), data_folder(request, environment)}) {
-    const auto problem = why_unseen(path, "move it to shared storage", request, patient.root);
+    const auto problem = why_unseen(path, "move it to shared storage", request, context.root);
     findings.push_back({"Slurm", problem ? Health::failed : Health::ok,
                         problem.value_or(Problem{"the nodes see " + path.string()})});
   }

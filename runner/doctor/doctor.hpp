@@ -25,7 +25,7 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-struct Patient {
+struct DoctorContext {
   Site site;
   Request request;  // the settings in force
   const World& world;
@@ -33,20 +33,20 @@ struct Patient {
 };
 
 // In this order.
-void check_runtimes(const Patient& patient, Findings& findings);
-void check_cluster(const Patient& patient, Findings& findings);
-void check_gpus(const Patient& patient, Findings& findings);
-void check_storage(const Patient& patient, Findings& findings);
-void check_site_images(const Patient& patient, Findings& findings);
+void check_runtimes(const DoctorContext& context, Findings& findings);
+void check_cluster(const DoctorContext& context, Findings& findings);
+void check_gpus(const DoctorContext& context, Findings& findings);
+void check_storage(const DoctorContext& context, Findings& findings);
+void check_site_images(const DoctorContext& context, Findings& findings);
 
 // Of a folder in which much is written.
 Finding check_space(const std::string& topic, const fs::path& folder, std::int64_t wanted_bytes,
                     const std::string& fix, const fs::path& root);
 
-inline Findings examine(const Patient& patient) {
+inline Findings examine(const DoctorContext& context) {
   Findings findings;
   for (const auto check : {check_runtimes, check_cluster, check_gpus, check_storage, check_site_images}) {
-    check(patient, findings);
+    check(context, findings);
   }
   return findings;
 }

@@ -15,26 +15,26 @@
 namespace molrun {
 namespace {
 
-Finding check_access(const Patient& patient, const GpuKind& kind) {
-  const Devices devices = devices_of(kind, patient.root);
+Finding check_access(const DoctorContext& context, const GpuKind& kind) {
+  const Devices devices = devices_of(kind, context.root);
   if (!devices.missing.empty()) return {"devices", Health::failed, devices.missing.front()};
   if (devices.denied.empty()) {
     return {
         "devices", Health::ok, {"you may open /dev/kfd and " + count_of(std::ssize(kind), "render node")}};
   }
   const bool is_needed =
-      !make_runtime(patient.request.runtime, patient.world.environment)->opens_any_device();
+      !make_runtime(context.request.runtime, context.world.environment)->opens_any_device();
   return {"devices", is_needed ? Health::failed : Health::warning, devices.denied.front()};
 }
 
-Finding check_rocm(const Patient& patient, const Gpu& gpu) {
-  const std::vector<RocmInstall> installs = find_rocm(patient.root);
+Finding check_rocm(const DoctorContext& context, const Gpu& gpu) {
+  const std::vector<RocmInstall> installs = find_rocm(context.root);
   if (installs.empty()) return {"ROCm", Health::ok, {"none in /opt; images bring their own"}};
   Strings fitting;
   for (const RocmInstall& install : installs) {
     if (supports_rocm(gpu, install.version)) fitting.push_back(install.version);
   }
-  const auto usual = pick_rocm(installs, patient.request.rocm);
+  const auto usual = pick_rocm(installs, context.request.rocm);
   if (!fitting.empty() && (!usual || supports_rocm(gpu, usual->version))) {
     return {"ROCm",
             Health::ok,
@@ -42,7 +42,7 @@ Finding check_rocm(const Patient& patient, const Gpu& gpu) {
                          usual ? "; the default is " + usual->version : "")}};
   }
   return {"ROCm",
-          patient.request.runtime == "host" ? Health::failed : Health::warning,
+          context.request.runtime == "host" ? Health::failed : Health::warning,
           {fmt::format("{} takes {}, but the host has {}", describe(gpu), describe_rocm_range(gpu),
                        usual.value_or(installs.back()).version),
            fitting.empty() ? "run in a container, whose image brings a version that fits"
@@ -50,9 +50,9 @@ Finding check_rocm(const Patient& patient, const Gpu& gpu) {
 }
 
 // Only a warning, since analyses also run on the CPU. It leaves the GPU alone, which someone else may hold.
-Finding check_kernels(const Patient& patient, const Gpu& gpu) {
+Finding check_kernels(const DoctorContext& context, const Gpu& gpu) {
   try {
-    const GpuCode code = find_gpu_code(gpu, patient.world.environment);
+    const GpuCode code = find_gpu_code(gpu, context.world.environment);
     return {
         "kernels",
         Health::ok,
@@ -62,16 +62,16 @@ Finding check_kernels(const Patient& patient, const Gpu& gpu) {
   }
 }
 
-void check_images(const Patient& patient, const Gpu& gpu, Findings& findings) {
-  const Catalog& catalog = patient.world.catalog;
-  const auto usual = pick_rocm(find_rocm(patient.root), "");
+void check_images(const DoctorContext& context, const Gpu& gpu, Findings& findings) {
+  const Catalog& catalog = context.world.catalog;
+  const auto usual = pick_rocm(find_rocm(context.root), "");
   for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
-    if (patient.request.images.contains(name)) continue;
+    if (context.request.images.contains(name)) continue;
     std::vector<Image> variants;
     or_warn([&] { variants = catalog.variants(name); });
     if (std::ranges::all_of(variants, &std::string::empty, &Image::rocm)) continue;
     const VariantChoice choice = choose_variant(
-        variants, {.gpu = gpu, .host_rocm = usual ? usual->version : patient.request.site_rocm});
+        variants, {.gpu = gpu, .host_rocm = usual ? usual->version : context.request.site_rocm});
     if (choice.problem) {
       findings.push_back({"image", Health::warning, *choice.problem});
     } else if (!choice.warning.empty()) {
@@ -85,9 +85,9 @@ void check_images(const Patient& patient, const Gpu& gpu, Findings& findings) {
 
 }  // namespace
 
-void check_gpus(const Patient& patient, Findings& findings) {
-  if (is_remote(patient.request, patient.world.environment)) return;  // a login node has none
-  const GpuSurvey survey = survey_gpus(patient.root);
+void check_gpus(const DoctorContext& context, Findings& findings) {
+  if (is_remote(context.request, context.world.environment)) return;  // a login node has none
+  const GpuSurvey survey = survey_gpus(context.root);
   const bool has_driver = std::ranges::all_of(
       survey.gpus, [](const Gpu& gpu) { return gpu.vendor != Vendor::amd || gpu.render_minor; });
   for (const std::string& warning : survey.warnings) {
@@ -99,12 +99,12 @@ void check_gpus(const Patient& patient, Findings& findings) {
                        : "an administrator installs AMD's driver, amdgpu-dkms"}});
   }
   if (survey.gpus.empty()) {
-    const std::string& expected = patient.site.gpu;
+    const std::string& expected = context.site.gpu;
     findings.push_back(
         {"GPUs",
          expected.empty() ? Health::warning : Health::failed,
          {expected.empty() ? "none found"
-                           : fmt::format("none found, but site {} has {}", patient.site.name, expected),
+                           : fmt::format("none found, but site {} has {}", context.site.name, expected),
           "if this machine has one, an administrator loads its driver: modprobe amdgpu; --gpus 0 runs on the "
           "CPU"}});
   }
@@ -112,11 +112,11 @@ void check_gpus(const Patient& patient, Findings& findings) {
     const Gpu& gpu = kind.front();
     findings.push_back({"GPUs", Health::ok, {fmt::format("{} of {}", kind.size(), describe(gpu))}});
     if (gpu.vendor == Vendor::amd && has_driver) {
-      findings.push_back(check_access(patient, kind));
-      findings.push_back(check_rocm(patient, gpu));
+      findings.push_back(check_access(context, kind));
+      findings.push_back(check_rocm(context, gpu));
     }
-    if (has_driver) findings.push_back(check_kernels(patient, gpu));
-    check_images(patient, gpu, findings);
+    if (has_driver) findings.push_back(check_kernels(context, gpu));
+    check_images(context, gpu, findings);
   }
 }
 

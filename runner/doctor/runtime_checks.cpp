@@ -7,7 +7,7 @@
 #include "execution/provision.hpp"
 #include "host/devices.hpp"
 #include "host/file_systems.hpp"
-#include "plan/equipment.hpp"
+#include "plan/execution_environment.hpp"
 #include "plan/gpu_offer.hpp"
 #include "runtimes/host_setup.hpp"
 #include "store/python.hpp"
@@ -26,16 +26,16 @@ constexpr std::int64_t gpu_image_bytes = std::int64_t{100} << 30U;  // an image 
 
 class Trials {
  public:
-  Trials(const Patient& patient, std::string runtime, Findings& findings)
-      : patient_(patient), runtime_(std::move(runtime)), findings_(findings) {}
+  Trials(const DoctorContext& context, std::string runtime, Findings& findings)
+      : patient_(context), runtime_(std::move(runtime)), findings_(findings) {}
 
   void try_containers() {
     if (!attempt([&] { return start_container(); }) || runtime_ != patient_.request.runtime) return;
     const bool has_gpus = !survey_gpus(patient_.root).gpus.empty();
     findings_.push_back(check_store(has_gpus ? gpu_image_bytes : image_bytes));
     // Why there may be none to pass is for the checks of the GPUs to say.
-    if (const Equipment equipment = equipment_for(trial_image, 1); is_usable(equipment)) {
-      attempt([&] { return pass_gpu(likely_grant(equipment.wish)); });
+    if (const ExecutionEnvironment execution = equipment_for(trial_image, 1); is_usable(execution)) {
+      attempt([&] { return pass_gpu(likely_grant(execution.lease_request)); });
     }
   }
 
@@ -59,39 +59,39 @@ class Trials {
     return findings_.back().health == Health::ok;
   }
 
-  [[nodiscard]] Equipment equipment_for(const std::string& image, int gpus = 0) const {
+  [[nodiscard]] ExecutionEnvironment equipment_for(const std::string& image, int gpus = 0) const {
     Request request = patient_.request;
     request.runtime = runtime_;
     request.image = image;
     request.gpus = gpus;
     request.scheduler = "local";
-    return choose_equipment(request, patient_.world);
+    return choose_execution_environment(request, patient_.world);
   }
 
-  [[nodiscard]] bool is_usable(const Equipment& equipment) const {
-    return !offer_gpus({.gpus = 1, .env = patient_.request.env}, *equipment.runtime,
+  [[nodiscard]] bool is_usable(const ExecutionEnvironment& execution) const {
+    return !offer_gpus({.gpus = 1, .env = patient_.request.env}, *execution.runtime,
                        patient_.world.environment)
                 .problem;
   }
 
   // Runs a line of shell in the trial folder.
-  void start(Equipment equipment, const Grant& grant, const std::string& script, const std::string& purpose) {
+  void start(ExecutionEnvironment execution, const Grant& grant, const std::string& script, const std::string& purpose) {
     const World& world = patient_.world;
-    const WorkFolder folder(equipment.depot.own);  // stands in for a run folder
+    const WorkFolder folder(execution.stores.own);  // stands in for a run folder
     Launch launch{.command = {{"sh", "-c", script + "; touch made"}},
                   .name = "molrun-doctor-" + random_hex(8),
                   .directory = folder.path(),
                   .mounts = {{folder.path(), folder.path()}}};
-    equip(launch, equipment, grant);
-    Runtime& runtime = *equipment.runtime;
+    complete_launch(launch, execution, grant);
+    Runtime& runtime = *execution.runtime;
     if (const auto problems = runtime.problems(launch); !problems.empty()) {
       throw Error(Fault::machine, problems.front());
     }
     const fs::path log = user_places(world.environment).cache / "images/doctor.log";
-    provide_software(equipment, patient_.request, world, log);
-    store_ = runtime.images() != nullptr ? runtime.images()->folder() : equipment.image_file.parent_path();
+    provide_software(execution, patient_.request, world, log);
+    store_ = runtime.images() != nullptr ? runtime.images()->folder() : execution.image_file.parent_path();
     launch.unpacked = launch.name;
-    equip(launch, equipment, grant);
+    complete_launch(launch, execution, grant);
     const UnpackedImage unpacked(runtime, launch, world.catalog, log);
     const Output output = capture(runtime.wrap(launch), folder.path());
     struct stat made {};
@@ -130,10 +130,10 @@ class Trials {
   }
 
   std::string start_on_host(const std::string& software) {
-    Equipment equipment = equipment_for(software);
-    if (!is_made(equipment.setup)) return "molrun prepare makes the environment " + software;
-    const std::string setup = describe(equipment.setup);
-    start(std::move(equipment), {}, ":", setup.empty() ? "start a program" : "set up " + setup);
+    ExecutionEnvironment execution = equipment_for(software);
+    if (!is_made(execution.setup)) return "molrun prepare makes the environment " + software;
+    const std::string setup = describe(execution.setup);
+    start(std::move(execution), {}, ":", setup.empty() ? "start a program" : "set up " + setup);
     return setup.empty() ? "started a program" : "set up " + software + " with " + setup;
   }
 
@@ -156,7 +156,7 @@ class Trials {
     return check_space("images", store_, wanted_bytes, fix, patient_.root);
   }
 
-  const Patient& patient_;
+  const DoctorContext& patient_;
   std::string runtime_;
   Findings& findings_;
   fs::path store_;
@@ -164,18 +164,18 @@ class Trials {
 
 }  // namespace
 
-void check_runtimes(const Patient& patient, Findings& findings) {
-  std::ignore = make_runtime(patient.request.runtime, patient.world.environment);  // for its complaint
+void check_runtimes(const DoctorContext& context, Findings& findings) {
+  std::ignore = make_runtime(context.request.runtime, context.world.environment);  // for its complaint
   for (const std::string& name : runtime_names()) {
-    const bool is_installed = is_installed_runtime(name, patient.world.environment);
+    const bool is_installed = is_installed_runtime(name, context.world.environment);
     if (name == "host") {
-      Trials(patient, name, findings).try_host();
-    } else if (name == "pyxis" && is_installed && !allocation_of(patient.world.environment)) {
+      Trials(context, name, findings).try_host();
+    } else if (name == "pyxis" && is_installed && !allocation_of(context.world.environment)) {
       findings.push_back(
           {name, Health::ok, {"srun has it; to start it, run molrun doctor in an allocation"}});
-    } else if (is_installed || name == patient.request.runtime) {
+    } else if (is_installed || name == context.request.runtime) {
       say("starting " + name);
-      Trials(patient, name, findings).try_containers();
+      Trials(context, name, findings).try_containers();
     } else {
       findings.push_back({name, Health::ok, {"not installed, and not needed"}});
     }

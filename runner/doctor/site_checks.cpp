@@ -35,12 +35,12 @@ Finding offer_image(const std::string& name, const std::string& pattern, const f
 
 }  // namespace
 
-void check_site_images(const Patient& patient, Findings& findings) {
-  const auto& images = patient.request.images;
-  for (const auto& [name, pattern] : patient.site.image_scripts) {
+void check_site_images(const DoctorContext& context, Findings& findings) {
+  const auto& images = context.request.images;
+  for (const auto& [name, pattern] : context.site.image_scripts) {
     findings.push_back(images.contains(name)
                            ? Finding{"image", Health::ok, {name + " is " + images.at(name)}}
-                           : offer_image(name, pattern, config_file(patient.world.environment)));
+                           : offer_image(name, pattern, config_file(context.world.environment)));
   }
 }
 

@@ -22,17 +22,17 @@ std::string with_type(const fs::path& path, const fs::path& root) {
   return path.string() + (type.empty() ? "" : " (" + type + ")");
 }
 
-Finding check_runs(const Patient& patient) {
-  const fs::path folder = data_folder(patient.request, patient.world.environment) / "runs";
+Finding check_runs(const DoctorContext& context) {
+  const fs::path folder = data_folder(context.request, context.world.environment) / "runs";
   const std::string fix = "point MOLRUN_HOME at other storage, or give each run an --out there";
   if (!permits(nearest_present(folder), W_OK | X_OK)) {
     return {"runs", Health::failed, {"you may not write in " + nearest_present(folder).string(), fix}};
   }
-  return check_space("runs", folder, run_bytes, fix, patient.root);
+  return check_space("runs", folder, run_bytes, fix, context.root);
 }
 
-Finding check_leases(const Patient& patient) {
-  const fs::path folder = lease_folder(patient.world.environment, patient.request.leases);
+Finding check_leases(const DoctorContext& context) {
+  const fs::path folder = lease_folder(context.world.environment, context.request.leases);
   const std::string fix = "an administrator runs: install -d -m 1777 -o root " + shell_quote(folder.string());
   const auto found = [&](Health health, const std::string& what) {
     return Finding{"leases", health, {folder.string() + " " + what, health == Health::ok ? "" : fix}};
@@ -51,10 +51,10 @@ Finding check_leases(const Patient& patient) {
     return found(Health::warning,
                  "belongs to " + user_name(status.st_uid) + ", who can remove anyone's lease");
   }
-  if (is_on_network(file_system_of(folder, patient.root))) {
+  if (is_on_network(file_system_of(folder, context.root))) {
     return {"leases",
             Health::warning,
-            {with_type(folder, patient.root) + " is on the network, whose locks are less sure",
+            {with_type(folder, context.root) + " is on the network, whose locks are less sure",
              "set 'leases' in the site's profile to a folder on a local disk"}};
   }
   return found(Health::ok, "is open to all users");
@@ -103,11 +103,11 @@ Finding check_space(const std::string& topic, const fs::path& folder, std::int64
            "free some space, or " + fix}};
 }
 
-void check_storage(const Patient& patient, Findings& findings) {
-  findings.push_back(check_runs(patient));
-  const bool takes_leases = patient.request.scheduler == "local";
-  if (takes_leases) findings.push_back(check_leases(patient));
-  if (takes_leases && hides_processes(patient.root)) {
+void check_storage(const DoctorContext& context, Findings& findings) {
+  findings.push_back(check_runs(context));
+  const bool takes_leases = context.request.scheduler == "local";
+  if (takes_leases) findings.push_back(check_leases(context));
+  if (takes_leases && hides_processes(context.root)) {
     findings.push_back(
         {"leases",
          Health::warning,
@@ -115,14 +115,14 @@ void check_storage(const Patient& patient, Findings& findings) {
           "loses its lease",
           "an administrator mounts /proc without hidepid, or with a gid= that the users have"}});
   }
-  for (const auto& [name, folder] : patient.site.datasets) {
-    findings.push_back(check_readable("dataset " + name, folder, patient.root));
+  for (const auto& [name, folder] : context.site.datasets) {
+    findings.push_back(check_readable("dataset " + name, folder, context.root));
   }
-  for (const Mount& bind : patient.request.binds) {
+  for (const Mount& bind : context.request.binds) {
     const auto is_dataset = [&](const auto& dataset) { return dataset.second == bind.source; };
-    if (std::ranges::none_of(patient.site.datasets, is_dataset) &&
-        bind.source != cache_folder(patient.request)) {
-      findings.push_back(check_readable("bind", bind.source, patient.root));
+    if (std::ranges::none_of(context.site.datasets, is_dataset) &&
+        bind.source != cache_folder(context.request)) {
+      findings.push_back(check_readable("bind", bind.source, context.root));
     }
   }
 }

@@ -38,7 +38,7 @@ struct QueuedStep {
 
 AttemptStart order_for(const Step& step, const Task& task) {
   const Launch launch = launch_of(task, step);
-  const Runtime& runtime = *task.equipment.runtime;
+  const Runtime& runtime = *task.execution.runtime;
   const Command command = full_command(task, step);
   AttemptStart order{.machine = task.facts.machine,
                      .argv = command.argv,
@@ -50,7 +50,7 @@ AttemptStart order_for(const Step& step, const Task& task) {
                      .reclaim = runtime.reclaim(launch.directory),
                      .grace_seconds = step.grace_seconds,
                      .cpus = launch.cpus,
-                     .job = task.equipment.allocation.value_or(Allocation{}).job,
+                     .job = task.execution.allocation.value_or(Allocation{}).job,
                      .spans_nodes = step.nodes > 1,
                      .system_root = step.is_timing ? launch.root : "",
                      .threads = step.threads};
@@ -108,8 +108,8 @@ class Executor {
     parts_ = parts_of(task_, plan_);
     record_plan(task_, plan_, session_.record);
     if (!plan_.problems.empty()) throw Error(Fault::machine, plan_.problems.front());
-    for (const auto& keepsake : plan_.keepsakes) {
-      if (kept_.insert(keepsake.first).second) or_warn([&] { write_file(keepsake.first, keepsake.second); });
+    for (const auto& entry : plan_.cache_entries) {
+      if (kept_.insert(entry.first).second) or_warn([&] { write_file(entry.first, entry.second); });
     }
   }
 
@@ -150,16 +150,16 @@ class Executor {
 
   // A run has one place in the queue, however many of its steps could start.
   bool has_lease_for(const Step& step) {
-    Wish wish = wish_of(task_, step);
-    if (!needs_lease(wish)) return true;
+    LeaseRequest wanted = lease_request_of(task_, step);
+    if (!needs_lease(wanted)) return true;
     if (!queued_) {
-      wish.run = session_.record.id;
-      wish.shares_cpus = task_.request.cpus && !running_.empty();
-      if (wish.shares_cpus) wish.allowed_cpus = running_.front().order.cpus;
-      queued_ = {step.name, std::make_unique<Lease>(wish)};
+      wanted.run = session_.record.id;
+      wanted.shares_cpus = task_.request.cpus && !running_.empty();
+      if (wanted.shares_cpus) wanted.allowed_cpus = running_.front().order.cpus;
+      queued_ = {step.name, std::make_unique<Lease>(wanted)};
     }
     if (queued_->step != step.name) return false;
-    if (step.gpus > 0 && !gpu_slot_ && !task_.equipment.allocation) {
+    if (step.gpus > 0 && !gpu_slot_ && !task_.execution.allocation) {
       auto slot = try_gpu_slot(task_.request.parent);
       if (!slot) return false;
       gpu_slot_.emplace(std::move(*slot));

@@ -16,16 +16,16 @@
 namespace molrun {
 namespace {
 
-Launch launch_of(const Errand& errand) {
+Launch launch_of(const ForegroundCommand& foreground) {
   const fs::path here = fs::current_path();
   const Strings shell{"sh", "-c", "command -v bash >/dev/null && exec bash; exec sh"};
-  Launch launch{.command = {errand.argv.empty() ? shell : errand.argv, errand.request.env},
+  Launch launch{.command = {foreground.argv.empty() ? shell : foreground.argv, foreground.request.env},
                 .name = "molrun-exec-" + random_hex(8),
                 .directory = here,
-                .mounts = errand.request.binds,
-                .network = errand.network,
-                .interactive = errand.err < 0,
-                .terminal = errand.err < 0 && ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1};
+                .mounts = foreground.request.binds,
+                .network = foreground.network,
+                .interactive = foreground.err < 0,
+                .terminal = foreground.err < 0 && ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1};
   launch.command.env[step_variable] = launch.name;
   const auto is_here = [&](const Mount& mount) { return mount.target == here; };
   if (!is_system_folder(here) && std::ranges::none_of(launch.mounts, is_here)) {
@@ -49,40 +49,40 @@ void wait_for(Lease& lease) {
   }
 }
 
-ErrandResult run_in_foreground(const Errand& errand, const World& world) {
-  Equipment equipment = choose_equipment(errand.request, world);
-  Runtime* runtime = equipment.runtime.get();
-  Launch launch = launch_of(errand);
-  Wish wish = equipment.wish;
+ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const World& world) {
+  ExecutionEnvironment execution = choose_execution_environment(foreground.request, world);
+  Runtime* runtime = execution.runtime.get();
+  Launch launch = launch_of(foreground);
+  LeaseRequest wanted = execution.lease_request;
   launch.unpacked = launch.name;
-  launch.spread.cpus = cpus_for(equipment, machine_for(errand.request, equipment));
+  launch.spread.cpus = cpus_for(execution, machine_for(foreground.request, execution));
   launch.command.env.emplace("OMP_NUM_THREADS", std::to_string(launch.spread.cpus));
-  if (runtime->uses_srun(launch) && !equipment.allocation) {
+  if (runtime->uses_srun(launch) && !execution.allocation) {
     fail(Fault::usage, "the runtime pyxis needs Slurm",
          "name a cluster with --site, or add --scheduler slurm");
   }
-  wish.run = "exec";
-  wish.mark = launch.name;
-  equip(launch, equipment, likely_grant(wish));
-  for (const auto& problems : {equipment.problems, runtime->problems(launch)}) {
+  wanted.run = "exec";
+  wanted.mark = launch.name;
+  complete_launch(launch, execution, likely_grant(wanted));
+  for (const auto& problems : {execution.problems, runtime->problems(launch)}) {
     if (!problems.empty()) throw Error(Fault::machine, problems.front());
   }
-  for (const std::string& warning : equipment.warnings) warn(warning);
+  for (const std::string& warning : execution.warnings) warn(warning);
   hold_signals();
   const fs::path log = user_places(world.environment).cache / "images/exec.log";
-  provide_software(equipment, errand.request, world, log);
-  equip(launch, equipment, likely_grant(wish));
+  provide_software(execution, foreground.request, world, log);
+  complete_launch(launch, execution, likely_grant(wanted));
   const UnpackedImage unpacked(*runtime, launch, world.catalog, log);
   std::optional<Lease> lease;
-  if (needs_lease(wish)) {
-    wait_for(lease.emplace(wish));
-    equip(launch, equipment, lease->grant());
+  if (needs_lease(wanted)) {
+    wait_for(lease.emplace(wanted));
+    complete_launch(launch, execution, lease->grant());
   }
 
   const Command command = runtime->wrap(launch);
   Process process(
       command,
-      {.out = errand.out, .err = errand.err, .extra = lease ? lease->descriptor() : -1, .interactive = true});
+      {.out = foreground.out, .err = foreground.err, .extra = lease ? lease->descriptor() : -1, .interactive = true});
   while (!process.poll()) {
     if (lease) or_warn([&] { lease->keep(); });
     const int signal = wait_for_signal(std::chrono::seconds(1));

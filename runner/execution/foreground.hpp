@@ -5,7 +5,7 @@
 
 namespace molrun {
 
-struct Errand {
+struct ForegroundCommand {
   Request request;
   Strings argv;  // a shell if empty
   bool network = false;
@@ -13,7 +13,7 @@ struct Errand {
   int err = -1;  // with one of its own, it has no use for the terminal
 };
 
-struct ErrandResult {
+struct ForegroundResult {
   Command command;
   int exit_code = 0;
 };
@@ -21,6 +21,6 @@ struct ErrandResult {
 // Takes it, and meanwhile says what it is waiting for.
 void wait_for(Lease& lease);
 
-ErrandResult run_in_foreground(const Errand& errand, const World& world);
+ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const World& world);
 
 }  // namespace molrun

@@ -31,58 +31,58 @@ auto diagnosed(const Catalog& catalog, const Work& work) {
 }
 
 // Podman's store is one user's, and often one node's, so a cluster shares a copy for it to load.
-std::string provide_to_engine(ImageStore& engine, const Equipment& equipment, const Environment& environment,
-                              Chores& chores) {
-  const ImageChain& chain = equipment.image;
-  const fs::path copy = image_file(chain.front(), ".tar", equipment.depot);
-  if (equipment.is_remote) {
-    return id_of_image_file(provide_image_file(chain, ".tar", equipment.depot, &engine, environment, chores));
+std::string provide_to_engine(ImageStore& engine, const ExecutionEnvironment& execution, const Environment& environment,
+                              ToolRunner& tools) {
+  const ImageChain& chain = execution.image;
+  const fs::path copy = image_file(chain.front(), ".tar", execution.stores);
+  if (execution.is_remote) {
+    return id_of_image_file(provide_image_file(chain, ".tar", execution.stores, &engine, environment, tools));
   }
   if (is_present(copy) && engine.find(chain.front().reference) != id_of_image_file(copy)) {
     say("loading image " + chain.front().image.name + " from " + copy.string());
     for (const Strings& arguments :
          {Strings{"load", "--input", copy},
           Strings{"tag", split(id_of_image_file(copy), ':').back(), chain.front().reference}}) {
-      if (chores.run("loading the image", engine.command(arguments)) != 0) {
-        chores.give_up("load " + copy.string(), "remove it with molrun remove, and run again");
+      if (tools.run("loading the image", engine.command(arguments)) != 0) {
+        tools.fail_to("load " + copy.string(), "remove it with molrun remove, and run again");
       }
     }
   }
-  return provide_image(chain, engine, environment, chores);
+  return provide_image(chain, engine, environment, tools);
 }
 
 void download_all(const std::set<std::string>& names, const Task& task, const World& world, bool agreed) {
-  Chores chores(user_places(world.environment).cache / "datasets.log");
+  ToolRunner tools(user_places(world.environment).cache / "datasets.log");
   for (const std::string& name : names) {
     diagnosed(world.catalog, [&] {
-      download_dataset(world.catalog.dataset(name), task.equipment.depot, agreed, world.environment, chores);
+      download_dataset(world.catalog.dataset(name), task.execution.stores, agreed, world.environment, tools);
     });
   }
 }
 
 }  // namespace
 
-std::optional<std::string> provide_software(Equipment& equipment, const Request& request, const World& world,
+std::optional<std::string> provide_software(ExecutionEnvironment& execution, const Request& request, const World& world,
                                             const fs::path& log) {
   return diagnosed(world.catalog, [&]() -> std::optional<std::string> {
-    Chores chores(log);
+    ToolRunner tools(log);
     if (!request.storage.empty()) make_folders(cache_folder(request));
-    provide_venv(equipment.setup, request.env, world.environment, chores);
-    if (equipment.image.empty() || !equipment.image_is_settled) return std::nullopt;
-    Runtime& runtime = *equipment.runtime;
+    provide_venv(execution.setup, request.env, world.environment, tools);
+    if (execution.image.empty() || !execution.image_is_settled) return std::nullopt;
+    Runtime& runtime = *execution.runtime;
     if (ImageStore* engine = runtime.images()) {
-      return provide_to_engine(*engine, equipment, world.environment, chores);
+      return provide_to_engine(*engine, execution, world.environment, tools);
     }
-    equipment.image_file = provide_image_file(equipment.image, runtime.image_extension(), equipment.depot,
-                                              nullptr, world.environment, chores);
-    return id_of_image_file(equipment.image_file);
+    execution.image_file = provide_image_file(execution.image, runtime.image_extension(), execution.stores,
+                                              nullptr, world.environment, tools);
+    return id_of_image_file(execution.image_file);
   });
 }
 
-void share_image(Equipment& equipment, const World& world, const fs::path& log) {
-  Chores chores(log);
+void share_image(ExecutionEnvironment& execution, const World& world, const fs::path& log) {
+  ToolRunner tools(log);
   Strings forms{".tar"};
-  if (::geteuid() == 0 || is_one_of(user_name(::geteuid()), equipment.depot.trusted)) {
+  if (::geteuid() == 0 || is_one_of(user_name(::geteuid()), execution.stores.trusted)) {
     if (can_lend(world.environment)) {
       forms.emplace_back(lent_extension);
     } else {
@@ -91,8 +91,8 @@ void share_image(Equipment& equipment, const World& world, const fs::path& log) 
   }
   for (const std::string& form : forms) {
     diagnosed(world.catalog, [&] {
-      provide_image_file(equipment.image, form, equipment.depot, equipment.runtime->images(),
-                         world.environment, chores);
+      provide_image_file(execution.image, form, execution.stores, execution.runtime->images(),
+                         world.environment, tools);
     });
   }
 }
@@ -119,7 +119,7 @@ Strings provide_downloads(const Task& task, const World& world, bool agreed) {
   if (names.empty()) return {};
   std::int64_t bytes = 0;
   for (const std::string& name : names) bytes += world.catalog.dataset(name).unpacked_bytes;
-  const fs::path folder = task.equipment.depot.destination("datasets");
+  const fs::path folder = task.execution.stores.destination("datasets");
   const std::string what = fmt::format("{} would take {} in {}", count_of(std::ssize(names), "dataset"),
                                        format_bytes(bytes), folder.string());
   if (!agreed && !confirm(what + ". Download them?")) {
@@ -135,12 +135,12 @@ Strings provide_downloads(const Task& task, const World& world, bool agreed) {
 UnpackedImage::UnpackedImage(const Runtime& runtime, const Launch& launch, const Catalog& catalog,
                              const fs::path& log)
     : clearing_(runtime.clear(launch)) {
-  Chores chores(log);
+  ToolRunner tools(log);
   try {
     for (const Command& command : runtime.unpack(launch)) {
-      if (chores.run("unpacking the image", command) == 0) continue;
+      if (tools.run("unpacking the image", command) == 0) continue;
       diagnosed(catalog, [&] {
-        chores.give_up("unpack " + launch.image, "show this to the machine's administrator");
+        tools.fail_to("unpack " + launch.image, "show this to the machine's administrator");
       });
     }
   } catch (const std::exception&) {

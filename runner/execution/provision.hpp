@@ -7,12 +7,12 @@ namespace molrun {
 
 // Returns the image's id, if there is an image. For a run that is to be submitted, it goes where the nodes
 // find it. The output of the programs that this takes goes to `log`.
-std::optional<std::string> provide_software(Equipment& equipment, const Request& request, const World& world,
+std::optional<std::string> provide_software(ExecutionEnvironment& execution, const Request& request, const World& world,
                                             const fs::path& log);
 
 // Leaves a copy of Podman's image in the shared store, for other users to load. A trusted user also
 // leaves it unpacked, for them to borrow.
-void share_image(Equipment& equipment, const World& world, const fs::path& log);
+void share_image(ExecutionEnvironment& execution, const World& world, const fs::path& log);
 
 // Downloads those that the task, or any point of its sweep, lacks. Unless `agreed`, it asks before a large
 // one.

@@ -54,7 +54,7 @@ MOLRUN_JSON(OutputRecord, digest, modified, edits)
 MOLRUN_JSON(Waiting, place, text)
 MOLRUN_JSON(Axis, name, values, items)
 MOLRUN_JSON(Rate, metric, unit)
-MOLRUN_JSON(Original, id, metrics, setting, outputs)
+MOLRUN_JSON(OriginalRun, id, metrics, setting, outputs)
 MOLRUN_JSON(Enrolment, course, hand_in, most_gpus, most_minutes, defaulted)
 MOLRUN_JSON(Request, recipe, params, args, item, site, runtime, scheduler, image, cpus, gpus, nodes,
             allow_busy_gpus, rocm, venv, binds, env, secrets, until, slurm, sweep, parent, command_line,

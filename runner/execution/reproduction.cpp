@@ -107,9 +107,9 @@ void give_verdict(const Tally& tally, Agreement& agreement) {
 
 }  // namespace
 
-Original original_of(const Record& record) {
+OriginalRun original_of(const Record& record) {
   const Machine& machine = record.machine;
-  Original original{.id = record.id,
+  OriginalRun original{.id = record.id,
                     .metrics = record.metrics,
                     .setting = {{"host", machine.host},
                                 {"processor", machine.cpu_model},
@@ -152,7 +152,7 @@ Original original_of(const Record& record) {
   return original;
 }
 
-Agreement compare(const Original& first, const Original& second) {
+Agreement compare(const OriginalRun& first, const OriginalRun& second) {
   Agreement agreement{.results = {.header = {"", first.id, second.id, ""}},
                       .differences = {.header = {"", first.id, second.id}}};
   for (const std::string& name : keys_of_both(first.setting, second.setting)) {

@@ -1,11 +1,11 @@
-// Holding a run against one that it repeats.
+// StoredItem a run against one that it repeats.
 #pragma once
 
 #include "execution/record.hpp"
 
 namespace molrun {
 
-Original original_of(const Record& record);
+OriginalRun original_of(const Record& record);
 
 struct Agreement {
   std::optional<bool> agrees;  // nothing if they differ, and no spread was measured
@@ -14,6 +14,6 @@ struct Agreement {
   Table differences;  // in hardware, software, parameters and inputs
 };
 
-Agreement compare(const Original& first, const Original& second);
+Agreement compare(const OriginalRun& first, const OriginalRun& second);
 
 }  // namespace molrun

@@ -45,7 +45,7 @@ std::optional<std::string> first_difference(const Basis& a, const Basis& b) {
 Basis basis_of(const Step& step, const Plan& plan, const Task& task, const Record& record) {
   Basis basis{{"its definition", digest_of_definition(step, task)},
               {"the image", record.image.id.value_or("")}};
-  if (const std::string setup = describe(task.equipment.setup); !setup.empty()) {
+  if (const std::string setup = describe(task.execution.setup); !setup.empty()) {
     basis["its environment"] = setup;
   }
   // A change of these reaches the other steps through the ones that they need.

@@ -219,7 +219,7 @@ void RunFolder::set_aside(const fs::path& relative) const {
   fs::rename(path_ / relative, target);
 }
 
-void RunFolder::sweep_drafts() const {
+void RunFolder::remove_drafts() const {
   std::error_code absent;
   std::vector<fs::path> files(fs::directory_iterator(path_), {});
   files.insert(files.end(), fs::recursive_directory_iterator(inputs_folder(path_), absent), {});

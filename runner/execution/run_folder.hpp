@@ -53,7 +53,7 @@ class RunFolder {
   void set_aside(const fs::path& relative) const;
 
   // Removes the half-written copies and summaries that a killed molrun has left.
-  void sweep_drafts() const;
+  void remove_drafts() const;
 
  private:
   [[nodiscard]] fs::path session_folder(int number) const;

@@ -144,7 +144,7 @@ bool has_results(const Record& record) {
           std::ranges::count(record.points, Status::succeeded, &PointRecord::status) > 0);
 }
 
-void add_agreement(Document& document, const Original& first, const Original& second) {
+void add_agreement(Document& document, const OriginalRun& first, const OriginalRun& second) {
   const Agreement agreement = compare(first, second);
   document.sections.push_back(
       {.title = "Against " + first.id, .note = agreement.verdict, .table = agreement.results});

@@ -26,7 +26,7 @@ std::string refresh_copy(const Input& input, const RunFolder& run) {
 bool leaves_mounts(const fs::path& link, const fs::path& folder, const Task& task) {
   std::error_code dangling;
   const fs::path target = fs::canonical(link, dangling);
-  if (dangling || task.equipment.image.empty() || is_within(target, fs::canonical(folder))) return false;
+  if (dangling || task.execution.image.empty() || is_within(target, fs::canonical(folder))) return false;
   return std::ranges::none_of(task.request.binds,
                               [&](const Mount& bind) { return is_within(target, bind.target); });
 }

@@ -12,7 +12,7 @@
 #include "execution/stopping.hpp"
 #include "host/cores.hpp"
 #include "host/cpu_meter.hpp"
-#include "host/lookout.hpp"
+#include "host/gpu_sharing.hpp"
 #include "runtimes/inside.hpp"
 #include "runtimes/runtime.hpp"
 #include "support/console.hpp"
@@ -48,14 +48,14 @@ bool holds_foreign_files(const fs::path& folder) {
 // Returns the signal, or 0 if the client has ended. Meanwhile it samples the GPUs and CPUs for `exit`.
 int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
   std::vector<GpuUsage>& gpus = exit.gpus;
-  Lookout lookout(step.system_root, step_variable, step.mark);
+  GpuSharingDetector sharing(step.system_root, step_variable, step.mark);
   std::vector<GpuMeter> meters(gpus.begin(), gpus.end());
-  const bool looks_out = !gpus.empty() && !step.system_root.empty();
+  const bool detects_sharing = !gpus.empty() && !step.system_root.empty();
   CpuMeter cpus(step.cpus.empty() ? allowed_cpus() : step.cpus, step.threads);
   double next_cpu_sample = 0;
   const Stopwatch age;
   int signal = 0;
-  if (looks_out) lookout.look(0);
+  if (detects_sharing) sharing.look(0);
   do {
     signal = wait_for_signal(std::chrono::seconds(gpus.empty() && step.threads == 0 ? 3600 : 1));
     // Finding the step's processes is work too, and so is done less often as the step goes on.
@@ -63,11 +63,11 @@ int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
       cpus.sample(marked_processes(step_variable, step.mark));
       next_cpu_sample = age.seconds() + std::min(age.seconds() / 8, 30.0);
     }
-    if (looks_out) lookout.look(age.seconds());
+    if (detects_sharing) sharing.look(age.seconds());
     for (std::size_t i = 0; i < gpus.size(); ++i) {
       if (!gpus[i].card.empty()) meters[i].add(read_card(gpus[i].card), age.seconds());
       gpus[i] = meters[i].usage();
-      gpus[i].is_shared = lookout.has_seen_others_on(gpus[i].pci_address);
+      gpus[i].is_shared = sharing.has_seen_others_on(gpus[i].pci_address);
     }
   } while (signal == 0 && !client.poll());
   exit.other_load = cpus.other_load();

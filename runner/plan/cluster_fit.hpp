@@ -1,4 +1,4 @@
-// Holding a request against what a cluster has, on a login node that has none of it.
+// StoredItem a request against what a cluster has, on a login node that has none of it.
 #pragma once
 
 #include "host/machine.hpp"

@@ -36,7 +36,7 @@ Section step_section(const Step& step, const Step& first) {
 
 Section access_section(const Task& task, const Explanation& explanation) {
   Section section{.title = "What the steps can reach"};
-  if (task.equipment.image.empty()) {
+  if (task.execution.image.empty()) {
     section.note = "There is no container, so all that you can.";
   } else {
     section.table.rows.assign(explanation.reach.begin(), explanation.reach.end());
@@ -63,7 +63,7 @@ void add_reach(const Task& task, const Plan& plan, Explanation& explanation) {
 
 Strings unseen_arguments(const Task& task, const Plan& plan) {
   Strings warnings;
-  const bool has_container = !task.equipment.image.empty();
+  const bool has_container = !task.execution.image.empty();
   const bool has_own_folder = std::ranges::any_of(task.facts.inputs, &Input::writable);  // it may start there
   std::vector<fs::path> seen;
   for (const Step& step : task.request.args.empty() ? std::vector<Step>{} : plan.steps) {
@@ -87,28 +87,28 @@ Strings unseen_arguments(const Task& task, const Plan& plan) {
 }
 
 Explanation explain(const Task& task, const Plan& plan, const Environment& environment) {
-  Runtime& runtime = *task.equipment.runtime;
-  Explanation explanation{.notes = task.equipment.notes,
-                          .warnings = task.equipment.warnings,
+  Runtime& runtime = *task.execution.runtime;
+  Explanation explanation{.notes = task.execution.notes,
+                          .warnings = task.execution.warnings,
                           .problems = find_problems(task, plan)};
   append(explanation.notes, plan.notes);
   append(explanation.warnings, unseen_arguments(task, plan));
   add_reach(task, plan, explanation);
-  if (!task.equipment.is_remote &&
-      std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(wish_of(task, step)); })) {
+  if (!task.execution.is_remote &&
+      std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(lease_request_of(task, step)); })) {
     explanation.notes.push_back(
         "a step waits for its GPUs and cores, and which it gets is settled then; leases are in " +
-        task.equipment.wish.folder.string());
+        task.execution.lease_request.folder.string());
   }
   for (const Input& input : task.facts.inputs) {
     if (input.absent_dataset.empty()) continue;
     explanation.problems.push_back({"dataset " + input.absent_dataset + " is not on this machine",
                                     "molrun prepare downloads it, and so does molrun run"});
   }
-  if (!task.equipment.image.empty() && task.equipment.image_is_settled &&
-      task.equipment.image.front().image.file.empty()) {
-    const auto& [image, reference] = task.equipment.image.front();
-    const fs::path& file = task.equipment.image_file;
+  if (!task.execution.image.empty() && task.execution.image_is_settled &&
+      task.execution.image.front().image.file.empty()) {
+    const auto& [image, reference] = task.execution.image.front();
+    const fs::path& file = task.execution.image_file;
     if (const ImageStore* store = runtime.images()) explanation.image_id = store->peek(reference);
     if (is_present(file)) explanation.image_id = id_of_image_file(file);
     // Only starting the runtime could tell for certain that it is absent.
@@ -129,15 +129,15 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
                          {"site", task.request.site},
                          {"runtime", task.request.runtime},
                          {"scheduler", task.request.scheduler}}};
-  if (!task.equipment.image.empty()) {
-    setting.rows.push_back({"image", task.equipment.image.front().reference});
+  if (!task.execution.image.empty()) {
+    setting.rows.push_back({"image", task.execution.image.front().reference});
   }
   if (const Enrolment& enrolment = task.request.enrolment; !enrolment.course.empty()) {
     setting.rows.push_back({"class", enrolment.course});
     if (!enrolment.hand_in.empty()) setting.rows.push_back({"hand-in", enrolment.hand_in});
   }
-  if (const Wish& wish = task.equipment.wish; !wish.candidates.empty()) {
-    setting.rows.push_back({"GPUs", fmt::format("{} of {}", wish.gpus, describe(wish.candidates.front()))});
+  if (const LeaseRequest& wanted = task.execution.lease_request; !wanted.candidates.empty()) {
+    setting.rows.push_back({"GPUs", fmt::format("{} of {}", wanted.gpus, describe(wanted.candidates.front()))});
   }
   Table params;
   for (const auto& [name, text] : task.request.params) params.rows.push_back({name, text});

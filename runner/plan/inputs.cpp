@@ -1,6 +1,6 @@
 #include "plan/inputs.hpp"
 
-#include "plan/equipment.hpp"
+#include "plan/execution_environment.hpp"
 #include "store/datasets.hpp"
 
 namespace molrun {
@@ -39,9 +39,9 @@ Input describe_param(const Param& param, const fs::path& source, const fs::path&
 Input describe_dataset(const Param& param, const Request& request, const fs::path& folder,
                        const World& world) {
   const Dataset dataset = world.catalog.dataset(request.params.at(param.name));
-  const Depot depot = depot_of(request, world.environment);
-  const auto found = find_dataset(dataset, request.datasets, depot);
-  fs::path source = found.value_or(dataset_destination(dataset, depot));
+  const StorePaths stores = stores_of(request, world.environment);
+  const auto found = find_dataset(dataset, request.datasets, stores);
+  fs::path source = found.value_or(dataset_destination(dataset, stores));
   if (param.type == ParamType::file) source /= dataset.files.front();
   return found ? describe_param(param, source, folder)
                : Input{.name = param.name, .source = source, .path = source, .absent_dataset = dataset.name};

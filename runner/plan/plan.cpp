@@ -14,7 +14,7 @@
 namespace molrun {
 namespace {
 
-int cpus_of(const Task& task) { return cpus_for(task.equipment, task.facts.machine); }
+int cpus_of(const Task& task) { return cpus_for(task.execution, task.facts.machine); }
 
 std::string mark_of(const Task& task, const Step& step) {
   return fmt::format("molrun-{}-{}", sha256(task.facts.folder.string()).substr(0, 12), step.name);
@@ -22,14 +22,14 @@ std::string mark_of(const Task& task, const Step& step) {
 
 // With the job in it, as a job that is killed may leave its copy half made.
 std::string unpacked_name(const Task& task) {
-  return mark_of(task, {.name = task.equipment.allocation.value_or(Allocation{.job = "image"}).job});
+  return mark_of(task, {.name = task.execution.allocation.value_or(Allocation{.job = "image"}).job});
 }
 
 void require_use_of_nodes(const Task& task, const Plan& plan) {
   const bool is_spread = std::ranges::any_of(plan.steps, [&](const Step& step) {
-    return task.equipment.runtime->uses_srun({.spread = {step.nodes, step.ranks}});
+    return task.execution.runtime->uses_srun({.spread = {step.nodes, step.ranks}});
   });
-  if (is_spread && !task.equipment.is_remote && !task.equipment.allocation) {
+  if (is_spread && !task.execution.is_remote && !task.execution.allocation) {
     fail(Fault::usage, "several nodes or ranks, and the runtime pyxis, need Slurm",
          "name a cluster with --site, or add --scheduler slurm");
   }
@@ -97,9 +97,9 @@ std::vector<Mount> mounts_of(const Task& task) {
 }
 
 void check_visibility(const Task& task, const Plan& plan, std::vector<Problem>& problems) {
-  const Equipment& equipment = task.equipment;
+  const ExecutionEnvironment& execution = task.execution;
   const auto require_seen = [&](const fs::path& path, const std::string& fix) {
-    if (const auto problem = why_unseen(path, fix, task.request, equipment.wish.root)) {
+    if (const auto problem = why_unseen(path, fix, task.request, execution.lease_request.root)) {
       problems.push_back(*problem);
     }
   };
@@ -115,8 +115,8 @@ void check_visibility(const Task& task, const Plan& plan, std::vector<Problem>& 
     for (const Mount& mount : step.mounts) of_steps.insert(mount.source);
   }
   for (const fs::path& path : of_steps) require_seen(path, "name a place on shared storage instead");
-  if (!equipment.image_file.empty()) {
-    require_seen(equipment.image_file, "keep images on shared storage, with 'store'");
+  if (!execution.image_file.empty()) {
+    require_seen(execution.image_file, "keep images on shared storage, with 'store'");
   }
 }
 
@@ -128,7 +128,7 @@ Plan make_plan(const Task& task) {
                             .env = task.request.env,
                             .facts = task.facts,
                             .cpus = cpus_of(task),
-                            .gpus = task.equipment.wish.gpus,
+                            .gpus = task.execution.lease_request.gpus,
                             .nodes = task.request.nodes.value_or(1),
                             .item = task.request.item,
                             .args = task.request.args};
@@ -170,14 +170,14 @@ std::vector<int> parts_of(const Task& task, const Plan& plan) {
   return parts;
 }
 
-Wish wish_of(const Task& task, const Step& step) {
-  Wish wish = task.equipment.wish;
-  wish.mark = mark_of(task, step);
-  wish.gpus = step.gpus;
-  if (!task.equipment.is_remote && !task.equipment.allocation) {
-    wish.cpus = task.request.cpus.value_or(step.cpus);
+LeaseRequest lease_request_of(const Task& task, const Step& step) {
+  LeaseRequest wanted = task.execution.lease_request;
+  wanted.mark = mark_of(task, step);
+  wanted.gpus = step.gpus;
+  if (!task.execution.is_remote && !task.execution.allocation) {
+    wanted.cpus = task.request.cpus.value_or(step.cpus);
   }
-  return wish;
+  return wanted;
 }
 
 Launch launch_of(const Task& task, const Step& step) {
@@ -198,7 +198,7 @@ Launch launch_of(const Task& task, const Step& step) {
   if (is_parallel(launch.spread)) {
     const Interconnect& interconnect = task.request.cluster.interconnect;
     if (step.mpi) launch.spread.mpi = interconnect.mpi;
-    env.insert(task.equipment.fabric.begin(), task.equipment.fabric.end());
+    env.insert(task.execution.fabric.begin(), task.execution.fabric.end());
     env.insert(interconnect.env.begin(), interconnect.env.end());
     // The ranks of a container cannot read the shared memory of Slurm's PMIx server.
     env.insert({{"PMIX_MCA_gds", "hash"}, {"MOLRUN_HEAD", task.facts.machine.host}});
@@ -207,20 +207,20 @@ Launch launch_of(const Task& task, const Step& step) {
               std::to_string(std::max(1, (step.cpus > 0 ? step.cpus : cpus_of(task)) / step.ranks)));
   env[step_variable] = launch.name;
   const auto& grants = task.facts.grants;
-  equip(launch, task.equipment,
-        grants.contains(step.name) ? grants.at(step.name) : likely_grant(wish_of(task, step)));
+  complete_launch(launch, task.execution,
+        grants.contains(step.name) ? grants.at(step.name) : likely_grant(lease_request_of(task, step)));
   return launch;
 }
 
 Launch launch_of(const Task& task) {
   return launch_of(task, {.name = "_image",
                           .nodes = std::min(task.request.nodes.value_or(1),
-                                            task.equipment.allocation.value_or(Allocation{}).nodes)});
+                                            task.execution.allocation.value_or(Allocation{}).nodes)});
 }
 
 Command full_command(const Task& task, const Step& step) {
   Launch launch = launch_of(task, step);
-  if (!step.is_analysis) return task.equipment.runtime->wrap(launch);
+  if (!step.is_analysis) return task.execution.runtime->wrap(launch);
   launch.command.argv.front() = own_path();
   // It may have to start an image of its own. There is no srun inside a step.
   const std::string& runtime = task.request.runtime;
@@ -231,17 +231,17 @@ Command full_command(const Task& task, const Step& step) {
 }
 
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
-  std::vector<Problem> problems = task.equipment.problems;
+  std::vector<Problem> problems = task.execution.problems;
   problems.insert(problems.end(), plan.problems.begin(), plan.problems.end());
-  if (task.equipment.is_remote) {
+  if (task.execution.is_remote) {
     // Away from the cluster, the paths would be others.
     if (has_slurm(own_environment())) check_visibility(task, plan, problems);
-    if (task.equipment.image.empty()) return problems;  // a node's programs are not the login node's
+    if (task.execution.image.empty()) return problems;  // a node's programs are not the login node's
   }
   for (const Step& step : plan.steps) {
     if (step.is_analysis) continue;
     if (step.has_placeholders && contains(step.command.argv.front(), "{{")) continue;
-    for (const Problem& problem : task.equipment.runtime->problems(launch_of(task, step))) {
+    for (const Problem& problem : task.execution.runtime->problems(launch_of(task, step))) {
       if (std::ranges::find(problems, problem.message, &Problem::message) == problems.end()) {
         problems.push_back(problem);
       }

@@ -21,7 +21,7 @@ std::size_t steps_due(const Task& task, const Plan& plan);
 // For each step, the job that it runs in, from 0. A job ends where the next step needs other resources.
 std::vector<int> parts_of(const Task& task, const Plan& plan);
 
-Wish wish_of(const Task& task, const Step& step);
+LeaseRequest lease_request_of(const Task& task, const Step& step);
 
 // Before the step has its lease, with the GPUs and CPUs that it would get on an idle machine.
 Launch launch_of(const Task& task, const Step& step);

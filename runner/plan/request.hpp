@@ -20,7 +20,7 @@ struct Axis {
 };
 
 // What a reproduction keeps of the run that it repeats.
-struct Original {
+struct OriginalRun {
   std::string id;
   Values metrics;
   std::map<std::string, std::string> setting;  // hardware, software, parameters and inputs
@@ -60,7 +60,7 @@ struct Request {
   fs::path parent;       // the folder of the sweep that this is a point of
   Strings command_line;  // as typed after `molrun run`, for a job's script
   fs::path directory;    // where it was typed
-  std::optional<Original> original;
+  std::optional<OriginalRun> original;
 
   // The variants that the catalog preferred when the run began, so that a later one does not replace them.
   std::optional<Strings> preferred_variants;

@@ -36,9 +36,9 @@ Task survey(Request request, Recipe recipe, const fs::path& folder, const World&
   const WorkloadKind kind = find_workload(recipe, world.workloads);
   Task task{.asked = std::move(asked),
             .workload = kind.plan,
-            .equipment = choose_equipment(request, world, gpus_elsewhere)};
+            .execution = choose_execution_environment(request, world, gpus_elsewhere)};
   task.facts = {.folder = folder,
-                .machine = machine_for(request, task.equipment),
+                .machine = machine_for(request, task.execution),
                 .inputs = locate_inputs(request, recipe, folder, world)};
   task.request = std::move(request);
   task.recipe = std::move(recipe);

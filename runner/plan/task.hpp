@@ -1,7 +1,7 @@
 // A request together with all that planning it takes.
 #pragma once
 
-#include "plan/equipment.hpp"
+#include "plan/execution_environment.hpp"
 
 namespace molrun {
 
@@ -10,7 +10,7 @@ struct Task {
   Request request;  // with the recipe's image, GPUs and defaults filled in
   Recipe recipe;
   Workload workload;
-  Equipment equipment;
+  ExecutionEnvironment execution;
   Facts facts;
 };
 

@@ -30,22 +30,22 @@ bool has_rocm(const Image& image, const std::string& version) {
   return version.empty() || is_undeclared || agree(parse_version(image.rocm), parse_version(version));
 }
 
-bool matches_driver(const Image& image, const VariantWish& wish) {
-  return !image.rocm.empty() && !wish.host_rocm.empty() &&
-         has_rocm(image, split(wish.host_rocm, '.').front());
+bool matches_driver(const Image& image, const VariantRequest& wanted) {
+  return !image.rocm.empty() && !wanted.host_rocm.empty() &&
+         has_rocm(image, split(wanted.host_rocm, '.').front());
 }
 
-bool is_preferred(const Image& image, const VariantWish& wish) {
-  return wish.preferred ? is_one_of(full_name(image), *wish.preferred) : image.is_preferred;
+bool is_preferred(const Image& image, const VariantRequest& wanted) {
+  return wanted.preferred ? is_one_of(full_name(image), *wanted.preferred) : image.is_preferred;
 }
 
 std::string reason_without_gpu(const Image& image, const std::vector<Image>& variants,
-                               const VariantWish& wish) {
+                               const VariantRequest& wanted) {
   if (image.variant.empty()) return "";
   std::string reason = "image " + full_name(image) + ", as the run has no GPU";
   for (const Image& other : variants) {
-    const std::string missing = missing_program(other, wish.commands);
-    if (missing.empty() || !is_preferred(other, wish)) continue;
+    const std::string missing = missing_program(other, wanted.commands);
+    if (missing.empty() || !is_preferred(other, wanted)) continue;
     reason += fmt::format(", and {} has no {}", full_name(other), missing == mpi_launcher ? "MPI" : missing);
   }
   return reason;
@@ -68,23 +68,23 @@ std::string list_variants(const std::vector<Image>& variants) {
   return join(lines, "\n");
 }
 
-Problem nothing_fits(const std::vector<Image>& variants, const VariantWish& wish) {
+Problem nothing_fits(const std::vector<Image>& variants, const VariantRequest& wanted) {
   Strings demands;
-  if (!wish.rocm.empty()) demands.push_back("has ROCm " + wish.rocm);
-  if (wish.gpu) demands.push_back("fits " + needs_of(*wish.gpu));
+  if (!wanted.rocm.empty()) demands.push_back("has ROCm " + wanted.rocm);
+  if (wanted.gpu) demands.push_back("fits " + needs_of(*wanted.gpu));
   return {fmt::format("no variant of image {} {}", variants.front().name, join(demands, " and ")),
-          std::string(wish.rocm.empty() ? "" : "leave out --rocm; ") +
+          std::string(wanted.rocm.empty() ? "" : "leave out --rocm; ") +
               "name an image that does with --image, or under 'images' in the site's profile; or use a "
               "module or an environment with --runtime host",
           list_variants(variants)};
 }
 
-std::string reason_for(const Image& image, const Gpu& gpu, const VariantWish& wish) {
+std::string reason_for(const Image& image, const Gpu& gpu, const VariantRequest& wanted) {
   const std::string rocm =
       image.rocm.empty()                    ? ""
-      : !wish.rocm.empty() || wish.is_named ? "; its ROCm " + image.rocm + " was asked for"
-      : matches_driver(image, wish)
-          ? fmt::format("; its ROCm {} goes with the machine's {}", image.rocm, wish.host_rocm)
+      : !wanted.rocm.empty() || wanted.is_named ? "; its ROCm " + image.rocm + " was asked for"
+      : matches_driver(image, wanted)
+          ? fmt::format("; its ROCm {} goes with the machine's {}", image.rocm, wanted.host_rocm)
           : "; its ROCm " + image.rocm + " is the newest that fits";
   return fmt::format("image {} for {}{}", full_name(image), needs_of(gpu), rocm);
 }
@@ -100,19 +100,19 @@ std::string warning_for(const Image& image, const Gpu& gpu) {
 
 }  // namespace
 
-VariantChoice choose_variant(const std::vector<Image>& variants, const VariantWish& wish) {
+VariantChoice choose_variant(const std::vector<Image>& variants, const VariantRequest& wanted) {
   const auto merit = [&](const Image& image) {
-    return std::tuple(has_rocm(image, wish.rocm), fit_of(image, wish.gpu), matches_driver(image, wish),
-                      parse_version(image.rocm), missing_program(image, wish.commands).empty(),
-                      is_preferred(image, wish));
+    return std::tuple(has_rocm(image, wanted.rocm), fit_of(image, wanted.gpu), matches_driver(image, wanted),
+                      parse_version(image.rocm), missing_program(image, wanted.commands).empty(),
+                      is_preferred(image, wanted));
   };
   const Image& best = *std::ranges::max_element(variants, {}, merit);
-  if (!has_rocm(best, wish.rocm) || (fit_of(best, wish.gpu) == Fit::none && !wish.is_named)) {
-    return {.image = best, .problem = nothing_fits(variants, wish)};
+  if (!has_rocm(best, wanted.rocm) || (fit_of(best, wanted.gpu) == Fit::none && !wanted.is_named)) {
+    return {.image = best, .problem = nothing_fits(variants, wanted)};
   }
   return {.image = best,
-          .reason = wish.gpu ? reason_for(best, *wish.gpu, wish) : reason_without_gpu(best, variants, wish),
-          .warning = wish.gpu ? warning_for(best, *wish.gpu) : ""};
+          .reason = wanted.gpu ? reason_for(best, *wanted.gpu, wanted) : reason_without_gpu(best, variants, wanted),
+          .warning = wanted.gpu ? warning_for(best, *wanted.gpu) : ""};
 }
 
 }  // namespace molrun

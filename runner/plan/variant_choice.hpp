@@ -10,7 +10,7 @@
 
 namespace molrun {
 
-struct VariantWish {
+struct VariantRequest {
   std::optional<Gpu> gpu;            // none for the CPU
   std::string rocm;                  // that it must have
   std::string host_rocm;             // the driver is likely to be of this version
@@ -26,6 +26,6 @@ struct VariantChoice {
   std::optional<Problem> problem;
 };
 
-VariantChoice choose_variant(const std::vector<Image>& variants, const VariantWish& wish);
+VariantChoice choose_variant(const std::vector<Image>& variants, const VariantRequest& wanted);
 
 }  // namespace molrun

@@ -23,7 +23,7 @@ struct Work {
   std::vector<Problem> problems;  // what this machine lacks for it
   Strings downloads;              // the datasets that would mend that
   std::optional<Rate> rate;
-  std::map<fs::path, std::string> keepsakes;  // files for later runs to read, outside the run folder
+  std::map<fs::path, std::string> cache_entries;  // files for later runs to read, outside the run folder
 };
 
 struct WorkContext {
@@ -49,7 +49,7 @@ struct World;
 struct WorkloadKind {
   Workload plan;
 
-  // Instead of `plan`: looks at what planning has to know, and may add to the equipment's warnings.
+  // Instead of `plan`: looks at what planning has to know, and may add to the warnings.
   std::function<Workload(Task&, const World&)> survey;
 
   bool takes_args = false;  // after --

@@ -73,7 +73,7 @@ Strings on_host(const Launch& launch, const Strings& setup) {
 }
 
 Strings srun_for(const Launch& launch) {
-  const Spread& spread = launch.spread;
+  const RankLayout& spread = launch.spread;
   // molrun shares out the job's resources itself, so Slurm need not keep its steps apart.
   Strings argv{"srun",
                "--overlap",

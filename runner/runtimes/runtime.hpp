@@ -17,14 +17,14 @@ namespace molrun {
 inline constexpr const char* step_variable = "MOLRUN_STEP";
 
 // How srun starts a command's copies.
-struct Spread {
+struct RankLayout {
   int nodes = 1;
   int ranks = 1;             // on each node
   int cpus = 0;              // of each node, for its ranks to share
   std::string mpi = "none";  // empty for the cluster's default
 };
 
-inline bool is_parallel(const Spread& spread) { return spread.nodes * spread.ranks > 1; }
+inline bool is_parallel(const RankLayout& spread) { return spread.nodes * spread.ranks > 1; }
 
 struct Launch {
   Command command;
@@ -38,7 +38,7 @@ struct Launch {
   fs::path root = "/";    // where dev/ and opt/ are
   HostSetup setup;        // for where there is no image
   Strings secrets;        // variables that are passed on by name, so that no command shows their values
-  Spread spread;
+  RankLayout spread;
   bool network = false;
   bool interactive = false;  // reads molrun's stdin
   bool terminal = false;

@@ -40,7 +40,7 @@ void require_room_in_class(const Task& task, const World& world) {
   Strings others;
   for (const RunFolder& run : RunIndex(world.environment).all()) {
     or_warn([&] {
-      const Record other = glance_at(run);
+      const Record other = observe_briefly(run);
       if (!is_live(other.status) || other.request.enrolment.course != enrolment.course ||
           gpus_of(other.request) == 0) {
         return;
@@ -72,7 +72,7 @@ void require_feasible(Task& task, const World& world) {
   plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& plan) {
     if (std::exchange(checked, &point) != &point) require(point, plan);
   });
-  if (const auto& allocation = task.equipment.allocation;
+  if (const auto& allocation = task.execution.allocation;
       allocation && task.request.nodes > allocation->nodes) {
     fail(Fault::machine,
          fmt::format("--nodes {}: this allocation has {}", *task.request.nodes, allocation->nodes),
@@ -82,15 +82,15 @@ void require_feasible(Task& task, const World& world) {
   const auto is_set = [&](const std::string& name) {
     return world.environment.contains(name) || task.request.env.contains(name);
   };
-  if (task.equipment.allocation && task.equipment.allocation->gpus == 0 && task.request.gpus > 0 &&
+  if (task.execution.allocation && task.execution.allocation->gpus == 0 && task.request.gpus > 0 &&
       std::ranges::none_of(visibility_variables(), is_set)) {
     fail(Fault::machine, "this allocation has no GPU",
          "get one with --gres=gpu:1; where Slurm does not manage the GPUs, name yours in "
          "ROCR_VISIBLE_DEVICES");
   }
   if (!task.request.enrolment.course.empty()) require_room_in_class(task, world);
-  if (task.equipment.is_remote) require_acceptable(task, world);
-  for (const std::string& warning : task.equipment.warnings) warn(warning);
+  if (task.execution.is_remote) require_acceptable(task, world);
+  for (const std::string& warning : task.execution.warnings) warn(warning);
   provide_datasets(task, world, false);
 }
 
@@ -98,9 +98,9 @@ void require_feasible(Task& task, const World& world) {
 Outcome begin(Task& task, Session& session, const World& world, bool detach,
               const std::function<void()>& claim) {
   std::optional<Detachment> detachment;
-  if (detach && !task.equipment.is_remote) {
+  if (detach && !task.execution.is_remote) {
     warn_of_logout(task.request.runtime);
-    if (task.equipment.allocation) {
+    if (task.execution.allocation) {
       warn("the run ends with this allocation; outside one, --detach submits a job of its own");
     }
     if (detachment.emplace().is_parent()) return {session.run.read()};
@@ -109,14 +109,14 @@ Outcome begin(Task& task, Session& session, const World& world, bool detach,
   session.record.jobs.clear();
   session.record.submitted = false;
   claim();
-  if (task.equipment.is_remote) {
-    const Outcome submission = see_through(session, [&] {
+  if (task.execution.is_remote) {
+    const Outcome submission = run_session(session, [&] {
       announce(session, world);
       submit(task, session, world);
     });
     return detach || !is_live(submission.record.status) ? submission : follow(session.run);
   }
-  return see_through(session, [&] {
+  return run_session(session, [&] {
     announce(session, world);
     if (detachment) detachment->get_under_way(session.run.detached_log());
     task.asked.sweep.empty() ? run_steps(task, session, world) : run_points(task, session, world);
@@ -151,10 +151,10 @@ Outcome start_run(const std::string& id, Task task, const World& world, bool det
   });
 }
 
-Task task_to_resume(const Record& record, const World& world, const Resumption& resumption) {
+Task task_to_resume(const Record& record, const World& world, const ResumeOptions& options) {
   Request request = record.request;
-  request.slurm = resumption.slurm;
-  request.until = resumption.until;
+  request.slurm = options.slurm;
+  request.until = options.until;
   JobOptions earlier = record.request.slurm;
   const Pattern for_one_submission("^(--(begin|dependency|hold)|-[bdH])", Pattern::Use::match);
   std::erase_if(earlier.sbatch_args,
@@ -163,7 +163,7 @@ Task task_to_resume(const Record& record, const World& world, const Resumption& 
   return survey(request, reload_recipe(request, record.folder), record.folder, world);
 }
 
-Outcome resume_run(const RunFolder& run, const World& world, const Resumption& resumption) {
+Outcome resume_run(const RunFolder& run, const World& world, const ResumeOptions& options) {
   observe(run);
   const int last_session = run.last_session();
   const Record before = run.read();
@@ -172,25 +172,25 @@ Outcome resume_run(const RunFolder& run, const World& world, const Resumption& r
          "follow it with molrun logs --follow, or stop it with molrun cancel");
   };
   if (is_live(before.status)) {
-    if (before.submitted ? !resumption.force : liveness(before.process) != Liveness::on_another_host) {
+    if (before.submitted ? !options.force : liveness(before.process) != Liveness::on_another_host) {
       reject_busy();
     }
-    if (!resumption.force) reject_elsewhere(before, "; or, if you know that it has ended, add --force");
+    if (!options.force) reject_elsewhere(before, "; or, if you know that it has ended, add --force");
   }
 
-  if (const StepRecord* step = find_named(before.steps, resumption.until);
+  if (const StepRecord* step = find_named(before.steps, options.until);
       step != nullptr && step != &before.steps.back() && step[1].status == Status::succeeded) {
     fail(Fault::usage, "--until: the run is already past step '" + step->name + "'",
          "name a later step; molrun status shows them");
   }
 
-  Task task = task_to_resume(before, world, resumption);
+  Task task = task_to_resume(before, world, options);
   require_feasible(task, world);
-  if (task.equipment.is_remote) withdraw_jobs(run, before);
+  if (task.execution.is_remote) withdraw_jobs(run, before);
   Session session{.run = run,
                   .number = std::max(last_session, before.jobs.empty() ? 0 : run.last_session()) + 1,
                   .record = before};
-  return begin(task, session, world, resumption.detach, [&] {
+  return begin(task, session, world, options.detach, [&] {
     if (!run.claim_session(session.number, session.record)) reject_busy();
     say("resuming run " + before.id + " in " + run.path().string());
   });
@@ -213,7 +213,7 @@ Record observe(const RunFolder& run) {
   return record;
 }
 
-Record glance_at(const RunFolder& run) {
+Record observe_briefly(const RunFolder& run) {
   auto head = decode_head(run.path() / "run.json");
   // For a while, Slurm may still correct why it failed.
   const bool is_settled =

@@ -11,7 +11,7 @@ struct Outcome {
   int exit_code = 0;
 };
 
-struct Resumption {
+struct ResumeOptions {
   bool force = false;  // takes over a run that another host has left marked as running
   bool detach = false;
   JobOptions slurm;  // these replace the run's own
@@ -21,16 +21,16 @@ struct Resumption {
 // These throw if the run cannot begin, and then leave nothing behind. What goes wrong later is in the
 // outcome. A run on this machine with `detach` returns twice: at once, and in a child process at its end.
 Outcome start_run(const std::string& id, Task task, const World& world, bool detach);
-Outcome resume_run(const RunFolder& run, const World& world, const Resumption& resumption);
+Outcome resume_run(const RunFolder& run, const World& world, const ResumeOptions& options);
 
 // What a resume would carry out.
-Task task_to_resume(const Record& record, const World& world, const Resumption& resumption);
+Task task_to_resume(const Record& record, const World& world, const ResumeOptions& options);
 
 // The run as it stands. Of one that was submitted it asks Slurm, and puts on record how a job has ended.
 Record observe(const RunFolder& run);
 
 // As observe, but of a run that has long ended only what a list shows.
-Record glance_at(const RunFolder& run);
+Record observe_briefly(const RunFolder& run);
 
 // For one who looks again and again: it asks Slurm ever more rarely.
 class Watcher {

@@ -31,7 +31,7 @@ void open_session(Record& record, const Task& task) {
   record.started = timestamp();
   record.ended.clear();
   record.molrun = MOLRUN_VERSION;
-  record.scheduler = task.equipment.is_remote || task.equipment.allocation ? "slurm" : "local";
+  record.scheduler = task.execution.is_remote || task.execution.allocation ? "slurm" : "local";
   record.process = own_process();
 }
 
@@ -41,7 +41,7 @@ void describe_task(const Task& task, Record& record) {
   record.runtime = task.request.runtime;
   record.machine = task.facts.machine;
   record.request = task.asked;
-  if (const ImageChain& chain = task.equipment.image; !chain.empty()) {
+  if (const ImageChain& chain = task.execution.image; !chain.empty()) {
     record.image = {.name = chain.front().image.name,
                     .variant = chain.front().image.variant,
                     .reference = chain.front().reference};
@@ -76,7 +76,7 @@ bool take_inputs(const Task& task, Session& session) {
   Record& record = session.record;
   const Record before = record;
   settle_all(session.run);
-  session.run.sweep_drafts();
+  session.run.remove_drafts();
   count_edits(record.outputs, session.run);
   record.inputs = stage_inputs(task, session.run);
   const auto edits = [](const auto& output) { return output.second.edits; };
@@ -91,8 +91,8 @@ void run_steps(Task& task, Session& session, const World& world, Turn turn, bool
   } else {
     take_inputs(task, session);
   }
-  const auto image_id = provide_software(task.equipment, task.request, world, session.run.image_log());
-  const UnpackedImage unpacked(*task.equipment.runtime, launch_of(task), world.catalog,
+  const auto image_id = provide_software(task.execution, task.request, world, session.run.image_log());
+  const UnpackedImage unpacked(*task.execution.runtime, launch_of(task), world.catalog,
                                session.run.image_log());
   // Up to here, a resume that fails leaves the earlier results on record.
   const Record before = record;
@@ -102,7 +102,7 @@ void run_steps(Task& task, Session& session, const World& world, Turn turn, bool
   execute(task, session, world.catalog, turn);
 }
 
-Outcome see_through(Session& session, const std::function<void()>& work) {
+Outcome run_session(Session& session, const std::function<void()>& work) {
   Record& record = session.record;
   int exit_code = 0;
   try {

@@ -26,7 +26,7 @@ bool take_inputs(const Task& task, Session& session);
 void run_steps(Task& task, Session& session, const World& world, Turn turn = {}, bool is_frozen = false);
 
 // Does the work, and records how that ended. Unless it leaves the run queued, the run has then ended too.
-Outcome see_through(Session& session, const std::function<void()>& work);
+Outcome run_session(Session& session, const std::function<void()>& work);
 
 // The request and the recipe as they were when the run was submitted, from its own copies.
 std::pair<Request, Recipe> frozen_request(const Record& record);

@@ -43,7 +43,7 @@ Outcome run_point(const Record& sweep, int number, const World& world,
   Session child = point_session(sweep, number, own);
   if (!child.run.claim_session(child.number, child.record)) reject_busy(sweep, number);
   on_start();
-  return see_through(child, [&] { run_steps(own, child, world); });
+  return run_session(child, [&] { run_steps(own, child, world); });
 }
 
 // Both return the signal that stopped them, or 0.
@@ -89,7 +89,7 @@ int run_side_by_side(Task& task, Session& session, const std::vector<int>& point
   const Record& sweep = session.record;
   const int gpus = task.asked.gpus.value_or(task.recipe.gpus);
   make_gpu_slots(sweep.folder, gpus);
-  provide_software(task.equipment, task.request, world, session.run.image_log());
+  provide_software(task.execution, task.request, world, session.run.image_log());
   std::map<pid_t, int> running;
   auto next = points.begin();
   int stop = 0;

@@ -8,7 +8,7 @@
 namespace molrun {
 
 void install_conda_packages(const Image& image, const fs::path& folder, const Environment& environment,
-                            Chores& chores, int lock) {
+                            ToolRunner& tools, int lock) {
   const fs::path own = own_library("micromamba");
   if (!is_present(own) && !has_program(environment, "micromamba")) {
     fail(Fault::machine,
@@ -27,8 +27,8 @@ void install_conda_packages(const Image& image, const fs::path& folder, const En
   ::uname(&system);
   install.env["CONDA_OVERRIDE_ARCHSPEC"] = system.machine;
   install.env["MAMBA_REGISTER_ENVS"] = "false";
-  if (chores.run("installing " + join(image.conda, " "), install, {.lock = lock}) == 0) return;
-  chores.give_up("get the packages of image " + full_name(image),
+  if (tools.run("installing " + join(image.conda, " "), install, {.lock = lock}) == 0) return;
+  tools.fail_to("get the packages of image " + full_name(image),
                  "this machine has to reach conda-forge, or a mirror named in ~/.condarc; otherwise choose "
                  "another image with --image, from those of: molrun show image " +
                      image.name);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/image.hpp"
-#include "store/chores.hpp"
+#include "store/tool_runner.hpp"
 
 namespace molrun {
 
@@ -11,8 +11,8 @@ inline constexpr const char* conda_prefix = "/opt/conda";
 
 // Installs them in `folder`, ready to be moved to conda_prefix. That happens on the host, so that its
 // mirrors, proxies and certificates count, and with the micromamba that comes with molrun. `lock` is as in
-// Chores.
+// ToolRunner.
 void install_conda_packages(const Image& image, const fs::path& folder, const Environment& environment,
-                            Chores& chores, int lock);
+                            ToolRunner& tools, int lock);
 
 }  // namespace molrun

@@ -6,7 +6,7 @@
 
 #include "host/file_systems.hpp"
 #include "store/archive.hpp"
-#include "store/depot_lock.hpp"
+#include "store/store_lock.hpp"
 #include "store/image_chain.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
@@ -36,8 +36,8 @@ bool holds(const fs::path& folder, const Dataset& dataset) {
 
 class Download {
  public:
-  Download(const Dataset& dataset, fs::path file, const Environment& environment, Chores& chores)
-      : dataset_(dataset), file_(std::move(file)), is_offline_(is_offline(environment)), chores_(chores) {
+  Download(const Dataset& dataset, fs::path file, const Environment& environment, ToolRunner& tools)
+      : dataset_(dataset), file_(std::move(file)), is_offline_(is_offline(environment)), tools_(tools) {
     if (is_offline_ && !is_loopback_host(split(split(dataset.url, '/').at(2), '@').back())) {
       fail(Fault::machine,
            "dataset " + dataset.name + " is not on this machine, and MOLRUN_OFFLINE forbids downloading it",
@@ -120,13 +120,13 @@ class Download {
     };
     std::int64_t furthest = bytes_in(file_);
     for (int fruitless = 0; bytes_ == 0 || bytes_in(file_) != bytes_;) {
-      const int code = chores_.run("downloading " + dataset_.name, curl(options), {.progress = progress});
+      const int code = tools_.run("downloading " + dataset_.name, curl(options), {.progress = progress});
       if (code == 0) return;
       if (code == too_large) refuse("over " + format_bytes(large_download));
       fruitless = bytes_in(file_) > furthest ? 0 : fruitless + 1;
       furthest = std::max(furthest, bytes_in(file_));
       if (code == write_error || (code == http_error && furthest == 0) || fruitless == most_fruitless_tries) {
-        chores_.give_up(
+        tools_.fail_to(
             "download dataset " + dataset_.name,
             code == http_error
                 ? "check the address in " + dataset_.source.string()
@@ -140,7 +140,7 @@ class Download {
   const Dataset& dataset_;
   fs::path file_;
   bool is_offline_;
-  Chores& chores_;
+  ToolRunner& tools_;
   std::int64_t bytes_ = 0;  // 0 if unknown
   std::string digest_;
 };
@@ -158,7 +158,7 @@ void unpack(const Dataset& dataset, const fs::path& file, const fs::path& folder
 }  // namespace
 
 std::optional<fs::path> find_dataset(const Dataset& dataset, const SiteDatasets& of_site,
-                                     const Depot& depot) {
+                                     const StorePaths& stores) {
   std::vector<fs::path> places{dataset.name};
   places.insert(places.end(), dataset.look_in.begin(), dataset.look_in.end());
   for (const fs::path& place : places) {
@@ -167,36 +167,36 @@ std::optional<fs::path> find_dataset(const Dataset& dataset, const SiteDatasets&
     const fs::path folder = absolute_path(root->second / place.lexically_relative(root->first));
     if (holds(folder, dataset)) return folder;
   }
-  const auto stored = depot.find(datasets_folder, folder_name(dataset));
+  const auto stored = stores.find(datasets_folder, folder_name(dataset));
   return stored && holds(*stored, dataset) ? stored : std::nullopt;
 }
 
-fs::path dataset_destination(const Dataset& dataset, const Depot& depot) {
-  return depot.destination(datasets_folder) / folder_name(dataset);
+fs::path dataset_destination(const Dataset& dataset, const StorePaths& stores) {
+  return stores.destination(datasets_folder) / folder_name(dataset);
 }
 
-fs::path partial_download(const Dataset& dataset, const Depot& depot) {
-  return depot.destination(datasets_folder) / ("." + folder_name(dataset) + ".part");
+fs::path partial_download(const Dataset& dataset, const StorePaths& stores) {
+  return stores.destination(datasets_folder) / ("." + folder_name(dataset) + ".part");
 }
 
-void download_dataset(const Dataset& dataset, const Depot& depot, bool agreed, const Environment& environment,
-                      Chores& chores) {
+void download_dataset(const Dataset& dataset, const StorePaths& stores, bool agreed, const Environment& environment,
+                      ToolRunner& tools) {
   if (dataset.url.empty()) {
     fail(Fault::machine,
          "dataset " + dataset.name + " is not on this machine, and has no address to download it from",
          "name its folder instead, or add that under 'datasets' in the site's profile");
   }
-  const fs::path file = partial_download(dataset, depot);
-  Download download(dataset, file, environment, chores);
-  const fs::path folder = depot.make_destination(datasets_folder) / folder_name(dataset);
-  const DepotLock lock(folder, "dataset " + dataset.name);
+  const fs::path file = partial_download(dataset, stores);
+  Download download(dataset, file, environment, tools);
+  const fs::path folder = stores.make_destination(datasets_folder) / folder_name(dataset);
+  const StoreLock lock(folder, "dataset " + dataset.name);
   if (holds(folder, dataset)) return;
   download.get(agreed);
 
   const fs::path draft = lock.folder() / "dataset";
   // libarchive does not check gzip's own checksum.
   if (dataset.sha256.empty() && dataset.url.ends_with("gz") &&
-      chores.run("checking " + dataset.name, {{"gzip", "--test", file}}) == 1) {
+      tools.run("checking " + dataset.name, {{"gzip", "--test", file}}) == 1) {
     fs::remove(file);
     fail(Fault::machine, dataset.url + " arrived damaged, and was discarded", "try again");
   }

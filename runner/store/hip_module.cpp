@@ -6,7 +6,7 @@
 #include "host/gpu_models.hpp"
 #include "host/rocm.hpp"
 #include "host/sysfs.hpp"
-#include "store/depot.hpp"
+#include "store/store_paths.hpp"
 #include "support/console.hpp"
 #include "support/error.hpp"
 #include "support/places.hpp"
@@ -139,7 +139,7 @@ fs::path find_hipcc(const std::string& rocm, const Environment& environment) {
 }
 
 fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environment& environment,
-                          Chores& chores) {
+                          ToolRunner& tools) {
   if (targets.empty()) targets = targets_known_to(hipcc);
   const bool is_for_all = ::access(own_library("").c_str(), W_OK) == 0;
   fs::path module = absolute_path(built_below(is_for_all ? own_library("") : user_places(environment).data));
@@ -152,8 +152,8 @@ fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environm
   Command command{{"env", "--chdir=" + work.path().string(), hipcc, "--genco", "-Isrc", "-o", module_name}};
   append(command.argv, words(MOLRUN_HIP_FLAGS " src/analysis/kernels/hip/kernels.hip"));
   for (const std::string& target : targets) command.argv.push_back("--offload-arch=" + target);
-  if (chores.run("compiling for " + join(targets, ", "), command) != 0) {
-    chores.give_up("build the kernels with " + hipcc.string(),
+  if (tools.run("compiling for " + join(targets, ", "), command) != 0) {
+    tools.fail_to("build the kernels with " + hipcc.string(),
                    "if it calls a target invalid, load a newer ROCm");
   }
   try {

@@ -3,7 +3,7 @@
 
 #include "analysis/kernels/gpu/module.hpp"
 #include "host/gpus.hpp"
-#include "store/chores.hpp"
+#include "store/tool_runner.hpp"
 
 namespace molrun {
 
@@ -18,6 +18,6 @@ fs::path find_hipcc(const std::string& rocm, const Environment& environment);
 // For all users if this one may write to molrun's installation. Without targets, for those of the Instinct
 // GPUs that the compiler knows.
 fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environment& environment,
-                          Chores& chores);
+                          ToolRunner& tools);
 
 }  // namespace molrun

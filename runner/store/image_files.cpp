@@ -4,7 +4,7 @@
 
 #include "host/file_systems.hpp"
 #include "runtimes/podman_lending.hpp"
-#include "store/depot_lock.hpp"
+#include "store/store_lock.hpp"
 #include "store/images.hpp"
 #include "store/registry.hpp"
 #include "store/root_folder.hpp"
@@ -27,20 +27,20 @@ std::string link_name(const StoredImage& image, const std::string& extension) {
 
 class Converter {
  public:
-  Converter(const ImageChain& chain, std::string extension, const Depot& depot,
-            const Environment& environment, Chores& chores)
+  Converter(const ImageChain& chain, std::string extension, const StorePaths& stores,
+            const Environment& environment, ToolRunner& tools)
       : chain_(chain),
         image_(chain.front().image),
         extension_(std::move(extension)),
-        depot_(depot),
+        stores_(stores),
         environment_(environment),
-        chores_(chores) {}
+        tools_(tools) {}
 
   void convert(ImageStore* engine) {
     const std::string name = link_name(chain_.front(), extension_);
-    const fs::path folder = depot_.make_destination(images_folder);
-    const DepotLock lock(folder / name, "image " + image_.name);
-    if (depot_.find(images_folder, name)) return;
+    const fs::path folder = stores_.make_destination(images_folder);
+    const StoreLock lock(folder / name, "image " + image_.name);
+    if (stores_.find(images_folder, name)) return;
 
     engine_ = engine != nullptr ? engine : engine_if_needed();
     RemoteImage known = engine_ != nullptr ? inspect() : RemoteImage{};
@@ -48,7 +48,7 @@ class Converter {
       known = ask_registry(image_.reference, environment_).value_or(known);
     }
     const auto file_name = [&] { return replace_all(known.id, ":", "-") + extension_; };
-    auto file = depot_.find(images_folder, file_name());
+    auto file = stores_.find(images_folder, file_name());
     if (known.id.empty() || !file) {
       require_room(folder, engine_ != nullptr ? known.bytes : expansion * known.bytes);
       const fs::path draft = lock.folder() / ("image" + extension_);
@@ -89,7 +89,7 @@ class Converter {
   }
 
   RemoteImage inspect() {
-    const std::string id = provide_image(chain_, *engine_, environment_, chores_);
+    const std::string id = provide_image(chain_, *engine_, environment_, tools_);
     const std::string format = "--format=[{{.Size}}, {{json .Config.Env}}]";
     const Json facts =
         Json::parse(capture(engine_->command({"image", "inspect", format, chain_.front().reference})).out,
@@ -110,8 +110,8 @@ class Converter {
   // If molrun is killed, Podman runs to its end: stopped, it would leave the image in its temporary folder.
   void run(const Command& command) {
     const int lock = is_one_of("podman", command.argv) ? work_->lock() : -1;
-    if (chores_.run("converting " + image_.name, command, {.lock = lock}) != 0) {
-      chores_.give_up("convert image " + image_.name,
+    if (tools_.run("converting " + image_.name, command, {.lock = lock}) != 0) {
+      tools_.fail_to("convert image " + image_.name,
                       "check its name and the network; a private image needs a login");
     }
   }
@@ -124,7 +124,7 @@ class Converter {
       return run(pull_command(image_.reference, extension_, file, work.path(), environment_));
     }
     if (engine_ == nullptr || extension_ == ".sqsh") {
-      RootFolder root(work.path(), extension_, environment_, chores_);
+      RootFolder root(work.path(), extension_, environment_, tools_);
       engine_ == nullptr ? root.assemble(chain_) : root.extract(export_files(tar), variables_);
       return root.pack(file);
     }
@@ -145,7 +145,7 @@ class Converter {
     // By this name, the next attempt finds one that was left when molrun was killed.
     const std::string container =
         "molrun-export-" +
-        sha256(depot_.destination(images_folder).string() + chain_.front().reference).substr(0, 16);
+        sha256(stores_.destination(images_folder).string() + chain_.front().reference).substr(0, 16);
     const auto remove = [&] { capture(engine_->command({"rm", "--force", "--volumes", container})); };
     remove();
     run(engine_->command(
@@ -163,9 +163,9 @@ class Converter {
   const ImageChain& chain_;
   const Image& image_;
   std::string extension_;
-  const Depot& depot_;
+  const StorePaths& stores_;
   const Environment& environment_;
-  Chores& chores_;
+  ToolRunner& tools_;
   std::unique_ptr<Runtime> builder_;
   ImageStore* engine_ = nullptr;
   std::optional<WorkFolder> work_;
@@ -174,16 +174,16 @@ class Converter {
 
 }  // namespace
 
-fs::path image_file(const StoredImage& image, const std::string& extension, const Depot& depot) {
+fs::path image_file(const StoredImage& image, const std::string& extension, const StorePaths& stores) {
   if (!image.image.file.empty()) return image.image.file;
   const std::string name = link_name(image, extension);
-  return depot.find(images_folder, name).value_or(depot.destination(images_folder) / name);
+  return stores.find(images_folder, name).value_or(stores.destination(images_folder) / name);
 }
 
-void borrow_if_lent(ImageStore& engine, const StoredImage& image, const Depot& depot) {
-  const auto folder = depot.find(images_folder, link_name(image, lent_extension));
+void borrow_if_lent(ImageStore& engine, const StoredImage& image, const StorePaths& stores) {
+  const auto folder = stores.find(images_folder, link_name(image, lent_extension));
   // The lender has the image in Podman's own store, from which it starts sooner.
-  if (folder && folder->parent_path() != depot.destination(images_folder)) {
+  if (folder && folder->parent_path() != stores.destination(images_folder)) {
     engine.borrow(*folder, id_of_image_file(*folder));
   }
 }
@@ -193,12 +193,12 @@ std::string id_of_image_file(const fs::path& file) {
   return name.starts_with("sha256-") ? replace_all(name, "-", ":") : "file:" + content_digest(file);
 }
 
-fs::path provide_image_file(const ImageChain& chain, const std::string& extension, const Depot& depot,
-                            ImageStore* engine, const Environment& environment, Chores& chores) {
-  if (chain.front().image.file.empty() && !depot.find(images_folder, link_name(chain.front(), extension))) {
-    Converter(chain, extension, depot, environment, chores).convert(engine);
+fs::path provide_image_file(const ImageChain& chain, const std::string& extension, const StorePaths& stores,
+                            ImageStore* engine, const Environment& environment, ToolRunner& tools) {
+  if (chain.front().image.file.empty() && !stores.find(images_folder, link_name(chain.front(), extension))) {
+    Converter(chain, extension, stores, environment, tools).convert(engine);
   }
-  return image_file(chain.front(), extension, depot);
+  return image_file(chain.front(), extension, stores);
 }
 
 }  // namespace molrun

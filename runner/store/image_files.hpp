@@ -4,22 +4,22 @@
 #pragma once
 
 #include "runtimes/runtime.hpp"
-#include "store/chores.hpp"
-#include "store/depot.hpp"
+#include "store/tool_runner.hpp"
+#include "store/store_paths.hpp"
 #include "store/image_chain.hpp"
 
 namespace molrun {
 
 // Where it is, or else where it would be put.
-fs::path image_file(const StoredImage& image, const std::string& extension, const Depot& depot);
+fs::path image_file(const StoredImage& image, const std::string& extension, const StorePaths& stores);
 
 // If another user has unpacked the image for all, and the engine can start it from there.
-void borrow_if_lent(ImageStore& engine, const StoredImage& image, const Depot& depot);
+void borrow_if_lent(ImageStore& engine, const StoredImage& image, const StorePaths& stores);
 
 std::string id_of_image_file(const fs::path& file);
 
 // Returns the file. `engine` may be null: then Podman or Docker is used only where the image has to be built.
-fs::path provide_image_file(const ImageChain& chain, const std::string& extension, const Depot& depot,
-                            ImageStore* engine, const Environment& environment, Chores& chores);
+fs::path provide_image_file(const ImageChain& chain, const std::string& extension, const StorePaths& stores,
+                            ImageStore* engine, const Environment& environment, ToolRunner& tools);
 
 }  // namespace molrun

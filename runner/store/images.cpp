@@ -23,12 +23,12 @@ void take_lock(const File& lock, const std::string& image) {
   while (is_taken()) pause_or_stop(Milliseconds(200));
 }
 
-class Provider {
+class ImageProvider {
  public:
-  Provider(ImageStore& store, const Environment& environment, Chores& chores)
+  ImageProvider(ImageStore& store, const Environment& environment, ToolRunner& tools)
       : store_(store),
         environment_(environment),
-        chores_(chores),
+        tools_(tools),
         scratch_(user_places(environment).cache / "images") {}
 
   std::string provide(const ImageChain& chain) {
@@ -55,7 +55,7 @@ class Provider {
       build(image, reference, bases.empty() ? "" : bases.front().reference);
     }
     const auto id = store_.find(reference);
-    if (!id) chores_.give_up("find image " + reference + " after getting it", "");
+    if (!id) tools_.fail_to("find image " + reference + " after getting it", "");
     return *id;
   }
 
@@ -69,7 +69,7 @@ class Provider {
     Environment arguments = image.build_args;
     if (!base.empty()) arguments["BASE"] = base;
     if (!run("building " + image.name, store_.build(file, arguments, !is_offline(environment_), reference))) {
-      chores_.give_up("build image " + image.name,
+      tools_.fail_to("build image " + image.name,
                       "a build needs the network for the packages that it installs");
     }
   }
@@ -77,7 +77,7 @@ class Provider {
   // Makes a build context that has the image's packages, and returns its Containerfile.
   fs::path add_packages(const Image& image, const fs::path& context) {
     fs::copy(image.containerfile.parent_path(), context, fs::copy_options::recursive);
-    install_conda_packages(image, context / "conda", environment_, chores_, lock_->descriptor());
+    install_conda_packages(image, context / "conda", environment_, tools_, lock_->descriptor());
     return context / image.containerfile.filename();
   }
 
@@ -87,18 +87,18 @@ class Provider {
     };
     const WorkFolder work(scratch_);
     const fs::path tar = work.path() / "root.tar";
-    if (pull_or_bootstrap(image, pull, tar, environment_, chores_, lock_->descriptor())) {
+    if (pull_or_bootstrap(image, pull, tar, environment_, tools_, lock_->descriptor())) {
       if (reference != image.reference) {
         run("naming " + image.name, store_.command({"tag", image.reference, reference}));
       }
     } else if (!run("importing " + image.name, store_.command({"import", tar, reference}))) {
-      chores_.give_up("import image " + image.name, "run molrun doctor");
+      tools_.fail_to("import image " + image.name, "run molrun doctor");
     }
   }
 
   // If molrun is killed, the job runs to its end, which is the only tidy one.
   bool run(const std::string& label, const Command& command) {
-    return chores_.run(label, command, {.lock = lock_->descriptor()}) == 0;
+    return tools_.run(label, command, {.lock = lock_->descriptor()}) == 0;
   }
 
   [[nodiscard]] fs::path scratch_file(const std::string& reference, const std::string& extension) const {
@@ -107,7 +107,7 @@ class Provider {
 
   ImageStore& store_;
   const Environment& environment_;
-  Chores& chores_;
+  ToolRunner& tools_;
   fs::path scratch_;
   std::optional<File> lock_;  // for the image that is being made
 };
@@ -115,13 +115,13 @@ class Provider {
 }  // namespace
 
 bool pull_or_bootstrap(const Image& image, const std::function<bool()>& pull, const fs::path& tar,
-                       const Environment& environment, Chores& chores, int lock) {
+                       const Environment& environment, ToolRunner& tools, int lock) {
   std::string why = "MOLRUN_OFFLINE is set";
   if (!is_offline(environment) || is_on_loopback(image.reference)) {
     say("pulling " + image.reference);
     if (pull()) return true;
     if (image.bootstrap.empty()) {
-      chores.give_up("pull " + image.reference,
+      tools.fail_to("pull " + image.reference,
                      "check the name and the network; a private image needs a login");
     }
     why = "no registry gave " + image.reference;
@@ -133,16 +133,16 @@ bool pull_or_bootstrap(const Image& image, const std::function<bool()>& pull, co
   }
   say(fmt::format("{}: bootstrapping image {} from the packages of Debian {}", why, image.name,
                   image.bootstrap));
-  if (chores.run("bootstrapping " + image.name, {{"mmdebstrap", "--variant=apt", image.bootstrap, tar}},
+  if (tools.run("bootstrapping " + image.name, {{"mmdebstrap", "--variant=apt", image.bootstrap, tar}},
                  {.lock = lock}) != 0) {
-    chores.give_up("bootstrap image " + image.name, "check that apt reaches Debian's packages");
+    tools.fail_to("bootstrap image " + image.name, "check that apt reaches Debian's packages");
   }
   return false;
 }
 
 std::string provide_image(const ImageChain& chain, ImageStore& store, const Environment& environment,
-                          Chores& chores) {
-  return Provider(store, environment, chores).provide(chain);
+                          ToolRunner& tools) {
+  return ImageProvider(store, environment, tools).provide(chain);
 }
 
 }  // namespace molrun

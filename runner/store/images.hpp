@@ -2,18 +2,18 @@
 #pragma once
 
 #include "runtimes/runtime.hpp"
-#include "store/chores.hpp"
+#include "store/tool_runner.hpp"
 #include "store/image_chain.hpp"
 
 namespace molrun {
 
 // Returns whether `pull` got the image. If it could not, or may not, the image's files are bootstrapped into
-// `tar`. `lock` is as in Chores.
+// `tar`. `lock` is as in ToolRunner.
 bool pull_or_bootstrap(const Image& image, const std::function<bool()>& pull, const fs::path& tar,
-                       const Environment& environment, Chores& chores, int lock);
+                       const Environment& environment, ToolRunner& tools, int lock);
 
 // Returns the id of the chain's first image, once a container of it is known to start.
 std::string provide_image(const ImageChain& chain, ImageStore& store, const Environment& environment,
-                          Chores& chores);
+                          ToolRunner& tools);
 
 }  // namespace molrun

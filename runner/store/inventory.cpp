@@ -10,8 +10,8 @@
 namespace molrun {
 namespace {
 
-bool is_users(const fs::path& path, const Depot& depot) {
-  return is_within(path, depot.own) || is_within(path, depot.destination("").parent_path());
+bool is_users(const fs::path& path, const StorePaths& stores) {
+  return is_within(path, stores.own) || is_within(path, stores.destination("").parent_path());
 }
 
 // The file goes with the last link to it.
@@ -28,23 +28,23 @@ void remove_image_file(const fs::path& link) {
   }
 }
 
-void add_files(std::vector<Holding>& holdings, const std::vector<StoredImage>& known, const Depot& depot) {
+void add_files(std::vector<StoredItem>& items, const std::vector<StoredImage>& known, const StorePaths& stores) {
   std::map<fs::path, std::string> names;
   for (const StoredImage& image : known) {
-    names[image_file(image, "", depot).filename()] = full_name(image.image);
+    names[image_file(image, "", stores).filename()] = full_name(image.image);
   }
-  for (const fs::path& folder : depot.folders("images")) {
+  for (const fs::path& folder : stores.folders("images")) {
     std::error_code absent;
     for (const fs::path& link : fs::directory_iterator(folder, absent)) {
       if (!fs::is_symlink(link) || !is_present(link)) continue;
       const auto name = names.find(link.stem());
-      holdings.push_back({name != names.end() ? name->second : link.stem().string(), bytes_in(link), link});
-      if (is_users(link, depot)) holdings.back().remove = [link] { remove_image_file(link); };
+      items.push_back({name != names.end() ? name->second : link.stem().string(), bytes_in(link), link});
+      if (is_users(link, stores)) items.back().remove = [link] { remove_image_file(link); };
     }
   }
 }
 
-void add_from_engine(std::vector<Holding>& holdings, const std::vector<StoredImage>& known,
+void add_from_engine(std::vector<StoredItem>& items, const std::vector<StoredImage>& known,
                      const std::shared_ptr<Runtime>& runtime) {
   ImageStore& engine = *runtime->images();
   engine.allow_own_store();
@@ -52,7 +52,7 @@ void add_from_engine(std::vector<Holding>& holdings, const std::vector<StoredIma
     if (!engine.find(reference)) continue;
     const std::string size =
         capture(engine.command({"image", "inspect", "--format={{.Size}}", reference})).out;
-    holdings.push_back({full_name(image), parse_integer(trim(size)).value_or(0), engine.folder(),
+    items.push_back({full_name(image), parse_integer(trim(size)).value_or(0), engine.folder(),
                         [runtime, name = reference] {
                           const Output answer = capture(runtime->images()->command({"rmi", name}));
                           if (answer.exit_code != 0) {
@@ -65,7 +65,7 @@ void add_from_engine(std::vector<Holding>& holdings, const std::vector<StoredIma
 
 }  // namespace
 
-std::vector<Holding> stored_images(const Catalog& catalog, const Depot& depot, const std::string& runtime,
+std::vector<StoredItem> stored_images(const Catalog& catalog, const StorePaths& stores, const std::string& runtime,
                                    const Environment& environment) {
   std::vector<StoredImage> known;
   for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
@@ -77,18 +77,18 @@ std::vector<Holding> stored_images(const Catalog& catalog, const Depot& depot, c
       // Whoever lists the catalog says what is wrong with it.
     }
   }
-  std::vector<Holding> holdings;
-  add_files(holdings, known, depot);
+  std::vector<StoredItem> items;
+  add_files(items, known, stores);
   const std::shared_ptr<Runtime> engine = make_runtime(runtime, environment);
   if (engine->images() != nullptr && has_program(environment, runtime)) {
-    or_warn([&] { add_from_engine(holdings, known, engine); });
+    or_warn([&] { add_from_engine(items, known, engine); });
   }
-  return holdings;
+  return items;
 }
 
-std::vector<Holding> stored_datasets(const Catalog& catalog, const SiteDatasets& of_site,
-                                     const Depot& depot) {
-  std::vector<Holding> holdings;
+std::vector<StoredItem> stored_datasets(const Catalog& catalog, const SiteDatasets& of_site,
+                                     const StorePaths& stores) {
+  std::vector<StoredItem> items;
   for (const std::string& name : keys_of(catalog.entries(Kind::dataset))) {
     Dataset dataset;
     try {
@@ -96,25 +96,25 @@ std::vector<Holding> stored_datasets(const Catalog& catalog, const SiteDatasets&
     } catch (const Error&) {
       continue;
     }
-    const fs::path partial = partial_download(dataset, depot);
+    const fs::path partial = partial_download(dataset, stores);
     if (is_present(partial)) {
-      holdings.push_back({name, bytes_in(partial), partial, [partial] { fs::remove(partial); }});
+      items.push_back({name, bytes_in(partial), partial, [partial] { fs::remove(partial); }});
     }
-    const auto folder = find_dataset(dataset, of_site, depot);
+    const auto folder = find_dataset(dataset, of_site, stores);
     if (!folder) continue;
-    Holding& holding = holdings.emplace_back(Holding{.name = name, .place = *folder});
+    StoredItem& holding = items.emplace_back(StoredItem{.name = name, .place = *folder});
     // A site's folder may hold others, and terabytes of them.
-    const bool is_downloaded = folder == find_dataset(dataset, {}, depot);
+    const bool is_downloaded = folder == find_dataset(dataset, {}, stores);
     for (const fs::path& part : is_downloaded ? std::vector<fs::path>{""} : dataset.files) {
       holding.bytes += bytes_in(*folder / part);
     }
-    if (is_downloaded && is_users(*folder, depot)) {
+    if (is_downloaded && is_users(*folder, stores)) {
       holding.remove = [path = *folder] {
         fs::rename(path, WorkFolder(path.parent_path()).path() / "removed");
       };
     }
   }
-  return holdings;
+  return items;
 }
 
 }  // namespace molrun

@@ -7,7 +7,7 @@
 
 namespace molrun {
 
-struct Holding {
+struct StoredItem {
   std::string name;  // in the catalog, or else its own
   std::int64_t bytes = 0;
   std::string place;
@@ -15,9 +15,9 @@ struct Holding {
 };
 
 // `runtime` is the one whose own store to look in, if it has one.
-std::vector<Holding> stored_images(const Catalog& catalog, const Depot& depot, const std::string& runtime,
+std::vector<StoredItem> stored_images(const Catalog& catalog, const StorePaths& stores, const std::string& runtime,
                                    const Environment& environment);
 
-std::vector<Holding> stored_datasets(const Catalog& catalog, const SiteDatasets& of_site, const Depot& depot);
+std::vector<StoredItem> stored_datasets(const Catalog& catalog, const SiteDatasets& of_site, const StorePaths& stores);
 
 }  // namespace molrun

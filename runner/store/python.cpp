@@ -1,6 +1,6 @@
 #include "store/python.hpp"
 
-#include "store/depot_lock.hpp"
+#include "store/store_lock.hpp"
 #include "store/image_chain.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
@@ -23,13 +23,13 @@ bool is_made(const HostSetup& setup) {
 }
 
 void provide_venv(const HostSetup& setup, const Environment& variables, const Environment& environment,
-                  Chores& chores) {
+                  ToolRunner& tools) {
   if (is_made(setup)) return;
   if (!has_program(environment, "uv")) {
     fail(Fault::machine, "the site's Python environment is made with uv, which is not installed",
          "pip install --user uv; or name an environment of your own with --venv");
   }
-  const DepotLock lock(setup.venv, "environment " + setup.venv.string());
+  const StoreLock lock(setup.venv, "environment " + setup.venv.string());
   if (is_made(setup)) return;
   say("making the environment " + setup.venv.string() + "; this happens once");
   remove_tree(setup.venv);
@@ -42,8 +42,8 @@ void provide_venv(const HostSetup& setup, const Environment& variables, const En
   if (!wanted.index.empty()) append(install.argv, {"--index", wanted.index});
   append(install.argv, wanted.packages);
   for (const Command& command : {create, install}) {
-    if (chores.run("making the environment", command) != 0) {
-      chores.give_up("make the environment", "it needs the network, and MOLRUN_OFFLINE unset");
+    if (tools.run("making the environment", command) != 0) {
+      tools.fail_to("make the environment", "it needs the network, and MOLRUN_OFFLINE unset");
     }
   }
   write_file(setup.venv / finished, "");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/site.hpp"
-#include "store/chores.hpp"
+#include "store/tool_runner.hpp"
 
 namespace molrun {
 
@@ -13,6 +13,6 @@ bool is_made(const HostSetup& setup);
 
 // `variables` are for uv, and say where its caches are.
 void provide_venv(const HostSetup& setup, const Environment& variables, const Environment& environment,
-                  Chores& chores);
+                  ToolRunner& tools);
 
 }  // namespace molrun

@@ -59,12 +59,12 @@ void RootFolder::assemble(const ImageChain& chain) {
   if (const auto problem = why_unobtainable(base, environment_)) throw Error(Fault::machine, *problem);
   const fs::path tar = work_ / "root.tar";
   const auto pull_base = [&] { return pull(base.reference); };
-  if (!pull_or_bootstrap(base, pull_base, tar, environment_, chores_, -1)) extract(tar, {});
+  if (!pull_or_bootstrap(base, pull_base, tar, environment_, tools_, -1)) extract(tar, {});
   if (chain.size() == 1) return;
 
   const fs::path prefix = inside(fs::path(conda_prefix).relative_path());
   make_folders(prefix.parent_path());
-  install_conda_packages(chain.front().image, prefix, environment_, chores_, -1);
+  install_conda_packages(chain.front().image, prefix, environment_, tools_, -1);
   const std::string first_on_path = "PATH=" + std::string(conda_prefix) + "/bin:";
   if (extension_ == ".sif") {
     return write_file(inside(".singularity.d/env/91-conda.sh"), "export " + first_on_path + "$PATH\n");
@@ -83,7 +83,7 @@ void RootFolder::pack(const fs::path& file) {
 
 bool RootFolder::pull(const std::string& reference) {
   const fs::path target = extension_ == ".sif" ? root_ : work_ / "base.sqsh";
-  if (chores_.run("pulling " + reference, pull_command(reference, extension_, target, work_, environment_)) !=
+  if (tools_.run("pulling " + reference, pull_command(reference, extension_, target, work_, environment_)) !=
       0) {
     return false;
   }
@@ -93,8 +93,8 @@ bool RootFolder::pull(const std::string& reference) {
 }
 
 void RootFolder::run(const std::string& action, const Command& command) {
-  if (chores_.run(action + "ing the image", command) != 0) {
-    chores_.give_up(action + " the image", "check that TMPDIR is on a local disk with enough space");
+  if (tools_.run(action + "ing the image", command) != 0) {
+    tools_.fail_to(action + " the image", "check that TMPDIR is on a local disk with enough space");
   }
 }
 

@@ -2,7 +2,7 @@
 // .sif.
 #pragma once
 
-#include "store/chores.hpp"
+#include "store/tool_runner.hpp"
 #include "store/image_chain.hpp"
 
 namespace molrun {
@@ -21,12 +21,12 @@ Command pull_command(const std::string& reference, const std::string& extension,
 class RootFolder {
  public:
   // It lies in `work`. `extension` is that of the file that it will become.
-  RootFolder(const fs::path& work, std::string extension, const Environment& environment, Chores& chores)
+  RootFolder(const fs::path& work, std::string extension, const Environment& environment, ToolRunner& tools)
       : work_(work),
         root_(work / "root"),
         extension_(std::move(extension)),
         environment_(environment),
-        chores_(chores) {}
+        tools_(tools) {}
 
   // Fills it from an exported container, whose variables are NAME=VALUE.
   void extract(const fs::path& tar, const Strings& variables);
@@ -44,7 +44,7 @@ class RootFolder {
   fs::path root_;
   std::string extension_;
   const Environment& environment_;
-  Chores& chores_;
+  ToolRunner& tools_;
 };
 
 }  // namespace molrun

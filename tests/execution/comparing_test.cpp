@@ -32,11 +32,11 @@ TEST(Agreement, OtherLoadIsACircumstanceAndNoResult) {
 
 TEST(Agreement, IsJudgedByTheMeasuredSpreadAndNotGuessedWithoutOne) {
   const auto repeats = [](double median) {
-    return Original{.metrics = {{"speed", median}, {"speed_min", median - 1}, {"speed_max", median + 1}}};
+    return OriginalRun{.metrics = {{"speed", median}, {"speed_min", median - 1}, {"speed_max", median + 1}}};
   };
   EXPECT_EQ(compare(repeats(100), repeats(103.9)).agrees, true);
   EXPECT_EQ(compare(repeats(100), repeats(104.1)).agrees, false);
-  const Original once{.metrics = {{"speed", 101.0}}, .setting = {{"processor", "other"}}};
+  const OriginalRun once{.metrics = {{"speed", 101.0}}, .setting = {{"processor", "other"}}};
   EXPECT_EQ(compare(repeats(100), once).agrees, true);
   EXPECT_THAT(compare(repeats(100), once).differences.rows,
               ElementsAre(ElementsAre("processor", "", "other")));

@@ -39,7 +39,7 @@ TEST_F(Jobs, AacGetsItsPartitionModuleStorageAndPyxis) {
               AllOf(HasSubstr("#SBATCH --partition=256C8G1H_MI325X_Ubuntu22\n"),
                     HasSubstr("#SBATCH --constraint=cpx&nps4\n"), HasSubstr("#SBATCH --gres=gpu:2\n"),
                     HasSubstr("#SBATCH --cpus-per-task=8\n"), HasSubstr("module load rocm/7.2.0\n")));
-  EXPECT_EQ(task.equipment.image.front().image.variant, "rocm7.2");
+  EXPECT_EQ(task.execution.image.front().image.variant, "rocm7.2");
   EXPECT_THAT(full_command(task, make_plan(task).steps[0]).argv,
               Contains(HasSubstr("--container-mounts=/shared/apps:/shared/apps:ro,/shared/apps2:/shared/"
                                  "apps2:ro,/shared/data:/shared/data,")));
@@ -56,7 +56,7 @@ TEST_F(Jobs, ZenithBillsAGpuForEachSixteenCpusAndNeverGuessesTheAccount) {
                                     HasSubstr("module purge\nmodule load rhel9/default-amdgpu-zenith"),
                                     Not(HasSubstr("--account"))));
   EXPECT_THAT(jobs_section(task.request, jobs).note, HasSubstr("at most 4.5 GPU-hours"));
-  EXPECT_THAT(task.equipment.problems.at(0).hint, HasSubstr("--account NAME-ZENITH-GPU"));
+  EXPECT_THAT(task.execution.problems.at(0).hint, HasSubstr("--account NAME-ZENITH-GPU"));
   EXPECT_THAT(complaint_at("zenith"), HasSubstr("a job with 1 GPU has 16"));
   request.cpus.reset();
   set_job_option(request.slurm, "account", "LAB-DAWN-GPU");

@@ -115,16 +115,16 @@ TEST_P(EachRelease, AcceptsEveryLayoutThatTheTunerProposesForCpus) {
   int count = 0;
   for (const auto& [tpr, cpus] :
        {std::pair("out/water.tpr", 2), {"out/water.tpr", 6}, {"slanted.tpr", 4}, {"cube.tpr", 8}}) {
-    const LayoutWish wish{.cpus = cpus,
+    const LayoutRequest wanted{.cpus = cpus,
                           .build = {.gpu_api = GetParam() == "gromacs@cpu" ? "disabled" : "OpenCL"},
                           .input = read_input(tpr)};
-    for (const Layout& layout : candidate_layouts(wish)) {
+    for (const Layout& layout : candidate_layouts(wanted)) {
       if (layout.ranks > 4 && layout.options.contains("-nstlist") && layout.options.at("-nstlist") != "100") {
         continue;
       }
       script += fmt::format(
           "gmx mdrun -s {} -nsteps 0 -noconfout -nobackup -pin off {} >log 2>&1 && echo fine || cat log\n",
-          tpr, join(flags_of(layout, wish), " "));
+          tpr, join(flags_of(layout, wanted), " "));
       ++count;
     }
   }

@@ -40,7 +40,7 @@ TEST(Bench, TakesAnyOptionOfMdrunsOnce) {
 
 TEST(Bench, HasAmdsSettingsAsAPresetAndGivesEachCopyItsGpu) {
   Task task = bench_task({{"preset", "amd"}}, 8);
-  task.equipment.wish.gpus = 2;
+  task.execution.lease_request.gpus = 2;
   task.facts.results["version"] = {{"gpu_support", std::string("HIP")}};
   EXPECT_THAT(mdrun_line(task),
               AllOf(HasSubstr("-nsteps 100000 -resetstep 90000"),
@@ -114,7 +114,7 @@ TEST(MdPlan, StaysTheSameWithAnotherNumberOfGpus) {
   task.facts.machine.usable_cpus = 8;
   task.facts.results["version"] = {{"gpu_support", std::string("HIP")}};
   const auto bases = [&](int gpus) {
-    task.equipment.wish.gpus = gpus;
+    task.execution.lease_request.gpus = gpus;
     const Plan plan = make_plan(task);
     Record record;
     record_plan(task, plan, record);
@@ -145,10 +145,10 @@ Task survey_in_podman(Request request, const std::string& recipe_name = "gromacs
 
 TEST(Bench, GetsTheFastBuildUnlessItNeedsAProgramOfDebians) {
   const auto variant = [](const Request& request) {
-    return survey_in_podman(request).equipment.image.front().image.variant;
+    return survey_in_podman(request).execution.image.front().image.variant;
   };
   EXPECT_EQ(variant({}), "cpu-2026");
-  EXPECT_EQ(survey_in_podman({}, "gromacs-md").equipment.image.front().image.variant, "cpu-2026");
+  EXPECT_EQ(survey_in_podman({}, "gromacs-md").execution.image.front().image.variant, "cpu-2026");
   EXPECT_EQ(variant({.image = "gromacs@cpu"}), "cpu");
   EXPECT_EQ(variant({.preferred_variants = Strings{}}), "cpu") << "the run began when none was preferred";
   EXPECT_EQ(variant({.params = {{"gmx", "/usr/bin/gmx"}}}), "cpu");
@@ -166,7 +166,7 @@ TEST(Bench, GetsTheFastBuildUnlessItNeedsAProgramOfDebians) {
   folder.write("run.sh", "#!/bin/sh\nversion=$(gmx_d --version)\n");
   const fs::path file = folder.write(
       "r.yaml", "format: 1\nname: r\nimage: gromacs\nfiles: [run.sh]\nsteps: [{name: a, run: [sh, run.sh]}]");
-  EXPECT_EQ(survey_in_podman({}, file).equipment.image.front().image.variant, "cpu");
+  EXPECT_EQ(survey_in_podman({}, file).execution.image.front().image.variant, "cpu");
 }
 
 TEST(Bench, TheRecipesVariablesReachTheWorkloadsStepsAndTheUsersWin) {

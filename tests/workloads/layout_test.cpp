@@ -22,14 +22,14 @@ bool has_fair_factors(int ranks) {
   return largest <= 7 || largest * largest * largest <= ranks * ranks;
 }
 
-LayoutWish wish_for(int cpus, int atoms, int gpus = 0) {
+LayoutRequest wish_for(int cpus, int atoms, int gpus = 0) {
   return {.cpus = cpus,
           .gpus = gpus,
           .build = {"2026.1", gpus > 0 ? "HIP" : "disabled"},
           .input = likely_run_input(atoms)};
 }
 
-std::string chosen(const LayoutWish& wish) { return describe(choose_layout(wish)); }
+std::string chosen(const LayoutRequest& wanted) { return describe(choose_layout(wanted)); }
 
 TEST(Layout, IsLegalAndLeavesFewCpusIdleOnAnyMachine) {
   for (int cpus = 1; cpus <= 512; ++cpus) {
@@ -48,19 +48,19 @@ TEST(Layout, SmallSystemsGetFewRanks) {
 }
 
 TEST(Layout, FillsInWhatTheUserLeftOpen) {
-  LayoutWish wish = wish_for(8, 100'000);
-  wish.threads = 1;
-  EXPECT_EQ(chosen(wish), "8 ranks of 1 thread");
-  wish.ranks = wish.threads = 3;
-  EXPECT_THAT(complaint_of([&] { chosen(wish); }), HasSubstr("only 8 CPUs"));
-  wish = wish_for(32, 100'000, 2);
-  wish.options["-pme"] = "cpu";
-  EXPECT_EQ(chosen(wish),
+  LayoutRequest wanted = wish_for(8, 100'000);
+  wanted.threads = 1;
+  EXPECT_EQ(chosen(wanted), "8 ranks of 1 thread");
+  wanted.ranks = wanted.threads = 3;
+  EXPECT_THAT(complaint_of([&] { chosen(wanted); }), HasSubstr("only 8 CPUs"));
+  wanted = wish_for(32, 100'000, 2);
+  wanted.options["-pme"] = "cpu";
+  EXPECT_EQ(chosen(wanted),
             "2 ranks of 16 threads, -bonded gpu -nb gpu -npme 0 -nstlist 200 -pme cpu -update cpu");
-  wish.options = {{"-npme", "0"}};
-  EXPECT_THAT(chosen(wish), HasSubstr("-pme cpu"));
-  wish.ranks = 3;
-  EXPECT_THAT(complaint_of([&] { chosen(wish); }), HasSubstr("3 ranks cannot share 2 GPUs"));
+  wanted.options = {{"-npme", "0"}};
+  EXPECT_THAT(chosen(wanted), HasSubstr("-pme cpu"));
+  wanted.ranks = 3;
+  EXPECT_THAT(complaint_of([&] { chosen(wanted); }), HasSubstr("3 ranks cannot share 2 GPUs"));
 }
 
 TEST(Layout, OnGpusIsThatOfTheExpertsAndSaysWhatStaysBehind) {
@@ -69,15 +69,15 @@ TEST(Layout, OnGpusIsThatOfTheExpertsAndSaysWhatStaysBehind) {
   EXPECT_EQ(chosen(wish_for(56, 1'000'000, 8)),
             "8 ranks of 7 threads, -bonded gpu -nb gpu -npme 1 -nstlist 200 -pme gpu -update gpu");
   EXPECT_THAT(chosen(wish_for(96, 1'000'000, 12)), HasSubstr("36 ranks")) << "11 and 23 are primes";
-  LayoutWish wish = wish_for(16, 100'000, 1);
-  wish.build.release = "2025.2";
-  EXPECT_THAT(explain_offloads(choose_layout(wish), wish),
+  LayoutRequest wanted = wish_for(16, 100'000, 1);
+  wanted.build.release = "2025.2";
+  EXPECT_THAT(explain_offloads(choose_layout(wanted), wanted),
               Contains("on the CPU: PME, since GROMACS 2025 cannot do that with HIP"));
-  wish = wish_for(16, 1'000'000, 2);
-  wish.build = {"2023.2", "CUDA"};
-  EXPECT_TRUE(environment_of(choose_layout(wish), wish).contains("GMX_ENABLE_DIRECT_GPU_COMM"));
-  wish.build.gpu_api = "disabled";
-  EXPECT_THAT(complaint_of([&] { chosen(wish); }), HasSubstr("built without support for GPUs"));
+  wanted = wish_for(16, 1'000'000, 2);
+  wanted.build = {"2023.2", "CUDA"};
+  EXPECT_TRUE(environment_of(choose_layout(wanted), wanted).contains("GMX_ENABLE_DIRECT_GPU_COMM"));
+  wanted.build.gpu_api = "disabled";
+  EXPECT_THAT(complaint_of([&] { chosen(wanted); }), HasSubstr("built without support for GPUs"));
   EXPECT_THAT(complaint_of([] { chosen(wish_for(64, 300, 8)); }), HasSubstr("cannot be split among 8 GPUs"));
 }
 
@@ -133,39 +133,39 @@ void check_offloads(const LayoutOptions& flags, const MadeUpSystem& system, cons
   }
 }
 
-void check_ranks(const LayoutOptions& flags, const Layout& layout, const LayoutWish& wish) {
-  const int ranks = layout.ranks * wish.nodes;
+void check_ranks(const LayoutOptions& flags, const Layout& layout, const LayoutRequest& wanted) {
+  const int ranks = layout.ranks * wanted.nodes;
   const int for_pme = flags.contains("-npme") ? std::stoi(flags.at("-npme")) : 0;
-  RC_ASSERT(flags.contains("-ntmpi") == wish.build.has_thread_mpi && !flags.contains("-nt"));
-  RC_ASSERT(layout.threads >= 1 && layout.ranks * layout.threads <= wish.cpus);
+  RC_ASSERT(flags.contains("-ntmpi") == wanted.build.has_thread_mpi && !flags.contains("-nt"));
+  RC_ASSERT(layout.threads >= 1 && layout.ranks * layout.threads <= wanted.cpus);
   RC_ASSERT(has_fair_factors(ranks - for_pme) && for_pme <= ranks - for_pme);
   RC_ASSERT(for_pme == (variable(flags, "-pme") == "gpu" && ranks > 1 ? 1 : 0));
   RC_ASSERT(ranks == 1 || flags.contains("-npme"));
-  RC_ASSERT(layout.ranks % wish.gpus == 0);  // each rank has one task for a GPU, unless it is the only one
+  RC_ASSERT(layout.ranks % wanted.gpus == 0);  // each rank has one task for a GPU, unless it is the only one
 }
 
 TEST(Layout, EveryOneForGpusKeepsToMdrunsRules) {
   expect_property([] {
     const MadeUpSystem system;
-    LayoutWish wish{.gpus = *rc::gen::element(1, 1, 2, 3, 4, 8, 12),
+    LayoutRequest wanted{.gpus = *rc::gen::element(1, 1, 2, 3, 4, 8, 12),
                     .nodes = *rc::gen::element(1, 1, 1, 2, 4),
                     .input = system.read()};
-    wish.cpus = wish.gpus * *rc::gen::element(1, 2, 7, 16, 96);
-    wish.build = {*rc::gen::element<std::string>("2022.5", "2024.4", "2025.2", "2026.1"),
+    wanted.cpus = wanted.gpus * *rc::gen::element(1, 2, 7, 16, 96);
+    wanted.build = {*rc::gen::element<std::string>("2022.5", "2024.4", "2025.2", "2026.1"),
                   *rc::gen::element<std::string>("HIP", "SYCL", "CUDA", "OpenCL"),
-                  wish.nodes == 1 && !MadeUpSystem::rarely()};
+                  wanted.nodes == 1 && !MadeUpSystem::rarely()};
     std::vector<Layout> layouts;
     try {
-      layouts = candidate_layouts(wish);
+      layouts = candidate_layouts(wanted);
     } catch (const Error&) {
       RC_DISCARD("too many GPUs for the box");
     }
     for (const Layout& layout : std::span(layouts).subspan(1)) {
-      const Strings list = flags_of(layout, wish);
+      const Strings list = flags_of(layout, wanted);
       LayoutOptions flags;
       for (std::size_t i = 0; i < list.size(); i += 2) flags[list[i]] = list.at(i + 1);
-      check_offloads(flags, system, wish.build);
-      check_ranks(flags, layout, wish);
+      check_offloads(flags, system, wanted.build);
+      check_ranks(flags, layout, wanted);
       RC_ASSERT(!flags.contains("-nstlist") || (!system.has_mts && system.thermostat != "No"));
     }
   });

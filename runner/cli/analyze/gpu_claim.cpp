@@ -18,18 +18,18 @@ GpuCode GpuClaim::take() {
   request.cpus.reset();
   request.binds.clear();
   request.storage.clear();
-  Equipment equipment = choose_equipment(request, world_);
-  if (!equipment.problems.empty()) {
-    fail(Fault::machine, replace_all(equipment.problems.front().message, "1 GPU is asked for, but ", ""),
+  ExecutionEnvironment execution = choose_execution_environment(request, world_);
+  if (!execution.problems.empty()) {
+    fail(Fault::machine, replace_all(execution.problems.front().message, "1 GPU is asked for, but ", ""),
          "use --device cpu; 'molrun doctor' says what a GPU takes");
   }
-  GpuCode code = find_gpu_code(equipment.wish.candidates.at(0), world_.environment);
+  GpuCode code = find_gpu_code(execution.lease_request.candidates.at(0), world_.environment);
   // A step sees only GPUs that it already holds.
   if (world_.environment.contains(step_variable)) return code;
 
-  equipment.wish.run = "analyze";
-  equipment.wish.mark = "molrun-analyze-" + random_hex(8);
-  lease_.emplace(equipment.wish);
+  execution.lease_request.run = "analyze";
+  execution.lease_request.mark = "molrun-analyze-" + random_hex(8);
+  lease_.emplace(execution.lease_request);
   if (may_wait_) {
     wait_for(*lease_);
   } else if (!lease_->try_take()) {

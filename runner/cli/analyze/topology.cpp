@@ -77,11 +77,11 @@ class Gmx {
   void run(const Strings& args, const std::string& subject) const {
     const File out(work_.path() / "out", O_WRONLY | O_CREAT | O_TRUNC);
     const File err(work_.path() / "err", O_WRONLY | O_CREAT | O_TRUNC);
-    Errand errand{
+    ForegroundCommand foreground{
         .request = request_, .argv = {"gmx", "-quiet"}, .out = out.descriptor(), .err = err.descriptor()};
-    append(errand.argv, args);
-    append(errand.argv, {"-s", absolute_path(query_.file)});
-    const int exit_code = run_in_foreground(errand, world_).exit_code;
+    append(foreground.argv, args);
+    append(foreground.argv, {"-s", absolute_path(query_.file)});
+    const int exit_code = run_in_foreground(foreground, world_).exit_code;
     if (exit_code == 0) return;
     const std::string log = read_tail(work_.path() / "err", 1U << 16U);
     const std::string words = fatal_error_in(log);

@@ -44,28 +44,28 @@ std::string describe_rivals(const Units& wanted, const std::vector<Claim>& claim
 
 }  // namespace
 
-Grant likely_grant(const Wish& wish) {
-  std::vector<Gpu> idle = wish.candidates;
+Grant likely_grant(const LeaseRequest& wanted) {
+  std::vector<Gpu> idle = wanted.candidates;
   std::erase_if(idle, is_in_use);
-  Grant grant{nearest_gpus(std::ssize(idle) >= wish.gpus ? idle : wish.candidates, wish.gpus),
-              wish.allowed_cpus};
-  grant.cpus.resize(std::min(grant.cpus.size(), static_cast<std::size_t>(wish.cpus)));
+  Grant grant{nearest_gpus(std::ssize(idle) >= wanted.gpus ? idle : wanted.candidates, wanted.gpus),
+              wanted.allowed_cpus};
+  grant.cpus.resize(std::min(grant.cpus.size(), static_cast<std::size_t>(wanted.cpus)));
   return grant;
 }
 
-Lease::Lease(Wish wish)
-    : wish_(std::move(wish)),
-      cores_(cores_of(wish_.cpus > 0 ? wish_.allowed_cpus : std::vector<int>{}, wish_.root)),
-      reader_(wish_.folder, ClaimReader::Tidying::own_dead_claims),
+Lease::Lease(LeaseRequest wanted)
+    : wanted_(std::move(wanted)),
+      cores_(cores_of(wanted_.cpus > 0 ? wanted_.allowed_cpus : std::vector<int>{}, wanted_.root)),
+      reader_(wanted_.folder, ClaimReader::Tidying::own_dead_claims),
       claim_{.boot_id = boot_id(),
              .host = host_name(),
-             .run = wish_.run,
-             .mark = wish_.mark,
+             .run = wanted_.run,
+             .mark = wanted_.mark,
              .since = timestamp(),
              .uid = ::geteuid()} {
-  if (wish_.gpus > 0) claim_.wants.push_back({"GPU", units_of(wish_.candidates), wish_.gpus});
-  if (wish_.cpus > 0 && !wish_.shares_cpus) {
-    claim_.wants.push_back({"core", units_of({}, cores_), cores_needed(cores_, wish_.cpus)});
+  if (wanted_.gpus > 0) claim_.wants.push_back({"GPU", units_of(wanted_.candidates), wanted_.gpus});
+  if (wanted_.cpus > 0 && !wanted_.shares_cpus) {
+    claim_.wants.push_back({"core", units_of({}, cores_), cores_needed(cores_, wanted_.cpus)});
   }
 }
 
@@ -74,7 +74,7 @@ bool Lease::try_take() {
   const Units unavailable = without(gpus_in_use(), held_by(claims));
   const Prospect prospect = prospect_of(claim_, claims, unavailable);
   Units taken = prospect.taken;
-  if (!wish_.allow_busy) taken.insert(unavailable.begin(), unavailable.end());
+  if (!wanted_.allow_busy) taken.insert(unavailable.begin(), unavailable.end());
 
   const auto lacking = std::ranges::find_if(
       claim_.wants, [&](const Pool& pool) { return std::ssize(without(pool.units, taken)) < pool.count; });
@@ -85,7 +85,7 @@ bool Lease::try_take() {
   stand_in_line(is_first_now ? std::vector<Claim>{} : claims);
   if (lacking == claim_.wants.end()) return false;  // another was just as quick
   const std::string rivals =
-      describe_rivals(lacking->units, claims, wish_.allow_busy ? Units{} : unavailable, taken);
+      describe_rivals(lacking->units, claims, wanted_.allow_busy ? Units{} : unavailable, taken);
   waiting_ = {prospect.place,
               fmt::format("waiting for {}: number {} in the queue{}", count_of(lacking->count, lacking->kind),
                           prospect.place, rivals.empty() ? "" : "; " + rivals)};
@@ -93,27 +93,27 @@ bool Lease::try_take() {
 }
 
 void Lease::keep() {
-  if (hold_ && hold_->is_removed()) hold_.emplace(wish_.folder, holding_);
+  if (hold_ && hold_->is_removed()) hold_.emplace(wanted_.folder, holding_);
   if (!hold_ || age_.seconds() < 3600) return;
   hold_->keep_fresh();
   age_ = {};
 }
 
 Units Lease::gpus_in_use() const {
-  std::vector<Gpu> gpus = survey_gpus(wish_.root).gpus;
+  std::vector<Gpu> gpus = survey_gpus(wanted_.root).gpus;
   std::erase_if(gpus, [](const Gpu& gpu) { return !is_in_use(gpu); });
   return units_of(gpus);
 }
 
 Units Lease::choose(const Units& taken) {
-  std::vector<Gpu> gpus = wish_.candidates;
+  std::vector<Gpu> gpus = wanted_.candidates;
   std::erase_if(gpus, [&](const Gpu& gpu) { return taken.contains(unit_name(gpu)); });
   std::vector<Core> cores = cores_;
-  if (!wish_.shares_cpus) std::erase_if(cores, [&](const Core& core) { return taken.contains(core.name); });
+  if (!wanted_.shares_cpus) std::erase_if(cores, [&](const Core& core) { return taken.contains(core.name); });
   // Where busy ones are allowed, idle ones still come first.
-  grant_.gpus = likely_grant({.candidates = gpus, .gpus = wish_.gpus}).gpus;
-  cores = nearest_cores(cores, cores_needed(cores_, wish_.cpus), grant_.gpus);
-  grant_.cpus = cpus_of(cores, wish_.cpus);
+  grant_.gpus = likely_grant({.candidates = gpus, .gpus = wanted_.gpus}).gpus;
+  cores = nearest_cores(cores, cores_needed(cores_, wanted_.cpus), grant_.gpus);
+  grant_.cpus = cpus_of(cores, wanted_.cpus);
   return units_of(grant_.gpus, cores);
 }
 
@@ -125,9 +125,9 @@ bool Lease::hold(const Units& units) {
   holding_.holds = units;
   // After a long pause in the middle of publishing, it may have been removed as abandoned.
   do {
-    hold_.emplace(wish_.folder, holding_);
+    hold_.emplace(wanted_.folder, holding_);
   } while (hold_->is_removed());
-  const Units exclusive = wish_.shares_cpus ? units_of(grant_.gpus) : units;
+  const Units exclusive = wanted_.shares_cpus ? units_of(grant_.gpus) : units;
   for (const Claim& other : reader_.read()) {
     const Units& mine = other.run == claim_.run && other.uid == claim_.uid ? exclusive : units;
     if (other.file == hold_->name() || without(mine, other.holds) == mine) continue;
@@ -142,7 +142,7 @@ bool Lease::hold(const Units& units) {
 void Lease::stand_in_line(const std::vector<Claim>& claims) {
   if (ticket_) ticket_->keep_fresh();
   if (std::ranges::count(claims, claim_.file, &Claim::file) == 0) {
-    claim_.file = ticket_.emplace(wish_.folder, claim_).name();
+    claim_.file = ticket_.emplace(wanted_.folder, claim_).name();
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace molrun {
 
-struct Wish {
+struct LeaseRequest {
   fs::path folder;  // of the leases
   fs::path root;    // where sys/ is
   std::string run;
@@ -22,10 +22,10 @@ struct Wish {
   bool shares_cpus = false;  // the allowed ones are those that another step of this run holds
 };
 
-inline bool needs_lease(const Wish& wish) { return wish.gpus > 0 || wish.cpus > 0; }
+inline bool needs_lease(const LeaseRequest& wanted) { return wanted.gpus > 0 || wanted.cpus > 0; }
 
-// What the wish would get if nobody held a lease.
-Grant likely_grant(const Wish& wish);
+// What the request would get if nobody held a lease.
+Grant likely_grant(const LeaseRequest& wanted);
 
 struct Waiting {
   int place = 0;
@@ -37,9 +37,9 @@ struct Waiting {
 // It ends with this object, or else as described in ClaimFile.
 class Lease {
  public:
-  explicit Lease(Wish wish);
+  explicit Lease(LeaseRequest wanted);
 
-  // Takes it if it is this wish's turn, and otherwise joins the queue. To be called a few times a second.
+  // Takes it if it is this request's turn, and otherwise joins the queue. To be called a few times a second.
   bool try_take();
 
   // Keeps a lease that was taken safe from whatever cleans the folder. To be called as often.
@@ -55,7 +55,7 @@ class Lease {
   bool hold(const Units& units);
   void stand_in_line(const std::vector<Claim>& claims);
 
-  Wish wish_;
+  LeaseRequest wanted_;
   std::vector<Core> cores_;
   ClaimReader reader_;
   Claim claim_;

@@ -33,27 +33,27 @@ void warn_before_limit(const Job& job, const RunFolder& run) {
   }
 }
 
-struct Headway {
+struct JobProgress {
   std::set<fs::path> finished;                     // attempts
   std::map<std::string, std::string> checkpoints;  // their digests, by the steps that are not finished
 };
 
-Headway headway_of(const Task& task, const RunFolder& run) {
-  Headway headway;
+JobProgress progress_of(const Task& task, const RunFolder& run) {
+  JobProgress progress;
   Strings done;
   for (const Attempt& attempt : run.last_attempts()) {
     if (attempt.result().value_or(AttemptResult{}).status != Status::succeeded) continue;
-    headway.finished.insert(attempt.folder());
+    progress.finished.insert(attempt.folder());
     done.push_back(attempt.step());
   }
   for (const Step& step : make_plan(task).steps) {
     if (step.checkpoint.empty() || is_one_of(step.name, done)) continue;
-    headway.checkpoints[step.name] = content_digest(run.path() / step.checkpoint);
+    progress.checkpoints[step.name] = content_digest(run.path() / step.checkpoint);
   }
-  return headway;
+  return progress;
 }
 
-bool has_new_checkpoint(const Headway& before, const Headway& now) {
+bool has_new_checkpoint(const JobProgress& before, const JobProgress& now) {
   return std::ranges::any_of(now.checkpoints, [&](const auto& checkpoint) {
     return checkpoint.second != variable(before.checkpoints, checkpoint.first);
   });
@@ -74,21 +74,21 @@ bool requeue(Job& job, const std::string& why) {
 
 bool finish_or_requeue(const Task& task, const Session& session, Job& job,
                        const std::function<void()>& work) {
-  const Headway before = headway_of(task, session.run);
+  const JobProgress before = progress_of(task, session.run);
   warn_before_limit(job, session.run);
   try {
     work();
     return true;
   } catch (const Stopped& stopped) {
     if (stopped.signal != time_warning) throw;
-    const Headway now = headway_of(task, session.run);
+    const JobProgress now = progress_of(task, session.run);
     if (!has_new_checkpoint(before, now) && std::ranges::includes(before.finished, now.finished)) {
       warn("the job has got no further in all its time, so it is not queued again");
       throw;
     }
     if (!requeue(job, "its time is nearly up")) throw;
   } catch (const Error& error) {
-    if (!has_new_checkpoint(before, headway_of(task, session.run))) throw;
+    if (!has_new_checkpoint(before, progress_of(task, session.run))) throw;
     warn(format_problem(error.problem()));
     if (!requeue(job, "it had got further")) throw;
   }

@@ -34,15 +34,15 @@ int run_through_srun(Strings srun, const Request& request, const Strings& args) 
 }  // namespace
 
 int run_interactively(const Request& request, const Strings& args, const World& world) {
-  Equipment equipment = choose_equipment(request, world);
-  if (!equipment.problems.empty()) throw Error(Fault::machine, equipment.problems.front());
+  ExecutionEnvironment execution = choose_execution_environment(request, world);
+  if (!execution.problems.empty()) throw Error(Fault::machine, execution.problems.front());
   for (const fs::path& path : {own_path(), fs::current_path()}) {
-    if (const auto problem = why_unseen(path, "use shared storage", request, equipment.wish.root)) {
+    if (const auto problem = why_unseen(path, "use shared storage", request, execution.lease_request.root)) {
       throw Error(Fault::machine, *problem);
     }
   }
   hold_signals();
-  provide_software(equipment, request, world, user_places(world.environment).cache / "images/exec.log");
+  provide_software(execution, request, world, user_places(world.environment).cache / "images/exec.log");
   Job job{.cpus = compute_node(request).usable_cpus};
   job.billed_gpus = billed_gpus(request, request.gpus.value_or(0), job.cpus);
   say("asking Slurm for " + describe_resources(job));

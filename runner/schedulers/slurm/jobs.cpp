@@ -112,9 +112,9 @@ std::string render(const Task& task, const PlannedJob& job, std::size_t number) 
     text += "#SBATCH " + option + "\n";
   }
   const std::string where =
-      task.equipment.image.empty()
+      task.execution.image.empty()
           ? "on the host"
-          : "in " + full_name(task.equipment.image.front().image) + ", with " + request.runtime;
+          : "in " + full_name(task.execution.image.front().image) + ", with " + request.runtime;
   text += "\n" +
           shell_comment("molrun fits the work to the nodes, GPUs and CPUs that the lines above give it.\n" +
                         (job.points.empty()
@@ -139,7 +139,7 @@ Request request_of(const Task& task, const Job& job) {
   return request;
 }
 
-std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const Remainder& remainder) {
+std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const RemainingWork& remainder) {
   std::vector<PlannedJob> jobs;
   const auto is_done = [&](const Job& job) {
     return !job.steps.empty() && std::ranges::all_of(job.steps, [&](const std::string& step) {

@@ -12,7 +12,7 @@ struct PlannedJob : Job {
   std::string script;
 };
 
-struct Remainder {
+struct RemainingWork {
   int session = 1;
   std::string salt;                  // tells the jobs from those of an earlier run in the same folder
   std::set<std::string> done_steps;  // a job that has only these, and follows no other, is left out
@@ -20,7 +20,7 @@ struct Remainder {
 };
 
 // Each comes after the one that it waits for. A sweep's points that need the same share arrays.
-std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const Remainder& remainder = {});
+std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const RemainingWork& remainder = {});
 
 // The task's, with the constraint of the job's own points.
 Request request_of(const Task& task, const Job& job);

@@ -39,7 +39,7 @@ bool apply_ending_of(Record& record, const Job& job) {
          apply_ending(record, ending_in_log(record.folder / job.log));
 }
 
-void end_without_a_word(Record& record, const Job& job) {
+void record_unreported_ending(Record& record, const Job& job) {
   if (apply_ending_of(record, job)) return;
   if (job.state == "CANCELLED") {
     record.status = Status::cancelled;
@@ -147,7 +147,7 @@ void assess(Record& record, Queue& queue) {
   } else if (!is_one_of(current->state, {"COMPLETED", "FAILED"}) ||
              std::time(nullptr) - ended > cache_seconds ||
              !is_on_network(file_system_of(record.folder, "/"))) {
-    end_without_a_word(record, *current);
+    record_unreported_ending(record, *current);
   }
 }
 

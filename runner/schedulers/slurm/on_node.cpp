@@ -36,11 +36,11 @@ Outcome do_part(Task& task, Session& session, std::size_t place, const World& wo
     fail(Fault::usage, "another molrun is at work on " + session.run.path().string(),
          "let only one work on a run");
   }
-  Outcome outcome = see_through(session, [&] {
-    if (const auto& problems = task.equipment.problems; !problems.empty()) {
+  Outcome outcome = run_session(session, [&] {
+    if (const auto& problems = task.execution.problems; !problems.empty()) {
       throw Error(Fault::machine, problems.front());
     }
-    for (const std::string& warning : task.equipment.warnings) warn(warning);
+    for (const std::string& warning : task.execution.warnings) warn(warning);
     const auto work = [&] {
       run_steps(task, session, world, {job.part, job.is_last ? INT_MAX : job.part}, is_frozen);
     };
@@ -53,7 +53,7 @@ Outcome do_part(Task& task, Session& session, std::size_t place, const World& wo
     job.handed_on = is_done && !job.is_last;
     if (job.handed_on || !is_done) session.record.status = Status::queued;
   });
-  ::rmdir(task.equipment.wish.folder.c_str());
+  ::rmdir(task.execution.lease_request.folder.c_str());
   return outcome;
 }
 

@@ -18,8 +18,8 @@
 namespace molrun {
 namespace {
 
-Remainder remainder_of(const Session& session, bool has_changed) {
-  Remainder remainder{.session = session.number, .salt = session.record.id};
+RemainingWork remainder_of(const Session& session, bool has_changed) {
+  RemainingWork remainder{.session = session.number, .salt = session.record.id};
   if (has_changed) return remainder;
   const Record& record = session.record;
   for (const StepRecord& step : record.steps) {
@@ -89,18 +89,18 @@ void submit(Task& task, Session& session, const World& world) {
   Record& record = session.record;
   bool has_changed = take_inputs(task, session);
   std::optional<std::string> image_id =
-      provide_software(task.equipment, task.request, world, session.run.image_log());
+      provide_software(task.execution, task.request, world, session.run.image_log());
   // Points may need other images than the first, and a node may have no way to get them.
-  std::set<std::string> provided{task.equipment.image.empty() ? "" : task.equipment.image.front().reference};
+  std::set<std::string> provided{task.execution.image.empty() ? "" : task.execution.image.front().reference};
   plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& /*plan*/) {
-    if (point.equipment.image.empty() || !provided.insert(point.equipment.image.front().reference).second) {
+    if (point.execution.image.empty() || !provided.insert(point.execution.image.front().reference).second) {
       return;
     }
-    Equipment equipment = choose_equipment(point.request, world);
-    provide_software(equipment, point.request, world, session.run.image_log());
+    ExecutionEnvironment execution = choose_execution_environment(point.request, world);
+    provide_software(execution, point.request, world, session.run.image_log());
   });
   has_changed = has_changed || (image_id && record.image.id && record.image.id != image_id &&
-                                record.image.reference == task.equipment.image.front().reference);
+                                record.image.reference == task.execution.image.front().reference);
   read_points(record);
   for (const PointRecord& point : record.points) {
     if (const RunFolder own(record.folder / point.folder);
@@ -131,7 +131,7 @@ void adopt(const std::string& id, const Task& task, const World& world) {
   Session session = first_session(id, task);
   open_session(session.record, task);
   if (session.run.claim_session(session.number, session.record)) {
-    const Outcome outcome = see_through(session, [&] {
+    const Outcome outcome = run_session(session, [&] {
       announce(session, world);
       take_inputs(task, session);
       queue_jobs(task, session.record, plan_jobs(task, world));

@@ -21,7 +21,7 @@ constexpr const char* or_downloads = ":downloads";  // ends a list of folders th
 constexpr const char* searches_file = "searches.json";
 
 // What planning needs to know of the machine.
-struct Surroundings {
+struct AlphaFoldInstallation {
   std::vector<DatabaseFolder> folders;
   std::optional<DatabaseFolder> downloads;  // unless the user has named a folder
   std::string where_sought;
@@ -44,8 +44,8 @@ bool is_date(const std::string& text) {
 
 class PredictionPlanner {
  public:
-  PredictionPlanner(const Surroundings& around, const WorkContext& context, Work& work)
-      : around_(around),
+  PredictionPlanner(const AlphaFoldInstallation& installation, const WorkContext& context, Work& work)
+      : installation_(installation),
         context_(context),
         work_(work),
         prediction_{.chains = split(context.item, ':'), .release = AlphaFoldRelease("")} {}
@@ -97,17 +97,17 @@ class PredictionPlanner {
     prediction_.seed = std::stoll(param("seed"));
     prediction_.per_model = presets.is_multimer() ? std::stoll(param("predictions")) : 1;
     prediction_.relax = contains(context_.item, "X") ? "none" : param("relax");
-    prediction_.relaxes_on_gpu = around_.has_nvidia && context_.gpus > 0;
+    prediction_.relaxes_on_gpu = installation_.has_nvidia && context_.gpus > 0;
   }
 
   // Until the image has told its release, any that some folder suits will do.
   void choose_release_and_databases() {
     const std::string known =
-        is_probed() ? needed_in(results().at(probe_step), "alphafold_release") : around_.declared_release;
+        is_probed() ? needed_in(results().at(probe_step), "alphafold_release") : installation_.declared_release;
     const auto releases = known.empty() ? alphafold_generations() : std::vector{AlphaFoldRelease(known)};
     Strings defects;
     for (const AlphaFoldRelease& release : releases) {
-      for (const DatabaseFolder& folder : around_.folders) {
+      for (const DatabaseFolder& folder : installation_.folders) {
         const std::string defect = take(folder, release);
         if (defect.empty()) {
           work_.notes.push_back(fmt::format("AlphaFold {}{} uses the databases in {}", release.name(),
@@ -120,9 +120,9 @@ class PredictionPlanner {
       }
     }
     const auto are_downloaded = [&](const AlphaFoldRelease& release) {
-      return take(*around_.downloads, release).empty();
+      return take(*installation_.downloads, release).empty();
     };
-    if (around_.downloads && std::ranges::any_of(releases, are_downloaded)) {
+    if (installation_.downloads && std::ranges::any_of(releases, are_downloaded)) {
       return work_.notes.push_back("AlphaFold " + prediction_.release.name() +
                                    " uses the downloaded databases");
     }
@@ -133,35 +133,35 @@ class PredictionPlanner {
   std::string ask_for_downloads(const std::vector<AlphaFoldRelease>& releases) {
     std::string damage;
     for (const AlphaFoldRelease& release : releases) {
-      take(*around_.downloads, release);
+      take(*installation_.downloads, release);
       for (const auto& [role, database] : prediction_.databases) {
         if (database.defect.empty()) continue;
         const Database& own_edition =
-            around_.downloads->by_role.at("params" + release.multimer_suffix()).front();
+            installation_.downloads->by_role.at("params" + release.multimer_suffix()).front();
         work_.downloads.push_back(role == "params" ? own_edition.dataset : database.dataset);
         if (is_present(database.beyond.back())) damage = "; of the downloads, " + database.defect;
       }
       if (!prediction_.presets.is_multimer()) break;
     }
-    take(*around_.downloads, releases.front());
+    take(*installation_.downloads, releases.front());
     return damage;
   }
 
   void report_lack(const std::vector<AlphaFoldRelease>& releases, const Strings& defects) {
     const AlphaFoldRelease& release = releases.front();
-    const std::string damage = around_.downloads ? ask_for_downloads(releases) : "";
-    if (!around_.folders.empty()) {
-      take(around_.folders.front(), release);
-    } else if (!around_.where_sought.empty()) {
-      take(inspect_databases(around_.where_sought), release);
+    const std::string damage = installation_.downloads ? ask_for_downloads(releases) : "";
+    if (!installation_.folders.empty()) {
+      take(installation_.folders.front(), release);
+    } else if (!installation_.where_sought.empty()) {
+      take(inspect_databases(installation_.where_sought), release);
     }
     const std::string or_download =
-        around_.downloads ? "; or download them, which takes terabytes: the same command with prepare for run"
+        installation_.downloads ? "; or download them, which takes terabytes: the same command with prepare for run"
                           : "";
     work_.problems.push_back(
         defects.empty()
             ? Problem{"AlphaFold's databases are not " +
-                          (around_.where_sought.empty() ? "on this machine" : "in " + around_.where_sought) +
+                          (installation_.where_sought.empty() ? "on this machine" : "in " + installation_.where_sought) +
                           damage,
                       "name their folder with --databases, or as the dataset 'alphafold' in the site's "
                       "profile" +
@@ -219,10 +219,10 @@ class PredictionPlanner {
   void add_search() {
     Step step = step_in_image("search", "alphafold_search.py");
     step.summary = "Search the databases side by side, unless the cache has the alignments";
-    append(step.command.argv, {searches_file, "--cache", around_.cache});
-    if (around_.is_cache_shared) step.command.argv.emplace_back("--shared");
-    step.mounts.push_back({around_.cache, around_.cache, false});
-    for (const fs::path& other : around_.other_caches) {
+    append(step.command.argv, {searches_file, "--cache", installation_.cache});
+    if (installation_.is_cache_shared) step.command.argv.emplace_back("--shared");
+    step.mounts.push_back({installation_.cache, installation_.cache, false});
+    for (const fs::path& other : installation_.other_caches) {
       append(step.command.argv, {"--also", other});
       step.mounts.push_back({other, other, true});
     }
@@ -271,7 +271,7 @@ class PredictionPlanner {
     add_analysis("scores", "Rank the models, and score them", {"fold", prediction_folder}, "predict");
   }
 
-  const Surroundings& around_;
+  const AlphaFoldInstallation& installation_;
   const WorkContext& context_;
   Work& work_;
   Prediction prediction_;
@@ -281,7 +281,7 @@ class PredictionPlanner {
 // The memory that is needed grows with the square of the length. As a rule of thumb, 16 GiB hold 1,400
 // residues.
 void warn_of_length(Task& task) {
-  const auto& gpus = task.equipment.wish.candidates;
+  const auto& gpus = task.execution.lease_request.candidates;
   if (gpus.empty() || !gpus.front().vram_bytes) return;
   const auto most =
       static_cast<std::size_t>(350 * std::sqrt(static_cast<double>(*gpus.front().vram_bytes) / (1U << 30U)));
@@ -289,13 +289,13 @@ void warn_of_length(Task& task) {
   const auto count = std::ranges::count_if(batch != nullptr ? batch->items : Strings{task.request.item},
                                            [&](const std::string& item) { return item.size() > most; });
   if (count == 0) return;
-  task.equipment.warnings.push_back(fmt::format(
+  task.execution.warnings.push_back(fmt::format(
       "{} of over {} residues may not fit the GPU's {}; predict the domains apart, or use a larger GPU",
       count_of(count, "target"), most, gibibytes(*gpus.front().vram_bytes)));
 }
 
 // The task is that of the first target, but a complex needs other databases than a monomer.
-void survey_batch(const Axis& batch, const Surroundings& around, Task& task) {
+void survey_batch(const Axis& batch, const AlphaFoldInstallation& installation, Task& task) {
   const Values params = typed_params(task.request, task.recipe);
   std::int64_t predictions = 0;
   for (const bool is_complex : {false, true}) {
@@ -308,12 +308,12 @@ void survey_batch(const Axis& batch, const Surroundings& around, Task& task) {
         .params = own, .env = task.request.env, .facts = task.facts, .cpus = 1, .item = *first};
     Work work;
     predictions +=
-        PredictionPlanner(around, context, work).plan() * std::ranges::count_if(batch.items, is_of_kind);
+        PredictionPlanner(installation, context, work).plan() * std::ranges::count_if(batch.items, is_of_kind);
     if (first != batch.items.begin()) {
-      std::ranges::copy(work.problems, std::back_inserter(task.equipment.problems));
+      std::ranges::copy(work.problems, std::back_inserter(task.execution.problems));
     }
   }
-  task.equipment.notes.push_back(
+  task.execution.notes.push_back(
       fmt::format("the batch has {}, which take {}{}", count_of(std::ssize(batch.items), "target"),
                   count_of(predictions, "prediction"),
                   task.asked.sweep.size() > 1 ? " at the sweep's first values" : ""));
@@ -338,45 +338,45 @@ Workload survey_alphafold(Task& task, const World& world) {
   std::string shared =
       request.params.contains("msa_cache") ? request.params.at("msa_cache") : of_site("alphafold-msas");
   if (shared.empty()) shared = request.class_store;
-  const Depot depot = depot_in(
+  const StorePaths stores = stores_in(
       shared, request.storage.empty() ? user_places(environment).cache : cache_folder(request), request);
-  const auto& gpus = task.equipment.wish.candidates;
-  Surroundings around{
+  const auto& gpus = task.execution.lease_request.candidates;
+  AlphaFoldInstallation installation{
       .where_sought = where_sought(wanted, of_site("alphafold"), of_site("alphafold-default")),
-      .declared_release = task.equipment.image.empty() ? "" : task.equipment.image.front().image.version,
-      .cache = depot.destination("msas"),
-      .other_caches = depot.folders("msas"),
+      .declared_release = task.execution.image.empty() ? "" : task.execution.image.front().image.version,
+      .cache = stores.destination("msas"),
+      .other_caches = stores.folders("msas"),
       .has_nvidia = !gpus.empty() && gpus.front().vendor == Vendor::nvidia};
   for (const fs::path& path : find_databases(wanted, request.datasets)) {
-    around.folders.push_back(inspect_databases(path));
+    installation.folders.push_back(inspect_databases(path));
   }
   if (wanted.empty() || wanted.ends_with(or_downloads)) {
-    around.downloads = inspect_downloads(world.catalog, request.datasets, task.equipment.depot);
+    installation.downloads = inspect_downloads(world.catalog, request.datasets, task.execution.stores);
   }
-  around.is_cache_shared = !shared.empty() && is_within(around.cache, shared);
-  if (!shared.empty() && !around.is_cache_shared && request.enrolment.course.empty()) {
-    task.equipment.warnings.push_back("you cannot write to the cache " + shared +
+  installation.is_cache_shared = !shared.empty() && is_within(installation.cache, shared);
+  if (!shared.empty() && !installation.is_cache_shared && request.enrolment.course.empty()) {
+    task.execution.warnings.push_back("you cannot write to the cache " + shared +
                                       ", so new alignments go to your own");
   }
-  std::erase_if(around.other_caches,
-                [&](const fs::path& other) { return other == around.cache || !is_present(other); });
+  std::erase_if(installation.other_caches,
+                [&](const fs::path& other) { return other == installation.cache || !is_present(other); });
   warn_of_length(task);
   if (const Axis* batch = find_named(task.asked.sweep, "target")) {
-    survey_batch(*batch, around, task);
+    survey_batch(*batch, installation, task);
   } else if (request.gpus > 1) {
-    task.equipment.warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
+    task.execution.warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
   }
-  return [around](const WorkContext& context, Work& work) {
+  return [installation](const WorkContext& context, Work& work) {
     // `molrun prepare` may be given no sequence. Then it is for complexes too.
-    if (context.item.empty() && around.folders.empty() &&
+    if (context.item.empty() && installation.folders.empty() &&
         needed_in(context.params, "model_preset") == "auto") {
       WorkContext of_complex = context;
       of_complex.item = "A:C";
       Work other;
-      PredictionPlanner(around, of_complex, other).plan();
+      PredictionPlanner(installation, of_complex, other).plan();
       work.downloads = other.downloads;
     }
-    PredictionPlanner(around, context, work).plan();
+    PredictionPlanner(installation, context, work).plan();
   };
 }
 

@@ -21,34 +21,34 @@ const Strings database_files{"bfd-first_non_consensus_sequences.fasta",
                              "pdb_seqres_2022_09_28.fasta",
                              "mmcif_files"};
 
-struct Stock {
+struct DataFolder {
   fs::path folder;
   std::vector<Mount> mounts;
   std::vector<Problem> problems;
 };
 
 // That of the parameter, or else the site's.
-Stock find_stock(const Request& request, const std::string& param, const std::string& dataset) {
-  Stock stock{request.datasets.contains(dataset) ? request.datasets.at(dataset) : fs::path()};
-  if (request.params.contains(param)) stock.folder = request.params.at(param);
-  if (stock.folder.empty()) {
-    stock.problems.push_back({"AlphaFold 3's " + param + " are not known here",
+DataFolder find_data_folder(const Request& request, const std::string& param, const std::string& dataset) {
+  DataFolder data{request.datasets.contains(dataset) ? request.datasets.at(dataset) : fs::path()};
+  if (request.params.contains(param)) data.folder = request.params.at(param);
+  if (data.folder.empty()) {
+    data.problems.push_back({"AlphaFold 3's " + param + " are not known here",
                               "name their folder with --" + param + ", or as the dataset '" + dataset +
                                   "' in the site's profile"});
-    return stock;
+    return data;
   }
-  stock.folder =
-      fs::weakly_canonical(fs::is_regular_file(stock.folder) ? stock.folder.parent_path() : stock.folder);
-  stock.mounts.push_back({stock.folder, stock.folder, true});
-  return stock;
+  data.folder =
+      fs::weakly_canonical(fs::is_regular_file(data.folder) ? data.folder.parent_path() : data.folder);
+  data.mounts.push_back({data.folder, data.folder, true});
+  return data;
 }
 
-void require_in(Stock& stock, const Strings& names, const std::string& hint) {
+void require_in(DataFolder& data, const Strings& names, const std::string& hint) {
   for (const std::string& name : names) {
-    if (!stock.problems.empty()) return;
-    const Database database = inspect_database(stock.folder, name);
-    if (!database.defect.empty()) stock.problems.push_back({database.defect, hint});
-    for (const fs::path& path : database.beyond) stock.mounts.push_back({path, path, true});
+    if (!data.problems.empty()) return;
+    const Database database = inspect_database(data.folder, name);
+    if (!database.defect.empty()) data.problems.push_back({database.defect, hint});
+    for (const fs::path& path : database.beyond) data.mounts.push_back({path, path, true});
   }
 }
 
@@ -77,13 +77,13 @@ Strings without_seeds(const Strings& args) {
   return kept;
 }
 
-void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvidia,
+void plan_alphafold3(const DataFolder& databases, const DataFolder& weights, bool has_nvidia,
                      const WorkContext& context, Work& work) {
   const auto param = [&](const std::string& name) { return needed_in(context.params, name); };
   const AlphaFold3Input input = alphafold3_input(context.item, prediction_folder, std::stoll(param("seed")));
   // The user's own flags come last, and so count.
   const auto step_of = [&](const std::string& name, const std::string& summary, int gpus,
-                           const Strings& flags, const Stock& stock) {
+                           const Strings& flags, const DataFolder& data) {
     Step step{
         .name = name,
         .summary = summary,
@@ -91,10 +91,10 @@ void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvid
                      gpus > 0 ? "gpu" : "cpu"}},
         .inputs = {placeholder::recipe_dir},
         .gpus = gpus,
-        .mounts = stock.mounts};
+        .mounts = data.mounts};
     append(step.command.argv, flags);
     append(step.command.argv, name == "search" ? without_seeds(context.args) : context.args);
-    work.problems.insert(work.problems.end(), stock.problems.begin(), stock.problems.end());
+    work.problems.insert(work.problems.end(), data.problems.begin(), data.problems.end());
     return step;
   };
 
@@ -134,18 +134,18 @@ void plan_alphafold3(const Stock& databases, const Stock& weights, bool has_nvid
 }
 
 Workload survey_alphafold3(Task& task, const World& /*world*/) {
-  Stock databases = find_stock(task.request, "databases", "alphafold3");
-  Stock weights = find_stock(task.request, "weights", "alphafold3-weights");
+  DataFolder databases = find_data_folder(task.request, "databases", "alphafold3");
+  DataFolder weights = find_data_folder(task.request, "weights", "alphafold3-weights");
   require_in(databases, database_files,
              "AlphaFold 3's fetch_databases.sh gets them all; those of AlphaFold 2 will not do");
   require_in(
       weights, weight_files(weights.folder),
       "get the weights from Google DeepMind, under its terms of use; name their folder with --weights");
   if (task.request.gpus == 0 && !contains(join(task.request.args, " "), "--jax_backend")) {
-    task.equipment.warnings.emplace_back(
+    task.execution.warnings.emplace_back(
         "without a GPU, AlphaFold 3 needs release 3.0.4 or later, and: -- --jax_backend=cpu");
   }
-  const auto& gpus = task.equipment.wish.candidates;
+  const auto& gpus = task.execution.lease_request.candidates;
   return std::bind_front(plan_alphafold3, databases, weights,
                          !gpus.empty() && gpus.front().vendor == Vendor::nvidia);
 }

@@ -122,7 +122,7 @@ DatabaseFolder inspect_databases(const fs::path& path) {
   return folder;
 }
 
-DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_site, const Depot& depot) {
+DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_site, const StorePaths& stores) {
   // Every edition of the parameters has the same ones for monomers.
   const std::map<std::string, Strings> editions{{"params", {"params-v1", "params-v2", "params-v3"}},
                                                 {"params_ptm", {"params-v1", "params-v2", "params-v3"}},
@@ -135,7 +135,7 @@ DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_
          editions.contains(role.name) ? editions.at(role.name) : Strings{replace_all(role.name, "_", "-")}) {
       const Dataset dataset = catalog.dataset("alphafold-" + name);
       const fs::path folder =
-          find_dataset(dataset, of_site, depot).value_or(dataset_destination(dataset, depot));
+          find_dataset(dataset, of_site, stores).value_or(dataset_destination(dataset, stores));
       Database& database =
           downloads.by_role[role.name].emplace_back(inspect(folder / role.usual, role, folder));
       database.dataset = dataset.name;

@@ -64,7 +64,7 @@ class FastaReader {
 
  private:
   // It is kept until the chain's end, since DNA is best called that, and not a protein with a U in it.
-  struct Stranger {
+  struct InvalidLetter {
     char letter;
     std::size_t line;
     std::size_t position;
@@ -157,7 +157,7 @@ class FastaReader {
   bool is_questioned_ = false;
   bool has_header_ = false;
   int gaps_ = 0;
-  std::optional<Stranger> stranger_;
+  std::optional<InvalidLetter> stranger_;
 };
 
 }  // namespace

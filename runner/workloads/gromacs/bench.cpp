@@ -32,11 +32,11 @@ Length length_of(const Values& params, bool is_amds) {
 }
 
 // As AMD publishes them for ADH, in InfinityHub-CI.
-void take_amds_options(LayoutWish& wish) {
-  const int gpus = wish.gpus * wish.nodes;
+void take_amds_options(LayoutRequest& wanted) {
+  const int gpus = wanted.gpus * wanted.nodes;
   if (gpus == 0) fail(Fault::usage, "--preset amd is for GPUs", "add --gpus 1");
-  if (gpus == 1) wish.options.emplace("-bonded", "cpu");  // with several, on the GPU wherever that can be
-  wish.options.insert({{"-update", "auto"}, {"-nstlist", gpus == 1 ? "100" : gpus < 8 ? "200" : "150"}});
+  if (gpus == 1) wanted.options.emplace("-bonded", "cpu");  // with several, on the GPU wherever that can be
+  wanted.options.insert({{"-update", "auto"}, {"-nstlist", gpus == 1 ? "100" : gpus < 8 ? "200" : "150"}});
 }
 
 Strings timing_flags(const Length& length) {
@@ -77,7 +77,7 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
   Mdrun mdrun = mdrun_for(gromacs, context, file,
                           is_read ? run_input_of(results.at(reading.name)) : likely_run_input(atoms));
   const bool is_amds = text_in(context.params, "preset") == "amd";
-  if (is_amds) take_amds_options(mdrun.wish);
+  if (is_amds) take_amds_options(mdrun.wanted);
 
   Step pattern{
       .needs = {reading.name}, .inputs = {"tpr"}, .waits_for = is_read ? "" : "the build and the run input"};
@@ -86,7 +86,7 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
       !(tuned = tune_layout(mdrun, gromacs, context, pattern, work))) {
     pattern.waits_for = "the tuning";
   }
-  const Layout layout = tuned.value_or(choose_layout(mdrun.wish));
+  const Layout layout = tuned.value_or(choose_layout(mdrun.wanted));
   const Section launch = launch_section(layout, mdrun);
   append(work.notes, tpr != nullptr && !is_at_hand
                          ? Strings{"the launch is a guess until the dataset is here, and its size is known"}
@@ -94,7 +94,7 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
 
   const Length length = length_of(context.params, is_amds);
   const int repeats = count_in(context.params, "repeats").value_or(1);
-  const TimingRules rules{.gpus = mdrun.wish.gpus,
+  const TimingRules rules{.gpus = mdrun.wanted.gpus,
                           .has_warmup = length.warmup > 0,
                           .start_energy = known ? known->start_energy : std::nullopt};
   std::vector<Values> timings;

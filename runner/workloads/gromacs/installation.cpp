@@ -29,25 +29,25 @@ GromacsBuild GromacsInstallation::build(const Results& results) const {
 }
 
 GromacsInstallation survey_gromacs(Task& task, const World& world) {
-  Equipment& equipment = task.equipment;
-  GromacsInstallation gromacs{.software = describe(equipment.setup),
-                              .has_srun = equipment.is_remote || equipment.allocation,
+  ExecutionEnvironment& execution = task.execution;
+  GromacsInstallation gromacs{.software = describe(execution.setup),
+                              .has_srun = execution.is_remote || execution.allocation,
                               .tunings_folder = user_places(world.environment).cache / "tunings/v1"};
-  if (const auto& gpus = equipment.wish.candidates; task.request.gpus > 0) {
+  if (const auto& gpus = execution.lease_request.candidates; task.request.gpus > 0) {
     gromacs.likely_build.gpu_api = !gpus.empty() && gpus.front().vendor == Vendor::nvidia ? "CUDA" : "HIP";
     if (!gpus.empty()) gromacs.gpu = describe(gpus.front()) + " " + gpus.front().compute_partition;
   } else if (!task.asked.gpus && !task.request.site_gpu.empty()) {
-    equipment.warnings.push_back("this runs on the CPUs; --gpus 1 uses one of the site's " +
+    execution.warnings.push_back("this runs on the CPUs; --gpus 1 uses one of the site's " +
                                  task.request.site_gpu);
   }
-  if (!equipment.image.empty()) {
-    const Image& image = equipment.image.front().image;
+  if (!execution.image.empty()) {
+    const Image& image = execution.image.front().image;
     if (task.request.nodes > 1 && contains(join(image.conda, " "), "nompi")) {
       fail(Fault::usage, "image " + full_name(image) + " has no MPI, and so runs on one node",
            "name a build with MPI with --image, or leave out --nodes");
     }
     gromacs.programs = image.programs;
-    gromacs.software = equipment.image.front().reference;
+    gromacs.software = execution.image.front().reference;
     if (task.request.params.contains("gmx") && task.request.params.at("gmx") == "gmx") {
       gromacs.likely_build.release = image.version;
     }

@@ -43,11 +43,11 @@ bool can_decompose(const RunInput& input, int cells) {
   return false;
 }
 
-Obstacles obstacles_of(const LayoutWish& wish, int ranks) {
-  Obstacles obstacles = wish.build.obstacles();
-  obstacles.insert(wish.input.obstacles.begin(), wish.input.obstacles.end());
+Obstacles obstacles_of(const LayoutRequest& wanted, int ranks) {
+  Obstacles obstacles = wanted.build.obstacles();
+  obstacles.insert(wanted.input.obstacles.begin(), wanted.input.obstacles.end());
   // Only in groups can atoms be updated across domains, and mdrun forms none in a small box.
-  if (ranks * wish.nodes > 1 && std::ranges::min(wish.input.box) < 4 * wish.input.list_radius) {
+  if (ranks * wanted.nodes > 1 && std::ranges::min(wanted.input.box) < 4 * wanted.input.list_radius) {
     obstacles.emplace("-update", "the box is too small for that with several ranks");
   }
   return obstacles;
@@ -58,135 +58,135 @@ bool is_on_gpu(const LayoutOptions& options, const std::string& task) {
 }
 
 // As AMD and LUMI launch it: a rank for each GPU, one of them for PME, and all else offloaded.
-Layout fill_in(const LayoutWish& wish, int ranks) {
-  Layout layout{ranks, wish.threads.value_or(std::min(wish.cpus / ranks, most_threads)), wish.options};
+Layout fill_in(const LayoutRequest& wanted, int ranks) {
+  Layout layout{ranks, wanted.threads.value_or(std::min(wanted.cpus / ranks, most_threads)), wanted.options};
   LayoutOptions& options = layout.options;
-  if (wish.gpus == 0) {
-    if (wish.build.has_gpu()) options.emplace("-nb", "cpu");
+  if (wanted.gpus == 0) {
+    if (wanted.build.has_gpu()) options.emplace("-nb", "cpu");
     return layout;
   }
-  const Obstacles obstacles = obstacles_of(wish, ranks);
+  const Obstacles obstacles = obstacles_of(wanted, ranks);
   const auto offload = [&](const std::string& task, bool is_worthwhile) {
     options.emplace(task, is_worthwhile && !obstacles.contains(task) ? "gpu" : "cpu");
   };
-  const bool has_several = ranks * wish.nodes > 1;
+  const bool has_several = ranks * wanted.nodes > 1;
   offload("-nb", true);
   offload("-pme", !has_several || is_one_of(variable(options, "-npme"), {"", "1"}));
   offload("-bonded", has_several || layout.threads < threads_for_bonded);
-  offload("-update", is_on_gpu(options, "-pme") || !wish.input.has_pme);
+  offload("-update", is_on_gpu(options, "-pme") || !wanted.input.has_pme);
   if (has_several) options.emplace("-npme", is_on_gpu(options, "-pme") ? "1" : "0");
-  if (has_several && !wish.input.has_fixed_list) options.emplace("-nstlist", "200");
+  if (has_several && !wanted.input.has_fixed_list) options.emplace("-nstlist", "200");
   return layout;
 }
 
-bool is_legal(const Layout& layout, const LayoutWish& wish) {
-  const int all = layout.ranks * wish.nodes;
+bool is_legal(const Layout& layout, const LayoutRequest& wanted) {
+  const int all = layout.ranks * wanted.nodes;
   const int for_pme =
       std::max(0, static_cast<int>(parse_integer(variable(layout.options, "-npme")).value_or(0)));
   const auto is_ruled_out = [&](const auto& obstacle) { return is_on_gpu(layout.options, obstacle.first); };
-  return layout.threads >= 1 && layout.ranks * layout.threads <= wish.cpus &&
-         (layout.ranks == 1 || wish.can_start_ranks) && 2 * for_pme <= all &&
-         (for_pme == 0 || wish.input.has_pme) && can_decompose(wish.input, all - for_pme) &&
-         !(layout.options.contains("-nstlist") && wish.input.has_fixed_list) &&
-         std::ranges::none_of(obstacles_of(wish, layout.ranks), is_ruled_out);
+  return layout.threads >= 1 && layout.ranks * layout.threads <= wanted.cpus &&
+         (layout.ranks == 1 || wanted.can_start_ranks) && 2 * for_pme <= all &&
+         (for_pme == 0 || wanted.input.has_pme) && can_decompose(wanted.input, all - for_pme) &&
+         !(layout.options.contains("-nstlist") && wanted.input.has_fixed_list) &&
+         std::ranges::none_of(obstacles_of(wanted, layout.ranks), is_ruled_out);
 }
 
-void require_possible(const LayoutWish& wish) {
-  const int ranks = wish.ranks.value_or(std::max(1, wish.gpus));
-  if (const auto needed = std::int64_t{ranks} * wish.threads.value_or(1); needed > wish.cpus) {
+void require_possible(const LayoutRequest& wanted) {
+  const int ranks = wanted.ranks.value_or(std::max(1, wanted.gpus));
+  if (const auto needed = std::int64_t{ranks} * wanted.threads.value_or(1); needed > wanted.cpus) {
     fail(
         Fault::usage,
-        fmt::format("ranks times threads is {}, but only {} can be used", needed, count_of(wish.cpus, "CPU")),
+        fmt::format("ranks times threads is {}, but only {} can be used", needed, count_of(wanted.cpus, "CPU")),
         "ask for fewer; each GPU takes a rank");
   }
-  if (ranks > 1 && !wish.can_start_ranks) {
+  if (ranks > 1 && !wanted.can_start_ranks) {
     fail(Fault::usage, "this GROMACS has no thread-MPI, so without Slurm it has one rank, for one GPU",
          "ask for no more, or use a build with thread-MPI");
   }
-  if (wish.gpus == 0) {
-    const auto asked = std::ranges::find(wish.options, "gpu", &LayoutOptions::value_type::second);
-    if (asked != wish.options.end()) {
+  if (wanted.gpus == 0) {
+    const auto asked = std::ranges::find(wanted.options, "gpu", &LayoutOptions::value_type::second);
+    if (asked != wanted.options.end()) {
       fail(Fault::usage, asked->first + " gpu: the run has no GPU", "add --gpus 1");
     }
     return;
   }
-  if (const Obstacles obstacles = obstacles_of(wish, ranks); obstacles.contains("-nb")) {
-    fail(wish.build.has_gpu() ? Fault::usage : Fault::machine,
+  if (const Obstacles obstacles = obstacles_of(wanted, ranks); obstacles.contains("-nb")) {
+    fail(wanted.build.has_gpu() ? Fault::usage : Fault::machine,
          "the GPUs would be idle: " + obstacles.at("-nb"),
-         wish.build.has_gpu() ? "make it again without, or add --gpus 0"
+         wanted.build.has_gpu() ? "make it again without, or add --gpus 0"
                               : "name a build for them with --image or --gmx, or add --gpus 0");
   }
-  if (variable(wish.options, "-nb") == "cpu") {
+  if (variable(wanted.options, "-nb") == "cpu") {
     fail(Fault::usage, "-nb cpu would leave the GPUs idle", "use --gpus 0 instead");
   }
-  if (ranks % wish.gpus != 0 && !wish.options.contains("-gputasks")) {
+  if (ranks % wanted.gpus != 0 && !wanted.options.contains("-gputasks")) {
     fail(Fault::usage,
-         fmt::format("{} cannot share {} evenly", count_of(ranks, "rank"), count_of(wish.gpus, "GPU")),
+         fmt::format("{} cannot share {} evenly", count_of(ranks, "rank"), count_of(wanted.gpus, "GPU")),
          "make the ranks a multiple of the GPUs, or give mdrun's -gputasks");
   }
 }
 
-Layout layout_on_cpus(const LayoutWish& wish) {
-  Layout best = fill_in(wish, wish.ranks.value_or(1));
-  if (wish.ranks || (!wish.threads && wish.cpus <= cpus_for_one_rank)) return best;
-  const int most_ranks = std::min(wish.cpus / wish.threads.value_or(good_threads),
-                                  wish.input.atoms / wish.nodes / fewest_atoms_per_rank);
+Layout layout_on_cpus(const LayoutRequest& wanted) {
+  Layout best = fill_in(wanted, wanted.ranks.value_or(1));
+  if (wanted.ranks || (!wanted.threads && wanted.cpus <= cpus_for_one_rank)) return best;
+  const int most_ranks = std::min(wanted.cpus / wanted.threads.value_or(good_threads),
+                                  wanted.input.atoms / wanted.nodes / fewest_atoms_per_rank);
   // Fewer ranks with more threads each are worth it if that leaves fewer CPUs idle, but only down to half.
   for (int ranks = std::max(1, most_ranks / 2); ranks <= most_ranks; ++ranks) {
-    const Layout layout = fill_in(wish, ranks);
+    const Layout layout = fill_in(wanted, ranks);
     const bool is_better = best.ranks == 1 || layout.ranks * layout.threads >= best.ranks * best.threads;
-    if (is_better && is_legal(layout, wish)) best = layout;
+    if (is_better && is_legal(layout, wanted)) best = layout;
   }
   return best;
 }
 
 // A rank for PME may leave a number of others that the box cannot be split among.
-Layout layout_on_gpus(const LayoutWish& wish) {
-  LayoutWish without_pme = wish;
+Layout layout_on_gpus(const LayoutRequest& wanted) {
+  LayoutRequest without_pme = wanted;
   without_pme.options.emplace("-pme", "cpu");
-  for (const LayoutWish& one : {wish, without_pme}) {
+  for (const LayoutRequest& one : {wanted, without_pme}) {
     for (int each = 1; each <= 4; ++each) {
-      if (Layout layout = fill_in(one, wish.ranks.value_or(each * wish.gpus)); is_legal(layout, wish)) {
+      if (Layout layout = fill_in(one, wanted.ranks.value_or(each * wanted.gpus)); is_legal(layout, wanted)) {
         return layout;
       }
     }
   }
-  if (wish.ranks || !wish.options.empty()) {
-    return fill_in(wish, wish.ranks.value_or(wish.gpus));  // for mdrun to judge
+  if (wanted.ranks || !wanted.options.empty()) {
+    return fill_in(wanted, wanted.ranks.value_or(wanted.gpus));  // for mdrun to judge
   }
   fail(Fault::usage,
-       fmt::format("the box of these {} atoms cannot be split among {}", wish.input.atoms,
-                   count_of(std::int64_t{wish.gpus} * wish.nodes, "GPU")),
+       fmt::format("the box of these {} atoms cannot be split among {}", wanted.input.atoms,
+                   count_of(std::int64_t{wanted.gpus} * wanted.nodes, "GPU")),
        "use fewer, and a number with no prime factor above 7; --copies measures many small runs at once");
 }
 
-std::vector<int> rank_choices(const LayoutWish& wish, int expert) {
+std::vector<int> rank_choices(const LayoutRequest& wanted, int expert) {
   std::vector<int> choices{expert};
-  if (wish.ranks) return choices;
+  if (wanted.ranks) return choices;
   for (const int factor : {1, 2, 4, 8, 16}) {
-    const int ranks = wish.gpus > 0 ? wish.gpus * factor : wish.cpus / wish.threads.value_or(factor);
+    const int ranks = wanted.gpus > 0 ? wanted.gpus * factor : wanted.cpus / wanted.threads.value_or(factor);
     const bool is_sensible =
-        wish.gpus > 0 ? factor <= 4 : ranks * wish.nodes * (fewest_atoms_per_rank / 2) <= wish.input.atoms;
+        wanted.gpus > 0 ? factor <= 4 : ranks * wanted.nodes * (fewest_atoms_per_rank / 2) <= wanted.input.atoms;
     if (ranks >= 1 && is_sensible) choices.push_back(ranks);
   }
-  if (wish.gpus == 0 && wish.cpus <= most_threads) choices.push_back(1);
+  if (wanted.gpus == 0 && wanted.cpus <= most_threads) choices.push_back(1);
   return choices;
 }
 
 // Every combination of the options that the user has left open.
-std::vector<LayoutWish> variations(const LayoutWish& wish, int ranks) {
-  const int all = ranks * wish.nodes;
+std::vector<LayoutRequest> variations(const LayoutRequest& wanted, int ranks) {
+  const int all = ranks * wanted.nodes;
   std::map<std::string, Strings> choices{
-      {"-nstlist", wish.gpus > 0 ? Strings{"100", "300"} : Strings{"25", "50", "100"}}};
-  if (wish.gpus > 0) {
+      {"-nstlist", wanted.gpus > 0 ? Strings{"100", "300"} : Strings{"25", "50", "100"}}};
+  if (wanted.gpus > 0) {
     for (const char* task : {"-pme", "-bonded", "-update"}) choices[task] = {"gpu", "cpu"};
   } else if (all > 1) {
     choices["-npme"] = {std::to_string(std::max(1, all / 4))};
     if (all > 18) choices["-npme"].emplace_back("0");  // from there on, mdrun sets some aside unasked
   }
-  std::vector<LayoutWish> wishes{wish};
+  std::vector<LayoutRequest> wishes{wanted};
   for (const auto& [option, values] : choices) {
-    for (LayoutWish other : wish.options.contains(option) ? std::vector<LayoutWish>{} : wishes) {
+    for (LayoutRequest other : wanted.options.contains(option) ? std::vector<LayoutRequest>{} : wishes) {
       for (const std::string& value : values) {
         other.options[option] = value;
         wishes.push_back(other);
@@ -198,21 +198,21 @@ std::vector<LayoutWish> variations(const LayoutWish& wish, int ranks) {
 
 }  // namespace
 
-Layout choose_layout(const LayoutWish& wish) {
-  require_possible(wish);
-  return wish.gpus > 0 ? layout_on_gpus(wish) : layout_on_cpus(wish);
+Layout choose_layout(const LayoutRequest& wanted) {
+  require_possible(wanted);
+  return wanted.gpus > 0 ? layout_on_gpus(wanted) : layout_on_cpus(wanted);
 }
 
-std::vector<Layout> candidate_layouts(const LayoutWish& wish) {
-  const Layout expert = choose_layout(wish);
-  const int launched = wish.build.has_thread_mpi ? 1 : expert.ranks;
+std::vector<Layout> candidate_layouts(const LayoutRequest& wanted) {
+  const Layout expert = choose_layout(wanted);
+  const int launched = wanted.build.has_thread_mpi ? 1 : expert.ranks;
   std::vector<Layout> layouts{
-      {.ranks = launched, .threads = wish.cpus / launched, .options = wish.options, .is_default = true},
+      {.ranks = launched, .threads = wanted.cpus / launched, .options = wanted.options, .is_default = true},
       expert};
-  for (const int ranks : rank_choices(wish, expert.ranks)) {
-    for (const LayoutWish& other : variations(wish, ranks)) {
+  for (const int ranks : rank_choices(wanted, expert.ranks)) {
+    for (const LayoutRequest& other : variations(wanted, ranks)) {
       const Layout layout = fill_in(other, ranks);
-      if (is_legal(layout, wish) && std::ranges::count(layouts, layout) == 0) layouts.push_back(layout);
+      if (is_legal(layout, wanted) && std::ranges::count(layouts, layout) == 0) layouts.push_back(layout);
     }
   }
   std::ranges::stable_sort(layouts.begin() + 2, layouts.end(), {}, [&](const Layout& layout) {
@@ -224,16 +224,16 @@ std::vector<Layout> candidate_layouts(const LayoutWish& wish) {
   return layouts;
 }
 
-Strings explain_offloads(const Layout& layout, const LayoutWish& wish) {
-  const Obstacles obstacles = obstacles_of(wish, layout.ranks);
-  const bool is_experts = layout == choose_layout(wish);
+Strings explain_offloads(const Layout& layout, const LayoutRequest& wanted) {
+  const Obstacles obstacles = obstacles_of(wanted, layout.ranks);
+  const bool is_experts = layout == choose_layout(wanted);
   Strings lines;
   for (const auto& [task, name, otherwise] :
        {std::tuple("-pme", "PME", "on a GPU it needs one rank of its own, which does not fit this layout"),
         {"-bonded", "the bonded terms", "beside one GPU, the CPUs have time for them"},
         {"-update", "the update", "with PME there, the positions would have to come back at every step"}}) {
     if (variable(layout.options, task) != "cpu") continue;
-    const std::string reason = wish.options.contains(task) ? "you asked for that"
+    const std::string reason = wanted.options.contains(task) ? "you asked for that"
                                : obstacles.contains(task)  ? obstacles.at(task)
                                : is_experts                ? otherwise
                                                            : "that was measured to be faster";
@@ -242,27 +242,27 @@ Strings explain_offloads(const Layout& layout, const LayoutWish& wish) {
   return lines;
 }
 
-Strings flags_of(const Layout& layout, const LayoutWish& wish) {
+Strings flags_of(const Layout& layout, const LayoutRequest& wanted) {
   Strings flags;
-  const bool is_mdruns_choice = layout.is_default && wish.build.has_thread_mpi;
+  const bool is_mdruns_choice = layout.is_default && wanted.build.has_thread_mpi;
   if (is_mdruns_choice) {
-    flags = {"-nt", std::to_string(wish.cpus)};
+    flags = {"-nt", std::to_string(wanted.cpus)};
   } else {
-    if (wish.build.has_thread_mpi) flags = {"-ntmpi", std::to_string(layout.ranks)};
+    if (wanted.build.has_thread_mpi) flags = {"-ntmpi", std::to_string(layout.ranks)};
     append(flags, {"-ntomp", std::to_string(layout.threads)});
   }
   for (const auto& [option, value] : layout.options) append(flags, {option, value});
   return flags;
 }
 
-Environment environment_of(const Layout& layout, const LayoutWish& wish) {
+Environment environment_of(const Layout& layout, const LayoutRequest& wanted) {
   Environment env{{"OMP_NUM_THREADS", std::to_string(layout.threads)}};
-  if (layout.is_default || wish.gpus == 0) return env;
-  if (wish.build.gpu_api == "HIP") {
+  if (layout.is_default || wanted.gpus == 0) return env;
+  if (wanted.build.gpu_api == "HIP") {
     env.insert({{"ROC_ACTIVE_WAIT_TIMEOUT", "0"}, {"AMD_DIRECT_DISPATCH", "1"}});
   }
   // From 2025 on, GPUs talk to each other directly by default.
-  if (const int year = wish.build.year(); layout.ranks * wish.nodes > 1 && wish.build.gpu_api != "OpenCL") {
+  if (const int year = wanted.build.year(); layout.ranks * wanted.nodes > 1 && wanted.build.gpu_api != "OpenCL") {
     if (year == 2020 || year == 2021) env.insert({{"GMX_GPU_DD_COMMS", "1"}, {"GMX_GPU_PME_PP_COMMS", "1"}});
     if (year >= 2022 && year <= 2024) env["GMX_ENABLE_DIRECT_GPU_COMM"] = "1";
   }

@@ -20,7 +20,7 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
-struct LayoutWish {
+struct LayoutRequest {
   int cpus = 1;  // these two of each node
   int gpus = 0;
   int nodes = 1;
@@ -34,17 +34,17 @@ struct LayoutWish {
   LayoutOptions options;
 };
 
-// What an expert would try first. Fails if the wish needs more than there is, or the GPUs cannot be used.
-Layout choose_layout(const LayoutWish& wish);
+// What an expert would try first. Fails if the request needs more than there is, or the GPUs cannot be used.
+Layout choose_layout(const LayoutRequest& wanted);
 
 // mdrun's default, then that one, then the other legal ones: the more like it, the earlier.
-std::vector<Layout> candidate_layouts(const LayoutWish& wish);
+std::vector<Layout> candidate_layouts(const LayoutRequest& wanted);
 
 // A line for each task that stays on the CPU though there are GPUs.
-Strings explain_offloads(const Layout& layout, const LayoutWish& wish);
+Strings explain_offloads(const Layout& layout, const LayoutRequest& wanted);
 
-Strings flags_of(const Layout& layout, const LayoutWish& wish);
-Environment environment_of(const Layout& layout, const LayoutWish& wish);
+Strings flags_of(const Layout& layout, const LayoutRequest& wanted);
+Environment environment_of(const Layout& layout, const LayoutRequest& wanted);
 
 // "2 ranks of 8 threads, -nb gpu -npme 1"
 std::string describe(const Layout& layout);

@@ -18,7 +18,7 @@ namespace {
 // Until the box is filled.
 constexpr int atoms_per_residue = 200;
 
-struct Materials {
+struct SimulationInputs {
   GromacsInstallation gromacs;
   MdSettings settings;
   StartStructure structure;
@@ -61,12 +61,12 @@ void require_known_models(const Values& params, int year) {
 
 class SimulationPlanner {
  public:
-  SimulationPlanner(const Materials& materials, const WorkContext& context, Work& work)
-      : materials_(materials),
+  SimulationPlanner(const SimulationInputs& inputs, const WorkContext& context, Work& work)
+      : inputs_(inputs),
         context_(context),
         work_(work),
-        gmx_(materials.gromacs.gmx(context)),
-        input_(likely_run_input(atoms_per_residue * std::max(materials.structure.residues, 500))) {}
+        gmx_(inputs.gromacs.gmx(context)),
+        input_(likely_run_input(atoms_per_residue * std::max(inputs.structure.residues, 500))) {}
 
   void plan() {
     if (const Input* tpr = find_named(context_.facts.inputs, "tpr")) {
@@ -138,19 +138,19 @@ class SimulationPlanner {
     if (own != nullptr) {
       step.inputs = {"mdp"};
     } else {
-      step.files = {{mdp, materials_.settings.mdp(stage, context_.params)}};
+      step.files = {{mdp, inputs_.settings.mdp(stage, context_.params)}};
     }
     return step;
   }
 
   void build_system() {
-    require_known_models(context_.params, materials_.gromacs.build(results()).year());
+    require_known_models(context_.params, inputs_.gromacs.build(results()).year());
     add_tool("topology", "Add hydrogens, and describe the molecules in " + param("force_field"),
              {"pdb2gmx", "-f", "start.pdb", "-ff", param("force_field"), "-water", param("water"), "-ignh",
-              "-merge", materials_.structure.has_bridged_chains ? "all" : "no", "-o", "protein.gro", "-p",
+              "-merge", inputs_.structure.has_bridged_chains ? "all" : "no", "-o", "protein.gro", "-p",
               "protein.top"},
              {"system/protein.gro", "system/protein.top"}, "cd system &&")
-        .files = {{"system/start.pdb", materials_.structure.pdb}};
+        .files = {{"system/start.pdb", inputs_.structure.pdb}};
     add_tool("box", "Put it in a dodecahedron, which takes less water than a cube",
              {"editconf", "-f", "system/protein.gro", "-bt", "dodecahedron", "-d", param("margin"), "-o",
               "system/box.gro"},
@@ -182,7 +182,7 @@ class SimulationPlanner {
 
   void take_run_input(const Input& tpr) {
     if (tpr.absent_dataset.empty()) {
-      input_ = likely_run_input(check_tpr(tpr, materials_.gromacs.build(results())));
+      input_ = likely_run_input(check_tpr(tpr, inputs_.gromacs.build(results())));
     }
     const auto length = number_in(context_.params, "length");
     Step& step =
@@ -207,7 +207,7 @@ class SimulationPlanner {
   [[nodiscard]] Mdrun mdrun_of(const fs::path& tpr, const RunInput& input) const {
     WorkContext context = context_;
     if (tpr != production) context.nodes = 1;
-    Mdrun mdrun = mdrun_for(materials_.gromacs, context, tpr, input);
+    Mdrun mdrun = mdrun_for(inputs_.gromacs, context, tpr, input);
     if (tpr != production) mdrun.own_args.clear();
     return mdrun;
   }
@@ -218,9 +218,9 @@ class SimulationPlanner {
     context.nodes = 1;
     context.gpus = 0;
     context.args.clear();
-    Mdrun mdrun = mdrun_for(materials_.gromacs, context, "em/em.tpr", input_);
-    mdrun.wish.ranks = 1;
-    Step& step = add(mdrun.step("em", choose_layout(mdrun.wish), "em/em", {"-v"}));
+    Mdrun mdrun = mdrun_for(inputs_.gromacs, context, "em/em.tpr", input_);
+    mdrun.wanted.ranks = 1;
+    Step& step = add(mdrun.step("em", choose_layout(mdrun.wanted), "em/em", {"-v"}));
     step.summary = "Minimise the energy, to remove clashes";
     step.outputs = {"em/em.gro"};
     step.definition = {"em"};
@@ -252,7 +252,7 @@ class SimulationPlanner {
   void simulate(const std::string& name, const std::string& summary, const fs::path& tpr) {
     const Mdrun mdrun = mdrun_of(tpr, input_);
     add_simulation(name, mdrun,
-                   remembered_layout(mdrun, materials_.gromacs, context_).value_or(choose_layout(mdrun.wish)))
+                   remembered_layout(mdrun, inputs_.gromacs, context_).value_or(choose_layout(mdrun.wanted)))
         .summary = summary;
   }
 
@@ -270,9 +270,9 @@ class SimulationPlanner {
     const Step pattern{.needs = {work_.steps.back().name},
                        .waits_for = is_read_ ? "" : "the build and the run input"};
     const bool tunes = param("tune") == "true";
-    const auto tuned = tunes ? tune_layout(mdrun, materials_.gromacs, context_, pattern, work_)
-                             : remembered_layout(mdrun, materials_.gromacs, context_);
-    const Layout layout = tuned.value_or(choose_layout(mdrun.wish));
+    const auto tuned = tunes ? tune_layout(mdrun, inputs_.gromacs, context_, pattern, work_)
+                             : remembered_layout(mdrun, inputs_.gromacs, context_);
+    const Layout layout = tuned.value_or(choose_layout(mdrun.wanted));
     Step& step = add_simulation("md", mdrun, layout);
     step.summary = fmt::format("Simulate it freely, with {}{}", describe(layout), tuned ? ", as tuned" : "");
     step.needs = pattern.needs;  // a tuning that is repeated must not start it afresh
@@ -329,14 +329,14 @@ class SimulationPlanner {
       work_.headline += "; md/md.log warns that constraints could not be kept, so distrust it";
     }
     report_other_load({found}, work_);
-    if (const Strings& changes = materials_.structure.changes; !changes.empty()) {
+    if (const Strings& changes = inputs_.structure.changes; !changes.empty()) {
       work_.sections.push_back({.title = "Changes to the structure", .note = join(changes, "\n")});
     }
   }
 
   static constexpr const char* production = "md/md.tpr";
 
-  const Materials& materials_;
+  const SimulationInputs& inputs_;
   const WorkContext& context_;
   Work& work_;
   std::string gmx_;
@@ -347,16 +347,16 @@ class SimulationPlanner {
 };
 
 Workload survey_md(Task& task, const World& world) {
-  Materials materials{survey_gromacs(task, world), MdSettings(task.recipe)};
+  SimulationInputs inputs{survey_gromacs(task, world), MdSettings(task.recipe)};
   if (const Input* input = find_named(task.facts.inputs, "structure")) {
-    materials.structure = read_start_structure(is_present(input->source) ? input->source : input->path,
+    inputs.structure = read_start_structure(is_present(input->source) ? input->source : input->path,
                                                split(variable(task.request.params, "leave_out"), ','));
-    for (const std::string& change : materials.structure.changes) {
-      task.equipment.warnings.push_back(input->source.filename().string() + ": " + change);
+    for (const std::string& change : inputs.structure.changes) {
+      task.execution.warnings.push_back(input->source.filename().string() + ": " + change);
     }
   }
-  return [materials](const WorkContext& context, Work& work) {
-    SimulationPlanner(materials, context, work).plan();
+  return [inputs](const WorkContext& context, Work& work) {
+    SimulationPlanner(inputs, context, work).plan();
   };
 }
 

@@ -45,7 +45,7 @@ int count_after(const Strings& group) {
 }
 
 void take_args(const Strings& args, Mdrun& mdrun) {
-  LayoutWish& wish = mdrun.wish;
+  LayoutRequest& wanted = mdrun.wanted;
   for (const Strings& group : grouped(args)) {
     const std::string& flag = group[0];
     if (!is_flag(flag) || flag.starts_with("--")) {
@@ -57,14 +57,14 @@ void take_args(const Strings& args, Mdrun& mdrun) {
            "see the recipe's own options with --help");
     }
     if (flag == "-ntmpi") {
-      wish.ranks = count_after(group);
+      wanted.ranks = count_after(group);
     } else if (flag == "-ntomp") {
-      wish.threads = count_after(group);
+      wanted.threads = count_after(group);
     } else if (flag == "-nt") {
-      wish.cpus = std::min(wish.cpus, count_after(group));
+      wanted.cpus = std::min(wanted.cpus, count_after(group));
     } else if (group.size() == 2 &&
                is_one_of(flag, words("-nb -pme -bonded -update -npme -nstlist -gputasks"))) {
-      wish.options[flag] = group[1];
+      wanted.options[flag] = group[1];
     } else {
       append(mdrun.own_args, group);
     }
@@ -72,15 +72,15 @@ void take_args(const Strings& args, Mdrun& mdrun) {
 }
 
 // mdrun refuses to start if the variable and its option disagree.
-void take_thread_variable(const Environment& env, LayoutWish& wish) {
+void take_thread_variable(const Environment& env, LayoutRequest& wanted) {
   if (!env.contains("OMP_NUM_THREADS")) return;
   const std::string& text = env.at("OMP_NUM_THREADS");
   const std::int64_t threads = parse_integer(text).value_or(0);
-  if (threads < 1 || threads > wish.cpus || wish.threads.value_or(threads) != threads) {
+  if (threads < 1 || threads > wanted.cpus || wanted.threads.value_or(threads) != threads) {
     fail(Fault::usage, "OMP_NUM_THREADS=" + text + " does not fit --threads or the CPUs",
          "take it out of --env or the site's profile, and use --threads");
   }
-  wish.threads = static_cast<int>(threads);
+  wanted.threads = static_cast<int>(threads);
 }
 
 void require_room_for_copies(const Mdrun& mdrun, int nodes) {
@@ -96,13 +96,13 @@ void require_room_for_copies(const Mdrun& mdrun, int nodes) {
 // The lease has confined the step to the cores nearest its GPUs. Before 2026, mdrun's pinning would leave
 // them.
 Strings placement_of(const Mdrun& mdrun, const Layout& layout, int copy) {
-  const LayoutWish& wish = mdrun.wish;
+  const LayoutRequest& wanted = mdrun.wanted;
   const int threads = layout.ranks * layout.threads;
   Strings flags;
   if (mdrun.copies > 1 && mdrun.gpus > 0) {
     flags = {"-gpu_id", ""};
-    for (int i = 0; i < wish.gpus; ++i) {
-      flags.back() += fmt::format("{},", (copy * wish.gpus + i) % mdrun.gpus);
+    for (int i = 0; i < wanted.gpus; ++i) {
+      flags.back() += fmt::format("{},", (copy * wanted.gpus + i) % mdrun.gpus);
     }
   }
   if (layout.is_default) return flags;
@@ -110,7 +110,7 @@ Strings placement_of(const Mdrun& mdrun, const Layout& layout, int copy) {
     append(flags, {"-pin", "on"});
     if (mdrun.copies > 1) append(flags, {"-pinoffset", std::to_string(copy * threads), "-pinstride", "1"});
   } else {
-    const bool inherits = wish.build.year() >= 2026 && wish.build.has_thread_mpi && threads == mdrun.cpus;
+    const bool inherits = wanted.build.year() >= 2026 && wanted.build.has_thread_mpi && threads == mdrun.cpus;
     append(flags, {"-pin", inherits ? "inherit" : "off"});
   }
   return flags;
@@ -128,21 +128,21 @@ std::vector<fs::path> Mdrun::stems_of(const fs::path& stem) const {
 Step Mdrun::step(const std::string& name, const Layout& layout, const fs::path& stem,
                  const Strings& flags) const {
   Step step{.name = name,
-            .command = {{"sh", "-c", all_at_once, "sh"}, environment_of(layout, wish)},
+            .command = {{"sh", "-c", all_at_once, "sh"}, environment_of(layout, wanted)},
             .cpus = cpus,
             .threads = layout.is_default ? cpus : copies * layout.ranks * layout.threads,
             .gpus = gpus,
-            .nodes = wish.nodes,
-            .ranks = wish.build.has_thread_mpi ? 1 : layout.ranks,
+            .nodes = wanted.nodes,
+            .ranks = wanted.build.has_thread_mpi ? 1 : layout.ranks,
             .mpi = true};
   for (int copy = 0; const fs::path& own_stem : stems_of(stem)) {
     Strings all{"-s", tpr, "-deffnm", own_stem};
-    for (const Strings& more : {flags, flags_of(layout, wish), placement_of(*this, layout, copy++)}) {
+    for (const Strings& more : {flags, flags_of(layout, wanted), placement_of(*this, layout, copy++)}) {
       append(all, more);
     }
     Strings argv{gmx, "-quiet", "mdrun"};
     // Every step has the variable, which would take the choice from mdrun.
-    if (layout.is_default && wish.build.has_thread_mpi) {
+    if (layout.is_default && wanted.build.has_thread_mpi) {
       argv.insert(argv.begin(), {"env", "-u", "OMP_NUM_THREADS"});
     }
     append(argv, overridden(all, own_args));
@@ -158,7 +158,7 @@ Mdrun mdrun_for(const GromacsInstallation& gromacs, const WorkContext& context, 
   const int copies = count_in(context.params, "copies").value_or(1);
   Mdrun mdrun{.gmx = gromacs.gmx(context),
               .tpr = tpr,
-              .wish = {.cpus = context.cpus / copies,
+              .wanted = {.cpus = context.cpus / copies,
                        .gpus = context.gpus > 0 ? std::max(1, context.gpus / copies) : 0,
                        .nodes = context.nodes,
                        .build = gromacs.build(context.facts.results),
@@ -170,12 +170,12 @@ Mdrun mdrun_for(const GromacsInstallation& gromacs, const WorkContext& context, 
               .gpus = context.gpus,
               .has_whole_machine = context.nodes == 1 && context.cpus == context.facts.machine.cpus};
   require_room_for_copies(mdrun, context.nodes);
-  LayoutWish& wish = mdrun.wish;
+  LayoutRequest& wanted = mdrun.wanted;
   // Thread-MPI cannot leave its node. A build with an MPI library is installed beside it under this name.
-  if (context.nodes > 1 && std::exchange(wish.build.has_thread_mpi, false)) mdrun.gmx += "_mpi";
-  wish.can_start_ranks = wish.build.has_thread_mpi || context.nodes > 1 || (gromacs.has_srun && copies == 1);
+  if (context.nodes > 1 && std::exchange(wanted.build.has_thread_mpi, false)) mdrun.gmx += "_mpi";
+  wanted.can_start_ranks = wanted.build.has_thread_mpi || context.nodes > 1 || (gromacs.has_srun && copies == 1);
   take_args(context.args, mdrun);
-  take_thread_variable(context.env, wish);
+  take_thread_variable(context.env, wanted);
   return mdrun;
 }
 
@@ -198,12 +198,12 @@ MdLog read_sound_log(const fs::path& folder, const fs::path& stem, int gpus) {
 }
 
 Section launch_section(const Layout& layout, const Mdrun& mdrun) {
-  const LayoutWish& wish = mdrun.wish;
+  const LayoutRequest& wanted = mdrun.wanted;
   Strings lines{fmt::format("{}{}{} for {} atoms",
                             mdrun.copies > 1 ? fmt::format("{} copies, each ", mdrun.copies) : "",
-                            wish.nodes > 1 ? fmt::format("on each of {} nodes, ", wish.nodes) : "",
-                            describe(layout), wish.input.atoms)};
-  append(lines, explain_offloads(layout, wish));
+                            wanted.nodes > 1 ? fmt::format("on each of {} nodes, ", wanted.nodes) : "",
+                            describe(layout), wanted.input.atoms)};
+  append(lines, explain_offloads(layout, wanted));
   return {.title = "Launch", .note = join(lines, "\n")};
 }
 

@@ -10,8 +10,8 @@ namespace molrun {
 struct Mdrun {
   std::string gmx;
   fs::path tpr;
-  LayoutWish wish;   // for one copy
-  Strings own_args;  // the user's, but for those that have gone into the wish
+  LayoutRequest wanted;   // for one copy
+  Strings own_args;  // the user's, but for those that have gone into the layout request
   int copies = 1;    // that run at once
   int cpus = 1;      // these two for all of them, on each node
   int gpus = 0;

@@ -18,16 +18,16 @@ constexpr double trials_in_budget = 36;
 
 // A system is known by what its speed depends on, so that it stays the same as it is simulated.
 std::string key_of(const Mdrun& mdrun, const GromacsInstallation& gromacs, const WorkContext& context) {
-  const LayoutWish& wish = mdrun.wish;
-  Strings parts{fmt::format("{} {} {} {} {} {} {}", wish.input.atoms, wish.cpus, wish.gpus, wish.nodes,
-                            mdrun.copies, wish.ranks.value_or(0), wish.threads.value_or(0)),
+  const LayoutRequest& wanted = mdrun.wanted;
+  Strings parts{fmt::format("{} {} {} {} {} {} {}", wanted.input.atoms, wanted.cpus, wanted.gpus, wanted.nodes,
+                            mdrun.copies, wanted.ranks.value_or(0), wanted.threads.value_or(0)),
                 context.facts.machine.cpu_model,
                 gromacs.gpu,
                 gromacs.software,
                 mdrun.gmx,
-                wish.build.release,
-                wish.build.gpu_api};
-  for (const auto* map : {&wish.input.obstacles, &wish.options}) {
+                wanted.build.release,
+                wanted.build.gpu_api};
+  for (const auto* map : {&wanted.input.obstacles, &wanted.options}) {
     for (const auto& [name, value] : *map) append(parts, {name, value});
   }
   return digest_of(parts).substr(0, 32);
@@ -71,7 +71,7 @@ void report(const Tuning& tuning, const std::vector<Layout>& layouts, Work& work
 
 std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation& gromacs,
                                   const WorkContext& context, const Step& pattern, Work& work) {
-  const std::vector<Layout> layouts = candidate_layouts(mdrun.wish);
+  const std::vector<Layout> layouts = candidate_layouts(mdrun.wanted);
   const double budget = 60 * number_in(context.params, "budget").value_or(5);
   const double seconds = std::clamp(budget / trials_in_budget, 1.0, 120.0);
   const Results& results = context.facts.results;
@@ -89,7 +89,7 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
     std::tie(step.needs, step.inputs, step.waits_for) =
         std::tie(pattern.needs, pattern.inputs, pattern.waits_for);
     step.is_timing = step.may_fail = true;
-    step.read_result = [stems = mdrun.stems_of(stem), gpus = mdrun.wish.gpus,
+    step.read_result = [stems = mdrun.stems_of(stem), gpus = mdrun.wanted.gpus,
                         key = key_of(mdrun, gromacs, context)](const fs::path& folder) {
       const Values timing = read_timing(folder, stems, {.gpus = gpus, .ending = MdStatus::time_limit});
       return Values{{"ns_per_day", timing.at("ns_per_day")}, {"key", key}};
@@ -114,7 +114,7 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
   if (seen.contains("shared")) {
     work.sections.back().note += " Other work shared the GPUs, so the winner is not remembered.";
   } else {
-    work.keepsakes[gromacs.tunings_folder / text_in(seen, "key")] = describe(winner) + "\n";
+    work.cache_entries[gromacs.tunings_folder / text_in(seen, "key")] = describe(winner) + "\n";
   }
   return winner;
 }
@@ -124,7 +124,7 @@ std::optional<Layout> remembered_layout(const Mdrun& mdrun, const GromacsInstall
                                         const WorkContext& context) {
   const auto file = gromacs.tunings.find(gromacs.tunings_folder / key_of(mdrun, gromacs, context));
   if (file == gromacs.tunings.end()) return std::nullopt;
-  for (const Layout& layout : candidate_layouts(mdrun.wish)) {
+  for (const Layout& layout : candidate_layouts(mdrun.wanted)) {
     if (describe(layout) == trim(file->second)) return layout;
   }
   return std::nullopt;

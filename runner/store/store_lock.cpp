@@ -1,4 +1,4 @@
-#include "store/depot_lock.hpp"
+#include "store/store_lock.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -37,11 +37,11 @@ void take_away(const fs::path& lock) {
 
 }  // namespace
 
-struct DepotLock::Heartbeat {
+struct StoreLock::Heartbeat {
   std::jthread thread;
 };
 
-DepotLock::DepotLock(const fs::path& thing, const std::string& label)
+StoreLock::StoreLock(const fs::path& thing, const std::string& label)
     : lock_(thing.parent_path() / ("." + thing.filename().string() + ".lock")),
       work_(lock_ / random_hex(12)) {
   const fs::path file = lock_ / holder_file;
@@ -73,7 +73,7 @@ DepotLock::DepotLock(const fs::path& thing, const std::string& label)
   })});
 }
 
-DepotLock::~DepotLock() {
+StoreLock::~StoreLock() {
   heartbeat_.reset();
   try {
     if (is_present(work_)) take_away(lock_);  // unless it is someone else's by now

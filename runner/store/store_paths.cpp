@@ -1,4 +1,4 @@
-#include "store/depot.hpp"
+#include "store/store_paths.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,16 +15,16 @@ bool is_safe(const fs::path& path, const Strings& owners) {
          (S_ISLNK(status.st_mode) || (status.st_mode & (S_IWGRP | S_IWOTH)) == 0);
 }
 
-Strings owners_of(const Depot& depot) {
+Strings owners_of(const StorePaths& stores) {
   Strings owners{user_name(::geteuid())};
-  append(owners, depot.trusted);
+  append(owners, stores.trusted);
   if (!is_one_of("root", owners)) owners.emplace_back("root");
   return owners;
 }
 
 }  // namespace
 
-std::vector<fs::path> Depot::folders(const std::string& kind) const {
+std::vector<fs::path> StorePaths::folders(const std::string& kind) const {
   std::vector<fs::path> found;
   for (const std::string& owner : shared.empty() ? Strings{} : owners_of(*this)) {
     const fs::path folder = shared / owner / kind;
@@ -35,7 +35,7 @@ std::vector<fs::path> Depot::folders(const std::string& kind) const {
   return found;
 }
 
-std::optional<fs::path> Depot::find(const std::string& kind, const std::string& name) const {
+std::optional<fs::path> StorePaths::find(const std::string& kind, const std::string& name) const {
   for (const fs::path& folder : folders(kind)) {
     const fs::path path = folder / name;
     if (::access(path.c_str(), R_OK) != 0) continue;
@@ -47,7 +47,7 @@ std::optional<fs::path> Depot::find(const std::string& kind, const std::string& 
   return std::nullopt;
 }
 
-fs::path Depot::destination(const std::string& kind) const {
+fs::path StorePaths::destination(const std::string& kind) const {
   if (shared.empty()) return own / kind;
   const std::string user = user_name(::geteuid());
   const fs::path mine = shared / user;
@@ -59,7 +59,7 @@ fs::path Depot::destination(const std::string& kind) const {
   return (is_usable ? mine : own) / kind;
 }
 
-fs::path Depot::make_destination(const std::string& kind) const {
+fs::path StorePaths::make_destination(const std::string& kind) const {
   fs::path folder = destination(kind);
   // As /tmp is, so that every user can have a folder in it and none can remove another's.
   if (folder != own / kind && ::mkdir(shared.c_str(), 0777) == 0) ::chmod(shared.c_str(), 01777);

@@ -1,4 +1,4 @@
-#include "store/chores.hpp"
+#include "store/tool_runner.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -30,7 +30,7 @@ void abandon(Process& process, const std::string& mark) {
 
 }  // namespace
 
-int Chores::run(const std::string& label, Command command, const Options& options) {
+int ToolRunner::run(const std::string& label, Command command, const Options& options) {
   const std::string mark = command.env[job_variable] = random_hex(12);
   make_folders(log_.parent_path());
   const File log(log_, O_WRONLY | O_CREAT | O_APPEND);
@@ -53,7 +53,7 @@ int Chores::run(const std::string& label, Command command, const Options& option
   return process.wait();
 }
 
-void Chores::give_up(const std::string& action, const std::string& usual_fix) const {
+void ToolRunner::fail_to(const std::string& action, const std::string& usual_fix) const {
   std::string output;
   if (is_present(log_)) {
     for_each_block(

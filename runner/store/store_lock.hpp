@@ -10,12 +10,12 @@ namespace molrun {
 
 // Keeps other processes, on any machine, from making the same thing. It relies only on renaming a folder,
 // which is atomic on NFS. It is taken over if its holder is gone, or has not been heard of for two minutes.
-class DepotLock {
+class StoreLock {
  public:
-  DepotLock(const fs::path& thing, const std::string& label);
-  DepotLock(const DepotLock&) = delete;
-  DepotLock& operator=(const DepotLock&) = delete;
-  ~DepotLock();
+  StoreLock(const fs::path& thing, const std::string& label);
+  StoreLock(const StoreLock&) = delete;
+  StoreLock& operator=(const StoreLock&) = delete;
+  ~StoreLock();
 
   // For the holder's work in progress. It goes with the lock, or when that is taken over.
   [[nodiscard]] const fs::path& folder() const { return work_; }

@@ -8,10 +8,10 @@
 
 namespace molrun {
 
-class Lookout {
+class GpuSharingDetector {
  public:
   // `root` is where sys/ is. The step's own processes have this variable with this value.
-  Lookout(fs::path root, std::string variable, std::string value)
+  GpuSharingDetector(fs::path root, std::string variable, std::string value)
       : root_(std::move(root)), variable_(std::move(variable)), value_(std::move(value)) {}
 
   // It may be called often, and looks only as often as the timing can bear.

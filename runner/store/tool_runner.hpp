@@ -8,9 +8,9 @@
 
 namespace molrun {
 
-class Chores {
+class ToolRunner {
  public:
-  explicit Chores(fs::path log) : log_(std::move(log)) {}
+  explicit ToolRunner(fs::path log) : log_(std::move(log)) {}
 
   struct Options {
     int lock = -1;  // with one, the program runs to its end even if molrun is killed, and holds it meanwhile
@@ -22,7 +22,7 @@ class Chores {
   int run(const std::string& label, const Command& command) { return run(label, command, {}); }
 
   // "cannot ACTION", with what the last program said.
-  [[noreturn]] void give_up(const std::string& action, const std::string& usual_fix) const;
+  [[noreturn]] void fail_to(const std::string& action, const std::string& usual_fix) const;
 
  private:
   fs::path log_;

@@ -1,4 +1,4 @@
-#include "host/lookout.hpp"
+#include "host/gpu_sharing.hpp"
 
 #include "host/gpus.hpp"
 #include "host/processes.hpp"
@@ -6,7 +6,7 @@
 namespace molrun {
 
 // A process counts when it is seen twice, since the driver still lists one that has just ended.
-void Lookout::look(double seconds_since_start) {
+void GpuSharingDetector::look(double seconds_since_start) {
   if (seconds_since_start < next_look_) return;
   const std::vector<Gpu> gpus = survey_gpus(root_).gpus;
   for (const int pid : marked_processes(variable_, value_)) own_.insert(pid);

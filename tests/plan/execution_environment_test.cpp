@@ -1,4 +1,4 @@
-#include "plan/equipment.hpp"
+#include "plan/execution_environment.hpp"
 
 #include "helpers/machines.hpp"
 #include "helpers/testing.hpp"
@@ -11,16 +11,16 @@ class Equipping : public testing::Test, public Scratch {
  protected:
   Equipping() { make_folders(root); }
 
-  Equipment equipment() {
+  ExecutionEnvironment execution() {
     variables.insert({{"MOLRUN_HOME", path()}, {"MOLRUN_SYSROOT", root}});
-    return choose_equipment(request, {variables, Catalog({path(), source_folder()})});
+    return choose_execution_environment(request, {variables, Catalog({path(), source_folder()})});
   }
 
-  std::string variant() { return equipment().image.front().image.variant; }
+  std::string variant() { return execution().image.front().image.variant; }
 
   std::string problems() {
     std::string text;
-    for (const Problem& problem : equipment().problems) text += format_problem(problem);
+    for (const Problem& problem : execution().problems) text += format_problem(problem);
     return text;
   }
 
@@ -32,10 +32,10 @@ class Equipping : public testing::Test, public Scratch {
 TEST_F(Equipping, EachGpuGetsItsRocm) {
   add_gpu(root, 0, mi50);
   EXPECT_THAT(
-      equipment().notes,
+      execution().notes,
       Contains(HasSubstr("pytorch@rocm5.7 for Instinct MI50/MI60 (gfx906), which takes ROCm up to 5.7")));
   request.image = "tensorflow";
-  EXPECT_THAT(equipment().image.front().reference, HasSubstr("tf2.13"));
+  EXPECT_THAT(execution().image.front().reference, HasSubstr("tf2.13"));
   add_gpu(root, 0, mi355x);
   EXPECT_EQ(variant(), "rocm7.2");
   request.gpus = 0;
@@ -68,7 +68,7 @@ TEST_F(Equipping, WhatIsUnconfirmedOrNamedByTheUserIsOnlyAWarning) {
                                        {"pytorch@rocm5.7", "is not made for"}}) {
     request.image = image;
     EXPECT_EQ(problems(), "");
-    EXPECT_THAT(equipment().warnings, ElementsAre(HasSubstr(warning)));
+    EXPECT_THAT(execution().warnings, ElementsAre(HasSubstr(warning)));
   }
 }
 
@@ -102,16 +102,16 @@ TEST_F(Equipping, TooFewGpusAreExplainedByWhatTookThem) {
 TEST_F(Equipping, TheShareOfCpusIsThatOfAllTheMachinesGpus) {
   for (const int index : {0, 1, 2, 3}) add_gpu(root, index);
   variables["HIP_VISIBLE_DEVICES"] = "3";
-  EXPECT_EQ(cpus_for(equipment(), {.usable_cpus = 64}), 16);
+  EXPECT_EQ(cpus_for(execution(), {.usable_cpus = 64}), 16);
 }
 
 TEST_F(Equipping, NvidiasGoThroughCdi) {
   for (const int index : {0, 1}) add_nvidia_gpu(root, index);
   request.env["CUDA_VISIBLE_DEVICES"] = "1";
   EXPECT_EQ(variant(), "cuda");
-  const Equipment chosen = equipment();
+  const ExecutionEnvironment chosen = execution();
   Launch launch{.command = {{"true"}, request.env}};
-  equip(launch, chosen, likely_grant(chosen.wish));
+  complete_launch(launch, chosen, likely_grant(chosen.wanted));
   EXPECT_THAT(chosen.runtime->wrap(launch).argv,
               AllOf(Contains(HasSubstr("--device")).Times(1), Contains("--device=nvidia.com/gpu=1"),
                     Not(Contains(HasSubstr("CUDA_VISIBLE_DEVICES=")))));
@@ -120,11 +120,11 @@ TEST_F(Equipping, NvidiasGoThroughCdi) {
 TEST_F(Equipping, AnImageOfCondaPackagesNeedsABaseAndNoContainerfile) {
   request = {.runtime = "podman", .image = "tools"};
   write("containers/tools.yaml", "format: 1\nname: tools\nconda: [hmmer]");
-  EXPECT_THAT(complaint_of([&] { equipment(); }), HasSubstr("write base: debian"));
+  EXPECT_THAT(complaint_of([&] { execution(); }), HasSubstr("write base: debian"));
   write("containers/tools.yaml", "format: 1\nname: tools\nconda: [hmmer]\nbase: debian");
-  const std::string reference = equipment().image.front().reference;
+  const std::string reference = execution().image.front().reference;
   write("containers/tools.yaml", "format: 1\nname: tools\nconda: [mmseqs2]\nbase: debian");
-  EXPECT_NE(equipment().image.front().reference, reference);
+  EXPECT_NE(execution().image.front().reference, reference);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 
 namespace molrun {
 
-struct Depot {
+struct StorePaths {
   fs::path shared;  // may be empty
   fs::path own;
   Strings trusted;  // besides the user and root

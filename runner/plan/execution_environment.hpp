@@ -8,23 +8,23 @@
 #include "plan/request.hpp"
 #include "plan/world.hpp"
 #include "runtimes/runtime.hpp"
-#include "store/depot.hpp"
+#include "store/store_paths.hpp"
 #include "store/image_chain.hpp"
 
 namespace molrun {
 
-struct Equipment {
+struct ExecutionEnvironment {
   std::unique_ptr<Runtime> runtime;
   ImageChain image;     // empty if the runtime uses none
   fs::path image_file;  // if the runtime starts from one
   HostSetup setup;      // for a runtime that uses none
-  Depot depot;
+  StorePaths stores;
   std::optional<Allocation> allocation;  // that molrun is in
   Environment fabric;                    // what a site's modules have set for MPI and RCCL
   Strings secrets;
   bool is_remote = false;
   bool image_is_settled = true;  // or else only the node can tell which variant fits
-  Wish wish;                     // for all the GPUs and CPUs that the request names
+  LeaseRequest lease_request;                     // for all the GPUs and CPUs that the request names
   double share = 1;              // of the machine's GPUs
   Strings notes;                 // why it is this
   Strings warnings;
@@ -33,22 +33,22 @@ struct Equipment {
 };
 
 // Reads, but writes nothing. `gpus_elsewhere` is for a job that has none of the run's GPUs.
-Equipment choose_equipment(const Request& request, const World& world, bool gpus_elsewhere = false);
+ExecutionEnvironment choose_execution_environment(const Request& request, const World& world, bool gpus_elsewhere = false);
 
 // For images and datasets.
-Depot depot_of(const Request& request, const Environment& environment);
+StorePaths stores_of(const Request& request, const Environment& environment);
 
 // In the store of their class, an instructor has no private folder: a copy there would not serve the
 // students.
-Depot depot_in(const fs::path& shared, const fs::path& own, const Request& request);
+StorePaths stores_in(const fs::path& shared, const fs::path& own, const Request& request);
 
 // This machine, as far as the run may use it.
-Machine machine_for(const Request& request, const Equipment& equipment);
+Machine machine_for(const Request& request, const ExecutionEnvironment& execution);
 
 // Those that were asked for, or else as large a share of them as of the GPUs.
-int cpus_for(const Equipment& equipment, const Machine& machine);
+int cpus_for(const ExecutionEnvironment& execution, const Machine& machine);
 
 // Gives the launch its software, and exactly what was granted.
-void equip(Launch& launch, const Equipment& equipment, const Grant& grant);
+void complete_launch(Launch& launch, const ExecutionEnvironment& execution, const Grant& grant);
 
 }  // namespace molrun

@@ -1,0 +1,273 @@
+#include "plan/execution_environment.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/gpu_models.hpp"
+#include "host/processes.hpp"
+#include "host/rocm.hpp"
+#include "host/sysfs.hpp"
+#include "host/visibility.hpp"
+#include "plan/cluster_fit.hpp"
+#include "plan/gpu_offer.hpp"
+#include "plan/variant_choice.hpp"
+#include "runtimes/host_setup.hpp"
+#include "store/image_files.hpp"
+#include "store/python.hpp"
+#include "support/process.hpp"
+
+namespace molrun {
+namespace {
+
+// Where the image has the program, if its entry says; or else the name itself.
+std::string program_path(const ExecutionEnvironment& execution, const std::string& name) {
+  const bool is_known = !execution.image.empty() && execution.image.front().image.programs.contains(name);
+  return is_known ? execution.image.front().image.programs.at(name) : name;
+}
+
+std::string installed_rocm(const fs::path& root, const std::string& version, const std::string& otherwise) {
+  const auto install = pick_rocm(find_rocm(root), version);
+  return install ? install->version : otherwise;
+}
+
+void choose_setup(ExecutionEnvironment& execution, const Request& request) {
+  HostSetup& setup = execution.setup;
+  const std::string software = split(request.image, '@').front();
+  if (request.environments.contains(software)) setup = request.environments.at(software);
+  if (!setup.uv.packages.empty()) setup.venv = venv_for(software, setup.uv, execution.stores.own);
+  if (!request.venv.empty()) setup = {.venv = request.venv};
+  if (!request.rocm.empty()) setup.rocm = request.rocm;
+  if (const std::string text = describe(setup); !text.empty()) {
+    execution.notes.push_back("steps run with " + text);
+  }
+
+  if (!is_made(setup)) {
+    execution.notes.push_back("uv first makes that environment, with " + join(setup.uv.packages, " "));
+  }
+
+  // Only a warning, since a module or a Python package may bring a ROCm of its own.
+  const std::string rocm = installed_rocm(execution.lease_request.root, setup.rocm, "");
+  if (const auto& gpus = execution.lease_request.candidates; !gpus.empty() && !supports_rocm(gpus.front(), rocm)) {
+    execution.warnings.push_back(fmt::format("{} takes {}, not {}; --rocm chooses another version",
+                                             describe(gpus.front()), describe_rocm_range(gpus.front()),
+                                             rocm));
+  }
+}
+
+void locate_file(ExecutionEnvironment& execution, const std::string& runtime) {
+  const StoredImage& image = execution.image.front();
+  const std::string extension = execution.runtime->image_extension();
+  if (!extension.empty()) execution.image_file = image_file(image, extension, execution.stores);
+  const fs::path& file = image.image.file;
+  if (file.empty()) return;
+  if (extension == ".sif" && file.extension() == ".sqsh") {
+    execution.warnings.push_back("Apptainer does not set the variables of " + file.string() +
+                                 ", such as its PATH");
+  } else if (file.extension() != extension) {
+    fail(Fault::usage, runtime + " cannot start " + file.string(),
+         file.extension() == ".sif" ? "add --runtime apptainer" : "add --runtime enroot or pyxis");
+  }
+  if (!is_present(file)) {
+    execution.problems.push_back({file.string() + " is not on this machine", "check the spelling"});
+  }
+}
+
+// Of several kinds of GPU, the first for which a variant is sure to fit.
+void choose_image(ExecutionEnvironment& execution, const Request& request, const std::vector<GpuKind>& kinds,
+                  const Catalog& catalog) {
+  if (request.image.empty()) {
+    fail(Fault::usage, "there is no image to run in",
+         "add image: to the recipe, or give --image; or run without a container: --runtime host");
+  }
+  const std::string& name =
+      request.images.contains(request.image) ? request.images.at(request.image) : request.image;
+  if (name != request.image) {
+    execution.notes.push_back(fmt::format("a setting replaces image {} with {}", request.image, name));
+  }
+  const std::vector<Image> variants = catalog.variants(name);
+  VariantRequest wanted{.rocm = request.rocm,
+                   .is_named = contains(name, "@"),
+                   .preferred = request.preferred_variants,
+                   .commands = request.commands};
+  VariantChoice choice = choose_variant(variants, wanted);
+  if (!kinds.empty()) wanted.host_rocm = installed_rocm(execution.lease_request.root, "", request.site_rocm);
+  const auto doubts = [](const VariantChoice& other) {
+    return std::pair(other.problem.has_value(), !other.warning.empty());
+  };
+  for (const GpuKind& kind : kinds) {
+    wanted.gpu = kind.front();
+    const VariantChoice next = choose_variant(variants, wanted);
+    if (&kind != &kinds.front() && doubts(next) >= doubts(choice)) continue;
+    choice = next;
+    execution.lease_request.candidates = kind;
+  }
+
+  if (!kinds.empty()) build_for(choice.image, execution.lease_request.candidates.front().gfx);
+  execution.image = resolve_image(catalog, choice.image);
+  if (ImageStore* store = execution.runtime->images()) {
+    if (is_from_catalog(execution.image)) store->allow_own_store();
+    borrow_if_lent(*store, execution.image.front(), execution.stores);
+  }
+  locate_file(execution, request.runtime);
+  if (execution.is_remote && kinds.empty() && request.gpus > 0) {
+    execution.image_is_settled = variants.size() == 1 && choice.image.containerfile.empty();
+    if (!execution.image_is_settled) {
+      execution.notes.emplace_back(
+          "Slurm does not tell the GPU's model, so the job chooses and gets the image; 'gpu' in a site's "
+          "profile settles it sooner");
+    }
+  }
+  const bool lacks_gpus = kinds.empty() && request.gpus > 0;  // so the choice says nothing
+  if (!choice.reason.empty() && !lacks_gpus) execution.notes.push_back(choice.reason);
+  if (!choice.warning.empty()) execution.warnings.push_back(choice.warning);
+  if (!choice.image.caveat.empty() && !choice.problem && !lacks_gpus) {
+    execution.warnings.push_back("image " + full_name(choice.image) + " " + choice.image.caveat);
+  }
+  if (choice.problem) execution.problems.push_back(execution.unpreparable.emplace(*choice.problem));
+}
+
+void check_storage_and_cpus(ExecutionEnvironment& execution, const Request& request) {
+  for (const Mount& bind : request.binds) {
+    if (is_present(bind.source) || bind.source == cache_folder(request)) continue;
+    execution.problems.push_back({"cannot bind " + bind.source.string() + ": it is not on this machine",
+                                  "mount that storage, or choose another --site"});
+  }
+  if (!request.storage.empty() && !is_present(request.storage)) {
+    execution.problems.push_back(
+        {"runs and caches are to go in " + request.storage.string() + ", which is not on this machine",
+         "name a folder of yours under 'storage' in your configuration"});
+    execution.unpreparable = execution.problems.back();
+  }
+  if (!request.cpus || execution.is_remote || execution.allocation) return;
+  if (const int usable = read_machine().usable_cpus; *request.cpus > usable) {
+    execution.problems.push_back({fmt::format("--cpus {}: only {} can be used here", *request.cpus, usable),
+                                  "ask for fewer, or leave the option out to use them all"});
+  }
+}
+
+void require_within_limits(const Request& request) {
+  const Enrolment& rules = request.enrolment;
+  if (rules.most_gpus && request.gpus.value_or(0) * request.nodes.value_or(1) > rules.most_gpus) {
+    fail(Fault::usage, rules.course + " allows each student " + count_of(*rules.most_gpus, "GPU"),
+         "ask for no more with --gpus");
+  }
+  if (rules.most_minutes > 0 && request.scheduler == "slurm" &&
+      minutes_of(request.slurm).value_or(INT_MAX) > rules.most_minutes) {
+    fail(Fault::usage, rules.course + " allows a job " + count_of(rules.most_minutes, "minute"),
+         "leave out --time");
+  }
+}
+
+// They may have been put there since the world was made.
+void check_secrets(ExecutionEnvironment& execution, const Request& request) {
+  execution.secrets = request.secrets;
+  for (const std::string& name : request.secrets) {
+    if (own_environment().contains(name)) continue;
+    execution.problems.push_back({"the run needs the variable " + name + ", whose value is not recorded",
+                                  "set it first: export " + name + "=..."});
+  }
+}
+
+// Slurm has set the GPUs aside and binds the CPUs, so leases only keep the job's own steps apart.
+void keep_to_allocation(ExecutionEnvironment& execution, const Request& request, const Environment& environment) {
+  execution.allocation = allocation_of(environment);
+  if (!execution.allocation && !execution.is_remote) return;
+  execution.share = 1;
+  execution.lease_request.allow_busy = true;
+  execution.lease_request.cpus = 0;
+  if (!execution.allocation) return;
+  const Pattern of_fabric("^(FI|NCCL|OMPI_MCA|RCCL|UCX)_", Pattern::Use::match);
+  for (const auto& [name, value] : environment) {
+    if (of_fabric.matches(name)) execution.fabric[name] = value;
+  }
+  const std::string job = execution.allocation->job + "-" + variable(environment, "SLURMD_NODENAME");
+  execution.lease_request.folder = fmt::format("/tmp/molrun-leases-{}-{}", ::geteuid(), job);
+  for (const std::string& device : request.nodes > 1 ? request.cluster.interconnect.devices : Strings{}) {
+    if (!is_present(device)) {
+      execution.warnings.push_back(device + " is not on this node, so the nodes may talk over slow sockets");
+    }
+  }
+}
+
+}  // namespace
+
+StorePaths stores_of(const Request& request, const Environment& environment) {
+  return stores_in(request.store, data_folder(request, environment), request);
+}
+
+StorePaths stores_in(const fs::path& shared, const fs::path& own, const Request& request) {
+  const bool is_instructors =
+      !shared.empty() && shared == request.class_store && request.enrolment.course.empty();
+  return {shared, is_instructors ? shared / user_name(::geteuid()) : own, request.trusted};
+}
+
+Machine machine_for(const Request& request, const ExecutionEnvironment& execution) {
+  if (execution.is_remote) return compute_node(request);
+  Machine machine = read_machine();
+  if (execution.allocation && execution.allocation->cpus > 0) {
+    machine.usable_cpus =
+        std::min({machine.usable_cpus, execution.allocation->cpus, request.cpus.value_or(machine.cpus)});
+  }
+  return machine;
+}
+
+ExecutionEnvironment choose_execution_environment(const Request& request, const World& world, bool gpus_elsewhere) {
+  ExecutionEnvironment execution{.runtime = make_runtime(request.runtime, world.environment),
+                      .stores = stores_of(request, world.environment),
+                      .is_remote = is_remote(request, world.environment),
+                      .lease_request = {.folder = lease_folder(world.environment, request.leases),
+                               .root = system_root(world.environment),
+                               .gpus = request.gpus.value_or(0),
+                               .allow_busy = request.allow_busy_gpus,
+                               .allowed_cpus = allowed_cpus(),
+                               .cpus = request.cpus.value_or(0)}};
+  require_within_limits(request);
+  if (execution.is_remote) {
+    require_possible(request);
+    execution.problems = submission_problems(request, world.environment);
+  }
+  GpuOffer offer;
+  if (request.gpus > 0) {
+    offer = execution.is_remote || gpus_elsewhere
+                ? site_gpus(request)
+                : offer_gpus(request, *execution.runtime, world.environment);
+  }
+  execution.warnings = offer.warnings;
+  if (offer.on_machine > execution.lease_request.gpus) execution.share = 1.0 * execution.lease_request.gpus / offer.on_machine;
+  if (offer.problem) execution.problems.push_back(*offer.problem);
+  if (!offer.kinds.empty()) execution.lease_request.candidates = offer.kinds.front();
+
+  keep_to_allocation(execution, request, world.environment);
+  if (!uses_images(*execution.runtime)) {
+    choose_setup(execution, request);
+  } else {
+    choose_image(execution, request, offer.kinds, world.catalog);
+  }
+  check_storage_and_cpus(execution, request);
+  check_secrets(execution, request);
+  return execution;
+}
+
+int cpus_for(const ExecutionEnvironment& execution, const Machine& machine) {
+  if (execution.lease_request.cpus > 0) return execution.lease_request.cpus;
+  return std::max(1, static_cast<int>(std::lround(machine.usable_cpus * execution.share)));
+}
+
+void complete_launch(Launch& launch, const ExecutionEnvironment& execution, const Grant& grant) {
+  if (!execution.image.empty()) launch.image = execution.image.front().reference;
+  if (!execution.image_file.empty()) launch.image = execution.image_file;
+  if (Strings& argv = launch.command.argv; !argv.empty()) argv[0] = program_path(execution, argv[0]);
+  launch.setup = execution.setup;
+  launch.secrets = execution.secrets;
+  for (const std::string& name : launch.secrets) launch.command.env.erase(name);
+  launch.root = execution.lease_request.root;
+  launch.gpus = grant.gpus;
+  launch.cpus = grant.cpus;
+  // They have had their say in the choice of the candidates.
+  for (const std::string& name : visibility_variables()) launch.command.env.erase(name);
+}
+
+}  // namespace molrun
