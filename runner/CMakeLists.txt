@@ -18,7 +18,7 @@ find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
 # One library a folder, each built on those before it. scripts/check-layers reads this list.
-set(layers support analysis catalog host runtimes store report plan execution schedulers workloads doctor cli)
+set(layers support analysis catalog host runtimes store report plan execution run_report classes runs schedulers workloads doctor commands cli)
 
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)

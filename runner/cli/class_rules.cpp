@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "execution/hand_in.hpp"
+#include "classes/hand_in.hpp"
 
 namespace molrun {
 namespace {
@@ -30,15 +30,15 @@ Value check_default(const Course& course, const Recipe& recipe, const std::strin
 }  // namespace
 
 void enrol(Request& request, const Course& course, bool is_time_typed) {
-  request.trusted.push_back(user_name(course.instructor));
-  request.class_store = course.settings.store;
+  request.storage.trusted.push_back(user_name(course.instructor));
+  request.storage.class_store = course.settings.store;
   if (course.instructor == ::geteuid()) return;
   request.enrolment = {course.name, course.hand_in, course.most_gpus, course.most_minutes};
   if (course.most_minutes > 0 && request.scheduler == "slurm" && !is_time_typed &&
       minutes_of(request.slurm).value_or(INT64_MAX) > course.most_minutes) {
     request.slurm.values["time"] = std::to_string(course.most_minutes);
   }
-  if (course.most_gpus > 0) request.cluster.max_running = 1;
+  if (course.most_gpus > 0) request.site.cluster.max_running = 1;
 }
 
 Recipe as_taught(Recipe recipe, const Course& course) {

@@ -34,7 +34,7 @@ int exec_command(const Strings& args, const World& world) {
   foreground.request.commands = foreground.argv;
   // The host runtime needs no image, but a wrong name here means that the command is mistyped.
   if (const Request& request = foreground.request;
-      !request.environments.contains(request.image) && !request.images.contains(request.image)) {
+      !request.site.environments.contains(request.image) && !request.site.images.contains(request.image)) {
     std::ignore = world.catalog.variants(request.image);
   }
   if (is_remote(foreground.request, world.environment)) {

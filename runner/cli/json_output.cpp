@@ -58,7 +58,7 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
       {{"recipe", task.recipe.name},
        {"params", typed_params(task.request, task.recipe)},
        {"folder", task.facts.folder},
-       {"site", task.request.site},
+       {"site", task.request.site.name},
        {"runtime", task.request.runtime},
        {"scheduler", task.request.scheduler},
        {"image",

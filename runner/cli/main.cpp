@@ -9,6 +9,7 @@
 #include "support/console.hpp"
 #include "support/signals.hpp"
 #include "workloads/workloads.hpp"
+#include "runs/publishing.hpp"
 
 namespace molrun {
 namespace {
@@ -64,7 +65,7 @@ int dispatch(Strings args) {
     throw HelpRequest(wants_json(args) ? version_json() : "molrun " MOLRUN_VERSION "\n");
   }
   if (name == supervise_command) {
-    supervise();
+    if (const auto orphaned = supervise()) publish(*orphaned);
     return 0;
   }
 

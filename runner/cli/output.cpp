@@ -4,8 +4,8 @@
 
 #include <cstdio>
 
-#include "execution/hand_in.hpp"
-#include "execution/run_report.hpp"
+#include "classes/hand_in.hpp"
+#include "run_report/run_report.hpp"
 #include "report/terminal.hpp"
 #include "support/console.hpp"
 

@@ -8,7 +8,7 @@
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
-#include "execution/hand_in.hpp"
+#include "classes/hand_in.hpp"
 #include "execution/provision.hpp"
 #include "report/terminal.hpp"
 #include "store/datasets.hpp"

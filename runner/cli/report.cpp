@@ -5,13 +5,14 @@
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
-#include "execution/class_report.hpp"
-#include "execution/hand_in.hpp"
+#include "classes/class_report.hpp"
+#include "classes/hand_in.hpp"
 #include "execution/run_index.hpp"
-#include "execution/run_report.hpp"
+#include "run_report/run_report.hpp"
 #include "report/csv.hpp"
 #include "report/html.hpp"
 #include "report/terminal.hpp"
+#include "runs/publishing.hpp"
 
 namespace molrun {
 
@@ -66,7 +67,7 @@ int report_command(const Strings& args, const World& world) {
   } else if (const RunFolder run(records[0].folder);
              records.size() == 1 && ::access(run.path().c_str(), W_OK) == 0) {
     page = run.report_file();
-    run.write_report(records[0]);
+    write_report(run, records[0]);
   }
 
   if (arguments.flag("json")) {

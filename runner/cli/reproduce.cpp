@@ -8,7 +8,7 @@
 #include "cli/run_options.hpp"
 #include "cli/settings.hpp"
 #include "execution/run_index.hpp"
-#include "schedulers/repetition.hpp"
+#include "runs/repetition.hpp"
 #include "schedulers/slurm/interactive.hpp"
 #include "support/console.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 // The values that the option had on the run's command line.
 Strings typed(const Request& request, const std::string& option) {
   Strings values;
-  const Strings& line = request.command_line;
+  const Strings& line = request.command_line.args;
   for (std::size_t i = 0; i < line.size() && line[i] != "--"; ++i) {
     if (line[i].starts_with("--" + option + "=")) values.push_back(line[i].substr(option.size() + 3));
     if (line[i] == "--" + option && i + 1 < line.size()) values.push_back(line[i + 1]);
@@ -28,11 +28,11 @@ Strings typed(const Request& request, const std::string& option) {
 
 // What was typed is asked for again. What came from a site's profile now comes from this one's.
 Request settings_for(const Request& old, Arguments arguments, const World& world) {
-  const bool can_stay = is_present(old.site_file) && is_present(old.directory) &&
+  const bool can_stay = is_present(old.site.file) && is_present(old.command_line.directory) &&
                         (old.scheduler != "slurm" || has_slurm(world.environment));
   const bool stays =
-      can_stay && !arguments.has("site") && is_one_of(read_site(arguments, world).name, {"local", old.site});
-  if (stays) arguments.options["site"] = {old.site_file};
+      can_stay && !arguments.has("site") && is_one_of(read_site(arguments, world).name, {"local", old.site.name});
+  if (stays) arguments.options["site"] = {old.site.file};
   const bool keeps_software =
       stays && !arguments.has("runtime") && !arguments.has("venv") && !arguments.has("image");
   if (keeps_software) arguments.options["runtime"] = {old.runtime};

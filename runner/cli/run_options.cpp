@@ -6,7 +6,7 @@
 
 #include "cli/analyze/analyses.hpp"
 #include "cli/class_rules.hpp"
-#include "cli/secrets.hpp"
+#include "commands/secrets.hpp"
 #include "cli/settings.hpp"
 #include "execution/run_index.hpp"
 #include "plan/cluster_fit.hpp"
@@ -197,8 +197,8 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
   if (kind.read_operands && !(command == "prepare" && operands.empty())) {
     kind.read_operands(operands, request);
   }
-  request.command_line = without_secrets(without_display_options(args, recipe), request.secrets);
-  request.directory = fs::current_path();
+  request.command_line.args = without_secrets(without_display_options(args, recipe), request.secrets);
+  request.command_line.directory = fs::current_path();
   take_allocation(request, recipe, world.environment);
   return {arguments, recipe, request};
 }

@@ -9,7 +9,7 @@
 #include "catalog/course.hpp"
 #include "catalog/names.hpp"
 #include "cli/class_rules.hpp"
-#include "cli/secrets.hpp"
+#include "commands/secrets.hpp"
 #include "host/processes.hpp"
 #include "host/slurm.hpp"
 #include "plan/execution_environment.hpp"
@@ -158,7 +158,7 @@ std::vector<StoredItem> read_stored_items(Kind kind, const Arguments& arguments,
   const Request request = read_settings(arguments, world);
   const StorePaths stores = stores_of(request, world.environment);
   return kind == Kind::image ? stored_images(world.catalog, stores, request.runtime, world.environment)
-                             : stored_datasets(world.catalog, request.datasets, stores);
+                             : stored_datasets(world.catalog, request.site.datasets, stores);
 }
 
 std::string read_image(const std::string& text, const World& world) {
@@ -203,11 +203,11 @@ std::vector<Option> setting_options() {
 Request read_settings(const Arguments& arguments, const World& world) {
   Request request{.runtime = arguments.last("runtime"),
                   .scheduler = arguments.last("scheduler"),
+                  .rocm = arguments.last("rocm"),
                   .cpus = read_count(arguments, "cpus", 1, 100'000),
                   .gpus = read_count(arguments, "gpus", 0, most_gpus),
                   .nodes = read_count(arguments, "nodes", 1, 100'000),
                   .allow_busy_gpus = arguments.flag("allow-busy-gpus"),
-                  .rocm = arguments.last("rocm"),
                   .slurm = read_job_options(arguments)};
   if (arguments.has("rocm")) at_place("--rocm", [&] { require_version(request.rocm); });
   if (arguments.has("venv")) read_venv(arguments.last("venv"), request);
@@ -234,9 +234,9 @@ Request read_settings(const Arguments& arguments, const World& world) {
         *std::ranges::find_if_not(layers, &std::string::empty, &Settings::runtime), request, environment);
   }
   for (const Settings& settings : layers) {
-    if (request.storage.empty()) request.storage = find_storage(settings.storage, environment);
+    if (request.storage.folder.empty()) request.storage.folder = find_storage(settings.storage, environment);
   }
-  if (!request.storage.empty()) move_caches(request, environment);
+  if (!request.storage.folder.empty()) move_caches(request, environment);
   if (course) enrol(request, *course, arguments.has("time"));
   take_out_secrets(request);
   return request;
@@ -245,9 +245,9 @@ Request read_settings(const Arguments& arguments, const World& world) {
 void recall_secrets(const Request& request, const World& world) {
   if (request.secrets.empty()) return;
   Config config = read_config(world);
-  const Settings of_site = is_present(request.site_file) ? load_site(request.site_file).settings : Settings{};
+  const Settings of_site = is_present(request.site.file) ? load_site(request.site.file).settings : Settings{};
   for (const Settings& settings : {joined_course(world.environment).value_or(Course{}).settings,
-                                   config.sites[request.site], config.settings, of_site}) {
+                                   config.sites[request.site.name], config.settings, of_site}) {
     for (const auto& [name, value] : settings.env) {
       if (is_one_of(name, request.secrets)) ::setenv(name.c_str(), value.c_str(), 0);
     }

@@ -66,12 +66,12 @@ void check_images(const DoctorContext& context, const Gpu& gpu, Findings& findin
   const Catalog& catalog = context.world.catalog;
   const auto usual = pick_rocm(find_rocm(context.root), "");
   for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
-    if (context.request.images.contains(name)) continue;
+    if (context.request.site.images.contains(name)) continue;
     std::vector<Image> variants;
     or_warn([&] { variants = catalog.variants(name); });
     if (std::ranges::all_of(variants, &std::string::empty, &Image::rocm)) continue;
     const VariantChoice choice = choose_variant(
-        variants, {.gpu = gpu, .host_rocm = usual ? usual->version : context.request.site_rocm});
+        variants, {.gpu = gpu, .host_rocm = usual ? usual->version : context.request.site.rocm});
     if (choice.problem) {
       findings.push_back({"image", Health::warning, *choice.problem});
     } else if (!choice.warning.empty()) {

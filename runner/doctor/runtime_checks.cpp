@@ -27,11 +27,11 @@ constexpr std::int64_t gpu_image_bytes = std::int64_t{100} << 30U;  // an image 
 class Trials {
  public:
   Trials(const DoctorContext& context, std::string runtime, Findings& findings)
-      : patient_(context), runtime_(std::move(runtime)), findings_(findings) {}
+      : context_(context), runtime_(std::move(runtime)), findings_(findings) {}
 
   void try_containers() {
-    if (!attempt([&] { return start_container(); }) || runtime_ != patient_.request.runtime) return;
-    const bool has_gpus = !survey_gpus(patient_.root).gpus.empty();
+    if (!attempt([&] { return start_container(); }) || runtime_ != context_.request.runtime) return;
+    const bool has_gpus = !survey_gpus(context_.root).gpus.empty();
     findings_.push_back(check_store(has_gpus ? gpu_image_bytes : image_bytes));
     // Why there may be none to pass is for the checks of the GPUs to say.
     if (const ExecutionEnvironment execution = equipment_for(trial_image, 1); is_usable(execution)) {
@@ -41,7 +41,7 @@ class Trials {
 
   void try_host() {
     attempt([&] { return start_on_host(""); });
-    for (const std::string& name : keys_of(patient_.request.environments)) {
+    for (const std::string& name : keys_of(context_.request.site.environments)) {
       attempt([&] { return at_place("environment " + name, [&] { return start_on_host(name); }); });
     }
   }
@@ -53,30 +53,30 @@ class Trials {
       findings_.push_back({runtime_, Health::ok, {trial()}});
     } catch (const Error& error) {
       const Problem& problem = error.problem();
-      findings_.push_back({runtime_, runtime_ == patient_.request.runtime ? Health::failed : Health::warning,
-                           diagnose(problem, problem.excerpt, patient_.world.catalog.signatures())});
+      findings_.push_back({runtime_, runtime_ == context_.request.runtime ? Health::failed : Health::warning,
+                           diagnose(problem, problem.excerpt, context_.world.catalog.signatures())});
     }
     return findings_.back().health == Health::ok;
   }
 
   [[nodiscard]] ExecutionEnvironment equipment_for(const std::string& image, int gpus = 0) const {
-    Request request = patient_.request;
+    Request request = context_.request;
     request.runtime = runtime_;
     request.image = image;
     request.gpus = gpus;
     request.scheduler = "local";
-    return choose_execution_environment(request, patient_.world);
+    return choose_execution_environment(request, context_.world);
   }
 
   [[nodiscard]] bool is_usable(const ExecutionEnvironment& execution) const {
-    return !offer_gpus({.gpus = 1, .env = patient_.request.env}, *execution.runtime,
-                       patient_.world.environment)
+    return !offer_gpus({.env = context_.request.env, .gpus = 1}, *execution.runtime,
+                       context_.world.environment)
                 .problem;
   }
 
   // Runs a line of shell in the trial folder.
   void start(ExecutionEnvironment execution, const Grant& grant, const std::string& script, const std::string& purpose) {
-    const World& world = patient_.world;
+    const World& world = context_.world;
     const WorkFolder folder(execution.stores.own);  // stands in for a run folder
     Launch launch{.command = {{"sh", "-c", script + "; touch made"}},
                   .name = "molrun-doctor-" + random_hex(8),
@@ -88,7 +88,7 @@ class Trials {
       throw Error(Fault::machine, problems.front());
     }
     const fs::path log = user_places(world.environment).cache / "images/doctor.log";
-    provide_software(execution, patient_.request, world, log);
+    provide_software(execution, context_.request, world, log);
     store_ = runtime.images() != nullptr ? runtime.images()->folder() : execution.image_file.parent_path();
     launch.unpacked = launch.name;
     complete_launch(launch, execution, grant);
@@ -114,14 +114,14 @@ class Trials {
   std::string start_container() {
     start(equipment_for(trial_image), {}, ":",
           "start a container that writes in " +
-              data_folder(patient_.request, patient_.world.environment).string());
+              data_folder(context_.request, context_.world.environment).string());
     return "started a container, and what it wrote is yours";
   }
 
   // Opening a GPU's files disturbs nobody, so this takes no lease.
   std::string pass_gpu(const Grant& grant) {
     Strings openings{":"};
-    for (const Device& device : devices_of(grant.gpus, patient_.root).files) {
+    for (const Device& device : devices_of(grant.gpus, context_.root).files) {
       openings.push_back("exec 3<>" + device.target.string());
     }
     const std::string gpu = "GPU " + std::to_string(grant.gpus.front().index);
@@ -140,23 +140,23 @@ class Trials {
   [[nodiscard]] Finding check_store(std::int64_t wanted_bytes) const {
     if (!is_one_of(runtime_, {"podman", "docker"})) {
       return check_space("images", store_, wanted_bytes, "set 'store' to a folder on other storage",
-                         patient_.root);
+                         context_.root);
     }
     const std::string fix =
         runtime_ == "docker"
             ? "an administrator sets data-root in /etc/docker/daemon.json to a large local disk"
             : "set graphroot in ~/.config/containers/storage.conf to a large local disk";
-    if (const FileSystem system = file_system_of(store_, patient_.root); is_on_network(system)) {
+    if (const FileSystem system = file_system_of(store_, context_.root); is_on_network(system)) {
       return {
           "images",
           Health::warning,
           {fmt::format("{} is on {}, where images are slow or fail to unpack", store_.string(), system.type),
            fix}};
     }
-    return check_space("images", store_, wanted_bytes, fix, patient_.root);
+    return check_space("images", store_, wanted_bytes, fix, context_.root);
   }
 
-  const DoctorContext& patient_;
+  const DoctorContext& context_;
   std::string runtime_;
   Findings& findings_;
   fs::path store_;

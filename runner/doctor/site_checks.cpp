@@ -36,7 +36,7 @@ Finding offer_image(const std::string& name, const std::string& pattern, const f
 }  // namespace
 
 void check_site_images(const DoctorContext& context, Findings& findings) {
-  const auto& images = context.request.images;
+  const auto& images = context.request.site.images;
   for (const auto& [name, pattern] : context.site.image_scripts) {
     findings.push_back(images.contains(name)
                            ? Finding{"image", Health::ok, {name + " is " + images.at(name)}}

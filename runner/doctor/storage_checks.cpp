@@ -32,7 +32,7 @@ Finding check_runs(const DoctorContext& context) {
 }
 
 Finding check_leases(const DoctorContext& context) {
-  const fs::path folder = lease_folder(context.world.environment, context.request.leases);
+  const fs::path folder = lease_folder(context.world.environment, context.request.site.leases);
   const std::string fix = "an administrator runs: install -d -m 1777 -o root " + shell_quote(folder.string());
   const auto found = [&](Health health, const std::string& what) {
     return Finding{"leases", health, {folder.string() + " " + what, health == Health::ok ? "" : fix}};

@@ -66,7 +66,7 @@ std::optional<std::string> provide_software(ExecutionEnvironment& execution, con
                                             const fs::path& log) {
   return diagnosed(world.catalog, [&]() -> std::optional<std::string> {
     ToolRunner tools(log);
-    if (!request.storage.empty()) make_folders(cache_folder(request));
+    if (!request.storage.folder.empty()) make_folders(cache_folder(request));
     provide_venv(execution.setup, request.env, world.environment, tools);
     if (execution.image.empty() || !execution.image_is_settled) return std::nullopt;
     Runtime& runtime = *execution.runtime;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "catalog/site_json.hpp"
+#include "execution/schema/request_json.hpp"
 #include "report/document_json.hpp"
 #include "support/json.hpp"
 #include "support/time.hpp"
@@ -52,14 +52,7 @@ MOLRUN_JSON(RecipeRecord, name, summary, text)
 MOLRUN_JSON(ImageRecord, name, variant, reference, id)
 MOLRUN_JSON(OutputRecord, digest, modified, edits)
 MOLRUN_JSON(Waiting, place, text)
-MOLRUN_JSON(Axis, name, values, items)
 MOLRUN_JSON(Rate, metric, unit)
-MOLRUN_JSON(OriginalRun, id, metrics, setting, outputs)
-MOLRUN_JSON(Enrolment, course, hand_in, most_gpus, most_minutes, defaulted)
-MOLRUN_JSON(Request, recipe, params, args, item, site, runtime, scheduler, image, cpus, gpus, nodes,
-            allow_busy_gpus, rocm, venv, binds, env, secrets, until, slurm, sweep, parent, command_line,
-            directory, original, preferred_variants, images, environments, site_gpu, site_rocm, leases,
-            site_file, datasets, cluster, storage, store, trusted, shared, class_store, enrolment)
 MOLRUN_JSON(Job, name, id, part, is_last, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
             continues, requeues, points, offset, index, log, begun, handed_on, state, reason)
 MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics, outdated_session)

@@ -118,7 +118,7 @@ OriginalRun original_of(const Record& record) {
                                 {"nodes", std::to_string(record.request.nodes.value_or(1))},
                                 {"system", machine.os},
                                 {"kernel", machine.kernel},
-                                {"site", record.request.site},
+                                {"site", record.request.site.name},
                                 {"runtime", record.runtime},
                                 {"scheduler", record.scheduler},
                                 {"image", record.image.reference},

@@ -4,14 +4,9 @@
 
 #include <algorithm>
 
-#include "execution/hand_in.hpp"
 #include "execution/reproduction.hpp"
-#include "execution/run_report.hpp"
-#include "execution/scaling.hpp"
 #include "host/file_systems.hpp"
 #include "plan/facts.hpp"
-#include "report/csv.hpp"
-#include "report/html.hpp"
 #include "support/console.hpp"
 #include "support/time.hpp"
 
@@ -175,23 +170,12 @@ Record RunFolder::read() const {
   return record;
 }
 
-void RunFolder::publish() const {
-  const Record record = read();
+void RunFolder::write_record(const Record& record) const {
   write_summary(record_file, encode(record), "\"format\": ");
-  if (!is_live(record.status)) write_report(record);
-  if (!record.request.enrolment.hand_in.empty() && record.request.parent.empty()) {
-    or_warn([&] { hand_in(record, is_live(record.status) ? "" : read_file(report_file())); });
-  }
-  if (is_live(record.status)) return;
-  if (!record.points.empty()) write_file(path_ / "sweep.csv", render_csv(points_table(record)));
 }
 
-void RunFolder::write_report(const Record& record) const {
-  if (const auto scaling = scaling_of(record)) {
-    write_file(path_ / "scaling.csv", render_csv(scaling->table));
-    if (!scaling->plot.series.empty()) write_file(path_ / scaling_plot, render_svg(scaling->plot));
-  }
-  write_summary(report_file().filename(), render_html(full_report(record), path()), "molrun</title>");
+void RunFolder::write_report(const std::string& html) const {
+  write_summary(report_file().filename(), html, "molrun</title>");
 }
 
 // A step may have written a file of the same name. What tells molrun's own is the signature near its start.

@@ -45,9 +45,8 @@ class RunFolder {
   // The run as it stands now, which for a dead session is not what it last wrote.
   [[nodiscard]] Record read() const;
 
-  // Rebuilds run.json, and report.html once the run has ended.
-  void publish() const;
-  void write_report(const Record& record) const;
+  void write_record(const Record& record) const;  // run.json
+  void write_report(const std::string& html) const;
 
   // Moves a file of the run out of the way, to previous/, so that nothing is ever overwritten.
   void set_aside(const fs::path& relative) const;

@@ -9,10 +9,11 @@ struct Session {
   RunFolder run;
   int number = 0;
   Record record;  // as far as the session knows it; what became of each attempt is in the attempt's own files
+  std::function<void(const RunFolder&)> publish;  // rebuilds the summaries, such as run.json
 
   void save() const {
     run.save_session(number, record);
-    run.publish();
+    publish(run);
   }
 };
 

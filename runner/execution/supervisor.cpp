@@ -124,7 +124,7 @@ Process start_supervisor(const Attempt& attempt, const AttemptStart& step, int l
            .program = own_program}};
 }
 
-void supervise() {
+std::optional<RunFolder> supervise() {
   // Not by its path: if the run is moved or deleted, that may come to name another run.
   const Attempt attempt(".");
   hold_signals();
@@ -144,7 +144,7 @@ void supervise() {
   exit.seconds = std::round(1000 * stopwatch.seconds()) / 1000;
   attempt.write(exit);
   const RunFolder run = RunFolder::of(Attempt(fs::current_path()));
-  if (exit.stopped && run.read().status == Status::interrupted) run.publish();
+  return exit.stopped && run.read().status == Status::interrupted ? std::optional(run) : std::nullopt;
 }
 
 bool is_supervised(const AttemptStart& step) {

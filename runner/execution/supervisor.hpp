@@ -6,6 +6,7 @@
 
 #include "execution/attempt.hpp"
 #include "support/process.hpp"
+#include "execution/run_folder.hpp"
 
 namespace molrun {
 
@@ -21,8 +22,9 @@ inline constexpr const char* supervise_command = "--supervise";
 // the step inherit it, and the supervisor ends the lease.
 Process start_supervisor(const Attempt& attempt, const AttemptStart& step, int lease);
 
-// The supervisor's own life. Its attempt is the current folder.
-void supervise();
+// The supervisor's own life. Its attempt is the current folder. Returns the run if molrun has died, and so
+// has left its summaries out of date.
+std::optional<RunFolder> supervise();
 
 bool is_supervised(const AttemptStart& step);
 

@@ -46,7 +46,7 @@ std::string model_of(const std::vector<NodeGroup>& groups) {
 }
 
 void require_features(const Request& request) {
-  const Strings& known = request.cluster.features;
+  const Strings& known = request.site.cluster.features;
   std::string constraint = variable(request.slurm.values, "constraint");
   std::ranges::replace_if(
       constraint,
@@ -58,7 +58,7 @@ void require_features(const Request& request) {
     const std::string feature = split(word, '*').front();
     if (known.empty() || is_one_of(feature, known)) continue;
     fail(Fault::usage,
-         fmt::format("--constraint: the nodes of {} have no feature '{}'", request.site, feature),
+         fmt::format("--constraint: the nodes of {} have no feature '{}'", request.site.name, feature),
          "choose from: " + join(known, ", "));
   }
 }
@@ -78,13 +78,13 @@ int gpus_on_node(const Request& request) {
                     : contains(constraint, "qpx") ? 4
                     : contains(constraint, "dpx") ? 2
                                                   : 1;
-  return parts * request.cluster.gpus_per_node;
+  return parts * request.site.cluster.gpus_per_node;
 }
 
 }  // namespace
 
 void learn_cluster(Request& request, const Environment& environment) {
-  Cluster& cluster = request.cluster;
+  Cluster& cluster = request.site.cluster;
   const std::vector<NodeGroup> all = await_nodes(environment);
   std::vector<NodeGroup> groups = in_partition(all, variable(request.slurm.values, "partition"));
   if (groups.empty() && !all.empty() && cluster.cpus_per_node == 0) {
@@ -102,7 +102,7 @@ void learn_cluster(Request& request, const Environment& environment) {
   if (std::ranges::all_of(groups, [](const NodeGroup& group) {
         return is_one_of(group.host, {"localhost", split(host_name(), '.').front()});
       })) {
-    request.shared.emplace_back("/");
+    request.storage.shared.emplace_back("/");
   }
   if (cluster.max_array == 0 && !request.sweep.empty()) cluster.max_array = ask_max_array(environment);
   if (cluster.cpus_per_node > 0) return;
@@ -116,13 +116,13 @@ void learn_cluster(Request& request, const Environment& environment) {
       if (!is_one_of(feature, cluster.features)) cluster.features.push_back(feature);
     }
   }
-  if (request.site_gpu.empty()) request.site_gpu = model_of(groups);
+  if (request.site.gpu.empty()) request.site.gpu = model_of(groups);
 }
 
 void require_possible(const Request& request) {
-  const Cluster& cluster = request.cluster;
+  const Cluster& cluster = request.site.cluster;
   require_features(request);
-  const std::string node = "a node of " + request.site;
+  const std::string node = "a node of " + request.site.name;
   require_at_most("GPU", request.gpus, gpus_on_node(request), node,
                   "; --gpus counts for each of the --nodes");
   require_at_most("CPU", request.cpus, cluster.cpus_per_node, node,
@@ -133,13 +133,13 @@ void require_possible(const Request& request) {
   const std::string account = variable(request.slurm.values, "account");
   if (!account.empty() && !cluster.account_pattern.empty() &&
       ::fnmatch(cluster.account_pattern.c_str(), account.c_str(), FNM_CASEFOLD) != 0) {
-    fail(Fault::usage, fmt::format("--account: '{}' is no account of {}", account, request.site),
+    fail(Fault::usage, fmt::format("--account: '{}' is no account of {}", account, request.site.name),
          "there they have the form " + replace_all(cluster.account_pattern, "*", "NAME"));
   }
 }
 
 Machine compute_node(const Request& request) {
-  const Cluster& cluster = request.cluster;
+  const Cluster& cluster = request.site.cluster;
   const int gpus = request.gpus.value_or(0);
   int cpus = std::max(1, gpus) * (cluster.cpus_per_gpu > 0 ? cluster.cpus_per_gpu : usual_cpus);
   if (cluster.cpus_per_node > 0) {
@@ -152,7 +152,7 @@ Machine compute_node(const Request& request) {
 }
 
 int billed_gpus(const Request& request, int used, int cpus) {
-  const Cluster& cluster = request.cluster;
+  const Cluster& cluster = request.site.cluster;
   if (!cluster.needs_gpu) return used;
   return std::max(
       {used, 1, cluster.cpus_per_gpu > 0 ? (cpus + cluster.cpus_per_gpu - 1) / cluster.cpus_per_gpu : 0});
@@ -160,13 +160,13 @@ int billed_gpus(const Request& request, int used, int cpus) {
 
 std::vector<Problem> submission_problems(const Request& request, const Environment& environment) {
   std::vector<Problem> problems;
-  if (const std::string& pattern = request.cluster.account_pattern;
+  if (const std::string& pattern = request.site.cluster.account_pattern;
       !pattern.empty() && !request.slurm.values.contains("account")) {
     const std::string form = replace_all(pattern, "*", "NAME");
     problems.push_back(
-        {request.site + " bills each job to an account, and none is given",
+        {request.site.name + " bills each job to an account, and none is given",
          fmt::format("add --account {}; or once, in {}: sites: {{{}: {{slurm: {{account: {}}}}}}}", form,
-                     config_file(environment).string(), request.site, form)});
+                     config_file(environment).string(), request.site.name, form)});
   }
   if (!has_slurm(environment)) {
     problems.push_back(
@@ -184,7 +184,7 @@ std::optional<Problem> why_unseen(const fs::path& path, const std::string& fix, 
   };
   const FileSystem system = file_system_of(path, root);
   // What an administrator installs is taken to be on every node.
-  if (is_on_network(system) || std::ranges::any_of(request.shared, holds) || is_within(real, "/usr") ||
+  if (is_on_network(system) || std::ranges::any_of(request.storage.shared, holds) || is_within(real, "/usr") ||
       is_within(real, "/opt")) {
     return std::nullopt;
   }

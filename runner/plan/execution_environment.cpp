@@ -36,7 +36,7 @@ std::string installed_rocm(const fs::path& root, const std::string& version, con
 void choose_setup(ExecutionEnvironment& execution, const Request& request) {
   HostSetup& setup = execution.setup;
   const std::string software = split(request.image, '@').front();
-  if (request.environments.contains(software)) setup = request.environments.at(software);
+  if (request.site.environments.contains(software)) setup = request.site.environments.at(software);
   if (!setup.uv.packages.empty()) setup.venv = venv_for(software, setup.uv, execution.stores.own);
   if (!request.venv.empty()) setup = {.venv = request.venv};
   if (!request.rocm.empty()) setup.rocm = request.rocm;
@@ -83,7 +83,7 @@ void choose_image(ExecutionEnvironment& execution, const Request& request, const
          "add image: to the recipe, or give --image; or run without a container: --runtime host");
   }
   const std::string& name =
-      request.images.contains(request.image) ? request.images.at(request.image) : request.image;
+      request.site.images.contains(request.image) ? request.site.images.at(request.image) : request.image;
   if (name != request.image) {
     execution.notes.push_back(fmt::format("a setting replaces image {} with {}", request.image, name));
   }
@@ -93,7 +93,7 @@ void choose_image(ExecutionEnvironment& execution, const Request& request, const
                    .preferred = request.preferred_variants,
                    .commands = request.commands};
   VariantChoice choice = choose_variant(variants, wanted);
-  if (!kinds.empty()) wanted.host_rocm = installed_rocm(execution.lease_request.root, "", request.site_rocm);
+  if (!kinds.empty()) wanted.host_rocm = installed_rocm(execution.lease_request.root, "", request.site.rocm);
   const auto doubts = [](const VariantChoice& other) {
     return std::pair(other.problem.has_value(), !other.warning.empty());
   };
@@ -135,9 +135,9 @@ void check_storage_and_cpus(ExecutionEnvironment& execution, const Request& requ
     execution.problems.push_back({"cannot bind " + bind.source.string() + ": it is not on this machine",
                                   "mount that storage, or choose another --site"});
   }
-  if (!request.storage.empty() && !is_present(request.storage)) {
+  if (!request.storage.folder.empty() && !is_present(request.storage.folder)) {
     execution.problems.push_back(
-        {"runs and caches are to go in " + request.storage.string() + ", which is not on this machine",
+        {"runs and caches are to go in " + request.storage.folder.string() + ", which is not on this machine",
          "name a folder of yours under 'storage' in your configuration"});
     execution.unpreparable = execution.problems.back();
   }
@@ -185,7 +185,7 @@ void keep_to_allocation(ExecutionEnvironment& execution, const Request& request,
   }
   const std::string job = execution.allocation->job + "-" + variable(environment, "SLURMD_NODENAME");
   execution.lease_request.folder = fmt::format("/tmp/molrun-leases-{}-{}", ::geteuid(), job);
-  for (const std::string& device : request.nodes > 1 ? request.cluster.interconnect.devices : Strings{}) {
+  for (const std::string& device : request.nodes > 1 ? request.site.cluster.interconnect.devices : Strings{}) {
     if (!is_present(device)) {
       execution.warnings.push_back(device + " is not on this node, so the nodes may talk over slow sockets");
     }
@@ -195,13 +195,13 @@ void keep_to_allocation(ExecutionEnvironment& execution, const Request& request,
 }  // namespace
 
 StorePaths stores_of(const Request& request, const Environment& environment) {
-  return stores_in(request.store, data_folder(request, environment), request);
+  return stores_in(request.storage.store, data_folder(request, environment), request);
 }
 
 StorePaths stores_in(const fs::path& shared, const fs::path& own, const Request& request) {
   const bool is_instructors =
-      !shared.empty() && shared == request.class_store && request.enrolment.course.empty();
-  return {shared, is_instructors ? shared / user_name(::geteuid()) : own, request.trusted};
+      !shared.empty() && shared == request.storage.class_store && request.enrolment.course.empty();
+  return {shared, is_instructors ? shared / user_name(::geteuid()) : own, request.storage.trusted};
 }
 
 Machine machine_for(const Request& request, const ExecutionEnvironment& execution) {
@@ -218,7 +218,7 @@ ExecutionEnvironment choose_execution_environment(const Request& request, const 
   ExecutionEnvironment execution{.runtime = make_runtime(request.runtime, world.environment),
                       .stores = stores_of(request, world.environment),
                       .is_remote = is_remote(request, world.environment),
-                      .lease_request = {.folder = lease_folder(world.environment, request.leases),
+                      .lease_request = {.folder = lease_folder(world.environment, request.site.leases),
                                .root = system_root(world.environment),
                                .gpus = request.gpus.value_or(0),
                                .allow_busy = request.allow_busy_gpus,

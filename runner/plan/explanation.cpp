@@ -74,7 +74,7 @@ Strings unseen_arguments(const Task& task, const Plan& plan) {
   };
   for (const std::string& argument : task.request.args) {
     const fs::path path = argument.substr(argument.find('=') + 1);
-    if (path.empty() || !is_present(task.request.directory / path)) continue;
+    if (path.empty() || !is_present(task.request.command_line.directory / path)) continue;
     if (path.is_relative() && !has_own_folder) {
       warnings.push_back("steps start in the run folder, and so do not find " + path.string() +
                          "; give its absolute path");
@@ -126,7 +126,7 @@ Explanation explain(const Task& task, const Plan& plan, const Environment& envir
 
 Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation) {
   Table setting{.rows = {{"folder", task.facts.folder},
-                         {"site", task.request.site},
+                         {"site", task.request.site.name},
                          {"runtime", task.request.runtime},
                          {"scheduler", task.request.scheduler}}};
   if (!task.execution.image.empty()) {

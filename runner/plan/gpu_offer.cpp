@@ -71,8 +71,8 @@ std::vector<GpuKind> by_kind(const std::vector<Gpu>& gpus) {
 }
 
 GpuOffer site_gpus(const Request& request) {
-  if (request.site_gpu.empty()) return {};
-  return {.kinds = {stand_ins(request.site_gpu, request.gpus.value_or(0))}};
+  if (request.site.gpu.empty()) return {};
+  return {.kinds = {stand_ins(request.site.gpu, request.gpus.value_or(0))}};
 }
 
 GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Environment& environment) {

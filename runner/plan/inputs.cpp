@@ -40,7 +40,7 @@ Input describe_dataset(const Param& param, const Request& request, const fs::pat
                        const World& world) {
   const Dataset dataset = world.catalog.dataset(request.params.at(param.name));
   const StorePaths stores = stores_of(request, world.environment);
-  const auto found = find_dataset(dataset, request.datasets, stores);
+  const auto found = find_dataset(dataset, request.site.datasets, stores);
   fs::path source = found.value_or(dataset_destination(dataset, stores));
   if (param.type == ParamType::file) source /= dataset.files.front();
   return found ? describe_param(param, source, folder)

@@ -159,7 +159,7 @@ std::size_t steps_due(const Task& task, const Plan& plan) {
 
 std::vector<int> parts_of(const Task& task, const Plan& plan) {
   const auto kind = [&](const Step& step) {
-    return std::pair(step.gpus > 0 || task.request.cluster.needs_gpu || (step.is_brief && plan.gpus > 0),
+    return std::pair(step.gpus > 0 || task.request.site.cluster.needs_gpu || (step.is_brief && plan.gpus > 0),
                      step.nodes > 1);
   };
   std::vector<int> parts;
@@ -196,7 +196,7 @@ Launch launch_of(const Task& task, const Step& step) {
   env.insert(step.command.env.begin(), step.command.env.end());
   env.insert(step.recipe_env.begin(), step.recipe_env.end());
   if (is_parallel(launch.spread)) {
-    const Interconnect& interconnect = task.request.cluster.interconnect;
+    const Interconnect& interconnect = task.request.site.cluster.interconnect;
     if (step.mpi) launch.spread.mpi = interconnect.mpi;
     env.insert(task.execution.fabric.begin(), task.execution.fabric.end());
     env.insert(interconnect.env.begin(), interconnect.env.end());

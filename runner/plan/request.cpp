@@ -37,32 +37,32 @@ bool is_remote(const Request& request, const Environment& environment) {
 
 fs::path data_folder(const Request& request, const Environment& environment) {
   const bool is_moved = !variable(environment, "MOLRUN_HOME").empty();
-  return request.storage.empty() || is_moved ? user_places(environment).data : request.storage / "molrun";
+  return request.storage.folder.empty() || is_moved ? user_places(environment).data : request.storage.folder / "molrun";
 }
 
 void apply_settings(Request& request, const Settings& settings) {
   if (request.scheduler.empty()) request.scheduler = settings.scheduler;
-  if (request.store.empty()) request.store = settings.store;
+  if (request.storage.store.empty()) request.storage.store = settings.store;
   fill_in(request.slurm, settings.slurm);
-  append(request.trusted, settings.trusted);
-  append(request.shared, settings.shared);
+  append(request.storage.trusted, settings.trusted);
+  append(request.storage.shared, settings.shared);
   if (request.runtime.empty()) request.runtime = settings.runtime;
   request.binds.insert(request.binds.begin(), settings.binds.begin(), settings.binds.end());
   request.env.insert(settings.env.begin(), settings.env.end());
-  request.images.insert(settings.images.begin(), settings.images.end());
-  request.environments.insert(settings.environments.begin(), settings.environments.end());
+  request.site.images.insert(settings.images.begin(), settings.images.end());
+  request.site.environments.insert(settings.environments.begin(), settings.environments.end());
 }
 
 void apply_site(Request& request, const Site& site) {
   apply_settings(request, site.settings);
-  request.site = site.name;
-  request.site_gpu = site.gpu;
+  request.site.name = site.name;
+  request.site.gpu = site.gpu;
   if (!site.gpu.empty()) at_place(site.source, [&] { gpu_of_model(site.gpu); });
-  request.site_rocm = site.rocm;
-  request.leases = site.leases;
-  request.site_file = site.source;
-  request.datasets = site.datasets;
-  request.cluster = site.cluster;
+  request.site.rocm = site.rocm;
+  request.site.leases = site.leases;
+  request.site.file = site.source;
+  request.site.datasets = site.datasets;
+  request.site.cluster = site.cluster;
   // A run that does not need a dataset must not fail for lack of it.
   for (const auto& [name, folder] : site.datasets) {
     if (is_present(folder)) request.binds.insert(request.binds.begin(), {folder, folder, true});

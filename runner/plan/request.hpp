@@ -36,57 +36,78 @@ struct Enrolment {
   Strings defaulted;  // the parameters that the class has set, and not the student
 };
 
+// What the site's profile and the user's configuration say about the machines.
+struct SiteSettings {
+  std::string name;
+  fs::path file;
+  std::string gpu;  // these two describe the machines, for planning elsewhere
+  std::string rocm;
+  fs::path leases;
+  std::map<std::string, fs::path> datasets;
+  Cluster cluster;
+  std::map<std::string, std::string> images;      // replacements for the catalog's images
+  std::map<std::string, HostSetup> environments;  // the same, for steps that run without a container
+};
+
+// Where runs, images, datasets and caches are kept.
+struct StorageSettings {
+  fs::path folder;       // for the user's large files; empty to keep them in the home folder
+  fs::path store;        // for the images and datasets of all users
+  Strings trusted;       // the users whose files in the store are used
+  Strings shared;        // folders that all nodes see
+  fs::path class_store;  // a class's store, which also holds its caches
+};
+
+// The command line that began a run. A job's script repeats it.
+struct CommandLine {
+  Strings args;  // after `molrun run`
+  fs::path directory;
+};
+
+// Everything that was asked for, from the command line and from settings. execution/schema/ has its stored
+// form.
 struct Request {
+  // What to run.
   fs::path recipe;
   std::map<std::string, std::string> params;  // as typed, except that paths are absolute
   Strings args;                               // what followed --
   std::string item;                           // what a workload has made of its operands
-  std::string site;
+  std::vector<Axis> sweep;
+  std::string until;  // the step after which to pause
+
+  // With what software.
   std::string runtime;
   std::string scheduler;
   std::string image;
-  std::optional<int> cpus;  // these two are for each node
-  std::optional<int> gpus;
-  std::optional<int> nodes;
-  bool allow_busy_gpus = false;
   std::string rocm;
   fs::path venv;
   std::vector<Mount> binds;
   Environment env;
-  Strings secrets;    // the names of variables that steps get from molrun's own environment
-  std::string until;  // the step after which to pause
-  JobOptions slurm;
-  std::vector<Axis> sweep;
-  fs::path parent;       // the folder of the sweep that this is a point of
-  Strings command_line;  // as typed after `molrun run`, for a job's script
-  fs::path directory;    // where it was typed
-  std::optional<OriginalRun> original;
-
+  Strings secrets;  // the names of variables that steps get from molrun's own environment
   // The variants that the catalog preferred when the run began, so that a later one does not replace them.
   std::optional<Strings> preferred_variants;
-  Strings commands;  // see commands_of; they are not recorded
+  Strings commands;  // see commands_of; they are not stored
 
-  // The rest is from the site's profile and the user's configuration.
-  std::map<std::string, std::string> images;
-  std::map<std::string, HostSetup> environments;
-  std::string site_gpu;
-  std::string site_rocm;
-  fs::path leases;
-  fs::path site_file;
-  std::map<std::string, fs::path> datasets;
-  Cluster cluster;
-  fs::path storage;  // for the user's large things; empty to keep them in the home folder
-  fs::path store;
-  Strings trusted;
-  Strings shared;
-  fs::path class_store;  // it has the class's caches too
+  // On what hardware.
+  std::optional<int> cpus;  // these two are for each node
+  std::optional<int> gpus;
+  std::optional<int> nodes;
+  bool allow_busy_gpus = false;
+  JobOptions slurm;
+  SiteSettings site;
+  StorageSettings storage;
+
+  // How the run came about.
+  CommandLine command_line;
+  fs::path parent;  // for a child run, the folder of the run that it is part of
+  std::optional<OriginalRun> original;
   Enrolment enrolment;
 };
 
 // Whether it has to be submitted, so that the machine that will run it is not this one.
 bool is_remote(const Request& request, const Environment& environment);
 
-inline fs::path cache_folder(const Request& request) { return request.storage / "molrun/cache"; }
+inline fs::path cache_folder(const Request& request) { return request.storage.folder / "molrun/cache"; }
 
 // Where the user's runs and images go.
 fs::path data_folder(const Request& request, const Environment& environment);

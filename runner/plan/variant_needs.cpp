@@ -32,7 +32,7 @@ Strings preferred_variants(const Request& request, const Recipe& recipe, const C
   Strings preferred;
   for (std::string name :
        axis != nullptr ? axis->values : Strings{request.image.empty() ? recipe.image : request.image}) {
-    if (request.images.contains(name)) name = request.images.at(name);
+    if (request.site.images.contains(name)) name = request.site.images.at(name);
     if (!known.contains(name)) continue;
     for (const Image& image : catalog.variants(name)) {
       if (image.is_preferred) preferred.push_back(full_name(image));

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "execution/hand_in.hpp"
+#include "classes/hand_in.hpp"
 #include "execution/provision.hpp"
 #include "execution/run_index.hpp"
 #include "execution/stopping.hpp"
@@ -13,13 +13,15 @@
 #include "plan/explanation.hpp"
 #include "plan/sweep.hpp"
 #include "schedulers/detach.hpp"
-#include "schedulers/sessions.hpp"
+#include "runs/sessions.hpp"
 #include "schedulers/slurm/control.hpp"
 #include "schedulers/slurm/observation.hpp"
 #include "schedulers/slurm/submission.hpp"
-#include "schedulers/sweeps.hpp"
+#include "runs/sweeps.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
+#include "runs/publishing.hpp"
+#include "schedulers/slurm/endings.hpp"
 
 namespace molrun {
 namespace {
@@ -120,7 +122,7 @@ Outcome begin(Task& task, Session& session, const World& world, bool detach,
     announce(session, world);
     if (detachment) detachment->get_under_way(session.run.detached_log());
     task.asked.sweep.empty() ? run_steps(task, session, world) : run_points(task, session, world);
-  });
+  }, task.execution.allocation ? explain_ending_of_job : ExplainEnding());
 }
 
 [[noreturn]] void reject_elsewhere(const Record& record, const std::string& otherwise) {
@@ -187,9 +189,7 @@ Outcome resume_run(const RunFolder& run, const World& world, const ResumeOptions
   Task task = task_to_resume(before, world, options);
   require_feasible(task, world);
   if (task.execution.is_remote) withdraw_jobs(run, before);
-  Session session{.run = run,
-                  .number = std::max(last_session, before.jobs.empty() ? 0 : run.last_session()) + 1,
-                  .record = before};
+  Session session = next_session(run, std::max(last_session, before.jobs.empty() ? 0 : run.last_session()), before);
   return begin(task, session, world, options.detach, [&] {
     if (!run.claim_session(session.number, session.record)) reject_busy();
     say("resuming run " + before.id + " in " + run.path().string());
@@ -247,7 +247,7 @@ Record cancel_run(const RunFolder& run) {
   }
   if (!run.read().jobs.empty()) return cancel_jobs(run);
   if (run.read().status == Status::interrupted) settle_all(run);
-  run.publish();
+  publish(run);
   return observe(run);
 }
 

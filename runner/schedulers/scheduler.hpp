@@ -3,13 +3,9 @@
 
 #include "execution/run_folder.hpp"
 #include "plan/task.hpp"
+#include "runs/sessions.hpp"
 
 namespace molrun {
-
-struct Outcome {
-  Record record;
-  int exit_code = 0;
-};
 
 struct ResumeOptions {
   bool force = false;  // takes over a run that another host has left marked as running

@@ -19,6 +19,8 @@ namespace {
 
 constexpr const char* clear_line = "\r\x1b[K";
 
+std::string message_prefix;
+
 bool can_redraw() {
   static const bool is_dumb = variable(own_environment(), "TERM") == "dumb";
   return !is_dumb && ::isatty(STDERR_FILENO) == 1;  // which changes when a run detaches
@@ -28,7 +30,7 @@ void log(spdlog::level::level_enum level, const std::string& message) {
   static spdlog::logger logger("molrun", std::make_shared<spdlog::sinks::stderr_sink_st>());
   const std::string wipe = can_redraw() ? clear_line : "";
   logger.set_pattern(wipe + (level == spdlog::level::info ? "%v" : "%l: %v"));
-  logger.log(level, spdlog::string_view_t(printable(message)));
+  logger.log(level, spdlog::string_view_t(printable(message_prefix + message)));
 }
 
 // A line that wraps could not be redrawn.
@@ -41,6 +43,8 @@ std::string fit_to_terminal(std::string line) {
 }
 
 }  // namespace
+
+void add_message_prefix(const std::string& prefix) { message_prefix += prefix; }
 
 void say(const std::string& message) { log(spdlog::level::info, message); }
 
@@ -79,7 +83,7 @@ ProgressLine::~ProgressLine() {
 }
 
 void ProgressLine::show(const std::string& text) {
-  if (can_redraw()) {
+  if (can_redraw() && message_prefix.empty()) {
     const std::string line = replace_all(printable(text.substr(0, 1000)), "\t", " ");
     std::fputs((clear_line + fit_to_terminal(line)).c_str(), stderr);
   } else if (age_.seconds() >= next_plain_line_) {

@@ -13,6 +13,10 @@ void say(const std::string& message);
 void warn(const std::string& message);
 void complain(const Problem& problem);
 
+// For a child run that shares the terminal with others: its messages start with this, and its progress is not
+// redrawn in place.
+void add_message_prefix(const std::string& prefix);
+
 // Asks on the terminal; false if there is none.
 bool confirm(const std::string& question);
 

@@ -1,5 +1,5 @@
 #include "execution/reproduction.hpp"
-#include "execution/scaling.hpp"
+#include "run_report/scaling.hpp"
 #include "helpers/testing.hpp"
 
 namespace molrun {

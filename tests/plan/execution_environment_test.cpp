@@ -111,7 +111,7 @@ TEST_F(Equipping, NvidiasGoThroughCdi) {
   EXPECT_EQ(variant(), "cuda");
   const ExecutionEnvironment chosen = execution();
   Launch launch{.command = {{"true"}, request.env}};
-  complete_launch(launch, chosen, likely_grant(chosen.wanted));
+  complete_launch(launch, chosen, likely_grant(chosen.lease_request));
   EXPECT_THAT(chosen.runtime->wrap(launch).argv,
               AllOf(Contains(HasSubstr("--device")).Times(1), Contains("--device=nvidia.com/gpu=1"),
                     Not(Contains(HasSubstr("CUDA_VISIBLE_DEVICES=")))));

@@ -86,7 +86,7 @@ TEST_F(Jobs, AFaultyPointIsNamed) {
 
 TEST_F(Jobs, APathOnTheLoginNodesOwnDiskIsAProblem) {
   write("proc/self/mounts", "/dev/sda / ext4 rw 0 0\nserver:/home /home nfs4 rw 0 0\n");
-  request.shared = {"/scratch"};
+  request.storage.shared = {"/scratch"};
   for (const char* seen : {"/home/user/run", "/scratch/run", "/usr/local/bin/molrun"}) {
     EXPECT_FALSE(why_unseen(seen, "", request, path())) << seen;
   }

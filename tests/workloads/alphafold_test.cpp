@@ -89,7 +89,7 @@ class AlphaFoldPlan : public testing::Test, public Scratch {
     add_databases("data.1", "_multimer", true);
     add_databases("data.2", "_multimer_v2", true);
     add_databases("data.10", "_multimer_v3", false);
-    request.datasets["alphafold"] = path() / "site";
+    request.site.datasets["alphafold"] = path() / "site";
   }
 
   Task task_for(const std::string& fasta) {
@@ -133,7 +133,7 @@ TEST_F(AlphaFoldPlan, EachReleaseGetsItsFlagsAndTheNewestDatabasesThatSuitIt) {
               AllOf(HasSubstr("monomer_ptm"), HasSubstr("--uniclust30_database_path=data.10/uniref30/"),
                     Not(HasSubstr("relax")), Not(HasSubstr("uniprot"))));
   EXPECT_THAT(command_for("MKXT", "2.2"), HasSubstr("--run_relax=false"));
-  request.datasets["alphafold-default"] = path() / "site/data.2";
+  request.site.datasets["alphafold-default"] = path() / "site/data.2";
   EXPECT_THAT(command_for("MKT", "2.3.2"), HasSubstr("--data_dir=data.2 "));
 }
 

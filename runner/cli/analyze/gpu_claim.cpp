@@ -17,7 +17,7 @@ GpuCode GpuClaim::take() {
   request.gpus = 1;
   request.cpus.reset();
   request.binds.clear();
-  request.storage.clear();
+  request.storage.folder.clear();
   ExecutionEnvironment execution = choose_execution_environment(request, world_);
   if (!execution.problems.empty()) {
     fail(Fault::machine, replace_all(execution.problems.front().message, "1 GPU is asked for, but ", ""),

@@ -8,6 +8,7 @@
 #include "support/console.hpp"
 #include "support/process.hpp"
 #include "support/signals.hpp"
+#include "runs/publishing.hpp"
 
 namespace molrun {
 namespace {
@@ -136,7 +137,7 @@ Record cancel_jobs(const RunFolder& run) {
     record.reason = "signal";
     record.error.reset();
     record.ended = timestamp();
-    if (run.claim_session(run.last_session() + 1, record)) run.publish();
+    if (run.claim_session(run.last_session() + 1, record)) publish(run);
   }
   return run.read();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/pattern.hpp"
+#include "support/signals.hpp"
 
 namespace molrun {
 namespace {
@@ -55,6 +56,11 @@ std::string ending_in_log(const fs::path& log) {
            Pattern("(?m)^[^|\n]*error: .*" + ending.in_log, Pattern::Use::match).matches(tail);
   });
   return found != endings().end() ? found->states.front() : "";
+}
+
+void explain_ending_of_job(Record& record, int signal) {
+  if (signal == time_warning && record.reason == "signal") apply_ending(record, "TIMEOUT");
+  apply_ending(record, ending_in_log("/proc/self/fd/2"));
 }
 
 bool apply_ending(Record& record, const std::string& state, const std::string& slurms_reason) {

@@ -11,4 +11,7 @@ std::string ending_in_log(const fs::path& log);
 // Gives the run the status, reason and advice for this state of its job. False if there are none for it.
 bool apply_ending(Record& record, const std::string& state, const std::string& slurms_reason = "");
 
+// For a molrun inside a job, whose work has failed or was stopped by this signal.
+void explain_ending_of_job(Record& record, int signal);
+
 }  // namespace molrun

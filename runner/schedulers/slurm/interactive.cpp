@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "execution/provision.hpp"
-#include "execution/run_report.hpp"
+#include "run_report/run_report.hpp"
 #include "plan/cluster_fit.hpp"
 #include "schedulers/slurm/jobs.hpp"
 #include "support/console.hpp"
@@ -19,7 +19,7 @@ int run_through_srun(Strings srun, const Request& request, const Strings& args) 
   srun.push_back(own_path());
   append(srun, args);
   hold_signals();
-  Process process({srun, {{"MOLRUN_SITE", request.site_file}, {"MOLRUN_RUNTIME", request.runtime}}},
+  Process process({srun, {{"MOLRUN_SITE", request.site.file}, {"MOLRUN_RUNTIME", request.runtime}}},
                   {.interactive = true});
   while (!process.poll()) {
     // The terminal sends its keys to srun too.

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "execution/run_report.hpp"
+#include "run_report/run_report.hpp"
 #include "host/cores.hpp"
 #include "plan/cluster_fit.hpp"
 #include "plan/script.hpp"
@@ -53,7 +53,7 @@ std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, bool describ
 
 std::vector<std::vector<PlannedJob>> chains_of_sweep(const Task& task, const World& world,
                                                      const std::set<int>& done) {
-  const int size = task.request.cluster.max_array > 0 ? task.request.cluster.max_array : usual_array;
+  const int size = task.request.site.cluster.max_array > 0 ? task.request.site.cluster.max_array : usual_array;
   // By the array's offset and the resources, and by the constraint.
   std::map<std::pair<std::vector<int>, std::string>, std::vector<PlannedJob>> chains;
   plan_points(task, world, [&](int point, const Task& own, const Plan& plan) {
@@ -79,7 +79,7 @@ Strings batch_options(const Request& request, const Job& job) {
   if (!job.points.empty()) {
     std::vector<int> indices = job.points;
     for (int& index : indices) index -= job.offset;
-    const int limit = request.cluster.max_running;
+    const int limit = request.site.cluster.max_running;
     options.push_back("--array=" + format_ranges(indices) + (limit > 0 ? "%" + std::to_string(limit) : ""));
   }
   // One that continues watches the time itself.
@@ -121,11 +121,11 @@ std::string render(const Task& task, const PlannedJob& job, std::size_t number) 
                              ? "It runs these steps "
                              : fmt::format("For point {} it runs these steps ", job.points.front())) +
                         where + ":") +
-          job.script + "\n" + load_modules(request.cluster);
+          job.script + "\n" + load_modules(request.site.cluster);
   Command molrun{{own_path(), "job", std::to_string(number), task.facts.folder, "--"},
-                 {{"MOLRUN_SITE", request.site_file}, {"MOLRUN_RUNTIME", request.runtime}}};
-  append(molrun.argv, request.command_line);
-  return text + "cd " + shell_quote(request.directory.string()) + " 2>/dev/null\nexec " + shell_line(molrun) +
+                 {{"MOLRUN_SITE", request.site.file}, {"MOLRUN_RUNTIME", request.runtime}}};
+  append(molrun.argv, request.command_line.args);
+  return text + "cd " + shell_quote(request.command_line.directory.string()) + " 2>/dev/null\nexec " + shell_line(molrun) +
          "\n";
 }
 
@@ -207,7 +207,7 @@ double gpu_hours(const Request& request, const std::vector<PlannedJob>& jobs) {
   double gpus = 0;
   for (const Job& job : jobs) {
     const int on_node =
-        request.slurm.exclusive ? std::max(job.billed_gpus, request.cluster.gpus_per_node) : job.billed_gpus;
+        request.slurm.exclusive ? std::max(job.billed_gpus, request.site.cluster.gpus_per_node) : job.billed_gpus;
     gpus += on_node * job.nodes * std::max(1.0, static_cast<double>(job.points.size()));
   }
   return gpus * static_cast<double>(minutes_of(request.slurm).value_or(60)) / 60;
@@ -220,13 +220,13 @@ Section jobs_section(const Request& request, const std::vector<PlannedJob>& jobs
                                   job.after ? std::to_string(*job.after + 1) : "", describe_resources(job),
                                   join(job.steps, ", ")});
   }
-  if (const double hours = gpu_hours(request, jobs); request.cluster.needs_gpu) {
+  if (const double hours = gpu_hours(request, jobs); request.site.cluster.needs_gpu) {
     section.note = fmt::format(
         fmt::runtime(minutes_of(request.slurm)
                          ? "{} has no jobs without a GPU. These are billed at most {:.4g} GPU-hours."
                          : "{} has no jobs without a GPU. Each hour of these is billed {:.4g} GPU-hours; "
                            "--time sets a limit."),
-        request.site, hours);
+        request.site.name, hours);
   } else if (hours > 0 && minutes_of(request.slurm)) {
     section.note = fmt::format("These take at most {:.4g} GPU-hours.", hours);
   }

@@ -9,8 +9,9 @@
 #include "host/file_systems.hpp"
 #include "plan/sweep.hpp"
 #include "schedulers/slurm/endings.hpp"
-#include "schedulers/sweeps.hpp"
+#include "runs/sweeps.hpp"
 #include "support/excerpt.hpp"
+#include "runs/publishing.hpp"
 
 namespace molrun {
 namespace {
@@ -64,7 +65,7 @@ void record_unreported_ending(Record& record, const Job& job) {
 void conclude(const RunFolder& run, int session, Record& record) {
   if (record.ended.empty()) record.ended = timestamp();
   record.waiting.reset();
-  if (::access(run.path().c_str(), W_OK) == 0 && run.claim_session(session + 1, record)) run.publish();
+  if (::access(run.path().c_str(), W_OK) == 0 && run.claim_session(session + 1, record)) publish(run);
 }
 
 bool is_of_these(const Record& point, const std::vector<Job>& jobs) {

@@ -8,9 +8,10 @@
 #include "plan/sweep.hpp"
 #include "schedulers/slurm/continuation.hpp"
 #include "schedulers/slurm/observation.hpp"
-#include "schedulers/sweeps.hpp"
+#include "runs/sweeps.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
+#include "schedulers/slurm/endings.hpp"
 
 namespace molrun {
 namespace {
@@ -52,7 +53,7 @@ Outcome do_part(Task& task, Session& session, std::size_t place, const World& wo
     }
     job.handed_on = is_done && !job.is_last;
     if (job.handed_on || !is_done) session.record.status = Status::queued;
-  });
+  }, explain_ending_of_job);
   ::rmdir(task.execution.lease_request.folder.c_str());
   return outcome;
 }
@@ -106,7 +107,7 @@ Outcome run_job(const RunFolder& run, int number, const World& world) {
   auto [request, recipe] = frozen_request(record);
   fit_to_job(request, job, allocation_of(world.environment).value());
   Task task = survey(request, recipe, run.path(), world, job.gpus == 0);
-  Session session{.run = run, .number = run.last_session() + 1, .record = record};
+  Session session = next_session(run, run.last_session(), record);
   open_session(session.record, task);
   if (place > 0 || job.begun) session.record.started = record.started;
   return do_part(task, session, place, world, true);

@@ -1,7 +1,7 @@
 // What molrun does when a job calls it again.
 #pragma once
 
-#include "schedulers/sessions.hpp"
+#include "runs/sessions.hpp"
 
 namespace molrun {
 

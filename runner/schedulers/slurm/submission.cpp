@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "execution/provision.hpp"
-#include "execution/run_report.hpp"
+#include "run_report/run_report.hpp"
 #include "plan/sweep.hpp"
-#include "schedulers/outdated_points.hpp"
+#include "runs/outdated_points.hpp"
 #include "schedulers/slurm/client.hpp"
 #include "schedulers/slurm/control.hpp"
 #include "schedulers/slurm/jobs.hpp"
-#include "schedulers/sweeps.hpp"
+#include "runs/sweeps.hpp"
 #include "support/console.hpp"
 #include "support/process.hpp"
 

@@ -1,7 +1,7 @@
 // Handing a run to Slurm. Nothing has to stay running on the login node afterwards.
 #pragma once
 
-#include "schedulers/sessions.hpp"
+#include "runs/sessions.hpp"
 
 namespace molrun {
 

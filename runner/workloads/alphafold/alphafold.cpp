@@ -332,14 +332,14 @@ Workload survey_alphafold(Task& task, const World& world) {
   task.request.params.emplace("target", "a target");  // for prepare, which needs no sequence
   const Request& request = task.request;
   const auto of_site = [&](const std::string& name) {
-    return request.datasets.contains(name) ? request.datasets.at(name).string() : "";
+    return request.site.datasets.contains(name) ? request.site.datasets.at(name).string() : "";
   };
   const std::string wanted = variable(request.params, "databases");
   std::string shared =
       request.params.contains("msa_cache") ? request.params.at("msa_cache") : of_site("alphafold-msas");
-  if (shared.empty()) shared = request.class_store;
+  if (shared.empty()) shared = request.storage.class_store;
   const StorePaths stores = stores_in(
-      shared, request.storage.empty() ? user_places(environment).cache : cache_folder(request), request);
+      shared, request.storage.folder.empty() ? user_places(environment).cache : cache_folder(request), request);
   const auto& gpus = task.execution.lease_request.candidates;
   AlphaFoldInstallation installation{
       .where_sought = where_sought(wanted, of_site("alphafold"), of_site("alphafold-default")),
@@ -347,11 +347,11 @@ Workload survey_alphafold(Task& task, const World& world) {
       .cache = stores.destination("msas"),
       .other_caches = stores.folders("msas"),
       .has_nvidia = !gpus.empty() && gpus.front().vendor == Vendor::nvidia};
-  for (const fs::path& path : find_databases(wanted, request.datasets)) {
+  for (const fs::path& path : find_databases(wanted, request.site.datasets)) {
     installation.folders.push_back(inspect_databases(path));
   }
   if (wanted.empty() || wanted.ends_with(or_downloads)) {
-    installation.downloads = inspect_downloads(world.catalog, request.datasets, task.execution.stores);
+    installation.downloads = inspect_downloads(world.catalog, request.site.datasets, task.execution.stores);
   }
   installation.is_cache_shared = !shared.empty() && is_within(installation.cache, shared);
   if (!shared.empty() && !installation.is_cache_shared && request.enrolment.course.empty()) {
@@ -385,13 +385,13 @@ void read_operands(const Strings& operands, Request& request) {
   for (const std::string name : {"databases", "msa_cache"}) {
     if (!request.params.contains(name)) continue;
     std::string& text = request.params[name];
-    if (name == "msa_cache" || contains(text, "/") || !request.datasets.contains("alphafold")) {
+    if (name == "msa_cache" || contains(text, "/") || !request.site.datasets.contains("alphafold")) {
       text = absolute_path(text);
     }
   }
   // A version that appears later must not change a batch midway, or a run that is resumed.
   const std::vector<fs::path> folders =
-      find_databases(variable(request.params, "databases"), request.datasets);
+      find_databases(variable(request.params, "databases"), request.site.datasets);
   if (!folders.empty() && find_named(request.sweep, "databases") == nullptr) {
     const bool is_chosen = request.params.contains("databases");
     request.params["databases"] =

@@ -29,7 +29,7 @@ struct DataFolder {
 
 // That of the parameter, or else the site's.
 DataFolder find_data_folder(const Request& request, const std::string& param, const std::string& dataset) {
-  DataFolder data{request.datasets.contains(dataset) ? request.datasets.at(dataset) : fs::path()};
+  DataFolder data{request.site.datasets.contains(dataset) ? request.site.datasets.at(dataset) : fs::path()};
   if (request.params.contains(param)) data.folder = request.params.at(param);
   if (data.folder.empty()) {
     data.problems.push_back({"AlphaFold 3's " + param + " are not known here",

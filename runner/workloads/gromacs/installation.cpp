@@ -36,9 +36,9 @@ GromacsInstallation survey_gromacs(Task& task, const World& world) {
   if (const auto& gpus = execution.lease_request.candidates; task.request.gpus > 0) {
     gromacs.likely_build.gpu_api = !gpus.empty() && gpus.front().vendor == Vendor::nvidia ? "CUDA" : "HIP";
     if (!gpus.empty()) gromacs.gpu = describe(gpus.front()) + " " + gpus.front().compute_partition;
-  } else if (!task.asked.gpus && !task.request.site_gpu.empty()) {
+  } else if (!task.asked.gpus && !task.request.site.gpu.empty()) {
     execution.warnings.push_back("this runs on the CPUs; --gpus 1 uses one of the site's " +
-                                 task.request.site_gpu);
+                                 task.request.site.gpu);
   }
   if (!execution.image.empty()) {
     const Image& image = execution.image.front().image;

@@ -1,4 +1,4 @@
-#include "schedulers/sweeps.hpp"
+#include "runs/sweeps.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -12,7 +12,7 @@
 #include "execution/gpu_slots.hpp"
 #include "execution/provision.hpp"
 #include "plan/sweep.hpp"
-#include "schedulers/outdated_points.hpp"
+#include "runs/outdated_points.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
@@ -128,7 +128,7 @@ std::pair<Request, Recipe> point_request(const Record& sweep, int point) {
 Session point_session(const Record& sweep, int point, const Task& task) {
   const RunFolder run(task.facts.folder);
   Session session = run.holds_run()
-                        ? Session{.run = run, .number = run.last_session() + 1, .record = run.read()}
+                        ? next_session(run, run.last_session(), run.read())
                         : first_session(fmt::format("{}-{}", sweep.id, point), task);
   // It may have been resumed by itself.
   if (const Record& last = session.record; session.number > 1 && is_live(last.status) && !last.submitted &&

@@ -1,4 +1,4 @@
-#include "execution/run_report.hpp"
+#include "run_report/run_report.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <set>
 
 #include "execution/reproduction.hpp"
-#include "execution/scaling.hpp"
+#include "run_report/scaling.hpp"
 #include "support/console.hpp"
 #include "support/time.hpp"
 

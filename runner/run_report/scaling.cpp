@@ -1,4 +1,4 @@
-#include "execution/scaling.hpp"
+#include "run_report/scaling.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Each point of a sweep is a run of its own, in the sweep's folder. The sweep's record sums them up.
 #pragma once
 
-#include "schedulers/sessions.hpp"
+#include "runs/sessions.hpp"
 
 namespace molrun {
 

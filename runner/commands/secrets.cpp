@@ -1,4 +1,4 @@
-#include "cli/secrets.hpp"
+#include "commands/secrets.hpp"
 
 #include <cstdlib>
 

@@ -1,11 +1,11 @@
-#include "schedulers/repetition.hpp"
+#include "runs/repetition.hpp"
 
 #include <algorithm>
 
 #include "execution/reproduction.hpp"
 #include "execution/staging.hpp"
 #include "plan/sweep.hpp"
-#include "schedulers/sessions.hpp"
+#include "runs/sessions.hpp"
 
 namespace molrun {
 namespace {
@@ -42,11 +42,11 @@ std::pair<Request, Recipe> repeat_request(const Record& record, Request here) {
   // do.
   const bool is_preferred =
       is_one_of(record.image.name + "@" + record.image.variant, old.preferred_variants.value_or(Strings{}));
-  const bool may_keep_variant = !here.gpus && here.site == old.site && old.sweep.empty() && !is_preferred;
+  const bool may_keep_variant = !here.gpus && here.site.name == old.site.name && old.sweep.empty() && !is_preferred;
   here.recipe = old.recipe;
   here.params.merge(old.params);
   std::tie(here.args, here.item, here.sweep) = std::tie(old.args, old.item, old.sweep);
-  std::tie(here.command_line, here.directory) = std::tie(old.command_line, old.directory);
+  std::tie(here.command_line.args, here.command_line.directory) = std::tie(old.command_line.args, old.command_line.directory);
   if (here.image.empty()) {
     here.preferred_variants = old.preferred_variants;
     here.image = may_keep_variant && !record.image.variant.empty()

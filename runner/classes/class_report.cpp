@@ -1,10 +1,10 @@
-#include "execution/class_report.hpp"
+#include "classes/class_report.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "execution/scaling.hpp"
+#include "run_report/scaling.hpp"
 #include "support/time.hpp"
 
 namespace molrun {

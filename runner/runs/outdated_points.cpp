@@ -1,4 +1,4 @@
-#include "schedulers/outdated_points.hpp"
+#include "runs/outdated_points.hpp"
 
 #include <algorithm>
 

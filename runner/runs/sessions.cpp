@@ -1,4 +1,4 @@
-#include "schedulers/sessions.hpp"
+#include "runs/sessions.hpp"
 
 #include <algorithm>
 #include <csignal>
@@ -9,18 +9,23 @@
 #include "execution/staging.hpp"
 #include "execution/stopping.hpp"
 #include "plan/sweep.hpp"
-#include "schedulers/slurm/endings.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
+#include "runs/publishing.hpp"
 
 namespace molrun {
 
 Session first_session(const std::string& id, const Task& task) {
   Session session{.run = RunFolder(task.facts.folder),
                   .number = 1,
-                  .record = {.id = id, .folder = task.facts.folder, .created = timestamp()}};
+                  .record = {.id = id, .folder = task.facts.folder, .created = timestamp()},
+ .publish = publish};
   describe_task(task, session.record);
   return session;
+}
+
+Session next_session(const RunFolder& run, int last_session, const Record& record) {
+  return {.run = run, .number = last_session + 1, .record = record, .publish = publish};
 }
 
 void open_session(Record& record, const Task& task) {
@@ -60,7 +65,7 @@ void describe_task(const Task& task, Record& record) {
 }
 
 void announce(const Session& session, const World& world) {
-  session.run.publish();
+  publish(session.run);
   try {
     RunIndex(world.environment).add(session.record.id, session.run);
   } catch (const Error& error) {
@@ -102,17 +107,18 @@ void run_steps(Task& task, Session& session, const World& world, Turn turn, bool
   execute(task, session, world.catalog, turn);
 }
 
-Outcome run_session(Session& session, const std::function<void()>& work) {
+Outcome run_session(Session& session, const std::function<void()>& work, const ExplainEnding& explain_ending) {
   Record& record = session.record;
   int exit_code = 0;
+  int signal = 0;
   try {
     work();
     if (record.status == Status::running) record.status = Status::succeeded;
   } catch (const Stopped& stopped) {
     record.status = stopped.signal == SIGHUP ? Status::interrupted : Status::cancelled;
     record.reason = "signal";
-    exit_code = 128 + stopped.signal;
-    if (stopped.signal == time_warning && record.scheduler == "slurm") apply_ending(record, "TIMEOUT");
+    signal = stopped.signal;
+    exit_code = 128 + signal;
     if (const Enrolment& rules = record.request.enrolment;
         stopped.signal == time_warning && rules.most_minutes > 0) {
       record.status = Status::failed;
@@ -130,7 +136,7 @@ Outcome run_session(Session& session, const std::function<void()>& work) {
     record.error = error.problem();
     exit_code = static_cast<int>(error.fault());
   }
-  if (exit_code != 0 && record.scheduler == "slurm") apply_ending(record, ending_in_log("/proc/self/fd/2"));
+  if (exit_code != 0 && explain_ending) explain_ending(record, signal);
   if (!is_live(record.status)) record.ended = timestamp();
   record.waiting.reset();
   session.save();

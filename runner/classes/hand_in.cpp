@@ -1,4 +1,4 @@
-#include "execution/hand_in.hpp"
+#include "classes/hand_in.hpp"
 
 #include <sys/stat.h>
 #include <sys/xattr.h>

@@ -2,12 +2,19 @@
 #pragma once
 
 #include "execution/executor.hpp"
-#include "schedulers/scheduler.hpp"
+#include "plan/world.hpp"
 
 namespace molrun {
 
-// It has yet to be claimed.
+// How a session has ended.
+struct Outcome {
+  Record record;
+  int exit_code = 0;
+};
+
+// These sessions have yet to be claimed.
 Session first_session(const std::string& id, const Task& task);
+Session next_session(const RunFolder& run, int last_session, const Record& record);
 
 void open_session(Record& record, const Task& task);
 
@@ -25,8 +32,11 @@ bool take_inputs(const Task& task, Session& session);
 // With `is_frozen`, the inputs stay as they were when the run was submitted.
 void run_steps(Task& task, Session& session, const World& world, Turn turn = {}, bool is_frozen = false);
 
+// Lets a scheduler put its own reason on the record of a session that failed, or that this signal stopped.
+using ExplainEnding = std::function<void(Record&, int signal)>;
+
 // Does the work, and records how that ended. Unless it leaves the run queued, the run has then ended too.
-Outcome run_session(Session& session, const std::function<void()>& work);
+Outcome run_session(Session& session, const std::function<void()>& work, const ExplainEnding& explain_ending = {});
 
 // The request and the recipe as they were when the run was submitted, from its own copies.
 std::pair<Request, Recipe> frozen_request(const Record& record);

@@ -1,0 +1,68 @@
+// The stored form of a request: the key `request` of a run's record. Keys may be added, but never renamed.
+#pragma once
+
+#include "catalog/site_json.hpp"
+#include "plan/request.hpp"
+#include "support/json.hpp"
+
+namespace molrun {
+
+MOLRUN_JSON(Axis, name, values, items)
+MOLRUN_JSON(OriginalRun, id, metrics, setting, outputs)
+MOLRUN_JSON(Enrolment, course, hand_in, most_gpus, most_minutes, defaulted)
+
+// Calls `key` with the name of each stored key and the field that it stands for.
+template <typename AnyRequest, typename Visit>
+void for_each_stored_field(AnyRequest& request, const Visit& key) {
+  key("recipe", request.recipe);
+  key("params", request.params);
+  key("args", request.args);
+  key("item", request.item);
+  key("site", request.site.name);
+  key("runtime", request.runtime);
+  key("scheduler", request.scheduler);
+  key("image", request.image);
+  key("cpus", request.cpus);
+  key("gpus", request.gpus);
+  key("nodes", request.nodes);
+  key("allow_busy_gpus", request.allow_busy_gpus);
+  key("rocm", request.rocm);
+  key("venv", request.venv);
+  key("binds", request.binds);
+  key("env", request.env);
+  key("secrets", request.secrets);
+  key("until", request.until);
+  key("slurm", request.slurm);
+  key("sweep", request.sweep);
+  key("parent", request.parent);
+  key("command_line", request.command_line.args);
+  key("directory", request.command_line.directory);
+  key("original", request.original);
+  key("preferred_variants", request.preferred_variants);
+  key("images", request.site.images);
+  key("environments", request.site.environments);
+  key("site_gpu", request.site.gpu);
+  key("site_rocm", request.site.rocm);
+  key("leases", request.site.leases);
+  key("site_file", request.site.file);
+  key("datasets", request.site.datasets);
+  key("cluster", request.site.cluster);
+  key("storage", request.storage.folder);
+  key("store", request.storage.store);
+  key("trusted", request.storage.trusted);
+  key("shared", request.storage.shared);
+  key("class_store", request.storage.class_store);
+  key("enrolment", request.enrolment);
+}
+
+inline void to_json(Json& json, const Request& request) {
+  for_each_stored_field(request, [&](const char* key, const auto& field) { json[key] = field; });
+}
+
+inline void from_json(const Json& json, Request& request) {
+  for_each_stored_field(request, [&]<typename Field>(const char* key, Field& field) {
+    if (json.contains(key)) field = json.at(key).get<Field>();
+  });
+}
+
+}  // namespace molrun
