@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "classes/hand_in.hpp"
+#include "report/csv.hpp"
+#include "report/html.hpp"
 #include "run_report/scaling.hpp"
 #include "support/time.hpp"
 
@@ -130,8 +134,7 @@ Table side_by_side(const std::vector<Entry>& entries) {
   return table;
 }
 
-}  // namespace
-
+// A student without records has not started. Links to the students' reports are relative to `page_folder`.
 ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_student,
                          const fs::path& page_folder) {
   std::vector<Entry> all;
@@ -169,6 +172,28 @@ ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_st
     report.table.rows.emplace_back(Strings{student, "", "not started", "0"})
         .resize(report.table.header.size());
   }
+  return report;
+}
+
+}  // namespace
+
+ClassReport write_class_report(const std::optional<Course>& course, const fs::path& folder,
+                               const fs::path& page) {
+  auto records = read_hand_in(folder);
+  if (course && is_hand_in(course->hand_in) && fs::equivalent(course->hand_in, folder)) {
+    for (const std::string& student : course->students) records.try_emplace(student);
+  }
+  const fs::path page_file = page.empty() ? folder / "_class.html" : absolute_path(page);
+  ClassReport report = class_report(records, page_file.parent_path());
+  report.page_file = page_file;
+  report.table_file = fs::path(page_file).replace_extension(".csv");
+  if (!page.empty() && (report.table_file == page_file || is_present(report.table_file))) {
+    fail(Fault::usage, "the table would overwrite " + report.table_file.string(),
+         "give --out a new name that ends in .html");
+  }
+  const Umask for_this_user(077);
+  write_file(report.page_file, render_html(report.document));
+  write_file(report.table_file, render_csv(report.table));
   return report;
 }
 

@@ -1,17 +1,24 @@
-// How a class is getting on, from what it has handed in.
+// The instructor's report on a hand-in folder: who has finished, who is stuck, and who has not started.
 #pragma once
 
+#include <optional>
+
+#include "classes/course.hpp"
 #include "execution/record.hpp"
 
 namespace molrun {
 
+// The report on a class, and the two files that it was written to.
 struct ClassReport {
   Document document;
-  Table table;  // all of it, with a row for each student and recipe
+  Table table;  // every metric, with a row for each student and recipe
+  fs::path page_file;
+  fs::path table_file;
 };
 
-// A student without records has not started. Names link to the reports, from `page_folder`.
-ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_student,
-                         const fs::path& page_folder);
+// Writes the report as HTML to `page`, or into the hand-in folder if `page` is empty, and as CSV beside that.
+// If the folder belongs to `course`, the report also names the students who have handed in nothing.
+ClassReport write_class_report(const std::optional<Course>& course, const fs::path& folder,
+                               const fs::path& page);
 
 }  // namespace molrun

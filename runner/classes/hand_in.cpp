@@ -66,9 +66,14 @@ void require_hand_in(const fs::path& folder) {
   }
 }
 
-void hand_in(const Record& record, const std::string& report) {
+fs::path hand_in_folder_of(const Record& record) {
   const fs::path& folder = record.request.enrolment.hand_in;
-  if (!is_hand_in(folder)) return;
+  return is_hand_in(folder) ? folder : fs::path();
+}
+
+void hand_in(const Record& record, const std::string& report) {
+  const fs::path folder = hand_in_folder_of(record);
+  if (folder.empty()) return;
   const std::string stem = own_folder_in(folder) / fs::path(record.id).filename();
   const Umask mask(027);
   write_file(stem + ".json", encode(record));

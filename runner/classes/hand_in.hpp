@@ -1,13 +1,14 @@
-// The folder in which students' runs leave their records and reports for the instructor.
+// The hand-in folder, in which students' runs leave their records and reports for the instructor.
 //
-// Anyone may make a folder in it, and only its owner list it. What is made there inherits its group, which is
-// how the instructor reads what other students cannot.
+// Any user may make a subfolder in it, but only the instructor may list it. Subfolders inherit the
+// instructor's group, so the instructor can read them and other students cannot.
 #pragma once
 
 #include "execution/record.hpp"
 
 namespace molrun {
 
+// Turns a new or empty folder into a hand-in folder.
 void make_hand_in(const fs::path& folder);
 
 bool is_hand_in(const fs::path& folder);
@@ -15,10 +16,15 @@ bool is_hand_in(const fs::path& folder);
 // Fails unless this user can hand in there.
 void require_hand_in(const fs::path& folder);
 
-// `report` is empty while the run is live.
+// Copies a run's record and HTML report to its hand-in folder, if it has one. `report` is empty until the run
+// ends.
 void hand_in(const Record& record, const std::string& report);
 
-// By the name of the user who owns the files. No run's folder is handed in, so `folder` names its report.
+// The folder to which this run is handed in; empty if there is none.
+fs::path hand_in_folder_of(const Record& record);
+
+// The records that were handed in, by the user name of the files' owner. Run folders are not handed in, so
+// each record's `folder` is the path of its HTML report.
 std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder);
 
 }  // namespace molrun

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 
 namespace molrun {
 
+// One command-line option that a command accepts.
 struct Option {
   std::string name;   // without the dashes
   std::string value;  // what the help calls its value; empty for a flag
@@ -17,6 +19,7 @@ struct Option {
   std::string spellings;  // in CLI11's syntax, if there is more to it than --name
 };
 
+// Everything that a command accepts. It drives both the parser and --help.
 struct Usage {
   std::string synopsis;
   std::string description;
@@ -25,12 +28,13 @@ struct Usage {
   std::size_t fewest_operands = 0;
   std::size_t most_operands = SIZE_MAX;
   std::string unknown_option_hint;
-  bool passes_on = false;
+  bool passes_on = false;  // what follows -- is for another program, and goes to Arguments::passed_on
 };
 
+// A parsed command line. All values are still text.
 struct Arguments {
   Strings operands;
-  Strings passed_on;                       // what followed --, if the usage keeps that apart
+  Strings passed_on;                       // what followed --, if Usage::passes_on is set
   std::map<std::string, Strings> options;  // each value given; "true" or "false" for a flag
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
@@ -40,19 +44,16 @@ struct Arguments {
   [[nodiscard]] std::string last(const std::string& name) const {
     return has(name) ? options.at(name).back() : "";
   }
+  [[nodiscard]] std::optional<std::string> given(const std::string& name) const {
+    return has(name) ? std::optional(last(name)) : std::nullopt;
+  }
   [[nodiscard]] bool flag(const std::string& name) const { return last(name) == "true"; }
   [[nodiscard]] std::string operand(std::size_t index, const std::string& fallback) const {
     return index < operands.size() ? operands[index] : fallback;
   }
 };
 
-// For molrun to call itself with.
-inline Strings with_command(const std::string& command, Strings args) {
-  args.insert(args.begin(), command);
-  return args;
-}
-
-// Thrown for --help.
+// Thrown for --help or --version, with the text to print.
 struct HelpRequest : std::exception {
   explicit HelpRequest(std::string help) : text(std::move(help)) {}
   std::string text;

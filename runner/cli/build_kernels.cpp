@@ -1,12 +1,11 @@
 // molrun build-kernels
+#include "commands/build_kernels.hpp"
+
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
-#include "store/hip_module.hpp"
 #include "support/console.hpp"
-#include "support/pattern.hpp"
 #include "support/places.hpp"
-#include "support/signals.hpp"
 
 namespace molrun {
 
@@ -22,23 +21,10 @@ int build_kernels_command(const Strings& args, const World& world) {
                     "molrun build-kernels --rocm 7.2 --target gfx942 --target gfx950"},
        .most_operands = 0},
       args);
-  for (const std::string& target : arguments.all("target")) {
-    if (!Pattern("^gfx[0-9a-f]{3,4}$", Pattern::Use::match).matches(target)) {
-      fail(Fault::usage, "--target cannot be '" + target + "'",
-           "give one as molrun gpus shows it, such as gfx90a");
-    }
-  }
-  const fs::path hipcc = find_hipcc(arguments.last("rocm"), world.environment);
-  if (arguments.has("rocm")) {
-    for (const char* name : {"ROCM_PATH", "HIP_PATH"}) {
-      ::unsetenv(name);  // or hipcc would use that one's parts
-    }
-  }
-  hold_signals();
-  ToolRunner tools(user_places(world.environment).cache / "kernels.log");
-  const fs::path module = build_hip_module(hipcc, arguments.all("target"), world.environment, tools);
+  const auto [module, targets, hipcc] =
+      build_kernels(arguments.given("rocm"), arguments.all("target"), world.environment);
   const Table built{.header = {"module", "targets", "compiler"},
-                    .rows = {{module, join(targets_in(module), " "), hipcc}}};
+                    .rows = {{module, join(targets, " "), hipcc}}};
   print(arguments.flag("json") ? table_json("built", built) : render_table(built));
   say("on a machine with a GPU, this checks and times them: " +
       shell_line({{absolute_path(own_library("molrun-gpu-check")), module}}));

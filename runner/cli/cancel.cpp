@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "execution/run_index.hpp"
+#include "schedulers/scheduler.hpp"
 
 namespace molrun {
 

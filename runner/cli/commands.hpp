@@ -1,4 +1,5 @@
-// The commands. Each takes the arguments after its name and returns molrun's exit code.
+// The entry points of the commands. Each parses the arguments after its name, calls commands/ to do the work,
+// prints the result, and returns molrun's exit code.
 #pragma once
 
 #include "plan/task.hpp"
@@ -6,13 +7,14 @@
 
 namespace molrun {
 
+// A command's name, its entry point, and its line in `molrun --help`.
 struct CommandEntry {
   std::string name;
   int (*function)(const Strings&, const World&);
   std::string summary;
 };
 
-// For the help.
+// A table of the names and summaries, for --help.
 template <typename Entry>
 std::string summaries_of(const std::vector<Entry>& commands) {
   Table table;

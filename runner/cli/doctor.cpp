@@ -42,8 +42,11 @@ int doctor_command(const Strings& args, const World& world) {
        .examples = {"molrun doctor", "molrun doctor --runtime docker --json"},
        .most_operands = 0},
       args);
-  const DoctorContext context{read_site(arguments, world), read_settings(arguments, world), world,
-                        system_root(world.environment)};
+  const SettingOptions options = read_setting_options(arguments);
+  const auto course = joined_course(world.environment);
+  const DoctorContext context{choose_site(options.site, course, world),
+                              resolve_settings(options, course, world), world,
+                              system_root(world.environment)};
   hold_signals();
   const Findings findings = examine(context);
   throw_if_stopped();

@@ -1,13 +1,12 @@
 // molrun exec
+#include "commands/exec.hpp"
+
 #include <unistd.h>
 
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
-#include "execution/foreground.hpp"
-#include "plan/cluster_fit.hpp"
-#include "schedulers/slurm/interactive.hpp"
 
 namespace molrun {
 
@@ -26,23 +25,15 @@ int exec_command(const Strings& args, const World& world) {
   usage.options.push_back({"network", "", "Allow the network"});
   const Arguments arguments = parse_arguments(usage, args);
   const bool json = arguments.flag("json");
-  ForegroundCommand foreground{.request = read_settings(arguments, world),
-                .argv = {arguments.operands.begin() + 1, arguments.operands.end()},
-                .network = arguments.flag("network"),
-                .out = json ? STDERR_FILENO : -1};
-  foreground.request.image = read_image(arguments.operands[0], world);
-  foreground.request.commands = foreground.argv;
-  // The host runtime needs no image, but a wrong name here means that the command is mistyped.
-  if (const Request& request = foreground.request;
-      !request.site.environments.contains(request.image) && !request.site.images.contains(request.image)) {
-    std::ignore = world.catalog.variants(request.image);
-  }
-  if (is_remote(foreground.request, world.environment)) {
-    learn_cluster(foreground.request, world.environment);
-    return run_interactively(foreground.request, with_command("exec", args), world);
-  }
-  if (const auto moved = move_to_node(foreground.request, with_command("exec", args), world)) return *moved;
-  const auto [command, exit_code] = run_in_foreground(foreground, world);
+  const auto result = exec_in_image({.settings = read_setting_options(arguments),
+                                     .image = arguments.operands[0],
+                                     .argv = {arguments.operands.begin() + 1, arguments.operands.end()},
+                                     .network = arguments.flag("network"),
+                                     .out = json ? STDERR_FILENO : -1,
+                                     .command_line = args},
+                                    world);
+  if (const auto* on_node = std::get_if<RanOnNode>(&result)) return on_node->exit_code;
+  const auto& [command, exit_code] = std::get<ForegroundResult>(result);
   if (json) print(exec_json(command, exit_code));
   return exit_code;
 }

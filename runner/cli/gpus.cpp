@@ -59,7 +59,8 @@ int gpus_command(const Strings& args, const World& world) {
   const fs::path root = system_root(world.environment);
   const GpuSurvey survey = survey_gpus(root);
   for (const std::string& warning : survey.warnings) warn(warning);
-  const fs::path leases = lease_folder(world.environment, read_site(arguments, world).leases);
+  const Site site = choose_site(arguments.given("site"), joined_course(world.environment), world);
+  const fs::path leases = lease_folder(world.environment, site.leases);
   if (arguments.flag("watch")) watch(root, leases);
   const std::vector<Claim> claims = read_claims(leases);
   print(arguments.flag("json") ? gpus_json(survey, claims) : describe(survey, claims));

@@ -13,6 +13,7 @@
 
 namespace molrun {
 
+// A parsed mdrun log, and the name of its file.
 struct NamedMdLog {
   std::string file;
   MdLog log;

@@ -6,10 +6,10 @@
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
 #include "execution/supervisor.hpp"
+#include "runs/publishing.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
 #include "workloads/workloads.hpp"
-#include "runs/publishing.hpp"
 
 namespace molrun {
 namespace {
@@ -22,7 +22,7 @@ std::vector<CommandEntry> commands() {
       {"status", status_command, "Show how a run stands"},
       {"logs", logs_command, "Print or follow what a run's steps wrote"},
       {"cancel", cancel_command, "Stop a run, giving it time to checkpoint"},
-      {"resume", resume_command, "Carry on with a run, skipping what is done"},
+      {"resume", resume_command, "Continue a run, skipping what is done"},
       {"reproduce", reproduce_command, "Run a record again, and compare the results"},
       {"report", report_command, "Report on a run, or on several side by side"},
       {"list", list_command, "List recipes, images, datasets, sites or runs"},

@@ -5,8 +5,9 @@
 #include <cstdio>
 
 #include "classes/hand_in.hpp"
-#include "run_report/run_report.hpp"
+#include "cli/json_output.hpp"
 #include "report/terminal.hpp"
+#include "run_report/run_report.hpp"
 #include "support/console.hpp"
 
 namespace molrun {
@@ -20,8 +21,8 @@ std::string where_next(const Record& record) {
     table.rows.push_back({"Follow:", "molrun logs --follow " + folder});
   } else {
     if (is_present(run.report_file())) table.rows.push_back({"Report:", run.report_file()});
-    if (const fs::path& folder_for_all = record.request.enrolment.hand_in; is_hand_in(folder_for_all)) {
-      table.rows.push_back({"Handed in:", folder_for_all});
+    if (const fs::path handed_in = hand_in_folder_of(record); !handed_in.empty()) {
+      table.rows.push_back({"Handed in:", handed_in});
     }
     if (record.status != Status::succeeded) table.rows.push_back({"Resume:", "molrun resume " + folder});
   }
@@ -41,12 +42,32 @@ void print_as_it_is(std::string_view text) {
   print(printable(replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n")));
 }
 
+int print_result(const RunResult& result, const Arguments& arguments) {
+  if (const auto* outcome = std::get_if<Outcome>(&result)) return print_outcome(*outcome, arguments);
+  if (const auto* on_node = std::get_if<RanOnNode>(&result)) return on_node->exit_code;
+  print_plan(std::get<RunPreview>(result), arguments);
+  return 0;
+}
+
 int print_outcome(const Outcome& outcome, const Arguments& arguments) {
   const Record& record = outcome.record;
   if (record.error) complain(*record.error);
   print(arguments.flag("json") ? encode(record)
                                : "\n" + render_text(result_report(record)) + where_next(record));
   return outcome.exit_code;
+}
+
+void print_plan(const RunPreview& preview, const Arguments& arguments) {
+  if (arguments.flag("json")) {
+    print(plan_json(preview.task, preview.plan, preview.explanation, preview.jobs));
+  } else if (arguments.flag("script")) {
+    const std::string script = preview_script(preview);
+    for (const std::string& warning : preview.explanation.warnings) warn(warning);
+    for (const Problem& problem : preview.explanation.problems) warn(format_problem(problem));
+    print_as_it_is(script);
+  } else {
+    print(render_text(preview_report(preview)));
+  }
 }
 
 void print_status(const Record& record, const Arguments& arguments) {

@@ -1,20 +1,24 @@
-// Results on stdout, in the forms that several commands share.
+// Printing results to stdout, in the forms that several commands share.
 #pragma once
 
 #include <string_view>
 
 #include "cli/arguments.hpp"
-#include "schedulers/scheduler.hpp"
+#include "commands/run.hpp"
 
 namespace molrun {
 
 void print(std::string_view text);
 
-// A script or a log: exactly, except that on a terminal it cannot hide a part of itself.
+// Prints a script or a log unchanged. On a terminal it masks control characters, which could hide part of the
+// text.
 void print_as_it_is(std::string_view text);
 
-// How `run` and `resume` end. Returns the exit code.
+// These two return molrun's exit code.
+int print_result(const RunResult& result, const Arguments& arguments);
 int print_outcome(const Outcome& outcome, const Arguments& arguments);
+
+void print_plan(const RunPreview& preview, const Arguments& arguments);
 
 void print_status(const Record& record, const Arguments& arguments);
 

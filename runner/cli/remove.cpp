@@ -1,4 +1,6 @@
 // molrun remove
+#include "commands/remove.hpp"
+
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
@@ -21,25 +23,8 @@ int remove_command(const Strings& args, const World& world) {
   if (!is_one_of(kind, {"image", "dataset"})) {
     fail(Fault::usage, "cannot remove '" + kind + "'", suggest(kind, {"image", "dataset"}));
   }
-  const std::vector<StoredItem> items =
-      read_stored_items(kind == "image" ? Kind::image : Kind::dataset, arguments, world);
-  Table removed{.header = {"removed", "size", "place"}};
-  std::string others;
-  for (const StoredItem& item : items) {
-    if (item.name != name) continue;
-    if (item.remove) {
-      item.remove();
-      removed.rows.push_back({name, format_bytes(item.bytes), item.place});
-    } else {
-      others = item.place;
-    }
-  }
-  if (removed.rows.empty() && !others.empty()) {
-    fail(Fault::usage, others + " is not a copy of yours", "ask its owner to remove it");
-  }
-  if (removed.rows.empty()) {
-    fail(Fault::usage, "no " + kind + " '" + name + "' is stored here", suggest(name, names_of(items)));
-  }
+  const Table removed = remove_stored(kind == "image" ? Kind::image : Kind::dataset, name,
+                                      read_setting_options(arguments), world);
   print(arguments.flag("json") ? table_json("removed", removed) : render_table(removed));
   return 0;
 }

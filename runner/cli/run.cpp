@@ -1,8 +1,9 @@
 // molrun run
+#include "commands/run.hpp"
+
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
-#include "schedulers/slurm/interactive.hpp"
 
 namespace molrun {
 
@@ -16,14 +17,8 @@ int run_command(const Strings& args, const World& world) {
                    "molrun run pytorch train.py --gpus 2 --detach -- --epochs 10",
                    "molrun run gromacs-bench benchMEM --site aac-mi355x --sweep nodes=1,2,4 --time 1h",
                    "molrun run my-recipe.yaml --runtime host"}};
-  Wording wording = read_wording("run", usage, args, world);
-  if (const auto exit_code = move_to_node(wording.request, with_command("run", args), world)) {
-    return *exit_code;
-  }
-  Invocation invocation = invocation_of(std::move(wording), world);
-  const bool detach = invocation.arguments.flag("detach");
-  return print_outcome(start_run(invocation.id, std::move(invocation.task), world, detach),
-                       invocation.arguments);
+  const auto [arguments, chosen, options] = parse_run_command("run", usage, args, world);
+  return print_result(run_recipe(chosen, options, world), arguments);
 }
 
 }  // namespace molrun

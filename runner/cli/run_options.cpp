@@ -4,12 +4,9 @@
 
 #include <algorithm>
 
+#include "classes/enrolment.hpp"
 #include "cli/analyze/analyses.hpp"
-#include "cli/class_rules.hpp"
-#include "commands/secrets.hpp"
 #include "cli/settings.hpp"
-#include "execution/run_index.hpp"
-#include "plan/cluster_fit.hpp"
 #include "plan/sweep.hpp"
 
 namespace molrun {
@@ -55,13 +52,21 @@ void add_recipe(Usage& usage, const std::string& command, const Recipe& recipe,
   if (!recipe.examples.empty()) usage.examples = recipe.examples;
 }
 
-// Takes the parameters out of `arguments`, which leaves molrun's own options.
-std::map<std::string, std::string> take_params(Arguments& arguments, const Recipe& recipe) {
+std::map<std::string, std::string> read_set_options(const Arguments& arguments) {
   std::map<std::string, std::string> params;
   for (const std::string& text : arguments.all("set")) {
-    const auto [name, value] = split_assignment("set", text);
-    params[name] = value;
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) {
+      fail(Fault::usage, "--set: '" + text + "' has no value", "write --set " + text + "=VALUE");
+    }
+    params[text.substr(0, equals)] = text.substr(equals + 1);
   }
+  return params;
+}
+
+// Moves the recipe's parameters from `arguments` to the result, which leaves molrun's own options.
+std::map<std::string, std::string> take_params(Arguments& arguments, const Recipe& recipe) {
+  std::map<std::string, std::string> params = read_set_options(arguments);
   for (const Param& param : recipe.params) {
     const auto given = arguments.options.extract(option_for(param).name);
     if (given) params[param.name] = given.mapped().back();
@@ -79,52 +84,6 @@ std::map<std::string, std::string> take_params(Arguments& arguments, const Recip
   return params;
 }
 
-// What a job's script has no use for.
-Strings without_display_options(Strings args, const Recipe& recipe) {
-  const auto dashes = std::ranges::find(args, "--");
-  args.erase(std::remove_if(args.begin(), dashes,
-                            [&](const std::string& arg) {
-                              return is_one_of(arg, {"--json", "--script", "--detach"}) &&
-                                     find_named(recipe.params, arg.substr(2)) == nullptr;
-                            }),
-             dashes);
-  return args;
-}
-
-// Inside an allocation, a recipe that can use GPUs or nodes gets all that it has.
-void take_allocation(Request& request, const Recipe& recipe, const Environment& environment) {
-  const auto allocation = allocation_of(environment);
-  if (!allocation) return;
-  if (!request.gpus && recipe.gpus > 0 && allocation->gpus > 0) request.gpus = allocation->gpus;
-  if (!request.nodes &&
-      std::ranges::any_of(recipe.steps, [](const StepSpec& step) { return step.nodes.has_value(); })) {
-    request.nodes = allocation->nodes;
-  }
-}
-
-fs::path choose_folder(const Arguments& arguments, const std::string& id, const Request& request,
-                       const World& world) {
-  if (arguments.has("out") && arguments.last("out").empty()) {
-    fail(Fault::usage, "--out is empty", "name a folder");
-  }
-  // With links resolved, a run has one path however it is reached.
-  const fs::path folder =
-      absolute_path(arguments.has("out") ? fs::path(arguments.last("out"))
-                                         : data_folder(request, world.environment) / "runs" / id);
-  return is_present(folder) ? fs::canonical(folder) : folder;
-}
-
-void check_analyses(const Task& task) {
-  if (std::ranges::none_of(task.recipe.steps, &StepSpec::is_analysis)) return;
-  for (const Step& step : make_plan(task).steps) {
-    const StepSpec* spec = find_named(task.recipe.steps, step.name);
-    if (spec == nullptr || !step.is_analysis || step.has_placeholders) continue;
-    at_place(spec->place, [&] {
-      check_analysis({step.command.argv.begin() + 2, step.command.argv.end()}, step.gpus > 0);
-    });
-  }
-}
-
 }  // namespace
 
 std::vector<Option> run_options() {
@@ -138,6 +97,20 @@ std::vector<Option> run_options() {
       until_option(),
       detach_option()};
   for (const Option& option : setting_options()) options.push_back(option);
+  return options;
+}
+
+RunOptions read_run_options(const Arguments& arguments, const Strings& args) {
+  RunOptions options{.settings = read_setting_options(arguments),
+                     .params = read_set_options(arguments),
+                     .args = arguments.passed_on,
+                     .image = arguments.last("image"),
+                     .until = arguments.last("until"),
+                     .folder = arguments.given("out"),
+                     .detach = arguments.flag("detach"),
+                     .command_line = args,
+                     .check_analysis = check_analysis};
+  for (const std::string& text : arguments.all("sweep")) options.sweep.push_back(parse_axis(text));
   return options;
 }
 
@@ -160,7 +133,8 @@ Option option_for(const Param& param) {
   return option;
 }
 
-Wording read_wording(const std::string& command, Usage usage, const Strings& args, const World& world) {
+ParsedRunCommand parse_run_command(const std::string& command, Usage usage, const Strings& args,
+                                   const World& world) {
   for (const Option& option : run_options()) usage.options.push_back(option);
   usage.fewest_operands = 1;
   const auto recipe_name = find_recipe_argument(args, usage.options);
@@ -169,51 +143,17 @@ Wording read_wording(const std::string& command, Usage usage, const Strings& arg
     parse_arguments(usage, args);  // for --help, or the complaint about an option
     fail(Fault::usage, "no recipe given", "usage: " + usage.synopsis + "; molrun list shows the recipes");
   }
-  Recipe recipe = world.catalog.recipe(*recipe_name);
-  const WorkloadKind kind =
-      world.workloads.contains(recipe.uses) ? world.workloads.at(recipe.uses) : WorkloadKind{};
-  recipe.takes_args |= kind.takes_args;
-  const auto course = joined_course(world.environment);
-  add_recipe(usage, command, course ? as_taught(recipe, *course) : recipe, kind.operands);
+  ChosenRecipe chosen = choose_recipe(*recipe_name, world);
+  add_recipe(usage, command, with_class_defaults(chosen.course, chosen.recipe), chosen.workload.operands);
 
   Arguments arguments = parse_arguments(usage, args);
   const Strings operands(arguments.operands.begin() + 1, arguments.operands.end());
-  if (kind.read_operands) arguments.operands.resize(1);
-  const auto params = take_params(arguments, recipe);
-  std::vector<Axis> sweep;
-  for (const std::string& text : arguments.all("sweep")) sweep.push_back(parse_axis(text));
-  Request request = read_settings(arguments, world);
-  request.recipe = recipe.source;
-  request.params = params;
-  request.image = read_image(arguments.last("image"), world);
-  request.args = arguments.passed_on;
-  request.sweep = sweep;
-  if (Axis* images = find_named(request.sweep, "image");
-      images != nullptr && find_named(recipe.params, "image") == nullptr) {
-    for (std::string& text : images->values) text = read_image(text, world);
-  }
-  if (course) take_class_defaults(*course, recipe, request);
-  request.until = arguments.last("until");
-  if (kind.read_operands && !(command == "prepare" && operands.empty())) {
-    kind.read_operands(operands, request);
-  }
-  request.command_line.args = without_secrets(without_display_options(args, recipe), request.secrets);
-  request.command_line.directory = fs::current_path();
-  take_allocation(request, recipe, world.environment);
-  return {arguments, recipe, request};
-}
-
-Invocation invocation_of(Wording wording, const World& world) {
-  Request& request = wording.request;
-  if (!request.enrolment.course.empty()) {
-    admit(joined_course(world.environment).value(), wording.recipe, request);
-  }
-  if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
-  const std::string id = new_run_id(wording.recipe.name);
-  const fs::path folder = choose_folder(wording.arguments, id, request, world);
-  Task task = survey(std::move(request), std::move(wording.recipe), folder, world);
-  if (!wording.may_lack_params) check_analyses(task);
-  return {std::move(wording.arguments), id, std::move(task)};
+  if (chosen.workload.read_operands) arguments.operands.resize(1);
+  const auto params = take_params(arguments, chosen.recipe);
+  RunOptions options = read_run_options(arguments, args);
+  options.params = params;
+  options.operands = operands;
+  return {std::move(arguments), std::move(chosen), std::move(options)};
 }
 
 }  // namespace molrun

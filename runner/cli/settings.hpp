@@ -1,36 +1,24 @@
-// Settings, each from the first that has it of: option, variable, the class, the user's configuration, the
-// site's profile.
+// The options that override settings: their help, and their conversion to typed values.
 #pragma once
 
 #include "cli/arguments.hpp"
-#include "plan/request.hpp"
-#include "plan/world.hpp"
-#include "store/inventory.hpp"
+#include "commands/settings.hpp"
 
 namespace molrun {
 
 Option site_option();
-Site read_site(const Arguments& arguments, const World& world);
 
+// The options of every command that starts something. They include slurm_options.
 std::vector<Option> setting_options();
-Request read_settings(const Arguments& arguments, const World& world);
 
-// For a run that is resumed: sets those of its secrets that come from a file of settings, unless they are
-// set.
-void recall_secrets(const Request& request, const World& world);
+// The options for the commands that look at stored images or datasets.
+std::vector<Option> store_options();
 
-// Those among them that go to Slurm.
+// Reads whichever of the options above were given.
+SettingOptions read_setting_options(const Arguments& arguments);
+
+// The options that are passed on to Slurm.
 std::vector<Option> slurm_options();
 JobOptions read_job_options(const Arguments& arguments);
-
-// For the commands that look at what is stored: images or datasets.
-std::vector<Option> store_options();
-std::vector<StoredItem> read_stored_items(Kind kind, const Arguments& arguments, const World& world);
-
-// A file or a folder becomes its absolute path.
-std::string read_image(const std::string& text, const World& world);
-
-// The two sides of NAME=VALUE, which was given to this option.
-std::pair<std::string, std::string> split_assignment(const std::string& option, const std::string& text);
 
 }  // namespace molrun

@@ -1,5 +1,5 @@
 // molrun show
-#include <set>
+#include "commands/show.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
@@ -45,31 +45,23 @@ int show_command(const Strings& args, const World& world) {
        .most_operands = 2},
       args);
   const Catalog& catalog = world.catalog;
-  const std::string sort = arguments.operands.size() == 2 ? arguments.operands.front() : "";
-  const std::map<std::string, Kind> sorts{
+  const std::string kind_name = arguments.operands.size() == 2 ? arguments.operands.front() : "";
+  const std::map<std::string, Kind> kinds{
       {"recipe", Kind::recipe}, {"image", Kind::image}, {"dataset", Kind::dataset}, {"site", Kind::site}};
-  if (!sort.empty() && !sorts.contains(sort)) {
-    fail(Fault::usage, "cannot show '" + sort + "'", suggest(sort, keys_of(sorts)));
+  if (!kind_name.empty() && !kinds.contains(kind_name)) {
+    fail(Fault::usage, "cannot show '" + kind_name + "'", suggest(kind_name, keys_of(kinds)));
   }
   const std::string& name = arguments.operands.back();
   const bool json = arguments.flag("json");
-  std::set<std::string> known;
-  const auto is_a = [&](Kind kind) {
-    const Strings names = keys_of(catalog.entries(kind));
-    known.insert(names.begin(), names.end());
-    return sort.empty() ? known.contains(name) : sorts.at(sort) == kind;
-  };
-  if (is_a(Kind::recipe) || (sort.empty() && (is_yaml_file_name(name) || contains(name, "/")))) {
+  const Kind kind = kind_name.empty() ? kind_of_entry(name, catalog) : kinds.at(kind_name);
+  if (kind == Kind::recipe) {
     print(json ? recipe_json(catalog.recipe(name)) : describe(catalog.recipe(name)));
-  } else if (is_a(Kind::image) || (sort.empty() && contains(name, "@"))) {
+  } else if (kind == Kind::image) {
     print(json ? image_json(catalog, name) : describe("Image", catalog.variants(name).front()));
-  } else if (is_a(Kind::dataset)) {
+  } else if (kind == Kind::dataset) {
     print(json ? dataset_json(catalog.dataset(name)) : describe("Dataset", catalog.dataset(name)));
-  } else if (is_a(Kind::site)) {
-    print(json ? site_json(catalog.site(name)) : describe("Site", catalog.site(name)));
   } else {
-    fail(Fault::usage, "there is no recipe, image, dataset or site '" + name + "'",
-         suggest(name, {known.begin(), known.end()}));
+    print(json ? site_json(catalog.site(name)) : describe("Site", catalog.site(name)));
   }
   return 0;
 }

@@ -5,10 +5,11 @@
 
 namespace molrun {
 
-// Wherever they came from, they go into molrun's own environment, and only their names into the request.
+// Moves the request's variables that look like secrets into molrun's own environment. The request keeps only
+// their names.
 void take_out_secrets(Request& request);
 
-// The command line with only the names of those variables.
+// Shortens each --env NAME=VALUE of a secret to --env NAME.
 Strings without_secrets(Strings args, const Strings& secrets);
 
 }  // namespace molrun

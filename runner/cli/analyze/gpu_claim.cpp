@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "cli/settings.hpp"
+#include "commands/settings.hpp"
 #include "execution/foreground.hpp"
 #include "host/visibility.hpp"
 #include "store/hip_module.hpp"
@@ -11,7 +11,7 @@
 namespace molrun {
 
 GpuCode GpuClaim::take() {
-  Request request = read_settings({}, world_);
+  Request request = resolve_settings({}, world_);
   request.runtime = "host";
   request.scheduler = "local";
   request.gpus = 1;

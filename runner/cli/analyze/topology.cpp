@@ -35,7 +35,7 @@ class Gmx {
       : query_(query),
         world_(world),
         work_(user_places(world.environment).cache),
-        request_(read_settings(arguments, world)) {
+        request_(resolve_settings(read_setting_options(arguments), world)) {
     request_.image = read_image(arguments.has("image") ? arguments.last("image") : default_image, world);
     if (!arguments.has("image") && !arguments.has("runtime") && host_can_read(release, world.environment)) {
       request_.runtime = "host";

@@ -1,6 +1,7 @@
-#include "catalog/course.hpp"
+#include "classes/course.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "catalog/names.hpp"
 #include "catalog/recipe.hpp"
@@ -57,5 +58,7 @@ std::optional<Course> joined_course(const Environment& environment) {
   if (struct stat status{}; ::stat(file.c_str(), &status) == 0) course.instructor = status.st_uid;
   return course;
 }
+
+bool is_instructor(const Course& course) { return course.instructor == ::geteuid(); }
 
 }  // namespace molrun

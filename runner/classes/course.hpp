@@ -1,0 +1,34 @@
+// Reading the file in which an instructor describes a class. docs/teaching.md lists its keys.
+#pragma once
+
+#include <optional>
+
+#include "catalog/site.hpp"
+
+namespace molrun {
+
+inline constexpr int course_format = 1;
+
+// The contents of a class's file. It is named Course because `class` is a C++ keyword.
+struct Course {
+  fs::path source;  // the file itself
+  std::string name;
+  std::string site;  // the name or file of a site profile
+  Strings recipes;   // the recipes that students may run; empty allows all
+  std::map<std::string, std::map<std::string, std::string>> defaults;  // by recipe, then by parameter
+  std::optional<int> most_gpus;   // that one student's runs may hold together
+  std::int64_t most_minutes = 0;  // for each run or job; 0 means no limit
+  fs::path hand_in;               // the folder that collects the students' results
+  Strings students;               // user names
+  unsigned instructor = 0;        // the user id of the file's owner
+  Settings settings;
+};
+
+// Reads the file that MOLRUN_CLASS names, if that variable is set. A command calls this once and passes the
+// result on.
+std::optional<Course> joined_course(const Environment& environment);
+
+// Whether the current user teaches the class.
+bool is_instructor(const Course& course);
+
+}  // namespace molrun

@@ -1,0 +1,30 @@
+#include "commands/exec.hpp"
+
+#include <tuple>
+
+#include "classes/limits.hpp"
+#include "plan/cluster_fit.hpp"
+#include "schedulers/slurm/interactive.hpp"
+
+namespace molrun {
+
+std::variant<ForegroundResult, RanOnNode> exec_in_image(const ExecCommand& command, const World& world) {
+  Request request = resolve_settings(command.settings, world);
+  request.image = read_image(command.image, world);
+  request.commands = command.argv;
+  // The host runtime needs no image, but a wrong name here means that the command is mistyped.
+  if (!request.site.environments.contains(request.image) && !request.site.images.contains(request.image)) {
+    std::ignore = world.catalog.variants(request.image);
+  }
+  require_class_limits(request);
+  const Strings args = with_command("exec", command.command_line);
+  if (is_remote(request, world.environment)) {
+    learn_cluster(request, world.environment);
+    return RanOnNode{run_interactively(request, args, world)};
+  }
+  if (const auto exit_code = move_to_node(request, args, world)) return RanOnNode{*exit_code};
+  return run_in_foreground(
+      {.request = request, .argv = command.argv, .network = command.network, .out = command.out}, world);
+}
+
+}  // namespace molrun

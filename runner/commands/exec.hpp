@@ -1,0 +1,25 @@
+// molrun exec
+#pragma once
+
+#include <variant>
+
+#include "commands/on_node.hpp"
+#include "commands/settings.hpp"
+#include "execution/foreground.hpp"
+
+namespace molrun {
+
+// What the user has said to `molrun exec`.
+struct ExecCommand {
+  SettingOptions settings;
+  std::string image;
+  Strings argv;  // empty for a shell
+  bool network = false;
+  int out = -1;          // the descriptor for the command's stdout, if not molrun's own
+  Strings command_line;  // as typed after "exec", for molrun to repeat on a compute node
+};
+
+// Runs the command in the image and waits for it. On a login node, it first gets an interactive allocation.
+std::variant<ForegroundResult, RanOnNode> exec_in_image(const ExecCommand& command, const World& world);
+
+}  // namespace molrun

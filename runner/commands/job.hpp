@@ -1,0 +1,28 @@
+// molrun job, which the scripts for Slurm call.
+#pragma once
+
+#include <cstdint>
+
+#include "commands/new_run.hpp"
+#include "runs/sessions.hpp"
+
+namespace molrun {
+
+// How one Slurm job of a run has ended.
+struct JobResult {
+  Outcome outcome;
+  bool should_print =
+      false;  // false if the run goes on, or if another molrun follows it and prints the result
+};
+
+// Fails unless molrun runs inside a Slurm job and the number can be that of one of a run's jobs.
+void require_slurm_job(std::int64_t number, const Environment& environment);
+
+// For a script from `molrun plan --script` that the user has submitted: creates the run, with the jobs of
+// that plan.
+void create_run_for_script(const RunFolder& run, const ChosenRecipe& chosen, RunOptions options, World world);
+
+// Does the work of the run's job with this number, counting from 1.
+JobResult do_slurm_job(const RunFolder& run, int number, const World& world);
+
+}  // namespace molrun

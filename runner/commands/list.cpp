@@ -1,0 +1,85 @@
+#include "commands/list.hpp"
+
+#include <algorithm>
+
+#include "classes/enrolment.hpp"
+#include "execution/run_index.hpp"
+#include "plan/execution_environment.hpp"
+#include "schedulers/scheduler.hpp"
+#include "support/console.hpp"
+
+namespace molrun {
+namespace {
+
+std::string summary_of(const Catalog& catalog, Kind kind, const std::string& name) {
+  if (kind == Kind::recipe) return catalog.recipe(name).summary;
+  if (kind == Kind::image) return catalog.variants(name).front().summary;
+  return kind == Kind::dataset ? catalog.dataset(name).summary : catalog.site(name).summary;
+}
+
+Table catalog_table(const Catalog& catalog, Kind kind) {
+  Table table{.header = {"name", "summary"}};
+  for (const std::string& name : keys_of(catalog.entries(kind))) {
+    or_warn([&] { table.rows.push_back({name, summary_of(catalog, kind, name)}); });
+  }
+  return table;
+}
+
+// A row for each copy, and one for each entry of the catalog that has none.
+Table with_stored_items(const Table& catalog, const std::vector<StoredItem>& items) {
+  std::map<std::string, std::string> summaries;
+  for (const Strings& row : catalog.rows) summaries[row[0]] = row[1];
+  Table table{.header = {"name", "size", "place", "summary"}};
+  Strings held;
+  for (const StoredItem& item : items) {
+    held.push_back(split(item.name, '@').front());
+    table.rows.push_back({item.name, format_bytes(item.bytes), item.place, variable(summaries, held.back())});
+  }
+  for (const auto& [name, summary] : summaries) {
+    if (!is_one_of(name, held)) table.rows.push_back({name, "", "", summary});
+  }
+  std::ranges::sort(table.rows);
+  return table;
+}
+
+}  // namespace
+
+Table list_catalog(Kind kind, const SettingOptions& options, const World& world) {
+  Table table = catalog_table(world.catalog, kind);
+  const auto course = joined_course(world.environment);
+  if (kind == Kind::recipe) {
+    std::erase_if(table.rows, [&](const Strings& row) { return !class_uses_recipe(course, row[0]); });
+  }
+  if (kind != Kind::image && kind != Kind::dataset) return table;
+  const Request settings = resolve_settings(options, course, world);
+  table = with_stored_items(table, list_stored(kind, settings, world));
+  for (const auto& [name, workload] : world.workloads) {
+    if (kind != Kind::dataset || !workload.list_datasets) continue;
+    for (const Strings& row : workload.list_datasets(settings.site.datasets)) {
+      table.rows.push_back({row.at(0), "", row.at(1), row.at(2)});
+    }
+  }
+  return table;
+}
+
+Table list_runs(const Environment& environment, bool in_local_time) {
+  Table table{.header = {"created", "id", "recipe", "status", "result", "folder"}};
+  for (const RunFolder& run : RunIndex(environment).all()) {
+    or_warn([&] {
+      const Record record = observe_briefly(run);
+      table.rows.push_back({record.created, record.id, record.recipe.name, to_text(record.status),
+                            record.waiting ? record.waiting->text : record.headline, record.folder});
+    });
+  }
+  std::ranges::sort(table.rows);
+  for (Strings& row : table.rows) row[0] = in_local_time ? local_time(row[0]) : row[0];
+  return table;
+}
+
+std::vector<StoredItem> list_stored(Kind kind, const Request& settings, const World& world) {
+  const StorePaths stores = stores_of(settings, world.environment);
+  return kind == Kind::image ? stored_images(world.catalog, stores, settings.runtime, world.environment)
+                             : stored_datasets(world.catalog, settings.site.datasets, stores);
+}
+
+}  // namespace molrun

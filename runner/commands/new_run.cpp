@@ -1,0 +1,101 @@
+#include "commands/new_run.hpp"
+
+#include <algorithm>
+
+#include "classes/enrolment.hpp"
+#include "commands/secrets.hpp"
+#include "execution/run_index.hpp"
+#include "plan/cluster_fit.hpp"
+#include "plan/plan.hpp"
+
+namespace molrun {
+namespace {
+
+// Drops the options that only affect the terminal, since a job's script repeats the command line.
+Strings without_display_options(Strings args, const Recipe& recipe) {
+  const auto dashes = std::ranges::find(args, "--");
+  args.erase(std::remove_if(args.begin(), dashes,
+                            [&](const std::string& arg) {
+                              return is_one_of(arg, {"--json", "--script", "--detach"}) &&
+                                     find_named(recipe.params, arg.substr(2)) == nullptr;
+                            }),
+             dashes);
+  return args;
+}
+
+// Inside an allocation, a recipe that can use GPUs or nodes gets all that it has.
+void take_allocation(Request& request, const Recipe& recipe, const Environment& environment) {
+  const auto allocation = allocation_of(environment);
+  if (!allocation) return;
+  if (!request.gpus && recipe.gpus > 0 && allocation->gpus > 0) request.gpus = allocation->gpus;
+  if (!request.nodes &&
+      std::ranges::any_of(recipe.steps, [](const StepSpec& step) { return step.nodes.has_value(); })) {
+    request.nodes = allocation->nodes;
+  }
+}
+
+fs::path choose_folder(const std::optional<fs::path>& typed, const std::string& id, const Request& request,
+                       const World& world) {
+  if (typed && typed->empty()) fail(Fault::usage, "--out is empty", "name a folder");
+  // With links resolved, a run has one path however it is reached.
+  const fs::path folder =
+      absolute_path(typed ? *typed : data_folder(request, world.environment) / "runs" / id);
+  return is_present(folder) ? fs::canonical(folder) : folder;
+}
+
+void check_analyses(const Task& task, const AnalysisCheck& check) {
+  if (std::ranges::none_of(task.recipe.steps, &StepSpec::is_analysis)) return;
+  for (const Step& step : make_plan(task).steps) {
+    const StepSpec* spec = find_named(task.recipe.steps, step.name);
+    if (spec == nullptr || !step.is_analysis || step.has_placeholders) continue;
+    at_place(spec->place, [&] {
+      check({step.command.argv.begin() + 2, step.command.argv.end()}, step.gpus > 0);
+    });
+  }
+}
+
+}  // namespace
+
+ChosenRecipe choose_recipe(const std::string& name, const World& world) {
+  ChosenRecipe chosen{.recipe = world.catalog.recipe(name), .course = joined_course(world.environment)};
+  if (world.workloads.contains(chosen.recipe.uses)) chosen.workload = world.workloads.at(chosen.recipe.uses);
+  chosen.recipe.takes_args |= chosen.workload.takes_args;
+  return chosen;
+}
+
+Request build_request(const ChosenRecipe& chosen, const RunOptions& options, const World& world) {
+  const Recipe& recipe = chosen.recipe;
+  Request request = resolve_settings(options.settings, chosen.course, world);
+  request.recipe = recipe.source;
+  request.params = options.params;
+  request.image = read_image(options.image, world);
+  request.args = options.args;
+  request.sweep = options.sweep;
+  request.until = options.until;
+  if (Axis* images = find_named(request.sweep, "image");
+      images != nullptr && find_named(recipe.params, "image") == nullptr) {
+    for (std::string& text : images->values) text = read_image(text, world);
+  }
+  apply_class_defaults(chosen.course, recipe, request);
+  if (chosen.workload.read_operands && !(options.may_lack_inputs && options.operands.empty())) {
+    chosen.workload.read_operands(options.operands, request);
+  }
+  request.command_line.args =
+      without_secrets(without_display_options(options.command_line, recipe), request.secrets);
+  request.command_line.directory = fs::current_path();
+  take_allocation(request, recipe, world.environment);
+  return request;
+}
+
+NewRun survey_new_run(Request request, const ChosenRecipe& chosen, const RunOptions& options,
+                      const World& world) {
+  admit_to_class(chosen.course, chosen.recipe, request);
+  if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
+  const std::string id = new_run_id(chosen.recipe.name);
+  const fs::path folder = choose_folder(options.folder, id, request, world);
+  Task task = survey(std::move(request), chosen.recipe, folder, world);
+  if (options.check_analysis && !options.may_lack_inputs) check_analyses(task, options.check_analysis);
+  return {id, std::move(task)};
+}
+
+}  // namespace molrun

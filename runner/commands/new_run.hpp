@@ -1,0 +1,57 @@
+// From a recipe and options to a run that is ready to start. `run`, `plan`, `prepare`, `reproduce` and `job`
+// share this.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "commands/settings.hpp"
+#include "plan/task.hpp"
+
+namespace molrun {
+
+// The recipe that a command names, and what else decides which options it takes.
+struct ChosenRecipe {
+  Recipe recipe;
+  WorkloadKind workload;         // empty if the recipe uses none
+  std::optional<Course> course;  // the user's class
+};
+
+// Fails on a mistake in the arguments of an `analyze` step. They are a command line, so cli/ supplies this
+// function.
+using AnalysisCheck = std::function<void(const Strings& args, bool has_gpu)>;
+
+// What the user has said about a new run, besides its recipe.
+struct RunOptions {
+  SettingOptions settings;
+  std::map<std::string, std::string> params;
+  Strings operands;  // the words after the recipe's name, for a workload that interprets them itself
+  Strings args;      // what followed --
+  std::vector<Axis> sweep;
+  std::string image;  // replaces the recipe's
+  std::string until;  // the step after which to pause
+  std::optional<fs::path> folder;
+  bool detach = false;
+  bool may_lack_inputs = false;  // as for `prepare`
+  Strings command_line;          // as typed after the command's name, for molrun to repeat on a compute node
+  AnalysisCheck check_analysis;
+};
+
+// A run whose inputs and machine have been examined, and of which nothing is on disk yet.
+struct NewRun {
+  std::string id;
+  Task task;
+};
+
+// `name` is a name in the catalog, or a YAML file.
+ChosenRecipe choose_recipe(const std::string& name, const World& world);
+
+// Combines the options with the settings, the class's defaults and the Slurm allocation, if molrun is in one.
+Request build_request(const ChosenRecipe& chosen, const RunOptions& options, const World& world);
+
+// Gives the run its id and folder, and examines what the request refers to. Writes nothing.
+NewRun survey_new_run(Request request, const ChosenRecipe& chosen, const RunOptions& options,
+                      const World& world);
+
+}  // namespace molrun

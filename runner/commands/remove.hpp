@@ -1,0 +1,13 @@
+// molrun remove
+#pragma once
+
+#include "commands/settings.hpp"
+#include "report/document.hpp"
+
+namespace molrun {
+
+// Removes the user's own copies of an image or a dataset, and fails if there are none. Returns a row for each
+// copy: its name, its size and its place.
+Table remove_stored(Kind kind, const std::string& name, const SettingOptions& options, const World& world);
+
+}  // namespace molrun
