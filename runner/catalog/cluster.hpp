@@ -9,50 +9,51 @@ namespace molrun {
 
 class Yaml;
 
-// What a job asks for besides GPUs, CPUs and nodes, by the name of sbatch's option.
+// The Slurm options of a job, other than its GPUs, CPUs and nodes.
 struct JobOptions {
-  std::map<std::string, std::string> values;
+  std::map<std::string, std::string> values;  // by JobOption::name
   bool exclusive = false;
-  Strings sbatch_args;
+  Strings sbatch_args;  // passed to sbatch unchanged
 };
 
+// Describes one Slurm option that molrun has its own option and YAML key for, such as --time.
 struct JobOption {
-  std::string name;  // molrun's
+  std::string name;  // molrun's name for it
   std::string sbatch_name;
-  std::string value;
+  std::string value;  // what the help calls its value
   std::string help;
 };
 
 const std::vector<JobOption>& job_options();
 
-// These fail unless the text can stand in an #SBATCH line.
+// These two fail unless the text is valid and safe to write in an #SBATCH line.
 void set_job_option(JobOptions& options, const std::string& name, const std::string& text);
 void add_sbatch_arg(JobOptions& options, const std::string& text);
 
-// Fills in what `options` leaves open.
+// Adds the defaults for the options that are not set.
 void fill_in(JobOptions& options, const JobOptions& defaults);
 
-// Of the option time, if it is set.
+// The job's time limit, if one is set.
 std::optional<std::int64_t> minutes_of(const JobOptions& options);
 
-// How steps on several nodes reach each other.
+// The network between a cluster's nodes, and what a step needs to use it.
 struct Interconnect {
-  Strings devices;
+  Strings devices;  // its device files
   Environment env;
   std::string mpi;  // for srun's --mpi
 };
 
-// What is 0 or empty is unknown, or has no limit.
+// A Slurm cluster's nodes and limits. A field that is 0 or empty is unknown, or means no limit.
 struct Cluster {
   int gpus_per_node = 0;
   int cpus_per_node = 0;
-  int cpus_per_gpu = 0;    // the most that a job may have
-  bool needs_gpu = false;  // it takes no job without one
-  std::string account_pattern;
-  Strings features;
-  int max_array = 0;
-  int max_running = 0;  // of one array's tasks
-  Strings modules;
+  int cpus_per_gpu = 0;         // the most that a job may have
+  bool needs_gpu = false;       // the cluster refuses jobs that ask for no GPU
+  std::string account_pattern;  // that account names have to match
+  Strings features;             // the values that --constraint accepts
+  int max_array = 0;            // the most tasks in a job array
+  int max_running = 0;          // the most tasks of one array that run at once
+  Strings modules;              // that each job loads
   bool purge_modules = false;
   Interconnect interconnect;
 };

@@ -11,17 +11,18 @@ namespace molrun {
 
 inline constexpr int dataset_format = 1;
 
+// A named set of data files in the catalog, such as a benchmark system or a sequence database.
 struct Dataset {
-  fs::path source;
+  fs::path source;  // its YAML file
   std::string name;
   std::string summary;
-  std::vector<fs::path> files;    // by which its folder is known; a file parameter gets the first
-  std::vector<fs::path> look_in;  // each the name of a site's dataset, and a path below that
+  std::vector<fs::path> files;    // these identify its folder; a file parameter gets the first
+  std::vector<fs::path> look_in;  // where a site may have it, each as SITE_DATASET/PATH
   std::string url;
   std::string sha256;               // empty if its publisher gives none
-  fs::path unpack_to;               // the folder within the dataset's that an archive fills
+  fs::path unpack_to;               // the subfolder into which an archive is unpacked
   std::int64_t bytes = 0;           // of the download; 0 if the server has to be asked
-  std::int64_t unpacked_bytes = 0;  // roughly; 0 if it is no more than that
+  std::int64_t unpacked_bytes = 0;  // roughly; 0 if no larger than the download
 };
 
 Dataset load_dataset(const fs::path& file);

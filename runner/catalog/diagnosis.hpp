@@ -12,19 +12,20 @@ namespace molrun {
 
 inline constexpr int diagnoses_format = 1;
 
+// A known failure: the pattern that finds it in a log, and the cause and fix to show the user.
 struct Signature {
   std::string name;
   Pattern pattern;
   std::string cause;
   std::string fix;
-  std::string example;    // a line that it matches
-  bool is_vague = false;  // it counts only if no other does
+  std::string example;    // a log line that the pattern matches
+  bool is_vague = false;  // used only if no other signature matches
 };
 
 std::vector<Signature> load_signatures(const fs::path& file);
 
-// Adds cause and fix, if a signature matches a line of the log. The last such line counts, since a
-// program survives what it says earlier; on one line, the first signature does.
+// Adds the cause and the fix, if a signature matches a line of the log. The last matching line is used, since
+// the program survived the earlier ones. If several signatures match that line, the first wins.
 Problem diagnose(Problem problem, std::string_view log, const std::vector<Signature>& signatures);
 
 }  // namespace molrun

@@ -1,4 +1,4 @@
-// An image says with what software steps run, and how to get it.
+// The catalog's description of a container image: what software it has, and how to get it.
 #pragma once
 
 #include <string>
@@ -11,7 +11,8 @@ namespace molrun {
 
 inline constexpr int image_format = 1;
 
-// The targets that are not the name of an AMD GPU's instruction set, such as gfx90a.
+// A target is the hardware that an image was built for: an AMD instruction set such as gfx90a, or one of
+// these.
 inline constexpr const char* cpu_target = "cpu";
 inline constexpr const char* nvidia_target = "nvidia";
 
@@ -25,33 +26,33 @@ struct Image {
   std::string bootstrap;  // the Debian release to assemble from packages if the pull is impossible
   fs::path containerfile;
   std::string base;                    // the image that the Containerfile receives as its argument BASE
-  Strings conda;                       // packages that its context gets, in conda/
-  bool is_base_with_packages = false;  // it is its base and those packages, and its Containerfile is molrun's
+  Strings conda;                       // packages to put in conda/ of the build context
+  bool is_base_with_packages = false;  // only `base` plus `conda`, built with molrun's own Containerfile
   Environment build_args;
   fs::path file;                                // .sqsh or .sif
-  std::string version;                          // of the program in it
-  std::map<std::string, std::string> programs;  // the paths of those that may not be on its PATH
-  std::string caveat;                           // what whoever gets it should know
-  bool is_preferred = false;                    // to other variants that fit as well
-  Strings lacks;  // programs of other variants; a run that calls one gets such a variant
+  std::string version;                          // of the image's main program
+  std::map<std::string, std::string> programs;  // paths of programs that may not be on PATH
+  std::string caveat;                           // a limitation to tell the user about
+  bool is_preferred = false;                    // over other variants that fit equally well
+  Strings lacks;  // programs that only other variants have; a run that calls one gets another variant
   std::string rocm;
   Strings targets;
-  Strings unconfirmed;  // targets that it is only thought to have
+  Strings unconfirmed;  // targets that are expected to work, but not confirmed
 };
 
-// There is at least one.
+// Reads an image's YAML file. The result has at least one variant.
 std::vector<Image> load_variants(const fs::path& file);
 
-// An image's file, or a folder with a Containerfile.
+// Describes an image that is given as a .sqsh or .sif file, or as a folder with a Containerfile.
 Image image_at(const fs::path& path);
 
-// Gives the target to those of the usual arguments for it that the Containerfile declares.
+// Sets the build arguments that conventionally name the GPU target, where the Containerfile declares them.
 void build_for(Image& image, const std::string& gfx);
 
 // NAME, or NAME@VARIANT.
 std::string full_name(const Image& image);
 
-// Tells "registry/name:tag" or an image's id from the name of an image in the catalog.
+// Whether the text is "registry/name:tag" or an image id, rather than a name in the catalog.
 bool is_reference(const std::string& text);
 
 }  // namespace molrun

@@ -11,7 +11,7 @@
 
 namespace molrun {
 
-// Names become options, file names and container names, so they keep to what all of those allow.
+// Names become options, file names and container names, so only characters valid in all three are allowed.
 inline bool is_name(const std::string& name) {
   const auto is_alphanumeric = [](char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0;
@@ -44,7 +44,8 @@ inline std::string read_version(const Yaml& map, const std::string& key) {
   return text;
 }
 
-// The path in its plain form. Fails unless it names something below the folder where it starts.
+// Returns the normalised path. Fails unless it is relative and stays inside the folder, which `folder` names
+// in the message.
 inline fs::path require_inner_path(const fs::path& path, const std::string& folder) {
   fs::path plain = path.lexically_normal();
   if (!plain.has_filename()) plain = plain.parent_path();

@@ -11,10 +11,13 @@ namespace molrun {
 
 class Yaml;
 
+// The types that a parameter can have.
 enum class ParamType { string, integer, number, boolean, file, directory };
 
 std::string to_text(ParamType type);
 
+// One parameter that a recipe declares. The user sets it with an option, or with an operand if it is
+// positional.
 struct Param {
   std::string name;
   ParamType type = ParamType::string;
@@ -22,7 +25,7 @@ struct Param {
   std::optional<std::string> default_text;
   bool required = true;
   bool positional = false;
-  bool with_folder = false;  // a file that is read where it is, among its neighbours
+  bool with_folder = false;  // the file is read in place, and its folder is visible too
   bool writable = false;     // a directory that steps may change
   std::optional<double> min;
   std::optional<double> max;

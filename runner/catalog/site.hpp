@@ -13,6 +13,7 @@ namespace molrun {
 inline constexpr int site_format = 1;
 inline constexpr int config_format = 1;
 
+// A path of the host that is made visible in a container.
 struct Mount {
   fs::path source;
   fs::path target;
@@ -24,17 +25,18 @@ struct Mount {
 // Reads SRC[:DST[:ro]]. In a path, "\:" is a colon.
 Mount parse_mount(const std::string& text);
 
-// Bound at its own path, it would hide an image's programs.
+// Whether mounting the folder at the same path in a container would hide the image's own programs.
 bool is_system_folder(const fs::path& folder);
 
-// A Python environment for uv to make.
+// A Python environment for uv to create: the Python version, the package index and the packages.
 struct PythonPackages {
   std::string python;
   std::string index;
   Strings packages;
 };
 
-// How software that is installed on the host becomes usable. The parts apply in this order.
+// How to activate software that is installed on the host, for steps that run without a container. The fields
+// are applied in this order.
 struct HostSetup {
   Strings modules;
   fs::path source;  // a script for bash
@@ -44,35 +46,36 @@ struct HostSetup {
   std::string rocm;   // the version of an installation in /opt
 };
 
-// What both a site's profile and the user's configuration can say.
+// The settings that a site's profile, the user's configuration and a class's file can all contain.
 struct Settings {
   std::string runtime;
-  Strings other_runtimes;  // for where that is not installed
+  Strings other_runtimes;  // tried in order if `runtime` is not installed
   std::string scheduler;
   JobOptions slurm;
   Strings storage;  // patterns for a folder of the user's that has more room than the home folder
   fs::path store;   // for the images and datasets of all users
-  Strings trusted;  // the users whose things in it are used
+  Strings trusted;  // the users whose files in the store may be used
   Strings shared;   // folders that all nodes see
   std::vector<Mount> binds;
   Environment env;
-  std::map<std::string, std::string> images;      // what to use instead of the catalog's image of that name
-  std::map<std::string, HostSetup> environments;  // the same, for the runtime host
+  std::map<std::string, std::string> images;      // replacements for the catalog's images, by name
+  std::map<std::string, HostSetup> environments;  // the same, for --runtime host
 };
 
 // `keys` are those that the file may have besides the settings.
 Settings read_settings(const Yaml& root, Strings keys);
 
+// A site's profile: the description of one group of machines or one cluster, and the settings for runs there.
 struct Site {
-  fs::path source;
+  fs::path source;  // its YAML file
   std::string name;
   std::string summary;
-  Strings hosts;    // patterns for the names of its machines
-  std::string gpu;  // these two describe those machines, for planning elsewhere
+  Strings hosts;    // shell patterns for its host names
+  std::string gpu;  // its GPU model and ROCm version, for planning on another machine
   std::string rocm;
-  fs::path leases;
+  fs::path leases;  // the folder for GPU and CPU leases
   std::map<std::string, fs::path> datasets;
-  std::map<std::string, std::string> image_scripts;  // patterns for scripts that name the site's own image
+  std::map<std::string, std::string> image_scripts;  // by image, a pattern for the site's scripts that run it
   Cluster cluster;
   Settings settings;
 };
@@ -81,14 +84,14 @@ Site load_site(const fs::path& file);
 
 bool has_host(const Site& site, const std::string& host);
 
-// The user's configuration.
+// The user's config.yaml.
 struct Config {
   std::string site;
   Settings settings;
-  std::map<std::string, Settings> sites;  // these win, at that site
+  std::map<std::string, Settings> sites;  // by site; there they override `settings`
 };
 
-// Without the file, nothing is set.
+// A missing file gives an empty configuration.
 Config load_config(const fs::path& file);
 
 }  // namespace molrun

@@ -1,4 +1,4 @@
-// The parts of a site that both records and `molrun show` hold as JSON.
+// JSON conversion for the parts of a site that appear both in run records and in `molrun show`.
 #pragma once
 
 #include "catalog/site.hpp"

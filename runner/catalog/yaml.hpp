@@ -1,4 +1,4 @@
-// A YAML document whose every node knows its file and line, so that any complaint can point there.
+// Reading YAML, with errors that name the file and the line.
 #pragma once
 
 #include <string>
@@ -9,14 +9,15 @@
 
 namespace molrun {
 
-// Each accessor fails, as bad input, if the node is of another shape.
+// One node of a YAML document: a scalar, a list or a map. An accessor fails with a usage error if the node is
+// of another kind.
 class Yaml {
  public:
   // The document must be a map whose `format` is one that this molrun reads.
   static Yaml load(const fs::path& file, int newest_format);
 
-  [[nodiscard]] const std::string& key() const { return key_; }  // in the map that holds this node
-  [[nodiscard]] const std::string& place() const { return place_; }
+  [[nodiscard]] const std::string& key() const { return key_; }      // in the map that holds this node
+  [[nodiscard]] const std::string& place() const { return place_; }  // "FILE:LINE"
   [[noreturn]] void reject(const std::string& message, const std::string& hint) const;
 
   [[nodiscard]] bool is_map() const { return kind_ == Kind::map; }
@@ -38,7 +39,7 @@ class Yaml {
   [[nodiscard]] const std::vector<Yaml>& items(const std::string& key) const;
   [[nodiscard]] const std::vector<Yaml>& entries(const std::string& key) const;
 
-  // The entries under `env`, once their keys are known to be names of variables.
+  // The entries under `env`. Fails if a key is not a valid variable name.
   [[nodiscard]] const std::vector<Yaml>& variables() const;
 
  private:

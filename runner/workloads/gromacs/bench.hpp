@@ -1,4 +1,4 @@
-// gromacs-bench: times mdrun on a run input.
+// gromacs-bench: times mdrun on a .tpr file.
 #pragma once
 
 #include "plan/workload.hpp"

@@ -1,4 +1,4 @@
-// What a benchmark's logs say, as metrics and as sections of its report.
+// Turns the mdrun logs of a benchmark into metrics and report sections.
 #pragma once
 
 #include "analysis/formats/mdlog.hpp"
@@ -6,15 +6,16 @@
 
 namespace molrun {
 
-// What the log of a timing has to show.
+// What an mdrun log has to show for its speed to be accepted.
 struct TimingRules {
-  int gpus = 0;
+  int gpus = 0;  // at least this many were used
   MdStatus ending = MdStatus::completed;
-  bool has_warmup = true;
-  std::optional<double> start_energy;
+  bool has_warmup = true;              // the timers were reset after a warm-up
+  std::optional<double> start_energy;  // the expected potential energy at the start, in kJ/mol
 };
 
-// Of the copies that ran at once: their speeds are added, and the rest is the first one's.
+// Reads the logs of the copies of mdrun that ran at once. Their speeds are added; the other metrics come from
+// the first log.
 Values read_timing(const fs::path& folder, const std::vector<fs::path>& stems, const TimingRules& rules);
 
 // `timings` has one result of read_timing for each repeat.

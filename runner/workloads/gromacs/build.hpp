@@ -1,4 +1,4 @@
-// What a GROMACS says of itself, and what follows from that.
+// How a GROMACS was built, and which tasks it can therefore offload to a GPU.
 #pragma once
 
 #include <map>
@@ -9,9 +9,11 @@
 
 namespace molrun {
 
-// Why a task cannot go to the GPU, by mdrun's option for it: -nb, -pme, -bonded or -update.
+// The reason why a task cannot run on the GPU, keyed by mdrun's option for that task: -nb, -pme, -bonded or
+// -update.
 using Obstacles = std::map<std::string, std::string>;
 
+// The version and build options that `gmx --version` reports.
 struct GromacsBuild {
   std::string release;
   std::string gpu_api = "disabled";  // or CUDA, HIP, OpenCL or SYCL
@@ -22,7 +24,7 @@ struct GromacsBuild {
 
   [[nodiscard]] Obstacles obstacles() const {
     if (!has_gpu()) return {{"-nb", "this GROMACS was built without support for GPUs"}};
-    // AMD's own branches of that year have it all.
+    // AMD's development branches of 2025 can offload every task.
     const bool is_early_hip = gpu_api == "HIP" && year() == 2025 && !contains(release, "-dev");
     const bool is_early_sycl = gpu_api == "SYCL" && year() == 2021;
     const std::string reason = "GROMACS " + std::to_string(year()) + " cannot do that with " + gpu_api;

@@ -8,9 +8,10 @@
 
 namespace molrun {
 
-// Those that a layout settles, such as -pme and -nstlist, with their values.
+// The mdrun options that belong to a layout, such as -pme and -nstlist, with their values.
 using LayoutOptions = std::map<std::string, std::string>;
 
+// One way to launch mdrun: its MPI ranks, its OpenMP threads, and the tasks that it offloads.
 struct Layout {
   int ranks = 1;    // on each node
   int threads = 1;  // of each rank
@@ -20,24 +21,28 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
+// Everything that the choice of a layout depends on: the hardware, the build, the system and the user's
+// options.
 struct LayoutRequest {
-  int cpus = 1;  // these two of each node
+  int cpus = 1;  // CPUs and GPUs are per node
   int gpus = 0;
   int nodes = 1;
   bool can_start_ranks = true;
   GromacsBuild build;
   RunInput input;
 
-  // What the user has settled.
+  // What the user has set explicitly.
   std::optional<int> ranks;
   std::optional<int> threads;
   LayoutOptions options;
 };
 
-// What an expert would try first. Fails if the request needs more than there is, or the GPUs cannot be used.
+// The layout to use without tuning. Fails if the request needs more than there is, or the GPUs cannot be
+// used.
 Layout choose_layout(const LayoutRequest& wanted);
 
-// mdrun's default, then that one, then the other legal ones: the more like it, the earlier.
+// The layouts for the tuner: mdrun's default, then the result of choose_layout, then the other legal layouts,
+// the most similar to that result first.
 std::vector<Layout> candidate_layouts(const LayoutRequest& wanted);
 
 // A line for each task that stays on the CPU though there are GPUs.

@@ -8,8 +8,11 @@
 
 namespace molrun {
 
+// The stages that each need an .mdp file: adding ions, energy minimisation, the two equilibrations, and
+// production.
 enum class Stage { ions, em, nvt, npt, md };
 
+// Holds the recipe's .mdp templates, and fills them in for a stage.
 class MdSettings {
  public:
   explicit MdSettings(const Recipe& recipe);
@@ -17,7 +20,7 @@ class MdSettings {
   [[nodiscard]] std::string mdp(Stage stage, const Values& params) const;
 
  private:
-  std::map<std::string, std::string> templates_;  // by the files' stems
+  std::map<std::string, std::string> templates_;  // by file name, without the extension
 };
 
 }  // namespace molrun

@@ -7,31 +7,33 @@
 
 namespace molrun {
 
+// An mdrun command without its layout: the program, the .tpr file and the hardware. It makes a step for any
+// layout.
 struct Mdrun {
   std::string gmx;
   fs::path tpr;
-  LayoutRequest wanted;   // for one copy
-  Strings own_args;  // the user's, but for those that have gone into the layout request
-  int copies = 1;    // that run at once
-  int cpus = 1;      // these two for all of them, on each node
+  LayoutRequest wanted;  // for one copy
+  Strings own_args;      // the user's mdrun options, except those that are in `wanted`
+  int copies = 1;        // how many mdruns run at once
+  int cpus = 1;          // CPUs and GPUs are per node, for all copies together
   int gpus = 0;
   bool has_whole_machine = false;
 
-  // It writes NAME.log and the like, where NAME is `stem`, or one of stems_of it.
+  // The step passes -deffnm `stem`; with several copies, each gets one of stems_of(stem).
   [[nodiscard]] Step step(const std::string& name, const Layout& layout, const fs::path& stem,
                           const Strings& flags) const;
 
   [[nodiscard]] std::vector<fs::path> stems_of(const fs::path& stem) const;
 };
 
-// With the parameters ranks, threads and copies, and the arguments after --.
+// Applies the parameters ranks, threads and copies, and the arguments after --.
 Mdrun mdrun_for(const GromacsInstallation& gromacs, const WorkContext& context, const fs::path& tpr,
                 const RunInput& input);
 
-// Fails if the system blew up, or if the log shows fewer GPUs at work.
+// Reads mdrun's log. Fails if the system blew up, or if fewer than `gpus` GPUs were used.
 MdLog read_sound_log(const fs::path& folder, const fs::path& stem, int gpus);
 
-// The layout, and why tasks stay on the CPU.
+// The report section that gives the layout, and says why tasks stay on the CPU.
 Section launch_section(const Layout& layout, const Mdrun& mdrun);
 
 }  // namespace molrun

@@ -1,4 +1,4 @@
-// Saying beside a speed that other work ran on the same CPUs.
+// Flags a measured speed when other processes used the same CPUs.
 #pragma once
 
 #include "plan/workload.hpp"
@@ -8,7 +8,7 @@ namespace molrun {
 // Whether a step that gave these metrics had to share its CPUs.
 bool shared_its_cpus(const Values& result);
 
-// Adds the metrics other_load_cpus and cpus_shared, of the worst of these steps' results. If the CPUs
+// Adds the metrics other_load_cpus and cpus_shared, from the most affected of these steps. If the CPUs
 // were shared, the headline says so.
 void report_other_load(const std::vector<Values>& results, Work& work);
 

@@ -1,4 +1,5 @@
-// What a layout depends on in a tpr file. The GROMACS that is to run it reads it, since no other is sure to.
+// Reading a .tpr file's properties. The GROMACS that will run the file does the reading, since another
+// release may not be able to.
 #pragma once
 
 #include <array>
@@ -8,27 +9,30 @@
 
 namespace molrun {
 
+// The properties of a .tpr file (a "run input" in GROMACS's terms) that the layout and the analysis depend
+// on.
 struct RunInput {
   int atoms = 0;
   std::array<double, 3> box{};  // nm
-  double list_radius = 1.1;
+  double list_radius = 1.1;     // of the neighbour list, in nm
   std::int64_t steps = 0;
   double timestep = 0;  // ps
   bool is_dynamics = true;
   bool has_pme = true;
-  bool has_fixed_list = false;  // -nstlist is ruled out
+  bool has_fixed_list = false;  // -nstlist cannot be changed
   bool has_protein = true;
   bool writes_xtc = true;
   std::string saved_groups;  // in the xtc file; empty for all atoms
   Obstacles obstacles;
 };
 
-// Until it has been read: a cube as dense as water, with nothing unusual in it.
+// A guess for planning before the file has been read: a cube with the density of water and ordinary settings.
 RunInput likely_run_input(int atoms);
 
+// The step in which GROMACS reads the file.
 Step reading_step(const std::string& name, const std::string& gmx, const fs::path& tpr);
 
-// From that step's result.
+// Converts the result of reading_step.
 RunInput run_input_of(const Values& result);
 
 }  // namespace molrun

@@ -1,16 +1,16 @@
-// The tuner's trials as steps, and what is remembered of them.
+// Runs the tuner's trials as steps, and caches the winning layout.
 #pragma once
 
 #include "workloads/gromacs/mdrun.hpp"
 
 namespace molrun {
 
-// Adds the trials that are due, each like `pattern` in what it needs. Once they are done, it reports on them,
-// has the winner remembered, and returns it.
+// Adds a step for each trial up to the first that has not run, with the dependencies and inputs of `pattern`.
+// Once all have run, it adds the report section, caches the winner, and returns it.
 std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation& gromacs,
                                   const WorkContext& context, const Step& pattern, Work& work);
 
-// For this system, hardware and software, and the same wishes of the user's.
+// The cached winner of an earlier tuning with the same system, hardware, software and user options.
 std::optional<Layout> remembered_layout(const Mdrun& mdrun, const GromacsInstallation& gromacs,
                                         const WorkContext& context);
 
