@@ -24,7 +24,8 @@ class Simulation : public InPodman {
 
   void expect_sound_report() {
     const Values metrics = status().metrics;
-    EXPECT_NEAR(number_in(metrics, "temperature").value(), 300, 3);
+    // A few ps are about one sample of a temperature that varies by 2 to 3 K.
+    EXPECT_NEAR(number_in(metrics, "temperature").value(), 300, 10);
     EXPECT_NEAR(number_in(metrics, "density").value(), 1020, 40);
     EXPECT_LT(number_in(metrics, "rmsd_last"), 0.3);
     for (const std::string plot : {"potential", "temperature", "density", "rmsd", "rmsf"}) {
