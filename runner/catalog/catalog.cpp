@@ -52,7 +52,11 @@ fs::path Catalog::locate(Kind kind, const std::string& name_or_file) const {
 }
 
 Recipe Catalog::recipe(const std::string& name_or_file) const {
-  return load_recipe(locate(Kind::recipe, name_or_file));
+  return load_recipe(locate(Kind::recipe, name_or_file),
+                     [&](const std::string& name, const fs::path& folder) {
+                       const bool is_file = contains(name, "/") || is_yaml_file_name(name);
+                       return locate(Kind::recipe, is_file ? (folder / name).string() : name);
+                     });
 }
 
 Site Catalog::site(const std::string& name_or_file) const {

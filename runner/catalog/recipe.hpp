@@ -17,6 +17,7 @@ inline constexpr int recipe_format = 1;
 inline constexpr int most_gpus = 4096;
 inline constexpr double default_grace_seconds = 60;
 
+// How a recipe finds a metric in what a step has written.
 struct MetricSpec {
   std::string name;
   Pattern pattern;
@@ -24,11 +25,20 @@ struct MetricSpec {
   bool is_text = false;
 };
 
+// How a recipe finds in a step's log how far the step is.
 struct ProgressSpec {
   Pattern pattern;
   Template total;
 };
 
+// What a step that is another recipe gives to that recipe.
+struct RecipeCallSpec {
+  std::size_t recipe = 0;                // its place in the caller's `children`
+  std::map<std::string, Template> with;  // parameters
+  std::vector<Template> inputs;          // what would follow the recipe's name on the command line
+};
+
+// A step as its recipe spells it out, with its placeholders still unfilled.
 struct StepSpec {
   std::string name;
   std::string place;  // file and line
@@ -37,7 +47,9 @@ struct StepSpec {
   std::string unless;
   Strings needs;  // earlier steps, whether the recipe names them or implies them
   std::vector<Template> run;
-  bool is_analysis = false;  // `run` has the arguments of molrun analyze
+  bool is_analysis = false;            // `run` has the arguments of molrun analyze
+  std::optional<RecipeCallSpec> call;  // instead of `run`
+  std::string image;                   // if it is not the recipe's
   std::map<std::string, Template> env;
   std::optional<Template> cpus;
   std::optional<Template> gpus;
@@ -53,6 +65,7 @@ struct StepSpec {
   std::optional<ProgressSpec> progress;
 };
 
+// The contents of a recipe's file.
 struct Recipe {
   fs::path source;
   std::string text;
@@ -68,7 +81,15 @@ struct Recipe {
   std::vector<Param> params;
   std::map<std::string, Template> env;  // for every step, a workload's too
   std::vector<StepSpec> steps;
+  std::map<std::string, std::size_t> step_places;  // in `steps`, by name
+  std::map<std::string, Template> outputs;         // files of the run that other runs can take by name
+  std::vector<Recipe> children;                    // the recipes that its steps run
 };
+
+// Null if the recipe has no step of that name.
+inline const StepSpec* find_step(const Recipe& recipe, const std::string& name) {
+  return recipe.step_places.contains(name) ? &recipe.steps[recipe.step_places.at(name)] : nullptr;
+}
 
 // The placeholders that are not parameters.
 namespace placeholder {
@@ -81,6 +102,26 @@ inline constexpr const char* recipe_dir = "recipe.dir";
 inline constexpr std::string_view metric_prefix = "steps.";  // steps.STEP.METRIC
 }  // namespace placeholder
 
-Recipe load_recipe(const fs::path& file);
+// A placeholder steps.STEP.METRIC or steps.STEP.outputs.NAME, taken apart.
+struct StepReference {
+  std::string step;
+  std::string name;
+  bool is_output = false;
+};
+
+std::optional<StepReference> parse_step_reference(const std::string& name);
+
+// Beside a run's copy of its recipe, the folder with the copy of the recipe that this step runs.
+inline fs::path child_recipe_folder(const fs::path& folder, const std::string& step) {
+  return folder / ".steps" / step;
+}
+
+inline constexpr const char* child_recipe_file = "recipe.yaml";  // the name of that copy
+
+// Gives the file of a recipe that a step names. The folder is that of the step's own recipe.
+using RecipeFinder = std::function<fs::path(const std::string& name, const fs::path& folder)>;
+
+// Also loads the recipes that its steps run. A run's copy of a recipe needs no finder for those.
+Recipe load_recipe(const fs::path& file, const RecipeFinder& find_recipe = {});
 
 }  // namespace molrun
