@@ -29,6 +29,9 @@ params:
 
 # The workload adds the searches, the prediction and the scores.
 uses: alphafold
+outputs:
+  model: prediction/ranked_0.pdb
+  models: prediction
 
 steps:
   - name: release

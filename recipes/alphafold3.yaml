@@ -19,3 +19,6 @@ params:
   python: {default: python3, help: The image's Python}
 
 uses: alphafold3
+outputs:
+  model: prediction/prediction_model.cif
+  models: prediction

@@ -55,6 +55,7 @@ target_link_libraries(molrun_store PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(molrun_store SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})  # it is loaded when needed
 target_include_directories(molrun_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_link_libraries(molrun_report PRIVATE ZLIB::ZLIB)
+target_link_libraries(molrun_execution PRIVATE simdjson::simdjson)
 target_link_libraries(molrun_schedulers PRIVATE rt)
 target_link_libraries(molrun_cli PRIVATE CLI11::CLI11)
 

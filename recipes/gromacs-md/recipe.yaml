@@ -30,6 +30,11 @@ params:
   threads: {type: int, optional: true, min: 1, max: 4096, help: OpenMP threads of each rank; fitted unless given}
   gmx: {type: string, default: gmx, help: The name or absolute path of the GROMACS program}
 
+outputs:
+  structure: em/em.gro
+  topology: system/topol.top
+  tpr: md/md.tpr
+  trajectory: md/md.xtc
 # The workload adds the preparation, the simulations and the analyses.
 uses: gromacs-md
 

@@ -52,7 +52,7 @@ void require_room_in_class(const Request& asked, const std::vector<Record>& live
 
 bool exceeds_class_time(const Request& request) {
   const std::int64_t limit = request.enrolment.most_minutes;
-  return limit > 0 && request.scheduler == "slurm" && minutes_of(request.slurm).value_or(INT64_MAX) > limit;
+  return limit > 0 && uses_queue(request) && minutes_of(request.slurm).value_or(INT64_MAX) > limit;
 }
 
 Problem time_limit_problem(const Request& request) {

@@ -1,8 +1,7 @@
 // molrun cancel
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "execution/run_index.hpp"
-#include "schedulers/scheduler.hpp"
+#include "schedulers/run_control.hpp"
 
 namespace molrun {
 
@@ -16,7 +15,7 @@ int cancel_command(const Strings& args, const World& world) {
        .fewest_operands = 1,
        .most_operands = 1},
       args);
-  print_status(cancel_run(RunIndex(world.environment).find(arguments.operands[0])), arguments);
+  print_status(cancel_run(arguments.operands[0], world.environment), arguments);
   return 0;
 }
 

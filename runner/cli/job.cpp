@@ -17,13 +17,13 @@ int job_command(const Strings& args, const World& world) {
        .passes_on = true},
       args);
   const auto number = parse_integer(arguments.operands[0]).value_or(0);
-  require_slurm_job(number, world.environment);
+  require_job(number, world.environment);
   const RunFolder run(absolute_path(arguments.operands[1]));
   if (!run.holds_run()) {
     const ParsedRunCommand parsed = parse_run_command("run", {}, arguments.passed_on, world);
     create_run_for_script(run, parsed.chosen, parsed.options, world);
   }
-  const auto [outcome, should_print] = do_slurm_job(run, static_cast<int>(number), world);
+  const auto [outcome, should_print] = do_job(run, static_cast<int>(number), world);
   return should_print ? print_outcome(outcome, arguments) : outcome.exit_code;
 }
 

@@ -32,7 +32,8 @@ std::string version_json() { return dump({{"version", MOLRUN_VERSION}}); }
 std::string error_json(const Problem& problem) { return dump({{"error", problem}}); }
 
 std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation,
-                      const std::vector<PlannedJob>& jobs) {
+                      const JobPlan& submission) {
+  const std::vector<PlannedJob>& jobs = submission.jobs;
   const auto job_json = [](const PlannedJob& job) {
     return Json{{"script", job.script},    {"name", job.name},
                 {"after", job.after},      {"steps", job.steps},
@@ -51,35 +52,35 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
                 {"ranks", step.ranks},
                 {"argv", command.argv},
                 {"env", command.env},
-                {"outputs", step.outputs}};
+                {"outputs", step.outputs},
+                {"image", or_null(step.image)},
+                {"recipe", step.call ? Json(task.recipe.children.at(step.call->recipe).name) : Json()}};
   };
   const ImageChain& chain = task.execution.image;
-  return dump(
-      {{"recipe", task.recipe.name},
-       {"params", typed_params(task.request, task.recipe)},
-       {"folder", task.facts.folder},
-       {"site", task.request.site.name},
-       {"runtime", task.request.runtime},
-       {"scheduler", task.request.scheduler},
-       {"image",
-        {{"name", chain.empty() ? "" : chain.front().image.name},
-         {"variant", chain.empty() ? "" : chain.front().image.variant},
-         {"rocm", or_null(chain.empty() ? "" : chain.front().image.rocm)},
-         {"reference", chain.empty() ? "" : chain.front().reference},
-         {"file", or_null(task.execution.image_file)},
-         {"id", explanation.image_id}}},
-       {"cpus", plan.cpus},
-       {"gpus", plan.gpus},
-       {"nodes", plan.nodes},
-       {"points", count_points(task.asked)},
-       {"steps", array_of(plan.steps, step_json)},
-       {"jobs",
-        jobs.empty() ? Json::array({Json{{"script", render_script(task, plan)}}}) : array_of(jobs, job_json)},
-       {"gpu_hours",
-        !jobs.empty() && minutes_of(task.request.slurm) ? Json(gpu_hours(task.request, jobs)) : Json()},
-       {"notes", explanation.notes},
-       {"warnings", explanation.warnings},
-       {"problems", explanation.problems}});
+  return dump({{"recipe", task.recipe.name},
+               {"params", params_to_show(task.request, task.recipe)},
+               {"folder", task.facts.folder},
+               {"site", task.request.site.name},
+               {"runtime", task.request.runtime},
+               {"scheduler", task.request.scheduler},
+               {"image",
+                {{"name", chain.empty() ? "" : chain.front().image.name},
+                 {"variant", chain.empty() ? "" : chain.front().image.variant},
+                 {"rocm", or_null(chain.empty() ? "" : chain.front().image.rocm)},
+                 {"reference", chain.empty() ? "" : chain.front().reference},
+                 {"file", or_null(task.execution.image_file)},
+                 {"id", explanation.image_id}}},
+               {"cpus", plan.cpus},
+               {"gpus", plan.gpus},
+               {"nodes", plan.nodes},
+               {"points", count_points(task.asked)},
+               {"steps", array_of(plan.steps, step_json)},
+               {"jobs", jobs.empty() ? Json::array({Json{{"script", render_script(task, plan)}}})
+                                     : array_of(jobs, job_json)},
+               {"gpu_hours", submission.gpu_hours},
+               {"notes", explanation.notes},
+               {"warnings", explanation.warnings},
+               {"problems", explanation.problems}});
 }
 
 std::string logs_json(const std::vector<LogFile>& logs) {
@@ -127,7 +128,8 @@ std::string recipe_json(const Recipe& recipe) {
                              {"gpus", recipe.gpus},
                              {"uses", or_null(recipe.uses)},
                              {"params", array_of(recipe.params, param_json)},
-                             {"steps", array_of(recipe.steps, step_json)}}));
+                             {"steps", array_of(recipe.steps, step_json)},
+                             {"outputs", keys_of(recipe.outputs)}}));
 }
 
 std::string image_json(const Catalog& catalog, const std::string& name) {
@@ -169,7 +171,7 @@ std::string site_json(const Site& site) {
                              {"image_scripts", site.image_scripts},
                              {"runtime", settings.runtime},
                              {"other_runtimes", settings.other_runtimes},
-                             {"scheduler", settings.scheduler.empty() ? "local" : settings.scheduler},
+                             {"scheduler", settings.scheduler.empty() ? local_scheduler : settings.scheduler},
                              {"slurm", settings.slurm},
                              {"cluster", site.cluster},
                              {"storage", settings.storage},

@@ -9,7 +9,7 @@
 #include "execution/log_reader.hpp"
 #include "host/gpus.hpp"
 #include "plan/explanation.hpp"
-#include "schedulers/slurm/jobs.hpp"
+#include "schedulers/scheduler.hpp"
 
 namespace molrun {
 
@@ -22,7 +22,7 @@ struct NamedMdLog {
 std::string version_json();
 std::string error_json(const Problem& problem);
 std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation,
-                      const std::vector<PlannedJob>& jobs);
+                      const JobPlan& submission);
 std::string logs_json(const std::vector<LogFile>& logs);
 std::string report_json(const std::vector<Record>& records, const fs::path& page);
 std::string table_json(const std::string& key, const Table& table);  // an object for each row

@@ -3,7 +3,7 @@
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
 #include "execution/run_index.hpp"
-#include "schedulers/scheduler.hpp"
+#include "schedulers/run_control.hpp"
 
 namespace molrun {
 

@@ -59,7 +59,7 @@ int print_outcome(const Outcome& outcome, const Arguments& arguments) {
 
 void print_plan(const RunPreview& preview, const Arguments& arguments) {
   if (arguments.flag("json")) {
-    print(plan_json(preview.task, preview.plan, preview.explanation, preview.jobs));
+    print(plan_json(preview.task, preview.plan, preview.explanation, preview.submission));
   } else if (arguments.flag("script")) {
     const std::string script = preview_script(preview);
     for (const std::string& warning : preview.explanation.warnings) warn(warning);

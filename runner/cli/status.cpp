@@ -2,7 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "execution/run_index.hpp"
-#include "schedulers/scheduler.hpp"
+#include "schedulers/run_control.hpp"
 
 namespace molrun {
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "store/hip_module.hpp"
+#include "support/error.hpp"
 #include "support/pattern.hpp"
 #include "support/places.hpp"
 #include "support/signals.hpp"

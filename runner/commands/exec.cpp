@@ -4,7 +4,7 @@
 
 #include "classes/limits.hpp"
 #include "plan/cluster_fit.hpp"
-#include "schedulers/slurm/interactive.hpp"
+#include "schedulers/scheduler.hpp"
 
 namespace molrun {
 
@@ -18,11 +18,9 @@ std::variant<ForegroundResult, RanOnNode> exec_in_image(const ExecCommand& comma
   }
   require_class_limits(request);
   const Strings args = with_command("exec", command.command_line);
-  if (is_remote(request, world.environment)) {
-    learn_cluster(request, world.environment);
-    return RanOnNode{run_interactively(request, args, world)};
-  }
-  if (const auto exit_code = move_to_node(request, args, world)) return RanOnNode{*exit_code};
+  const Scheduler& scheduler = scheduler_named(request.scheduler);
+  scheduler.inspect_cluster(request, world.environment);
+  if (const auto exit_code = scheduler.run_on_node(request, args, world, true)) return RanOnNode{*exit_code};
   return run_in_foreground(
       {.request = request, .argv = command.argv, .network = command.network, .out = command.out}, world);
 }

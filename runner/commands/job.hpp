@@ -16,13 +16,13 @@ struct JobResult {
 };
 
 // Fails unless molrun runs inside a Slurm job and the number can be that of one of a run's jobs.
-void require_slurm_job(std::int64_t number, const Environment& environment);
+void require_job(std::int64_t number, const Environment& environment);
 
 // For a script from `molrun plan --script` that the user has submitted: creates the run, with the jobs of
 // that plan.
 void create_run_for_script(const RunFolder& run, const ChosenRecipe& chosen, RunOptions options, World world);
 
 // Does the work of the run's job with this number, counting from 1.
-JobResult do_slurm_job(const RunFolder& run, int number, const World& world);
+JobResult do_job(const RunFolder& run, int number, const World& world);
 
 }  // namespace molrun

@@ -5,7 +5,7 @@
 #include "classes/enrolment.hpp"
 #include "execution/run_index.hpp"
 #include "plan/execution_environment.hpp"
-#include "schedulers/scheduler.hpp"
+#include "schedulers/run_control.hpp"
 #include "support/console.hpp"
 
 namespace molrun {

@@ -5,8 +5,10 @@
 #include "classes/enrolment.hpp"
 #include "commands/secrets.hpp"
 #include "execution/run_index.hpp"
-#include "plan/cluster_fit.hpp"
+#include "plan/child_runs.hpp"
 #include "plan/plan.hpp"
+#include "runs/named_outputs.hpp"
+#include "schedulers/scheduler.hpp"
 
 namespace molrun {
 namespace {
@@ -43,15 +45,17 @@ fs::path choose_folder(const std::optional<fs::path>& typed, const std::string& 
   return is_present(folder) ? fs::canonical(folder) : folder;
 }
 
-void check_analyses(const Task& task, const AnalysisCheck& check) {
-  if (std::ranges::none_of(task.recipe.steps, &StepSpec::is_analysis)) return;
-  for (const Step& step : make_plan(task).steps) {
-    const StepSpec* spec = find_named(task.recipe.steps, step.name);
-    if (spec == nullptr || !step.is_analysis || step.has_placeholders) continue;
-    at_place(spec->place, [&] {
-      check({step.command.argv.begin() + 2, step.command.argv.end()}, step.gpus > 0);
-    });
-  }
+void check_analyses(const Task& task, const World& world, const AnalysisCheck& check) {
+  if (task.recipe.children.empty() && std::ranges::none_of(task.recipe.steps, &StepSpec::is_analysis)) return;
+  for_each_planned_run(task, world, [&](const PlannedRun& run) {
+    for (const Step& step : run.plan.steps) {
+      const StepSpec* spec = find_step(run.task.recipe, step.name);
+      if (spec == nullptr || !step.is_analysis || step.has_placeholders) continue;
+      at_place(spec->place, [&] {
+        check({step.command.argv.begin() + 2, step.command.argv.end()}, step.gpus > 0);
+      });
+    }
+  });
 }
 
 }  // namespace
@@ -77,8 +81,11 @@ Request build_request(const ChosenRecipe& chosen, const RunOptions& options, con
     for (std::string& text : images->values) text = read_image(text, world);
   }
   apply_class_defaults(chosen.course, recipe, request);
+  resolve_run_outputs(request, recipe, world.environment);
   if (chosen.workload.read_operands && !(options.may_lack_inputs && options.operands.empty())) {
-    chosen.workload.read_operands(options.operands, request);
+    Strings operands = options.operands;
+    for (std::string& operand : operands) operand = resolve_run_output(operand, world.environment);
+    chosen.workload.read_operands(operands, request);
   }
   request.command_line.args =
       without_secrets(without_display_options(options.command_line, recipe), request.secrets);
@@ -90,11 +97,11 @@ Request build_request(const ChosenRecipe& chosen, const RunOptions& options, con
 NewRun survey_new_run(Request request, const ChosenRecipe& chosen, const RunOptions& options,
                       const World& world) {
   admit_to_class(chosen.course, chosen.recipe, request);
-  if (is_remote(request, world.environment)) learn_cluster(request, world.environment);
+  scheduler_named(request.scheduler).inspect_cluster(request, world.environment);
   const std::string id = new_run_id(chosen.recipe.name);
   const fs::path folder = choose_folder(options.folder, id, request, world);
   Task task = survey(std::move(request), chosen.recipe, folder, world);
-  if (options.check_analysis && !options.may_lack_inputs) check_analyses(task, options.check_analysis);
+  if (options.check_analysis && !options.may_lack_inputs) check_analyses(task, world, options.check_analysis);
   return {id, std::move(task)};
 }
 

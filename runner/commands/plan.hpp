@@ -3,7 +3,7 @@
 
 #include "commands/new_run.hpp"
 #include "plan/explanation.hpp"
-#include "schedulers/slurm/jobs.hpp"
+#include "schedulers/scheduler.hpp"
 
 namespace molrun {
 
@@ -12,7 +12,7 @@ struct RunPreview {
   Task task;
   Plan plan;
   Explanation explanation;
-  std::vector<PlannedJob> jobs;  // empty unless the run would be submitted to Slurm
+  JobPlan submission;  // without jobs, unless the run would be submitted
 };
 
 // These two run no step and write nothing.

@@ -5,7 +5,7 @@
 #include "classes/enrolment.hpp"
 #include "execution/provision.hpp"
 #include "plan/plan.hpp"
-#include "schedulers/scheduler.hpp"
+#include "schedulers/run_control.hpp"
 #include "store/datasets.hpp"
 #include "support/places.hpp"
 #include "support/signals.hpp"

@@ -7,7 +7,7 @@
 #include "report/html.hpp"
 #include "run_report/run_report.hpp"
 #include "runs/publishing.hpp"
-#include "schedulers/scheduler.hpp"
+#include "schedulers/run_control.hpp"
 
 namespace molrun {
 

@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "execution/run_index.hpp"
+#include "runs/named_outputs.hpp"
 #include "runs/repetition.hpp"
+#include "schedulers/run_control.hpp"
 #include "schedulers/scheduler.hpp"
-#include "schedulers/slurm/interactive.hpp"
 #include "support/console.hpp"
 
 namespace molrun {
@@ -46,7 +47,7 @@ Request settings_to_reproduce(const Request& old, const RunOptions& options,
                               const std::optional<Course>& course, const World& world) {
   SettingOptions settings = options.settings;
   const bool can_keep_site = is_present(old.site.file) && is_present(old.command_line.directory) &&
-                             (old.scheduler != "slurm" || has_slurm(world.environment));
+                             scheduler_named(old.scheduler).is_installed(world.environment);
   const bool keeps_site = can_keep_site && !settings.site &&
                           is_one_of(choose_site({}, course, world).name, {"local", old.site.name});
   if (keeps_site) {
@@ -82,7 +83,10 @@ RunResult reproduce_run(const ReproduceCommand& command, const World& world) {
   const auto course = joined_course(world.environment);
   auto [request, recipe] =
       repeat_request(record, settings_to_reproduce(record.request, options, course, world));
-  if (const auto exit_code = move_to_node(request, with_command("reproduce", options.command_line), world)) {
+  resolve_run_outputs(request, recipe, world.environment);
+  if (const auto exit_code =
+          scheduler_named(request.scheduler)
+              .run_on_node(request, with_command("reproduce", options.command_line), world, false)) {
     return RanOnNode{*exit_code};
   }
   NewRun run =

@@ -2,7 +2,7 @@
 
 #include "classes/enrolment.hpp"
 #include "execution/run_index.hpp"
-#include "schedulers/slurm/interactive.hpp"
+#include "schedulers/scheduler.hpp"
 
 namespace molrun {
 
@@ -14,7 +14,8 @@ RunResult resume_named_run(const ResumeCommand& command, const World& world) {
   warn_if_begun_outside_class(course, record.request, command.run);
   if (command.only_plan) return preview_task(task_to_resume(record, world, command.options), world, true);
   if (const auto exit_code =
-          move_to_node(record.request, with_command("resume", command.command_line), world)) {
+          scheduler_named(record.request.scheduler)
+              .run_on_node(record.request, with_command("resume", command.command_line), world, false)) {
     return RanOnNode{*exit_code};
   }
   return resume_run(run, world, command.options);

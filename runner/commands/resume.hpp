@@ -2,7 +2,7 @@
 #pragma once
 
 #include "commands/run.hpp"
-#include "schedulers/scheduler.hpp"
+#include "schedulers/run_control.hpp"
 
 namespace molrun {
 

@@ -1,13 +1,15 @@
 #include "commands/run.hpp"
 
+#include "schedulers/run_control.hpp"
 #include "schedulers/scheduler.hpp"
-#include "schedulers/slurm/interactive.hpp"
 
 namespace molrun {
 
 RunResult run_recipe(const ChosenRecipe& chosen, const RunOptions& options, const World& world) {
   Request request = build_request(chosen, options, world);
-  if (const auto exit_code = move_to_node(request, with_command("run", options.command_line), world)) {
+  if (const auto exit_code =
+          scheduler_named(request.scheduler)
+              .run_on_node(request, with_command("run", options.command_line), world, false)) {
     return RanOnNode{*exit_code};
   }
   NewRun run = survey_new_run(std::move(request), chosen, options, world);

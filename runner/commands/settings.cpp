@@ -12,6 +12,7 @@
 #include "host/processes.hpp"
 #include "host/slurm.hpp"
 #include "runtimes/runtime.hpp"
+#include "schedulers/scheduler.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
 
@@ -92,7 +93,7 @@ void move_caches(Request& request, const Environment& environment) {
 // the first one listed is taken.
 std::string detect_runtime(const Settings& settings, const Request& request, const Environment& environment) {
   Strings names = settings.other_runtimes;
-  if (names.empty() || (request.scheduler == "slurm" && !has_slurm(environment))) return settings.runtime;
+  if (names.empty() || !scheduler_named(request.scheduler).is_installed(environment)) return settings.runtime;
   names.insert(names.begin(), settings.runtime);
   const auto found = std::ranges::find_if(
       names, [&](const std::string& name) { return is_installed_runtime(name, environment); });
@@ -100,15 +101,15 @@ std::string detect_runtime(const Settings& settings, const Request& request, con
 }
 
 void choose_scheduler(Request& request, const JobOptions& typed, const Environment& environment) {
-  if (request.scheduler.empty()) request.scheduler = allocation_of(environment) ? "slurm" : "local";
-  if (!is_one_of(request.scheduler, {"local", "slurm"})) {
-    fail(Fault::usage, "unknown scheduler '" + request.scheduler + "'",
-         suggest(request.scheduler, {"local", "slurm"}));
+  if (request.scheduler.empty()) {
+    request.scheduler =
+        allocation_of(environment).value_or(Allocation{.scheduler = local_scheduler}).scheduler;
   }
+  scheduler_named(request.scheduler);  // for its complaint
   Strings for_slurm = keys_of(typed.values);
   if (typed.exclusive) for_slurm.emplace_back("exclusive");
   if (!typed.sbatch_args.empty()) for_slurm.emplace_back("sbatch-arg");
-  if (request.scheduler == "local" && !for_slurm.empty()) {
+  if (!uses_queue(request) && !for_slurm.empty()) {
     fail(Fault::usage, "--" + for_slurm.front() + " is for Slurm, and this run is local",
          "name a cluster with --site, or add --scheduler slurm");
   }

@@ -64,7 +64,7 @@ class Trials {
     request.runtime = runtime_;
     request.image = image;
     request.gpus = gpus;
-    request.scheduler = "local";
+    request.scheduler = local_scheduler;
     return choose_execution_environment(request, context_.world);
   }
 
@@ -75,7 +75,8 @@ class Trials {
   }
 
   // Runs a line of shell in the trial folder.
-  void start(ExecutionEnvironment execution, const Grant& grant, const std::string& script, const std::string& purpose) {
+  void start(ExecutionEnvironment execution, const Grant& grant, const std::string& script,
+             const std::string& purpose) {
     const World& world = context_.world;
     const WorkFolder folder(execution.stores.own);  // stands in for a run folder
     Launch launch{.command = {{"sh", "-c", script + "; touch made"}},

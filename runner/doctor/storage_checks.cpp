@@ -105,7 +105,7 @@ Finding check_space(const std::string& topic, const fs::path& folder, std::int64
 
 void check_storage(const DoctorContext& context, Findings& findings) {
   findings.push_back(check_runs(context));
-  const bool takes_leases = context.request.scheduler == "local";
+  const bool takes_leases = !uses_queue(context.request);
   if (takes_leases) findings.push_back(check_leases(context));
   if (takes_leases && hides_processes(context.root)) {
     findings.push_back(

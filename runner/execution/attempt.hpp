@@ -7,6 +7,7 @@
 
 namespace molrun {
 
+// The files of one attempt. One that is damaged counts as absent.
 class Attempt {
  public:
   explicit Attempt(fs::path folder) : folder_(std::move(folder)) {}
@@ -16,14 +17,18 @@ class Attempt {
   [[nodiscard]] int number() const { return std::stoi(folder_.filename()); }
 
   [[nodiscard]] AttemptStart start() const {
-    return decode_file<AttemptStart>(folder_ / start_file).value_or(AttemptStart{});
+    if (auto start = decode_state_file<AttemptStart>(folder_ / start_file)) return std::move(*start);
+    return {.dependencies = exit().value_or(AttemptExit{}).dependencies};
   }
   [[nodiscard]] std::optional<AttemptExit> exit() const {
-    return decode_file<AttemptExit>(folder_ / exit_file);
+    return decode_state_file<AttemptExit>(folder_ / exit_file);
   }
   [[nodiscard]] std::optional<AttemptResult> result() const {
-    return decode_file<AttemptResult>(folder_ / result_file);
+    return decode_state_file<AttemptResult>(folder_ / result_file);
   }
+
+  // By the file system's clock, which also dates what the step writes.
+  [[nodiscard]] std::string start_time() const { return last_change(folder_ / start_file); }
 
   [[nodiscard]] bool claim(const AttemptStart& start) const {
     return claim_folder(folder_, start_file, encode(start));

@@ -1,18 +1,21 @@
 #include "execution/executor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>
 
-#include "execution/gpu_slots.hpp"
-#include "execution/outputs.hpp"
-#include "execution/reuse.hpp"
+#include "execution/attempts.hpp"
+#include "execution/checkpoints.hpp"
+#include "execution/ready_steps.hpp"
+#include "execution/step_leases.hpp"
 #include "execution/step_progress.hpp"
+#include "execution/step_records.hpp"
 #include "execution/stopping.hpp"
 #include "execution/supervisor.hpp"
-#include "execution/verdict.hpp"
+#include "support/console.hpp"
 #include "support/signals.hpp"
+#include "support/time.hpp"
 
 namespace molrun {
 namespace {
@@ -22,53 +25,58 @@ constexpr Milliseconds tick(250);
 // One event can bring several signals, as when a wrapper passes on what the terminal also sent.
 constexpr double echo_seconds = 0.5;
 
+// Saving the record takes the longer, the more steps it has. It gets no more than this share of the time.
+constexpr double share_for_saving = 0.05;
+
 struct RunningStep {
   Step step;
   Attempt attempt;
-  AttemptStart order;
+  AttemptStart start;
   std::unique_ptr<Lease> lease;
   Process supervisor;
   StepProgress progress;
 };
 
-struct QueuedStep {
-  std::string step;
-  std::unique_ptr<Lease> lease;
-};
-
-AttemptStart order_for(const Step& step, const Task& task) {
-  const Launch launch = launch_of(task, step);
-  const Runtime& runtime = *task.execution.runtime;
-  const Command command = full_command(task, step);
-  AttemptStart order{.machine = task.facts.machine,
-                     .argv = command.argv,
-                     .env = command.env,
-                     .directory = launch.directory,
-                     .log = log_of(step.name),
-                     .mark = launch.name,
-                     .discard = runtime.discard(launch.name),
-                     .reclaim = runtime.reclaim(launch.directory),
-                     .grace_seconds = step.grace_seconds,
-                     .cpus = launch.cpus,
-                     .job = task.execution.allocation.value_or(Allocation{}).job,
-                     .spans_nodes = step.nodes > 1,
-                     .system_root = step.is_timing ? launch.root : "",
-                     .threads = step.threads};
-  for (const Gpu& gpu : launch.gpus) order.gpus.push_back(usage_of(gpu));
-  return order;
+// The range of the child run that is this part of its parent's.
+JobRange range_within(const JobRange& range, int part) {
+  const auto inner = [&](const std::vector<int>& end) {
+    return !end.empty() && end.front() == part ? std::vector(end.begin() + 1, end.end()) : std::vector<int>{};
+  };
+  return {inner(range.first), inner(range.last)};
 }
 
-// Whether the run can go on from it.
-bool stands(const Step& step, const std::optional<AttemptResult>& result) {
-  return result && (result->status == Status::succeeded ||
-                    (step.may_fail && result->status == Status::failed && !result->machine_at_fault));
+[[noreturn]] void reject_undone(const Step& step) {
+  fail(Fault::work, "step '" + step.name + "' belongs to an earlier job, which has not done it",
+       "molrun resume submits that job again");
 }
 
+[[noreturn]] void reject_child(const EndedChild& ended, const RunFolder& child) {
+  const std::string step = "step '" + ended.name + "'";
+  if (!ended.has_begun) fail(Fault::work, step + " could not be started", "molrun resume tries again");
+  const Record record = child.read();
+  if (!record.error)
+    fail(Fault::work, step + " was stopped from outside", "molrun resume carries on with it");
+  Problem problem = *record.error;
+  problem.message = "in " + step + ", " + problem.message;
+  const bool is_fault =
+      ended.exit_code >= static_cast<int>(Fault::work) && ended.exit_code <= static_cast<int>(Fault::machine);
+  throw Error(is_fault ? static_cast<Fault>(ended.exit_code) : Fault::work, problem);
+}
+
+// Starts each step when its needs are met and there is room for it, and sees all of them to their end.
 class Executor {
  public:
-  Executor(Task& task, Session& session, const Catalog& catalog, Turn turn)
-      : task_(task), session_(session), catalog_(catalog), turn_(turn), run_(session.run), old_files_(run_) {
+  Executor(Task& task, Session& session, const Catalog& catalog, ExecutionOptions options,
+           const PrepareChild& prepare_child)
+      : task_(task),
+        session_(session),
+        run_(session.run),
+        options_(std::move(options)),
+        prepare_child_(prepare_child),
+        leases_(task, session.record.id) {
     replan();
+    options_.keeps_results = options_.keeps_results || (session.number > 1 && holds_checkpoint(plan_, run_));
+    attempts_ = std::make_unique<Attempts>(task, session, catalog, options_.keeps_results);
   }
 
   // Whatever goes wrong, the steps that are running are seen to their end before it is reported.
@@ -76,69 +84,161 @@ class Executor {
     ProgressLine line;
     do {
       try {
-        keep_to_class_time();
+        keep_to_time_limit();
         collect_ended();
-        while (!setback_ && advance()) throw_if_stopped();
+        while (!failure_ && advance()) {
+          throw_if_stopped();
+          collect_ended();
+        }
         if (is_idle()) break;
+        if (is_unsaved_ && since_save_.seconds() * share_for_saving >= save_seconds_) save();
         for (const RunningStep& running : running_) {
           if (running.lease) or_warn([&] { running.lease->keep(); });
         }
-        line.show(describe_progress());
-        pause_or_stop(tick);
+        if (!running_.empty() || leases_.queued() != nullptr) line.show(describe_progress());
+        pause_or_stop(time_to_sleep());
       } catch (const Stopped& stopped) {
         stop_all(stopped.signal);
       } catch (const std::exception&) {
-        if (!setback_) setback_ = std::current_exception();
+        if (!failure_) failure_ = std::current_exception();
       }
-      if (setback_) queued_.reset();
+      if (failure_) leases_.leave_queue();
     } while (!is_idle());
-    if (setback_) std::rethrow_exception(setback_);
-    require_all_done();
-    if (turn_.last == INT_MAX && task_.facts.results.size() < plan_.steps.size()) {
-      session_.record.status = Status::paused;
-      session_.record.headline = "paused after step " + task_.request.until;
+    note_all_outputs(session_.record.outputs, run_.path());
+    if (failure_) {
+      or_warn([&] { replan_if_outdated(); });
+      std::rethrow_exception(failure_);
     }
+    replan_if_outdated();
+    finish();
   }
 
  private:
-  [[nodiscard]] bool is_idle() const { return running_.empty() && !queued_; }
+  [[nodiscard]] bool is_busy() const { return !running_.empty() || !children_.is_empty(); }
+  [[nodiscard]] bool is_idle() const { return !is_busy() && leases_.queued() == nullptr; }
+
+  [[nodiscard]] Milliseconds time_to_sleep() const {
+    return is_busy() || leases_.queued() == nullptr ? tick : tick;
+  }
 
   void replan() {
+    is_plan_outdated_ = false;
     plan_ = make_plan(task_);
     parts_ = parts_of(task_, plan_);
+    steps_due_ = steps_due(task_, plan_);
+    ready_.reset(plan_.steps, task_.facts.results);
     record_plan(task_, plan_, session_.record);
     if (!plan_.problems.empty()) throw Error(Fault::machine, plan_.problems.front());
     for (const auto& entry : plan_.cache_entries) {
-      if (kept_.insert(entry.first).second) or_warn([&] { write_file(entry.first, entry.second); });
+      if (cached_.insert(entry.first).second) or_warn([&] { write_file(entry.first, entry.second); });
     }
   }
 
-  StepRecord& record_of(const Step& step) { return *find_named(session_.record.steps, step.name); }
-
-  [[nodiscard]] bool is_done(const std::string& step) const { return task_.facts.results.contains(step); }
-
-  [[nodiscard]] int part_of(const Step& step) const {
-    return parts_.at(static_cast<std::size_t>(find_named(plan_.steps, step.name) - plan_.steps.data()));
+  void replan_if_outdated() {
+    if (is_plan_outdated_) replan();
   }
+
+  void save() {
+    const Stopwatch watch;
+    replan_if_outdated();
+    session_.save();
+    is_unsaved_ = false;
+    save_seconds_ = watch.seconds();
+    since_save_ = {};
+  }
+
+  [[nodiscard]] std::size_t place_of(const std::string& step) const { return ready_.place_of(step); }
+  StepRecord& record_of(const Step& step) { return session_.record.steps.at(place_of(step.name)); }
+  [[nodiscard]] int part_of(const Step& step) const { return parts_.at(place_of(step.name)); }
 
   [[nodiscard]] bool is_due(const Step& step) const {
-    return part_of(step) <= turn_.last &&
-           static_cast<std::size_t>(&step - plan_.steps.data()) < steps_due(task_, plan_);
+    const std::vector<int>& last = options_.range.last;
+    return (last.empty() || part_of(step) <= last.front()) && place_of(step.name) < steps_due_;
   }
 
-  // Waiting for a lease does not count. Slurm keeps its jobs to the limit itself.
-  void keep_to_class_time() {
+  [[nodiscard]] bool is_of_earlier_job(const Step& step) const {
+    return !options_.range.first.empty() && part_of(step) < options_.range.first.front();
+  }
+
+  // A later job will finish this child run.
+  [[nodiscard]] bool is_left_unfinished(const Step& step) const {
+    return step.call && !range_within(options_.range, part_of(step)).last.empty();
+  }
+
+  // Waiting for a lease does not count. A scheduler with a queue keeps its jobs to the limit itself.
+  void keep_to_time_limit() {
     const double lap = std::exchange(lap_, {}).seconds();
-    if (!running_.empty()) busy_seconds_ += lap;
-    const Enrolment& rules = task_.request.enrolment;
-    if (rules.most_minutes == 0 || stopping_ ||
-        busy_seconds_ < 60.0 * static_cast<double>(rules.most_minutes)) {
+    if (is_busy()) busy_seconds_ += lap;
+    const auto minutes = static_cast<double>(task_.request.enrolment.most_minutes);
+    if (minutes > 0 && !stopping_ && busy_seconds_ >= 60 * minutes) throw Stopped(time_warning);
+  }
+
+  // Decides on one step whose needs are met, or else starts one. Skipping comes first, so that what is done
+  // gets on record whatever fails later.
+  bool advance() {
+    if (const auto place = ready_.next()) {
+      if (is_due(plan_.steps[*place])) take_up(*place);
+      return true;
+    }
+    for (auto waiting = waiting_.begin(); waiting != waiting_.end(); ++waiting) {
+      if (!may_start(plan_.steps[place_of(waiting->first)])) continue;
+      const Step step =
+          plan_.steps[place_of(waiting->first)];  // a copy, since starting it may replace the plan
+      if (step.call ? !try_start_child(step) : !try_start(step, waiting->second)) continue;
+      waiting_.erase(waiting);
+      is_unsaved_ = true;
+      return true;
+    }
+    return false;
+  }
+
+  void take_up(std::size_t place) {
+    if (is_deferred(plan_.steps[place]) && !task_.workload.plan && !fill_in(place)) return;
+    const Step step = plan_.steps[place];
+    if (is_deferred(step)) return;
+    ready_.mark_taken(step.name);
+    if (is_of_earlier_job(step)) return accept_from_earlier_job(step);
+    // A child run decides for itself which of its steps to skip.
+    const Decision decision = step.call ? Decision{} : attempts_->decide_on(step, plan_);
+    if (decision.action != Action::skip) {
+      const auto earlier = std::find_if(waiting_.rbegin(), waiting_.rend(),
+                                        [&](const auto& other) { return place_of(other.first) < place; });
+      waiting_.emplace(earlier.base(), step.name, decision);
       return;
     }
-    throw Stopped(time_warning);
+    say(label(step) + ": done before, skipped");
+    const Attempt attempt = attempts_->keep(step);
+    accept(step, attempt, attempt.result().value());
   }
 
-  [[nodiscard]] bool has_room_for(const Step& step) const {
+  // Plans one step again with the results that it waited for. If that bears on the others, all are planned
+  // again, and the result is false.
+  bool fill_in(std::size_t place) {
+    Step step = replan_step(task_, plan_.steps[place].name);
+    const Step& guess = plan_.steps[place];
+    if (std::tie(step.outputs, step.gpus, step.nodes) != std::tie(guess.outputs, guess.gpus, guess.nodes)) {
+      replan();
+      return false;
+    }
+    plan_.steps[place] = std::move(step);
+    return true;
+  }
+
+  // It is not compared with what is asked now, since its job had other resources than this one.
+  void accept_from_earlier_job(const Step& step) {
+    if (step.call) {
+      const RunFolder child(run_.path() / step.name);
+      if (!child.holds_run() || child.read().status != Status::succeeded) reject_undone(step);
+      return accept_child(step);
+    }
+    const auto attempt = run_.last_attempt(step.name);
+    if (!attempt || !can_go_on(step, attempt->result())) reject_undone(step);
+    accept(step, attempts_->keep(step), attempt->result().value());
+  }
+
+  // Child runs start in the order of the plan.
+  [[nodiscard]] bool may_start(const Step& step) const {
+    if (step.call) return !next_child_ || next_child_->name == step.name;
     int cpus = step.cpus;
     int gpus = step.gpus;
     for (const RunningStep& other : running_) {
@@ -148,129 +248,54 @@ class Executor {
     return running_.empty() || (cpus <= plan_.cpus && gpus <= plan_.gpus);
   }
 
-  // A run has one place in the queue, however many of its steps could start.
-  bool has_lease_for(const Step& step) {
-    LeaseRequest wanted = lease_request_of(task_, step);
-    if (!needs_lease(wanted)) return true;
-    if (!queued_) {
-      wanted.run = session_.record.id;
-      wanted.shares_cpus = task_.request.cpus && !running_.empty();
-      if (wanted.shares_cpus) wanted.allowed_cpus = running_.front().order.cpus;
-      queued_ = {step.name, std::make_unique<Lease>(wanted)};
+  bool try_start(const Step& step, const Decision& decision) {
+    if (!leases_.try_take(step,
+                          running_.empty() ? std::nullopt : std::optional(running_.front().start.cpus))) {
+      if (leases_.queued_step() == step.name) note_waiting(step, leases_.queued()->waiting());
+      return false;
     }
-    if (queued_->step != step.name) return false;
-    if (step.gpus > 0 && !gpu_slot_ && !task_.execution.allocation) {
-      auto slot = try_gpu_slot(task_.request.parent);
-      if (!slot) return false;
-      gpu_slot_.emplace(std::move(*slot));
+    std::unique_ptr<Lease> lease = leases_.hand_over(step);
+    if (lease) task_.facts.grants[step.name] = lease->grant();
+    const std::string why = decision.reason.empty() ? step.summary : "again, since " + decision.reason;
+    say(label(step) + (lease ? describe(lease->grant()) : "") + (why.empty() ? "" : ": " + why));
+    const Attempt attempt = attempts_->begin(step, decision);
+    note_start(step, attempt.number());
+    const AttemptStart start = attempt.start();
+    Process supervisor = start_supervisor(attempt, start, lease ? lease->descriptor() : -1);
+    running_.push_back({step, attempt, start, std::move(lease), std::move(supervisor)});
+    return true;
+  }
+
+  bool try_start_child(const Step& step) {
+    if (!next_child_) {
+      next_child_ =
+          prepare_child_(step, {range_within(options_.range, part_of(step)), options_.keeps_results});
     }
-    const bool taken = queued_->lease->try_take();
-    if (!taken) note_waiting(step, queued_->lease->waiting());
-    return taken;
+    if (!children_.has_room_for(next_child_->share)) return false;
+    say(label(step) + (step.summary.empty() ? "" : ": " + step.summary));
+    note_start(step, RunFolder(run_.path() / step.name).last_session() + 1);
+    children_.start(std::exchange(next_child_, std::nullopt).value());
+    return true;
+  }
+
+  // The first start is saved at once, and so is the end of a wait. Readers find later attempts by themselves.
+  void note_start(const Step& step, int attempt) {
+    Record& record = session_.record;
+    const bool ends_wait = record.status == Status::queued || (record.waiting && leases_.queued() == nullptr);
+    record.status = Status::running;
+    if (leases_.queued() == nullptr) record.waiting.reset();
+    record_of(step).attempt = attempt;
+    if (!std::exchange(has_started_, true) || ends_wait) save();
   }
 
   void note_waiting(const Step& step, const Waiting& waiting) {
     Record& record = session_.record;
-    const Status status = running_.empty() ? Status::queued : Status::running;
+    const Status status = is_busy() ? Status::running : Status::queued;
     if (waiting.text.empty() || (record.waiting == waiting && record.status == status)) return;
     if (!record.waiting || record.waiting->place != waiting.place) say(label(step) + ": " + waiting.text);
     record.waiting = waiting;
     record.status = status;
-    session_.save();
-  }
-
-  // The lease that has_lease_for has just taken, if the step needs one.
-  std::unique_ptr<Lease> take_lease(const Step& step) {
-    session_.record.status = Status::running;
-    if (!queued_ || queued_->step != step.name) return nullptr;
-    session_.record.waiting.reset();
-    task_.facts.grants[step.name] = queued_->lease->grant();
-    return std::exchange(queued_, std::nullopt).value().lease;
-  }
-
-  // Decides on one step whose needs are met, or else starts one. Skipping changes the plan, and comes
-  // first so that what is done gets on record whatever fails later.
-  bool advance() {
-    const auto is_undecided = [&](const Step& step) {
-      return record_of(step).attempt == 0 && is_due(step) && !waiting_.contains(step.name) &&
-             !is_deferred(step) &&
-             std::ranges::all_of(step.needs, [&](const std::string& need) { return is_done(need); });
-    };
-    const auto can_start = [&](const Step& step) {
-      return waiting_.contains(step.name) && has_room_for(step) && has_lease_for(step);
-    };
-    if (const auto step = std::ranges::find_if(plan_.steps, is_undecided); step != plan_.steps.end()) {
-      skip_or_queue(Step(*step));
-      return true;
-    }
-    const auto step = std::ranges::find_if(plan_.steps, can_start);
-    if (step != plan_.steps.end()) start(*step, waiting_.extract(step->name).mapped());
-    return step != plan_.steps.end();
-  }
-
-  void skip_or_queue(const Step& step) {
-    const auto earlier = run_.last_attempt(step.name);
-    if (part_of(step) >= turn_.first) {
-      const Basis basis = basis_of(step, plan_, task_, session_.record);
-      const Decision decision = earlier ? decide(precedent_of(step, *earlier, basis), basis) : Decision{};
-      if (decision.action != Action::skip) {
-        waiting_[step.name] = decision;
-        return;
-      }
-      say(label(step) + ": done before, skipped");
-    } else if (!earlier || !stands(step, earlier->result())) {
-      // It is not compared, since its job had other resources than this one.
-      fail(Fault::work, "step '" + step.name + "' belongs to an earlier job, which has not done it",
-           "molrun resume submits that job again");
-    }
-    old_files_.keep(step.name);
-    record_of(step).attempt = earlier->number();
-    accept(step, earlier->result().value());
-  }
-
-  Precedent precedent_of(const Step& step, const Attempt& attempt, const Basis& now) {
-    Precedent precedent{.basis = attempt.start().basis};
-    auto result = attempt.result();
-    // If molrun died just as the step ended, the verdict is still to be given.
-    if (!result && precedent.basis == now) result = give_verdict(step, attempt);
-    precedent.succeeded = stands(step, result);
-    for (const fs::path& output : step.outputs) {
-      if (!is_present(run_.path() / output) || old_files_.is_anothers(output, step.name)) {
-        precedent.lost_output = output;
-      }
-    }
-    return precedent;
-  }
-
-  void start(const Step& step, const Decision& decision) {
-    std::unique_ptr<Lease> lease = take_lease(step);
-    const std::string why = decision.reason.empty() ? step.summary : "again, since " + decision.reason;
-    say(label(step) + (lease ? describe(lease->grant()) : "") + (why.empty() ? "" : ": " + why));
-    const auto earlier = run_.last_attempt(step.name);
-    const int number = earlier ? earlier->number() + 1 : 1;
-    AttemptStart order = order_for(step, task_);
-    clear_predecessor(order);
-    if (decision.action == Action::carry_on) order.writes = old_files_.keep(step.name);
-    if (decision.action == Action::redo) old_files_.set_aside(step, number > 1);
-    run_.set_aside(order.log);
-    order.writes.merge(files_claimed_by(step, run_.path()));
-    for (const fs::path& output : step.outputs) make_folders((run_.path() / output).parent_path());
-    for (const auto& [file, content] : step.files) write_file(run_.path() / file, content);
-    for (const Mount& mount : step.mounts) {
-      if (!mount.read_only) make_sealed(mount.source);
-    }
-    order.basis = basis_of(step, plan_, task_, session_.record);
-    order.started = timestamp();
-
-    const Attempt attempt = run_.attempt(step.name, number);
-    if (!attempt.claim(order)) {
-      fail(Fault::machine, "another molrun has started step '" + step.name + "'",
-           "let only one work on a run");
-    }
-    record_of(step).attempt = number;
-    session_.save();
-    Process supervisor = start_supervisor(attempt, order, lease ? lease->descriptor() : -1);
-    running_.push_back({step, attempt, order, std::move(lease), std::move(supervisor)});
+    save();
   }
 
   void collect_ended() {
@@ -279,95 +304,143 @@ class Executor {
          found = std::ranges::find_if(running_, has_ended)) {
       RunningStep ended = std::move(*found);
       running_.erase(found);
-      if (ended.supervisor.wait() != 0) clear_predecessor(ended.order);  // it may have left the step running
+      conclude(ended);
+    }
+    while (const auto ended = children_.collect()) {
+      const Step step = plan_.steps[place_of(ended->name)];
       run_.require_in_place();
-      settle(ended.attempt);
-      ended.lease.reset();
-      if (ended.step.gpus > 0) gpu_slot_.reset();
-      const AttemptResult result = give_verdict(ended.step, ended.attempt);
-      if (!stands(ended.step, result)) {
-        throw Error(result.machine_at_fault ? Fault::machine : Fault::work,
-                    result.error.value_or(cut_short(ended.step)));
-      }
-      if (result.error) warn(result.error->message + "; the run goes on without it");
-      accept(ended.step, result);
+      if (ended->exit_code != 0) reject_child(*ended, RunFolder(run_.path() / step.name));
+      if (!is_left_unfinished(step)) accept_child(step);
     }
   }
 
-  static Problem cut_short(const Step& step) {
-    return {.message = "step '" + step.name + "' was cut short: its supervisor was stopped from outside",
-            .hint = "molrun resume carries on with it"};
+  void conclude(RunningStep& ended) {
+    const Step& step = ended.step;
+    if (ended.supervisor.wait() != 0) clear_predecessor(ended.start);  // it may have left the step running
+    run_.require_in_place();
+    settle(ended.attempt);
+    ended.lease.reset();
+    leases_.note_ended(step);
+    const AttemptResult result = attempts_->conclude(step, ended.attempt, plan_);
+    if (!can_go_on(step, result)) {
+      const Problem cut_short{
+          "step '" + step.name + "' was cut short: its supervisor was stopped from outside",
+          "molrun resume carries on with it"};
+      throw Error(result.machine_at_fault ? Fault::machine : Fault::work, result.error.value_or(cut_short));
+    }
+    if (result.error) warn(result.error->message + "; the run goes on without it");
+    accept(step, ended.attempt, result);
   }
 
-  // The outputs go on record first: once there is a verdict, any other change to them is a person's.
-  AttemptResult give_verdict(const Step& step, const Attempt& attempt) {
-    AttemptResult result = judge(step, attempt, task_, catalog_);
-    Outputs& outputs = session_.record.outputs;
-    note_outputs(outputs, run_.path(),
-                 result.status == Status::succeeded ? step.outputs : std::vector<fs::path>{});
-    if (!outputs.empty()) run_.save_session(session_.number, session_.record);
-    attempt.write(result);
-    return result;
+  void accept(const Step& step, const Attempt& attempt, const AttemptResult& result) {
+    record_of(step).attempt = attempt.number();
+    record_of(step).status = result.status;
+    mark_done(step, std::to_string(attempt.number()), result.metrics);
   }
 
-  void accept(const Step& step, const AttemptResult& result) {
-    task_.facts.results[step.name] = result.metrics;
-    replan();
+  void accept_child(const Step& step) {
+    const RunFolder child(run_.path() / step.name);
+    const Record record = child.read();
+    record_of(step).attempt = child.last_session();
+    auto& outputs = task_.facts.named_outputs[step.name];
+    for (const auto& [name, path] : record.named_outputs) outputs[name] = step.name / path;
+    mark_done(step, revision_of(record), record.metrics);
+  }
+
+  // A workload may make anything of a result. The steps of a plain recipe are filled in one by one.
+  void mark_done(const Step& step, const std::string& revision, const Values& metrics) {
+    attempts_->mark_finished(step, revision);
+    task_.facts.results[step.name] = metrics;
+    ready_.mark_done(step.name);
+    is_plan_outdated_ = is_unsaved_ = true;
+    if (task_.workload.plan) replan();
   }
 
   void stop_all(int signal) {
     int order = kill_now_signal;
     if (!stopping_) {
-      setback_ = std::current_exception();
+      failure_ = std::current_exception();
       stopping_.emplace();
       order = signal == SIGHUP || signal == SIGUSR1 ? orphan_signal : stop_signal;
     } else if (signal == SIGHUP || stopping_->seconds() < echo_seconds) {
       return;
     }
+    children_.signal_all(signal);
     if (running_.empty()) return;
     say(order == kill_now_signal ? "killing the steps"
                                  : "stopping: steps get time to write a checkpoint; Ctrl-C again kills them");
     for (const RunningStep& running : running_) running.supervisor.signal(order);
   }
 
-  void require_all_done() const {
+  void finish() {
     for (const Step& step : plan_.steps) {
-      if (is_done(step.name) || !is_due(step)) continue;
+      if (task_.facts.results.contains(step.name) || !is_due(step) || is_left_unfinished(step)) continue;
       fail(Fault::work, "step '" + step.name + "' never got what it waits for",
            "check the recipe's needs: and uses:");
+    }
+    if (!options_.range.last.empty()) return;
+    if (task_.facts.results.size() == plan_.steps.size()) return record_named_outputs();
+    session_.record.status = Status::paused;
+    session_.record.headline = "paused after step " + task_.request.until;
+  }
+
+  // An output may be absent where the parameters decide which steps there are.
+  void record_named_outputs() {
+    const bool has_all_steps = !task_.workload.plan && plan_.steps.size() == task_.recipe.steps.size();
+    for (const auto& [name, path] : plan_.named_outputs) {
+      if (is_present(run_.path() / path)) {
+        session_.record.named_outputs[name] = path;
+      } else if (has_all_steps) {
+        fail(Fault::work,
+             fmt::format("no step wrote {}, the output '{}' of {}", path.string(), name, task_.recipe.name),
+             "correct its path under outputs: in the recipe");
+      }
     }
   }
 
   [[nodiscard]] std::string label(const Step& step) const {
-    const auto position = find_named(plan_.steps, step.name) - plan_.steps.data() + 1;
-    return fmt::format("[{}/{}] {}", position, plan_.steps.size(), step.name);
+    return fmt::format("[{}/{}] {}", place_of(step.name) + 1, plan_.steps.size(), step.name);
   }
 
   std::string describe_progress() {
+    constexpr std::size_t most_shown = 8;
     Strings parts;
     for (RunningStep& running : running_) {
-      parts.push_back(running.progress.describe(running.step, run_.path()));
+      if (parts.size() < most_shown) parts.push_back(running.progress.describe(running.step, run_.path()));
     }
-    if (queued_ && session_.record.waiting) {
-      parts.push_back(queued_->step + ": " + session_.record.waiting->text);
+    if (leases_.queued() != nullptr && session_.record.waiting) {
+      parts.push_back(leases_.queued_step() + ": " + session_.record.waiting->text);
     }
     return "  " + join(parts, " | ");
   }
 
   Task& task_;
   Session& session_;
-  const Catalog& catalog_;
-  Turn turn_;
   const RunFolder& run_;
-  OldFiles old_files_;
+  ExecutionOptions options_;
+  const PrepareChild& prepare_child_;
+  std::unique_ptr<Attempts> attempts_;
+
   Plan plan_;
+  bool is_plan_outdated_ = false;  // it lacks the latest results
   std::vector<int> parts_;
-  std::set<fs::path> kept_;
-  std::map<std::string, Decision> waiting_;  // for room in the run, or for a lease
-  std::optional<QueuedStep> queued_;
-  std::optional<File> gpu_slot_;  // of its batch
+  std::size_t steps_due_ = 0;
+  std::set<fs::path> cached_;
+  std::set<std::string> logged_notes_;
+
+  ReadySteps ready_;
+  std::list<std::pair<std::string, Decision>> waiting_;  // for room or for a lease, in the order of the plan
+  StepLeases leases_;
   std::list<RunningStep> running_;
-  std::exception_ptr setback_;  // why no further step is started
+  std::optional<ChildRun> next_child_;
+  ChildPool children_;
+
+  bool has_started_ = false;
+  bool is_unsaved_ = false;
+  Stopwatch since_save_;
+  double save_seconds_ = 0;
+
+  std::exception_ptr failure_;  // why no further step is started
   std::optional<Stopwatch> stopping_;
   Stopwatch lap_;
   double busy_seconds_ = 0;
@@ -375,25 +448,31 @@ class Executor {
 
 }  // namespace
 
-void execute(Task& task, Session& session, const Catalog& catalog, Turn turn) {
-  Executor(task, session, catalog, turn).run();
+void execute(Task& task, Session& session, const Catalog& catalog, const ExecutionOptions& options,
+             const PrepareChild& prepare_child) {
+  Executor(task, session, catalog, options, prepare_child).run();
 }
 
 void record_plan(const Task& task, const Plan& plan, Record& record) {
-  std::vector<StepRecord> steps;
+  std::map<std::string, std::pair<int, Status>> known;
+  for (const StepRecord& step : record.steps) known[step.name] = {step.attempt, step.status};
+  record.steps.clear();
   for (const Step& step : plan.steps) {
-    const StepRecord* known = find_named(record.steps, step.name);
     const Command command = full_command(task, step);
-    steps.push_back({.name = step.name,
-                     .argv = command.argv,
-                     .env = command.env,
-                     .attempt = known != nullptr ? known->attempt : 0});
+    const auto [attempt, status] = known[step.name];
+    record.steps.push_back({.name = step.name,
+                            .status = status,
+                            .argv = command.argv,
+                            .env = command.env,
+                            .attempt = attempt,
+                            .folder = step.call ? step.name : "",
+                            .image = step.image});
   }
-  record.steps = std::move(steps);
   record.metrics = plan.metrics;
   record.rate = plan.rate;
   record.headline = plan.headline;
   record.sections = plan.sections;
+  record.named_outputs.clear();
 }
 
 }  // namespace molrun

@@ -1,22 +1,26 @@
 // Runs a task's steps on this machine, planning again whenever one has succeeded.
 #pragma once
 
-#include <climits>
-
+#include "execution/child_pool.hpp"
 #include "execution/session.hpp"
 #include "plan/plan.hpp"
 
 namespace molrun {
 
-// The parts of a run that one job is to do. Those before are taken as done.
-struct Turn {
-  int first = 0;
-  int last = INT_MAX;
+// Which of a run's steps one session is to do, and how.
+struct ExecutionOptions {
+  JobRange range;  // the parts before it are taken as done
+  // Whether a checkpoint elsewhere depends on the run, so that a rebuilt image must not have it redone.
+  bool keeps_results = false;
 };
 
-// Returns when every step of its turn has succeeded, or the record says that it is paused. Throws Error if
+// Makes the child run of a step that is a recipe ready to start.
+using PrepareChild = std::function<ChildRun(const Step&, const ExecutionOptions&)>;
+
+// Returns when every step of its range has succeeded, or the record says that it is paused. Throws Error if
 // one failed, or Stopped after a signal; either way, only once no step is running any more.
-void execute(Task& task, Session& session, const Catalog& catalog, Turn turn = {});
+void execute(Task& task, Session& session, const Catalog& catalog, const ExecutionOptions& options,
+             const PrepareChild& prepare_child);
 
 // Makes the record list the plan's steps and results.
 void record_plan(const Task& task, const Plan& plan, Record& record);

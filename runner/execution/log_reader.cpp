@@ -11,8 +11,13 @@ std::vector<LogFile> logs_of(const RunFolder& run, const Record& record, const s
   std::vector<LogFile> logs;
   if (only.empty()) logs.push_back({"getting the image", run.image_log()});
   for (const StepRecord& step : record.steps) {
-    if (step.attempt > 0 && (only.empty() || step.name == only)) {
+    if (step.attempt == 0 || (!only.empty() && step.name != only)) continue;
+    const RunFolder child(run.path() / step.folder);
+    if (step.folder.empty()) {
       logs.push_back({step.name, run.path() / step.log});
+    } else if (child.holds_run()) {
+      for (const LogFile& log : logs_of(child, child.read(), ""))
+        logs.push_back({step.name + "/" + log.step, log.path});
     }
   }
   for (const Job& job : record.jobs) {

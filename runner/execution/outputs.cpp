@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "execution/step_records.hpp"
 #include "support/hash.hpp"
 
 namespace molrun {
@@ -18,14 +19,38 @@ Strings metric_files(const Step& step) {
 
 }  // namespace
 
-void note_outputs(Outputs& outputs, const fs::path& folder, const std::vector<fs::path>& finished) {
-  for (const fs::path& path : finished) outputs[path].modified.clear();
-  for (auto& [path, output] : outputs) {
+Outputs note_outputs(Outputs& outputs, const fs::path& folder, const std::vector<fs::path>& paths) {
+  Outputs changed;
+  for (const fs::path& path : paths) {
+    OutputRecord& output = outputs[path];
     const std::string modified = last_change(folder / path);
     if (modified == output.modified) continue;
     output.digest = content_digest(folder / path);
     output.modified = modified;
+    changed[path] = output;
   }
+  return changed;
+}
+
+void note_all_outputs(Outputs& outputs, const fs::path& folder) {
+  const Strings paths = keys_of(outputs);
+  note_outputs(outputs, folder, {paths.begin(), paths.end()});
+}
+
+bool outputs_have_changed(const Record& record) {
+  bool has_changed = false;
+  for_each_record(record, [&](const Record& each, const fs::path& /*folder*/) {
+    for (const auto& [path, output] : each.outputs) {
+      const fs::path file = each.folder / path;
+      has_changed =
+          has_changed || (last_change(file) != output.modified && content_digest(file) != output.digest);
+    }
+    for (const StepRecord& step : each.steps) {
+      has_changed = has_changed || (step.attempt > 0 && !step.folder.empty() &&
+                                    !RunFolder(each.folder / step.folder).holds_run());
+    }
+  });
+  return has_changed;
 }
 
 void count_edits(Outputs& outputs, const RunFolder& run) {
@@ -52,14 +77,14 @@ OldFiles::OldFiles(const RunFolder& run) : run_(run), session_start_(run.session
       writers_[file] = attempt.step();
     }
   }
+  for (const auto& [file, step] : writers_) files_[step].push_back(file);
 }
 
 std::set<fs::path> OldFiles::keep(const std::string& step) {
   std::set<fs::path> kept;
-  for (const auto& [file, writer] : writers_) {
-    if (writer == step) kept.insert(file);
+  for (const fs::path& file : files_[step]) {
+    if (writers_.erase(file) > 0) kept.insert(file);
   }
-  for (const fs::path& file : kept) writers_.erase(file);
   return kept;
 }
 
@@ -69,6 +94,8 @@ bool OldFiles::is_anothers(const fs::path& file, const std::string& step) const 
 
 void OldFiles::set_aside(const Step& step, bool ran_before) {
   std::set<fs::path> files = keep(step.name);
+  if (ran_before && !step.checkpoint.backup.empty())
+    files.insert(step.checkpoint.backup);  // or it might be resumed from
   for (const fs::path& file : step.outputs) {
     if (writers_.erase(file) > 0 || ran_before) files.insert(file);
   }

@@ -10,8 +10,12 @@
 
 namespace molrun {
 
-// Takes the outputs as they now are for the steps' own work. Adds those of `finished`, if given.
-void note_outputs(Outputs& outputs, const fs::path& folder, const std::vector<fs::path>& finished = {});
+// Takes these outputs, as they now are, for the steps' own work. Returns the entries that have changed.
+Outputs note_outputs(Outputs& outputs, const fs::path& folder, const std::vector<fs::path>& paths);
+void note_all_outputs(Outputs& outputs, const fs::path& folder);
+
+// Whether an output of the run or of one of its children has been edited or removed since the steps left it.
+bool outputs_have_changed(const Record& record);
 
 // At the start of a session: counts as edited what differs from how the steps left it.
 void count_edits(Outputs& outputs, const RunFolder& run);
@@ -21,7 +25,7 @@ class OldFiles {
  public:
   explicit OldFiles(const RunFolder& run);
 
-  // The step's files stay, because it is skipped or carries on. Returns them.
+  // The step's files stay, because it is skipped or resumes. Returns them.
   std::set<fs::path> keep(const std::string& step);
 
   // Moves away what the step wrote before, and what others wrote where it is about to.
@@ -34,6 +38,7 @@ class OldFiles {
   const RunFolder& run_;
   std::string session_start_;
   std::map<fs::path, std::string> writers_;
+  std::map<std::string, std::vector<fs::path>> files_;  // the same, by step, as they were at first
 };
 
 // Its outputs, and those of its metric files that no earlier step has made.

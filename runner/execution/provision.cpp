@@ -7,8 +7,10 @@
 
 #include "host/file_systems.hpp"
 #include "host/processes.hpp"
+#include "plan/child_runs.hpp"
 #include "plan/inputs.hpp"
 #include "plan/sweep.hpp"
+#include "runtimes/host_setup.hpp"
 #include "runtimes/podman_lending.hpp"
 #include "store/datasets.hpp"
 #include "store/image_files.hpp"
@@ -31,8 +33,8 @@ auto diagnosed(const Catalog& catalog, const Work& work) {
 }
 
 // Podman's store is one user's, and often one node's, so a cluster shares a copy for it to load.
-std::string provide_to_engine(ImageStore& engine, const ExecutionEnvironment& execution, const Environment& environment,
-                              ToolRunner& tools) {
+std::string provide_to_engine(ImageStore& engine, const ExecutionEnvironment& execution,
+                              const Environment& environment, ToolRunner& tools) {
   const ImageChain& chain = execution.image;
   const fs::path copy = image_file(chain.front(), ".tar", execution.stores);
   if (execution.is_remote) {
@@ -62,8 +64,8 @@ void download_all(const std::set<std::string>& names, const Task& task, const Wo
 
 }  // namespace
 
-std::optional<std::string> provide_software(ExecutionEnvironment& execution, const Request& request, const World& world,
-                                            const fs::path& log) {
+std::optional<std::string> provide_software(ExecutionEnvironment& execution, const Request& request,
+                                            const World& world, const fs::path& log) {
   return diagnosed(world.catalog, [&]() -> std::optional<std::string> {
     ToolRunner tools(log);
     if (!request.storage.folder.empty()) make_folders(cache_folder(request));
@@ -76,6 +78,33 @@ std::optional<std::string> provide_software(ExecutionEnvironment& execution, con
     execution.image_file = provide_image_file(execution.image, runtime.image_extension(), execution.stores,
                                               nullptr, world.environment, tools);
     return id_of_image_file(execution.image_file);
+  });
+}
+
+void provide_images(Task& task, const World& world, const fs::path& log, Record& record) {
+  const auto provide = [&](ExecutionEnvironment& execution) {
+    const auto id = provide_software(execution, task.request, world, log);
+    if (execution.image.empty()) return ImageRecord{};
+    const auto& [image, reference] = execution.image.front();
+    return ImageRecord{image.name, image.variant, reference, id};
+  };
+  std::map<std::string, ImageRecord> of_steps;
+  for (auto& [name, execution] : task.step_images) of_steps[name] = provide(execution);
+  record.image = provide(task.execution);
+  record.step_images = of_steps;
+}
+
+void provide_all_software(const Task& task, const World& world, const fs::path& log, ImageIds& provided) {
+  for_each_planned_run(task, world, [&](const PlannedRun& run) {
+    const auto provide = [&](const ExecutionEnvironment& execution) {
+      const std::string key =
+          execution.image.empty() ? describe(execution.setup) : execution.image.front().reference;
+      if (provided.contains(key)) return;
+      ExecutionEnvironment copy = execution;
+      provided.emplace(key, provide_software(copy, run.task.request, world, log));
+    };
+    provide(run.task.execution);
+    for (const auto& [name, execution] : run.task.step_images) provide(execution);
   });
 }
 
@@ -103,7 +132,10 @@ void provide_datasets(Task& task, const World& world, bool agreed) {
     for (const Input& input : each.facts.inputs) absent.insert(input.absent_dataset);
   };
   note(task);
-  plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& /*plan*/) { note(point); });
+  // `molrun prepare` may lack the parameters that planning a plain recipe takes.
+  if (!task.asked.sweep.empty() || !task.recipe.children.empty()) {
+    for_each_planned_run(task, world, [&](const PlannedRun& run) { note(run.task); });
+  }
   absent.erase("");
   if (absent.empty()) return;
   download_all(absent, task, world, agreed);
@@ -111,11 +143,12 @@ void provide_datasets(Task& task, const World& world, bool agreed) {
 }
 
 Strings provide_downloads(const Task& task, const World& world, bool agreed) {
-  if (task.recipe.uses.empty()) return {};  // and its plan may need parameters that prepare does without
+  // A plain recipe has none, and its plan may need parameters that prepare does without.
+  if (task.recipe.uses.empty() && task.recipe.children.empty()) return {};
   std::set<std::string> names;
-  const auto note = [&](const Plan& plan) { names.insert(plan.downloads.begin(), plan.downloads.end()); };
-  note(make_plan(task));
-  plan_points(task, world, [&](int /*point*/, const Task& /*task*/, const Plan& plan) { note(plan); });
+  for_each_planned_run(task, world, [&](const PlannedRun& run) {
+    names.insert(run.plan.downloads.begin(), run.plan.downloads.end());
+  });
   if (names.empty()) return {};
   std::int64_t bytes = 0;
   for (const std::string& name : names) bytes += world.catalog.dataset(name).unpacked_bytes;
@@ -139,9 +172,8 @@ UnpackedImage::UnpackedImage(const Runtime& runtime, const Launch& launch, const
   try {
     for (const Command& command : runtime.unpack(launch)) {
       if (tools.run("unpacking the image", command) == 0) continue;
-      diagnosed(catalog, [&] {
-        tools.fail_to("unpack " + launch.image, "show this to the machine's administrator");
-      });
+      diagnosed(catalog,
+                [&] { tools.fail_to("unpack " + launch.image, "show this to the machine's administrator"); });
     }
   } catch (const std::exception&) {
     clear();

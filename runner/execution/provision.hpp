@@ -1,14 +1,25 @@
 // Getting what a task runs with and on: its image or environment, and its datasets.
 #pragma once
 
+#include "execution/record.hpp"
 #include "plan/task.hpp"
 
 namespace molrun {
 
 // Returns the image's id, if there is an image. For a run that is to be submitted, it goes where the nodes
 // find it. The output of the programs that this takes goes to `log`.
-std::optional<std::string> provide_software(ExecutionEnvironment& execution, const Request& request, const World& world,
-                                            const fs::path& log);
+std::optional<std::string> provide_software(ExecutionEnvironment& execution, const Request& request,
+                                            const World& world, const fs::path& log);
+
+// Gets the run's image and those of its steps, and puts them on its record.
+void provide_images(Task& task, const World& world, const fs::path& log, Record& record);
+
+// The ids of images by their references; an environment on the host has none.
+using ImageIds = std::map<std::string, std::optional<std::string>>;
+
+// Gets the software of all the runs that the task stands for, and adds it to `provided`. What is there
+// already is passed over.
+void provide_all_software(const Task& task, const World& world, const fs::path& log, ImageIds& provided);
 
 // Leaves a copy of Podman's image in the shared store, for other users to load. A trusted user also
 // leaves it unpacked, for them to borrow.

@@ -1,6 +1,7 @@
 // The record of a run, and the files in state/ that it is built from. docs/runs.md describes them.
 #pragma once
 
+#include <compare>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,25 +19,51 @@
 
 namespace molrun {
 
-// One version covers the whole run folder.
+// The versions of the stored formats. schema/migrations.cpp reads the older ones.
 inline constexpr int run_format = 1;
+inline constexpr int attempt_format = 2;  // of start.json
 
-// Only a step can be skipped: the run ended before its turn. Only a run can be paused, by --until.
+// How a run or a step stands. Only a step can be skipped: the run ended before its turn. Only a run can be
+// paused, by --until.
 enum class Status { queued, running, succeeded, failed, cancelled, interrupted, paused, skipped };
 
 std::string to_text(Status status);
+std::optional<Status> parse_status(std::string_view text);
 
 // A run is queued while it runs no step and waits for a lease or for Slurm.
 inline bool is_live(Status status) { return status == Status::queued || status == Status::running; }
 
-// What a step's result depends on, by the words in which a change of it is reported.
-using Basis = std::map<std::string, std::string>;
+// One thing that a step's result depends on.
+struct Dependency {
+  enum class Kind { file, input, definition, environment, image, processor, step, variable };
+
+  Kind kind = Kind::definition;
+  std::string name;  // of the file, input, step or variable
+
+  auto operator<=>(const Dependency&) const = default;
+};
+
+// With the state of each, such as a digest. A step is redone when one of these changes.
+using Dependencies = std::map<Dependency, std::string>;
+
+// A step's output as molrun last saw it, which tells whether a person has edited it since.
+struct OutputRecord {
+  std::string digest;
+  std::string modified;
+  int edits = 0;  // how often it was found changed between sessions
+};
+
+using Outputs = std::map<std::string, OutputRecord>;
 
 // Written by the executor, to claim an attempt at a step. It tells the supervisor what to do.
 struct AttemptStart {
+  int format = attempt_format;
+  int session = 0;
   std::string started;
   Machine machine;
-  Basis basis;
+  Dependencies dependencies;
+  std::string image;  // its name
+  fs::path checkpoint;
   std::set<fs::path> writes;  // its outputs, and the metric files that it created
   Strings argv;
   Environment env;
@@ -62,6 +89,7 @@ struct AttemptExit {
   std::optional<Status> stopped;  // cancelled or interrupted, if it was not left to finish
   std::vector<GpuUsage> gpus;
   std::optional<OtherLoad> other_load;
+  Dependencies dependencies;  // a copy, for when start.json is damaged
 };
 
 double seconds_of(const AttemptStart& start, const AttemptExit& exit);
@@ -73,15 +101,20 @@ struct AttemptResult {
   Values metrics;
   std::vector<Section> tables;
   bool machine_at_fault = false;
+  std::vector<fs::path> named_outputs;  // those of the run that the step has written without declaring them
+  Outputs outputs;                      // the entries of the run's `outputs` that have changed with this step
 };
 
+// A step in the record of its run.
 struct StepRecord {
   std::string name;
   Status status = Status::queued;
   Strings argv;
   Environment env;
   std::optional<int> exit_code;
-  int attempt = 0;
+  int attempt = 0;    // for a step that is a recipe, the session of its child run
+  fs::path folder;    // of that child run
+  std::string image;  // if it is not the run's
   std::string host;
   std::string started;
   std::string ended;
@@ -93,6 +126,7 @@ struct StepRecord {
   std::vector<int> cpus;
 };
 
+// A file or folder that the run has read.
 struct InputRecord {
   std::string name;
   fs::path source;
@@ -101,25 +135,26 @@ struct InputRecord {
   std::string sha256;  // for a folder, of its listing
 };
 
-struct OutputRecord {
-  std::string digest;
-  std::string modified;
-  int edits = 0;  // how often it was found changed between sessions
-};
-
-using Outputs = std::map<std::string, OutputRecord>;
-
+// The recipe as it was when the run last began.
 struct RecipeRecord {
   std::string name;
   std::string summary;
   std::string text;
 };
 
+// An image that steps have run in.
 struct ImageRecord {
   std::string name;
   std::string variant;
   std::string reference;
   std::optional<std::string> id;
+};
+
+// The stretch of a run that one job does. Each end is the number of a part (see parts_of) and then, if that
+// part is a child run, of a part of the child, and so on. An empty end is that of the whole run.
+struct JobRange {
+  std::vector<int> first;
+  std::vector<int> last;
 };
 
 // A batch job, or an array of them, that runs some of a run's steps.
@@ -128,8 +163,9 @@ struct Job {
   std::string id;
   int part = 0;  // see parts_of
   bool is_last = true;
+  JobRange range;
   std::optional<int> after;  // the job that has to succeed first, by its place in the list
-  Strings steps;
+  Strings steps;             // those of a child run as CHILD/STEP
   int nodes = 1;
   int cpus = 1;
   int gpus = 0;
@@ -147,6 +183,7 @@ struct Job {
   std::string reason;
 };
 
+// A point in the record of its sweep. The point's own folder has the rest.
 struct PointRecord {
   std::map<std::string, std::string> values;
   fs::path folder;
@@ -156,6 +193,7 @@ struct PointRecord {
   int outdated_session = 0;  // up to this one, the sessions in its folder no longer count
 };
 
+// All that is known of a run: the contents of run.json.
 struct Record {
   int format = run_format;
   std::string id;
@@ -177,10 +215,12 @@ struct Record {
   Values params;
   std::vector<InputRecord> inputs;
   Outputs outputs;
+  std::map<std::string, fs::path> named_outputs;  // once it has succeeded; relative to the run folder
   std::string runtime;
   std::string scheduler;
   ImageRecord image;
-  Machine machine;  // that the latest step ran on
+  std::map<std::string, ImageRecord> step_images;  // by the name that the steps give
+  Machine machine;                                 // that the latest step ran on
   std::vector<StepRecord> steps;
   std::vector<PointRecord> points;
   std::vector<Job> jobs;
@@ -190,13 +230,17 @@ struct Record {
   ProcessId process;
 };
 
-// Both exist for Record and the three Attempt types.
+// These three exist for Record and the three Attempt types.
 template <typename T>
 std::string encode(const T& value);
 template <typename T>
 std::optional<T> decode_file(const fs::path& file);  // nothing if there is no such file
 
-// Far quicker: the fields of a run.json up to the recipe's name. Nothing if it does not begin as usual.
+// For a file in state/: one that is damaged gives a warning, and counts as absent.
+template <typename T>
+std::optional<T> decode_state_file(const fs::path& file);
+
+// Far quicker: only the fields of a run.json that a list of runs shows. Nothing if it cannot be read.
 std::optional<Record> decode_head(const fs::path& file);
 
 }  // namespace molrun

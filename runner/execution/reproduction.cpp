@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "execution/step_records.hpp"
 #include "plan/step.hpp"
 #include "support/hash.hpp"
 
@@ -110,21 +111,21 @@ void give_verdict(const Tally& tally, Agreement& agreement) {
 OriginalRun original_of(const Record& record) {
   const Machine& machine = record.machine;
   OriginalRun original{.id = record.id,
-                    .metrics = record.metrics,
-                    .setting = {{"host", machine.host},
-                                {"processor", machine.cpu_model},
-                                {"usable CPUs", std::to_string(machine.usable_cpus)},
-                                {"GPUs", describe_gpus(record)},
-                                {"nodes", std::to_string(record.request.nodes.value_or(1))},
-                                {"system", machine.os},
-                                {"kernel", machine.kernel},
-                                {"site", record.request.site.name},
-                                {"runtime", record.runtime},
-                                {"scheduler", record.scheduler},
-                                {"image", record.image.reference},
-                                {"image id", record.image.id.value_or("")},
-                                {"arguments", join(record.request.args, " ")},
-                                {"molrun", record.molrun}}};
+                       .metrics = record.metrics,
+                       .setting = {{"host", machine.host},
+                                   {"processor", machine.cpu_model},
+                                   {"usable CPUs", std::to_string(machine.usable_cpus)},
+                                   {"GPUs", describe_gpus(record)},
+                                   {"nodes", std::to_string(record.request.nodes.value_or(1))},
+                                   {"system", machine.os},
+                                   {"kernel", machine.kernel},
+                                   {"site", record.request.site.name},
+                                   {"runtime", record.runtime},
+                                   {"scheduler", record.scheduler},
+                                   {"image", record.image.reference},
+                                   {"image id", record.image.id.value_or("")},
+                                   {"arguments", join(record.request.args, " ")},
+                                   {"molrun", record.molrun}}};
   for (const auto& [name, value] : record.request.env) {
     original.setting["variable " + name] = sha256(value).substr(0, 12);
   }
@@ -135,7 +136,12 @@ OriginalRun original_of(const Record& record) {
     std::string& digest = original.setting["input " + input.name];
     digest = (digest.empty() ? input.sha256 : digest_of({digest, input.sha256})).substr(0, 12);
   }
-  for (const auto& [path, output] : record.outputs) original.outputs[path] = output.digest;
+  for_each_record(record, [&](const Record& each, const fs::path& folder) {
+    for (const auto& [path, output] : each.outputs) original.outputs[folder / path] = output.digest;
+    for (const auto& [name, image] : each.step_images)
+      original.setting["id of image " + name] = image.id.value_or("");
+    if (!folder.empty() && each.image.id) original.setting["id of image " + each.image.name] = *each.image.id;
+  });
   for (const PointRecord& point : record.points) {
     for (const auto& [name, value] : point.metrics) {
       original.metrics[join({point.folder, name}, " ")] = value;

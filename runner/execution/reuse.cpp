@@ -1,5 +1,7 @@
 #include "execution/reuse.hpp"
 
+#include <array>
+
 #include "runtimes/host_setup.hpp"
 #include "support/hash.hpp"
 
@@ -33,47 +35,57 @@ std::string digest_of_definition(const Step& step, const Task& task) {
   return digest_of(parts);
 }
 
-std::optional<std::string> first_difference(const Basis& a, const Basis& b) {
-  for (const auto& [what, value] : a) {
-    if (!b.contains(what) || b.at(what) != value) return what;
+std::string phrase_for(const Dependency& dependency) {
+  // In the order of Dependency::Kind.
+  const std::array phrases{"file ",     "input ",        "its definition", "its environment",
+                           "the image", "the processor", "the result of ", "the variable "};
+  return phrases.at(static_cast<std::size_t>(dependency.kind)) + dependency.name;
+}
+
+std::optional<Dependency> first_difference(const Dependencies& a, const Dependencies& b) {
+  for (const auto& [what, state] : a) {
+    if (!b.contains(what) || b.at(what) != state) return what;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-Basis basis_of(const Step& step, const Plan& plan, const Task& task, const Record& record) {
-  Basis basis{{"its definition", digest_of_definition(step, task)},
-              {"the image", record.image.id.value_or("")}};
-  if (const std::string setup = describe(task.execution.setup); !setup.empty()) {
-    basis["its environment"] = setup;
-  }
+Dependencies dependencies_of(const Step& step, const FinishedSteps& finished, const Task& task,
+                             const Record& record) {
+  using On = Dependency::Kind;
+  const ImageRecord& own_image =
+      record.step_images.contains(step.image) ? record.step_images.at(step.image) : record.image;
+  Dependencies all{{{On::definition}, digest_of_definition(step, task)},
+                   {{On::image}, own_image.id.value_or("")}};
+  if (const std::string setup = describe(execution_of(task, step).setup); !setup.empty())
+    all[{On::environment}] = setup;
   // A change of these reaches the other steps through the ones that they need.
   for (const auto& [name, value] : step.needs.empty() ? step.recipe_env : Environment{}) {
-    basis["the variable " + name] = sha256(without_folder(value, task.facts.folder));
+    all[{On::variable, name}] = sha256(without_folder(value, task.facts.folder));
   }
-  if (step.is_timing) basis["the processor"] = task.facts.machine.cpu_model;
-  for (const InputRecord& input : record.inputs) {
-    if (is_one_of(input.name, step.inputs)) basis["input " + input.name] += input.sha256;
+  if (step.is_timing) all[{On::processor}] = task.facts.machine.cpu_model;
+  for (const InputRecord& read : record.inputs) {
+    if (is_one_of(read.name, step.inputs)) all[{On::input, read.name}] += read.sha256;
   }
   for (const std::string& need : step.needs) {
-    basis["the result of " + need] = std::to_string(find_named(record.steps, need)->attempt);
-    for (const fs::path& output : find_named(plan.steps, need)->outputs) {
+    all[{On::step, need}] = finished.at(need).revision;
+    for (const fs::path& output : finished.at(need).outputs) {
       const auto known = record.outputs.find(output);
-      basis["file " + output.string()] =
-          std::to_string(known == record.outputs.end() ? 0 : known->second.edits);
+      all[{On::file, output}] = std::to_string(known == record.outputs.end() ? 0 : known->second.edits);
     }
   }
-  return basis;
+  return all;
 }
 
-Decision decide(const Precedent& precedent, const Basis& now) {
+Decision decide(const EarlierAttempt& earlier, const Dependencies& now) {
+  if (earlier.dependencies.empty()) return {Action::redo, "the record of its last attempt is damaged"};
   for (const auto& change :
-       {first_difference(now, precedent.basis), first_difference(precedent.basis, now)}) {
-    if (change) return {Action::redo, *change + " has changed"};
+       {first_difference(now, earlier.dependencies), first_difference(earlier.dependencies, now)}) {
+    if (change) return {Action::redo, phrase_for(*change) + " has changed"};
   }
-  if (!precedent.succeeded) return {Action::carry_on};
-  if (precedent.lost_output) return {Action::redo, precedent.lost_output->string() + " is gone"};
+  if (!earlier.succeeded) return {Action::resume};
+  if (earlier.lost_output) return {Action::redo, earlier.lost_output->string() + " is gone"};
   return {Action::skip};
 }
 

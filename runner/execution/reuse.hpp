@@ -1,34 +1,43 @@
 // What to do about a step that has been attempted before.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "execution/record.hpp"
 #include "plan/plan.hpp"
 
 namespace molrun {
 
-// All that the step's result depends on. It leaves out where the run folder lies, so that a run can move.
-Basis basis_of(const Step& step, const Plan& plan, const Task& task, const Record& record);
-
-enum class Action {
-  skip,      // its result stands
-  carry_on,  // run it among the files that it left, such as a checkpoint
-  redo       // set those aside first
+// A finished step, as far as the steps that need it care.
+struct FinishedStep {
+  std::string revision;  // changes whenever it is redone
+  std::vector<fs::path> outputs;
 };
 
+using FinishedSteps = std::map<std::string, FinishedStep>;
+
+// All that the step's result depends on. It leaves out where the run folder lies, so that a run can move.
+Dependencies dependencies_of(const Step& step, const FinishedSteps& finished, const Task& task,
+                             const Record& record);
+
+// What becomes of a step when its run is resumed.
+enum class Action {
+  skip,    // its result stands
+  resume,  // run it among the files that it left, such as a checkpoint
+  redo     // set those aside first
+};
+
+// That action, and why.
 struct Decision {
   Action action = Action::redo;
   std::string reason;  // for redoing it
 };
 
-struct Precedent {
-  Basis basis;
+// How the last attempt at a step went.
+struct EarlierAttempt {
+  Dependencies dependencies;
   bool succeeded = false;
   std::optional<fs::path> lost_output;
 };
 
-Decision decide(const Precedent& precedent, const Basis& now);
+Decision decide(const EarlierAttempt& earlier, const Dependencies& now);
 
 }  // namespace molrun

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "execution/reproduction.hpp"
+#include "execution/step_records.hpp"
 #include "host/file_systems.hpp"
 #include "plan/facts.hpp"
 #include "support/console.hpp"
@@ -25,30 +26,6 @@ int highest_number(const fs::path& folder) {
     highest = std::max(highest, parse_integer(entry.filename().string()).value_or(0));
   }
   return static_cast<int>(highest);
-}
-
-void describe_attempt(const Attempt& attempt, const AttemptStart& start, bool run_is_live, StepRecord& step) {
-  step.host = start.machine.host;
-  step.argv = start.argv;
-  step.env = start.env;
-  step.log = start.log;
-  step.started = start.started;
-  step.gpus = start.gpus;
-  step.cpus = start.cpus;
-  step.status = run_is_live ? Status::running : Status::interrupted;
-  if (run_is_live) step.seconds = duration_between(step.started, timestamp());
-  if (const auto exit = attempt.exit()) {
-    step.exit_code = exit->exit_code;
-    step.ended = exit->ended;
-    if (!exit->gpus.empty()) step.gpus = exit->gpus;
-    step.seconds = seconds_of(start, *exit);
-    step.status = exit->stopped.value_or(step.status);
-  }
-  if (const auto result = attempt.result()) {
-    step.status = result->status;
-    step.metrics = result->metrics;
-    step.tables = result->tables;
-  }
 }
 
 }  // namespace
@@ -124,15 +101,24 @@ RunFolder RunFolder::of(const Attempt& attempt) {
   return RunFolder(attempt.folder().parent_path().parent_path().parent_path().parent_path());
 }
 
+// Without state/, someone has passed on the summary alone. That also stands in for a session that is damaged.
+std::optional<Record> RunFolder::read_session(int number) const {
+  if (auto stored = decode_state_file<Record>(session_folder(number) / session_file)) return stored;
+  try {
+    return decode_file<Record>(path_ / record_file);
+  } catch (const Error&) {
+    if (number <= 1) throw;
+    return read_session(number - 1);
+  }
+}
+
 Record RunFolder::read() const {
   const int session = last_session();
-  // Without state/, someone has passed on the summary alone.
-  const fs::path file = session > 0 ? session_folder(session) / session_file : path_ / record_file;
-  std::optional<Record> stored = decode_file<Record>(file);
+  std::optional<Record> stored = read_session(session);
   const bool orphaned =
       stored && is_live(stored->status) &&
       ((!stored->submitted && liveness(stored->process) == Liveness::gone) || is_copy_of(stored->folder));
-  if (orphaned) stored = decode_file<Record>(file);  // it may have ended in good order since it was read
+  if (orphaned) stored = read_session(session);  // it may have ended in good order since it was read
   if (!stored || stored->id.empty()) {
     fail(Fault::usage, path_.string() + ": holds no run", "see the runs there are with: molrun list runs");
   }
@@ -143,7 +129,7 @@ Record RunFolder::read() const {
     record.submitted = false;
   }
   record.folder = path_;
-  if (!record.request.preferred_variants) record.request.preferred_variants.emplace();  // 0.1.0 had none
+  const bool may_lag = is_live(record.status);
   if (orphaned && is_live(record.status)) {
     record.status = Status::interrupted;
     record.reason = "molrun_died";
@@ -151,18 +137,7 @@ Record RunFolder::read() const {
   const bool live = is_live(record.status);
   if (!live) record.waiting.reset();
   record.seconds = duration_between(record.started, live ? timestamp() : record.ended);
-  std::string latest;
-  for (StepRecord& step : record.steps) {
-    if (step.attempt == 0 && !live) step.status = Status::skipped;
-    if (step.attempt == 0 || session == 0) continue;
-    const Attempt current = attempt(step.name, step.attempt);
-    const AttemptStart start = current.start();
-    describe_attempt(current, start, live, step);
-    if (start.started > latest) {
-      latest = start.started;
-      record.machine = start.machine;
-    }
-  }
+  read_steps(*this, session, may_lag, record);
   const auto& original = record.request.original;
   record.agrees = original && record.status == Status::succeeded
                       ? compare(*original, original_of(record)).agrees

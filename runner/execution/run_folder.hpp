@@ -12,6 +12,7 @@
 
 namespace molrun {
 
+// Reads and writes the files that molrun keeps in the folder of one run.
 class RunFolder {
  public:
   explicit RunFolder(fs::path path) : path_(std::move(path)) {}
@@ -20,6 +21,8 @@ class RunFolder {
   [[nodiscard]] fs::path report_file() const { return path_ / "report.html"; }
   [[nodiscard]] fs::path image_log() const { return path_ / "logs/_image.log"; }
   [[nodiscard]] fs::path detached_log() const { return path_ / "logs/_molrun.log"; }
+
+  [[nodiscard]] fs::path details_log() const { return path_ / "logs/_molrun-details.log"; }
 
   [[nodiscard]] bool holds_run() const;
 
@@ -55,6 +58,7 @@ class RunFolder {
   void remove_drafts() const;
 
  private:
+  [[nodiscard]] std::optional<Record> read_session(int number) const;
   [[nodiscard]] fs::path session_folder(int number) const;
   void write_summary(const fs::path& name, const std::string& content, std::string_view signature) const;
 

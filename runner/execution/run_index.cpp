@@ -24,13 +24,27 @@ void RunIndex::add(const std::string& id, const RunFolder& run) const {
   write_link(folder_ / last_link, entry == run.path() ? fs::path(id) : run.path());
 }
 
-RunFolder RunIndex::find(const std::string& name) const {
-  if (name.empty()) fail(Fault::usage, "the run's name is empty", "give a run's folder, its id, or last");
+std::optional<RunFolder> RunIndex::try_find(const std::string& name) const {
   const fs::path path =
       fs::path(name).filename() == "run.json" ? fs::absolute(name).parent_path() : fs::path(name);
   for (const fs::path& candidate : {path, folder_ / path}) {
-    if (RunFolder(candidate).holds_run()) return RunFolder(fs::canonical(candidate));
+    if (!name.empty() && RunFolder(candidate).holds_run()) return RunFolder(fs::canonical(candidate));
   }
+  return std::nullopt;
+}
+
+std::vector<fs::path> RunIndex::former_folders(const std::string& name) const {
+  std::error_code absent;
+  const fs::path entry = fs::weakly_canonical(folder_, absent) / name;
+  const bool is_link = fs::is_symlink(entry, absent);
+  return {absolute_path(name),
+          absolute_path(is_link ? entry.parent_path() / fs::read_symlink(entry) : entry)};
+}
+
+RunFolder RunIndex::find(const std::string& name) const {
+  if (name.empty()) fail(Fault::usage, "the run's name is empty", "give a run's folder, its id, or last");
+  if (auto run = try_find(name)) return std::move(*run);
+  const fs::path path = name;
   const std::string hint = "see the runs there are with: molrun list runs";
   if (std::error_code absent; !contains(name, "/") && fs::is_symlink(folder_ / name, absent)) {
     fail(Fault::usage,

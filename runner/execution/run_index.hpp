@@ -10,6 +10,7 @@ namespace molrun {
 
 std::string new_run_id(const std::string& recipe);
 
+// The folder through which a user's runs are found.
 class RunIndex {
  public:
   explicit RunIndex(const Environment& environment);
@@ -21,6 +22,10 @@ class RunIndex {
 
   // `name` is a folder, an id, or "last".
   [[nodiscard]] RunFolder find(const std::string& name) const;
+  [[nodiscard]] std::optional<RunFolder> try_find(const std::string& name) const;
+
+  // Where a run of that name would have been before its folder was deleted.
+  [[nodiscard]] std::vector<fs::path> former_folders(const std::string& name) const;
 
   [[nodiscard]] std::vector<RunFolder> all() const;
 

@@ -5,6 +5,7 @@
 
 namespace molrun {
 
+// A run's folder and its record, in the hands of the one molrun that may change them.
 struct Session {
   RunFolder run;
   int number = 0;

@@ -129,12 +129,13 @@ void settle(const Attempt& attempt) {
   // After a crash of the machine, its last sign of life has to stand for its end.
   std::string ended = std::max(step.started, last_change(run.path() / step.log));
   // In a copy of a run folder, the processes and the container of that name belong to the original.
-  if (!run.is_copy_of(step.directory)) {
+  if (!step.mark.empty() && !run.is_copy_of(step.directory)) {
     if (clear_predecessor(step)) ended = timestamp();
     if (attempt.exit()) return;
     if (!step.discard.empty()) capture({step.discard});  // one that has exited, or never started
   }
-  attempt.write(AttemptExit{.ended = ended, .stopped = Status::interrupted});
+  attempt.write(
+      AttemptExit{.ended = ended, .stopped = Status::interrupted, .dependencies = step.dependencies});
 }
 
 }  // namespace molrun

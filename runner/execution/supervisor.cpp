@@ -140,6 +140,7 @@ std::optional<RunFolder> supervise() {
     exit.exit_code = 127;  // as a shell reports a program that it cannot start
   }
   if (!step.gpus.empty() || !step.cpus.empty()) end_claim(extra_descriptor);
+  exit.dependencies = step.dependencies;
   exit.ended = timestamp();
   exit.seconds = std::round(1000 * stopwatch.seconds()) / 1000;
   attempt.write(exit);

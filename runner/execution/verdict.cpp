@@ -93,7 +93,7 @@ AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, 
   if (exit.stopped) return {.status = *exit.stopped};
   const fs::path log = log_of(step.name);
   try {
-    check_exit_code(step, exit.exit_code.value_or(1), folder / log, *task.execution.runtime);
+    check_exit_code(step, exit.exit_code.value_or(1), folder / log, *execution_of(task, step).runtime);
     for (const fs::path& output : step.outputs) {
       require_output(output, folder);
       // After a power cut, the step would otherwise count as done with an empty file.

@@ -83,6 +83,24 @@ std::vector<int> marked_processes(const std::string& name, const std::string& va
   return found;
 }
 
+std::vector<ProcessId> processes_holding_deleted(const fs::path& folder, const std::string& program) {
+  std::vector<ProcessId> found;
+  for (const auto& [number, entry] : numbered_entries("/proc")) {
+    const int pid = static_cast<int>(number);
+    const auto stat = proc_file(pid, "comm").starts_with(program) ? read_stat(pid) : std::nullopt;
+    if (!stat) continue;
+    for (const auto& descriptor : numbered_entries(entry / "fd")) {
+      if (std::error_code closed;
+          fs::read_symlink(descriptor.second, closed) != folder.string() + " (deleted)")
+        continue;
+      ProcessId& process = found.emplace_back(own_process());
+      std::tie(process.pid, process.start_ticks) = std::tie(pid, stat->start_ticks);
+      break;
+    }
+  }
+  return found;
+}
+
 std::int64_t cpu_ticks_of(int pid) { return read_stat(pid).value_or(Stat{}).cpu_ticks; }
 
 bool is_on_a_command_line(const std::string& text) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "support/files.hpp"
+
 namespace molrun {
 
 // A pid alone is reused. With these it names one process for all time.
@@ -26,6 +28,9 @@ std::string boot_id();
 // The processes that were started with NAME=VALUE in their environment, and their descendants. This
 // finds a step's processes inside a container, after they have daemonised, and after their parent died.
 std::vector<int> marked_processes(const std::string& name, const std::string& value);
+
+// The processes of this program that still have the folder open, though it has been deleted.
+std::vector<ProcessId> processes_holding_deleted(const fs::path& folder, const std::string& program);
 
 // The CPU time of the process and of the children that it has waited for, in clock ticks.
 std::int64_t cpu_ticks_of(int pid);

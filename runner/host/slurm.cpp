@@ -29,7 +29,8 @@ std::optional<Allocation> allocation_of(const Environment& environment) {
   const auto number = [&](const char* name) { return leading_number(variable(environment, name)); };
   const std::string job = variable(environment, "SLURM_JOB_ID");
   if (job.empty()) return std::nullopt;
-  return Allocation{.job = job,
+  return Allocation{.scheduler = "slurm",
+                    .job = job,
                     .nodes = std::max(1, number("SLURM_JOB_NUM_NODES")),
                     .cpus = number("SLURM_CPUS_ON_NODE"),
                     .gpus = number("SLURM_GPUS_ON_NODE"),

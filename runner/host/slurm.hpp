@@ -9,6 +9,7 @@
 namespace molrun {
 
 struct Allocation {
+  std::string scheduler;  // the name of the one that has made it
   std::string job;
   int nodes = 1;
   int cpus = 0;  // these two are of this node

@@ -50,7 +50,8 @@ void choose_setup(ExecutionEnvironment& execution, const Request& request) {
 
   // Only a warning, since a module or a Python package may bring a ROCm of its own.
   const std::string rocm = installed_rocm(execution.lease_request.root, setup.rocm, "");
-  if (const auto& gpus = execution.lease_request.candidates; !gpus.empty() && !supports_rocm(gpus.front(), rocm)) {
+  if (const auto& gpus = execution.lease_request.candidates;
+      !gpus.empty() && !supports_rocm(gpus.front(), rocm)) {
     execution.warnings.push_back(fmt::format("{} takes {}, not {}; --rocm chooses another version",
                                              describe(gpus.front()), describe_rocm_range(gpus.front()),
                                              rocm));
@@ -89,9 +90,9 @@ void choose_image(ExecutionEnvironment& execution, const Request& request, const
   }
   const std::vector<Image> variants = catalog.variants(name);
   VariantRequest wanted{.rocm = request.rocm,
-                   .is_named = contains(name, "@"),
-                   .preferred = request.preferred_variants,
-                   .commands = request.commands};
+                        .is_named = contains(name, "@"),
+                        .preferred = request.preferred_variants,
+                        .commands = request.commands};
   VariantChoice choice = choose_variant(variants, wanted);
   if (!kinds.empty()) wanted.host_rocm = installed_rocm(execution.lease_request.root, "", request.site.rocm);
   const auto doubts = [](const VariantChoice& other) {
@@ -148,19 +149,6 @@ void check_storage_and_cpus(ExecutionEnvironment& execution, const Request& requ
   }
 }
 
-void require_within_limits(const Request& request) {
-  const Enrolment& rules = request.enrolment;
-  if (rules.most_gpus && request.gpus.value_or(0) * request.nodes.value_or(1) > rules.most_gpus) {
-    fail(Fault::usage, rules.course + " allows each student " + count_of(*rules.most_gpus, "GPU"),
-         "ask for no more with --gpus");
-  }
-  if (rules.most_minutes > 0 && request.scheduler == "slurm" &&
-      minutes_of(request.slurm).value_or(INT_MAX) > rules.most_minutes) {
-    fail(Fault::usage, rules.course + " allows a job " + count_of(rules.most_minutes, "minute"),
-         "leave out --time");
-  }
-}
-
 // They may have been put there since the world was made.
 void check_secrets(ExecutionEnvironment& execution, const Request& request) {
   execution.secrets = request.secrets;
@@ -172,7 +160,8 @@ void check_secrets(ExecutionEnvironment& execution, const Request& request) {
 }
 
 // Slurm has set the GPUs aside and binds the CPUs, so leases only keep the job's own steps apart.
-void keep_to_allocation(ExecutionEnvironment& execution, const Request& request, const Environment& environment) {
+void keep_to_allocation(ExecutionEnvironment& execution, const Request& request,
+                        const Environment& environment) {
   execution.allocation = allocation_of(environment);
   if (!execution.allocation && !execution.is_remote) return;
   execution.share = 1;
@@ -185,7 +174,8 @@ void keep_to_allocation(ExecutionEnvironment& execution, const Request& request,
   }
   const std::string job = execution.allocation->job + "-" + variable(environment, "SLURMD_NODENAME");
   execution.lease_request.folder = fmt::format("/tmp/molrun-leases-{}-{}", ::geteuid(), job);
-  for (const std::string& device : request.nodes > 1 ? request.site.cluster.interconnect.devices : Strings{}) {
+  for (const std::string& device :
+       request.nodes > 1 ? request.site.cluster.interconnect.devices : Strings{}) {
     if (!is_present(device)) {
       execution.warnings.push_back(device + " is not on this node, so the nodes may talk over slow sockets");
     }
@@ -214,36 +204,38 @@ Machine machine_for(const Request& request, const ExecutionEnvironment& executio
   return machine;
 }
 
-ExecutionEnvironment choose_execution_environment(const Request& request, const World& world, bool gpus_elsewhere) {
-  ExecutionEnvironment execution{.runtime = make_runtime(request.runtime, world.environment),
-                      .stores = stores_of(request, world.environment),
-                      .is_remote = is_remote(request, world.environment),
-                      .lease_request = {.folder = lease_folder(world.environment, request.site.leases),
-                               .root = system_root(world.environment),
-                               .gpus = request.gpus.value_or(0),
-                               .allow_busy = request.allow_busy_gpus,
-                               .allowed_cpus = allowed_cpus(),
-                               .cpus = request.cpus.value_or(0)}};
-  require_within_limits(request);
+ExecutionEnvironment choose_execution_environment(const Request& request, const World& world,
+                                                  ExecutionNeeds needs) {
+  ExecutionEnvironment execution{
+      .runtime = make_runtime(request.runtime, world.environment),
+      .stores = stores_of(request, world.environment),
+      .is_remote = is_remote(request, world.environment),
+      .lease_request = {.folder = lease_folder(world.environment, request.site.leases),
+                        .root = system_root(world.environment),
+                        .gpus = request.gpus.value_or(0),
+                        .allow_busy = request.allow_busy_gpus,
+                        .allowed_cpus = allowed_cpus(),
+                        .cpus = request.cpus.value_or(0)}};
   if (execution.is_remote) {
     require_possible(request);
     execution.problems = submission_problems(request, world.environment);
   }
   GpuOffer offer;
   if (request.gpus > 0) {
-    offer = execution.is_remote || gpus_elsewhere
+    offer = execution.is_remote || needs.gpus_elsewhere
                 ? site_gpus(request)
                 : offer_gpus(request, *execution.runtime, world.environment);
   }
   execution.warnings = offer.warnings;
-  if (offer.on_machine > execution.lease_request.gpus) execution.share = 1.0 * execution.lease_request.gpus / offer.on_machine;
+  if (offer.on_machine > execution.lease_request.gpus)
+    execution.share = 1.0 * execution.lease_request.gpus / offer.on_machine;
   if (offer.problem) execution.problems.push_back(*offer.problem);
   if (!offer.kinds.empty()) execution.lease_request.candidates = offer.kinds.front();
 
   keep_to_allocation(execution, request, world.environment);
   if (!uses_images(*execution.runtime)) {
     choose_setup(execution, request);
-  } else {
+  } else if (needs.has_image) {
     choose_image(execution, request, offer.kinds, world.catalog);
   }
   check_storage_and_cpus(execution, request);

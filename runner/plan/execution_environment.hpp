@@ -8,13 +8,14 @@
 #include "plan/request.hpp"
 #include "plan/world.hpp"
 #include "runtimes/runtime.hpp"
-#include "store/store_paths.hpp"
 #include "store/image_chain.hpp"
+#include "store/store_paths.hpp"
 
 namespace molrun {
 
+// The runtime, image, GPUs and CPUs with which steps run, and what this machine lacks of them.
 struct ExecutionEnvironment {
-  std::unique_ptr<Runtime> runtime;
+  std::shared_ptr<Runtime> runtime;
   ImageChain image;     // empty if the runtime uses none
   fs::path image_file;  // if the runtime starts from one
   HostSetup setup;      // for a runtime that uses none
@@ -24,7 +25,7 @@ struct ExecutionEnvironment {
   Strings secrets;
   bool is_remote = false;
   bool image_is_settled = true;  // or else only the node can tell which variant fits
-  LeaseRequest lease_request;                     // for all the GPUs and CPUs that the request names
+  LeaseRequest lease_request;    // for all the GPUs and CPUs that the request names
   double share = 1;              // of the machine's GPUs
   Strings notes;                 // why it is this
   Strings warnings;
@@ -32,8 +33,15 @@ struct ExecutionEnvironment {
   std::optional<Problem> unpreparable;  // the one of them that even keeps the software from being got
 };
 
-// Reads, but writes nothing. `gpus_elsewhere` is for a job that has none of the run's GPUs.
-ExecutionEnvironment choose_execution_environment(const Request& request, const World& world, bool gpus_elsewhere = false);
+// The exceptions to a run needing its image and its GPUs here.
+struct ExecutionNeeds {
+  bool gpus_elsewhere = false;  // in a job that has none of the run's GPUs
+  bool has_image = true;        // or else all its steps have their own
+};
+
+// Reads, but writes nothing.
+ExecutionEnvironment choose_execution_environment(const Request& request, const World& world,
+                                                  ExecutionNeeds needs = {});
 
 // For images and datasets.
 StorePaths stores_of(const Request& request, const Environment& environment);

@@ -21,6 +21,7 @@ std::string how_to_get(const Image& image, const Environment& environment) {
 Section step_section(const Step& step, const Step& first) {
   Strings note;
   if (!step.summary.empty()) note.push_back(step.summary);
+  if (!step.image.empty()) note.push_back("In the image " + step.image);
   // The first step's are in its whole command.
   for (const auto& [name, value] : step.command.env) {
     if (variable(first.command.env, name) != value) {
@@ -36,7 +37,7 @@ Section step_section(const Step& step, const Step& first) {
 
 Section access_section(const Task& task, const Explanation& explanation) {
   Section section{.title = "What the steps can reach"};
-  if (task.execution.image.empty()) {
+  if (!uses_images(*task.execution.runtime)) {
     section.note = "There is no container, so all that you can.";
   } else {
     section.table.rows.assign(explanation.reach.begin(), explanation.reach.end());
@@ -44,11 +45,10 @@ Section access_section(const Task& task, const Explanation& explanation) {
   return section;
 }
 
-}  // namespace
-
 void add_reach(const Task& task, const Plan& plan, Explanation& explanation) {
   std::set<Strings>& rows = explanation.reach;
   for (const Step& step : plan.steps) {
+    if (step.call) continue;
     if (step.is_analysis) {
       rows.insert({"your files", "step " + step.name + " is molrun's own analysis, on the host"});
     }
@@ -60,6 +60,53 @@ void add_reach(const Task& task, const Plan& plan, Explanation& explanation) {
   }
   for (const std::string& name : task.request.secrets) rows.insert({"$" + name, "from your environment"});
 }
+
+void add_notes(const Strings& notes, Explanation& explanation) {
+  for (const std::string& note : notes) {
+    if (!is_one_of(note, explanation.notes)) explanation.notes.push_back(note);
+  }
+}
+
+void add_problem(const Problem& problem, Explanation& explanation) {
+  std::vector<Problem>& known = explanation.problems;
+  if (std::ranges::find(known, problem.message, &Problem::message) == known.end()) known.push_back(problem);
+}
+
+// Returns the image's id, if the image is known to be here.
+std::optional<std::string> explain_image(const ExecutionEnvironment& execution,
+                                         const Environment& environment, Explanation& explanation) {
+  if (execution.image.empty() || !execution.image_is_settled || !execution.image.front().image.file.empty()) {
+    return std::nullopt;
+  }
+  const auto& [image, reference] = execution.image.front();
+  const fs::path& file = execution.image_file;
+  if (is_present(file)) return id_of_image_file(file);
+  if (const ImageStore* store = execution.runtime->images()) {
+    if (auto id = store->peek(reference)) return id;
+  }
+  // Only starting the runtime could tell for certain that it is absent.
+  const std::string unless = "unless image " + full_name(image) + " is here already, ";
+  if (const auto problem = why_unobtainable(image, environment)) {
+    add_problem({unless + "there is no way to get it", problem->hint}, explanation);
+  } else {
+    add_notes({unless + "it is " + how_to_get(image, environment) +
+               (file.empty() ? "" : ", and converted to " + file.string())},
+              explanation);
+  }
+  return std::nullopt;
+}
+
+Section child_run_section(const Task& child, const Plan& plan, const fs::path& name) {
+  Section section{.title = "The run in " + name.string() + "/, of " + child.recipe.name};
+  if (!child.execution.image.empty())
+    section.note = "In the image " + full_name(child.execution.image.front().image);
+  if (plan.steps.empty()) section.table.rows.push_back({"its steps depend on an earlier result"});
+  for (const Step& step : plan.steps)
+    section.table.rows.push_back({step.name, shell_line({step.command.argv})});
+  return section;
+}
+
+}  // namespace
 
 Strings unseen_arguments(const Task& task, const Plan& plan) {
   Strings warnings;
@@ -86,42 +133,38 @@ Strings unseen_arguments(const Task& task, const Plan& plan) {
   return warnings;
 }
 
-Explanation explain(const Task& task, const Plan& plan, const Environment& environment) {
-  Runtime& runtime = *task.execution.runtime;
-  Explanation explanation{.notes = task.execution.notes,
-                          .warnings = task.execution.warnings,
-                          .problems = find_problems(task, plan)};
-  append(explanation.notes, plan.notes);
-  append(explanation.warnings, unseen_arguments(task, plan));
-  add_reach(task, plan, explanation);
-  if (!task.execution.is_remote &&
-      std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(lease_request_of(task, step)); })) {
-    explanation.notes.push_back(
-        "a step waits for its GPUs and cores, and which it gets is settled then; leases are in " +
-        task.execution.lease_request.folder.string());
-  }
+void explain_run(const PlannedRun& run, const Task& top, const Environment& environment,
+                 Explanation& explanation) {
+  if (run.is_like_last) return;
+  const Task& task = run.task;
+  add_reach(task, run.plan, explanation);
   for (const Input& input : task.facts.inputs) {
     if (input.absent_dataset.empty()) continue;
-    explanation.problems.push_back({"dataset " + input.absent_dataset + " is not on this machine",
-                                    "molrun prepare downloads it, and so does molrun run"});
+    add_problem({"dataset " + input.absent_dataset + " is not on this machine",
+                 "molrun prepare downloads it, and so does molrun run"},
+                explanation);
   }
-  if (!task.execution.image.empty() && task.execution.image_is_settled &&
-      task.execution.image.front().image.file.empty()) {
-    const auto& [image, reference] = task.execution.image.front();
-    const fs::path& file = task.execution.image_file;
-    if (const ImageStore* store = runtime.images()) explanation.image_id = store->peek(reference);
-    if (is_present(file)) explanation.image_id = id_of_image_file(file);
-    // Only starting the runtime could tell for certain that it is absent.
-    const std::string unless = "unless image " + full_name(image) + " is here already, ";
-    if (const auto problem = why_unobtainable(image, environment); problem && !explanation.image_id) {
-      explanation.problems.push_back({unless + "there is no way to get it", problem->hint});
-    } else if (!explanation.image_id) {
-      explanation.notes.push_back(unless + "it is " + how_to_get(image, environment) +
-                                  (file.empty() ? "" : ", and converted to " + file.string()));
-    }
+  // Of a sweep, the first point speaks for all.
+  const fs::path first = top.asked.sweep.empty() ? top.facts.folder : point_folder(top.facts.folder, 0);
+  if (!is_within(task.facts.folder, first)) return;
+  const bool is_child = task.facts.folder != first;
+  if (is_child)
+    explanation.child_runs.push_back(
+        child_run_section(task, run.plan, task.facts.folder.lexically_relative(first)));
+  add_notes(notes_of(is_child ? task : top), explanation);
+  add_notes(run.plan.notes, explanation);
+  const auto takes_lease = [&](const Step& step) {
+    return !step.call && needs_lease(lease_request_of(task, step));
+  };
+  if (!task.execution.is_remote && std::ranges::any_of(run.plan.steps, takes_lease)) {
+    add_notes({"a step waits for its GPUs and cores, and which it gets is settled then; leases are in " +
+               task.execution.lease_request.folder.string()},
+              explanation);
   }
-  append(explanation.notes, runtime.notes());
-  return explanation;
+  const auto image_id = explain_image(task.execution, environment, explanation);
+  if (!is_child) explanation.image_id = image_id;
+  for (const auto& [name, execution] : task.step_images) explain_image(execution, environment, explanation);
+  add_notes(task.execution.runtime->notes(), explanation);
 }
 
 Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation) {
@@ -137,7 +180,8 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
     if (!enrolment.hand_in.empty()) setting.rows.push_back({"hand-in", enrolment.hand_in});
   }
   if (const LeaseRequest& wanted = task.execution.lease_request; !wanted.candidates.empty()) {
-    setting.rows.push_back({"GPUs", fmt::format("{} of {}", wanted.gpus, describe(wanted.candidates.front()))});
+    setting.rows.push_back(
+        {"GPUs", fmt::format("{} of {}", wanted.gpus, describe(wanted.candidates.front()))});
   }
   Table params;
   for (const auto& [name, text] : task.request.params) params.rows.push_back({name, text});
@@ -148,7 +192,9 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
   document.sections.push_back({.title = "Where", .table = setting});
   if (!params.rows.empty()) document.sections.push_back({.title = "Parameters", .table = params});
   for (const Step& step : plan.steps) document.sections.push_back(step_section(step, plan.steps.front()));
-  if (!plan.steps.empty()) {
+  document.sections.insert(document.sections.end(), explanation.child_runs.begin(),
+                           explanation.child_runs.end());
+  if (!plan.steps.empty() && !plan.steps.front().call) {
     document.sections.push_back({.title = "The first step's whole command (--json has them all)",
                                  .code = "$ " + shell_line(full_command(task, plan.steps.front()))});
   }

@@ -4,21 +4,24 @@
 #include <set>
 
 #include "plan/plan.hpp"
+#include "plan/sweep.hpp"
 
 namespace molrun {
 
+// All that `molrun plan` says besides the steps.
 struct Explanation {
   std::optional<std::string> image_id;  // if the image is known to be here
   Strings notes;
   Strings warnings;
   std::vector<Problem> problems;
-  std::set<Strings> reach;  // what the steps can reach of this machine, and how
+  std::set<Strings> reach;          // what the steps can reach of this machine, and how
+  std::vector<Section> child_runs;  // the steps of each step that is a recipe
 };
 
-Explanation explain(const Task& task, const Plan& plan, const Environment& environment);
-
-// For another point of a sweep.
-void add_reach(const Task& task, const Plan& plan, Explanation& explanation);
+// Adds the notes on one of the runs that a request stands for, and what its steps can reach. `top` is the
+// task of the request itself.
+void explain_run(const PlannedRun& run, const Task& top, const Environment& environment,
+                 Explanation& explanation);
 
 // Warnings of the arguments after -- that name a file here, which the steps will not find by that name.
 Strings unseen_arguments(const Task& task, const Plan& plan);

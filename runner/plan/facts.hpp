@@ -21,18 +21,25 @@ struct Input {
   bool with_folder = false;
   bool writable = false;
   std::string absent_dataset;  // that has to be downloaded before it can be read
+  bool is_pending = false;     // an earlier step of the parent run has yet to write it
 };
+
+inline bool is_at_hand(const Input& input) { return input.absent_dataset.empty() && !input.is_pending; }
 
 // Names the recipe itself among the inputs.
 inline constexpr const char* recipe_input = "recipe";
 
 using Results = std::map<std::string, Values>;  // the metrics of the steps that have succeeded
 
+// What is known of a run and of its machine so far.
 struct Facts {
   fs::path folder;  // of the run
   Machine machine;
   std::vector<Input> inputs;
   Results results;
+  // Of the steps that are recipes and have succeeded, relative to the run folder.
+  std::map<std::string, std::map<std::string, fs::path>> named_outputs;
+  int runs_side_by_side = 1;            // so many child runs of its parent may share the CPUs
   std::map<std::string, Grant> grants;  // of the steps that have taken their lease
 };
 

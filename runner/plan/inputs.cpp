@@ -47,25 +47,41 @@ Input describe_dataset(const Param& param, const Request& request, const fs::pat
                : Input{.name = param.name, .source = source, .path = source, .absent_dataset = dataset.name};
 }
 
+// Whatever their size, these are copied, since {{recipe.dir}} is one folder.
+void add_recipe_files(const Recipe& recipe, const fs::path& copy, const std::string& name_of_files,
+                      std::vector<Input>& inputs) {
+  const auto add = [&](const std::string& name, const fs::path& source, const fs::path& target) {
+    inputs.emplace_back(describe_file(name, source, target)).path = target;
+  };
+  add(recipe_input, recipe.source, copy);
+  for (const fs::path& file : recipe.files)
+    add(name_of_files, recipe.source.parent_path() / file, copy.parent_path() / file);
+  for (const StepSpec& step : recipe.steps) {
+    if (!step.call) continue;
+    add_recipe_files(recipe.children.at(step.call->recipe),
+                     child_recipe_folder(copy.parent_path(), step.name) / child_recipe_file, recipe_input,
+                     inputs);
+  }
+}
+
 }  // namespace
 
 std::vector<Input> locate_inputs(const Request& request, const Recipe& recipe, const fs::path& folder,
                                  const World& world) {
   std::vector<Input> inputs;
-  const auto add_recipe_file = [&](const std::string& name, const fs::path& file) {
-    const fs::path copy = recipe_folder(folder) / file;
-    inputs.push_back(describe_file(name, recipe.source.parent_path() / file, copy));
-    inputs.back().path = copy;  // whatever its size, for {{recipe.dir}} is one folder
-  };
-  add_recipe_file(recipe_input, request.recipe.filename());
-  for (const fs::path& file : recipe.files) add_recipe_file(placeholder::recipe_dir, file);
+  add_recipe_files(recipe, recipe_folder(folder) / request.recipe.filename(), placeholder::recipe_dir,
+                   inputs);
   for (const Param& param : recipe.params) {
     if (!is_path(param) || !request.params.contains(param.name)) continue;
     const fs::path source = request.params.at(param.name);
+    if (is_one_of(param.name, request.pending_params)) {
+      inputs.push_back({.name = param.name, .source = source, .path = source, .is_pending = true});
+      continue;
+    }
     Input& input =
         inputs.emplace_back(source.is_absolute() ? describe_param(param, source, folder)
                                                  : describe_dataset(param, request, folder, world));
-    // The points of a sweep share its copy.
+    // Child runs share their parent's copy.
     if (!request.parent.empty() && is_within(input.source, inputs_folder(request.parent))) {
       input.path = input.source;
     }

@@ -21,8 +21,9 @@ std::string mark_of(const Task& task, const Step& step) {
 }
 
 // With the job in it, as a job that is killed may leave its copy half made.
-std::string unpacked_name(const Task& task) {
-  return mark_of(task, {.name = task.execution.allocation.value_or(Allocation{.job = "image"}).job});
+std::string unpacked_name(const Task& task, const Step& step) {
+  const std::string job = task.execution.allocation.value_or(Allocation{.job = "image"}).job;
+  return mark_of(task, {.name = step.image.empty() ? job : job + "-" + sha256(step.image).substr(0, 6)});
 }
 
 void require_use_of_nodes(const Task& task, const Plan& plan) {
@@ -41,7 +42,8 @@ void require_use_of_nodes(const Task& task, const Plan& plan) {
 }
 
 void require_use_of_gpus(const Task& task, const Plan& plan) {
-  if (task.asked.gpus.value_or(0) == 0 ||
+  // A child run is offered its parent's GPUs, whether or not it has a use for them.
+  if (task.asked.gpus.value_or(0) == 0 || !task.request.parent.empty() ||
       std::ranges::any_of(plan.steps, [](const Step& step) { return step.gpus > 0; })) {
     return;
   }
@@ -53,20 +55,41 @@ void require_one_writer(const Plan& plan, const Recipe& recipe) {
   for (const char* own : {"run.json", "report.html", "inputs", "logs", "state", "previous"}) {
     writers[own] = "molrun";
   }
-  for (const Step& step : plan.steps) {
-    for (const fs::path& output : step.outputs) {
-      for (const auto& [path, writer] : writers) {
-        if (!is_within(output, path) && !is_within(path, output)) continue;
-        const StepSpec* spec = find_named(recipe.steps, step.name);
-        fail(Fault::usage,
-             fmt::format("{}: step '{}' would write {}, but {} writes {}",
-                         spec != nullptr ? spec->place : recipe.source.string(), step.name, output.string(),
-                         writer, path.string()),
-             "each file has one writer: give the output another name");
-      }
+  // In this order, what lies in a folder comes right after the folder.
+  const auto find_overlap = [&](const fs::path& output) {
+    const auto below = writers.lower_bound(output);
+    if (below != writers.end() && is_within(below->first, output)) return below;
+    for (fs::path above = output.parent_path(); !above.empty(); above = above.parent_path()) {
+      if (writers.contains(above)) return writers.find(above);
     }
-    for (const fs::path& output : step.outputs) writers[output] = "step '" + step.name + "'";
+    return writers.end();
+  };
+  for (const Step& step : plan.steps) {
+    const std::vector<fs::path> outputs = step.call ? std::vector<fs::path>{step.name} : step.outputs;
+    for (const fs::path& output : outputs) {
+      const auto other = find_overlap(output);
+      if (other == writers.end()) continue;
+      const StepSpec* spec = find_step(recipe, step.name);
+      fail(Fault::usage,
+           fmt::format("{}: step '{}' would write {}, but {} writes {}",
+                       spec != nullptr ? spec->place : recipe.source.string(), step.name, output.string(),
+                       other->second, other->first.string()),
+           step.call ? "a step that is a recipe runs in a folder of its name: give the step another name"
+                     : "each file has one writer: give the output another name");
+    }
+    for (const fs::path& output : outputs) writers[output] = "step '" + step.name + "'";
   }
+}
+
+WorkContext context_of(const Task& task, const Values& params) {
+  return {.params = params,
+          .env = task.request.env,
+          .facts = task.facts,
+          .cpus = cpus_of(task),
+          .gpus = task.execution.lease_request.gpus,
+          .nodes = task.request.nodes.value_or(1),
+          .target = task.request.target,
+          .args = task.request.args};
 }
 
 // Paths are the same inside and outside, so one command serves every runtime.
@@ -124,20 +147,13 @@ void check_visibility(const Task& task, const Plan& plan, std::vector<Problem>& 
 
 Plan make_plan(const Task& task) {
   const Values params = typed_params(task.request, task.recipe);
-  const WorkContext context{.params = params,
-                            .env = task.request.env,
-                            .facts = task.facts,
-                            .cpus = cpus_of(task),
-                            .gpus = task.execution.lease_request.gpus,
-                            .nodes = task.request.nodes.value_or(1),
-                            .item = task.request.item,
-                            .args = task.request.args};
+  const WorkContext context = context_of(task, params);
   Plan plan{plan_recipe_steps(task.recipe, task.request, context), context.cpus, context.gpus, context.nodes};
-  if (task.workload) {
-    task.workload(context, plan);
+  if (task.workload.plan) {
+    task.workload.plan(context, plan);
     const Environment shared = recipe_variables(task.recipe, task.request, context);
     for (Step& step : plan.steps) {
-      if (find_named(task.recipe.steps, step.name) == nullptr) step.recipe_env = shared;
+      if (find_step(task.recipe, step.name) == nullptr) step.recipe_env = shared;
     }
   }
   require_one_writer(plan, task.recipe);
@@ -145,6 +161,11 @@ Plan make_plan(const Task& task) {
   require_use_of_nodes(task, plan);
   steps_due(task, plan);  // for its complaint
   return plan;
+}
+
+Step replan_step(const Task& task, const std::string& name) {
+  const Values params = typed_params(task.request, task.recipe);
+  return plan_recipe_step(*find_step(task.recipe, name), task.recipe, task.request, context_of(task, params));
 }
 
 std::size_t steps_due(const Task& task, const Plan& plan) {
@@ -159,8 +180,9 @@ std::size_t steps_due(const Task& task, const Plan& plan) {
 
 std::vector<int> parts_of(const Task& task, const Plan& plan) {
   const auto kind = [&](const Step& step) {
-    return std::pair(step.gpus > 0 || task.request.site.cluster.needs_gpu || (step.is_brief && plan.gpus > 0),
-                     step.nodes > 1);
+    return std::tuple(
+        step.gpus > 0 || task.request.site.cluster.needs_gpu || (step.is_brief && plan.gpus > 0),
+        step.nodes > 1, step.call ? step.name : "");
   };
   std::vector<int> parts;
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
@@ -171,7 +193,7 @@ std::vector<int> parts_of(const Task& task, const Plan& plan) {
 }
 
 LeaseRequest lease_request_of(const Task& task, const Step& step) {
-  LeaseRequest wanted = task.execution.lease_request;
+  LeaseRequest wanted = execution_of(task, step).lease_request;
   wanted.mark = mark_of(task, step);
   wanted.gpus = step.gpus;
   if (!task.execution.is_remote && !task.execution.allocation) {
@@ -183,7 +205,7 @@ LeaseRequest lease_request_of(const Task& task, const Step& step) {
 Launch launch_of(const Task& task, const Step& step) {
   Launch launch{.command = {.argv = step.command.argv, .env = task.request.env},
                 .name = mark_of(task, step),
-                .unpacked = unpacked_name(task),
+                .unpacked = unpacked_name(task, step),
                 .directory = task.facts.folder,
                 .mounts = mounts_of(task),
                 .spread = {step.nodes, step.ranks, cpus_of(task)},
@@ -203,24 +225,33 @@ Launch launch_of(const Task& task, const Step& step) {
     // The ranks of a container cannot read the shared memory of Slurm's PMIx server.
     env.insert({{"PMIX_MCA_gds", "hash"}, {"MOLRUN_HEAD", task.facts.machine.host}});
   }
-  env.emplace("OMP_NUM_THREADS",
-              std::to_string(std::max(1, (step.cpus > 0 ? step.cpus : cpus_of(task)) / step.ranks)));
+  env.emplace(
+      "OMP_NUM_THREADS",
+      std::to_string(std::max(
+          1, (step.cpus > 0 ? step.cpus : cpus_of(task) / task.facts.runs_side_by_side) / step.ranks)));
   env[step_variable] = launch.name;
   const auto& grants = task.facts.grants;
-  complete_launch(launch, task.execution,
-        grants.contains(step.name) ? grants.at(step.name) : likely_grant(lease_request_of(task, step)));
+  complete_launch(
+      launch, execution_of(task, step),
+      grants.contains(step.name) ? grants.at(step.name) : likely_grant(lease_request_of(task, step)));
   return launch;
 }
 
-Launch launch_of(const Task& task) {
-  return launch_of(task, {.name = "_image",
-                          .nodes = std::min(task.request.nodes.value_or(1),
-                                            task.execution.allocation.value_or(Allocation{}).nodes)});
+std::vector<Launch> image_launches(const Task& task) {
+  Strings images = keys_of(task.step_images);
+  if (!task.execution.image.empty()) images.emplace_back();
+  const int nodes =
+      std::min(task.request.nodes.value_or(1), task.execution.allocation.value_or(Allocation{}).nodes);
+  std::vector<Launch> launches;
+  for (const std::string& image : images)
+    launches.push_back(launch_of(task, {.name = "_image", .image = image, .nodes = nodes}));
+  return launches;
 }
 
 Command full_command(const Task& task, const Step& step) {
+  if (step.call) return step.command;
   Launch launch = launch_of(task, step);
-  if (!step.is_analysis) return task.execution.runtime->wrap(launch);
+  if (!step.is_analysis) return execution_of(task, step).runtime->wrap(launch);
   launch.command.argv.front() = own_path();
   // It may have to start an image of its own. There is no srun inside a step.
   const std::string& runtime = task.request.runtime;
@@ -231,17 +262,17 @@ Command full_command(const Task& task, const Step& step) {
 }
 
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
-  std::vector<Problem> problems = task.execution.problems;
+  std::vector<Problem> problems = problems_of(task);
   problems.insert(problems.end(), plan.problems.begin(), plan.problems.end());
   if (task.execution.is_remote) {
     // Away from the cluster, the paths would be others.
     if (has_slurm(own_environment())) check_visibility(task, plan, problems);
-    if (task.execution.image.empty()) return problems;  // a node's programs are not the login node's
+    if (!uses_images(*task.execution.runtime)) return problems;  // a node's programs are not the login node's
   }
   for (const Step& step : plan.steps) {
-    if (step.is_analysis) continue;
+    if (step.is_analysis || step.call) continue;
     if (step.has_placeholders && contains(step.command.argv.front(), "{{")) continue;
-    for (const Problem& problem : task.execution.runtime->problems(launch_of(task, step))) {
+    for (const Problem& problem : execution_of(task, step).runtime->problems(launch_of(task, step))) {
       if (std::ranges::find(problems, problem.message, &Problem::message) == problems.end()) {
         problems.push_back(problem);
       }

@@ -7,6 +7,7 @@
 
 namespace molrun {
 
+// The work of one run, and the resources that it has for it.
 struct Plan : Work {
   int cpus = 1;
   int gpus = 0;
@@ -15,10 +16,14 @@ struct Plan : Work {
 
 Plan make_plan(const Task& task);
 
+// Plans one of the recipe's own steps again, as make_plan would. In a long recipe that is far quicker.
+Step replan_step(const Task& task, const std::string& name);
+
 // How many of the steps, from the first on, are to be run before it pauses or ends.
 std::size_t steps_due(const Task& task, const Plan& plan);
 
-// For each step, the job that it runs in, from 0. A job ends where the next step needs other resources.
+// For each step, the job that it runs in, from 0. A job ends where the next step needs other resources,
+// and a step that is a recipe has jobs of its own.
 std::vector<int> parts_of(const Task& task, const Plan& plan);
 
 LeaseRequest lease_request_of(const Task& task, const Step& step);
@@ -26,8 +31,8 @@ LeaseRequest lease_request_of(const Task& task, const Step& step);
 // Before the step has its lease, with the GPUs and CPUs that it would get on an idle machine.
 Launch launch_of(const Task& task, const Step& step);
 
-// What the runtime needs to unpack the image on all the run's nodes.
-Launch launch_of(const Task& task);
+// What the runtime needs to unpack each of the run's images on all its nodes.
+std::vector<Launch> image_launches(const Task& task);
 
 // The whole command, runtime included.
 Command full_command(const Task& task, const Step& step);

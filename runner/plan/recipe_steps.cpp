@@ -20,6 +20,20 @@ bool applies(const StepSpec& spec, const Values& params) {
   return (spec.when.empty() || is_set(params, spec.when)) && !is_set(params, spec.unless);
 }
 
+// Where a child run will write one of its named outputs, if no parameter or metric decides that.
+std::optional<fs::path> likely_output(const Recipe& recipe, const StepReference& reference) {
+  const Recipe& child = recipe.children.at(find_step(recipe, reference.step)->call.value().recipe);
+  bool is_known = true;
+  const auto path = child.outputs.at(reference.name).fill([&](const std::string& name) {
+    const auto inner = parse_step_reference(name);
+    const auto found = inner && inner->is_output ? likely_output(child, *inner) : std::nullopt;
+    is_known &= found.has_value();
+    return found.value_or("").string();
+  });
+  return is_known ? std::optional(fs::path(reference.step) / path.value_or("")) : std::nullopt;
+}
+
+// Fills the placeholders of a recipe's steps.
 class StepPlanner {
  public:
   StepPlanner(const Recipe& recipe, const Request& request, const WorkContext& context)
@@ -29,15 +43,8 @@ class StepPlanner {
     step_ = {
         .name = spec.name, .summary = spec.summary, .mpi = spec.mpi, .grace_seconds = spec.grace_seconds};
     add_needs(spec);
-    for (const Template& argument : spec.run) {
-      if (argument.is_only(placeholder::run_args)) append(step_.command.argv, request_.args);
-      if (auto text = fill(argument)) step_.command.argv.push_back(std::move(*text));
-    }
-    if (fill(spec.run.front()).value_or("").empty()) {
-      fail(Fault::usage, "the step names no program",
-           "start 'run' with one, or leave the step out with when:");
-    }
-    if (spec.is_analysis) make_analysis(step_);
+    spec.call ? add_call(spec) : add_command(spec);
+    step_.image = spec.image;
     step_.command.env = variables(spec.env);
     for (const Template& output : spec.outputs) {
       if (const auto text = fill(output)) step_.outputs.push_back(in_run_folder(*text));
@@ -54,7 +61,7 @@ class StepPlanner {
       step_.tables.push_back({title, in_run_folder(fill(file).value_or(""))});
     }
     if (const auto file = spec.checkpoint ? fill(*spec.checkpoint) : std::nullopt) {
-      step_.checkpoint = in_run_folder(*file);
+      step_.checkpoint.file = in_run_folder(*file);
     }
     if (spec.cpus) set_cpus(fill(*spec.cpus));
     step_.gpus = read_count("gpus", spec.gpus ? fill(*spec.gpus) : std::nullopt, 0, context_.gpus)
@@ -82,16 +89,58 @@ class StepPlanner {
     return is_deferred(step_) ? "" : filled;
   }
 
+  // Nothing if it is the output of a step that is left out, or has placeholders that are not known yet.
+  std::optional<fs::path> named_output(const Template& path) {
+    step_ = {};
+    is_lenient_ = true;
+    const auto text = fill(path);
+    return text && !is_deferred(step_) ? std::optional(in_run_folder(*text)) : std::nullopt;
+  }
+
  private:
+  void add_command(const StepSpec& spec) {
+    for (const Template& argument : spec.run) {
+      if (argument.is_only(placeholder::run_args)) append(step_.command.argv, request_.args);
+      if (auto text = fill(argument)) step_.command.argv.push_back(std::move(*text));
+    }
+    if (fill(spec.run.front()).value_or("").empty()) {
+      fail(Fault::usage, "the step names no program",
+           "start 'run' with one, or leave the step out with when:");
+    }
+    if (spec.is_analysis) make_analysis(step_);
+  }
+
+  void add_call(const StepSpec& spec) {
+    const RecipeCallSpec& given = spec.call.value();
+    RecipeCall call{.recipe = given.recipe, .has_gpus = spec.gpus.has_value()};
+    Strings& argv = step_.command.argv = {"molrun", "run", recipe_.children.at(given.recipe).source};
+    for (const Template& input : given.inputs) {
+      if (const auto text = fill(input)) call.inputs.push_back(*text);
+    }
+    append(argv, call.inputs);
+    for (const auto& [name, value] : given.with) {
+      const auto text = fill(value);
+      if (!text) continue;
+      call.params[name] = *text;
+      append(argv, {"--set", name + "=" + *text});
+    }
+    if (!spec.image.empty()) append(argv, {"--image", spec.image});
+    append(argv, {"--runtime", request_.runtime, "--out", spec.name});
+    step_.call = call;
+  }
+
+  [[nodiscard]] std::size_t place_of(const std::string& step) const { return recipe_.step_places.at(step); }
+
   // Whoever needs a step that is left out needs what that step would have needed.
   void add_needs(const StepSpec& spec) {
-    Strings wanted = spec.needs;
-    for (auto earlier = recipe_.steps.rbegin(); earlier != recipe_.steps.rend(); ++earlier) {
-      if (!is_one_of(earlier->name, wanted)) continue;
-      if (applies(*earlier, context_.params)) {
-        step_.needs.insert(step_.needs.begin(), earlier->name);
+    std::set<std::size_t> wanted;
+    for (const std::string& name : spec.needs) wanted.insert(place_of(name));
+    while (!wanted.empty()) {
+      const StepSpec& earlier = recipe_.steps[wanted.extract(std::prev(wanted.end())).value()];
+      if (applies(earlier, context_.params)) {
+        step_.needs.insert(step_.needs.begin(), earlier.name);
       } else {
-        append(wanted, earlier->needs);
+        for (const std::string& name : earlier.needs) wanted.insert(place_of(name));
       }
     }
   }
@@ -127,36 +176,43 @@ class StepPlanner {
     const Facts& facts = context_.facts;
     if (find_named(facts.inputs, name) != nullptr) step_.inputs.push_back(name);
     if (name == placeholder::run_dir) return facts.folder;
+    step_.uses_run_cpus |= name == placeholder::run_cpus;
     if (name == placeholder::run_cpus) return std::to_string(context_.cpus);
     if (name == placeholder::run_gpus) return std::to_string(context_.gpus);
     if (name == placeholder::run_nodes) return std::to_string(context_.nodes);
     if (name == placeholder::recipe_dir) return recipe_folder(facts.folder);
-    if (name.starts_with(placeholder::metric_prefix)) return look_up_metric(name);
+    if (const auto reference = parse_step_reference(name)) return look_up_result(name, *reference);
     if (const Input* input = find_named(facts.inputs, name)) return input->path;
     if (request_.params.contains(name)) return request_.params.at(name);
     return std::nullopt;
   }
 
-  std::optional<std::string> look_up_metric(const std::string& name) {
-    const Strings parts = split(name, '.');
-    const std::string& source = parts.at(1);
-    if (!applies(*find_named(recipe_.steps, source), context_.params)) return std::nullopt;
-    const Results& results = context_.facts.results;
-    if (results.contains(source)) {
-      const Values& metrics = results.at(source);
-      if (metrics.contains(parts.at(2))) return to_text(metrics.at(parts[2]));
-      fail(Fault::usage, fmt::format("step '{}' gave no {}", source, parts[2]),
-           suggest(parts[2], keys_of(metrics)));
+  std::optional<std::string> look_up_result(const std::string& name, const StepReference& reference) {
+    const StepSpec& source = recipe_.steps[place_of(reference.step)];
+    const Facts& facts = context_.facts;
+    if (!applies(source, context_.params)) return std::nullopt;
+    if (!facts.results.contains(source.name)) {
+      step_.waits_for = "the result of " + source.name;
+      const auto likely = reference.is_output ? likely_output(recipe_, reference) : std::nullopt;
+      step_.has_placeholders |= !likely;
+      return likely ? (facts.folder / *likely).string() : "{{" + name + "}}";
     }
-    step_.waits_for = "the result of " + source;
-    step_.has_placeholders = true;
-    return "{{" + name + "}}";
+    Values given = reference.is_output ? Values{} : facts.results.at(source.name);
+    if (reference.is_output) {
+      for (const auto& [output, path] : facts.named_outputs.at(source.name))
+        given[output] = (facts.folder / path).string();
+    }
+    if (given.contains(reference.name)) return to_text(given.at(reference.name));
+    if (is_lenient_ && reference.is_output) return std::nullopt;
+    fail(Fault::usage, fmt::format("step '{}' gave no {}", source.name, reference.name),
+         suggest(reference.name, keys_of(given)));
   }
 
   const Recipe& recipe_;
   const Request& request_;
   const WorkContext& context_;
   Step step_;
+  bool is_lenient_ = false;  // an output that a child run has not made is no error
 };
 
 // A metric goes by its own name, unless several steps use that name: then by STEP.METRIC.
@@ -183,16 +239,24 @@ Environment recipe_variables(const Recipe& recipe, const Request& request, const
   return StepPlanner(recipe, request, context).variables(recipe.env);
 }
 
+Step plan_recipe_step(const StepSpec& spec, const Recipe& recipe, const Request& request,
+                      const WorkContext& context) {
+  return at_place(spec.place, [&] { return StepPlanner(recipe, request, context).plan(spec); });
+}
+
 Work plan_recipe_steps(const Recipe& recipe, const Request& request, const WorkContext& context) {
   Work work;
   StepPlanner planner(recipe, request, context);
   for (const StepSpec& spec : recipe.steps) {
-    if (applies(spec, context.params)) {
-      work.steps.push_back(at_place(spec.place, [&] { return planner.plan(spec); }));
-    }
+    if (applies(spec, context.params)) work.steps.push_back(plan_recipe_step(spec, recipe, request, context));
   }
   work.metrics = collect_metrics(work.steps, context.facts.results);
   if (recipe.headline) work.headline = planner.headline(*recipe.headline);
+  for (const auto& output : recipe.outputs) {
+    const auto path = at_place(recipe.source.string() + ": output " + output.first,
+                               [&] { return planner.named_output(output.second); });
+    if (path) work.named_outputs[output.first] = *path;
+  }
   return work;
 }
 

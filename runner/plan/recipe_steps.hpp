@@ -8,6 +8,9 @@ namespace molrun {
 
 Work plan_recipe_steps(const Recipe& recipe, const Request& request, const WorkContext& context);
 
+Step plan_recipe_step(const StepSpec& spec, const Recipe& recipe, const Request& request,
+                      const WorkContext& context);
+
 // The recipe's `env`, with its placeholders filled.
 Environment recipe_variables(const Recipe& recipe, const Request& request, const WorkContext& context);
 

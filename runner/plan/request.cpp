@@ -32,12 +32,13 @@ void reject_misspelt(const std::string& text, const Strings& datasets) {
 }  // namespace
 
 bool is_remote(const Request& request, const Environment& environment) {
-  return request.scheduler == "slurm" && !allocation_of(environment);
+  return uses_queue(request) && !allocation_of(environment);
 }
 
 fs::path data_folder(const Request& request, const Environment& environment) {
   const bool is_moved = !variable(environment, "MOLRUN_HOME").empty();
-  return request.storage.folder.empty() || is_moved ? user_places(environment).data : request.storage.folder / "molrun";
+  return request.storage.folder.empty() || is_moved ? user_places(environment).data
+                                                    : request.storage.folder / "molrun";
 }
 
 void apply_settings(Request& request, const Settings& settings) {
@@ -88,6 +89,14 @@ void complete_params(Request& request, const Recipe& recipe, const Strings& data
     }
     if (param.type == ParamType::boolean) text = to_text(value);
   }
+}
+
+Values params_to_show(const Request& request, const Recipe& recipe) {
+  Values values = typed_params(request, recipe);
+  for (const auto& [name, folders] : request.found_folders) {
+    values.emplace(name, join({folders.begin(), folders.end()}, ":"));
+  }
+  return values;
 }
 
 Values typed_params(const Request& request, const Recipe& recipe) {

@@ -12,11 +12,17 @@
 
 namespace molrun {
 
+// What a structure is predicted for. It is read once, so that jobs and resumes need none of the user's files.
+struct Target {
+  Strings chains;   // the sequence of each
+  std::string job;  // or else a job in the JSON of the program that predicts
+};
+
 // One --sweep: a parameter, or gpus, cpus, nodes, image or constraint, and its values.
 struct Axis {
   std::string name;
   Strings values;
-  Strings items;  // in a batch, one for each value
+  std::vector<Target> targets;  // in a batch of predictions, one for each value
 };
 
 // What a reproduction keeps of the run that it repeats.
@@ -71,7 +77,7 @@ struct Request {
   fs::path recipe;
   std::map<std::string, std::string> params;  // as typed, except that paths are absolute
   Strings args;                               // what followed --
-  std::string item;                           // what a workload has made of its operands
+  Target target;                              // for a prediction
   std::vector<Axis> sweep;
   std::string until;  // the step after which to pause
 
@@ -86,6 +92,8 @@ struct Request {
   Strings secrets;  // the names of variables that steps get from molrun's own environment
   // The variants that the catalog preferred when the run began, so that a later one does not replace them.
   std::optional<Strings> preferred_variants;
+  // By parameter, the folders of data that a workload found when the run began, for the same reason.
+  std::map<std::string, std::vector<fs::path>> found_folders;
   Strings commands;  // see commands_of; they are not stored
 
   // On what hardware.
@@ -99,10 +107,18 @@ struct Request {
 
   // How the run came about.
   CommandLine command_line;
-  fs::path parent;  // for a child run, the folder of the run that it is part of
+  fs::path parent;         // for a child run, the folder of the run that it is part of
+  Strings pending_params;  // in a preview of a child run, files that its parent has yet to write; not stored
   std::optional<OriginalRun> original;
   Enrolment enrolment;
 };
+
+// The scheduler that runs steps at once, on this machine. All others have a queue of jobs.
+inline constexpr const char* local_scheduler = "local";
+
+inline bool uses_queue(const Request& request) {
+  return !is_one_of(request.scheduler, {"", local_scheduler});
+}
 
 // Whether it has to be submitted, so that the machine that will run it is not this one.
 bool is_remote(const Request& request, const Environment& environment);
@@ -121,5 +137,8 @@ void apply_site(Request& request, const Site& site);
 void complete_params(Request& request, const Recipe& recipe, const Strings& datasets);
 
 Values typed_params(const Request& request, const Recipe& recipe);
+
+// The same, with the folders that a workload has found for parameters that were not given.
+Values params_to_show(const Request& request, const Recipe& recipe);
 
 }  // namespace molrun

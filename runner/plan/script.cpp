@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace molrun {
@@ -57,19 +58,27 @@ std::string shell_comment(const std::string& text) {
 std::string render_script(const Task& task, const Plan& plan) {
   std::string text =
       "#!/bin/sh\n" + shell_comment("The steps of " + task.recipe.name + ", one after another.");
-  if (!task.execution.image.empty()) {
+  std::set<std::string> images;
+  for (const Step& step : plan.steps) {
+    const ImageChain& chain = execution_of(task, step).image;
+    if (chain.empty() || !images.insert(chain.front().reference).second) continue;
     text += shell_comment("The image must be present. This gets it: " +
-                          shell_line({{"molrun", "exec", full_name(task.execution.image.front().image),
-                                       "--runtime", task.request.runtime, "--", "true"}}));
+                          shell_line({{"molrun", "exec", full_name(chain.front().image), "--runtime",
+                                       task.request.runtime, "--", "true"}}));
   }
-  if (std::ranges::any_of(plan.steps, [&](const Step& step) { return needs_lease(lease_request_of(task, step)); })) {
+  if (std::ranges::any_of(plan.steps,
+                          [&](const Step& step) { return needs_lease(lease_request_of(task, step)); })) {
     text += shell_comment("Unlike molrun, this takes no lease: others may be using the same GPUs and cores.");
   }
   text += "set -eu\n\n" + set_up(task);
   const Runtime& runtime = *task.execution.runtime;
-  for (const Command& command : runtime.unpack(launch_of(task))) text += shell_line(command) + "\n";
+  for (const Launch& launch : image_launches(task)) {
+    for (const Command& command : runtime.unpack(launch)) text += shell_line(command) + "\n";
+  }
   for (const Step& step : plan.steps) text += step_text(task, step);
-  for (const Command& command : runtime.clear(launch_of(task))) text += shell_line(command) + "\n";
+  for (const Launch& launch : image_launches(task)) {
+    for (const Command& command : runtime.clear(launch)) text += shell_line(command) + "\n";
+  }
   return text;
 }
 

@@ -37,23 +37,41 @@ struct ProgressRule {
 inline constexpr const char* other_load_metric = "other_load_cpus";
 inline constexpr const char* cpus_shared_metric = "cpus_shared";
 
-// Paths are relative to the run folder, where the step runs.
+// What a step that is a recipe asks of its child run. The child's folder has the step's name.
+struct RecipeCall {
+  std::size_t recipe = 0;  // its place in the `children` of the run's recipe
+  std::map<std::string, std::string> params;
+  Strings inputs;         // what would follow the recipe's name on the command line
+  bool has_gpus = false;  // the step says how many
+};
+
+// The file from which a step resumes its work.
+struct Checkpoint {
+  fs::path file;                                  // empty if the step has none
+  fs::path backup;                                // an older one, for when that file is damaged
+  std::function<bool(const fs::path&)> is_whole;  // empty if that cannot be told
+};
+
+// One command of a plan. Paths are relative to the run folder, where the step runs.
 struct Step {
   std::string name;
   std::string summary;
-  Command command;           // as it runs inside the container
-  Environment recipe_env;    // for a step that a workload has added; the command's own variables win
-  bool is_analysis = false;  // or else molrun runs it itself, on the host; see make_analysis
+  Command command;                 // as it runs inside the container
+  Environment recipe_env;          // for a step that a workload has added; the command's own variables win
+  bool is_analysis = false;        // or else molrun runs it itself, on the host; see make_analysis
+  std::optional<RecipeCall> call;  // with one, the command only shows what the child run does
+  std::string image;               // if it is not the run's
   Strings needs;
   Strings inputs;            // the names of those that it reads
   bool is_timing = false;    // its result holds only for the processor that it ran on
   bool fills_cache = false;  // `molrun prepare` runs the steps up to it
   bool may_fail = false;     // the run goes on, and the step's result has no metrics
   int cpus = 0;              // kept free of other steps and runs; 0 keeps none
-  int threads = 0;         // that it keeps busy on each node; with these, other load on its CPUs is measured
-  bool is_brief = false;   // so it is not worth a job of its own, to spare the GPUs
-  std::string cpus_asked;  // as the recipe has it, whatever the machine
-  int gpus = 0;            // on each node
+  int threads = 0;  // that it keeps busy on each node; with these, other load on its CPUs is measured
+  bool uses_run_cpus = false;  // its command names {{run.cpus}}, whether or not it keeps them free
+  bool is_brief = false;       // so it is not worth a job of its own, to spare the GPUs
+  std::string cpus_asked;      // as the recipe has it, whatever the machine
+  int gpus = 0;                // on each node
   int nodes = 1;
   int ranks = 1;  // the copies of the command on each node
   bool mpi = false;
@@ -66,8 +84,7 @@ struct Step {
   std::vector<TableRule> tables;
   std::optional<ProgressRule> progress;
 
-  // The file from which it carries on. Under Slurm, its job is queued again for as long as that advances.
-  fs::path checkpoint;
+  Checkpoint checkpoint;  // under Slurm, its job is queued again for as long as that advances
 
   // If there is one, it stands for the command and the resources when a resume asks what has changed. So a
   // step can carry on with other threads on another node.

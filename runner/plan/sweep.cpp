@@ -48,7 +48,7 @@ void complete_axis(Axis& axis, const Request& request, const Recipe& recipe, con
     return;
   }
   if (param == nullptr && axis.name == "constraint") {
-    if (request.scheduler != "slurm") {
+    if (!uses_queue(request)) {
       fail(Fault::usage, "that is for Slurm, and this run is local", "name a cluster with --site");
     }
     JobOptions options;
@@ -83,12 +83,30 @@ void locate(const Request& request, int point, const Visit& visit) {
   }
 }
 
-std::string item_at(const Request& request, int point) {
-  std::string item = request.item;
+Target target_at(const Request& request, int point) {
+  Target target = request.target;
   locate(request, point, [&](const Axis& axis, std::size_t index) {
-    if (!axis.items.empty()) item = axis.items.at(index);
+    if (!axis.targets.empty()) target = axis.targets.at(index);
   });
-  return item;
+  return target;
+}
+
+// The values of a point, grouped by what has to be done again when one of them changes.
+struct PointValues {
+  Strings resources;  // the machine is looked at
+  Strings paths;      // the files are checked
+  Strings params;     // the workload is inspected
+};
+
+PointValues group_values(const Task& sweep, int point) {
+  PointValues values;
+  locate(sweep.asked, point, [&](const Axis& axis, std::size_t index) {
+    const Param* param = find_named(sweep.recipe.params, axis.name);
+    if (param == nullptr) return values.resources.push_back(axis.values[index]);
+    if (is_path(*param)) values.paths.push_back(axis.values[index]);
+    if (axis.targets.empty()) values.params.push_back(axis.values[index]);
+  });
+  return values;
 }
 
 }  // namespace
@@ -141,7 +159,7 @@ Request at_point(Request request, const Recipe& recipe, int point) {
     }
   }
   if (is_batch(request) && request.gpus > 1) request.gpus = 1;  // the others are for other points
-  request.item = item_at(request, point);
+  request.target = target_at(request, point);
   request.sweep.clear();
   request.original.reset();
   return request;
@@ -152,31 +170,34 @@ fs::path point_folder(const fs::path& sweep_folder, int point) {
 }
 
 void plan_points(const Task& sweep, const World& world,
-                 const std::function<void(int, const Task&, const Plan&)>& visit) {
+                 const std::function<void(int, const PlannedRun&)>& visit) {
+  if (sweep.asked.sweep.empty()) return;
   const Strings datasets = keys_of(world.catalog.entries(Kind::dataset));
-  std::map<Strings, Task> tasks;  // by the values of the resources, and of the files that a workload reads
+  std::map<Strings, Task> tasks;  // by the values of the resources
+  PointValues last;
   for (int point = 0; point < count_points(sweep.asked); ++point) {
-    const auto values = values_at(sweep.asked, point);
+    const PointValues values = group_values(sweep, point);
+    const bool has_same_resources = point > 0 && values.resources == last.resources;
     const fs::path folder = point_folder(sweep.facts.folder, point);
-    Strings key;
-    for (const auto& [name, text] : values) {
-      const Param* param = find_named(sweep.recipe.params, name);
-      key.push_back(param == nullptr || (is_path(*param) && !sweep.recipe.uses.empty()) ? text : "");
-    }
     at_place(fmt::format("point {}", point), [&] {
-      if (!tasks.contains(key)) {
-        tasks.emplace(key, survey(at_point(sweep.asked, sweep.recipe, point), sweep.recipe, folder, world));
+      const bool is_new = !tasks.contains(values.resources);
+      if (is_new) {
+        tasks.emplace(values.resources,
+                      survey(at_point(sweep.asked, sweep.recipe, point), sweep.recipe, folder, world));
       }
-      Task& task = tasks.at(key);
-      for (const auto& [name, text] : values) {
+      Task& task = tasks.at(values.resources);
+      for (const auto& [name, text] : values_at(sweep.asked, point)) {
         if (find_named(task.recipe.params, name) != nullptr) task.request.params[name] = text;
       }
-      task.request.item = item_at(sweep.asked, point);
+      task.request.target = target_at(sweep.asked, point);
       complete_params(task.request, task.recipe, datasets);
       task.facts.folder = folder;
       task.facts.inputs = locate_inputs(task.request, task.recipe, folder, world);
-      visit(point, task, make_plan(task));
+      if (!is_new && (!has_same_resources || values.params != last.params))
+        task.workload = inspect_workload(task, world);
+      visit(point, {task, make_plan(task), !is_new && values.paths == last.paths});
     });
+    last = values;
   }
 }
 

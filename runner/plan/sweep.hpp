@@ -14,9 +14,9 @@ Axis parse_axis(const std::string& text);
 // Checks the axes against the recipe, and makes their paths absolute.
 void complete_sweep(Request& request, const Recipe& recipe, const Strings& datasets);
 
-// A sweep over a workload's items. They are no timings, and so may run side by side, each on one GPU.
+// A sweep over targets. They are no timings, and so may run side by side, each on one GPU.
 inline bool is_batch(const Request& request) {
-  return std::ranges::any_of(request.sweep, [](const Axis& axis) { return !axis.items.empty(); });
+  return std::ranges::any_of(request.sweep, [](const Axis& axis) { return !axis.targets.empty(); });
 }
 
 int count_points(const Request& request);  // 0 without a sweep
@@ -27,8 +27,16 @@ Request at_point(Request request, const Recipe& recipe, int point);
 
 fs::path point_folder(const fs::path& sweep_folder, int point);
 
+// One of the runs that a request stands for: the run itself, a point of its sweep, or a step that is a
+// recipe.
+struct PlannedRun {
+  const Task& task;
+  const Plan& plan;
+  bool is_like_last = false;  // it has the resources and the files of the point before it
+};
+
 // Plans each point. Those with the same resources share one look at the machine.
 void plan_points(const Task& sweep, const World& world,
-                 const std::function<void(int, const Task&, const Plan&)>& visit);
+                 const std::function<void(int, const PlannedRun&)>& visit);
 
 }  // namespace molrun

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "plan/inputs.hpp"
 #include "plan/sweep.hpp"
 #include "plan/variant_needs.hpp"
@@ -9,13 +11,50 @@
 namespace molrun {
 namespace {
 
-WorkloadKind find_workload(const Recipe& recipe, const Workloads& workloads) {
-  if (recipe.uses.empty()) return {};
-  if (!workloads.contains(recipe.uses)) {
-    fail(Fault::usage, fmt::format("{}: 'uses' names no workload: '{}'", recipe.source.string(), recipe.uses),
-         suggest(recipe.uses, keys_of(workloads)));
+bool uses_recipe_image(const Recipe& recipe) {
+  return !recipe.uses.empty() || std::ranges::any_of(recipe.steps, [](const StepSpec& step) {
+    return !step.call && step.image.empty() && !step.is_analysis;
+  });
+}
+
+// A recipe of analyses alone has always been given an image.
+bool needs_image(const Request& asked, const Recipe& recipe) {
+  const bool is_composed = std::ranges::any_of(
+      recipe.steps, [](const StepSpec& step) { return step.call || !step.image.empty(); });
+  if (!is_composed || uses_recipe_image(recipe)) return true;
+  if (asked.image.empty() && find_named(asked.sweep, "image") == nullptr) return false;
+  fail(Fault::usage, "--image would have no effect, since each step of " + recipe.name + " has its own",
+       "leave the option out; 'images' in your configuration replaces an image by its name");
+}
+
+std::map<std::string, ExecutionEnvironment> choose_step_images(const Task& task, const World& world) {
+  std::map<std::string, bool> may_use_gpus;
+  for (const StepSpec& step : task.recipe.steps) {
+    if (step.image.empty() || step.call) continue;
+    may_use_gpus[step.image] |= !step.gpus || step.gpus->fill([](const std::string&) { return "?"; }) != "0";
   }
-  return workloads.at(recipe.uses);
+  std::map<std::string, ExecutionEnvironment> images;
+  for (const auto& [image, uses_gpus] : may_use_gpus) {
+    Request request = task.request;
+    request.image = image;
+    if (!uses_gpus) request.gpus = 0;
+    images.emplace(image,
+                   choose_execution_environment(request, world, {.gpus_elsewhere = task.gpus_elsewhere}));
+  }
+  return images;
+}
+
+template <typename Item, typename Text = std::identity>
+std::vector<Item> gather(const Task& task, std::vector<Item> ExecutionEnvironment::*list,
+                         const std::vector<Item>& of_workload, Text text = {}) {
+  std::vector<Item> all = task.execution.*list;
+  for (const auto& [image, execution] : task.step_images) {
+    for (const Item& item : execution.*list) {
+      if (std::ranges::find(all, std::invoke(text, item), text) == all.end()) all.push_back(item);
+    }
+  }
+  all.insert(all.end(), of_workload.begin(), of_workload.end());
+  return all;
 }
 
 }  // namespace
@@ -33,21 +72,46 @@ Task survey(Request request, Recipe recipe, const fs::path& folder, const World&
   if (!request.gpus) request.gpus = recipe.gpus;
   complete_params(request, recipe, datasets);
   for (auto& [name, text] : asked.params) text = request.params.at(name);  // paths are now absolute
-  const WorkloadKind kind = find_workload(recipe, world.workloads);
+  const ExecutionNeeds needs{.gpus_elsewhere = gpus_elsewhere, .has_image = needs_image(asked, recipe)};
   Task task{.asked = std::move(asked),
-            .workload = kind.plan,
-            .execution = choose_execution_environment(request, world, gpus_elsewhere)};
+            .execution = choose_execution_environment(request, world, needs),
+            .gpus_elsewhere = gpus_elsewhere};
   task.facts = {.folder = folder,
                 .machine = machine_for(request, task.execution),
                 .inputs = locate_inputs(request, recipe, folder, world)};
   task.request = std::move(request);
   task.recipe = std::move(recipe);
-  if (kind.survey) task.workload = kind.survey(task, world);
+  task.step_images = choose_step_images(task, world);
+  task.workload = inspect_workload(task, world);
   return task;
 }
 
-Recipe reload_recipe(const Request& request, const fs::path& folder) {
-  if (is_present(request.recipe)) return load_recipe(request.recipe);
+InspectedWorkload inspect_workload(const Task& task, const World& world) {
+  const Recipe& recipe = task.recipe;
+  if (recipe.uses.empty()) return {};
+  if (!world.workloads.contains(recipe.uses)) {
+    fail(Fault::usage, fmt::format("{}: 'uses' names no workload: '{}'", recipe.source.string(), recipe.uses),
+         suggest(recipe.uses, keys_of(world.workloads)));
+  }
+  return world.workloads.at(recipe.uses).inspect(task, world);
+}
+
+const ExecutionEnvironment& execution_of(const Task& task, const Step& step) {
+  return step.image.empty() || step.call ? task.execution : task.step_images.at(step.image);
+}
+
+Strings notes_of(const Task& task) { return gather(task, &ExecutionEnvironment::notes, task.workload.notes); }
+
+Strings warnings_of(const Task& task) {
+  return gather(task, &ExecutionEnvironment::warnings, task.workload.warnings);
+}
+
+std::vector<Problem> problems_of(const Task& task) {
+  return gather(task, &ExecutionEnvironment::problems, task.workload.problems, &Problem::message);
+}
+
+Recipe reload_recipe(const Request& request, const fs::path& folder, const Catalog& catalog) {
+  if (is_present(request.recipe)) return catalog.recipe(request.recipe);
   return load_recipe(recipe_folder(folder) / request.recipe.filename());
 }
 

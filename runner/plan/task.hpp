@@ -2,23 +2,41 @@
 #pragma once
 
 #include "plan/execution_environment.hpp"
+#include "plan/facts.hpp"
+#include "plan/request.hpp"
+#include "plan/world.hpp"
 
 namespace molrun {
 
+// One run, ready to be planned: what was asked for, and what was found out about that.
 struct Task {
   Request asked;    // what the record keeps, so that a resume sees a recipe's new defaults
   Request request;  // with the recipe's image, GPUs and defaults filled in
   Recipe recipe;
-  Workload workload;
+  InspectedWorkload workload;
   ExecutionEnvironment execution;
+  std::map<std::string, ExecutionEnvironment>
+      step_images;  // for steps with an image of their own, by its name
   Facts facts;
+  bool gpus_elsewhere = false;  // it is in a job that has none of the run's GPUs
 };
 
-// Reads, but writes nothing. For a sweep, the task is that of its first point, in the sweep's own folder.
+// Reads what the request refers to, but writes nothing. For a sweep, the task is that of its first point, in
+// the sweep's own folder.
 Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world,
             bool gpus_elsewhere = false);
 
+// Lets the recipe's workload, if it has one, read the files that the task's parameters name.
+InspectedWorkload inspect_workload(const Task& task, const World& world);
+
+const ExecutionEnvironment& execution_of(const Task& task, const Step& step);
+
+// What the survey has found, for all the task's images and for its workload.
+Strings notes_of(const Task& task);
+Strings warnings_of(const Task& task);
+std::vector<Problem> problems_of(const Task& task);
+
 // The recipe of an earlier run: its source, or else the run's own copy.
-Recipe reload_recipe(const Request& request, const fs::path& folder);
+Recipe reload_recipe(const Request& request, const fs::path& folder, const Catalog& catalog);
 
 }  // namespace molrun

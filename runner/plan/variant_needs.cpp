@@ -4,6 +4,21 @@
 
 namespace molrun {
 
+namespace {
+
+void add_step_images(const Recipe& recipe, Strings& names) {
+  const auto add = [&](const std::string& name) {
+    if (!name.empty() && !is_one_of(name, names)) names.push_back(name);
+  };
+  for (const StepSpec& step : recipe.steps) add(step.image);
+  for (const Recipe& child : recipe.children) {
+    add(child.image);
+    add_step_images(child, names);
+  }
+}
+
+}  // namespace
+
 Strings commands_of(const Request& request, const Recipe& recipe) {
   // Paths are left out, since a user's folder may have any name.
   const auto values_of = [&](const std::string& name) -> std::string {
@@ -21,8 +36,9 @@ Strings commands_of(const Request& request, const Recipe& recipe) {
     commands.push_back(read_head(recipe.source.parent_path() / file, 65536));  // it may be a script
   }
   const Axis* nodes = find_named(request.sweep, "nodes");
-  if (request.nodes > 1 || (nodes != nullptr && nodes->values != Strings{"1"}))
+  if (request.nodes > 1 || (nodes != nullptr && nodes->values != Strings{"1"})) {
     commands.emplace_back(mpi_launcher);
+  }
   return commands;
 }
 
@@ -30,8 +46,10 @@ Strings preferred_variants(const Request& request, const Recipe& recipe, const C
   const Axis* axis = find_named(request.sweep, "image");
   const auto known = catalog.entries(Kind::image);
   Strings preferred;
-  for (std::string name :
-       axis != nullptr ? axis->values : Strings{request.image.empty() ? recipe.image : request.image}) {
+  Strings names =
+      axis != nullptr ? axis->values : Strings{request.image.empty() ? recipe.image : request.image};
+  add_step_images(recipe, names);
+  for (std::string name : names) {
     if (request.site.images.contains(name)) name = request.site.images.at(name);
     if (!known.contains(name)) continue;
     for (const Image& image : catalog.variants(name)) {

@@ -38,7 +38,8 @@ Section steps_section(const Record& record) {
   for (const StepRecord& step : record.steps) {
     table.rows.push_back({step.name, step.status == Status::skipped ? "not run" : to_text(step.status),
                           step.seconds > 0 ? format_duration(step.seconds) : "",
-                          step.exit_code ? std::to_string(*step.exit_code) : "", step.log});
+                          step.exit_code ? std::to_string(*step.exit_code) : "",
+                          step.folder.empty() ? step.log : step.folder / "report.html"});
   }
   return {.title = "Steps", .table = table};
 }
@@ -110,6 +111,10 @@ Section setting_section(const Record& record) {
                        {"image", record.image.reference},
                        {"image id", record.image.id.value_or("")},
                        {"molrun", record.molrun}}};
+  for (const auto& [name, image] : record.step_images) {
+    table.rows.insert(table.rows.end() - 1,
+                      {{"image " + name, image.reference}, {"id of image " + name, image.id.value_or("")}});
+  }
   std::erase_if(table.rows, [](const Strings& row) { return row[1].empty(); });
   return {.title = "Machine and software", .table = table};
 }
@@ -175,6 +180,9 @@ Document results_of(const Record& record, std::size_t most_points) {
     add(document, points_section(record, most_points));
   }
   add(document, {.title = "Metrics", .table = table_of(record.metrics)});
+  Table outputs;
+  for (const auto& [name, path] : record.named_outputs) outputs.rows.push_back({name, path});
+  add(document, {.title = "Outputs", .table = outputs});
   add(document, gpus_section(record));
   if (record.request.original && has_results(record)) {
     add_agreement(document, *record.request.original, original_of(record));

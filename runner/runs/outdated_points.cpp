@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "execution/outputs.hpp"
 #include "execution/run_folder.hpp"
 #include "execution/staging.hpp"
 #include "plan/sweep.hpp"
@@ -20,11 +21,8 @@ bool is_up_to_date(const Record& point, const Task& task, InputDigests& digests)
     }
     return entry->second;
   };
-  const auto is_gone = [&](const auto& output) {
-    return !output.second.digest.empty() && !is_present(point.folder / output.first);
-  };
   return std::ranges::equal(point.inputs, task.facts.inputs, {}, &InputRecord::sha256, digest_now) &&
-         std::ranges::none_of(point.outputs, is_gone);
+         !outputs_have_changed(point);
 }
 
 }  // namespace
@@ -36,7 +34,8 @@ void requeue_outdated_points(const Task& task, Record& sweep, const World& world
   if (std::ranges::none_of(sweep.points, has_begun)) return;
   InputDigests digests;
   for (const InputRecord& input : sweep.inputs) digests[input.source] = input.sha256;
-  plan_points(task, world, [&](int number, const Task& own, const Plan& /*plan*/) {
+  plan_points(task, world, [&](int number, const PlannedRun& planned) {
+    const Task& own = planned.task;
     PointRecord& point = sweep.points.at(static_cast<std::size_t>(number));
     const RunFolder run(own.facts.folder);
     if (run.holds_run() &&

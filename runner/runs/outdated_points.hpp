@@ -7,8 +7,8 @@
 namespace molrun {
 
 // Sets a point back to queued if it succeeded with other inputs than it has now, or if its folder or one of
-// its outputs is gone; with `all`, in any case. That stays on the sweep's record until the point has run
-// again. `sweep.inputs` has to be up to date.
+// its outputs is gone or edited; with `all`, in any case. That stays on the sweep's record until the point
+// has run again. `sweep.inputs` has to be up to date.
 void requeue_outdated_points(const Task& task, Record& sweep, const World& world, bool all);
 
 }  // namespace molrun

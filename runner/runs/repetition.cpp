@@ -42,11 +42,16 @@ std::pair<Request, Recipe> repeat_request(const Record& record, Request here) {
   // do.
   const bool is_preferred =
       is_one_of(record.image.name + "@" + record.image.variant, old.preferred_variants.value_or(Strings{}));
-  const bool may_keep_variant = !here.gpus && here.site.name == old.site.name && old.sweep.empty() && !is_preferred;
+  const bool may_keep_variant =
+      !here.gpus && here.site.name == old.site.name && old.sweep.empty() && !is_preferred;
   here.recipe = old.recipe;
+  for (const auto& [name, folders] : old.found_folders) {
+    if (!here.params.contains(name) && here.site.name == old.site.name) here.found_folders[name] = folders;
+  }
   here.params.merge(old.params);
-  std::tie(here.args, here.item, here.sweep) = std::tie(old.args, old.item, old.sweep);
-  std::tie(here.command_line.args, here.command_line.directory) = std::tie(old.command_line.args, old.command_line.directory);
+  std::tie(here.args, here.target, here.sweep) = std::tie(old.args, old.target, old.sweep);
+  std::tie(here.command_line.args, here.command_line.directory) =
+      std::tie(old.command_line.args, old.command_line.directory);
   if (here.image.empty()) {
     here.preferred_variants = old.preferred_variants;
     here.image = may_keep_variant && !record.image.variant.empty()
@@ -67,9 +72,9 @@ Strings changed_inputs(const Record& record, const Task& task, const World& worl
   const bool sweeps_inputs = std::ranges::any_of(
       task.asked.sweep, [&](const Axis& axis) { return find_named(record.inputs, axis.name) != nullptr; });
   if (sweeps_inputs) {
-    plan_points(task, world, [&](int point, const Task& own, const Plan& /*plan*/) {
+    plan_points(task, world, [&](int point, const PlannedRun& planned) {
       if (const RunFolder run(point_folder(record.folder, point)); run.holds_run()) {
-        note_changes(run.read().inputs, own, changed);
+        note_changes(run.read().inputs, planned.task, changed);
       }
     });
   }

@@ -3,15 +3,17 @@
 #include <algorithm>
 #include <csignal>
 
+#include "classes/limits.hpp"
 #include "execution/outputs.hpp"
 #include "execution/provision.hpp"
 #include "execution/run_index.hpp"
 #include "execution/staging.hpp"
+#include "execution/step_records.hpp"
 #include "execution/stopping.hpp"
 #include "plan/sweep.hpp"
+#include "runs/publishing.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
-#include "runs/publishing.hpp"
 
 namespace molrun {
 
@@ -19,13 +21,17 @@ Session first_session(const std::string& id, const Task& task) {
   Session session{.run = RunFolder(task.facts.folder),
                   .number = 1,
                   .record = {.id = id, .folder = task.facts.folder, .created = timestamp()},
- .publish = publish};
+                  .publish = publish};
   describe_task(task, session.record);
   return session;
 }
 
 Session next_session(const RunFolder& run, int last_session, const Record& record) {
   return {.run = run, .number = last_session + 1, .record = record, .publish = publish};
+}
+
+std::string scheduler_of(const Task& task) {
+  return task.execution.allocation ? task.execution.allocation->scheduler : task.request.scheduler;
 }
 
 void open_session(Record& record, const Task& task) {
@@ -36,13 +42,13 @@ void open_session(Record& record, const Task& task) {
   record.started = timestamp();
   record.ended.clear();
   record.molrun = MOLRUN_VERSION;
-  record.scheduler = task.execution.is_remote || task.execution.allocation ? "slurm" : "local";
+  record.scheduler = scheduler_of(task);
   record.process = own_process();
 }
 
 void describe_task(const Task& task, Record& record) {
   record.recipe = {task.recipe.name, task.recipe.summary, task.recipe.text};
-  record.params = typed_params(task.request, task.recipe);
+  record.params = params_to_show(task.request, task.recipe);
   record.runtime = task.request.runtime;
   record.machine = task.facts.machine;
   record.request = task.asked;
@@ -77,6 +83,16 @@ void settle_all(const RunFolder& run) {
   for (const Attempt& attempt : run.last_attempts()) settle(attempt);
 }
 
+void settle_with_children(const RunFolder& run) {
+  for_each_record(run.read(), [](const Record& record, const fs::path& /*folder*/) {
+    if (is_live(record.status)) return;  // it has been resumed by itself
+    settle_all(RunFolder(record.folder));
+    for (const PointRecord& point : record.points) {
+      if (const RunFolder own(record.folder / point.folder); own.holds_run()) settle_with_children(own);
+    }
+  });
+}
+
 bool take_inputs(const Task& task, Session& session) {
   Record& record = session.record;
   const Record before = record;
@@ -89,25 +105,8 @@ bool take_inputs(const Task& task, Session& session) {
          !std::ranges::equal(record.outputs, before.outputs, {}, edits, edits);
 }
 
-void run_steps(Task& task, Session& session, const World& world, Turn turn, bool is_frozen) {
-  Record& record = session.record;
-  if (is_frozen) {
-    settle_all(session.run);
-  } else {
-    take_inputs(task, session);
-  }
-  const auto image_id = provide_software(task.execution, task.request, world, session.run.image_log());
-  const UnpackedImage unpacked(*task.execution.runtime, launch_of(task), world.catalog,
-                               session.run.image_log());
-  // Up to here, a resume that fails leaves the earlier results on record.
-  const Record before = record;
-  describe_task(task, record);
-  if (is_frozen) std::tie(record.request, record.params) = std::tie(before.request, before.params);
-  record.image.id = image_id;
-  execute(task, session, world.catalog, turn);
-}
-
-Outcome run_session(Session& session, const std::function<void()>& work, const ExplainEnding& explain_ending) {
+Outcome run_session(Session& session, const std::function<void()>& work,
+                    const ExplainEnding& explain_ending) {
   Record& record = session.record;
   int exit_code = 0;
   int signal = 0;
@@ -119,12 +118,10 @@ Outcome run_session(Session& session, const std::function<void()>& work, const E
     record.reason = "signal";
     signal = stopped.signal;
     exit_code = 128 + signal;
-    if (const Enrolment& rules = record.request.enrolment;
-        stopped.signal == time_warning && rules.most_minutes > 0) {
+    if (signal == time_warning && record.request.enrolment.most_minutes > 0) {
       record.status = Status::failed;
       record.reason = "timeout";
-      record.error = {rules.course + " allows a run " + count_of(rules.most_minutes, "minute") + " at a time",
-                      "molrun resume carries on with it"};
+      record.error = time_limit_problem(record.request);
       exit_code = static_cast<int>(Fault::work);
     }
   } catch (const std::exception&) {
@@ -143,10 +140,30 @@ Outcome run_session(Session& session, const std::function<void()>& work, const E
   return {session.run.read(), exit_code};
 }
 
+namespace {
+
+// A default that is no file of the recipe's own lies beside the original of the recipe, not beside the copy.
+void restore_defaults(Recipe& recipe, const Record& record) {
+  for (Recipe& child : recipe.children) {
+    const auto copy =
+        std::ranges::find(record.inputs, child.source.lexically_relative(record.folder), &InputRecord::path);
+    for (Param& param : child.params) {
+      if (copy == record.inputs.end() || !is_path(param) || !param.default_text) continue;
+      const fs::path original = copy->source.parent_path() / *param.default_text;
+      if (!is_present(child.source.parent_path() / *param.default_text) && is_present(original))
+        param.default_text = original;
+    }
+    restore_defaults(child, record);
+  }
+}
+
+}  // namespace
+
 std::pair<Request, Recipe> frozen_request(const Record& record) {
   Request request = record.request;
   request.recipe = recipe_folder(record.folder) / request.recipe.filename();
   Recipe recipe = load_recipe(request.recipe);
+  restore_defaults(recipe, record);
   for (const InputRecord& input : record.inputs) {
     if (find_named(recipe.params, input.name) != nullptr &&
         find_named(request.sweep, input.name) == nullptr) {

@@ -16,6 +16,10 @@ struct Outcome {
 Session first_session(const std::string& id, const Task& task);
 Session next_session(const RunFolder& run, int last_session, const Record& record);
 
+// The name of the scheduler that is in charge. Inside a job, that is the job's, whatever was asked for.
+std::string scheduler_of(const Task& task);
+
+// Marks the record as running in this process.
 void open_session(Record& record, const Task& task);
 
 // Makes it the record of this task, with no step done.
@@ -24,19 +28,19 @@ void describe_task(const Task& task, Record& record);
 // Enters the run in the user's index.
 void announce(const Session& session, const World& world);
 
+// Returns once no step that a dead molrun has started is left running.
 void settle_all(const RunFolder& run);
+void settle_with_children(const RunFolder& run);
 
 // Brings the run's copies of the inputs up to date, and returns whether anything that steps read has changed.
 bool take_inputs(const Task& task, Session& session);
-
-// With `is_frozen`, the inputs stay as they were when the run was submitted.
-void run_steps(Task& task, Session& session, const World& world, Turn turn = {}, bool is_frozen = false);
 
 // Lets a scheduler put its own reason on the record of a session that failed, or that this signal stopped.
 using ExplainEnding = std::function<void(Record&, int signal)>;
 
 // Does the work, and records how that ended. Unless it leaves the run queued, the run has then ended too.
-Outcome run_session(Session& session, const std::function<void()>& work, const ExplainEnding& explain_ending = {});
+Outcome run_session(Session& session, const std::function<void()>& work,
+                    const ExplainEnding& explain_ending = {});
 
 // The request and the recipe as they were when the run was submitted, from its own copies.
 std::pair<Request, Recipe> frozen_request(const Record& record);

@@ -2,24 +2,23 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
+#include <cmath>
+#include <deque>
 
+#include "classes/limits.hpp"
 #include "execution/gpu_slots.hpp"
 #include "execution/provision.hpp"
 #include "plan/sweep.hpp"
+#include "runs/child_runs.hpp"
 #include "runs/outdated_points.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
 namespace molrun {
 namespace {
-
-constexpr int not_started = 125;  // a forked point's exit code
 
 std::string describe(const PointRecord& point) {
   Strings settings;
@@ -31,91 +30,116 @@ const PointRecord& point_of(const Record& sweep, int number) {
   return sweep.points.at(static_cast<std::size_t>(number));
 }
 
-[[noreturn]] void reject_busy(const Record& sweep, int number) {
-  fail(Fault::usage, "another molrun is at work on " + describe(point_of(sweep, number)), "let it finish");
-}
-
-// `on_start` is called once any failure would go on the point's own record.
-Outcome run_point(const Record& sweep, int number, const World& world,
-                  const std::function<void()>& on_start) {
-  const auto [request, recipe] = point_request(sweep, number);
-  Task own = survey(request, recipe, point_folder(sweep.folder, number), world);
-  Session child = point_session(sweep, number, own);
-  if (!child.run.claim_session(child.number, child.record)) reject_busy(sweep, number);
-  on_start();
-  return run_session(child, [&] { run_steps(own, child, world); });
-}
-
-// Both return the signal that stopped them, or 0.
-int run_in_turn(const Record& sweep, const std::vector<int>& points, const World& world) {
-  for (const int number : points) {
-    say(describe(point_of(sweep, number)));
-    const Outcome outcome = run_point(sweep, number, world, [] {});
-    if (outcome.record.error) complain(*outcome.record.error);
-    if (outcome.exit_code > 128) return outcome.exit_code - 128;
-  }
-  return 0;
-}
-
-// A copy of this molrun runs the point in silence, and stops if this one dies.
-pid_t fork_point(const Record& sweep, int number, const World& world) {
-  const pid_t child = ::fork();
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a point");
-  if (child > 0) return child;
-  try {
-    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
-    ::_exit(run_point(sweep, number, world, [] {
-              ::dup2(File("/dev/null", O_WRONLY).descriptor(), STDERR_FILENO);
-            }).exit_code);
-  } catch (const std::exception&) {
-    complain(current_error().problem());
-    ::_exit(not_started);
-  }
-}
-
-void tell_outcome(const Record& sweep, int number) {
-  const PointRecord& point = point_of(sweep, number);
-  or_warn([&] {
-    const Record record = RunFolder(sweep.folder / point.folder).read();
-    say(describe(point) + ": " +
-        (record.status == Status::succeeded && !record.headline.empty() ? record.headline
-                                                                        : to_text(record.status)));
-    if (record.error) complain(*record.error);
+// Such a sweep is there to compare speeds, which points that ran together would spoil.
+bool compares_speeds(const Task& sweep) {
+  return std::ranges::any_of(sweep.asked.sweep, [&](const Axis& axis) {
+    return find_named(sweep.recipe.params, axis.name) == nullptr;
   });
 }
 
-// One more than there are GPUs, so that its work on the CPUs is done by the time that a GPU comes free.
-int run_side_by_side(Task& task, Session& session, const std::vector<int>& points, const World& world) {
-  const Record& sweep = session.record;
-  const int gpus = task.asked.gpus.value_or(task.recipe.gpus);
-  make_gpu_slots(sweep.folder, gpus);
-  provide_software(task.execution, task.request, world, session.run.image_log());
-  std::map<pid_t, int> running;
-  auto next = points.begin();
-  int stop = 0;
-  bool are_all_started = true;
-  while (!running.empty() || (stop == 0 && next != points.end())) {
-    for (; stop == 0 && next != points.end() && std::ssize(running) <= gpus; ++next) {
-      say(describe(point_of(sweep, *next)));
-      running[fork_point(sweep, *next, world)] = *next;
+// Runs those points of a sweep that have not succeeded.
+class PointRunner {
+ public:
+  PointRunner(const Task& task, const Session& session, const World& world)
+      : task_(task), session_(session), world_(world) {
+    for (int number = 0; number < std::ssize(sweep().points); ++number) {
+      if (point_of(sweep(), number).status != Status::succeeded) to_start_.push_back(number);
     }
-    if (const int signal = wait_for_signal(Milliseconds(250))) {
-      stop = signal;
-      for (const auto& [child, number] : running) ::kill(child, signal);
+    if (is_batch(task.asked)) make_gpu_slots(sweep().folder, gpus_of_batch());
+  }
+
+  // Whatever goes wrong, the points that are running are seen to their end before it is reported.
+  void run() {
+    while (!pool_.is_empty() || (!failure_ && !to_start_.empty())) {
+      try {
+        while (const auto ended = pool_.collect()) tell_outcome(*ended);
+        if (!failure_ && start_next()) {
+          throw_if_stopped();
+        } else if (!pool_.is_empty()) {
+          pause_or_stop(Milliseconds(1000));
+        }
+      } catch (const Stopped& stopped) {
+        failure_ = std::current_exception();
+        pool_.signal_all(stopped.signal);
+      } catch (const std::exception&) {
+        if (!failure_) failure_ = std::current_exception();
+      }
     }
-    std::erase_if(running, [&](const auto& child) {
-      int status = 0;
-      if (::waitpid(child.first, &status, WNOHANG) == 0) return false;
-      are_all_started &= !WIFEXITED(status) || WEXITSTATUS(status) != not_started;
-      tell_outcome(sweep, child.second);
-      return true;
+    if (failure_) std::rethrow_exception(failure_);
+    if (!are_all_started_)
+      fail(Fault::work, "not every point could be started", "molrun resume tries those again");
+  }
+
+ private:
+  [[nodiscard]] const Record& sweep() const { return session_.record; }
+  [[nodiscard]] int gpus_of_batch() const { return task_.asked.gpus.value_or(task_.recipe.gpus); }
+
+  bool start_next() {
+    if (to_start_.empty()) return false;
+    if (!next_) next_ = prepare(to_start_.front());
+    if (!pool_.has_room_for(next_->share)) return false;
+    say(describe(point_of(sweep(), to_start_.front())));
+    pool_.start(std::exchange(next_, std::nullopt).value());
+    to_start_.pop_front();
+    return true;
+  }
+
+  [[nodiscard]] double share_of(const Task& point) const {
+    // One more than there are GPUs, so that its work on the CPUs is done by the time that a GPU comes free.
+    if (is_batch(task_.asked)) return 1.0 / (gpus_of_batch() + 1);
+    if (compares_speeds(task_) || runs_one_at_a_time(task_.asked) || sweep().points.size() == 1) return 1;
+    return share_of_machine(point, world_);
+  }
+
+  ChildRun prepare(int number) {
+    const auto [request, recipe] = point_request(sweep(), number);
+    Task point = survey(request, recipe, point_folder(sweep().folder, number), world_);
+    const double share = share_of(point);
+    if (share <= least_share(point.facts.machine) && !request.cpus && point.request.gpus == 0) {
+      point.facts.runs_side_by_side =
+          std::min(static_cast<int>(std::lround(1 / share)), count_points(task_.asked));
+    }
+    // Points that share the terminal say nothing on it.
+    const bool is_silent = share <= 0.5;
+    if (is_silent) {
+      silent_.insert(number);
+      provide_all_software(point, world_, session_.run.image_log(), provided_);
+    }
+    return {std::to_string(number), share, [this, point, number, is_silent]() mutable {
+              return run_as_child(point_id(sweep(), number), point, world_, {},
+                                  [&] {
+                                    if (is_silent)
+                                      ::dup2(File("/dev/null", O_WRONLY).descriptor(), STDERR_FILENO);
+                                  })
+                  .exit_code;
+            }};
+  }
+
+  void tell_outcome(const EndedChild& ended) {
+    const int number = std::stoi(ended.name);
+    const PointRecord& point = point_of(sweep(), number);
+    are_all_started_ &= ended.has_begun;
+    if (!ended.has_begun) return;
+    or_warn([&] {
+      const Record record = RunFolder(sweep().folder / point.folder).read();
+      const bool has_result = record.status == Status::succeeded && !record.headline.empty();
+      if (silent_.erase(number) > 0)
+        say(describe(point) + ": " + (has_result ? record.headline : to_text(record.status)));
+      if (record.error) complain(*record.error);
     });
   }
-  if (stop == 0 && !are_all_started) {
-    fail(Fault::work, "not every point could be started", "molrun resume tries those again");
-  }
-  return stop;
-}
+
+  const Task& task_;
+  const Session& session_;
+  const World& world_;
+  std::deque<int> to_start_;
+  std::optional<ChildRun> next_;
+  ChildPool pool_;
+  ImageIds provided_;
+  std::set<int> silent_;
+  bool are_all_started_ = true;
+  std::exception_ptr failure_;  // why no further point is started
+};
 
 }  // namespace
 
@@ -125,21 +149,7 @@ std::pair<Request, Recipe> point_request(const Record& sweep, int point) {
   return {at_point(request, recipe, point), recipe};
 }
 
-Session point_session(const Record& sweep, int point, const Task& task) {
-  const RunFolder run(task.facts.folder);
-  Session session = run.holds_run()
-                        ? next_session(run, run.last_session(), run.read())
-                        : first_session(fmt::format("{}-{}", sweep.id, point), task);
-  // It may have been resumed by itself.
-  if (const Record& last = session.record; session.number > 1 && is_live(last.status) && !last.submitted &&
-                                           liveness(last.process) == Liveness::alive) {
-    reject_busy(sweep, point);
-  }
-  open_session(session.record, task);
-  session.record.jobs.clear();
-  session.record.submitted = false;
-  return session;
-}
+std::string point_id(const Record& sweep, int point) { return fmt::format("{}-{}", sweep.id, point); }
 
 void run_points(Task& task, Session& session, const World& world) {
   Record& sweep = session.record;
@@ -148,15 +158,14 @@ void run_points(Task& task, Session& session, const World& world) {
   read_points(sweep);
   requeue_outdated_points(task, sweep, world, has_changed);
   session.save();
-  std::vector<int> points;
-  for (int number = 0; number < std::ssize(sweep.points); ++number) {
-    if (point_of(sweep, number).status != Status::succeeded) points.push_back(number);
+  try {
+    PointRunner(task, session, world).run();
+  } catch (const std::exception&) {
+    read_points(sweep);
+    throw;
   }
-  const int signal = is_batch(task.asked) ? run_side_by_side(task, session, points, world)
-                                          : run_in_turn(sweep, points, world);
   read_points(sweep);
-  if (signal != 0) throw Stopped(signal);
-  sum_up(sweep);
+  summarise_points(sweep);
   if (sweep.error) throw Error(Fault::work, *sweep.error);
 }
 
@@ -174,7 +183,7 @@ void read_points(Record& sweep) {
   }
 }
 
-void sum_up(Record& sweep) {
+void summarise_points(Record& sweep) {
   std::map<Status, int> counts;
   for (const PointRecord& point : sweep.points) ++counts[point.status];
   Strings parts;

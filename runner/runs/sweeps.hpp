@@ -5,19 +5,18 @@
 
 namespace molrun {
 
-// One after another, on this machine. Fails if any of them does.
+// On this machine, side by side as far as it has room. Fails if any of them does.
 void run_points(Task& task, Session& session, const World& world);
 
 // The request and the recipe of one point.
 std::pair<Request, Recipe> point_request(const Record& sweep, int point);
 
-// A session at a point's run: its first, or the next. It has yet to be claimed.
-Session point_session(const Record& sweep, int point, const Task& task);
+std::string point_id(const Record& sweep, int point);
 
 // Brings the points up to date from their folders.
 void read_points(Record& sweep);
 
 // Gives the sweep its headline and, once all its points have ended, its status.
-void sum_up(Record& sweep);
+void summarise_points(Record& sweep);
 
 }  // namespace molrun

@@ -1,48 +1,78 @@
-// Starting, watching and stopping a run, wherever it happens: in this process, or in Slurm's jobs.
+// A scheduler decides when and where a run's steps are executed.
 #pragma once
 
-#include "execution/run_folder.hpp"
-#include "plan/task.hpp"
 #include "runs/sessions.hpp"
 
 namespace molrun {
 
-struct ResumeOptions {
-  bool force = false;  // takes over a run that another host has left marked as running
-  bool detach = false;
-  JobOptions slurm;  // these replace the run's own
-  std::string until;
+// A job that has not been submitted yet.
+struct PlannedJob : Job {
+  std::string script;
 };
 
-// These throw if the run cannot begin, and then leave nothing behind. What goes wrong later is in the
-// outcome. A run on this machine with `detach` returns twice: at once, and in a child process at its end.
-Outcome start_run(const std::string& id, Task task, const World& world, bool detach);
-Outcome resume_run(const RunFolder& run, const World& world, const ResumeOptions& options);
+// What `molrun plan` shows of a run's jobs.
+struct JobPlan {
+  std::vector<PlannedJob> jobs;  // none if the run needs no submitting
+  std::string script;            // submits them all
+  Section section;
+  std::optional<double> gpu_hours;  // at most, if the jobs have a time limit
+};
 
-// What a resume would carry out.
-Task task_to_resume(const Record& record, const World& world, const ResumeOptions& options);
-
-// The run as it stands. Of one that was submitted it asks Slurm, and puts on record how a job has ended.
-Record observe(const RunFolder& run);
-
-// As observe, but of a run that has long ended only what a list shows.
-Record observe_briefly(const RunFolder& run);
-
-// For one who looks again and again: it asks Slurm ever more rarely.
-class Watcher {
+// The interface of all schedulers. The defaults are those of one that has no queue of jobs.
+class Scheduler {
  public:
-  explicit Watcher(RunFolder run) : run_(std::move(run)) {}
+  virtual ~Scheduler() = default;
 
-  Record look();
+  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual bool is_installed(const Environment& /*environment*/) const { return true; }
 
- private:
-  RunFolder run_;
-  std::optional<Record> last_;
-  Stopwatch age_;
-  double next_question_ = 0;
+  // Fills in what the site's profile leaves open about the nodes, if the run has to be submitted.
+  virtual void inspect_cluster(Request& /*request*/, const Environment& /*environment*/) const {}
+
+  [[nodiscard]] virtual JobPlan plan(const Task& /*task*/, const World& /*world*/) const { return {}; }
+
+  // Fails if the scheduler says that it would refuse one of the jobs.
+  virtual void require_acceptable(const Task& /*task*/, const World& /*world*/) const {}
+
+  // Carries out one session. `claim` makes the session this process's, or fails.
+  virtual Outcome start(Task& task, Session& session, const World& world, bool detach,
+                        const std::function<void()>& claim) const = 0;
+
+  // The run as it stands, with the ending of any job that could not record that itself.
+  [[nodiscard]] virtual Record observe(const RunFolder& run) const { return run.read(); }
+
+  // Each returns once nothing of the run is left running or waiting.
+  virtual Record cancel(const RunFolder& run, const Record& record) const = 0;
+  virtual void withdraw(const RunFolder& /*run*/, const Record& /*record*/) const {}
+
+  // For a folder that has been deleted. Returns whether anything of a run in it was left to stop.
+  [[nodiscard]] virtual bool cancel_deleted(const fs::path& folder) const = 0;
+
+  // If molrun is on a login node, and should be on a compute node for this request: runs it there with these
+  // arguments, on this terminal, and returns the exit code. Only with `may_allocate` does it ask for a node.
+  [[nodiscard]] virtual std::optional<int> run_on_node(const Request& /*request*/, const Strings& /*args*/,
+                                                       const World& /*world*/, bool /*may_allocate*/) const {
+    return std::nullopt;
+  }
+
+  // The rest is for a molrun that a job's script has started.
+
+  // The variables as they would be outside the job.
+  [[nodiscard]] virtual Environment without_job(Environment environment) const { return environment; }
+
+  // For a script that a person has submitted: makes the run that its jobs then find.
+  virtual void adopt(const std::string& /*id*/, const Task& /*task*/, const World& /*world*/) const {}
+
+  // Does the work of the run's job with this number, counting from 1.
+  [[nodiscard]] virtual Outcome run_job(const RunFolder& /*run*/, int /*number*/,
+                                        const World& /*world*/) const {
+    fail(Fault::usage, "the scheduler " + name() + " has no jobs", "use molrun run");
+  }
 };
 
-// Returns once nothing of the run is left running or waiting.
-Record cancel_run(const RunFolder& run);
+const std::vector<const Scheduler*>& all_schedulers();
+
+// Fails if there is none of that name.
+const Scheduler& scheduler_named(const std::string& name);
 
 }  // namespace molrun

@@ -5,15 +5,17 @@
 namespace molrun {
 namespace {
 
-TEST(Reuse, OnlyAnUnchangedStepIsSkippedOrCarriesOn) {
-  const Basis basis{{"the image", "1"}, {"input tpr", "a"}};
-  EXPECT_EQ(decide({basis, true}, basis).action, Action::skip);
-  EXPECT_EQ(decide({basis, false, "md.gro"}, basis).action, Action::carry_on);
-  EXPECT_EQ(decide({basis, true, "md.gro"}, basis).reason, "md.gro is gone");
-  for (const Basis& other : {Basis{{"the image", "1"}, {"input tpr", "b"}}, Basis{{"the image", "1"}}}) {
+TEST(Reuse, OnlyAnUnchangedStepIsSkippedOrResumed) {
+  const Dependency image{Dependency::Kind::image};
+  const Dependency tpr{Dependency::Kind::input, "tpr"};
+  const Dependencies now{{image, "1"}, {tpr, "a"}};
+  EXPECT_EQ(decide({now, true}, now).action, Action::skip);
+  EXPECT_EQ(decide({now, false, "md.gro"}, now).action, Action::resume);
+  EXPECT_EQ(decide({now, true, "md.gro"}, now).reason, "md.gro is gone");
+  for (const Dependencies& other : {Dependencies{{image, "1"}, {tpr, "b"}}, Dependencies{{image, "1"}}}) {
     for (const bool succeeded : {true, false}) {
-      EXPECT_EQ(decide({basis, succeeded}, other).action, Action::redo);
-      EXPECT_EQ(decide({other, succeeded}, basis).reason, "input tpr has changed");
+      EXPECT_EQ(decide({now, succeeded}, other).action, Action::redo);
+      EXPECT_EQ(decide({other, succeeded}, now).reason, "input tpr has changed");
     }
   }
 }
@@ -21,9 +23,10 @@ TEST(Reuse, OnlyAnUnchangedStepIsSkippedOrCarriesOn) {
 TEST(Reuse, OnlyATimingDependsOnTheProcessor) {
   const Task first{.facts = {.folder = "/a", .machine = {.cpu_model = "one"}}};
   const Task second{.facts = {.folder = "/b", .machine = {.cpu_model = "another"}}};
-  EXPECT_EQ(basis_of({.command = {{"cat", "/a/x"}}}, {}, first, {}),
-            basis_of({.command = {{"cat", "/b/x"}}}, {}, second, {}));
-  EXPECT_NE(basis_of({.is_timing = true}, {}, first, {}), basis_of({.is_timing = true}, {}, second, {}));
+  EXPECT_EQ(dependencies_of({.command = {{"cat", "/a/x"}}}, {}, first, {}),
+            dependencies_of({.command = {{"cat", "/b/x"}}}, {}, second, {}));
+  EXPECT_NE(dependencies_of({.is_timing = true}, {}, first, {}),
+            dependencies_of({.is_timing = true}, {}, second, {}));
 }
 
 }  // namespace

@@ -35,12 +35,13 @@ TEST_F(Planning, AStepIsDeferredUntilItsFactIsKnown) {
 }
 
 TEST_F(Planning, AWorkloadAddsStepsAsItLearns) {
-  workloads["fan-out"].plan = [](const WorkContext& context, Work& work) {
+  const Workload fan_out = [](const WorkContext& context, Work& work) {
     if (!context.facts.results.contains("count")) return;
     for (int i = 0; i < to_number(context.facts.results.at("count").at("n")); ++i) {
       work.steps.push_back({.name = std::to_string(i)});
     }
   };
+  workloads["fan-out"].inspect = [&](const Task&, const World&) { return InspectedWorkload{fan_out}; };
   Task task = task_for("uses: fan-out\nsteps: [{name: count, run: [x], metrics: {n: '(.*)'}}]");
   EXPECT_THAT(names_of(make_plan(task).steps), ElementsAre("count"));
   task.facts.results["count"] = {{"n", std::int64_t{2}}};

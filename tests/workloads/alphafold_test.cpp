@@ -173,8 +173,8 @@ TEST_F(AlphaFoldPlan, TheFlagsAreThoseInEachReleasesSource) {
 
 TEST_F(AlphaFoldPlan, ALengthThatIsUnlikelyToFitTheGpuGetsAWarning) {
   request.gpus = 1;
-  EXPECT_THAT(task_for(std::string(1500, 'W')).execution.warnings, IsEmpty());
-  EXPECT_THAT(task_for(std::string(2500, 'W')).execution.warnings,
+  EXPECT_THAT(task_for(std::string(1500, 'W')).workload.warnings, IsEmpty());
+  EXPECT_THAT(task_for(std::string(2500, 'W')).workload.warnings,
               ElementsAre(HasSubstr("may not fit the GPU's")));
 }
 
@@ -191,13 +191,13 @@ TEST_F(AlphaFoldPlan, WhatTheDatabasesLackIsNamed) {
 TEST_F(AlphaFoldPlan, ABatchIsCheckedForEachKindOfTargetAndKeepsToTheVersionsThatItFound) {
   request.params = {{"each", "true"}, {"predictions", "2"}};
   const Task task = task_for(">a\nMKT\n>b\nWW:YY\n");
-  EXPECT_THAT(task.execution.notes, Contains("the batch has 2 targets, which take 15 predictions"));
+  EXPECT_THAT(task.workload.notes, Contains("the batch has 2 targets, which take 15 predictions"));
   add_databases("data.11", "_multimer_v3", false);
   EXPECT_THAT(make_plan(survey(task.asked, task.recipe, path() / "out", world)).notes,
               Contains(HasSubstr("data.10")));
   request.params["databases"] = "data.11";
   fs::remove(path() / "site/data.11/uniprot/uniprot.fasta");
-  EXPECT_THAT(task_for(">a\nMKT\n>b\nWW:YY\n").execution.problems.at(0).message,
+  EXPECT_THAT(task_for(">a\nMKT\n>b\nWW:YY\n").workload.problems.at(0).message,
               HasSubstr("uniprot.fasta is missing"));
 }
 
@@ -205,8 +205,8 @@ TEST_F(AlphaFoldPlan, AScreenMakesEachPairOnceWithOnePredictionAModel) {
   request.params["pairs"] = write("b.fasta", ">b\nWW\n>a\nMKT\n>c\nYY\n");
   const Task task = task_for(">a\nMKT\n>b\nWW\n");
   EXPECT_THAT(task.asked.sweep.at(0).values, ElementsAre("a+b", "a+a", "a+c", "b+b", "b+c"));
-  EXPECT_EQ(at_point(task.asked, task.recipe, 4).item, "WW:YY");
-  EXPECT_THAT(task.execution.notes, Contains("the batch has 5 targets, which take 25 predictions"));
+  EXPECT_THAT(at_point(task.asked, task.recipe, 4).target.chains, ElementsAre("WW", "YY"));
+  EXPECT_THAT(task.workload.notes, Contains("the batch has 5 targets, which take 25 predictions"));
 }
 
 TEST_F(AlphaFoldPlan, AListOfPairsMayGiveCopies) {
@@ -216,7 +216,8 @@ TEST_F(AlphaFoldPlan, AListOfPairsMayGiveCopies) {
                                       "first;second;copies;copies\r\nP1;\"HBB\";2;\r\n\r\nHBB;HBB\r\n");
   const Axis batch = task_for(proteins).asked.sweep.at(0);
   EXPECT_THAT(batch.values, ElementsAre("P1x2+HBB", "HBB+HBB"));
-  EXPECT_THAT(batch.items, ElementsAre("MKT:MKT:WW", "WW:WW"));
+  EXPECT_THAT(batch.targets.at(0).chains, ElementsAre("MKT", "MKT", "WW"));
+  EXPECT_THAT(batch.targets.at(1).chains, ElementsAre("WW", "WW"));
   write("p.csv", "P1,HBB\nP1,HBC\n");
   EXPECT_THAT(complaint_of([&] { task_for(proteins); }), HasSubstr("p.csv:2: no sequence is called 'HBC'"));
 }

@@ -113,17 +113,18 @@ TEST(MdPlan, StaysTheSameWithAnotherNumberOfGpus) {
   Task task = survey({.recipe = recipe.source, .runtime = "host"}, recipe, "/runs/r", world);
   task.facts.machine.usable_cpus = 8;
   task.facts.results["version"] = {{"gpu_support", std::string("HIP")}};
-  const auto bases = [&](int gpus) {
+  const auto dependencies = [&](int gpus) {
     task.execution.lease_request.gpus = gpus;
     const Plan plan = make_plan(task);
-    Record record;
-    record_plan(task, plan, record);
-    std::vector<Basis> all;
-    all.reserve(plan.steps.size());
-    for (const Step& step : plan.steps) all.push_back(basis_of(step, plan, task, record));
+    FinishedSteps finished;
+    std::vector<Dependencies> all;
+    for (const Step& step : plan.steps) {
+      all.push_back(dependencies_of(step, finished, task, {}));
+      finished[step.name] = {"1", step.outputs};
+    }
     return all;
   };
-  EXPECT_EQ(bases(0), bases(2));
+  EXPECT_EQ(dependencies(0), dependencies(2));
 }
 
 TEST(Bench, RepeatsGiveAMedianAndASpread) {
@@ -177,7 +178,7 @@ image: gromacs
 uses: gromacs-bench
 params: {label: {default: first}}
 env: {LABEL: "{{label}}", OWN: recipe, OMP_NUM_THREADS: 999})");
-  const auto basis_with = [&](const std::string& label) {
+  const auto dependencies_with = [&](const std::string& label) {
     const Task task = survey_in_podman({.params = {{"label", label}}, .env = {{"OWN", "user"}}}, file);
     const Plan plan = make_plan(task);
     for (const Step& step : plan.steps) {
@@ -186,9 +187,9 @@ env: {LABEL: "{{label}}", OWN: recipe, OMP_NUM_THREADS: 999})");
     }
     EXPECT_NE(launch_of(task, plan.steps.back()).command.env["OMP_NUM_THREADS"], "999")
         << "mdrun sets its own";
-    return basis_of(plan.steps.front(), plan, task, {});
+    return dependencies_of(plan.steps.front(), {}, task, {});
   };
-  EXPECT_NE(basis_with("one"), basis_with("another"));
+  EXPECT_NE(dependencies_with("one"), dependencies_with("another"));
 }
 
 TEST(Bench, SaysBesideTheSpeedThatTheCpusWereShared) {

@@ -7,7 +7,31 @@
 
 namespace molrun {
 
-MOLRUN_JSON(Axis, name, values, items)
+// A target is stored as one text: its job, or else its chains with colons between them, as in FASTA for
+// ColabFold.
+inline void to_json(Json& json, const Target& target) {
+  json = target.job.empty() ? join(target.chains, ":") : target.job;
+}
+
+inline void from_json(const Json& json, Target& target) {
+  const auto text = json.get<std::string>();
+  if (text.starts_with('{') || text.starts_with('[')) {
+    target.job = text;
+  } else if (!text.empty()) {
+    target.chains = split(text, ':');
+  }
+}
+
+inline void to_json(Json& json, const Axis& axis) {
+  json = {{"name", axis.name}, {"values", axis.values}, {"items", axis.targets}};
+}
+
+inline void from_json(const Json& json, Axis& axis) {
+  json.at("name").get_to(axis.name);
+  json.at("values").get_to(axis.values);
+  json.at("items").get_to(axis.targets);
+}
+
 MOLRUN_JSON(OriginalRun, id, metrics, setting, outputs)
 MOLRUN_JSON(Enrolment, course, hand_in, most_gpus, most_minutes, defaulted)
 
@@ -17,7 +41,7 @@ void for_each_stored_field(AnyRequest& request, const Visit& key) {
   key("recipe", request.recipe);
   key("params", request.params);
   key("args", request.args);
-  key("item", request.item);
+  key("item", request.target);
   key("site", request.site.name);
   key("runtime", request.runtime);
   key("scheduler", request.scheduler);
@@ -39,6 +63,7 @@ void for_each_stored_field(AnyRequest& request, const Visit& key) {
   key("directory", request.command_line.directory);
   key("original", request.original);
   key("preferred_variants", request.preferred_variants);
+  key("found_folders", request.found_folders);
   key("images", request.site.images);
   key("environments", request.site.environments);
   key("site_gpu", request.site.gpu);

@@ -142,6 +142,20 @@ std::optional<QueueEntry> Queue::find(const Job& job) {
   return entry && !is_active(entry->state) ? entry : std::nullopt;  // the accounts lag behind
 }
 
+std::vector<Job> jobs_working_in(const fs::path& folder) {
+  const Output answer =
+      ask_slurm({"squeue", "--all", "--noheader", fmt::format("--user={}", ::geteuid()), "--format=%F %o"});
+  std::vector<Job> jobs;
+  for (const std::string& line : split(answer.out, '\n')) {
+    const std::size_t space = line.find(' ');
+    if (space != std::string::npos &&
+        fs::path(line.substr(space + 1)).parent_path() == folder / "state/jobs") {
+      jobs.push_back({.id = line.substr(0, space)});
+    }
+  }
+  return jobs;
+}
+
 std::string sbatch(const Job& job, const fs::path& script, const Strings& options, const RunFolder& run) {
   Strings argv = sbatch_for(script);
   append(argv, {"--parsable", "--job-name=" + job.name});

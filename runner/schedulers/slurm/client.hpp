@@ -40,6 +40,9 @@ class Queue {
   std::optional<std::vector<QueueEntry>> accounts_;
 };
 
+// The user's waiting and running jobs that molrun has submitted for a run in this folder; only their ids.
+std::vector<Job> jobs_working_in(const fs::path& folder);
+
 // Returns the job's id. It waits for a controller that is away, and never submits a job twice.
 std::string sbatch(const Job& job, const fs::path& script, const Strings& options, const RunFolder& run);
 

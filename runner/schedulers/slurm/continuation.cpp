@@ -6,6 +6,8 @@
 #include <csignal>
 #include <ctime>
 
+#include "execution/checkpoints.hpp"
+#include "execution/step_records.hpp"
 #include "plan/plan.hpp"
 #include "schedulers/slurm/client.hpp"
 #include "schedulers/slurm/endings.hpp"
@@ -33,30 +35,25 @@ void warn_before_limit(const Job& job, const RunFolder& run) {
   }
 }
 
+// How far a run and its children have got.
 struct JobProgress {
-  std::set<fs::path> finished;                     // attempts
-  std::map<std::string, std::string> checkpoints;  // their digests, by the steps that are not finished
+  std::set<fs::path> finished;                  // attempts
+  std::map<fs::path, std::string> checkpoints;  // their digests, for the steps that are not finished
 };
 
-JobProgress progress_of(const Task& task, const RunFolder& run) {
-  JobProgress progress;
-  Strings done;
-  for (const Attempt& attempt : run.last_attempts()) {
-    if (attempt.result().value_or(AttemptResult{}).status != Status::succeeded) continue;
-    progress.finished.insert(attempt.folder());
-    done.push_back(attempt.step());
-  }
-  for (const Step& step : make_plan(task).steps) {
-    if (step.checkpoint.empty() || is_one_of(step.name, done)) continue;
-    progress.checkpoints[step.name] = content_digest(run.path() / step.checkpoint);
-  }
+JobProgress progress_of(const RunFolder& run) {
+  JobProgress progress{.checkpoints = unfinished_checkpoints(run)};
+  for_each_record(run.read(), [&](const Record& record, const fs::path& /*folder*/) {
+    for (const Attempt& attempt : RunFolder(record.folder).last_attempts()) {
+      if (attempt.result().value_or(AttemptResult{}).status == Status::succeeded)
+        progress.finished.insert(attempt.folder());
+    }
+  });
   return progress;
 }
 
 bool has_new_checkpoint(const JobProgress& before, const JobProgress& now) {
-  return std::ranges::any_of(now.checkpoints, [&](const auto& checkpoint) {
-    return checkpoint.second != variable(before.checkpoints, checkpoint.first);
-  });
+  return !std::ranges::includes(before.checkpoints, now.checkpoints);
 }
 
 bool requeue(Job& job, const std::string& why) {
@@ -72,23 +69,22 @@ bool requeue(Job& job, const std::string& why) {
 
 }  // namespace
 
-bool finish_or_requeue(const Task& task, const Session& session, Job& job,
-                       const std::function<void()>& work) {
-  const JobProgress before = progress_of(task, session.run);
+bool finish_or_requeue(const Session& session, Job& job, const std::function<void()>& work) {
+  const JobProgress before = progress_of(session.run);
   warn_before_limit(job, session.run);
   try {
     work();
     return true;
   } catch (const Stopped& stopped) {
     if (stopped.signal != time_warning) throw;
-    const JobProgress now = progress_of(task, session.run);
+    const JobProgress now = progress_of(session.run);
     if (!has_new_checkpoint(before, now) && std::ranges::includes(before.finished, now.finished)) {
       warn("the job has got no further in all its time, so it is not queued again");
       throw;
     }
     if (!requeue(job, "its time is nearly up")) throw;
   } catch (const Error& error) {
-    if (!has_new_checkpoint(before, progress_of(task, session.run))) throw;
+    if (!has_new_checkpoint(before, progress_of(session.run))) throw;
     warn(format_problem(error.problem()));
     if (!requeue(job, "it had got further")) throw;
   }

@@ -10,6 +10,6 @@ namespace molrun {
 
 // Does the work, but stops it shortly before the time limit. If it was stopped so, or a step crashed, and it
 // has got further, the job is queued again and the result is false. Otherwise what the work throws goes on.
-bool finish_or_requeue(const Task& task, const Session& session, Job& job, const std::function<void()>& work);
+bool finish_or_requeue(const Session& session, Job& job, const std::function<void()>& work);
 
 }  // namespace molrun

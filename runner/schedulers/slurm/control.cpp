@@ -4,11 +4,11 @@
 #include <csignal>
 #include <set>
 
+#include "runs/publishing.hpp"
 #include "schedulers/slurm/client.hpp"
 #include "support/console.hpp"
 #include "support/process.hpp"
 #include "support/signals.hpp"
-#include "runs/publishing.hpp"
 
 namespace molrun {
 namespace {
@@ -124,6 +124,12 @@ Outcome follow(const RunFolder& run) {
 
 void withdraw_jobs(const RunFolder& run, const Record& record) {
   if (!record.jobs.empty()) wait_for_jobs(run, record.jobs, true);
+}
+
+bool cancel_jobs_in(const fs::path& folder) {
+  const std::vector<Job> jobs = jobs_working_in(folder);
+  if (!jobs.empty()) wait_for_jobs(RunFolder(folder), jobs, true);
+  return !jobs.empty();
 }
 
 Record cancel_jobs(const RunFolder& run) {

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "execution/provision.hpp"
-#include "run_report/run_report.hpp"
 #include "plan/cluster_fit.hpp"
+#include "run_report/run_report.hpp"
 #include "schedulers/slurm/jobs.hpp"
 #include "support/console.hpp"
 #include "support/places.hpp"
@@ -54,7 +54,7 @@ int run_interactively(const Request& request, const Strings& args, const World& 
 
 std::optional<int> move_to_node(const Request& request, const Strings& args, const World& world) {
   const auto allocation = allocation_of(world.environment);
-  if (request.scheduler != "slurm" || !allocation || allocation->on_node) return std::nullopt;
+  if (!allocation || allocation->on_node) return std::nullopt;
   const std::string cpus = variable(world.environment, "SLURM_JOB_CPUS_PER_NODE");
   return run_through_srun({"srun", "--overlap", "--nodes=1", "--ntasks=1", "--relative=0", "--preserve-env",
                            "--mpi=none", "--cpus-per-task=" + cpus.substr(0, cpus.find_first_of("(,"))},

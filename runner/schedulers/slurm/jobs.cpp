@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
-#include "run_report/run_report.hpp"
 #include "host/cores.hpp"
+#include "plan/child_runs.hpp"
 #include "plan/cluster_fit.hpp"
 #include "plan/script.hpp"
 #include "plan/sweep.hpp"
+#include "run_report/run_report.hpp"
 #include "runtimes/host_setup.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
@@ -23,15 +24,61 @@ constexpr int usual_array = 1000;
 // Slurm may send its warning a minute early, which a shorter job cannot spare.
 constexpr std::int64_t fewest_minutes_for_warning = 15;
 
+std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, const World& world, bool describes_steps);
+
+// The jobs of a step that is a recipe are those of its child run.
+std::vector<PlannedJob> jobs_of_child(const Task& task, const Step& step, int part, const World& world,
+                                      bool describes_steps) {
+  const ChildPreview child = preview_child(task, step, world);
+  std::vector<PlannedJob> jobs = jobs_of(child.task, child.plan, world, describes_steps);
+  for (PlannedJob& job : jobs) {
+    job.part = part;
+    job.range.first.insert(job.range.first.begin(), part);
+    job.range.last.insert(job.range.last.begin(), part);
+    for (std::string& name : job.steps) name.insert(0, step.name + "/");
+    if (job.steps.empty()) job.steps = {step.name};
+    if (describes_steps)
+      job.script.insert(
+          0, shell_comment("  " + step.name + ", with the recipe " + child.task.recipe.name + ":"));
+  }
+  return jobs;
+}
+
+// Each job has to wait in the queue, so neighbours that need the same resources become one.
+std::vector<PlannedJob> merge_alike(const std::vector<PlannedJob>& jobs) {
+  std::vector<PlannedJob> merged;
+  for (const PlannedJob& job : jobs) {
+    const auto needs = [](const Job& any) { return std::tie(any.nodes, any.gpus, any.billed_gpus); };
+    if (merged.empty() || needs(merged.back()) != needs(job)) {
+      merged.push_back(job);
+      continue;
+    }
+    PlannedJob& last = merged.back();
+    last.range.last = job.range.last;
+    append(last.steps, job.steps);
+    last.cpus = std::max(last.cpus, job.cpus);
+    last.grace_seconds = std::max(last.grace_seconds, job.grace_seconds);
+    last.continues |= job.continues;
+    last.script += job.script;
+  }
+  return merged;
+}
+
 // A chain of jobs. For now their scripts hold only the comments on their steps.
-std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, bool describes_steps) {
+std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, const World& world,
+                                bool describes_steps) {
   std::vector<PlannedJob> jobs;
   std::vector<int> parts = parts_of(task, plan);
   parts.resize(steps_due(task, plan));
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Step& step = plan.steps[i];
-    if (parts[i] == std::ssize(jobs)) {
-      jobs.push_back({{.part = parts[i], .is_last = parts[i] == parts.back(), .cpus = plan.cpus}});
+    if (step.call) {
+      std::ranges::copy(jobs_of_child(task, step, parts[i], world, describes_steps),
+                        std::back_inserter(jobs));
+      continue;
+    }
+    if (jobs.empty() || jobs.back().part != parts[i]) {
+      jobs.push_back({{.part = parts[i], .range = {{parts[i]}, {parts[i]}}, .cpus = plan.cpus}});
     }
     PlannedJob& job = jobs.back();
     job.steps.push_back(step.name);
@@ -39,29 +86,40 @@ std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, bool describ
     if (step.nodes > 1) job.nodes = plan.nodes;
     job.billed_gpus = billed_gpus(task.request, job.gpus, job.cpus);
     job.grace_seconds = std::max(job.grace_seconds, step.grace_seconds);
-    job.continues |= !step.checkpoint.empty() && task.request.enrolment.most_minutes == 0;
+    job.continues |= !step.checkpoint.file.empty() && task.request.enrolment.most_minutes == 0;
     if (describes_steps) {
       job.script += shell_comment(fmt::format("  {}{}: {}", step.name, is_deferred(step) ? " (a guess)" : "",
                                               shell_line({step.command.argv})));
     }
   }
+  // The steps are not known yet, or there are none.
   if (jobs.empty()) {
-    jobs.push_back({{.cpus = plan.cpus, .billed_gpus = billed_gpus(task.request, 0, plan.cpus)}});
+    jobs.push_back({{.nodes = plan.nodes,
+                     .cpus = plan.cpus,
+                     .gpus = plan.gpus,
+                     .billed_gpus = billed_gpus(task.request, plan.gpus, plan.cpus)}});
   }
+  if (!task.recipe.children.empty()) jobs = merge_alike(jobs);
+  jobs.back().range.last.clear();
+  for (Job& job : jobs) job.is_last = &job == &jobs.back();
   return jobs;
 }
 
 std::vector<std::vector<PlannedJob>> chains_of_sweep(const Task& task, const World& world,
                                                      const std::set<int>& done) {
-  const int size = task.request.site.cluster.max_array > 0 ? task.request.site.cluster.max_array : usual_array;
+  const int size =
+      task.request.site.cluster.max_array > 0 ? task.request.site.cluster.max_array : usual_array;
   // By the array's offset and the resources, and by the constraint.
   std::map<std::pair<std::vector<int>, std::string>, std::vector<PlannedJob>> chains;
-  plan_points(task, world, [&](int point, const Task& own, const Plan& plan) {
+  plan_points(task, world, [&](int point, const PlannedRun& run) {
     if (done.contains(point)) return;
     std::vector<int> key{point / size * size};
-    for (const Job& job : jobs_of(own, plan, false)) key.insert(key.end(), {job.nodes, job.gpus, job.cpus});
-    auto& chain = chains[{key, variable(own.request.slurm.values, "constraint")}];
-    if (chain.empty()) chain = jobs_of(own, plan, true);
+    for (const Job& job : jobs_of(run.task, run.plan, world, false)) {
+      key.insert(key.end(), {job.nodes, job.gpus, job.cpus});
+      key.insert(key.end(), job.range.last.begin(), job.range.last.end());
+    }
+    auto& chain = chains[{key, variable(run.task.request.slurm.values, "constraint")}];
+    if (chain.empty()) chain = jobs_of(run.task, run.plan, world, true);
     for (Job& job : chain) {
       job.offset = key.front();
       job.points.push_back(point);
@@ -112,8 +170,9 @@ std::string render(const Task& task, const PlannedJob& job, std::size_t number) 
     text += "#SBATCH " + option + "\n";
   }
   const std::string where =
-      task.execution.image.empty()
-          ? "on the host"
+      !uses_images(*task.execution.runtime) ? "on the host"
+      : task.execution.image.empty()
+          ? "with " + request.runtime
           : "in " + full_name(task.execution.image.front().image) + ", with " + request.runtime;
   text += "\n" +
           shell_comment("molrun fits the work to the nodes, GPUs and CPUs that the lines above give it.\n" +
@@ -125,8 +184,8 @@ std::string render(const Task& task, const PlannedJob& job, std::size_t number) 
   Command molrun{{own_path(), "job", std::to_string(number), task.facts.folder, "--"},
                  {{"MOLRUN_SITE", request.site.file}, {"MOLRUN_RUNTIME", request.runtime}}};
   append(molrun.argv, request.command_line.args);
-  return text + "cd " + shell_quote(request.command_line.directory.string()) + " 2>/dev/null\nexec " + shell_line(molrun) +
-         "\n";
+  return text + "cd " + shell_quote(request.command_line.directory.string()) + " 2>/dev/null\nexec " +
+         shell_line(molrun) + "\n";
 }
 
 }  // namespace
@@ -147,7 +206,7 @@ std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const Re
     });
   };
   const auto chains = task.asked.sweep.empty()
-                          ? std::vector<std::vector<PlannedJob>>{jobs_of(task, make_plan(task), true)}
+                          ? std::vector<std::vector<PlannedJob>>{jobs_of(task, make_plan(task), world, true)}
                           : chains_of_sweep(task, world, remainder.done_points);
   for (const auto& chain : chains) {
     std::optional<int> previous;
@@ -206,8 +265,9 @@ std::string script_for_all(const std::vector<PlannedJob>& jobs) {
 double gpu_hours(const Request& request, const std::vector<PlannedJob>& jobs) {
   double gpus = 0;
   for (const Job& job : jobs) {
-    const int on_node =
-        request.slurm.exclusive ? std::max(job.billed_gpus, request.site.cluster.gpus_per_node) : job.billed_gpus;
+    const int on_node = request.slurm.exclusive
+                            ? std::max(job.billed_gpus, request.site.cluster.gpus_per_node)
+                            : job.billed_gpus;
     gpus += on_node * job.nodes * std::max(1.0, static_cast<double>(job.points.size()));
   }
   return gpus * static_cast<double>(minutes_of(request.slurm).value_or(60)) / 60;

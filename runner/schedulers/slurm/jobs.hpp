@@ -5,13 +5,11 @@
 
 #include "execution/record.hpp"
 #include "plan/plan.hpp"
+#include "schedulers/scheduler.hpp"
 
 namespace molrun {
 
-struct PlannedJob : Job {
-  std::string script;
-};
-
+// What a submission may leave out, because an earlier session has done it.
 struct RemainingWork {
   int session = 1;
   std::string salt;                  // tells the jobs from those of an earlier run in the same folder

@@ -8,10 +8,10 @@
 
 #include "host/file_systems.hpp"
 #include "plan/sweep.hpp"
-#include "schedulers/slurm/endings.hpp"
-#include "runs/sweeps.hpp"
-#include "support/excerpt.hpp"
 #include "runs/publishing.hpp"
+#include "runs/sweeps.hpp"
+#include "schedulers/slurm/endings.hpp"
+#include "support/excerpt.hpp"
 
 namespace molrun {
 namespace {
@@ -92,7 +92,7 @@ void assess_points(Record& sweep, Queue* queue) {
     std::tie(point.status, point.reason, point.metrics) =
         std::tie(record.status, record.reason, record.metrics);
   }
-  sum_up(sweep);
+  summarise_points(sweep);
   if (sweep.status != Status::queued) sweep.waiting.reset();
 }
 
@@ -119,6 +119,7 @@ std::vector<Job> jobs_of_point(const Record& sweep, int point) {
                     .id = array.id,
                     .part = array.part,
                     .is_last = array.is_last,
+                    .range = array.range,
                     .steps = array.steps,
                     .nodes = array.nodes,
                     .cpus = array.cpus,

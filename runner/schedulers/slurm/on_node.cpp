@@ -6,19 +6,23 @@
 #include <algorithm>
 
 #include "plan/sweep.hpp"
-#include "schedulers/slurm/continuation.hpp"
-#include "schedulers/slurm/observation.hpp"
+#include "runs/child_runs.hpp"
+#include "runs/steps.hpp"
 #include "runs/sweeps.hpp"
+#include "schedulers/slurm/continuation.hpp"
+#include "schedulers/slurm/endings.hpp"
+#include "schedulers/slurm/observation.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
-#include "schedulers/slurm/endings.hpp"
 
 namespace molrun {
 namespace {
 
 // A person may have edited the script.
-void fit_to_job(Request& request, const Job& job, const Allocation& allocation) {
-  if (job.gpus > 0 && allocation.gpus > 0) request.gpus = allocation.gpus;
+void fit_to_job(Request& request, const Recipe& recipe, const Job& job, const Allocation& allocation) {
+  // Without a number for the whole run, the GPUs are those of a child run's own recipe.
+  if (job.gpus > 0 && allocation.gpus > 0 && request.gpus.value_or(recipe.gpus) > 0)
+    request.gpus = allocation.gpus;
   if (job.nodes > 1 || (job.part == 0 && job.is_last)) request.nodes = allocation.nodes;
   request.cpus.reset();
 }
@@ -37,23 +41,24 @@ Outcome do_part(Task& task, Session& session, std::size_t place, const World& wo
     fail(Fault::usage, "another molrun is at work on " + session.run.path().string(),
          "let only one work on a run");
   }
-  Outcome outcome = run_session(session, [&] {
-    if (const auto& problems = task.execution.problems; !problems.empty()) {
-      throw Error(Fault::machine, problems.front());
-    }
-    for (const std::string& warning : task.execution.warnings) warn(warning);
-    const auto work = [&] {
-      run_steps(task, session, world, {job.part, job.is_last ? INT_MAX : job.part}, is_frozen);
-    };
-    bool is_done = true;
-    if (job.continues) {
-      is_done = finish_or_requeue(task, session, job, work);
-    } else {
-      work();
-    }
-    job.handed_on = is_done && !job.is_last;
-    if (job.handed_on || !is_done) session.record.status = Status::queued;
-  }, explain_ending_of_job);
+  Outcome outcome = run_session(
+      session,
+      [&] {
+        if (const auto problems = problems_of(task); !problems.empty()) {
+          throw Error(Fault::machine, problems.front());
+        }
+        for (const std::string& warning : warnings_of(task)) warn(warning);
+        const auto work = [&] { run_task(task, session, world, {job.range}, is_frozen); };
+        bool is_done = true;
+        if (job.continues) {
+          is_done = finish_or_requeue(session, job, work);
+        } else {
+          work();
+        }
+        job.handed_on = is_done && !job.is_last;
+        if (job.handed_on || !is_done) session.record.status = Status::queued;
+      },
+      explain_ending_of_job);
   ::rmdir(task.execution.lease_request.folder.c_str());
   return outcome;
 }
@@ -67,14 +72,14 @@ Outcome run_point(const RunFolder& run, const Record& sweep, const Job& job, con
          "keep the script's --array within its points");
   }
   auto [request, recipe] = point_request(sweep, point);
-  fit_to_job(request, job, allocation_of(world.environment).value());
+  fit_to_job(request, recipe, job, allocation_of(world.environment).value());
   Task task = survey(request, recipe, point_folder(run.path(), point), world, job.gpus == 0);
   const RunFolder own(task.facts.folder);
   std::vector<Job> jobs = (job.after || is_restarted(job, world)) && own.holds_run()
                               ? own.read().jobs
                               : jobs_of_point(sweep, point);
   const auto place = static_cast<std::size_t>(std::ranges::find(jobs, job.name, &Job::name) - jobs.begin());
-  Session session = point_session(sweep, point, task);
+  Session session = child_session(point_id(sweep, point), task);
   session.record.jobs = jobs;
   Outcome outcome = do_part(task, session, place, world, false);
   if (!is_live(outcome.record.status)) conclude_if_finished(run);
@@ -83,7 +88,7 @@ Outcome run_point(const RunFolder& run, const Record& sweep, const Job& job, con
 
 }  // namespace
 
-Outcome run_job(const RunFolder& run, int number, const World& world) {
+Outcome run_on_first_node(const RunFolder& run, int number, const World& world) {
   hold_signals();
   Record record = run.read();
   // Whoever makes the run may not have finished. If it is a submitter that has died, the job goes ahead.
@@ -105,7 +110,7 @@ Outcome run_job(const RunFolder& run, int number, const World& world) {
   if (!record.points.empty()) return run_point(run, record, job, world);
 
   auto [request, recipe] = frozen_request(record);
-  fit_to_job(request, job, allocation_of(world.environment).value());
+  fit_to_job(request, recipe, job, allocation_of(world.environment).value());
   Task task = survey(request, recipe, run.path(), world, job.gpus == 0);
   Session session = next_session(run, run.last_session(), record);
   open_session(session.record, task);

@@ -4,27 +4,51 @@
 
 #include <algorithm>
 
+#include "execution/outputs.hpp"
 #include "execution/provision.hpp"
-#include "run_report/run_report.hpp"
+#include "execution/step_records.hpp"
 #include "plan/sweep.hpp"
+#include "run_report/run_report.hpp"
 #include "runs/outdated_points.hpp"
+#include "runs/sweeps.hpp"
 #include "schedulers/slurm/client.hpp"
 #include "schedulers/slurm/control.hpp"
 #include "schedulers/slurm/jobs.hpp"
-#include "runs/sweeps.hpp"
 #include "support/console.hpp"
 #include "support/process.hpp"
 
 namespace molrun {
 namespace {
 
+void add_done_steps(const Record& record, const std::string& prefix, std::set<std::string>& done) {
+  for (const StepRecord& step : record.steps) {
+    if (step.status == Status::succeeded) done.insert(prefix + step.name);
+    // Before the child has begun the session that its parent awaits, its results may be out of date.
+    if (const RunFolder child(record.folder / step.folder); !step.folder.empty() && !step.started.empty()) {
+      add_done_steps(child.read(), prefix + step.name + "/", done);
+    }
+  }
+}
+
+// Whether the run, or one of its children, ran in another build of an image than the one that is here now.
+bool images_have_changed(const Record& record, const ImageIds& ids) {
+  bool has_changed = false;
+  const auto compare_id = [&](const ImageRecord& image) {
+    const auto now = ids.find(image.reference);
+    has_changed = has_changed || (image.id && now != ids.end() && now->second && now->second != image.id);
+  };
+  for_each_record(record, [&](const Record& each, const fs::path& /*folder*/) {
+    compare_id(each.image);
+    for (const auto& [name, image] : each.step_images) compare_id(image);
+  });
+  return has_changed;
+}
+
 RemainingWork remainder_of(const Session& session, bool has_changed) {
   RemainingWork remainder{.session = session.number, .salt = session.record.id};
   if (has_changed) return remainder;
   const Record& record = session.record;
-  for (const StepRecord& step : record.steps) {
-    if (step.status == Status::succeeded) remainder.done_steps.insert(step.name);
-  }
+  add_done_steps(record, "", remainder.done_steps);
   for (int number = 0; const PointRecord& point : record.points) {
     if (point.status == Status::succeeded) remainder.done_points.insert(number);
     ++number;
@@ -33,14 +57,19 @@ RemainingWork remainder_of(const Session& session, bool has_changed) {
 }
 
 // A job that will not run again keeps its steps on record.
-void queue_jobs(const Task& task, Record& record, const std::vector<PlannedJob>& jobs) {
+void queue_jobs(const Task& task, Record& record, const std::vector<PlannedJob>& jobs, bool has_changed) {
   const std::vector<StepRecord> before = record.steps;
   describe_task(task, record);
   record.jobs.assign(jobs.begin(), jobs.end());
+  std::set<std::string> to_run;
+  for (const Job& job : jobs) {
+    for (const std::string& name : job.steps) to_run.insert(split(name, '/').front());
+  }
   for (StepRecord& step : record.steps) {
-    const bool is_to_run =
-        std::ranges::any_of(jobs, [&](const Job& job) { return is_one_of(step.name, job.steps); });
-    if (const StepRecord* known = find_named(before, step.name); known != nullptr && !is_to_run) {
+    const StepRecord* known = find_named(before, step.name);
+    // A child run that is partly done keeps its place too, unless a change has all its jobs run again.
+    if (known != nullptr && (!to_run.contains(step.name) ||
+                             (!has_changed && !step.folder.empty() && known->status != Status::succeeded))) {
       step = *known;
     }
   }
@@ -74,7 +103,7 @@ void submit_jobs(Session& session, const std::vector<PlannedJob>& planned) {
 
 }  // namespace
 
-void require_acceptable(const Task& task, const World& world) {
+void test_jobs(const Task& task, const World& world) {
   if (contains(task.facts.folder.string(), "\\")) {
     fail(Fault::usage, "Slurm cannot write a log in " + task.facts.folder.string(),
          "choose an --out without a backslash");
@@ -87,20 +116,12 @@ void require_acceptable(const Task& task, const World& world) {
 
 void submit(Task& task, Session& session, const World& world) {
   Record& record = session.record;
-  bool has_changed = take_inputs(task, session);
-  std::optional<std::string> image_id =
-      provide_software(task.execution, task.request, world, session.run.image_log());
-  // Points may need other images than the first, and a node may have no way to get them.
-  std::set<std::string> provided{task.execution.image.empty() ? "" : task.execution.image.front().reference};
-  plan_points(task, world, [&](int /*point*/, const Task& point, const Plan& /*plan*/) {
-    if (point.execution.image.empty() || !provided.insert(point.execution.image.front().reference).second) {
-      return;
-    }
-    ExecutionEnvironment execution = choose_execution_environment(point.request, world);
-    provide_software(execution, point.request, world, session.run.image_log());
-  });
-  has_changed = has_changed || (image_id && record.image.id && record.image.id != image_id &&
-                                record.image.reference == task.execution.image.front().reference);
+  // A node may have no way to get an image. This comes first, since a failure must not hide a changed input.
+  ImageIds ids;
+  provide_all_software(task, world, session.run.image_log(), ids);
+  const bool were_outputs_changed = outputs_have_changed(record);
+  const bool has_changed =
+      take_inputs(task, session) || were_outputs_changed || images_have_changed(record, ids);
   read_points(record);
   for (const PointRecord& point : record.points) {
     if (const RunFolder own(record.folder / point.folder);
@@ -110,12 +131,12 @@ void submit(Task& task, Session& session, const World& world) {
   }
   requeue_outdated_points(task, record, world, has_changed);
   const std::vector<PlannedJob> jobs = plan_jobs(task, world, remainder_of(session, has_changed));
-  if (jobs.empty() && !record.points.empty()) sum_up(record);
+  if (jobs.empty() && !record.points.empty()) summarise_points(record);
   if (jobs.empty() && !task.request.until.empty()) record.status = Status::paused;
   if (jobs.empty()) return say("all is done, so there is nothing to submit");
 
-  queue_jobs(task, record, jobs);
-  record.image.id = image_id;
+  queue_jobs(task, record, jobs, has_changed);
+  record.image.id = record.image.reference.empty() ? std::nullopt : ids[record.image.reference];
   record.status = Status::queued;
   session.save();
   try {
@@ -127,14 +148,14 @@ void submit(Task& task, Session& session, const World& world) {
   record.submitted = true;
 }
 
-void adopt(const std::string& id, const Task& task, const World& world) {
+void adopt_script(const std::string& id, const Task& task, const World& world) {
   Session session = first_session(id, task);
   open_session(session.record, task);
   if (session.run.claim_session(session.number, session.record)) {
     const Outcome outcome = run_session(session, [&] {
       announce(session, world);
       take_inputs(task, session);
-      queue_jobs(task, session.record, plan_jobs(task, world));
+      queue_jobs(task, session.record, plan_jobs(task, world), false);
       const Environment job = own_environment();  // its name may have been edited
       session.record.jobs.front().id =
           variable(job, job.contains("SLURM_ARRAY_JOB_ID") ? "SLURM_ARRAY_JOB_ID" : "SLURM_JOB_ID");

@@ -6,13 +6,13 @@
 namespace molrun {
 
 // Asks Slurm before any image is fetched, and fails if it would refuse a job.
-void require_acceptable(const Task& task, const World& world);
+void test_jobs(const Task& task, const World& world);
 
 // Gets the software, submits what remains to be done, and leaves the run queued.
 void submit(Task& task, Session& session, const World& world);
 
 // For a script that a person has submitted: makes the run that its jobs then find. The task is as the login
 // node would have it.
-void adopt(const std::string& id, const Task& task, const World& world);
+void adopt_script(const std::string& id, const Task& task, const World& world);
 
 }  // namespace molrun

@@ -16,8 +16,7 @@
 namespace molrun {
 namespace {
 
-constexpr const char* probe_step = "release";       // the recipe's own
-constexpr const char* or_downloads = ":downloads";  // ends a list of folders that the user has not chosen
+constexpr const char* probe_step = "release";  // the recipe's own
 constexpr const char* searches_file = "searches.json";
 
 // What planning needs to know of the machine.
@@ -42,13 +41,18 @@ bool is_date(const std::string& text) {
          (year(static_cast<int>(number(0, 4))) / month(number(5, 2)) / day(number(8, 2))).ok();
 }
 
+std::int64_t count_residues(const Target& target) { return std::ssize(join(target.chains, "")); }
+
+bool has_unknown_residue(const Target& target) { return contains(join(target.chains, ""), "X"); }
+
+// Plans the search, the prediction and the scoring of one target.
 class PredictionPlanner {
  public:
   PredictionPlanner(const AlphaFoldInstallation& installation, const WorkContext& context, Work& work)
       : installation_(installation),
         context_(context),
         work_(work),
-        prediction_{.chains = split(context.item, ':'), .release = AlphaFoldRelease("")} {}
+        prediction_{.chains = context.target.chains, .release = AlphaFoldRelease("")} {}
 
   // Returns how many predictions that makes.
   std::int64_t plan() {
@@ -63,7 +67,7 @@ class PredictionPlanner {
 
  private:
   void add_results() {
-    work_.metrics = {{"residues", std::ssize(context_.item) + 1 - std::ssize(prediction_.chains)}};
+    work_.metrics = {{"residues", count_residues(context_.target)}};
     if (!results().contains("scores") ||
         !std::ranges::all_of(coverages_, [&](const auto& step) { return results().contains(step); })) {
       return;
@@ -77,6 +81,9 @@ class PredictionPlanner {
 
   [[nodiscard]] const Results& results() const { return context_.facts.results; }
   [[nodiscard]] std::string param(const std::string& name) const { return needed_in(context_.params, name); }
+  [[nodiscard]] std::string target_name() const {
+    return context_.params.contains("target") ? param("target") : "a target";
+  }
   [[nodiscard]] bool is_probed() const { return results().contains(probe_step); }
 
   void read_params() {
@@ -85,7 +92,7 @@ class PredictionPlanner {
     if (presets.model == "auto") presets.model = is_complex ? "multimer" : "monomer_ptm";
     if (is_complex && !presets.is_multimer()) {
       fail(Fault::usage,
-           fmt::format("--model-preset {} takes one chain, and {} has {}", presets.model, param("target"),
+           fmt::format("--model-preset {} takes one chain, and {} has {}", presets.model, target_name(),
                        prediction_.chains.size()),
            "leave the option out for a complex, or add --each to predict each record by itself");
     }
@@ -96,14 +103,14 @@ class PredictionPlanner {
     }
     prediction_.seed = std::stoll(param("seed"));
     prediction_.per_model = presets.is_multimer() ? std::stoll(param("predictions")) : 1;
-    prediction_.relax = contains(context_.item, "X") ? "none" : param("relax");
+    prediction_.relax = has_unknown_residue(context_.target) ? "none" : param("relax");
     prediction_.relaxes_on_gpu = installation_.has_nvidia && context_.gpus > 0;
   }
 
   // Until the image has told its release, any that some folder suits will do.
   void choose_release_and_databases() {
-    const std::string known =
-        is_probed() ? needed_in(results().at(probe_step), "alphafold_release") : installation_.declared_release;
+    const std::string known = is_probed() ? needed_in(results().at(probe_step), "alphafold_release")
+                                          : installation_.declared_release;
     const auto releases = known.empty() ? alphafold_generations() : std::vector{AlphaFoldRelease(known)};
     Strings defects;
     for (const AlphaFoldRelease& release : releases) {
@@ -156,12 +163,14 @@ class PredictionPlanner {
       take(inspect_databases(installation_.where_sought), release);
     }
     const std::string or_download =
-        installation_.downloads ? "; or download them, which takes terabytes: the same command with prepare for run"
-                          : "";
+        installation_.downloads
+            ? "; or download them, which takes terabytes: the same command with prepare for run"
+            : "";
     work_.problems.push_back(
         defects.empty()
             ? Problem{"AlphaFold's databases are not " +
-                          (installation_.where_sought.empty() ? "on this machine" : "in " + installation_.where_sought) +
+                          (installation_.where_sought.empty() ? "on this machine"
+                                                              : "in " + installation_.where_sought) +
                           damage,
                       "name their folder with --databases, or as the dataset 'alphafold' in the site's "
                       "profile" +
@@ -193,7 +202,7 @@ class PredictionPlanner {
       work_.notes.push_back("AlphaFold " + release.name() +
                             " relaxes every model or none; --relax none saves that time");
     }
-    work_.notes.push_back(fmt::format("{}: {} of {}", param("target"),
+    work_.notes.push_back(fmt::format("{}: {} of {}", target_name(),
                                       count_of(5 * prediction_.per_model, "prediction"),
                                       prediction_.presets.model));
   }
@@ -227,7 +236,7 @@ class PredictionPlanner {
       step.mounts.push_back({other, other, true});
     }
     step.needs = {probe_step};
-    step.fills_cache = !context_.item.empty();
+    step.fills_cache = !context_.target.chains.empty();
     step.cpus = context_.cpus;
     step.files = {{searches_file, searches_of(prediction_)}, {fasta_file, fasta_of(prediction_)}};
     step.outputs = {alignments_folder};
@@ -280,43 +289,45 @@ class PredictionPlanner {
 
 // The memory that is needed grows with the square of the length. As a rule of thumb, 16 GiB hold 1,400
 // residues.
-void warn_of_length(Task& task) {
+void warn_of_length(const Task& task, Strings& warnings) {
   const auto& gpus = task.execution.lease_request.candidates;
   if (gpus.empty() || !gpus.front().vram_bytes) return;
   const auto most =
-      static_cast<std::size_t>(350 * std::sqrt(static_cast<double>(*gpus.front().vram_bytes) / (1U << 30U)));
+      static_cast<std::int64_t>(350 * std::sqrt(static_cast<double>(*gpus.front().vram_bytes) / (1U << 30U)));
   const Axis* batch = find_named(task.asked.sweep, "target");
-  const auto count = std::ranges::count_if(batch != nullptr ? batch->items : Strings{task.request.item},
-                                           [&](const std::string& item) { return item.size() > most; });
+  const auto count =
+      std::ranges::count_if(batch != nullptr ? batch->targets : std::vector{task.request.target},
+                            [&](const Target& target) { return count_residues(target) > most; });
   if (count == 0) return;
-  task.execution.warnings.push_back(fmt::format(
+  warnings.push_back(fmt::format(
       "{} of over {} residues may not fit the GPU's {}; predict the domains apart, or use a larger GPU",
       count_of(count, "target"), most, gibibytes(*gpus.front().vram_bytes)));
 }
 
 // The task is that of the first target, but a complex needs other databases than a monomer.
-void survey_batch(const Axis& batch, const AlphaFoldInstallation& installation, Task& task) {
+void inspect_batch(const Axis& batch, const AlphaFoldInstallation& installation, const Task& task,
+                   InspectedWorkload& found) {
   const Values params = typed_params(task.request, task.recipe);
   std::int64_t predictions = 0;
   for (const bool is_complex : {false, true}) {
-    const auto is_of_kind = [&](const std::string& item) { return contains(item, ":") == is_complex; };
-    const auto first = std::ranges::find_if(batch.items, is_of_kind);
-    if (first == batch.items.end()) continue;
+    const auto is_of_kind = [&](const Target& target) { return (target.chains.size() > 1) == is_complex; };
+    const auto first = std::ranges::find_if(batch.targets, is_of_kind);
+    if (first == batch.targets.end()) continue;
     Values own = params;
-    own["target"] = batch.values.begin()[first - batch.items.begin()];
+    own["target"] = batch.values.begin()[first - batch.targets.begin()];
     const WorkContext context{
-        .params = own, .env = task.request.env, .facts = task.facts, .cpus = 1, .item = *first};
+        .params = own, .env = task.request.env, .facts = task.facts, .cpus = 1, .target = *first};
     Work work;
-    predictions +=
-        PredictionPlanner(installation, context, work).plan() * std::ranges::count_if(batch.items, is_of_kind);
-    if (first != batch.items.begin()) {
-      std::ranges::copy(work.problems, std::back_inserter(task.execution.problems));
+    predictions += PredictionPlanner(installation, context, work).plan() *
+                   std::ranges::count_if(batch.targets, is_of_kind);
+    if (first != batch.targets.begin()) {
+      std::ranges::copy(work.problems, std::back_inserter(found.problems));
     }
   }
-  task.execution.notes.push_back(
-      fmt::format("the batch has {}, which take {}{}", count_of(std::ssize(batch.items), "target"),
-                  count_of(predictions, "prediction"),
-                  task.asked.sweep.size() > 1 ? " at the sweep's first values" : ""));
+  found.notes.push_back(fmt::format("the batch has {}, which take {}{}",
+                                    count_of(std::ssize(batch.targets), "target"),
+                                    count_of(predictions, "prediction"),
+                                    task.asked.sweep.size() > 1 ? " at the sweep's first values" : ""));
 }
 
 // Where the site's storage is not mounted, as when planning from elsewhere, it is the folder that would be
@@ -327,9 +338,9 @@ std::string where_sought(const std::string& wanted, const std::string& root, con
   return !wanted.empty() ? root + "/" + wanted : usual.empty() ? root : usual;
 }
 
-Workload survey_alphafold(Task& task, const World& world) {
+InspectedWorkload inspect_alphafold(const Task& task, const World& world) {
   const Environment& environment = world.environment;
-  task.request.params.emplace("target", "a target");  // for prepare, which needs no sequence
+  InspectedWorkload found;
   const Request& request = task.request;
   const auto of_site = [&](const std::string& name) {
     return request.site.datasets.contains(name) ? request.site.datasets.at(name).string() : "";
@@ -339,7 +350,8 @@ Workload survey_alphafold(Task& task, const World& world) {
       request.params.contains("msa_cache") ? request.params.at("msa_cache") : of_site("alphafold-msas");
   if (shared.empty()) shared = request.storage.class_store;
   const StorePaths stores = stores_in(
-      shared, request.storage.folder.empty() ? user_places(environment).cache : cache_folder(request), request);
+      shared, request.storage.folder.empty() ? user_places(environment).cache : cache_folder(request),
+      request);
   const auto& gpus = task.execution.lease_request.candidates;
   AlphaFoldInstallation installation{
       .where_sought = where_sought(wanted, of_site("alphafold"), of_site("alphafold-default")),
@@ -347,37 +359,41 @@ Workload survey_alphafold(Task& task, const World& world) {
       .cache = stores.destination("msas"),
       .other_caches = stores.folders("msas"),
       .has_nvidia = !gpus.empty() && gpus.front().vendor == Vendor::nvidia};
-  for (const fs::path& path : find_databases(wanted, request.site.datasets)) {
-    installation.folders.push_back(inspect_databases(path));
+  const auto pinned = request.found_folders.find("databases");
+  for (const fs::path& path : pinned != request.found_folders.end()
+                                  ? pinned->second
+                                  : find_databases(wanted, request.site.datasets)) {
+    if (is_present(path)) installation.folders.push_back(inspect_databases(path));
   }
-  if (wanted.empty() || wanted.ends_with(or_downloads)) {
+  if (wanted.empty()) {
     installation.downloads = inspect_downloads(world.catalog, request.site.datasets, task.execution.stores);
   }
   installation.is_cache_shared = !shared.empty() && is_within(installation.cache, shared);
   if (!shared.empty() && !installation.is_cache_shared && request.enrolment.course.empty()) {
-    task.execution.warnings.push_back("you cannot write to the cache " + shared +
-                                      ", so new alignments go to your own");
+    found.warnings.push_back("you cannot write to the cache " + shared +
+                             ", so new alignments go to your own");
   }
   std::erase_if(installation.other_caches,
                 [&](const fs::path& other) { return other == installation.cache || !is_present(other); });
-  warn_of_length(task);
+  warn_of_length(task, found.warnings);
   if (const Axis* batch = find_named(task.asked.sweep, "target")) {
-    survey_batch(*batch, installation, task);
+    inspect_batch(*batch, installation, task, found);
   } else if (request.gpus > 1) {
-    task.execution.warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
+    found.warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
   }
-  return [installation](const WorkContext& context, Work& work) {
+  found.plan = [installation](const WorkContext& context, Work& work) {
     // `molrun prepare` may be given no sequence. Then it is for complexes too.
-    if (context.item.empty() && installation.folders.empty() &&
+    if (context.target.chains.empty() && installation.folders.empty() &&
         needed_in(context.params, "model_preset") == "auto") {
       WorkContext of_complex = context;
-      of_complex.item = "A:C";
+      of_complex.target.chains = {"A", "C"};
       Work other;
       PredictionPlanner(installation, of_complex, other).plan();
       work.downloads = other.downloads;
     }
     PredictionPlanner(installation, context, work).plan();
   };
+  return found;
 }
 
 void read_operands(const Strings& operands, Request& request) {
@@ -393,29 +409,26 @@ void read_operands(const Strings& operands, Request& request) {
   const std::vector<fs::path> folders =
       find_databases(variable(request.params, "databases"), request.site.datasets);
   if (!folders.empty() && find_named(request.sweep, "databases") == nullptr) {
-    const bool is_chosen = request.params.contains("databases");
-    request.params["databases"] =
-        join({folders.begin(), folders.end()}, ":") + (is_chosen ? "" : or_downloads);
+    request.found_folders["databases"] = folders;
   }
-  Axis targets = read_targets(operands, request);
-  const auto has_unknown = [](const std::string& item) { return contains(item, "X"); };
-  if (const auto count = std::ranges::count_if(targets.items, has_unknown);
+  Axis batch = read_targets(operands, request);
+  if (const auto count = std::ranges::count_if(batch.targets, has_unknown_residue);
       count > 0 && variable(request.params, "relax") != "none") {
-    warn(fmt::format(
-        "{}{} will not be relaxed, which an unknown residue (X) makes impossible",
-        targets.values.begin()[std::ranges::find_if(targets.items, has_unknown) - targets.items.begin()],
-        count > 1 ? fmt::format(" and {} more", count - 1) : ""));
+    warn(fmt::format("{}{} will not be relaxed, which an unknown residue (X) makes impossible",
+                     batch.values.begin()[std::ranges::find_if(batch.targets, has_unknown_residue) -
+                                          batch.targets.begin()],
+                     count > 1 ? fmt::format(" and {} more", count - 1) : ""));
   }
-  if (targets.items.size() > 1 && find_named(request.sweep, "predictions") == nullptr) {
+  if (batch.targets.size() > 1 && find_named(request.sweep, "predictions") == nullptr) {
     request.params.emplace("predictions", "1");
   }
-  give_targets(std::move(targets), request);
+  give_targets(std::move(batch), request);
 }
 
 }  // namespace
 
 WorkloadKind alphafold_workload() {
-  return {.survey = survey_alphafold,
+  return {.inspect = inspect_alphafold,
           .takes_args = true,
           .operands = "FASTA...",
           .read_operands = read_operands,

@@ -21,6 +21,7 @@ const Strings database_files{"bfd-first_non_consensus_sequences.fasta",
                              "pdb_seqres_2022_09_28.fasta",
                              "mmcif_files"};
 
+// The folder of the databases or the weights, what steps have to mount for it, and what it lacks.
 struct DataFolder {
   fs::path folder;
   std::vector<Mount> mounts;
@@ -33,8 +34,8 @@ DataFolder find_data_folder(const Request& request, const std::string& param, co
   if (request.params.contains(param)) data.folder = request.params.at(param);
   if (data.folder.empty()) {
     data.problems.push_back({"AlphaFold 3's " + param + " are not known here",
-                              "name their folder with --" + param + ", or as the dataset '" + dataset +
-                                  "' in the site's profile"});
+                             "name their folder with --" + param + ", or as the dataset '" + dataset +
+                                 "' in the site's profile"});
     return data;
   }
   data.folder =
@@ -80,7 +81,8 @@ Strings without_seeds(const Strings& args) {
 void plan_alphafold3(const DataFolder& databases, const DataFolder& weights, bool has_nvidia,
                      const WorkContext& context, Work& work) {
   const auto param = [&](const std::string& name) { return needed_in(context.params, name); };
-  const AlphaFold3Input input = alphafold3_input(context.item, prediction_folder, std::stoll(param("seed")));
+  const AlphaFold3Input input =
+      alphafold3_input(context.target, prediction_folder, std::stoll(param("seed")));
   // The user's own flags come last, and so count.
   const auto step_of = [&](const std::string& name, const std::string& summary, int gpus,
                            const Strings& flags, const DataFolder& data) {
@@ -133,7 +135,7 @@ void plan_alphafold3(const DataFolder& databases, const DataFolder& weights, boo
   }
 }
 
-Workload survey_alphafold3(Task& task, const World& /*world*/) {
+InspectedWorkload inspect_alphafold3(const Task& task, const World& /*world*/) {
   DataFolder databases = find_data_folder(task.request, "databases", "alphafold3");
   DataFolder weights = find_data_folder(task.request, "weights", "alphafold3-weights");
   require_in(databases, database_files,
@@ -141,13 +143,15 @@ Workload survey_alphafold3(Task& task, const World& /*world*/) {
   require_in(
       weights, weight_files(weights.folder),
       "get the weights from Google DeepMind, under its terms of use; name their folder with --weights");
+  InspectedWorkload found;
   if (task.request.gpus == 0 && !contains(join(task.request.args, " "), "--jax_backend")) {
-    task.execution.warnings.emplace_back(
+    found.warnings.emplace_back(
         "without a GPU, AlphaFold 3 needs release 3.0.4 or later, and: -- --jax_backend=cpu");
   }
   const auto& gpus = task.execution.lease_request.candidates;
-  return std::bind_front(plan_alphafold3, databases, weights,
-                         !gpus.empty() && gpus.front().vendor == Vendor::nvidia);
+  found.plan = std::bind_front(plan_alphafold3, databases, weights,
+                               !gpus.empty() && gpus.front().vendor == Vendor::nvidia);
+  return found;
 }
 
 void read_alphafold3_operands(const Strings& operands, Request& request) {
@@ -162,7 +166,7 @@ void read_alphafold3_operands(const Strings& operands, Request& request) {
 }  // namespace
 
 WorkloadKind alphafold3_workload() {
-  return {.survey = survey_alphafold3,
+  return {.inspect = inspect_alphafold3,
           .takes_args = true,
           .operands = "FASTA|JSON...",
           .read_operands = read_alphafold3_operands};

@@ -45,7 +45,7 @@ void clean_sequences(Json& entities) {
   }
 }
 
-void add_jobs(const fs::path& file, Axis& targets) {
+void add_jobs(const fs::path& file, Axis& batch) {
   const std::string text = read_file(file);
   const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
     return depth < 32;
@@ -61,34 +61,35 @@ void add_jobs(const fs::path& file, Axis& targets) {
       path = absolute_path(file.parent_path() / path.get<std::string>()).string();
       require_file(path.get<std::string>());
     });
-    targets.values.push_back(printable(job.value("name", file.stem().string())));
-    targets.items.push_back(
-        (json.is_array() && job.value("dialect", "") != "alphafold3" ? Json::array({job}) : job).dump());
+    batch.values.push_back(printable(job.value("name", file.stem().string())));
+    batch.targets.push_back(
+        {.job = (json.is_array() && job.value("dialect", "") != "alphafold3" ? Json::array({job}) : job)
+                    .dump()});
   }
 }
 
 }  // namespace
 
 Axis read_alphafold3_jobs(const Strings& files) {
-  Axis targets;
+  Axis batch;
   for (const std::string& file : files) {
     require_file(file);
     try {
-      at_place(file, [&] { add_jobs(file, targets); });
+      at_place(file, [&] { add_jobs(file, batch); });
     } catch (const Json::exception& error) {
       fail(Fault::usage, file + ": " + printable(error.what()),
            "correct its JSON; FASTA and JSON files cannot be mixed");
     }
   }
-  return targets;
+  return batch;
 }
 
-AlphaFold3Input alphafold3_input(std::string_view item, const std::string& name, std::int64_t seed) {
+AlphaFold3Input alphafold3_input(const Target& target, const std::string& name, std::int64_t seed) {
   Json json{{"dialect", "alphafold3"}, {"version", 1}};
-  if (item.starts_with('{') || item.starts_with('[')) {
-    json = Json::parse(item);
+  if (!target.job.empty()) {
+    json = Json::parse(target.job);
   } else {
-    for (std::size_t index = 0; const std::string& chain : split(item, ':')) {
+    for (std::size_t index = 0; const std::string& chain : target.chains) {
       json["sequences"].push_back({{"protein", {{"id", chain_id(index++)}, {"sequence", chain}}}});
     }
   }

@@ -191,34 +191,34 @@ Targets targets_of(const Strings& operands, Request& request) {
 }  // namespace
 
 Axis read_targets(const Strings& operands, Request& request) {
-  Axis targets;
+  Axis batch;
   for (const auto& [name, chains] : targets_of(operands, request)) {
     if (chains.size() > chain_letters.size()) {
       fail(Fault::usage,
            fmt::format("{} would be one complex of {} chains, and AlphaFold takes 62", name, chains.size()),
            "to predict each sequence by itself, add --each");
     }
-    targets.values.push_back(name);
-    targets.items.push_back(join(chains, ":"));
+    batch.values.push_back(name);
+    batch.targets.push_back({chains});
   }
-  return targets;
+  return batch;
 }
 
-void give_targets(Axis targets, Request& request) {
-  targets.name = "target";
-  if (targets.items.size() == 1) {
-    request.params.emplace(targets.name, targets.values.front());
-    request.item = targets.items.front();
+void give_targets(Axis batch, Request& request) {
+  batch.name = "target";
+  if (batch.targets.size() == 1) {
+    request.params.emplace(batch.name, batch.values.front());
+    request.target = batch.targets.front();
     return;
   }
-  if (request.params.contains(targets.name)) {
+  if (request.params.contains(batch.name)) {
     fail(Fault::usage, "--target names one prediction, and these are several", "leave it out");
   }
   std::map<std::string, int> uses;
-  for (std::string& name : targets.values) {
+  for (std::string& name : batch.values) {
     if (const int use = ++uses[name]; use > 1) name += fmt::format(" ({})", use);
   }
-  request.sweep.insert(request.sweep.begin(), std::move(targets));
+  request.sweep.insert(request.sweep.begin(), std::move(batch));
 }
 
 }  // namespace molrun

@@ -9,11 +9,10 @@ namespace molrun {
 inline constexpr std::string_view chain_letters =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
-// Their names, and their items: each one's chains, with colons between them. It takes the parameters that say
-// how to read them out of the request.
+// The targets with their names. The parameters that say how to read them are taken out of the request.
 Axis read_targets(const Strings& operands, Request& request);
 
 // The request gets the one, or a sweep over them all. From then on it needs none of the files.
-void give_targets(Axis targets, Request& request);
+void give_targets(Axis batch, Request& request);
 
 }  // namespace molrun

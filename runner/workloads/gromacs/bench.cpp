@@ -60,12 +60,12 @@ void add_published(const KnownSystem& system, Work& work) {
 void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, Work& work) {
   const Results& results = context.facts.results;
   const Input* tpr = find_named(context.facts.inputs, "tpr");
-  const bool is_at_hand = tpr != nullptr && tpr->absent_dataset.empty();
+  const bool is_readable = tpr != nullptr && is_at_hand(*tpr);
   // Of a dataset that is still to be downloaded, all that is known is that it is a large one.
-  const int atoms = is_at_hand       ? check_tpr(*tpr, gromacs.build(results))
+  const int atoms = is_readable      ? check_tpr(*tpr, gromacs.build(results))
                     : tpr != nullptr ? 1'000'000
                                      : water_atoms;
-  const auto known = is_at_hand ? recognise(*tpr, atoms) : std::nullopt;
+  const auto known = is_readable ? recognise(*tpr, atoms) : std::nullopt;
   const fs::path file = tpr != nullptr ? tpr->path : water_tpr;
 
   Step reading = reading_step("read", gromacs.gmx(context), file);
@@ -88,7 +88,7 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
   }
   const Layout layout = tuned.value_or(choose_layout(mdrun.wanted));
   const Section launch = launch_section(layout, mdrun);
-  append(work.notes, tpr != nullptr && !is_at_hand
+  append(work.notes, tpr != nullptr && !is_readable
                          ? Strings{"the launch is a guess until the dataset is here, and its size is known"}
                          : split(launch.note, '\n'));
 
@@ -127,8 +127,9 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
 }  // namespace
 
 WorkloadKind gromacs_bench_workload() {
-  return {.survey = [](Task& task, const World& world) -> Workload {
-            return std::bind_front(plan_bench, survey_gromacs(task, world));
+  return {.inspect = [](const Task& task, const World& world) -> InspectedWorkload {
+            const GromacsInstallation gromacs = inspect_gromacs(task, world);
+            return {.plan = std::bind_front(plan_bench, gromacs), .warnings = gromacs.warnings};
           },
           .takes_args = true};
 }

@@ -28,8 +28,8 @@ GromacsBuild GromacsInstallation::build(const Results& results) const {
   return build;
 }
 
-GromacsInstallation survey_gromacs(Task& task, const World& world) {
-  ExecutionEnvironment& execution = task.execution;
+GromacsInstallation inspect_gromacs(const Task& task, const World& world) {
+  const ExecutionEnvironment& execution = task.execution;
   GromacsInstallation gromacs{.software = describe(execution.setup),
                               .has_srun = execution.is_remote || execution.allocation,
                               .tunings_folder = user_places(world.environment).cache / "tunings/v1"};
@@ -37,8 +37,8 @@ GromacsInstallation survey_gromacs(Task& task, const World& world) {
     gromacs.likely_build.gpu_api = !gpus.empty() && gpus.front().vendor == Vendor::nvidia ? "CUDA" : "HIP";
     if (!gpus.empty()) gromacs.gpu = describe(gpus.front()) + " " + gpus.front().compute_partition;
   } else if (!task.asked.gpus && !task.request.site.gpu.empty()) {
-    execution.warnings.push_back("this runs on the CPUs; --gpus 1 uses one of the site's " +
-                                 task.request.site.gpu);
+    gromacs.warnings.push_back("this runs on the CPUs; --gpus 1 uses one of the site's " +
+                               task.request.site.gpu);
   }
   if (!execution.image.empty()) {
     const Image& image = execution.image.front().image;

@@ -8,6 +8,7 @@ namespace molrun {
 
 inline constexpr const char* version_step = "version";  // the recipe's own
 
+// What is known of the GROMACS in an image or on the host, and the layouts that were tuned for it.
 struct GromacsInstallation {
   std::map<std::string, std::string> programs;  // see Image
   GromacsBuild likely_build;
@@ -16,12 +17,13 @@ struct GromacsInstallation {
   bool has_srun = false;
   fs::path tunings_folder;
   std::map<fs::path, std::string> tunings;  // the files in it
+  Strings warnings;
 
   [[nodiscard]] std::string gmx(const WorkContext& context) const;
   [[nodiscard]] GromacsBuild build(const Results& results) const;
 };
 
-GromacsInstallation survey_gromacs(Task& task, const World& world);
+GromacsInstallation inspect_gromacs(const Task& task, const World& world);
 
 // Fails unless it is a run input that this GROMACS can read. Returns its number of atoms.
 int check_tpr(const Input& tpr, const GromacsBuild& build);

@@ -18,6 +18,7 @@ namespace {
 // Until the box is filled.
 constexpr int atoms_per_residue = 200;
 
+// What gromacs-md has read before it plans.
 struct SimulationInputs {
   GromacsInstallation gromacs;
   MdSettings settings;
@@ -45,6 +46,11 @@ Values read_simulation(const fs::path& folder, const fs::path& stem, int gpus) {
   if (log.ns_per_day) result["ns_per_day"] = *log.ns_per_day;
   if (log.constraint_warnings > 0) result["constraint_warnings"] = log.constraint_warnings;
   return result;
+}
+
+// mdrun ends a checkpoint with the number 171819, in four bytes.
+bool is_whole_checkpoint(const fs::path& file) {
+  return read_tail(file, 4) == std::string("\x00\x02\x9f\x2b", 4);
 }
 
 void require_known_models(const Values& params, int year) {
@@ -88,7 +94,7 @@ class SimulationPlanner {
   // Each step follows the one before.
   Step& add(Step step) {
     if (!work_.steps.empty()) step.needs = {work_.steps.back().name};
-    if (is_between_simulations_ && step.checkpoint.empty()) {
+    if (is_between_simulations_ && step.checkpoint.file.empty()) {
       step.gpus = context_.gpus;
       borrowers_.push_back(step.name);
     }
@@ -181,7 +187,7 @@ class SimulationPlanner {
   }
 
   void take_run_input(const Input& tpr) {
-    if (tpr.absent_dataset.empty()) {
+    if (is_at_hand(tpr)) {
       input_ = likely_run_input(check_tpr(tpr, inputs_.gromacs.build(results())));
     }
     const auto length = number_in(context_.params, "length");
@@ -233,10 +239,10 @@ class SimulationPlanner {
     const std::int64_t steps = input_.steps;
     Step step = mdrun.step(name, layout, stem,
                            {"-cpi", "-cpt", "5", "-v", "-stepout", steps > 1'000'000 ? "5000" : "100"});
-    step.checkpoint = stem + ".cpt";
+    step.checkpoint = {stem + ".cpt", stem + "_prev.cpt", is_whole_checkpoint};
     // Of the equilibration only what is read later, so that the rest can be deleted without a resume redoing
     // it all.
-    step.outputs = {step.checkpoint, stem + ".gro"};
+    step.outputs = {step.checkpoint.file, stem + ".gro"};
     if (mdrun.tpr == production) step.outputs.insert(step.outputs.end(), {stem + ".log", stem + ".edr"});
     if (mdrun.tpr == production && input_.writes_xtc) step.outputs.emplace_back(stem + ".xtc");
     step.definition = mdrun.own_args;
@@ -346,24 +352,26 @@ class SimulationPlanner {
   Strings borrowers_;  // the steps that hold GPUs without using them
 };
 
-Workload survey_md(Task& task, const World& world) {
-  SimulationInputs inputs{survey_gromacs(task, world), MdSettings(task.recipe)};
-  if (const Input* input = find_named(task.facts.inputs, "structure")) {
+InspectedWorkload inspect_md(const Task& task, const World& world) {
+  SimulationInputs inputs{inspect_gromacs(task, world), MdSettings(task.recipe)};
+  Strings warnings = inputs.gromacs.warnings;
+  if (const Input* input = find_named(task.facts.inputs, "structure");
+      input != nullptr && is_at_hand(*input)) {
     inputs.structure = read_start_structure(is_present(input->source) ? input->source : input->path,
-                                               split(variable(task.request.params, "leave_out"), ','));
+                                            split(variable(task.request.params, "leave_out"), ','));
     for (const std::string& change : inputs.structure.changes) {
-      task.execution.warnings.push_back(input->source.filename().string() + ": " + change);
+      warnings.push_back(input->source.filename().string() + ": " + change);
     }
   }
-  return [inputs](const WorkContext& context, Work& work) {
-    SimulationPlanner(inputs, context, work).plan();
-  };
+  return {.plan = [inputs](const WorkContext& context,
+                           Work& work) { SimulationPlanner(inputs, context, work).plan(); },
+          .warnings = warnings};
 }
 
 }  // namespace
 
 WorkloadKind gromacs_md_workload() {
-  return {.survey = survey_md,
+  return {.inspect = inspect_md,
           .takes_args = true,
           .operands = "STRUCTURE|RUN|TPR",
           .read_operands = read_md_operand};

@@ -1,20 +1,20 @@
 #include "workloads/gromacs/md_operand.hpp"
 
 #include "execution/run_index.hpp"
+#include "runs/named_outputs.hpp"
 #include "support/process.hpp"
 
 namespace molrun {
 namespace {
 
-// A run names the structure that its report shows.
 fs::path best_model_of(const RunFolder& run) {
   const Record record = run.read();
-  for (const Section& section : record.sections) {
-    if (!section.structure.empty()) return run.path() / section.structure;
-  }
+  if (record.named_outputs.contains("model")) return named_output_of(record, "model");
   fail(Fault::usage, "run " + record.id + " has no predicted structure",
-       record.points.empty() ? "name a run of alphafold that has succeeded"
-                             : "name one of its targets, such as " + (run.path() / "points/0").string());
+       !record.points.empty() ? "name one of its targets, such as " + (run.path() / "points/0").string()
+       : record.named_outputs.empty()
+           ? "name a run of alphafold that has succeeded"
+           : "name one of its outputs as RUN:NAME: " + join(keys_of(record.named_outputs), ", "));
 }
 
 fs::path file_for(const std::string& name) {

@@ -1,0 +1,182 @@
+#include "execution/attempts.hpp"
+
+#include <algorithm>
+
+#include "execution/checkpoints.hpp"
+#include "execution/stopping.hpp"
+#include "execution/verdict.hpp"
+#include "store/store_paths.hpp"
+#include "support/console.hpp"
+#include "support/time.hpp"
+
+namespace molrun {
+namespace {
+
+// Up to so many, all outputs of the run are looked at after each step.
+constexpr std::size_t few_outputs = 100;
+
+std::string image_name_of(const Step& step, const Task& task) {
+  const ImageChain& chain = execution_of(task, step).image;
+  return chain.empty() ? "" : chain.front().image.name;
+}
+
+AttemptStart describe_start(const Step& step, const Task& task) {
+  const Launch launch = launch_of(task, step);
+  const Runtime& runtime = *execution_of(task, step).runtime;
+  const Command command = full_command(task, step);
+  AttemptStart start{.machine = task.facts.machine,
+                     .image = image_name_of(step, task),
+                     .checkpoint = step.checkpoint.file,
+                     .argv = command.argv,
+                     .env = command.env,
+                     .directory = launch.directory,
+                     .log = log_of(step.name),
+                     .mark = launch.name,
+                     .discard = runtime.discard(launch.name),
+                     .reclaim = runtime.reclaim(launch.directory),
+                     .grace_seconds = step.grace_seconds,
+                     .cpus = launch.cpus,
+                     .job = task.execution.allocation.value_or(Allocation{}).job,
+                     .spans_nodes = step.nodes > 1,
+                     .system_root = step.is_timing ? launch.root : "",
+                     .threads = step.threads};
+  for (const Gpu& gpu : launch.gpus) start.gpus.push_back(usage_of(gpu));
+  return start;
+}
+
+// A recipe's named outputs need not be among the outputs of any step.
+std::vector<fs::path> undeclared_outputs(const Attempt& attempt, const Task& task, const Plan& plan) {
+  std::vector<fs::path> written;
+  if (task.workload.plan) return written;
+  for (const auto& output : plan.named_outputs) {
+    const fs::path& path = output.second;
+    const auto declares_it = [&](const Step& step) {
+      return (step.call && is_within(path, step.name)) ||
+             std::ranges::any_of(step.outputs, [&](const fs::path& own) {
+               return is_within(path, own) || is_within(own, path);
+             });
+    };
+    if (last_change(task.facts.folder / path) >= attempt.start_time() &&
+        std::ranges::none_of(plan.steps, declares_it)) {
+      written.push_back(path);
+    }
+  }
+  return written;
+}
+
+}  // namespace
+
+bool can_go_on(const Step& step, const std::optional<AttemptResult>& result) {
+  return result && (result->status == Status::succeeded ||
+                    (step.may_fail && result->status == Status::failed && !result->machine_at_fault));
+}
+
+Attempts::Attempts(const Task& task, Session& session, const Catalog& catalog, bool keeps_results)
+    : task_(task),
+      session_(session),
+      catalog_(catalog),
+      run_(session.run),
+      keeps_results_(keeps_results),
+      old_files_(run_) {}
+
+Decision Attempts::decide_on(const Step& step, const Plan& plan) {
+  const auto attempt = run_.last_attempt(step.name);
+  if (!attempt) return {};
+  const Dependencies now = dependencies_of(step, finished_, task_, session_.record);
+  const AttemptStart start = attempt->start();
+  EarlierAttempt earlier{.dependencies = start.dependencies};
+  accept_rebuilt_image(step, start, earlier.dependencies, now);
+  auto result = attempt->result();
+  // If molrun died just as the step ended, the verdict is still to be given.
+  if (!result && earlier.dependencies == now) {
+    result = conclude(step, *attempt, plan);
+    run_.save_session(session_.number, session_.record);
+  }
+  earlier.succeeded = can_go_on(step, result);
+  for (const auto& outputs : {step.outputs, result.value_or(AttemptResult{}).named_outputs}) {
+    for (const fs::path& output : outputs) {
+      if (!is_present(run_.path() / output) || old_files_.is_anothers(output, step.name))
+        earlier.lost_output = output;
+    }
+  }
+  const Decision decision = decide(earlier, now);
+  if (decision.action == Action::redo && earlier.dependencies == now) {
+    refuse_to_discard_checkpoint(step, decision.reason, plan, run_);
+  }
+  if (decision.action == Action::resume && !repair_checkpoint(step.checkpoint, run_)) {
+    return {Action::redo, step.checkpoint.file.string() + " is cut short, and there is no older checkpoint"};
+  }
+  return decision;
+}
+
+void Attempts::accept_rebuilt_image(const Step& step, const AttemptStart& earlier, Dependencies& before,
+                                    const Dependencies& now) {
+  const Dependency image{Dependency::Kind::image};
+  const bool is_same_name = earlier.image.empty() || earlier.image == image_name_of(step, task_);
+  if (!keeps_results_ || !is_same_name || !before.contains(image) || before.at(image) == now.at(image))
+    return;
+  before[image] = now.at(image);
+  if (std::exchange(has_told_of_image_, true)) return;
+  warn(format_problem({"image " + image_name_of(step, task_) +
+                           " is not the build that the run began in; since the run has a "
+                           "checkpoint, its results stay, and it goes on in the new build",
+                       "molrun reproduce does it all again in the new build"}));
+}
+
+Attempt Attempts::keep(const Step& step) {
+  old_files_.keep(step.name);
+  return run_.last_attempt(step.name).value();
+}
+
+Attempt Attempts::begin(const Step& step, const Decision& decision) {
+  const auto earlier = run_.last_attempt(step.name);
+  const int number = earlier ? earlier->number() + 1 : 1;
+  AttemptStart start = describe_start(step, task_);
+  clear_predecessor(start);
+  if (decision.action == Action::resume) start.writes = old_files_.keep(step.name);
+  if (decision.action == Action::redo) old_files_.set_aside(step, number > 1);
+  run_.set_aside(start.log);
+  start.writes.merge(files_claimed_by(step, run_.path()));
+  for (const fs::path& output : step.outputs) make_folders((run_.path() / output).parent_path());
+  for (const auto& [file, content] : step.files) write_file(run_.path() / file, content);
+  for (const Mount& mount : step.mounts) {
+    if (!mount.read_only) make_sealed(mount.source);
+  }
+  start.session = session_.number;
+  start.dependencies = dependencies_of(step, finished_, task_, session_.record);
+  start.started = timestamp();
+  Attempt attempt = run_.attempt(step.name, number);
+  if (!attempt.claim(start)) {
+    fail(Fault::machine, "another molrun has started step '" + step.name + "'", "let only one work on a run");
+  }
+  return attempt;
+}
+
+// The verdict has the state of the outputs in it, so that any later change of them counts as a person's.
+AttemptResult Attempts::conclude(const Step& step, const Attempt& attempt, const Plan& plan) {
+  AttemptResult result = judge(step, attempt, task_, catalog_);
+  std::vector<fs::path> paths = outputs_it_may_have_changed(step);
+  if (result.status == Status::succeeded) {
+    result.named_outputs = undeclared_outputs(attempt, task_, plan);
+    for (const fs::path& path : result.named_outputs) flush_to_disk(run_.path() / path);
+    for (const auto& own : {step.outputs, result.named_outputs}) {
+      for (const fs::path& path : own) session_.record.outputs[paths.emplace_back(path)].modified.clear();
+    }
+  }
+  result.outputs = note_outputs(session_.record.outputs, run_.path(), paths);
+  attempt.write(result);
+  return result;
+}
+
+std::vector<fs::path> Attempts::outputs_it_may_have_changed(const Step& step) const {
+  std::vector<fs::path> paths;
+  if (const Outputs& outputs = session_.record.outputs; outputs.size() <= few_outputs) {
+    for (const auto& output : outputs) paths.emplace_back(output.first);
+    return paths;
+  }
+  for (const std::string& need : step.needs)
+    std::ranges::copy(finished_.at(need).outputs, std::back_inserter(paths));
+  return paths;
+}
+
+}  // namespace molrun

@@ -1,0 +1,51 @@
+// A session's attempts at its steps: whether one is needed, beginning it, and putting its verdict on record.
+#pragma once
+
+#include "execution/outputs.hpp"
+#include "execution/reuse.hpp"
+#include "execution/session.hpp"
+
+namespace molrun {
+
+// Whether the run can go on from this verdict.
+bool can_go_on(const Step& step, const std::optional<AttemptResult>& result);
+
+// Decides on, begins and concludes the attempts of one session. The executor says when.
+class Attempts {
+ public:
+  // With `keeps_results`, what was done in another build of the same image is not redone.
+  Attempts(const Task& task, Session& session, const Catalog& catalog, bool keeps_results);
+
+  // For a step whose needs are finished.
+  Decision decide_on(const Step& step, const Plan& plan);
+
+  // For a step that is skipped: returns its last attempt, whose files stay.
+  Attempt keep(const Step& step);
+
+  // Clears the way for a new attempt, and claims it. The supervisor has yet to be started.
+  Attempt begin(const Step& step, const Decision& decision);
+
+  // For an attempt that has ended.
+  AttemptResult conclude(const Step& step, const Attempt& attempt, const Plan& plan);
+
+  // Tells the steps that need this one what they now depend on.
+  void mark_finished(const Step& step, const std::string& revision) {
+    finished_[step.name] = {revision, step.outputs};
+  }
+
+ private:
+  void accept_rebuilt_image(const Step& step, const AttemptStart& earlier, Dependencies& before,
+                            const Dependencies& now);
+  [[nodiscard]] std::vector<fs::path> outputs_it_may_have_changed(const Step& step) const;
+
+  const Task& task_;
+  Session& session_;
+  const Catalog& catalog_;
+  const RunFolder& run_;
+  bool keeps_results_;
+  bool has_told_of_image_ = false;
+  OldFiles old_files_;
+  FinishedSteps finished_;
+};
+
+}  // namespace molrun

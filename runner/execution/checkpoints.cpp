@@ -1,0 +1,81 @@
+#include "execution/checkpoints.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "execution/step_records.hpp"
+#include "support/console.hpp"
+#include "support/hash.hpp"
+
+namespace molrun {
+namespace {
+
+bool has_succeeded(const Attempt& attempt) {
+  return attempt.result().value_or(AttemptResult{}).status == Status::succeeded;
+}
+
+// Visits the last attempt at each step that keeps a checkpoint, with the checkpoint's path.
+void for_each_checkpoint(const RunFolder& run,
+                         const std::function<void(const Attempt&, const fs::path&)>& visit) {
+  for_each_record(run.read(), [&](const Record& record, const fs::path& /*folder*/) {
+    for (const Attempt& attempt : RunFolder(record.folder).last_attempts()) {
+      if (const fs::path file = attempt.start().checkpoint; !file.empty())
+        visit(attempt, record.folder / file);
+    }
+  });
+}
+
+}  // namespace
+
+bool holds_checkpoint(const Plan& plan, const RunFolder& run) {
+  return std::ranges::any_of(plan.steps, [&](const Step& step) {
+    bool is_found = !step.checkpoint.file.empty() && is_present(run.path() / step.checkpoint.file);
+    if (const RunFolder child(run.path() / step.name); step.call && child.holds_run()) {
+      or_warn([&] {
+        for_each_checkpoint(
+            child, [&](const Attempt& /*attempt*/, const fs::path& file) { is_found |= is_present(file); });
+      });
+    }
+    return is_found;
+  });
+}
+
+std::map<fs::path, std::string> unfinished_checkpoints(const RunFolder& run) {
+  std::map<fs::path, std::string> digests;
+  for_each_checkpoint(run, [&](const Attempt& attempt, const fs::path& file) {
+    if (!has_succeeded(attempt) && is_present(file)) digests[file] = content_digest(file);
+  });
+  return digests;
+}
+
+bool repair_checkpoint(const Checkpoint& checkpoint, const RunFolder& run) {
+  const fs::path file = run.path() / checkpoint.file;
+  const fs::path backup = run.path() / checkpoint.backup;
+  if (!checkpoint.is_whole || checkpoint.is_whole(file)) return true;
+  if (!checkpoint.is_whole(backup)) return !is_present(file);
+  warn(checkpoint.file.string() + (is_present(file) ? " is cut short" : " is gone") +
+       ", so the step resumes from " + checkpoint.backup.string());
+  run.set_aside(checkpoint.file);
+  write_file(file, [&](const TextVisitor& write) { for_each_block(backup, write); });
+  return true;
+}
+
+void refuse_to_discard_checkpoint(const Step& step, const std::string& reason, const Plan& plan,
+                                  const RunFolder& run) {
+  std::set<std::string> affected{step.name};
+  for (const Step& later : plan.steps) {
+    if (std::ranges::none_of(later.needs, [&](const std::string& need) { return affected.contains(need); }))
+      continue;
+    affected.insert(later.name);
+    const fs::path& file = later.checkpoint.file;
+    if (file.empty() || !is_present(run.path() / file)) continue;
+    if (const auto attempt = run.last_attempt(later.name); !attempt || has_succeeded(*attempt)) continue;
+    fail(Fault::usage,
+         fmt::format("{}, and making it again would start step '{}' afresh, despite its checkpoint", reason,
+                     later.name),
+         "put the file back; or, to start afresh, remove " + (run.path() / file).string());
+  }
+}
+
+}  // namespace molrun

@@ -1,0 +1,70 @@
+#include "runs/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "classes/limits.hpp"
+#include "host/visibility.hpp"
+#include "plan/child_runs.hpp"
+#include "plan/explanation.hpp"
+
+namespace molrun {
+namespace {
+
+std::vector<Problem> allocation_problems(const Task& task, const Environment& environment) {
+  const auto& allocation = task.execution.allocation;
+  std::vector<Problem> problems;
+  if (allocation && task.request.nodes > allocation->nodes) {
+    problems.push_back(
+        {fmt::format("--nodes {}: this allocation has {}", *task.request.nodes, allocation->nodes),
+         "ask for fewer, or leave the allocation so that molrun submits a job"});
+  }
+  // Not every cluster hides the GPUs that it has given to others.
+  const auto is_set = [&](const std::string& name) {
+    return environment.contains(name) || task.request.env.contains(name);
+  };
+  if (allocation && allocation->gpus == 0 && task.request.gpus > 0 &&
+      std::ranges::none_of(visibility_variables(), is_set)) {
+    problems.push_back({"this allocation has no GPU",
+                        "get one with --gres=gpu:1; where Slurm does not manage the GPUs, name yours in "
+                        "ROCR_VISIBLE_DEVICES"});
+  }
+  return problems;
+}
+
+}  // namespace
+
+RunCheck check_runs(const Task& task, const World& world,
+                    const std::function<void(const PlannedRun&)>& visit) {
+  RunCheck check;
+  std::set<std::string> seen;
+  const auto add_problems = [&](const std::vector<Problem>& problems) {
+    for (const Problem& problem : problems) {
+      if (seen.insert(problem.message).second) check.problems.emplace_back(Fault::machine, problem);
+    }
+  };
+  const auto add_warnings = [&](const Strings& warnings) {
+    for (const std::string& warning : warnings) {
+      if (seen.insert(warning).second) check.warnings.push_back(warning);
+    }
+  };
+  add_problems(problems_of(task));
+  add_warnings(warnings_of(task));
+  for_each_planned_run(task, world, [&](const PlannedRun& run) {
+    if (!run.is_like_last) {
+      require_class_limits(run.task.request);
+      add_problems(find_problems(run.task, run.plan));
+      add_problems(allocation_problems(run.task, world.environment));
+      add_warnings(unseen_arguments(run.task, run.plan));
+    }
+    add_problems(run.task.workload.problems);
+    add_problems(run.plan.problems);
+    if (!is_batch(task.asked)) add_warnings(warnings_of(run.task));  // a batch has spoken for all its targets
+    if (visit) visit(run);
+  });
+  return check;
+}
+
+}  // namespace molrun
