@@ -79,9 +79,28 @@ TEST_F(Simulation, SoDoesVillinAndItsRunInputServesAgain) {
                                  {"--equilibration", "2", "--length", "0.004"}))));
   expect_sound_report();
   EXPECT_EQ(number_in(status().metrics, "frames"), 101);
-  ASSERT_TRUE(
-      exits(0, molrun({"run", "gromacs-md", "out/md/md.tpr", "--length", "0.0002", "--out", "again"})));
+  ASSERT_TRUE(exits(0, molrun({"run", "gromacs-md", "out:tpr", "--length", "0.0002", "--out", "again"})));
   EXPECT_EQ(number_in(status("again").metrics, "frames"), 6);
+}
+
+TEST_F(Simulation, CanBeAStepThatTakesTheOutputOfAnother) {
+  write("fetch.yaml", R"(format: 1
+name: fetch
+image: debian
+params: {from: {type: file}}
+steps: [{name: copy, run: [cp, "{{from}}", model.pdb]}]
+outputs: {model: model.pdb})");
+  recipe(R"(params: {pdb: {type: file}}
+steps:
+  - {name: fetch, recipe: fetch.yaml, with: {from: "{{pdb}}"}}
+  - name: md
+    recipe: gromacs-md
+    with: {structure: "{{steps.fetch.outputs.model}}", equilibration: 0.02, length: 0.0002, ranks: 1, threads: 1}
+outputs: {frames: "{{steps.md.outputs.trajectory}}"})");
+  ASSERT_TRUE(exits(0, run({"--pdb", sample("gromacs/pdb-villin/1vii_3frames.pdb")})));
+  EXPECT_EQ(status().named_outputs.at("frames"), "md/md/md.xtc");
+  EXPECT_EQ(number_in(status().metrics, "length_ns"), 0.0002);
+  EXPECT_THAT(molrun({"plan", "gromacs-md", "out/fetch"}).out, HasSubstr("out/fetch/model.pdb"));
 }
 
 TEST_F(Simulation, AWarningOfGromppStopsItUnlessItIsAllowed) {
@@ -129,6 +148,19 @@ TEST_F(Simulation, OneThatIsKilledMidwayLosesAndDoublesNoFrame) {
   process.wait();
   ASSERT_FALSE(is_present(path() / "out/md/md.gro"));
   ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
+  expect_every_frame_once(121);
+}
+
+TEST_F(Simulation, OneWhoseCheckpointIsCutShortResumesFromTheOneBefore) {
+  make_run_input();
+  Process process = start(md("w.tpr", {"--length", "0.012", "--", "-cpt", "0.01"}));
+  ASSERT_TRUE(wait_for_file(process, "out/md/md_prev.cpt"));
+  ASSERT_TRUE(exits(0, molrun({"cancel", "out"})));
+  process.wait();
+  fs::resize_file(path() / "out/md/md.cpt", 5000);
+  const Output resumed = molrun({"resume", "out"});
+  ASSERT_TRUE(exits(0, resumed));
+  EXPECT_THAT(resumed.err, HasSubstr("md/md.cpt is cut short, so the step resumes from md/md_prev.cpt"));
   expect_every_frame_once(121);
 }
 

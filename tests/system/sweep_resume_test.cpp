@@ -15,6 +15,7 @@ class ResumedSweep : public SystemTest, public testing::WithParamInterface<std::
     recipe(R"(params: {common: {type: file}, own: {type: file}}
 steps:
   - name: s
+    cpus: all  # so that one point runs at a time
     run: [sh, -c, 'echo ran >> count; [ ! -e hold ] || { touch held; sleep 600; }; cat "$0" "$1" > both', "{{common}}", "{{own}}"]
     outputs: [both])");
     Strings options{"--common", "common.txt", "--sweep", "own=a.txt,b.txt", "--site", GetParam()};
