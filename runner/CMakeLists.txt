@@ -4,6 +4,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_library(CRYPTO_LIBRARY NAMES libcrypto.a crypto REQUIRED)  # loading all of it for one hash slows every start
+find_package(Iconv REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
@@ -12,6 +13,8 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(CSV_LIBRARY NAMES libcsv.a csv REQUIRED)
 find_path(GEMMI_INCLUDE_DIR gemmi/model.hpp REQUIRED)
 find_library(GEMMI_LIBRARY gemmi_cpp)  # up to 0.5 it is all in its headers
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
@@ -29,10 +32,11 @@ foreach(layer IN LISTS layers)
 endforeach()
 
 target_include_directories(molrun_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(molrun_support SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
 target_compile_definitions(molrun_support PUBLIC MOLRUN_VERSION="${PROJECT_VERSION}" PRIVATE OPENSSL_API_COMPAT=10101)
 target_link_libraries(molrun_support
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::filesystem ${CRYPTO_LIBRARY} PkgConfig::re2 spdlog::spdlog)
+  PRIVATE Boost::filesystem ${CRYPTO_LIBRARY} ${CSV_LIBRARY} Iconv::Iconv PkgConfig::re2 spdlog::spdlog)
 add_library(molrun_mmcif STATIC analysis/fold/mmcif.cpp)
 set_target_properties(molrun_mmcif PROPERTIES CXX_STANDARD 17)  # Clang cannot compile gemmi's CIF types as C++20
 target_include_directories(molrun_mmcif PRIVATE .)

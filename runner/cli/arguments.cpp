@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "support/console.hpp"
 #include "support/error.hpp"
 #include "support/value.hpp"
 
@@ -104,6 +105,8 @@ void check_operands(const Usage& usage, const Strings& operands) {
 Arguments parse_arguments(const Usage& usage, const Strings& args) {
   std::vector<Option> options = usage.options;
   options.push_back({"json", "", "Print one JSON document on stdout"});
+  const bool has_own_verbose = find_named(options, "verbose") != nullptr;  // a recipe's parameter
+  if (!has_own_verbose) options.push_back({"verbose", "", "Show every command and decision on stderr"});
 
   CLI::App app(usage.description);
   app.formatter(std::make_shared<HelpFormatter>(usage.synopsis));
@@ -134,6 +137,7 @@ Arguments parse_arguments(const Usage& usage, const Strings& args) {
                                                                             : text);
     }
   }
+  if (!has_own_verbose && arguments.flag("verbose")) show_details();
   return arguments;
 }
 

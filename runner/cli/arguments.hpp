@@ -23,7 +23,7 @@ struct Option {
 struct Usage {
   std::string synopsis;
   std::string description;
-  std::vector<Option> options;  // every command has --json and --help as well
+  std::vector<Option> options;  // every command has --json, --verbose and --help as well
   Strings examples;
   std::size_t fewest_operands = 0;
   std::size_t most_operands = SIZE_MAX;

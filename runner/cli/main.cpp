@@ -52,7 +52,16 @@ bool wants_json(const Strings& args) {
   return is_one_of("--json", own) || is_one_of("--json=true", own);
 }
 
+// Before the command's name, --verbose is molrun's own even if the recipe has a parameter of that name.
+void take_leading_verbose(Strings& args) {
+  const auto name = std::ranges::find_if(args, [](const std::string& arg) { return !arg.starts_with('-'); });
+  const auto removed = std::remove(args.begin(), name, "--verbose");
+  if (removed != name) show_details();
+  args.erase(removed, name);
+}
+
 int dispatch(Strings args) {
+  take_leading_verbose(args);
   if (args.empty()) fail(Fault::usage, "no command given", "see them with: molrun --help");
   if (args.size() > 1 && is_one_of(args[0], {"help", "--json"})) {
     args.insert(args.begin() + 2, args[0] == "help" ? "--help" : "--json");

@@ -22,7 +22,7 @@ std::optional<std::string> find_recipe_argument(const Strings& args, const std::
     if (!arg.starts_with('-')) return arg;
     const Option* known = find_named(options, arg.substr(std::min<std::size_t>(2, arg.size())));
     const bool is_flag =
-        known != nullptr ? known->value.empty() : is_one_of(arg, {"--", "--json", "--help", "-h"});
+        known != nullptr ? known->value.empty() : is_one_of(arg, {"--", "--json", "--verbose", "--help", "-h"});
     if (!is_flag && !contains(arg, "=")) ++i;
   }
   return std::nullopt;

@@ -2,19 +2,15 @@
 
 #include <cstdlib>
 
-#include "support/pattern.hpp"
 #include "support/process.hpp"
+#include "support/redaction.hpp"
 
 namespace molrun {
 
 void take_out_secrets(Request& request) {
-  const Pattern of_name(
-      "(?i)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY|_PWD|(^|_)(KEYS?|PASS|PAT))(_|$)",
-      Pattern::Use::match);
-  const Pattern login_in_url(R"((https?://|://[^/@\s]*:)[^/@\s]+@)", Pattern::Use::match);
   for (const auto& [name, value] : Environment(request.env)) {
     const bool is_passed_on = is_one_of(name, request.secrets);
-    if (!is_passed_on && !of_name.matches(name) && !login_in_url.matches(value)) continue;
+    if (!is_passed_on && !is_secret_name(name) && !has_login_in_url(value)) continue;
     ::setenv(name.c_str(), value.c_str(), is_passed_on && own_environment().contains(name) ? 0 : 1);
     if (!is_passed_on) request.secrets.push_back(name);
     request.env.erase(name);

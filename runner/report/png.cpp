@@ -1,7 +1,8 @@
 #include "report/png.hpp"
 
-#include <boost/beast/core/detail/base64.hpp>
 #include <zlib.h>
+
+#include "support/encoding.hpp"
 
 namespace molrun {
 namespace {
@@ -39,10 +40,7 @@ std::string encode_png(std::string_view pixels, std::uint32_t width, std::string
 }
 
 std::string data_url(std::string_view media_type, std::string_view content) {
-  namespace base64 = boost::beast::detail::base64;
-  std::string text(base64::encoded_size(content.size()), '\0');
-  base64::encode(text.data(), content.data(), content.size());
-  return "data:" + std::string(media_type) + ";base64," + text;
+  return "data:" + std::string(media_type) + ";base64," + to_base64(content);
 }
 
 }  // namespace molrun

@@ -9,14 +9,16 @@
 
 namespace molrun {
 
+// Environment variables, by name.
 using Environment = std::map<std::string, std::string>;
 
+// A program to run, with its arguments.
 struct Command {
   Strings argv;
   Environment env;  // added to the environment that molrun was given
 };
 
-// A POSIX shell reads the result back as exactly this one word.
+// Quotes a word so that a POSIX shell reads it back unchanged.
 std::string shell_quote(std::string_view word);
 
 // The command as one line for a POSIX shell.

@@ -10,6 +10,7 @@
 
 namespace molrun {
 
+// An append-only list of plain values, stored in a temporary file.
 template <typename Item>
 class DiskList {
   static_assert(std::is_trivially_copyable_v<Item>);
@@ -23,7 +24,7 @@ class DiskList {
     size_ += items.size();
   }
 
-  // Nothing may be appended after this, and no two threads may do it at once.
+  // Visits the items in order. Do not append afterwards, or call this from two threads at once.
   template <typename Visit>
   void for_each(const Visit& visit) const {
     check(std::fseek(file_.get(), 0, SEEK_SET) == 0);
@@ -37,6 +38,7 @@ class DiskList {
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
+  // The deleter that closes the file.
   struct Close {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };

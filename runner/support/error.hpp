@@ -1,6 +1,7 @@
 // The one way to fail: what is wrong, whose fault it is, and what to do about it.
 #pragma once
 
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -8,16 +9,19 @@
 
 namespace molrun {
 
+// The kind of a failure: the workload failed, the user's input is wrong, or the machine lacks something.
 // The values are molrun's exit codes.
 enum class Fault { work = 1, usage = 2, machine = 3 };
 
+// What the user is told about a failure or a warning.
 struct Problem {
   std::string message;  // starts with the place, where there is one: "recipe.yaml:4: ..."
-  std::string hint;
-  std::string excerpt;  // the lines of a log that bear on it
-  std::string cause;    // where those are of a known kind
+  std::string hint;     // how to fix it
+  std::string excerpt;  // the relevant lines of a log
+  std::string cause;    // the explanation, if the excerpt matches a known failure
 };
 
+// The exception that fail() throws.
 class Error : public std::runtime_error {
  public:
   Error(Fault fault, Problem problem)
@@ -44,13 +48,15 @@ inline Error current_error() {
     return error;
   } catch (const std::system_error& error) {
     return {Fault::machine, {error.what(), "check the path and its permissions, and the machine's limits"}};
+  } catch (const std::bad_alloc&) {
+    return {Fault::machine, {"molrun ran out of memory", "allow it more memory, or give it a smaller input"}};
   } catch (const std::exception& error) {
     return {Fault::work, {error.what(), "this is a fault in molrun; please report it"}};
   }
 }
 
-// Runs `work`. An Error that leaves it gets `place` in front of its message. That is a text, or a function to
-// give one when it is needed.
+// Runs `work`, and puts `place` in front of the message of any Error that it throws. `place` is a string, or
+// a function that returns one.
 template <typename Place, typename Work>
 auto at_place(const Place& place, Work&& work) {
   try {

@@ -7,7 +7,7 @@
 
 namespace molrun {
 
-// The last lines, and before them the lines around an error message that they would miss.
+// The log's last lines. If an error message comes earlier, the lines around that message are included too.
 std::string excerpt_of(std::string_view log);
 std::string excerpt_of_file(const fs::path& log);
 

@@ -28,7 +28,7 @@ class File {
   int descriptor_;
 };
 
-// The process's umask, for as long as the object lives.
+// Sets the process's umask, and restores the previous one when it is destroyed.
 class Umask {
  public:
   explicit Umask(unsigned mask);
@@ -43,14 +43,14 @@ class Umask {
 // Reports a failed system call on `path`, with the fix for errno's usual causes.
 [[noreturn]] void fail_on_file(std::string_view action, const fs::path& path, int error_number);
 
-// Names what lies beside the path under a like name, if anything does.
+// A hint for a missing file: suggests a similar name from the same folder, or else returns `otherwise`.
 std::string hint_for_absent(const fs::path& path, const std::string& otherwise);
 
 // Refuses, as bad input, anything but a readable file or folder.
 void require_file(const fs::path& path);
 void require_folder(const fs::path& path);
 
-// Whether the path can be seen. Unlike fs::exists, a folder that may not be searched is no error.
+// Whether the path exists. Unlike fs::exists, it returns false instead of throwing if permission is denied.
 bool is_present(const fs::path& path);
 
 // Absolute, without "." and ".." or a closing slash. Links among the folders above it are resolved,
@@ -66,8 +66,10 @@ std::optional<std::string> read_if_readable(const fs::path& path);
 std::string read_head(const fs::path& path, std::size_t bytes);
 std::string read_tail(const fs::path& path, std::size_t bytes);  // empty if there is no such file
 
+// Receives a text piece by piece.
 using TextVisitor = std::function<void(std::string_view)>;
-using TextSource = std::function<void(const TextVisitor&)>;  // gives a long text piece by piece
+// Produces a long text by calling the visitor for each piece.
+using TextSource = std::function<void(const TextVisitor&)>;
 
 // Visits the file from `offset` to its present end, and returns that end.
 std::uint64_t for_each_block(const fs::path& path, const TextVisitor& visit, std::uint64_t offset = 0);
@@ -76,7 +78,7 @@ std::uint64_t for_each_block(const fs::path& path, const TextVisitor& visit, std
 // is cut at 64 KiB.
 void for_each_line(const fs::path& path, const TextVisitor& visit);
 
-// Each makes the folders above its target.
+// These create missing parent folders. Files are written under a temporary name and then renamed.
 void make_folders(const fs::path& folder);
 void write_file(const fs::path& path, std::string_view content);
 void write_file(const fs::path& path, const TextSource& content);
@@ -86,13 +88,13 @@ void write_link(const fs::path& link, const fs::path& target);
 // Waits until the file, or the folder and all in it, is on the disk. What cannot be opened is passed over.
 void flush_to_disk(const fs::path& path);
 
-// As far as it can, read-only folders included. It follows no link.
+// Removes as much as it can, read-only folders included. It follows no link.
 void remove_tree(const fs::path& path);
 
-// Of the file, or of all files below the folder.
+// The size of the file, or of all files below the folder.
 std::int64_t bytes_in(const fs::path& path);
 
-// Whether this is, or lies in, what one of those left when it was killed.
+// Whether the path is, or is inside, a temporary file or folder that a killed molrun may have left behind.
 bool is_draft(const fs::path& path);
 
 // Creates `folder` with one file in it. Of several processes that try, exactly one succeeds, and no
@@ -102,8 +104,8 @@ bool claim_folder(const fs::path& folder, const std::string& file, std::string_v
 // The paths that a shell pattern matches, sorted.
 std::vector<fs::path> matching_paths(const std::string& pattern);
 
-// A folder for work in progress. It goes with this object; after kill -9, when the same user next makes one
-// beside it on the same machine.
+// A temporary folder that is removed when the object is destroyed. If molrun is killed, it is removed when
+// the same user next creates one in the same parent folder on the same machine.
 class WorkFolder {
  public:
   explicit WorkFolder(const fs::path& parent);

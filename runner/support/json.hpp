@@ -11,6 +11,7 @@
 
 namespace molrun {
 
+// A JSON value that keeps its keys in the order in which they were added.
 using Json = nlohmann::ordered_json;
 
 inline std::string dump(const Json& json) {
@@ -32,6 +33,7 @@ inline std::string dump(const Json& json) {
     NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(MOLRUN_JSON_READ, __VA_ARGS__))  \
   }
 
+// Converts an optional to and from JSON. An empty one is null.
 template <typename T>
 struct nlohmann::adl_serializer<std::optional<T>> {
   static void to_json(molrun::Json& json, const std::optional<T>& value) {
@@ -42,6 +44,7 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
+// Converts a Value to and from the JSON type that matches it.
 template <>
 struct nlohmann::adl_serializer<molrun::Value> {
   static void to_json(molrun::Json& json, const molrun::Value& value) {
@@ -60,6 +63,7 @@ struct nlohmann::adl_serializer<molrun::Value> {
   }
 };
 
+// Converts a path to and from a JSON string.
 template <>
 struct nlohmann::adl_serializer<std::filesystem::path> {
   static void to_json(molrun::Json& json, const std::filesystem::path& path) { json = path.string(); }

@@ -12,8 +12,10 @@ class RE2;
 
 namespace molrun {
 
+// A compiled regular expression.
 class Pattern {
  public:
+  // Whether the pattern extracts a value with find_in, or only tests text with matches.
   enum class Use { capture, match };
 
   // To capture a value, the expression needs exactly one group.

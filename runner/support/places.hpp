@@ -6,22 +6,23 @@
 
 namespace molrun {
 
+// The user's folders for configuration, data and cache.
 struct Places {
   fs::path config;  // the user's own catalog
-  fs::path data;    // runs, and images where Podman's own store will not do
+  fs::path data;    // runs, datasets and images
   fs::path cache;   // may be deleted whenever no molrun is running
 };
 
 // Below MOLRUN_HOME if that is set, or else the XDG folders.
 Places user_places(const Environment& environment);
 
-// Where this molrun was started from. After an upgrade, the new one is there.
+// The path of molrun's executable. After an upgrade, it leads to the new version.
 fs::path own_path();
 
-// What came with molrun: its catalog, and libexec/.
+// The folder with the built-in catalog and libexec/.
 fs::path installed_folder();
 
-// A compiled part of molrun that is loaded or started only when it is needed. It may not have been built.
+// The path of a helper program or library in lib/molrun. The file is missing if it was not built.
 fs::path own_library(const std::string& name);
 
 inline fs::path config_file(const Environment& environment) {

@@ -1,6 +1,7 @@
 #include "support/process.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -15,7 +16,9 @@
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 
+#include "support/console.hpp"
 #include "support/error.hpp"
+#include "support/redaction.hpp"
 
 namespace molrun {
 namespace {
@@ -72,7 +75,15 @@ class Spool {
 
 }  // namespace
 
+struct Process::Child {
+  bp::child handle;
+  std::string name;
+  Stopwatch age;
+};
+
 Process::Process(const Command& command, const SpawnOptions& options) {
+  log_detail("running " + redacted_line(command) +
+             (options.directory.empty() ? "" : " (in " + options.directory.string() + ")"));
   Environment environment = command.env;
   environment.merge(own_environment());
   const fs::path program =
@@ -104,25 +115,27 @@ Process::Process(const Command& command, const SpawnOptions& options) {
              "; it must be executable, and a script needs a #! line");
   }
   pid_ = child.id();
-  child.detach();  // Boost's own exit code does not tell a signal from an exit
+  child.detach();  // or its destructor would kill the program
+  child_ = std::make_shared<Child>(Child{.handle = std::move(child), .name = command.argv.at(0)});
 }
 
-void Process::reap(int flags) {
-  int status = 0;
-  const auto ended = exit_code_ ? 0 : TEMP_FAILURE_RETRY(::waitpid(pid_, &status, flags));
-  if (ended < 0) throw std::system_error(errno, std::generic_category(), "waitpid");
-  if (ended == 0) return;
-  exit_code_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
+// Not Boost's running(), which reports success for a child whose exit code was lost.
 std::optional<int> Process::poll() {
-  reap(WNOHANG);
-  return exit_code_;
+  siginfo_t ended{};
+  const bool is_running =
+      !exit_code_ && ::waitid(P_PID, static_cast<id_t>(pid_), &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+      ended.si_pid == 0;
+  return is_running ? std::nullopt : std::optional(wait());
 }
 
 int Process::wait() {
-  reap(0);
-  return exit_code_.value();
+  if (exit_code_) return *exit_code_;
+  child_->handle.wait();
+  const int status = child_->handle.native_exit_code();  // exit_code() does not tell a signal from an exit
+  exit_code_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  log_detail(fmt::format("{} (process {}) exited with {} after {:.3f} s", child_->name, pid_, *exit_code_,
+                         child_->age.seconds()));
+  return *exit_code_;
 }
 
 void Process::signal(int number) const {

@@ -1,4 +1,4 @@
-// Signals are never handled asynchronously: they are held, and taken where molrun waits.
+// Signals are never handled asynchronously: they are blocked, and received where molrun waits.
 #pragma once
 
 #include <chrono>
@@ -10,7 +10,7 @@ namespace molrun {
 
 using Milliseconds = std::chrono::milliseconds;
 
-// The time is nearly up. Slurm sends it to molrun alone, shortly before a job's limit.
+// The signal that Slurm sends to molrun, and not to its steps, shortly before a job's time limit.
 inline constexpr int time_warning = SIGUSR1;
 
 // Thrown when a signal asks molrun to stop.
@@ -19,14 +19,14 @@ struct Stopped : std::exception {
   int signal;
 };
 
-// From here on SIGINT, SIGTERM, SIGQUIT, SIGUSR1 and SIGHUP (unless under nohup) do not end the process.
+// Blocks ("holds") SIGINT, SIGTERM, SIGQUIT, SIGUSR1 and, unless under nohup, SIGHUP.
 void hold_signals();
 
 // Waits until a child changes state or the time is up, and returns 0, or until a held signal arrives,
 // and returns its number.
 int wait_for_signal(Milliseconds timeout);
 
-// As wait_for_signal, but it leaves children to others.
+// As wait_for_signal, but a child's change of state does not end the wait.
 int wait_for_stop(Milliseconds timeout);
 
 // As wait_for_signal, but a held signal throws Stopped.

@@ -28,7 +28,7 @@ std::optional<double> parse_number(std::string_view text);
 // A hint for a word that is not among `known`: the nearest one if any is near, or else all of them.
 std::string suggest(std::string_view word, const Strings& known);
 
-// In quotes if it has to be.
+// The text as a CSV field, quoted if necessary.
 std::string csv_field(const std::string& text);
 
 // "a, b, c and 2 more"

@@ -12,7 +12,7 @@ namespace molrun {
 std::string timestamp();
 std::string timestamp(const timespec& moment);
 
-// 0 if either is no timestamp.
+// The seconds from one timestamp to another; 0 if either is not a timestamp.
 double seconds_between(const std::string& earlier, const std::string& later);
 
 // The same, but 0 where the clock was set back or differs between machines.
@@ -26,6 +26,7 @@ std::string local_time(const std::string& stamp);
 // "0.4 s", "42 s", "3 min 20 s", "2 h 5 min".
 std::string format_duration(double seconds);
 
+// Measures the time since its construction. Setting the system clock does not affect it.
 class Stopwatch {
  public:
   [[nodiscard]] double seconds() const {

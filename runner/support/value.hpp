@@ -9,7 +9,9 @@
 
 namespace molrun {
 
+// Text, an integer, a real number or a boolean.
 using Value = std::variant<std::string, std::int64_t, double, bool>;
+// Parameters or metrics, by name.
 using Values = std::map<std::string, Value>;
 
 // A number comes out in the fewest digits that read back as the same number.
@@ -17,12 +19,12 @@ std::string to_text(const Value& value);
 
 std::optional<double> to_number(const Value& value);
 
-// Empty if there is none of that name.
+// The named value as text; empty if it is missing.
 inline std::string text_in(const Values& values, const std::string& name) {
   return values.contains(name) ? to_text(values.at(name)) : "";
 }
 
-// Nothing if there is none of that name, or it is no number.
+// The named value as a number; nothing if it is missing or not a number.
 inline std::optional<double> number_in(const Values& values, const std::string& name) {
   return values.contains(name) ? to_number(values.at(name)) : std::nullopt;
 }

@@ -8,6 +8,7 @@
 
 namespace molrun {
 
+// The numbers of a version, the most significant first.
 using Version = std::vector<std::int64_t>;
 
 // Empty unless the text is numbers with dots between them.
@@ -20,7 +21,7 @@ inline Version parse_version(std::string_view text) {
   return version;
 }
 
-// Whether they are equal as far as both go, as 6.3 and 6.3.1 are.
+// Whether one version is a prefix of the other, as 6.3 is of 6.3.1.
 inline bool agree(const Version& a, const Version& b) {
   const auto [in_a, in_b] = std::ranges::mismatch(a, b);
   return !a.empty() && !b.empty() && (in_a == a.end() || in_b == b.end());
