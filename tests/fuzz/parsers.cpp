@@ -14,6 +14,7 @@
 #include "host/gpus.hpp"
 #include "support/error.hpp"
 #include "workloads/alphafold/fasta.hpp"
+#include "workloads/alphafold/pair_list.hpp"
 
 namespace molrun {
 namespace {
@@ -62,6 +63,12 @@ void fasta(std::string_view bytes) {
     for (const std::string& chain : record.chains) {
       promise(!chain.empty() && chain.find_first_not_of("ACDEFGHIKLMNPQRSTVWYX") == std::string::npos);
     }
+  }
+}
+
+void pair_list(std::string_view bytes) {
+  for (const FastaRecord& pair : read_pair_list(file_of(bytes), {{"a", {"MKT"}}, {"sp|b,1", {"WW"}}})) {
+    promise(pair.chains.size() >= 2 && is_utf8(pair.name));
   }
 }
 
@@ -114,6 +121,7 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
       {"gmx-dump", [](std::string_view bytes) { read_gmx_dump(file_of(bytes)); }},
       {"index", [](std::string_view bytes) { read_index_groups(file_of(bytes)); }},
       {"mdlog", [](std::string_view bytes) { read_mdlog(file_of(bytes)); }},
+      {"pair-list", pair_list},
       {"pickle", pickle},
       {"placeholders", placeholders},
       {"recipe", [](std::string_view bytes) { load_recipe(file_of(bytes)); }},

@@ -38,6 +38,7 @@ TEST(Fasta, IsRefusedWithLineAndPosition) {
        {std::pair(">a\nMKT\n>b\nMK\nTJA", "f:5: 'J' at position 4 of chain B is not an amino acid"),
         {">a\nMK*TA", "stop codon"},
         {">a\n>b\nMK", "f:1: chain A is empty"},
+        {"\xFF\xFE\x4B\x04", "is not an amino acid"},  // a Cyrillic letter, whose low byte is K
         {"MK::TA", "chain B is empty"},
         {">g\natggcgaaacguacc", "looks like DNA"},
         {"\n\n", "holds no sequence"},
@@ -220,6 +221,23 @@ TEST_F(AlphaFoldPlan, AListOfPairsMayGiveCopies) {
   EXPECT_THAT(batch.targets.at(1).chains, ElementsAre("WW", "WW"));
   write("p.csv", "P1,HBB\nP1,HBC\n");
   EXPECT_THAT(complaint_of([&] { task_for(proteins); }), HasSubstr("p.csv:2: no sequence is called 'HBC'"));
+}
+
+TEST_F(AlphaFoldPlan, AListOfPairsIsReadAsSpreadsheetsSaveIt) {
+  const std::string proteins = ">a,1\nMKT\n>b;\"2\"\nWW\n>c\nYY\n";
+  const std::string table =
+      "Screen of c, in March##\n\n\"first\tname\"#second#copies\n\"a,1\"#\"b;\"\"2\"\"\"#2\n##\nc#c#\n";
+  for (const char* separator : {",", ";", "\t"}) {
+    request.params["pair_list"] = write("p.csv", replace_all(table, "#", separator));
+    const Axis batch = task_for(proteins).asked.sweep.at(0);
+    EXPECT_THAT(batch.values, ElementsAre("a,1x2+b;\"2\"", "c+c")) << separator;
+  }
+  for (const auto& [text, complaint] :
+       {std::pair("first,second\nx,y\nc,c\n", "p.csv:2: no sequence is called"),
+        {"c;c\nc,c\nc,c\n", "p.csv:1: a line has two names"}}) {
+    write("p.csv", text);
+    EXPECT_THAT(complaint_of([&] { task_for(proteins); }), HasSubstr(complaint));
+  }
 }
 
 TEST_F(AlphaFoldPlan, WhatCannotWorkIsRefused) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 
 namespace molrun {
@@ -11,11 +12,13 @@ namespace {
 
 constexpr std::string_view amino_acids = "ACDEFGHIKLMNPQRSTVWYX";
 constexpr std::string_view nucleotides = "ACGTUN";
-constexpr std::size_t shortest_gene = 15;  // a shorter run of those letters may well be a peptide
+constexpr std::size_t shortest_gene = 15;         // a shorter run of those letters may well be a peptide
+constexpr std::size_t examined_letters = 10'000;  // of a line that is split into words
+constexpr std::size_t most_sequences = 1'000'000;
 
 // "Met Gln Ile" has only letters of amino acids, too.
 bool is_in_three_letter_code(std::string_view line) {
-  const Strings parts = words(replace_all(lower_case(line), "-", " "));
+  const Strings parts = words(replace_all(lower_case(line.substr(0, examined_letters)), "-", " "));
   const auto is_code = [](const std::string& word) {
     return word.size() == 3 &&
            contains("ala arg asn asp cys gln glu gly his ile leu lys met phe pro ser thr trp tyr val", word);
@@ -35,17 +38,18 @@ class FastaReader {
   FastaReader(std::string name, bool is_surely_protein)
       : name_(std::move(name)), is_surely_protein_(is_surely_protein) {}
 
-  Fasta read(const std::string& text) && {
-    for (const std::string& whole : split(text, '\n')) {
+  Fasta read(std::string_view text) && {
+    for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
       ++line_;
-      const std::string_view line = trim(whole);
+      end = std::min(text.find('\n', start), text.size());
+      const std::string_view line = trim(text.substr(start, end - start));
       if (line.empty() || line.starts_with(';') || line.starts_with('#')) {
         has_paused_ = !chain_.empty();
         continue;
       }
       if (line.starts_with('>')) {
         has_header_ = true;
-        const Strings header = words(line.substr(1));
+        const Strings header = words(line.substr(1, examined_letters));
         start_record(header.empty() ? "" : header.front());
         continue;
       }
@@ -121,7 +125,10 @@ class FastaReader {
     }
     require_protein();
     fasta_.records.back().chains.push_back(std::exchange(chain_, {}));
-    ++chains_;
+    if (++chains_ > most_sequences) {
+      fail(Fault::usage, fmt::format("{}: it holds over {} sequences", name_, most_sequences),
+           "check that this is the file you meant");
+    }
     has_paused_ = is_questioned_ = false;
     first_line_ = line_;
   }
@@ -162,14 +169,13 @@ class FastaReader {
 
 }  // namespace
 
-// UTF-16 is ASCII with zeros between, as far as sequences go.
 std::string plain_text(std::string text, const std::string& name) {
   if (text.starts_with("{\\rtf") || text.starts_with("PK\3\4") || text.starts_with("%PDF") ||
       text.starts_with("\xD0\xCF")) {
     fail(Fault::usage, name + ": this is a document, and not plain text",
          "save it as plain text (.txt or .fasta)");
   }
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) std::erase(text.erase(0, 2), '\0');
+  text = to_utf8(std::move(text), name);
   for (const char* mark : {"\xEF\xBB\xBF", "\xE2\x80\x8B"}) text = replace_all(std::move(text), mark, "");
   text = replace_all(replace_all(std::move(text), "\xC2\xA0", " "), "\r\n", "\n");
   std::ranges::replace(text, '\r', '\n');

@@ -3,20 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "analysis/formats/gzip.hpp"
 #include "support/console.hpp"
 #include "workloads/alphafold/fasta.hpp"
+#include "workloads/alphafold/pair_list.hpp"
 
 namespace molrun {
 namespace {
 
 using Targets = std::vector<FastaRecord>;
 
-constexpr std::size_t most_targets = 100'000;
-constexpr std::int64_t most_input_bytes = 100'000'000;  // several proteomes, but no database
 constexpr std::size_t most_changes_told = 10;
 
 std::string stem_of(const fs::path& file) { return printable(name_without_gz(file).stem().string()); }
@@ -68,21 +66,10 @@ Targets read_files(const Strings& paths, bool by_record, bool is_surely_protein)
   return targets;
 }
 
-FastaRecord complex_of(const FastaRecord& first, const FastaRecord& second,
-                       std::array<std::int64_t, 2> copies = {1, 1}) {
-  FastaRecord complex;
-  for (const auto& [part, count] : {std::pair(&first, copies[0]), {&second, copies[1]}}) {
-    complex.name +=
-        (complex.name.empty() ? "" : "+") + part->name + (count > 1 ? fmt::format("x{}", count) : "");
-    for (std::int64_t i = 0; i < count; ++i) append(complex.chains, part->chains);
-  }
-  return complex;
-}
-
 // Of A with B and B with A, only the first is kept.
 Targets screen(const Targets& baits, const Targets& candidates) {
-  if (baits.size() * candidates.size() > most_targets) {
-    fail(Fault::usage, fmt::format("--pairs: that makes over {} pairs", most_targets),
+  if (baits.size() * candidates.size() > most_pairs) {
+    fail(Fault::usage, fmt::format("--pairs: that makes over {} pairs", most_pairs),
          "split the screen into several");
   }
   Targets pairs;
@@ -93,77 +80,6 @@ Targets screen(const Targets& baits, const Targets& candidates) {
       const std::string b = candidate.name + ">" + join(candidate.chains, ":");
       if (seen.insert(std::minmax(a, b)).second) pairs.push_back(complex_of(bait, candidate));
     }
-  }
-  return pairs;
-}
-
-// By its name, or by a part of one such as sp|P69905|HBA_HUMAN.
-const FastaRecord* find_protein(const Targets& proteins, const std::string& name) {
-  const FastaRecord* found = nullptr;
-  for (const FastaRecord& protein : proteins) {
-    if (protein.name != name && !is_one_of(name, split(protein.name, '|'))) continue;
-    if (found != nullptr && found->chains != protein.chains) {
-      fail(Fault::usage, "several sequences are called '" + name + "'", "give each its own name");
-    }
-    found = &protein;
-  }
-  return found;
-}
-
-FastaRecord read_pair(Strings cells, const Targets& proteins) {
-  if (cells.size() < 2 || cells.size() > 4) {
-    fail(Fault::usage, "a line has two names, and may have the copies of each", "write it as: HBA,HBB,2,2");
-  }
-  cells.resize(4);
-  std::array<FastaRecord, 2> parts;
-  std::array<std::int64_t, 2> copies{};
-  for (std::size_t i = 0; i < 2; ++i) {
-    const FastaRecord* protein = find_protein(proteins, cells[i]);
-    if (protein == nullptr) {
-      fail(Fault::usage, "no sequence is called '" + cells[i] + "'",
-           "use the first word of a header in the FASTA files");
-    }
-    parts.at(i) = {cells[i], protein->chains};
-    copies.at(i) = cells[i + 2].empty()
-                       ? 1
-                       : parse_integer(cells[i + 2].substr(
-                                           0, cells[i + 2].size() - (cells[i + 2].ends_with(".0") ? 2 : 0)))
-                             .value_or(0);
-    if (copies.at(i) < 1 || copies.at(i) > std::ssize(chain_letters)) {
-      fail(Fault::usage, "'" + cells[i + 2] + "' is no number of copies",
-           "give one from 1 to 62, after both names");
-    }
-  }
-  return complex_of(parts[0], parts[1], copies);
-}
-
-// As spreadsheets write it, with commas, semicolons or tabs. A first line that names no protein is a header.
-Targets read_pair_list(const fs::path& file, const Targets& proteins) {
-  require_file(file);
-  Targets pairs;
-  bool may_be_header = true;
-  for (int number = 1;
-       std::string line : split(plain_text(read_unpacked(file, most_input_bytes), file), '\n')) {
-    std::erase(line, '"');
-    std::ranges::replace_if(
-        line, [](char letter) { return letter == ';' || letter == '\t'; }, ',');
-    Strings cells = split(line, ',');
-    for (std::string& cell : cells) cell = printable(trim(cell));
-    while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    at_place(fmt::format("{}:{}", file.string(), number++), [&] {
-      const auto is_data = [&](const std::string& cell) {
-        return parse_number(cell) || find_protein(proteins, cell) != nullptr;
-      };
-      if (cells.empty()) return;
-      if (std::exchange(may_be_header, false) && std::ranges::none_of(cells, is_data)) {
-        return say(file.string() + ": '" + join(cells, ",") + "' is taken for a header");
-      }
-      pairs.push_back(read_pair(cells, proteins));
-    });
-  }
-  if (pairs.empty()) {
-    fail(Fault::usage, file.string() + ": it names no pair of the given sequences",
-         "write lines such as: HBA,HBB");
   }
   return pairs;
 }
