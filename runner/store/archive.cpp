@@ -29,7 +29,7 @@ void* find_symbol(const char* name) {
 
 class Reader {
  public:
-  Reader(const fs::path& file, bool is_one_stream) {
+  Reader(const fs::path& file, bool is_one_stream, std::int64_t most_bytes) : most_bytes_(most_bytes) {
     std::setlocale(LC_CTYPE, "C.UTF-8");  // for the entries' names
     LIBARCHIVE(read_support_filter_all)(archive_.get());
     (is_one_stream ? LIBARCHIVE(read_support_format_raw)
@@ -48,6 +48,11 @@ class Reader {
     const File file(path, O_WRONLY | O_CREAT | O_TRUNC);
     while (const auto size = require(LIBARCHIVE(read_data)(archive_.get(), block_.data(), block_.size()))) {
       throw_if_stopped();
+      written_bytes_ += size;
+      if (written_bytes_ > most_bytes_) {
+        fail(Fault::usage, "it unpacks to over " + format_bytes(most_bytes_) + ", the most for this dataset",
+             "if that is as it should be, give its size as 'unpacked_gb' in the dataset's file");
+      }
       for (la_ssize_t done = 0; done < size;) {
         const ssize_t more =
             ::write(file.descriptor(), block_.data() + done, static_cast<std::size_t>(size - done));
@@ -70,6 +75,8 @@ class Reader {
     return result;
   }
 
+  std::int64_t most_bytes_;
+  std::int64_t written_bytes_ = 0;
   std::unique_ptr<archive, int (*)(archive*)> archive_{LIBARCHIVE(read_new)(), LIBARCHIVE(read_free)};
   std::vector<char> block_ = std::vector<char>(block_bytes);
 };
@@ -84,13 +91,13 @@ bool is_compressed(const fs::path& file) {
   return is_one_of(file.extension().string(), {".gz", ".xz", ".zst"});
 }
 
-void decompress(const fs::path& file, const fs::path& to) {
-  Reader reader(file, true);
+void decompress(const fs::path& file, const fs::path& to, std::int64_t most_bytes) {
+  Reader reader(file, true, most_bytes);
   if (reader.next() != nullptr) reader.save_entry(to);
 }
 
-void unpack_archive(const fs::path& file, const fs::path& folder) {
-  Reader reader(file, false);
+void unpack_archive(const fs::path& file, const fs::path& folder, std::int64_t most_bytes) {
+  Reader reader(file, false, most_bytes);
   while (archive_entry* entry = reader.next()) {
     const char* stored = LIBARCHIVE(entry_pathname)(entry);
     const std::string name = stored != nullptr ? stored : "";

@@ -5,16 +5,16 @@
 
 namespace molrun {
 
-// By its name: zip, or tar with any compression.
+// Whether the file's name is that of a zip file, or of a tar file with any compression.
 bool is_archive(const fs::path& file);
 
-// By its name.
+// Whether the file's name ends in .gz, .xz or .zst.
 bool is_compressed(const fs::path& file);
 
-// Both report a damaged file as Fault::work.
-void decompress(const fs::path& file, const fs::path& to);
+// Both functions report a damaged file as Fault::work, and refuse to write more than `most_bytes`.
+void decompress(const fs::path& file, const fs::path& to, std::int64_t most_bytes);
 
-// Takes folders and plain files. It fails on anything else, and on a name that leads out of the folder.
-void unpack_archive(const fs::path& file, const fs::path& folder);
+// Extracts folders and plain files. Fails on any other entry, and on a name that leads out of the folder.
+void unpack_archive(const fs::path& file, const fs::path& folder, std::int64_t most_bytes);
 
 }  // namespace molrun

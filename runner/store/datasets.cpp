@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
+#include "analysis/formats/gzip.hpp"
 #include "host/file_systems.hpp"
 #include "store/archive.hpp"
-#include "store/store_lock.hpp"
 #include "store/image_chain.hpp"
+#include "store/store_lock.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
 #include "support/process.hpp"
@@ -149,9 +150,11 @@ void unpack(const Dataset& dataset, const fs::path& file, const fs::path& folder
   const fs::path name = fs::path(split(dataset.url, '?').front()).filename();
   const fs::path first = folder / dataset.files.front();
   make_folders(folder);
-  if (is_archive(name)) return unpack_archive(file, folder / dataset.unpack_to);
+  const std::int64_t most_bytes =
+      std::max(most_bytes_unpacked_from(bytes_in(file)), 2 * dataset.unpacked_bytes);
+  if (is_archive(name)) return unpack_archive(file, folder / dataset.unpack_to, most_bytes);
   make_folders(first.parent_path());
-  if (is_compressed(name) && !is_compressed(first)) return decompress(file, first);
+  if (is_compressed(name) && !is_compressed(first)) return decompress(file, first, most_bytes);
   fs::rename(file, first);
 }
 
@@ -179,8 +182,8 @@ fs::path partial_download(const Dataset& dataset, const StorePaths& stores) {
   return stores.destination(datasets_folder) / ("." + folder_name(dataset) + ".part");
 }
 
-void download_dataset(const Dataset& dataset, const StorePaths& stores, bool agreed, const Environment& environment,
-                      ToolRunner& tools) {
+void download_dataset(const Dataset& dataset, const StorePaths& stores, bool agreed,
+                      const Environment& environment, ToolRunner& tools) {
   if (dataset.url.empty()) {
     fail(Fault::machine,
          "dataset " + dataset.name + " is not on this machine, and has no address to download it from",

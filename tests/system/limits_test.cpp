@@ -23,6 +23,23 @@ TEST_F(Limits, OfAFileCountWhatItUnpacksTo) {
   EXPECT_THAT(refusal_of({"analyze", "msa", "hits.a3m"}), HasSubstr("it holds over 32"));
 }
 
+TEST_F(Limits, StopASmallGzipBeforeItFillsTheMemory) {
+  // A gzip file may be many joined together. This one unpacks to 10 GB.
+  const auto write_bomb = [&](const std::string& name, const std::string& unit) {
+    const fs::path part = write("part", join(Strings(1'000'000 / unit.size(), unit), ""));
+    const std::string packed = capture({{"gzip", "--stdout", part}}).out;
+    write(name, join(Strings(10'000, packed), ""));
+  };
+  launcher.insert(launcher.begin(), {"prlimit", "--data=1000000000"});
+  write_bomb("line.a3m.gz", std::string(1000, 'A'));
+  EXPECT_THAT(refusal_of({"analyze", "msa", "line.a3m.gz"}), HasSubstr(":1: this line holds over 10 MB"));
+  write_bomb("rows.a3m.gz", ">a\n" + std::string(997, 'A') + "\n");
+  EXPECT_THAT(refusal_of({"analyze", "msa", "rows.a3m.gz"}), HasSubstr("it unpacks to over 1 GB"));
+  fs::rename(path() / "rows.a3m.gz", path() / "model.pdb.gz");
+  EXPECT_THAT(refusal_of({"analyze", "fold", "model.pdb.gz"}), HasSubstr("it holds over 500 MB"));
+  EXPECT_THAT(refusal_of({"plan", "gromacs-md", "model.pdb.gz"}), HasSubstr("it holds over 500 MB"));
+}
+
 TEST_F(Limits, OfASweepCountAllItsRanges) {
   const std::string ranges = join(Strings(10'000, "1..99999"), ",");
   EXPECT_THAT(refusal_of({"plan", "gromacs-bench", "--sweep", "steps=" + ranges}),

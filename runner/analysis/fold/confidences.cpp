@@ -75,7 +75,9 @@ Arrays read_pickle(const fs::path& file) {
   Strings keys = matrix_keys;
   append(keys, score_keys);
   const std::size_t size = fs::file_size(file);
-  if (file.extension() == ".gz" || size == 0) return read_pickled_arrays(read_unpacked(file), keys);
+  if (file.extension() == ".gz" || size == 0) {
+    return read_pickled_arrays(read_unpacked(file, most_unpacked_bytes), keys);
+  }
   void* const start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, File(file, O_RDONLY).descriptor(), 0);
   if (start == MAP_FAILED) fail_on_file("read", file, errno);  // NOLINT(performance-no-int-to-ptr)
   const auto unmap = [size](void* memory) { ::munmap(memory, size); };
@@ -108,7 +110,7 @@ void take_pae(NumberArray& matrix, Confidences& confidences) {
 void read_confidences(const fs::path& file, Confidences& confidences) {
   require_file(file);
   const bool is_pickle = name_without_gz(file).extension() == ".pkl";
-  std::string text = is_pickle ? "" : read_unpacked(file);
+  std::string text = is_pickle ? "" : read_unpacked(file, most_json_bytes);
   at_place(file.string(), [&] {
     Arrays arrays = is_pickle ? read_pickle(file) : read_json(std::move(text));
     take_score(arrays, "ptm", confidences.ptm);

@@ -42,7 +42,7 @@ struct Ranking {
 
 void read_ranking_debug(const fs::path& file, Ranking& ranking) {
   try {
-    const Json json = Json::parse(read_unpacked(file));
+    const Json json = Json::parse(read_unpacked(file, most_ranking_bytes));
     ranking.order = json.at("order").get<Strings>();
     for (const std::string& name : ranking.order) {
       Confidences& scores = ranking.scores[name];
@@ -59,7 +59,7 @@ void read_ranking_debug(const fs::path& file, Ranking& ranking) {
 
 // It has more digits than the summaries. The model beside it, which has no name here, is the best.
 void read_ranking_scores(const fs::path& file, Ranking& ranking) {
-  for (const std::string& line : words(read_unpacked(file))) {
+  for (const std::string& line : words(read_unpacked(file, most_ranking_bytes))) {
     const Strings cells = split(line, ',');
     const auto score = parse_number(cells.back());
     if (cells.size() != 3 || !score) continue;

@@ -107,7 +107,7 @@ void require_plddts(const Structure& structure, const std::string& method) {
 
 Structure read_structure(const fs::path& file) {
   require_file(file);
-  const std::string text = read_unpacked(file);
+  const std::string text = read_unpacked(file, most_structure_bytes);
   const bool is_cif = name_without_gz(file).extension() == ".cif";
   return at_place(file.string(), [&] {
     const gemmi::Structure parsed = parse(text, is_cif);

@@ -28,6 +28,9 @@ class AlignmentReader {
         block.remove_prefix(end + 1);
       }
       rest += block;
+      if (std::ssize(rest) > longest_line) {
+        reject(line_ + 1, "this line holds over " + format_bytes(longest_line), formats);
+      }
     });
     take_line(rest);
     if (rows_.empty()) fail(Fault::usage, path_.string() + ": it holds no sequence", formats);
@@ -42,6 +45,8 @@ class AlignmentReader {
   }
 
  private:
+  static constexpr std::int64_t longest_line = 10'000'000;
+  static constexpr std::size_t most_rows = 10'000'000;
   static constexpr const char* formats = "give an alignment in a3m, Stockholm or aligned FASTA";
 
   [[noreturn]] void reject(std::size_t line, const std::string& message, const std::string& hint) const {
@@ -85,6 +90,10 @@ class AlignmentReader {
   }
 
   void start_row() {
+    if (rows_.size() == most_rows) {
+      reject(line_, fmt::format("the alignment has over {} sequences", most_rows),
+             "filter it, as with hhfilter");
+    }
     rows_.emplace_back();
     first_lines_.push_back(line_);
   }

@@ -50,7 +50,7 @@ const Strings other_links = words("HISD HISE HISH ASPH GLUH LYSN CYM ACE NME NH2
 const Strings waters = words("HOH WAT SOL DOD H2O TIP TIP3");
 
 gemmi::Structure parse(const fs::path& file) {
-  const std::string text = read_unpacked(file);
+  const std::string text = read_unpacked(file, most_structure_bytes);
   gemmi::PdbReadOptions options;
   options.split_chain_on_ter = true;
   try {
