@@ -1,7 +1,6 @@
 #include "doctor/script_images.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "support/command.hpp"
 #include "support/pattern.hpp"
@@ -15,117 +14,80 @@ constexpr const char* unknown_text = "$";
 // Variables that are made of each other can double at every line.
 constexpr std::size_t longest_value = 4096;
 
-// Takes commands off a script, with quotes removed and known variables filled in.
+// Splits a script into commands, with quotes removed and known variables filled in. A shell expands variables
+// only by running the script, and wordexp(3) takes neither assignments nor more than one command.
 class ShellReader {
  public:
-  explicit ShellReader(std::string_view script) : rest_(script) {}
-
-  [[nodiscard]] bool is_done() const { return rest_.empty(); }
-
-  // Without the assignments before it, which it remembers.
-  Strings next_command() {
-    command_.clear();
-    while (!rest_.empty()) {
-      const char letter = take();
-      if (letter == '#' && word_.empty()) {
-        rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
-      } else if (is_among(letter, "\n;|&()")) {
-        break;
+  std::vector<Strings> read(std::string_view script) && {
+    // A backslash and its letter, `...`, $(...), ${...}, $NAME, or any single byte.
+    const Pattern next_token(R"((?s)^(\\.|`[^`]*`|\$\((?:[^()]|\([^()]*\))*\)|\$\{[^}]*\}|\$\w*|\C))");
+    bool is_quoted = false;
+    const auto take = [&](std::size_t size) {
+      const std::string_view taken = script.substr(0, size);
+      script.remove_prefix(taken.size());
+      return taken;
+    };
+    while (!script.empty()) {
+      const std::string token(take(next_token.find_in(script.substr(0, longest_value)).value_or(" ").size()));
+      if (token == "\"") {
+        is_quoted = !is_quoted;
+      } else if (is_quoted) {
+        word_ += expand(token);
+      } else if (token == "'") {
+        word_ += take(script.find('\''));
+        take(1);
+      } else if (token == "#" && word_.empty()) {
+        take(script.find('\n'));
       } else {
-        read(letter);
+        add_unquoted(token);
       }
     }
-    end_word();
-    return command_;
+    return std::move(commands_);
   }
 
  private:
-  static bool is_among(char letter, std::string_view letters) {
-    return letters.find(letter) != std::string_view::npos;
-  }
-
-  char take() {
-    const char letter = rest_.empty() ? '\n' : rest_.front();
-    rest_.remove_prefix(rest_.empty() ? 0 : 1);
-    return letter;
-  }
-
-  // Up to the letter that closes it, which is taken too.
-  std::string take_enclosed(char open, char close) {
-    std::string text;
-    for (int depth = 1; !rest_.empty();) {
-      const char letter = take();
-      depth += letter == close ? -1 : static_cast<int>(letter == open);
-      if (depth == 0) break;
-      text += letter;
+  void add_unquoted(const std::string& token) {
+    const bool ends_command = contains("\n;|&()", token);
+    const bool splits = token.starts_with('$') ? !is_assignment() : token.size() == 1;
+    for (const char letter : ends_command ? " " : expand(token)) {
+      splits&& contains(" \t\n", {&letter, 1}) ? end_word() : word_.push_back(letter);
     }
-    return text;
+    if (ends_command && !commands_.back().empty()) commands_.emplace_back();
   }
 
-  void read(char letter) {
-    if (is_among(letter, " \t")) {
-      end_word();
-    } else if (letter == '\'') {
-      word_ += take_enclosed('\'', '\'');
-    } else if (letter == '"') {
-      for (char inner = take(); inner != '"' && !rest_.empty(); inner = take()) word_ += expand(inner);
-    } else {
-      const bool splits = letter == '$' && !is_assignment();
-      for (const char part : expand(letter)) {
-        if (splits && is_among(part, " \t\n")) {
-          end_word();
-        } else {
-          word_ += part;
-        }
-      }
-    }
-  }
-
-  // What this letter, and those that belong to it, stand for.
-  std::string expand(char letter) {
-    if (letter == '\\') return replace_all(std::string(1, take()), "\n", "");
-    if (letter == '`') return take_enclosed('`', '`').empty() ? "" : unknown_text;
-    if (letter != '$') return std::string(1, letter);
-    if (rest_.starts_with('(')) return take_enclosed(take(), ')').empty() ? "" : unknown_text;
-    if (rest_.starts_with('{')) return value_of(take_enclosed(take(), '}'));
-    std::string name;
-    while (!rest_.empty() && (std::isalnum(static_cast<unsigned char>(rest_[0])) != 0 || rest_[0] == '_')) {
-      name += take();
-    }
-    return value_of(name);
-  }
-
-  // NAME, or NAME:-DEFAULT and its kin.
-  [[nodiscard]] std::string value_of(const std::string& text) const {
-    const std::size_t end = std::min(text.find_first_of(":-="), text.size());
-    if (const auto known = variables_.find(text.substr(0, end)); known != variables_.end()) {
-      return known->second;
-    }
-    const std::size_t sign = text.find_first_of("-=", end);
-    return sign <= end + 1 ? replace_all(text.substr(sign + 1), "\"", "") : unknown_text;
+  [[nodiscard]] std::string expand(const std::string& token) const {
+    if (token.starts_with('\\')) return token == "\\\n" ? "" : token.substr(1);
+    if (token.starts_with('`') || token.starts_with("$(")) return unknown_text;
+    if (!token.starts_with('$')) return token;
+    const auto known = variables_.find(variable_name_.find_in(token).value_or(""));
+    if (known != variables_.end()) return known->second;
+    return replace_all(default_value_.find_in(token).value_or(unknown_text), "\"", "");
   }
 
   [[nodiscard]] bool is_assignment() const {
-    return command_.empty() && contains(word_, "=") && is_variable_name(word_.substr(0, word_.find('=')));
+    return commands_.back().empty() && contains(word_, "=") &&
+           is_variable_name(word_.substr(0, word_.find('=')));
   }
 
   void end_word() {
+    Strings& command = commands_.back();
     if (is_assignment()) {
       const std::size_t equals = word_.find('=');
       variables_[word_.substr(0, equals)] =
           word_.size() > longest_value ? unknown_text : word_.substr(equals + 1);
-    } else if (command_.empty() && variables_.contains(word_)) {
-      command_ = words(variables_.at(word_));  // an alias
+    } else if (command.empty() && variables_.contains(word_)) {
+      command = words(variables_.at(word_));  // an alias
     } else if (!word_.empty() &&
-               !(command_.empty() && is_one_of(word_, {"export", "readonly", "local", "alias"}))) {
-      command_.push_back(word_);
+               !(command.empty() && is_one_of(word_, {"export", "readonly", "local", "alias"}))) {
+      command.push_back(word_);
     }
     word_.clear();
   }
 
-  std::string_view rest_;
+  Pattern variable_name_{R"(^\$\{?(\w+)(?:$|[}=-]|:[=-]))"};
+  Pattern default_value_{R"(^\$\{\w+:?[-=](.*)\}$)"};  // ${NAME:-DEFAULT}
   Environment variables_;
-  Strings command_;
+  std::vector<Strings> commands_ = std::vector<Strings>(1);
   std::string word_;
 };
 
@@ -164,8 +126,8 @@ std::string image_of(const Strings& command) {
 Strings images_run_by(const std::string& script) {
   const std::string text = replace_all(script, "\r\n", "\n") + "\n";
   Strings images;
-  for (ShellReader reader(text); !reader.is_done();) {
-    const std::string image = image_of(reader.next_command());
+  for (const Strings& command : ShellReader().read(text)) {
+    const std::string image = image_of(command);
     if (!image.empty() && !is_one_of(image, images)) images.push_back(image);
   }
   return images;

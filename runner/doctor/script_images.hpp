@@ -5,8 +5,8 @@
 
 namespace molrun {
 
-// Those of its `docker run` and `podman run` commands, in order. It follows plain variables and aliases; what
-// only running the script could tell is left out.
+// The images of the script's `docker run` and `podman run` commands, in order. Plain variables and aliases
+// are followed. An image that only running the script could reveal is left out.
 Strings images_run_by(const std::string& script);
 
 }  // namespace molrun
