@@ -16,8 +16,10 @@ foreach(file IN LISTS MOLRUN_KERNEL_SOURCES)
 endforeach()
 
 if(MOLRUN_CONDA_PREFIX)
-  file(CREATE_LINK ${MOLRUN_CONDA_PREFIX}/bin/micromamba ${PROJECT_BINARY_DIR}/micromamba SYMBOLIC)
-  install(PROGRAMS ${MOLRUN_CONDA_PREFIX}/bin/micromamba DESTINATION lib/molrun)
+  foreach(program micromamba skopeo)
+    file(CREATE_LINK ${MOLRUN_CONDA_PREFIX}/bin/${program} ${PROJECT_BINARY_DIR}/${program} SYMBOLIC)
+    install(PROGRAMS ${MOLRUN_CONDA_PREFIX}/bin/${program} DESTINATION lib/molrun)
+  endforeach()
 endif()
 
 add_custom_command(OUTPUT molrun.1

@@ -4,10 +4,10 @@
 
 #include "host/file_systems.hpp"
 #include "runtimes/podman_lending.hpp"
-#include "store/store_lock.hpp"
 #include "store/images.hpp"
 #include "store/registry.hpp"
 #include "store/root_folder.hpp"
+#include "store/store_lock.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
 #include "support/json.hpp"
@@ -43,7 +43,7 @@ class Converter {
     if (stores_.find(images_folder, name)) return;
 
     engine_ = engine != nullptr ? engine : engine_if_needed();
-    RemoteImage known = engine_ != nullptr ? inspect() : RemoteImage{};
+    ImageSummary known = engine_ != nullptr ? inspect() : ImageSummary{};
     if (engine_ == nullptr && is_only_pulled()) {
       known = ask_registry(image_.reference, environment_).value_or(known);
     }
@@ -88,7 +88,7 @@ class Converter {
              " file here, and name it with --image");
   }
 
-  RemoteImage inspect() {
+  ImageSummary inspect() {
     const std::string id = provide_image(chain_, *engine_, environment_, tools_);
     const std::string format = "--format=[{{.Size}}, {{json .Config.Env}}]";
     const Json facts =
@@ -112,7 +112,7 @@ class Converter {
     const int lock = is_one_of("podman", command.argv) ? work_->lock() : -1;
     if (tools_.run("converting " + image_.name, command, {.lock = lock}) != 0) {
       tools_.fail_to("convert image " + image_.name,
-                      "check its name and the network; a private image needs a login");
+                     "check its name and the network; a private image needs a login");
     }
   }
 

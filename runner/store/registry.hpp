@@ -8,12 +8,14 @@
 
 namespace molrun {
 
-struct RemoteImage {
-  std::string id;          // as Podman would give it
-  std::int64_t bytes = 0;  // compressed
+// An image's id and size.
+struct ImageSummary {
+  std::string id;          // "sha256:" and the digest of its configuration, as container engines give it
+  std::int64_t bytes = 0;  // from a registry, the size of the compressed layers; 0 if it is not known
 };
 
-// Nothing if the registry wants a login or does not answer, or if curl is missing.
-std::optional<RemoteImage> ask_registry(const std::string& reference, const Environment& environment);
+// Asks with skopeo, about the image for this machine's architecture. Returns nothing if the registry wants a
+// login or does not answer, or if there is no skopeo.
+std::optional<ImageSummary> ask_registry(const std::string& reference, const Environment& environment);
 
 }  // namespace molrun
