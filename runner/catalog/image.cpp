@@ -89,14 +89,17 @@ std::vector<Image> load_variants(const fs::path& file) {
 }
 
 Image image_at(const fs::path& path) {
-  if (is_one_of(path.extension().string(), {".sqsh", ".sif"})) return {.name = path, .file = path};
+  // Whether a runtime can start such a file is checked once the runtime is known.
+  if (std::error_code ignored; path.has_extension() && !fs::is_directory(path, ignored)) {
+    return {.name = path, .file = path};
+  }
   for (const char* name : {"Containerfile", "Dockerfile"}) {
     if (is_present(path / name)) {
       return {.source = path / "image.yaml", .name = path, .containerfile = path / name};
     }
   }
   fail(Fault::usage, path.string() + (is_present(path) ? ": is no image" : ": no such file or folder"),
-       "name a .sqsh or .sif file, or a folder with a Containerfile");
+       "name an image's file, or a folder with a Containerfile");
 }
 
 void build_for(Image& image, const std::string& gfx) {

@@ -10,21 +10,24 @@
 
 namespace molrun {
 
-// A warning is about what these settings do not need, or what only may go wrong.
+// The result of a check. A warning is about something that the present settings do not need, or that may
+// still work.
 enum class Health { ok, warning, failed };
 
 inline std::string to_text(Health health) {
   return std::array{"ok", "warning", "failed"}.at(static_cast<std::size_t>(health));
 }
 
+// One line of the report of `molrun doctor`.
 struct Finding {
   std::string topic;
   Health health = Health::ok;
-  Problem problem;  // for what is ok, only the message
+  Problem problem;  // only its message is set if the check passed
 };
 
 using Findings = std::vector<Finding>;
 
+// The site, the settings and the machine that the checks examine.
 struct DoctorContext {
   Site site;
   Request request;  // the settings in force
@@ -32,17 +35,18 @@ struct DoctorContext {
   fs::path root;  // where sys/, dev/, opt/ and proc/ are
 };
 
-// In this order.
+// Each check appends its findings.
 void check_runtimes(const DoctorContext& context, Findings& findings);
 void check_cluster(const DoctorContext& context, Findings& findings);
 void check_gpus(const DoctorContext& context, Findings& findings);
 void check_storage(const DoctorContext& context, Findings& findings);
 void check_site_images(const DoctorContext& context, Findings& findings);
 
-// Of a folder in which much is written.
+// Checks that the folder has this much free space.
 Finding check_space(const std::string& topic, const fs::path& folder, std::int64_t wanted_bytes,
                     const std::string& fix, const fs::path& root);
 
+// Runs all checks.
 inline Findings examine(const DoctorContext& context) {
   Findings findings;
   for (const auto check : {check_runtimes, check_cluster, check_gpus, check_storage, check_site_images}) {

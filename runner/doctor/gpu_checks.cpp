@@ -42,7 +42,7 @@ Finding check_rocm(const DoctorContext& context, const Gpu& gpu) {
                          usual ? "; the default is " + usual->version : "")}};
   }
   return {"ROCm",
-          context.request.runtime == "host" ? Health::failed : Health::warning,
+          runtime_kind(context.request.runtime).has_containers ? Health::warning : Health::failed,
           {fmt::format("{} takes {}, but the host has {}", describe(gpu), describe_rocm_range(gpu),
                        usual.value_or(installs.back()).version),
            fitting.empty() ? "run in a container, whose image brings a version that fits"

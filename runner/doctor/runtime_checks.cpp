@@ -91,6 +91,7 @@ class Trials {
     const fs::path log = user_places(world.environment).cache / "images/doctor.log";
     provide_software(execution, context_.request, world, log);
     store_ = runtime.images() != nullptr ? runtime.images()->folder() : execution.image_file.parent_path();
+    if (runtime.images() != nullptr) store_fix_ = runtime.images()->how_to_move();
     launch.unpacked = launch.name;
     complete_launch(launch, execution, grant);
     const UnpackedImage unpacked(runtime, launch, world.catalog, log);
@@ -139,39 +140,37 @@ class Trials {
   }
 
   [[nodiscard]] Finding check_store(std::int64_t wanted_bytes) const {
-    if (!is_one_of(runtime_, {"podman", "docker"})) {
+    if (store_fix_.empty()) {
       return check_space("images", store_, wanted_bytes, "set 'store' to a folder on other storage",
                          context_.root);
     }
-    const std::string fix =
-        runtime_ == "docker"
-            ? "an administrator sets data-root in /etc/docker/daemon.json to a large local disk"
-            : "set graphroot in ~/.config/containers/storage.conf to a large local disk";
     if (const FileSystem system = file_system_of(store_, context_.root); is_on_network(system)) {
       return {
           "images",
           Health::warning,
           {fmt::format("{} is on {}, where images are slow or fail to unpack", store_.string(), system.type),
-           fix}};
+           store_fix_}};
     }
-    return check_space("images", store_, wanted_bytes, fix, context_.root);
+    return check_space("images", store_, wanted_bytes, store_fix_, context_.root);
   }
 
   const DoctorContext& context_;
   std::string runtime_;
   Findings& findings_;
   fs::path store_;
+  std::string store_fix_;  // how to move it, if it is the runtime's own
 };
 
 }  // namespace
 
 void check_runtimes(const DoctorContext& context, Findings& findings) {
-  std::ignore = make_runtime(context.request.runtime, context.world.environment);  // for its complaint
-  for (const std::string& name : runtime_names()) {
+  std::ignore = runtime_kind(context.request.runtime);  // fails if it is unknown
+  for (const RuntimeKind& kind : runtime_kinds()) {
+    const std::string& name = kind.name;
     const bool is_installed = is_installed_runtime(name, context.world.environment);
-    if (name == "host") {
+    if (!kind.has_containers) {
       Trials(context, name, findings).try_host();
-    } else if (name == "pyxis" && is_installed && !allocation_of(context.world.environment)) {
+    } else if (kind.needs_slurm && is_installed && !allocation_of(context.world.environment)) {
       findings.push_back(
           {name, Health::ok, {"srun has it; to start it, run molrun doctor in an allocation"}});
     } else if (is_installed || name == context.request.runtime) {

@@ -11,7 +11,6 @@
 #include "plan/inputs.hpp"
 #include "plan/sweep.hpp"
 #include "runtimes/host_setup.hpp"
-#include "runtimes/podman_lending.hpp"
 #include "store/datasets.hpp"
 #include "store/image_files.hpp"
 #include "store/images.hpp"
@@ -112,10 +111,11 @@ void share_image(ExecutionEnvironment& execution, const World& world, const fs::
   ToolRunner tools(log);
   Strings forms{".tar"};
   if (::geteuid() == 0 || is_one_of(user_name(::geteuid()), execution.stores.trusted)) {
-    if (can_lend(world.environment)) {
-      forms.emplace_back(lent_extension);
-    } else {
-      warn("without fuse-overlayfs, each user of Podman loads a copy of the image");
+    const ImageStore& engine = *execution.runtime->images();
+    if (const std::string obstacle = engine.why_cannot_lend(); !obstacle.empty()) {
+      warn(obstacle);
+    } else if (!engine.lent_extension().empty()) {
+      forms.push_back(engine.lent_extension());
     }
   }
   for (const std::string& form : forms) {

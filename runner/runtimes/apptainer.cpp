@@ -1,5 +1,4 @@
-#include "runtimes/apptainer.hpp"
-
+// Apptainer, which starts from a .sif file.
 #include <unistd.h>
 
 #include "runtimes/engine.hpp"
@@ -7,6 +6,51 @@
 
 namespace molrun {
 namespace {
+
+class SifFormat final : public ImageFormat {
+ public:
+  [[nodiscard]] std::string extension() const override { return ".sif"; }
+
+  [[nodiscard]] std::optional<std::string> foreign_file_warning(const fs::path& file) const override {
+    if (file.extension() != ".sqsh") return std::nullopt;
+    return "Apptainer does not set the variables of " + file.string() + ", such as its PATH";
+  }
+
+  [[nodiscard]] Command pull(const ImageSource& image, const fs::path& file) const override {
+    Command command = build(file, "docker://" + image.reference, image.work);
+    if (image.plain_http) command.argv.insert(command.argv.end() - 2, "--no-https");
+    return command;
+  }
+
+  [[nodiscard]] std::vector<Command> pull_unpacked(const ImageSource& image,
+                                                   const fs::path& root) const override {
+    return {pull(image, root)};
+  }
+
+  [[nodiscard]] std::optional<Command> convert_archive(const fs::path& tar, const fs::path& file,
+                                                       const fs::path& work) const override {
+    return build(file, "docker-archive:" + tar.string(), work);
+  }
+
+  void prepend_to_path(const ImagePathResolver& in_image, const std::string& folder) const override {
+    write_file(in_image(".singularity.d/env/91-conda.sh"), "export PATH=" + folder + ":$PATH\n");
+  }
+
+  [[nodiscard]] Command pack(const fs::path& root, const fs::path& file,
+                             const fs::path& work) const override {
+    return build(file, root, work);
+  }
+
+ private:
+  // Writes a .sif file, or a folder if `target` has another name. Apptainer's cache would keep every layer a
+  // second time, in the home folder.
+  static Command build(const fs::path& target, const std::string& source, const fs::path& work) {
+    return {{"apptainer", "build", "--disable-cache", "--tmpdir=" + work.string(),
+             target.extension() == ".sif" ? "--sandbox=false" : "--sandbox", target, source}};
+  }
+};
+
+const SifFormat sif_format;
 
 class Apptainer final : public Runtime {
  public:
@@ -46,8 +90,6 @@ class Apptainer final : public Runtime {
                : Strings{"/dev/fuse is closed to this user, so Apptainer unpacks the image for each step"};
   }
 
-  [[nodiscard]] std::string image_extension() const override { return ".sif"; }
-
  private:
   static bool has_fuse() { return ::access("/dev/fuse", R_OK | W_OK) == 0; }
 
@@ -56,8 +98,8 @@ class Apptainer final : public Runtime {
 
 }  // namespace
 
-std::unique_ptr<Runtime> make_apptainer_runtime(const Environment& environment) {
-  return std::make_unique<Apptainer>(environment);
+RuntimeKind apptainer_runtime() {
+  return {.make = construct_runtime<Apptainer>, .image_format = &sif_format};
 }
 
 }  // namespace molrun

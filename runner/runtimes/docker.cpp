@@ -1,5 +1,4 @@
-#include "runtimes/docker.hpp"
-
+// Docker, or any service on this machine that its client can talk to.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -51,6 +50,10 @@ class Docker final : public Runtime, public ImageStore {
   void allow_own_store() override {}
 
   [[nodiscard]] fs::path folder() const override { return folder_; }
+
+  [[nodiscard]] std::string how_to_move() const override {
+    return "an administrator sets data-root in /etc/docker/daemon.json to a large local disk";
+  }
 
   [[nodiscard]] std::optional<std::string> peek(const std::string& /*reference*/) const override {
     return std::nullopt;
@@ -124,8 +127,6 @@ class Docker final : public Runtime, public ImageStore {
 
 }  // namespace
 
-std::unique_ptr<Runtime> make_docker_runtime(const Environment& environment) {
-  return std::make_unique<Docker>(environment);
-}
+RuntimeKind docker_runtime() { return {.make = construct_runtime<Docker>, .builds_images = true}; }
 
 }  // namespace molrun

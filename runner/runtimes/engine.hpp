@@ -11,10 +11,10 @@ std::string mount_option(const Mount& mount);
 // "run" with its options, the engine's `own` among them; then the image and the command.
 Strings run_arguments(const Launch& launch, const Strings& own);
 
-// What either of them would lack for the launch's GPUs.
+// What the machine lacks, with either engine, for the launch's GPUs.
 std::vector<Problem> container_problems(const Launch& launch);
 
-// Fails if this ending, with `output` last, shows that the program never started.
+// Fails if the exit code and the end of the output show that the program never started.
 void require_container_started(const std::string& engine, const std::string& program, int exit_code,
                                const std::string& output);
 

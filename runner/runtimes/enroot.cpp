@@ -27,7 +27,54 @@ std::vector<Command> here_then_elsewhere(const Launch& launch, const Strings& ar
   return commands;
 }
 
-// It could start straight from the file, through FUSE. But that is often closed to users, and its helpers
+class SquashfsFormat final : public ImageFormat {
+ public:
+  [[nodiscard]] std::string extension() const override { return ".sqsh"; }
+
+  [[nodiscard]] Command pull(const ImageSource& image, const fs::path& file) const override {
+    // Before 4.0, Enroot takes a registry only with # after it.
+    std::string uri = image.reference.substr(image.reference.starts_with("docker.io/") ? 10 : 0);
+    if (const std::size_t slash = uri.find('/');
+        slash != std::string::npos && uri.find_first_of(".:") < slash) {
+      uri[slash] = '#';
+    }
+    Command command{{"enroot", "import", "--output", file, "docker://" + uri},
+                    enroot_variables({}, image.environment)};
+    command.env["ENROOT_CACHE_PATH"] = image.work;
+    if (image.plain_http) command.env["ENROOT_ALLOW_HTTP"] = "y";
+    return command;
+  }
+
+  [[nodiscard]] std::vector<Command> pull_unpacked(const ImageSource& image,
+                                                   const fs::path& root) const override {
+    const fs::path file = image.work / "base.sqsh";
+    return {pull(image, file), Command{{"unsquashfs", "-no-progress", "-no-xattrs", "-dest", root, file}}};
+  }
+
+  void complete_root(const ImagePathResolver& in_image, const Strings& variables) const override {
+    write_file(in_image(variables_file), default_path + join(variables, "\n") + "\n");
+    write_file(in_image("etc/fstab"), "");
+  }
+
+  void prepend_to_path(const ImagePathResolver& in_image, const std::string& folder) const override {
+    const fs::path file = in_image(variables_file);
+    const std::string lines = std::string("\n") + default_path + read_file(file);
+    write_file(file, replace_all(lines, "\nPATH=", "\nPATH=" + folder + ":").substr(1));
+  }
+
+  [[nodiscard]] Command pack(const fs::path& root, const fs::path& file,
+                             const fs::path& /*work*/) const override {
+    return {{"mksquashfs", root, file, "-all-root", "-no-progress", "-no-xattrs", "-comp", "lzo"}};
+  }
+
+ private:
+  // Enroot takes an image's variables from this file. The last value counts, so a default goes first.
+  static constexpr const char* variables_file = "etc/environment";
+  static constexpr const char* default_path =
+      "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n";
+};
+
+// Enroot could start straight from the file, through FUSE. But that is often closed to users, and its helpers
 // would be stopped along with the step, before the checkpoint is written.
 class Enroot final : public Runtime {
  public:
@@ -73,13 +120,16 @@ class Enroot final : public Runtime {
     return {{"Enroot is not installed", "ask an administrator for it, or choose another --runtime"}};
   }
 
-  [[nodiscard]] std::string image_extension() const override { return ".sqsh"; }
-
  private:
   Environment environment_;
 };
 
 }  // namespace
+
+const ImageFormat& squashfs_format() {
+  static const SquashfsFormat format;
+  return format;
+}
 
 Environment enroot_variables(const Launch& launch, const Environment& environment) {
   const bool has_nvidia = !launch.gpus.empty() && launch.gpus.front().vendor == Vendor::nvidia;
@@ -102,8 +152,8 @@ std::vector<Command> remove_unpacked(const Launch& launch, const std::string& na
                              environment);
 }
 
-std::unique_ptr<Runtime> make_enroot_runtime(const Environment& environment) {
-  return std::make_unique<Enroot>(environment);
+RuntimeKind enroot_runtime() {
+  return {.make = construct_runtime<Enroot>, .image_format = &squashfs_format()};
 }
 
 }  // namespace molrun

@@ -1,16 +1,18 @@
-// Enroot, which starts from an unpacked .sqsh file.
+// Enroot, which starts from an unpacked .sqsh file. Pyxis shares these parts with it.
 #pragma once
 
 #include "runtimes/runtime.hpp"
 
 namespace molrun {
 
-std::unique_ptr<Runtime> make_enroot_runtime(const Environment& environment);
+const ImageFormat& squashfs_format();
 
-// Without these, a site's enroot.conf or the image would change what the step sees.
+// The variables that configure Enroot. Without them, a site's enroot.conf or the image would change what the
+// step sees.
 Environment enroot_variables(const Launch& launch, const Environment& environment);
 
-// On this node first and then on the others, which may or may not share Enroot's folder with it.
+// The commands that remove an unpacked image: on this node first, and then on the other nodes, which may or
+// may not share Enroot's folder with this one.
 std::vector<Command> remove_unpacked(const Launch& launch, const std::string& name,
                                      const Environment& environment);
 

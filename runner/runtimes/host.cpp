@@ -1,5 +1,4 @@
-#include "runtimes/host.hpp"
-
+// The runtime without a container: programs come from the user's own PATH.
 #include <algorithm>
 
 #include "host/cores.hpp"
@@ -71,8 +70,10 @@ class Host final : public Runtime {
 
 }  // namespace
 
-std::unique_ptr<Runtime> make_host_runtime(const Environment& environment) {
-  return std::make_unique<Host>(environment);
+RuntimeKind host_runtime() {
+  return {.make = construct_runtime<Host>,
+          .detect = [](const Environment& /*environment*/) { return true; },
+          .has_containers = false};
 }
 
 }  // namespace molrun

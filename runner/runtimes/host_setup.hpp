@@ -13,6 +13,7 @@ inline constexpr const char* define_module =
     R"(for init in "$MODULESHOME/init/bash" /etc/profile.d/{modules,lmod,z00_lmod}.sh; do )"
     R"(if [ -r "$init" ]; then source "$init"; break; fi; done)";
 
+// The shell commands that activate a HostSetup, and the reasons why that cannot work on this machine.
 struct SetupScript {
   Strings lines;  // for bash, each of which must succeed
   std::vector<Problem> problems;
@@ -21,7 +22,7 @@ struct SetupScript {
 // `root` is where opt/ is.
 SetupScript script_for(const HostSetup& setup, const fs::path& root, const Environment& environment);
 
-// "module rocm/6.3, conda environment tf"; empty if there is nothing to it.
+// "module rocm/6.3, conda environment tf"; empty if nothing is set up.
 std::string describe(const HostSetup& setup);
 
 }  // namespace molrun

@@ -1,12 +1,12 @@
-// What the runtimes that share the host's processes and devices have in common. Each of them mangles
-// variables and folders in its own way, so a shell inside sets those up.
+// Code for the runtimes that share the host's processes and devices: Apptainer, Enroot, Pyxis and the host.
+// Each treats variables and the working folder differently, so a shell around the command sets both.
 #pragma once
 
 #include "runtimes/runtime.hpp"
 
 namespace molrun {
 
-// The exit code of that shell if it cannot, and its last words.
+// The exit code and the message of that shell if the set-up fails.
 inline constexpr int setup_failed = 125;
 inline constexpr std::string_view setup_complaint = "molrun: the environment could not be set up";
 
@@ -14,26 +14,26 @@ inline constexpr std::string_view setup_complaint = "molrun: the environment cou
 // srun would take the first that has written its checkpoint for a failure, and kill the others.
 inline fs::path stop_notice(const std::string& mark) { return "state/stopping-" + mark; }
 
-// The command for a container.
+// The command with that shell around it, to run in a container.
 Strings inside_container(const Launch& launch);
 
-// The command for the host. `setup` are lines for bash that come first.
+// The same for the host. `setup` are lines for bash that come first.
 Strings on_host(const Launch& launch, const Strings& setup);
 
 // srun and its options, for a step of the job that molrun is in.
 Strings srun_for(const Launch& launch);
 
-// That, if the launch has several ranks.
+// srun_for(launch) if the launch has several ranks; otherwise empty.
 Strings srun_if_parallel(const Launch& launch);
 
-// Once on each of the launch's nodes.
+// A launch that runs `argv` once on each of the launch's nodes.
 Launch on_each_node(Launch launch, const Strings& argv);
 
-// Each after those that it lies in.
+// Sorts the mounts so that a folder is mounted before anything inside it.
 std::vector<Mount> outermost_first(std::vector<Mount> mounts);
 
-// Fails if this ending, with `output` last, shows that the program never started. A failure of the runtime's
-// own begins with one of `complaints`.
+// Fails if the exit code and the end of the output show that the program never started. The runtime's own
+// error messages begin with one of `complaints`.
 void require_started_inside(const std::string& runtime, const Strings& complaints, const std::string& program,
                             int exit_code, const std::string& output);
 

@@ -1,5 +1,4 @@
-#include "runtimes/podman.hpp"
-
+// Podman, as root or rootless.
 #include <unistd.h>
 
 #include "host/devices.hpp"
@@ -91,6 +90,29 @@ class Podman final : public Runtime, public ImageStore {
   [[nodiscard]] ImageStore* images() override { return this; }
 
   void allow_own_store() override { own_store_allowed_ = true; }
+
+  [[nodiscard]] std::string how_to_move() const override {
+    return "set graphroot in ~/.config/containers/storage.conf to a large local disk";
+  }
+
+  // Stopped, Podman would leave the image in its temporary folder.
+  [[nodiscard]] bool must_finish(const Command& command) const override {
+    return is_one_of("podman", command.argv);
+  }
+
+  [[nodiscard]] bool is_per_user() const override { return true; }
+
+  [[nodiscard]] std::string lent_extension() const override { return ".podman"; }
+
+  [[nodiscard]] std::string why_cannot_lend() const override {
+    return can_lend(environment_) ? ""
+                                  : "without fuse-overlayfs, each user of Podman loads a copy of the image";
+  }
+
+  [[nodiscard]] std::vector<Command> lend(const fs::path& tar, const fs::path& work,
+                                          const fs::path& folder) const override {
+    return lending_commands(*this, tar, work, folder, environment_);
+  }
 
   void borrow(const fs::path& folder, const std::string& id) override {
     borrowed_ = borrow_image(folder, id, environment_);
@@ -197,6 +219,7 @@ class Podman final : public Runtime, public ImageStore {
     const Strings applied = names_of(applied_remedies());
     for (const Remedy& remedy : podman_remedies(environment_)) {
       if (is_one_of(remedy.name, applied) || !shows_symptom(complaint, remedy.symptoms)) continue;
+      log_detail("Podman cannot " + attempt + ", so molrun tries again: " + remedy.reason);
       state_.remedies.push_back(remedy.name);
       return;
     }
@@ -213,8 +236,8 @@ class Podman final : public Runtime, public ImageStore {
 
 }  // namespace
 
-std::unique_ptr<Runtime> make_podman_runtime(const Environment& environment) {
-  return std::make_unique<Podman>(environment);
+RuntimeKind podman_runtime() {
+  return {.make = construct_runtime<Podman>, .builds_images = true, .stops_at_logout = true};
 }
 
 }  // namespace molrun

@@ -6,18 +6,18 @@
 
 namespace molrun {
 
-inline constexpr const char* lent_extension = ".podman";
-
+// Whether fuse-overlayfs is installed.
 bool can_lend(const Environment& environment);
 
-// They fill `folder`, which exists, with the image in `tar`. `work` is a folder on a local disk.
+// See ImageStore::lend.
 std::vector<Command> lending_commands(const ImageStore& podman, const fs::path& tar, const fs::path& work,
                                       const fs::path& folder, const Environment& environment);
 
+// An image that Podman starts from another user's folder.
 struct BorrowedImage {
   fs::path folder;
   std::string id;
-  Strings options;  // Podman's global ones
+  Strings options;  // the global options that make Podman use that folder
 };
 
 // Nothing if this user cannot use fuse-overlayfs.

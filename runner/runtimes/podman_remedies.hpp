@@ -9,18 +9,20 @@
 
 namespace molrun {
 
+// A workaround for one known reason why Podman fails: how to recognise the failure, and what to add to
+// Podman's command line.
 struct Remedy {
   std::string name;
   std::string reason;
-  bool foreseen = false;  // the machine shows that it will be needed, so even a first plan is right
-  Strings symptoms;       // words in Podman's complaint that call for it
+  bool foreseen = false;  // the need is evident without starting Podman, so it applies from the start
+  Strings symptoms;       // phrases of Podman's error message that call for it
   Strings prefix;         // before "podman"
   Strings global;         // before the subcommand
-  Strings build_and_run;
-  Strings run_only;
+  Strings build_and_run;  // options of both subcommands
+  Strings run_only;       // options of "podman run"
 };
 
-// Those that are possible on this machine, in the order to try them.
+// The remedies that are possible on this machine, in the order to try them.
 std::vector<Remedy> podman_remedies(const Environment& environment);
 
 bool shows_symptom(const std::string& complaint, const Strings& symptoms);

@@ -9,12 +9,13 @@
 
 namespace molrun {
 
+// What earlier trials found out about this user's Podman. It is cached between runs.
 struct PodmanState {
   std::string driver;  // of the user's store; empty until Podman has been asked
   fs::path store;
-  bool own_store_is_faster = false;
-  Strings remedies;     // that trials have shown to be needed
-  bool proven = false;  // a container has started this way
+  bool own_store_is_faster = false;  // the user's store is vfs, and an overlay store of molrun's works
+  Strings remedies;                  // that trials have shown to be needed
+  bool proven = false;               // a container has started this way
 };
 
 // What an earlier run found, unless the machine has restarted, or Podman or its configuration changed.

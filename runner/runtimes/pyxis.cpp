@@ -1,7 +1,8 @@
-#include "runtimes/pyxis.hpp"
-
+// Pyxis, the plugin with which Slurm's srun starts Enroot.
+#include "host/slurm.hpp"
 #include "runtimes/enroot.hpp"
 #include "runtimes/inside.hpp"
+#include "support/process.hpp"
 
 namespace molrun {
 namespace {
@@ -15,6 +16,10 @@ std::string spell(const fs::path& path) {
          "rename it, or use --runtime enroot, which can");
   }
   return path;
+}
+
+bool has_pyxis(const Environment& environment) {
+  return has_slurm(environment) && contains(capture({{"srun", "--help"}}).out, "--container-image");
 }
 
 class Pyxis final : public Runtime {
@@ -64,15 +69,11 @@ class Pyxis final : public Runtime {
 
   [[nodiscard]] std::vector<Problem> problems(const Launch& launch) const override {
     std::ignore = wrap(launch);
-    if (!is_installed_) is_installed_ = is_installed_runtime("pyxis", environment_);
+    if (!is_installed_) is_installed_ = has_pyxis(environment_);
     if (*is_installed_) return {};
     return {
         {"there is no srun with Pyxis here", "log in to a cluster that has it, or choose another --runtime"}};
   }
-
-  [[nodiscard]] std::string image_extension() const override { return ".sqsh"; }
-
-  [[nodiscard]] bool uses_srun(const Launch& /*launch*/) const override { return true; }
 
  private:
   Environment environment_;
@@ -81,8 +82,12 @@ class Pyxis final : public Runtime {
 
 }  // namespace
 
-std::unique_ptr<Runtime> make_pyxis_runtime(const Environment& environment) {
-  return std::make_unique<Pyxis>(environment);
+RuntimeKind pyxis_runtime() {
+  return {.make = construct_runtime<Pyxis>,
+          .detect = has_pyxis,
+          .image_format = &squashfs_format(),
+          .needs_slurm = true,
+          .inside_step = "enroot"};
 }
 
 }  // namespace molrun

@@ -2,91 +2,52 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "catalog/site.hpp"
-#include "host/gpus.hpp"
-#include "support/command.hpp"
+#include "runtimes/image_format.hpp"
+#include "runtimes/image_store.hpp"
+#include "runtimes/launch.hpp"
 #include "support/error.hpp"
 
 namespace molrun {
 
-// Every process of a step has this variable. Its value is the name of the step's container.
-inline constexpr const char* step_variable = "MOLRUN_STEP";
+class Runtime;
 
-// How srun starts a command's copies.
-struct RankLayout {
-  int nodes = 1;
-  int ranks = 1;             // on each node
-  int cpus = 0;              // of each node, for its ranks to share
-  std::string mpi = "none";  // empty for the cluster's default
+// A runtime's entry in the list of runtimes: how to create it, and its properties that are the same on every
+// machine. Other layers ask for these properties, and never compare a runtime's name.
+struct RuntimeKind {
+  std::string name;  // as in --runtime; the list fills it in
+  std::unique_ptr<Runtime> (*make)(const Environment&) = nullptr;
+  bool (*detect)(const Environment&) =
+      nullptr;  // whether it is installed; by default, whether its name is on PATH
+  const ImageFormat* image_format = nullptr;  // null unless it starts from an image's file
+  bool has_containers = true;
+  bool builds_images = false;    // it has an ImageStore, and can build images for runtimes that have none
+  bool needs_slurm = false;      // it starts only inside an allocation
+  bool stops_at_logout = false;  // systemd ends its containers at the user's last logout
+  std::string inside_step;       // the runtime that a molrun inside a step has to use, if not this one
 };
 
-inline bool is_parallel(const RankLayout& spread) { return spread.nodes * spread.ranks > 1; }
-
-struct Launch {
-  Command command;
-  std::string name;      // of the container
-  std::string image;     // a reference, or a file
-  std::string unpacked;  // the name of the run's own copy of it, for a runtime that makes one
-  fs::path directory;
-  std::vector<Mount> mounts;
-  std::vector<Gpu> gpus;  // it sees no others
-  std::vector<int> cpus;  // to pin it to, if any
-  fs::path root = "/";    // where dev/ and opt/ are
-  HostSetup setup;        // for where there is no image
-  Strings secrets;        // variables that are passed on by name, so that no command shows their values
-  RankLayout spread;
-  bool network = false;
-  bool interactive = false;  // reads molrun's stdin
-  bool terminal = false;
-};
-
-// Where Podman or Docker keeps images. The long jobs are returned as commands, for the caller to run and log.
-class ImageStore {
- public:
-  virtual ~ImageStore() = default;
-
-  // Says that molrun provides the images itself, so they may be kept wherever they start fastest.
-  virtual void allow_own_store() = 0;
-
-  // From now on it has only this image, and starts it from another user's folder, without a copy. Where it
-  // cannot, nothing changes.
-  virtual void borrow(const fs::path& /*folder*/, const std::string& /*id*/) {}
-
-  // Where it keeps them; empty until `find` has been called.
-  [[nodiscard]] virtual fs::path folder() const = 0;
-
-  // The image's id, if that can be told without starting a program.
-  [[nodiscard]] virtual std::optional<std::string> peek(const std::string& reference) const = 0;
-  [[nodiscard]] virtual std::optional<std::string> find(const std::string& reference) = 0;
-
-  [[nodiscard]] virtual Command pull(const std::string& reference, bool plain_http) const = 0;
-  [[nodiscard]] virtual Command build(const fs::path& containerfile, const Environment& arguments,
-                                      bool may_pull, const std::string& as) const = 0;
-
-  // For what the two spell alike, such as tag, save and rmi.
-  [[nodiscard]] virtual Command command(const Strings& arguments) const = 0;
-
-  // Finds options with which a container of this image starts, or fails with the fix.
-  virtual void make_startable(const std::string& reference) = 0;
-};
-
+// A way to run commands, such as Podman, Apptainer or the bare host. It only builds command lines; the caller
+// runs them.
 class Runtime {
  public:
   virtual ~Runtime() = default;
 
+  [[nodiscard]] const RuntimeKind& kind() const { return *kind_; }
+
+  // The command that carries out the launch.
   [[nodiscard]] virtual Command wrap(const Launch& launch) const = 0;
 
-  // Removes what a launch left behind if it ended abruptly. Empty if nothing can be left.
+  // The command that removes a container that was killed. Empty if this runtime leaves none behind.
   [[nodiscard]] virtual Strings discard(const std::string& /*name*/) const { return {}; }
 
-  // Gives the user back the files below `folder` that a container made another's. Empty if none can be.
+  // The command that makes the user the owner again of all files below `folder`. Empty if a container cannot
+  // change a file's owner.
   [[nodiscard]] virtual Strings reclaim(const fs::path& /*folder*/) const { return {}; }
 
-  // Fails if this ending, with `output` last, shows that the program never started.
+  // Fails if the exit code and the end of the output show that the program never started.
   virtual void require_started(const std::string& program, int exit_code,
                                const std::string& output) const = 0;
 
@@ -96,30 +57,55 @@ class Runtime {
   // Whether a step gets its devices even where the user may not open them.
   [[nodiscard]] virtual bool opens_any_device() const { return false; }
 
-  // How it differs from its default set-up here, and why.
+  // For the plan: how molrun departs from the runtime's default set-up on this machine, and why.
   [[nodiscard]] virtual Strings notes() const { return {}; }
 
-  // Null unless it keeps its images itself.
+  // Null unless the runtime has an image store.
   [[nodiscard]] virtual ImageStore* images() { return nullptr; }
 
-  // ".sqsh" or ".sif" if it starts from an image's file.
-  [[nodiscard]] virtual std::string image_extension() const { return ""; }
+  // The extension of the image files that the runtime starts from; empty if it uses none.
+  [[nodiscard]] std::string image_extension() const {
+    return kind_->image_format != nullptr ? kind_->image_format->extension() : "";
+  }
 
-  // What to run before a run's first step and after its last. The launch is spread over all its nodes.
+  // The commands that unpack the image before a run's first step, and that remove it after the last. The
+  // launch covers all the run's nodes.
   [[nodiscard]] virtual std::vector<Command> unpack(const Launch& /*launch*/) const { return {}; }
   [[nodiscard]] virtual std::vector<Command> clear(const Launch& /*launch*/) const { return {}; }
 
-  [[nodiscard]] virtual bool uses_srun(const Launch& launch) const { return is_parallel(launch.spread); }
+  [[nodiscard]] bool uses_srun(const Launch& launch) const {
+    return kind_->needs_slurm || is_parallel(launch.spread);
+  }
+
+ private:
+  friend std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment);
+
+  const RuntimeKind* kind_ = nullptr;
 };
 
-inline bool uses_images(Runtime& runtime) {
-  return runtime.images() != nullptr || !runtime.image_extension().empty();
+// The value of RuntimeKind::make for a class that is constructed from the environment.
+template <typename Implementation>
+std::unique_ptr<Runtime> construct_runtime(const Environment& environment) {
+  return std::make_unique<Implementation>(environment);
 }
 
-inline Strings runtime_names() { return {"podman", "docker", "apptainer", "enroot", "pyxis", "host"}; }
+inline bool uses_images(const Runtime& runtime) { return runtime.kind().has_containers; }
+
+const std::vector<RuntimeKind>& runtime_kinds();
+
+// Both fail, with a suggestion, if there is no runtime of this name.
+const RuntimeKind& runtime_kind(const std::string& name);
+std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment);
+
+// The name of the runtime that runs programs directly on the host.
+const std::string& containerless_runtime();
 
 bool is_installed_runtime(const std::string& name, const Environment& environment);
 
-std::unique_ptr<Runtime> make_runtime(const std::string& name, const Environment& environment);
+// Null if no runtime starts from files with this extension.
+const ImageFormat* find_image_format(const std::string& extension);
+
+// Fails, and names the runtimes that can, unless this one can start the file. Returns a warning, or "".
+std::string check_image_file(const RuntimeKind& runtime, const fs::path& file);
 
 }  // namespace molrun

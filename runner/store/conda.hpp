@@ -9,9 +9,8 @@ namespace molrun {
 // Where the packages are in the image.
 inline constexpr const char* conda_prefix = "/opt/conda";
 
-// Installs them in `folder`, ready to be moved to conda_prefix. That happens on the host, so that its
-// mirrors, proxies and certificates count, and with the micromamba that comes with molrun. `lock` is as in
-// ToolRunner.
+// Installs the packages in `folder`, ready to be moved to conda_prefix. molrun's own micromamba runs on the
+// host, so the host's mirrors, proxies and certificates apply. For `lock`, see ToolRunner::Options.
 void install_conda_packages(const Image& image, const fs::path& folder, const Environment& environment,
                             ToolRunner& tools, int lock);
 

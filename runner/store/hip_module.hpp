@@ -12,11 +12,11 @@ namespace molrun {
 // Fails if either is missing. It loads the runtime, but starts no GPU.
 GpuCode find_gpu_code(const Gpu& gpu, const Environment& environment);
 
-// In that version of ROCm. Without a version, the one that the environment leads to.
+// Finds hipcc in this version of ROCm or, if `rocm` is empty, through the environment.
 fs::path find_hipcc(const std::string& rocm, const Environment& environment);
 
-// For all users if this one may write to molrun's installation. Without targets, for those of the Instinct
-// GPUs that the compiler knows.
+// Builds the module, for all users if this user may write to molrun's installation. If `targets` is empty, it
+// builds for every Instinct GPU that the compiler knows.
 fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environment& environment,
                           ToolRunner& tools);
 

@@ -9,32 +9,34 @@
 
 namespace molrun {
 
+// An image's definition, and the reference under which a runtime stores it.
 struct StoredImage {
   Image image;
-  std::string reference;  // for what molrun makes, it changes whenever the way of making it does
+  std::string reference;  // for an image that molrun builds, it ends in a hash of the build's inputs
 };
 
 // The wanted image first, then its base, and so on. Empty for no image.
 using ImageChain = std::vector<StoredImage>;
 
-// A base that has several variants, and names none, is the first.
+// Looks up the image's bases. For a base with variants, the first is used unless one is named.
 ImageChain resolve_image(const Catalog& catalog, const Image& image);
 
+// Whether every image of the chain is defined in a file, and not just given as a reference.
 bool is_from_catalog(const ImageChain& chain);
 
-// Only what every registry and file system allows in a name.
+// The text, reduced to characters that every registry and file system allows in a name.
 std::string slug_of(const std::string& text);
 
-// HOST or HOST:PORT.
+// Whether HOST or HOST:PORT means this machine.
 bool is_loopback_host(const std::string& host);
 
 // Whether the reference names a registry on this machine.
 bool is_on_loopback(const std::string& reference);
 
-// MOLRUN_OFFLINE leaves only such registries.
+// Whether MOLRUN_OFFLINE is set, which allows downloads from this machine only.
 bool is_offline(const Environment& environment);
 
-// Why the image can neither be pulled nor made, if it is so.
+// Why the image can neither be pulled nor made, if that is the case.
 std::optional<Problem> why_unobtainable(const Image& image, const Environment& environment);
 
 }  // namespace molrun

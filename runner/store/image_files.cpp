@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "host/file_systems.hpp"
-#include "runtimes/podman_lending.hpp"
 #include "store/images.hpp"
 #include "store/registry.hpp"
 #include "store/root_folder.hpp"
@@ -74,9 +73,10 @@ class Converter {
     if ((is_only_pulled() && !unobtainable) || (image_.is_base_with_packages && can_assemble(chain_))) {
       return nullptr;
     }
-    for (const char* name : {"podman", "docker"}) {
-      if (!has_program(environment_, name)) continue;
-      builder_ = make_runtime(name, environment_);
+    for (const RuntimeKind& kind : runtime_kinds()) {
+      if (!kind.builds_images || !is_installed_runtime(kind.name, environment_)) continue;
+      log_detail("image " + image_.name + " has to be built, and " + kind.name + " is there to do it");
+      builder_ = make_runtime(kind.name, environment_);
       if (is_from_catalog(chain_)) builder_->images()->allow_own_store();
       return builder_->images();
     }
@@ -107,9 +107,8 @@ class Converter {
     }
   }
 
-  // If molrun is killed, Podman runs to its end: stopped, it would leave the image in its temporary folder.
   void run(const Command& command) {
-    const int lock = is_one_of("podman", command.argv) ? work_->lock() : -1;
+    const int lock = engine_ != nullptr && engine_->must_finish(command) ? work_->lock() : -1;
     if (tools_.run("converting " + image_.name, command, {.lock = lock}) != 0) {
       tools_.fail_to("convert image " + image_.name,
                      "check its name and the network; a private image needs a login");
@@ -120,24 +119,31 @@ class Converter {
   void write(const fs::path& file) {
     const WorkFolder& work = work_.emplace(fs::temp_directory_path());
     const fs::path tar = extension_ == ".tar" ? file : work.path() / "image.tar";
+    const ImageFormat* format = find_image_format(extension_);
+    if (format == nullptr) return write_for_engine(tar, file);
     if (engine_ == nullptr && is_only_pulled()) {
-      return run(pull_command(image_.reference, extension_, file, work.path(), environment_));
+      return run(format->pull({image_.reference, is_on_loopback(image_.reference), work.path(), environment_},
+                              file));
     }
-    if (engine_ == nullptr || extension_ == ".sqsh") {
-      RootFolder root(work.path(), extension_, environment_, tools_);
-      engine_ == nullptr ? root.assemble(chain_) : root.extract(export_files(tar), variables_);
-      return root.pack(file);
+    if (const auto convert = format->convert_archive(tar, file, work.path()); convert && engine_ != nullptr) {
+      save(tar);
+      return run(*convert);
     }
+    RootFolder root(work.path(), *format, environment_, tools_);
+    engine_ == nullptr ? root.assemble(chain_) : root.extract(export_files(tar), variables_);
+    root.pack(file);
+  }
+
+  // Writes the archive that another user's engine loads, or the folder that it borrows.
+  void write_for_engine(const fs::path& tar, const fs::path& file) {
+    save(tar);
+    if (file == tar) return;
+    make_folders(file);
+    for (const Command& command : engine_->lend(tar, work_->path(), file)) run(command);
+  }
+
+  void save(const fs::path& tar) {
     run(engine_->command({"save", "--output=" + tar.string(), chain_.front().reference}));
-    if (extension_ == ".tar") return;
-    if (extension_ == lent_extension) {
-      make_folders(file);
-      for (const Command& command : lending_commands(*engine_, tar, work.path(), file, environment_)) {
-        run(command);
-      }
-      return;
-    }
-    run(apptainer_build(file, "docker-archive:" + tar.string(), work.path()));
   }
 
   // `enroot import podman://` cannot be given Podman's options, and leaves a container behind.
@@ -181,8 +187,9 @@ fs::path image_file(const StoredImage& image, const std::string& extension, cons
 }
 
 void borrow_if_lent(ImageStore& engine, const StoredImage& image, const StorePaths& stores) {
-  const auto folder = stores.find(images_folder, link_name(image, lent_extension));
-  // The lender has the image in Podman's own store, from which it starts sooner.
+  if (engine.lent_extension().empty()) return;
+  const auto folder = stores.find(images_folder, link_name(image, engine.lent_extension()));
+  // The lender has the image in the engine's own store, from which it starts sooner.
   if (folder && folder->parent_path() != stores.destination(images_folder)) {
     engine.borrow(*folder, id_of_image_file(*folder));
   }

@@ -34,6 +34,7 @@ class ImageProvider {
   std::string provide(const ImageChain& chain) {
     const StoredImage& wanted = chain.front();
     auto id = store_.find(wanted.reference);
+    log_detail("image " + wanted.reference + (id ? " is in the store as " + *id : " is not in the store"));
     if (!id) id = obtain(chain);
     store_.make_startable(wanted.reference);
     return *id;
@@ -70,7 +71,7 @@ class ImageProvider {
     if (!base.empty()) arguments["BASE"] = base;
     if (!run("building " + image.name, store_.build(file, arguments, !is_offline(environment_), reference))) {
       tools_.fail_to("build image " + image.name,
-                      "a build needs the network for the packages that it installs");
+                     "a build needs the network for the packages that it installs");
     }
   }
 
@@ -122,7 +123,7 @@ bool pull_or_bootstrap(const Image& image, const std::function<bool()>& pull, co
     if (pull()) return true;
     if (image.bootstrap.empty()) {
       tools.fail_to("pull " + image.reference,
-                     "check the name and the network; a private image needs a login");
+                    "check the name and the network; a private image needs a login");
     }
     why = "no registry gave " + image.reference;
   }
@@ -134,7 +135,7 @@ bool pull_or_bootstrap(const Image& image, const std::function<bool()>& pull, co
   say(fmt::format("{}: bootstrapping image {} from the packages of Debian {}", why, image.name,
                   image.bootstrap));
   if (tools.run("bootstrapping " + image.name, {{"mmdebstrap", "--variant=apt", image.bootstrap, tar}},
-                 {.lock = lock}) != 0) {
+                {.lock = lock}) != 0) {
     tools.fail_to("bootstrap image " + image.name, "check that apt reaches Debian's packages");
   }
   return false;

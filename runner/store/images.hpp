@@ -2,13 +2,13 @@
 #pragma once
 
 #include "runtimes/runtime.hpp"
-#include "store/tool_runner.hpp"
 #include "store/image_chain.hpp"
+#include "store/tool_runner.hpp"
 
 namespace molrun {
 
 // Returns whether `pull` got the image. If it could not, or may not, the image's files are bootstrapped into
-// `tar`. `lock` is as in ToolRunner.
+// `tar`. For `lock`, see ToolRunner::Options.
 bool pull_or_bootstrap(const Image& image, const std::function<bool()>& pull, const fs::path& tar,
                        const Environment& environment, ToolRunner& tools, int lock);
 

@@ -1,4 +1,4 @@
-// What takes up room: the images and the datasets that are here.
+// Listing the images and datasets that are stored on this machine.
 #pragma once
 
 #include "catalog/catalog.hpp"
@@ -7,17 +7,19 @@
 
 namespace molrun {
 
+// A stored image or dataset, as `molrun list` shows it and `molrun remove` removes it.
 struct StoredItem {
-  std::string name;  // in the catalog, or else its own
+  std::string name;  // its name in the catalog, or else its file's name
   std::int64_t bytes = 0;
   std::string place;
-  std::function<void()> remove;  // empty unless it is this user's
+  std::function<void()> remove;  // empty unless it belongs to this user
 };
 
-// `runtime` is the one whose own store to look in, if it has one.
-std::vector<StoredItem> stored_images(const Catalog& catalog, const StorePaths& stores, const std::string& runtime,
-                                   const Environment& environment);
+// The image files in `stores`, and the catalog's images in the runtime's own store, if it has one.
+std::vector<StoredItem> stored_images(const Catalog& catalog, const StorePaths& stores,
+                                      const std::string& runtime, const Environment& environment);
 
-std::vector<StoredItem> stored_datasets(const Catalog& catalog, const SiteDatasets& of_site, const StorePaths& stores);
+std::vector<StoredItem> stored_datasets(const Catalog& catalog, const SiteDatasets& of_site,
+                                        const StorePaths& stores);
 
 }  // namespace molrun

@@ -6,9 +6,10 @@
 
 namespace molrun {
 
-// Below `data`. Other packages get another folder.
+// The environment's folder below `data`. Its name depends on the packages.
 fs::path venv_for(const std::string& name, const PythonPackages& packages, const fs::path& data);
 
+// False only if the set-up needs an environment that uv has not made yet.
 bool is_made(const HostSetup& setup);
 
 // `variables` are for uv, and say where its caches are.

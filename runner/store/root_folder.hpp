@@ -1,9 +1,9 @@
-// An image's files, unpacked in a folder: filling it without Podman or Docker, and packing it as a .sqsh or
-// .sif.
+// Making an image's file from a folder, which needs no container engine.
 #pragma once
 
-#include "store/tool_runner.hpp"
+#include "runtimes/image_format.hpp"
 #include "store/image_chain.hpp"
+#include "store/tool_runner.hpp"
 
 namespace molrun {
 
@@ -11,26 +11,19 @@ namespace molrun {
 // packages to such an image.
 bool can_assemble(const ImageChain& chain);
 
-// Writes a .sif file, or a folder if `target` has another name.
-Command apptainer_build(const fs::path& target, const std::string& source, const fs::path& work);
-
-// With Apptainer or Enroot, whichever starts files of that extension.
-Command pull_command(const std::string& reference, const std::string& extension, const fs::path& target,
-                     const fs::path& work, const Environment& environment);
-
+// An image's root file system, unpacked in a temporary folder. Fill it with extract or assemble, then pack
+// it.
 class RootFolder {
  public:
-  // It lies in `work`. `extension` is that of the file that it will become.
-  RootFolder(const fs::path& work, std::string extension, const Environment& environment, ToolRunner& tools)
-      : work_(work),
-        root_(work / "root"),
-        extension_(std::move(extension)),
-        environment_(environment),
-        tools_(tools) {}
+  // The folder is created inside `work`. `format` is that of the file that it will become.
+  RootFolder(const fs::path& work, const ImageFormat& format, const Environment& environment,
+             ToolRunner& tools)
+      : work_(work), root_(work / "root"), format_(format), environment_(environment), tools_(tools) {}
 
-  // Fills it from an exported container, whose variables are NAME=VALUE.
+  // Unpacks an exported container. `variables` are its NAME=VALUE settings.
   void extract(const fs::path& tar, const Strings& variables);
 
+  // Pulls or bootstraps the base image, and installs the conda packages, if any.
   void assemble(const ImageChain& chain);
 
   void pack(const fs::path& file);
@@ -42,7 +35,7 @@ class RootFolder {
 
   fs::path work_;
   fs::path root_;
-  std::string extension_;
+  const ImageFormat& format_;
   const Environment& environment_;
   ToolRunner& tools_;
 };

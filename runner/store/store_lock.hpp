@@ -8,8 +8,9 @@
 
 namespace molrun {
 
-// Keeps other processes, on any machine, from making the same thing. It relies only on renaming a folder,
-// which is atomic on NFS. It is taken over if its holder is gone, or has not been heard of for two minutes.
+// Keeps other processes, on any machine, from making the same image or dataset. It relies only on renaming a
+// folder, which is atomic on NFS. It is taken over if its holder is gone, or has not been heard of for two
+// minutes.
 class StoreLock {
  public:
   StoreLock(const fs::path& thing, const std::string& label);
@@ -17,11 +18,11 @@ class StoreLock {
   StoreLock& operator=(const StoreLock&) = delete;
   ~StoreLock();
 
-  // For the holder's work in progress. It goes with the lock, or when that is taken over.
+  // A folder for the holder's unfinished work. It is removed when the lock is released or taken over.
   [[nodiscard]] const fs::path& folder() const { return work_; }
 
  private:
-  struct Heartbeat;
+  struct Heartbeat;  // the thread that shows others that the holder is alive
 
   fs::path lock_;
   fs::path work_;

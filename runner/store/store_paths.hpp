@@ -10,24 +10,26 @@
 
 namespace molrun {
 
+// The folders in which to look for stored images and datasets, and the one in which to put new ones.
 struct StorePaths {
-  fs::path shared;  // may be empty
-  fs::path own;
-  Strings trusted;  // besides the user and root
+  fs::path shared;  // the site's store; may be empty
+  fs::path own;     // the user's data folder
+  Strings trusted;  // the users whose files may be used, besides this user and root
 
   // `kind` is a folder's name, such as "images".
   [[nodiscard]] std::vector<fs::path> folders(const std::string& kind) const;
   [[nodiscard]] std::optional<fs::path> find(const std::string& kind, const std::string& name) const;
 
-  // Where this user's new things of that kind go.
+  // The folder for this user's new files of that kind.
   [[nodiscard]] fs::path destination(const std::string& kind) const;
   [[nodiscard]] fs::path make_destination(const std::string& kind) const;
 };
 
-// Takes from others the right to change it, and all in it, so that they can trust it.
+// Removes write permission for group and others from the path and all below it, so that other users can trust
+// it.
 void seal(const fs::path& path);
 
-// Makes what is missing of an absolute path, sealed.
+// Creates and seals the missing folders of an absolute path.
 void make_sealed(const fs::path& folder);
 
 }  // namespace molrun

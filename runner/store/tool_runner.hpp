@@ -8,20 +8,25 @@
 
 namespace molrun {
 
+// Runs programs such as `podman pull` or curl one at a time. It appends their output to one log, and shows
+// the last line as progress.
 class ToolRunner {
  public:
   explicit ToolRunner(fs::path log) : log_(std::move(log)) {}
 
+  // Optional settings for one program.
   struct Options {
-    int lock = -1;  // with one, the program runs to its end even if molrun is killed, and holds it meanwhile
-    std::function<std::string()> progress;  // instead of its last line
+    // The descriptor of a lock. If given, the program holds the lock and runs to its end even if molrun is
+    // killed.
+    int lock = -1;
+    std::function<std::string()> progress;  // the text to show instead of the program's last line
   };
 
   // Returns the exit code. After a signal it ends the program, and throws Stopped.
   int run(const std::string& label, Command command, const Options& options);
   int run(const std::string& label, const Command& command) { return run(label, command, {}); }
 
-  // "cannot ACTION", with what the last program said.
+  // Fails with "cannot ACTION" and an excerpt of the last program's output.
   [[noreturn]] void fail_to(const std::string& action, const std::string& usual_fix) const;
 
  private:
