@@ -44,6 +44,7 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
 struct Words {
   Strings for_cli11;  // in reverse, as it takes them
   Strings after_dashes;
+  Strings without_verbose;
 };
 
 // Keeps each value with its option, whatever it looks like. Left to itself, CLI11 would give "--name="
@@ -56,18 +57,20 @@ Words separate(const Strings& args, const CLI::App& app) {
   Words words;
   auto word = args.begin();
   for (; word != args.end() && *word != "--"; ++word) {
+    if (split(*word, '=').front() != "--verbose") words.without_verbose.push_back(*word);
     if (const std::string name = word->substr(0, word->size() - 1);
         word->ends_with('=') && takes_value(name)) {
       append(words.for_cli11, {name, ""});
     } else if (takes_value(*word)) {
       if (word + 1 == args.end()) fail(Fault::usage, *word + " needs a value", "write " + *word + " VALUE");
       append(words.for_cli11, {word[0], word[1]});
-      ++word;
+      words.without_verbose.push_back(*++word);
     } else {
       words.for_cli11.push_back(*word);
     }
   }
   std::ranges::reverse(words.for_cli11);
+  words.without_verbose.insert(words.without_verbose.end(), word, args.end());
   if (word != args.end()) words.after_dashes.assign(word + 1, args.end());
   return words;
 }
@@ -128,6 +131,7 @@ Arguments parse_arguments(const Usage& usage, const Strings& args) {
   }
 
   Arguments arguments{.operands = app.remaining()};
+  arguments.command_line = has_own_verbose ? args : words.without_verbose;
   reject_unknown_options(arguments.operands, options, usage.unknown_option_hint);
   append(usage.passes_on ? arguments.passed_on : arguments.operands, words.after_dashes);
   check_operands(usage, arguments.operands);

@@ -36,6 +36,7 @@ struct Arguments {
   Strings operands;
   Strings passed_on;                       // what followed --, if Usage::passes_on is set
   std::map<std::string, Strings> options;  // each value given; "true" or "false" for a flag
+  Strings command_line;  // as typed, but without molrun's --verbose, which must not change a job's script
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
   [[nodiscard]] Strings all(const std::string& name) const {

@@ -21,8 +21,8 @@ std::optional<std::string> find_recipe_argument(const Strings& args, const std::
     const std::string& arg = args[i];
     if (!arg.starts_with('-')) return arg;
     const Option* known = find_named(options, arg.substr(std::min<std::size_t>(2, arg.size())));
-    const bool is_flag =
-        known != nullptr ? known->value.empty() : is_one_of(arg, {"--", "--json", "--verbose", "--help", "-h"});
+    const bool is_flag = known != nullptr ? known->value.empty()
+                                          : is_one_of(arg, {"--", "--json", "--verbose", "--help", "-h"});
     if (!is_flag && !contains(arg, "=")) ++i;
   }
   return std::nullopt;
@@ -150,7 +150,7 @@ ParsedRunCommand parse_run_command(const std::string& command, Usage usage, cons
   const Strings operands(arguments.operands.begin() + 1, arguments.operands.end());
   if (chosen.workload.read_operands) arguments.operands.resize(1);
   const auto params = take_params(arguments, chosen.recipe);
-  RunOptions options = read_run_options(arguments, args);
+  RunOptions options = read_run_options(arguments, arguments.command_line);
   options.params = params;
   options.operands = operands;
   return {std::move(arguments), std::move(chosen), std::move(options)};
