@@ -1,6 +1,7 @@
 #include "cli/settings.hpp"
 
 #include "catalog/names.hpp"
+#include "runtimes/runtime.hpp"
 
 namespace molrun {
 namespace {
@@ -56,7 +57,8 @@ std::vector<Option> setting_options() {
       {"cpus", "N", "This many CPUs, on each node"},
       {"allow-busy-gpus", "", "Take a GPU even if someone uses it outside molrun"},
       site_option(),
-      {"runtime", "NAME", "podman, docker, apptainer, enroot, pyxis, or host for no container"},
+      {"runtime", "NAME",
+       join(names_of(runtime_kinds()), ", ") + "; " + containerless_runtime() + " uses no container"},
       {"scheduler", "NAME", "local or slurm, if not the site's"},
       {"rocm", "VERSION", "The ROCm of the image; on the host, the one in /opt to use"},
       {"venv", "DIR", "Run on the host, in this Python or conda environment"},

@@ -56,7 +56,8 @@ Table prepare_recipe(ChosenRecipe chosen, RunOptions options, bool agreed, const
   provide_datasets(task, world, agreed);
   const fs::path log = user_places(world.environment).cache / "images/prepare.log";
   const auto image_id = provide_software(execution, task.request, world, log);
-  if (image_id && task.request.runtime == "podman" && !execution.stores.shared.empty() &&
+  const ImageStore* engine = execution.runtime->images();
+  if (image_id && engine != nullptr && engine->is_per_user() && !execution.stores.shared.empty() &&
       is_within(execution.stores.destination(""), execution.stores.shared)) {
     share_image(execution, world, log);
   }

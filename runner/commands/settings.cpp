@@ -57,12 +57,12 @@ void use_venv(const std::string& folder, Request& request) {
     fail(Fault::usage, "--venv: '" + folder + "' has no programs in bin/",
          "name the folder of a Python or conda environment");
   }
-  if (!is_one_of(request.runtime, {"", "host"})) {
+  if (!is_one_of(request.runtime, {"", containerless_runtime()})) {
     fail(Fault::usage, "--venv is for software on the host, not in " + request.runtime,
          "leave out --runtime");
   }
   request.venv = absolute_path(folder);
-  request.runtime = "host";
+  request.runtime = containerless_runtime();
 }
 
 // The folder of the first pattern that matches exactly one. If none does, it returns the first pattern, which
@@ -84,7 +84,8 @@ void move_caches(Request& request, const Environment& environment) {
                             {"UV_CACHE_DIR", "uv"},       {"UV_PYTHON_INSTALL_DIR", "python"},
                             {"XDG_CACHE_HOME", "other"}};
   for (const auto& [name, folder] : folders) {
-    if (request.runtime != "host" || !environment.contains(name)) request.env.emplace(name, cache / folder);
+    if (request.runtime != containerless_runtime() || !environment.contains(name))
+      request.env.emplace(name, cache / folder);
   }
   request.binds.insert(request.binds.begin(), {cache, cache});
 }
@@ -188,8 +189,8 @@ void recall_secrets(const Request& request, const std::optional<Course>& course,
 
 std::string read_image(const std::string& text, const World& world) {
   if (text.starts_with("docker://")) return text.substr(9);
-  const bool is_path = text.starts_with('.') || text.starts_with('/') || text.ends_with(".sqsh") ||
-                       text.ends_with(".sif") ||
+  const bool is_path = text.starts_with('.') || text.starts_with('/') ||
+                       find_image_format(fs::path(text).extension()) != nullptr ||
                        (is_present(text) && !world.catalog.entries(Kind::image).contains(text));
   return is_path ? absolute_path(text).string() : text;
 }

@@ -19,13 +19,14 @@ namespace {
 Launch launch_of(const ForegroundCommand& foreground) {
   const fs::path here = fs::current_path();
   const Strings shell{"sh", "-c", "command -v bash >/dev/null && exec bash; exec sh"};
-  Launch launch{.command = {foreground.argv.empty() ? shell : foreground.argv, foreground.request.env},
-                .name = "molrun-exec-" + random_hex(8),
-                .directory = here,
-                .mounts = foreground.request.binds,
-                .network = foreground.network,
-                .interactive = foreground.err < 0,
-                .terminal = foreground.err < 0 && ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1};
+  Launch launch{
+      .command = {foreground.argv.empty() ? shell : foreground.argv, foreground.request.env},
+      .name = "molrun-exec-" + random_hex(8),
+      .directory = here,
+      .mounts = foreground.request.binds,
+      .network = foreground.network,
+      .interactive = foreground.err < 0,
+      .terminal = foreground.err < 0 && ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1};
   launch.command.env[step_variable] = launch.name;
   const auto is_here = [&](const Mount& mount) { return mount.target == here; };
   if (!is_system_folder(here) && std::ranges::none_of(launch.mounts, is_here)) {
@@ -58,7 +59,7 @@ ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const Wo
   launch.spread.cpus = cpus_for(execution, machine_for(foreground.request, execution));
   launch.command.env.emplace("OMP_NUM_THREADS", std::to_string(launch.spread.cpus));
   if (runtime->uses_srun(launch) && !execution.allocation) {
-    fail(Fault::usage, "the runtime pyxis needs Slurm",
+    fail(Fault::usage, "the runtime " + runtime->kind().name + " needs Slurm",
          "name a cluster with --site, or add --scheduler slurm");
   }
   wanted.run = "exec";
@@ -80,9 +81,10 @@ ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const Wo
   }
 
   const Command command = runtime->wrap(launch);
-  Process process(
-      command,
-      {.out = foreground.out, .err = foreground.err, .extra = lease ? lease->descriptor() : -1, .interactive = true});
+  Process process(command, {.out = foreground.out,
+                            .err = foreground.err,
+                            .extra = lease ? lease->descriptor() : -1,
+                            .interactive = true});
   while (!process.poll()) {
     if (lease) or_warn([&] { lease->keep(); });
     const int signal = wait_for_signal(std::chrono::seconds(1));

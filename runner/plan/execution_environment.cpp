@@ -58,18 +58,14 @@ void choose_setup(ExecutionEnvironment& execution, const Request& request) {
   }
 }
 
-void locate_file(ExecutionEnvironment& execution, const std::string& runtime) {
+void locate_file(ExecutionEnvironment& execution) {
   const StoredImage& image = execution.image.front();
   const std::string extension = execution.runtime->image_extension();
   if (!extension.empty()) execution.image_file = image_file(image, extension, execution.stores);
   const fs::path& file = image.image.file;
   if (file.empty()) return;
-  if (extension == ".sif" && file.extension() == ".sqsh") {
-    execution.warnings.push_back("Apptainer does not set the variables of " + file.string() +
-                                 ", such as its PATH");
-  } else if (file.extension() != extension) {
-    fail(Fault::usage, runtime + " cannot start " + file.string(),
-         file.extension() == ".sif" ? "add --runtime apptainer" : "add --runtime enroot or pyxis");
+  if (const std::string warning = check_image_file(execution.runtime->kind(), file); !warning.empty()) {
+    execution.warnings.push_back(warning);
   }
   if (!is_present(file)) {
     execution.problems.push_back({file.string() + " is not on this machine", "check the spelling"});
@@ -112,7 +108,7 @@ void choose_image(ExecutionEnvironment& execution, const Request& request, const
     if (is_from_catalog(execution.image)) store->allow_own_store();
     borrow_if_lent(*store, execution.image.front(), execution.stores);
   }
-  locate_file(execution, request.runtime);
+  locate_file(execution);
   if (execution.is_remote && kinds.empty() && request.gpus > 0) {
     execution.image_is_settled = variants.size() == 1 && choice.image.containerfile.empty();
     if (!execution.image_is_settled) {

@@ -31,7 +31,10 @@ void require_use_of_nodes(const Task& task, const Plan& plan) {
     return task.execution.runtime->uses_srun({.spread = {step.nodes, step.ranks}});
   });
   if (is_spread && !task.execution.is_remote && !task.execution.allocation) {
-    fail(Fault::usage, "several nodes or ranks, and the runtime pyxis, need Slurm",
+    const RuntimeKind& runtime = task.execution.runtime->kind();
+    fail(Fault::usage,
+         runtime.needs_slurm ? "the runtime " + runtime.name + " needs Slurm"
+                             : "several nodes or ranks need Slurm",
          "name a cluster with --site, or add --scheduler slurm");
   }
   if (task.asked.nodes.value_or(1) == 1 ||
@@ -254,11 +257,12 @@ Command full_command(const Task& task, const Step& step) {
   if (!step.is_analysis) return execution_of(task, step).runtime->wrap(launch);
   launch.command.argv.front() = own_path();
   // It may have to start an image of its own. There is no srun inside a step.
-  const std::string& runtime = task.request.runtime;
-  launch.command.env.emplace("MOLRUN_RUNTIME", runtime == "pyxis" ? "enroot" : runtime);
+  const RuntimeKind& runtime = task.execution.runtime->kind();
+  launch.command.env.emplace("MOLRUN_RUNTIME",
+                             runtime.inside_step.empty() ? runtime.name : runtime.inside_step);
   launch.mounts.clear();
   launch.setup = {};
-  return make_runtime("host", own_environment())->wrap(launch);
+  return make_runtime(containerless_runtime(), own_environment())->wrap(launch);
 }
 
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {

@@ -10,6 +10,7 @@
 
 #include "host/processes.hpp"
 #include "host/sysfs.hpp"
+#include "runtimes/runtime.hpp"
 #include "support/console.hpp"
 #include "support/value.hpp"
 
@@ -66,7 +67,8 @@ void warn_of_logout(const std::string& runtime) {
     warn(format_problem(
         {"this machine ends a user's processes at logout (KillUserProcesses)",
          "run loginctl enable-linger once, and start molrun through: systemd-run --user --scope"}));
-  } else if (runtime == "podman" && !is_present("/var/lib/systemd/linger/" + user_name(::geteuid()))) {
+  } else if (runtime_kind(runtime).stops_at_logout &&
+             !is_present("/var/lib/systemd/linger/" + user_name(::geteuid()))) {
     warn(format_problem(
         {"systemd stops rootless containers at your last logout", "run this once: loginctl enable-linger"}));
   }

@@ -5,6 +5,7 @@
 #include "commands/settings.hpp"
 #include "execution/foreground.hpp"
 #include "host/visibility.hpp"
+#include "runtimes/runtime.hpp"
 #include "store/hip_module.hpp"
 #include "support/hash.hpp"
 
@@ -12,7 +13,7 @@ namespace molrun {
 
 GpuCode GpuClaim::take() {
   Request request = resolve_settings({}, world_);
-  request.runtime = "host";
+  request.runtime = containerless_runtime();
   request.scheduler = "local";
   request.gpus = 1;
   request.cpus.reset();

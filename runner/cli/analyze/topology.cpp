@@ -9,6 +9,7 @@
 #include "analysis/trajectory/system.hpp"
 #include "cli/settings.hpp"
 #include "execution/foreground.hpp"
+#include "runtimes/runtime.hpp"
 #include "support/console.hpp"
 #include "support/excerpt.hpp"
 #include "support/hash.hpp"
@@ -38,11 +39,11 @@ class Gmx {
         request_(resolve_settings(read_setting_options(arguments), world)) {
     request_.image = read_image(arguments.has("image") ? arguments.last("image") : default_image, world);
     if (!arguments.has("image") && !arguments.has("runtime") && host_can_read(release, world.environment)) {
-      request_.runtime = "host";
+      request_.runtime = containerless_runtime();
     }
-    say(fmt::format("{} is of GROMACS {}, and libgromacs cannot read it; asking the gmx of {}",
-                    query.file.string(), release,
-                    request_.runtime == "host" ? "this machine" : "image " + request_.image));
+    say(fmt::format(
+        "{} is of GROMACS {}, and libgromacs cannot read it; asking the gmx of {}", query.file.string(),
+        release, request_.runtime == containerless_runtime() ? "this machine" : "image " + request_.image));
     request_.scheduler = "local";
     request_.gpus = 0;
     request_.binds.push_back({work_.path(), work_.path()});
