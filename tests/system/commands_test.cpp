@@ -203,7 +203,7 @@ TEST_F(Commands, ADamagedRunIsNamedAndHidesNoOther) {
   ASSERT_TRUE(exits(0, run()));
   ASSERT_TRUE(exits(0, molrun({"run", "r.yaml", "--runtime", "host"})));
   write("out/state/sessions/1/session.json", R"({"format": 1, "id": )");
-  EXPECT_THAT(molrun({"status", "out"}).err, HasSubstr("session.json: damaged"));
+  EXPECT_THAT(molrun({"status", "out"}).err, HasSubstr("session.json is damaged"));
   write("out/run.json", "{");
   EXPECT_EQ(json({"list", "runs"})["runs"].size(), 1);
   write("out/state/sessions/1/session.json", "{\"format\": 2}");

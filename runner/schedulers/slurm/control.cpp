@@ -119,6 +119,7 @@ Outcome follow(const RunFolder& run) {
     record = observe(run);
   }
   tell();
+  or_warn([&] { publish(run); });  // the job that ended the run may still be writing the report
   return {record, exit_code_of(record)};
 }
 
