@@ -9,6 +9,7 @@
 #include "store/datasets.hpp"
 #include "support/places.hpp"
 #include "support/signals.hpp"
+#include "plan/child_runs.hpp"
 
 namespace molrun {
 namespace {
@@ -35,6 +36,35 @@ std::string fill_caches(const NewRun& run, const World& world) {
   return step->name;
 }
 
+void require_preparable(const Task& task) {
+  const ExecutionEnvironment& execution = task.execution;
+  if (task.request.gpus > 0 && execution.lease_request.candidates.empty() && !execution.image.empty() &&
+      !execution.image.front().image.variant.empty() && !contains(task.request.image, "@")) {
+    fail(Fault::machine, "which image fits depends on the GPU, and its model is not known here",
+         "name a --site that has one, or a variant with --image NAME@VARIANT; --gpus 0 prepares for the CPU");
+  }
+  if (execution.unpreparable) throw Error(Fault::machine, *execution.unpreparable);
+}
+
+// Gets the image or the Python environment, and adds its row to `ready`.
+void prepare_software(ExecutionEnvironment execution, const Request& request, const World& world, Table& ready) {
+  execution.image_is_settled = true;
+  const fs::path log = user_places(world.environment).cache / "images/prepare.log";
+  const auto image_id = provide_software(execution, request, world, log);
+  const ImageStore* engine = execution.runtime->images();
+  if (image_id && engine != nullptr && engine->is_per_user() && !execution.stores.shared.empty() &&
+      is_within(execution.stores.destination(""), execution.stores.shared)) {
+    share_image(execution, world, log);
+  }
+  Strings row;
+  if (image_id) {
+    const auto& [image, reference] = execution.image.front();
+    row = {"image", full_name(image), execution.image_file.empty() ? reference : execution.image_file.string()};
+  }
+  if (!execution.setup.uv.packages.empty()) row = {"environment", request.image, execution.setup.venv};
+  if (!row.empty() && std::ranges::find(ready.rows, row) == ready.rows.end()) ready.rows.push_back(row);
+}
+
 }  // namespace
 
 Table prepare_recipe(ChosenRecipe chosen, RunOptions options, bool agreed, const World& world) {
@@ -44,41 +74,27 @@ Table prepare_recipe(ChosenRecipe chosen, RunOptions options, bool agreed, const
   const auto class_umask = prepare_class(chosen.course, world.catalog);
   NewRun run = survey_new_run(std::move(request), chosen, options, world);
   Task& task = run.task;
-  ExecutionEnvironment& execution = task.execution;
-  if (task.request.gpus > 0 && execution.lease_request.candidates.empty() && !execution.image.empty() &&
-      !execution.image.front().image.variant.empty() && !contains(task.request.image, "@")) {
-    fail(Fault::machine, "which image fits depends on the GPU, and its model is not known here",
-         "name a --site that has one, or a variant with --image NAME@VARIANT; --gpus 0 prepares for the CPU");
-  }
-  if (execution.unpreparable) throw Error(Fault::machine, *execution.unpreparable);
-  execution.image_is_settled = true;
   hold_signals();
-  provide_datasets(task, world, agreed);
-  const fs::path log = user_places(world.environment).cache / "images/prepare.log";
-  const auto image_id = provide_software(execution, task.request, world, log);
-  const ImageStore* engine = execution.runtime->images();
-  if (image_id && engine != nullptr && engine->is_per_user() && !execution.stores.shared.empty() &&
-      is_within(execution.stores.destination(""), execution.stores.shared)) {
-    share_image(execution, world, log);
+  std::vector<Task> tasks{task};
+  if (!task.recipe.children.empty()) {
+    for_each_planned_run(task, world, [&](const PlannedRun& each) {
+      if (!each.task.request.parent.empty()) tasks.push_back(each.task);
+    });
   }
-  const Strings downloads = provide_downloads(task, world, agreed);
+  for (const Task& each : tasks) require_preparable(each);
+  provide_datasets(task, world, agreed);
 
   Table ready{.header = {"kind", "name", "place"}};
-  if (image_id) {
-    ready.rows.push_back(
-        {"image", full_name(execution.image.front().image),
-         execution.image_file.empty() ? execution.image.front().reference : execution.image_file.string()});
-  }
-  if (!execution.setup.uv.packages.empty()) {
-    ready.rows.push_back({"environment", task.request.image, execution.setup.venv});
+  for (const Task& each : tasks) {
+    prepare_software(each.execution, each.request, world, ready);
+    for (const auto& [name, execution] : each.step_images) prepare_software(execution, each.request, world, ready);
   }
   for (const Input& input : task.facts.inputs) {
     const std::string given = variable(task.request.params, input.name);
     if (!given.empty() && !given.starts_with('/')) ready.rows.push_back({"dataset", given, input.source});
   }
-  for (const std::string& name : downloads) {
-    ready.rows.push_back(
-        {"dataset", name, dataset_destination(world.catalog.dataset(name), execution.stores)});
+  for (const std::string& name : provide_downloads(task, world, agreed)) {
+    ready.rows.push_back({"dataset", name, dataset_destination(world.catalog.dataset(name), task.execution.stores)});
   }
   if (const std::string step = fill_caches(run, world); !step.empty()) {
     ready.rows.push_back({"step", step, task.facts.folder});

@@ -77,6 +77,7 @@ INSTANTIATE_TEST_SUITE_P(On, Pipeline, testing::Values("local", "slurm"),
 TEST_P(Pipeline, RunsAChildAndAStepInTwoImages) {
   write("maker.yaml", maker_recipe);
   write("pipeline.yaml", pipeline_recipe);
+  EXPECT_THAT(molrun({"prepare", "pipeline.yaml", "--runtime", "podman"}).out, AllOf(HasSubstr("gromacs"), HasSubstr("debian")));
   ASSERT_TRUE(exits(
       0, molrun({"run", "pipeline.yaml", "--label", "seventh", "--runtime", "podman", "--out", "out"})));
   const Record record = status();
