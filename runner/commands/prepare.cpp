@@ -4,12 +4,12 @@
 
 #include "classes/enrolment.hpp"
 #include "execution/provision.hpp"
+#include "plan/child_runs.hpp"
 #include "plan/plan.hpp"
 #include "schedulers/run_control.hpp"
 #include "store/datasets.hpp"
 #include "support/places.hpp"
 #include "support/signals.hpp"
-#include "plan/child_runs.hpp"
 
 namespace molrun {
 namespace {
@@ -47,7 +47,8 @@ void require_preparable(const Task& task) {
 }
 
 // Gets the image or the Python environment, and adds its row to `ready`.
-void prepare_software(ExecutionEnvironment execution, const Request& request, const World& world, Table& ready) {
+void prepare_software(ExecutionEnvironment execution, const Request& request, const World& world,
+                      Table& ready) {
   execution.image_is_settled = true;
   const fs::path log = user_places(world.environment).cache / "images/prepare.log";
   const auto image_id = provide_software(execution, request, world, log);
@@ -59,7 +60,8 @@ void prepare_software(ExecutionEnvironment execution, const Request& request, co
   Strings row;
   if (image_id) {
     const auto& [image, reference] = execution.image.front();
-    row = {"image", full_name(image), execution.image_file.empty() ? reference : execution.image_file.string()};
+    row = {"image", full_name(image),
+           execution.image_file.empty() ? reference : execution.image_file.string()};
   }
   if (!execution.setup.uv.packages.empty()) row = {"environment", request.image, execution.setup.venv};
   if (!row.empty() && std::ranges::find(ready.rows, row) == ready.rows.end()) ready.rows.push_back(row);
@@ -87,14 +89,16 @@ Table prepare_recipe(ChosenRecipe chosen, RunOptions options, bool agreed, const
   Table ready{.header = {"kind", "name", "place"}};
   for (const Task& each : tasks) {
     prepare_software(each.execution, each.request, world, ready);
-    for (const auto& [name, execution] : each.step_images) prepare_software(execution, each.request, world, ready);
+    for (const auto& [name, execution] : each.step_images)
+      prepare_software(execution, each.request, world, ready);
   }
   for (const Input& input : task.facts.inputs) {
     const std::string given = variable(task.request.params, input.name);
     if (!given.empty() && !given.starts_with('/')) ready.rows.push_back({"dataset", given, input.source});
   }
   for (const std::string& name : provide_downloads(task, world, agreed)) {
-    ready.rows.push_back({"dataset", name, dataset_destination(world.catalog.dataset(name), task.execution.stores)});
+    ready.rows.push_back(
+        {"dataset", name, dataset_destination(world.catalog.dataset(name), task.execution.stores)});
   }
   if (const std::string step = fill_caches(run, world); !step.empty()) {
     ready.rows.push_back({"step", step, task.facts.folder});

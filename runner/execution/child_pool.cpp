@@ -40,6 +40,8 @@ void ChildPool::start(const ChildRun& child) {
   const pid_t pid = ::fork();
   if (pid < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + child.name);
   if (pid == 0) work_as_child(child, parent);
+  log_detail(fmt::format("child run {} is process {}, and needs {:.0f}% of this machine", child.name, pid,
+                         100 * child.share));
   running_.push_back({child.name, child.share, pid});
 }
 

@@ -128,6 +128,9 @@ class Executor {
     steps_due_ = steps_due(task_, plan_);
     ready_.reset(plan_.steps, task_.facts.results);
     record_plan(task_, plan_, session_.record);
+    for (const std::string& note : plan_.notes) {
+      if (logged_notes_.insert(note).second) log_detail(note);
+    }
     if (!plan_.problems.empty()) throw Error(Fault::machine, plan_.problems.front());
     for (const auto& entry : plan_.cache_entries) {
       if (cached_.insert(entry.first).second) or_warn([&] { write_file(entry.first, entry.second); });
@@ -261,6 +264,9 @@ class Executor {
     const Attempt attempt = attempts_->begin(step, decision);
     note_start(step, attempt.number());
     const AttemptStart start = attempt.start();
+    log_detail(fmt::format("step {}, attempt {}{}: {}", step.name, attempt.number(),
+                           decision.action == Action::resume ? ", among the files of the last" : "",
+                           shell_line({start.argv})));
     Process supervisor = start_supervisor(attempt, start, lease ? lease->descriptor() : -1);
     running_.push_back({step, attempt, start, std::move(lease), std::move(supervisor)});
     return true;
@@ -322,6 +328,7 @@ class Executor {
     ended.lease.reset();
     leases_.note_ended(step);
     const AttemptResult result = attempts_->conclude(step, ended.attempt, plan_);
+    log_detail(fmt::format("step {} has ended: {}", step.name, to_text(result.status)));
     if (!can_go_on(step, result)) {
       const Problem cut_short{
           "step '" + step.name + "' was cut short: its supervisor was stopped from outside",

@@ -110,6 +110,7 @@ Outcome run_session(Session& session, const std::function<void()>& work,
   Record& record = session.record;
   int exit_code = 0;
   int signal = 0;
+  log_to_file(session.run.details_log());
   try {
     work();
     if (record.status == Status::running) record.status = Status::succeeded;

@@ -38,6 +38,7 @@ void run_steps(Task& task, Session& session, const World& world, const Execution
   } else {
     take_inputs(task, session);
   }
+  for (const std::string& note : notes_of(task)) log_detail(note);
   Record images;
   provide_images(task, world, log, images);
   // So that a late step does not fail for lack of its image, and no two children build the same at once.

@@ -77,7 +77,8 @@ INSTANTIATE_TEST_SUITE_P(On, Pipeline, testing::Values("local", "slurm"),
 TEST_P(Pipeline, RunsAChildAndAStepInTwoImages) {
   write("maker.yaml", maker_recipe);
   write("pipeline.yaml", pipeline_recipe);
-  EXPECT_THAT(molrun({"prepare", "pipeline.yaml", "--runtime", "podman"}).out, AllOf(HasSubstr("gromacs"), HasSubstr("debian")));
+  EXPECT_THAT(molrun({"prepare", "pipeline.yaml", "--runtime", "podman"}).out,
+              AllOf(HasSubstr("gromacs"), HasSubstr("debian")));
   ASSERT_TRUE(exits(
       0, molrun({"run", "pipeline.yaml", "--label", "seventh", "--runtime", "podman", "--out", "out"})));
   const Record record = status();
@@ -257,6 +258,16 @@ outputs: {both: both})");
   for (const char* name : {"parts", "given.txt", "r.yaml"}) remove_tree(path() / name);
   ASSERT_TRUE(exits(0, molrun({"reproduce", "out", "--out", "again"})));
   EXPECT_EQ(read("again/a/both"), "given usual");
+}
+
+TEST_F(Composition, EachRunLogsItsOwnCommandsAndDecisions) {
+  write("inner.yaml", "format: 1\nname: inner\nsteps: [{name: s, run: [echo, inside]}]");
+  recipe("steps: [{name: a, recipe: inner.yaml}]");
+  EXPECT_THAT(run({"--verbose"}).err, HasSubstr("a: step s, attempt 1: echo inside"));
+  EXPECT_THAT(molrun({"resume", "out"}).err, Not(HasSubstr("child run a is process")));
+  EXPECT_THAT(read("out/logs/_molrun-details.log"), HasSubstr("child run a is process"));
+  EXPECT_THAT(read("out/a/logs/_molrun-details.log"),
+              AllOf(HasSubstr("echo inside"), HasSubstr("done before, skipped")));
 }
 
 TEST_F(Composition, AnOutputThatNoStepWroteFailsTheRun) {

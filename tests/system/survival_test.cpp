@@ -115,7 +115,8 @@ steps: [{name: a, run: ['true']}, {name: b, run: [sh, -c, 'echo >> started; unti
   ASSERT_TRUE(exits(0, run({"--sweep", "n=1", "--until", "a"})));
   Process point = start({"resume", "out/points/0"});
   ASSERT_TRUE(wait_for_file(point, "out/points/0/started"));
-  EXPECT_THAT(molrun({"resume", "out"}).err, testing::ContainsRegex("another molrun is at work on .*/points/0"));
+  EXPECT_THAT(molrun({"resume", "out"}).err,
+              testing::ContainsRegex("another molrun is at work on .*/points/0"));
   write("out/points/0/go", "");
   EXPECT_EQ(point.wait(), 0);
   EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
