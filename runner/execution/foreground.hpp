@@ -5,6 +5,7 @@
 
 namespace molrun {
 
+// A command that `molrun exec` or an analysis runs in an image, and where its output goes.
 struct ForegroundCommand {
   Request request;
   Strings argv;  // a shell if empty
@@ -13,12 +14,13 @@ struct ForegroundCommand {
   int err = -1;  // with one of its own, it has no use for the terminal
 };
 
+// The whole command that was run, runtime included, and how it ended.
 struct ForegroundResult {
   Command command;
   int exit_code = 0;
 };
 
-// Takes it, and meanwhile says what it is waiting for.
+// Takes the lease, and meanwhile says what it is waiting for.
 void wait_for(Lease& lease);
 
 ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const World& world);

@@ -9,6 +9,7 @@
 
 namespace molrun {
 
+// One of a run's logs, and the step or job that wrote it.
 struct LogFile {
   std::string step;
   fs::path path;

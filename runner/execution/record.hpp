@@ -178,7 +178,7 @@ struct Job {
   std::optional<int> index;  // in a point's own record
   fs::path log;
   bool begun = false;
-  bool handed_on = false;  // it has done its steps, and others remain
+  bool handed_on = false;  // it has done its steps, and a later job does the rest
   std::string state;       // these two in Slurm's words, as last seen
   std::string reason;
 };

@@ -7,6 +7,7 @@ namespace molrun {
 
 OriginalRun original_of(const Record& record);
 
+// The comparison of a run with its reproduction.
 struct Agreement {
   std::optional<bool> agrees;  // nothing if they differ, and no spread was measured
   std::string verdict;

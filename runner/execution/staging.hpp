@@ -8,7 +8,8 @@
 
 namespace molrun {
 
-// As a record would have it, of what lies at `path`. Empty for a folder that steps may change.
+// The digest that a record would hold for the file or folder at `path`. Empty for a folder that steps may
+// change.
 std::string digest_of_input(const Input& input, const fs::path& path, const Task& task);
 
 // When a run is resumed, a source that has changed replaces its copy.

@@ -8,6 +8,7 @@
 
 namespace molrun {
 
+// Follows the log of one running step, and estimates the time that is left.
 class StepProgress {
  public:
   // "mdrun-1: 40%, 12 s left" where the step has a rule for it; or else its age and its last words.

@@ -10,16 +10,16 @@ namespace molrun {
 // Fills in from sinfo what the site's profile leaves open.
 void learn_cluster(Request& request, const Environment& environment);
 
-// Fails if no job could ever have it.
+// Fails if the request asks for more than any node has.
 void require_possible(const Request& request);
 
 // A node, as far as the request's jobs have it.
 Machine compute_node(const Request& request);
 
-// Those that a job is billed for, even if it uses fewer.
+// The number of GPUs that a job is billed for, even if it uses fewer.
 int billed_gpus(const Request& request, int used, int cpus);
 
-// What keeps it from being submitted here.
+// What keeps the request from being submitted on this machine.
 std::vector<Problem> submission_problems(const Request& request, const Environment& environment);
 
 // Nothing if the nodes see the path. `root` is where proc/ is.

@@ -20,17 +20,17 @@ struct ExecutionEnvironment {
   fs::path image_file;  // if the runtime starts from one
   HostSetup setup;      // for a runtime that uses none
   StorePaths stores;
-  std::optional<Allocation> allocation;  // that molrun is in
+  std::optional<Allocation> allocation;  // the job that molrun is running in, if any
   Environment fabric;                    // what a site's modules have set for MPI and RCCL
   Strings secrets;
   bool is_remote = false;
-  bool image_is_settled = true;  // or else only the node can tell which variant fits
+  bool image_is_settled = true;  // false if only the compute node can tell which variant fits
   LeaseRequest lease_request;    // for all the GPUs and CPUs that the request names
   double share = 1;              // of the machine's GPUs
-  Strings notes;                 // why it is this
+  Strings notes;                 // the reasons for these choices
   Strings warnings;
   std::vector<Problem> problems;        // what this machine lacks
-  std::optional<Problem> unpreparable;  // the one of them that even keeps the software from being got
+  std::optional<Problem> unpreparable;  // the problem, if any, that keeps even `prepare` from working
 };
 
 // The exceptions to a run needing its image and its GPUs here.
@@ -53,7 +53,8 @@ StorePaths stores_in(const fs::path& shared, const fs::path& own, const Request&
 // This machine, as far as the run may use it.
 Machine machine_for(const Request& request, const ExecutionEnvironment& execution);
 
-// Those that were asked for, or else as large a share of them as of the GPUs.
+// The number of CPUs that was asked for, or else the same share of the machine's CPUs as the run has of its
+// GPUs.
 int cpus_for(const ExecutionEnvironment& execution, const Machine& machine);
 
 // Gives the launch its software, and exactly what was granted.

@@ -20,7 +20,7 @@ struct Input {
   std::string head;  // a file's first bytes, which let a workload check its format
   bool with_folder = false;
   bool writable = false;
-  std::string absent_dataset;  // that has to be downloaded before it can be read
+  std::string absent_dataset;  // the dataset's name, if it has yet to be downloaded
   bool is_pending = false;     // an earlier step of the parent run has yet to write it
 };
 

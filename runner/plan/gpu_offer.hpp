@@ -12,9 +12,10 @@ namespace molrun {
 // A run has one image, and so GPUs of one kind.
 using GpuKind = std::vector<Gpu>;
 
+// The GPUs from which a run can choose.
 struct GpuOffer {
-  // Those of which there are enough, the best first. With a problem, what to plan for all the same, if
-  // anything.
+  // The kinds of which there are enough GPUs, the best first. If there is a problem, the kinds to show in the
+  // plan.
   std::vector<GpuKind> kinds;
   std::optional<Problem> problem;
   Strings warnings;
@@ -23,7 +24,8 @@ struct GpuOffer {
 
 GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Environment& environment);
 
-// As the site describes them, for where they cannot be looked at. None if it does not.
+// The GPUs as the site's profile describes them, for planning on a login node. None if the profile names no
+// model.
 GpuOffer site_gpus(const Request& request);
 
 std::vector<GpuKind> by_kind(const std::vector<Gpu>& gpus);

@@ -10,7 +10,7 @@ constexpr std::uint64_t largest_copy = std::uint64_t{256} << 20U;
 constexpr std::size_t head_bytes = 4096;
 
 Input describe_file(const std::string& name, const fs::path& source, const fs::path& copy) {
-  // A run that is resumed after its input has gone carries on with its own copy.
+  // A run that is resumed after its input has gone goes on with its own copy.
   const fs::path& readable = !is_present(source) && is_present(copy) ? copy : source;
   require_file(readable);
   const std::uint64_t bytes = fs::file_size(readable);

@@ -5,6 +5,7 @@
 
 namespace molrun {
 
+// Names the metric that is a run's speed, such as ns_per_day, and its unit of work.
 struct Rate {
   std::string metric;  // which counts units of work a day
   std::string unit;

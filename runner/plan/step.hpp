@@ -58,7 +58,7 @@ struct Step {
   std::string summary;
   Command command;                 // as it runs inside the container
   Environment recipe_env;          // for a step that a workload has added; the command's own variables win
-  bool is_analysis = false;        // or else molrun runs it itself, on the host; see make_analysis
+  bool is_analysis = false;        // molrun runs it itself, on the host; see make_analysis
   std::optional<RecipeCall> call;  // with one, the command only shows what the child run does
   std::string image;               // if it is not the run's
   Strings needs;
@@ -67,17 +67,17 @@ struct Step {
   bool fills_cache = false;  // `molrun prepare` runs the steps up to it
   bool may_fail = false;     // the run goes on, and the step's result has no metrics
   int cpus = 0;              // kept free of other steps and runs; 0 keeps none
-  int threads = 0;  // that it keeps busy on each node; with these, other load on its CPUs is measured
+  int threads = 0;  // how many it keeps busy on each node; with these, other load on its CPUs is measured
   bool uses_run_cpus = false;  // its command names {{run.cpus}}, whether or not it keeps them free
-  bool is_brief = false;       // so it is not worth a job of its own, to spare the GPUs
-  std::string cpus_asked;      // as the recipe has it, whatever the machine
-  int gpus = 0;                // on each node
+  bool is_brief = false;   // too short to be worth a job of its own, so it runs in the job that has the GPUs
+  std::string cpus_asked;  // as the recipe has it, whatever the machine
+  int gpus = 0;            // on each node
   int nodes = 1;
   int ranks = 1;  // the copies of the command on each node
   bool mpi = false;
   bool network = false;
   double grace_seconds = default_grace_seconds;  // from SIGTERM to SIGKILL
-  std::map<fs::path, std::string> files;         // that are written for it before it starts
+  std::map<fs::path, std::string> files;         // written for the step before it starts
   std::vector<Mount> mounts;                     // besides the run's; a writable folder is made if need be
   std::vector<fs::path> outputs;
   std::vector<MetricRule> metrics;
@@ -87,7 +87,7 @@ struct Step {
   Checkpoint checkpoint;  // under Slurm, its job is queued again for as long as that advances
 
   // If there is one, it stands for the command and the resources when a resume asks what has changed. So a
-  // step can carry on with other threads on another node.
+  // step can resume with other threads on another node.
   Strings definition;
 
   // For metrics that no pattern can read. It is given the run folder, and fails if there is no result.

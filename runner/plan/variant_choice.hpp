@@ -10,15 +10,17 @@
 
 namespace molrun {
 
+// What a variant of an image has to fit.
 struct VariantRequest {
   std::optional<Gpu> gpu;            // none for the CPU
-  std::string rocm;                  // that it must have
+  std::string rocm;                  // the version that the variant must have
   std::string host_rocm;             // the driver is likely to be of this version
   bool is_named = false;             // the user chose the variant, and may know better
   std::optional<Strings> preferred;  // these two as in Request; without the first, the images' own say counts
   Strings commands;
 };
 
+// The variant that was chosen, and what to tell the user about it.
 struct VariantChoice {
   Image image;  // with a problem, only something to show in a plan
   std::string reason;

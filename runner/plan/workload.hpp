@@ -23,7 +23,7 @@ struct Work {
   std::vector<Section> sections;
   Strings notes;                                  // why the plan is as it is
   std::vector<Problem> problems;                  // what this machine lacks for it
-  Strings downloads;                              // the datasets that would mend that
+  Strings downloads;                              // the datasets that would supply it
   std::map<std::string, fs::path> named_outputs;  // relative to the run folder
   std::optional<Rate> rate;
   std::map<fs::path, std::string> cache_entries;  // files for later runs to read, outside the run folder

@@ -6,6 +6,8 @@
 
 namespace molrun {
 
+// The environment variables, the catalog and the workloads. They are passed in, so that tests can replace
+// them.
 struct World {
   Environment environment;
   Catalog catalog;

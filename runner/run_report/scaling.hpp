@@ -8,6 +8,7 @@ namespace molrun {
 
 inline constexpr const char* scaling_plot = "scaling.svg";  // in the run folder
 
+// The speed and efficiency of each point of a sweep, and the size to recommend.
 struct Scaling {
   Table table;         // a row for each point
   LinePlot plot;       // without series unless a size is swept

@@ -20,7 +20,7 @@ struct RemainingWork {
 // Each comes after the one that it waits for. A sweep's points that need the same share arrays.
 std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const RemainingWork& remainder = {});
 
-// The task's, with the constraint of the job's own points.
+// The task's request, with the constraint of the job's own points.
 Request request_of(const Task& task, const Job& job);
 
 // The options of srun or sbatch for what a job holds.

@@ -8,10 +8,10 @@ namespace molrun {
 // See observe.
 Record observe_jobs(const RunFolder& run);
 
-// Holds a run's record against the queue. It ends the run if the job that it relies on has ended.
+// Compares a run's record with the queue. It ends the run if the job that it relies on has ended.
 void assess(Record& record, Queue& queue);
 
-// Those of a sweep's jobs that run this point, as its own record has them.
+// The jobs of a sweep that run this point, in the form that the point's own record has.
 std::vector<Job> jobs_of_point(const Record& sweep, int point);
 
 // Puts a sweep's result on record if all its points have ended. It does not ask Slurm.

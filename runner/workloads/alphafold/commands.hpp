@@ -10,6 +10,7 @@ inline constexpr const char* fasta_file = "prediction.fasta";
 inline constexpr const char* prediction_folder = "prediction";
 inline constexpr const char* alignments_folder = "msas";
 
+// All the settings of one run of AlphaFold 2, from which its flags and its searches follow.
 struct Prediction {
   Strings chains;
   Presets presets;

@@ -21,6 +21,7 @@ struct Database {
   std::string dataset;           // from which it comes, among the downloads
 };
 
+// A folder of AlphaFold's databases, such as a site's data.2, and what was found in it.
 struct DatabaseFolder {
   std::string name;
   fs::path path;                                         // empty for the downloads
@@ -36,7 +37,8 @@ Database inspect_database(const fs::path& folder, const fs::path& name);
 DatabaseFolder inspect_databases(const fs::path& path);
 
 // Each role is a dataset of its own, and so has a folder of its own. Most are usually missing.
-DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_site, const StorePaths& stores);
+DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_site,
+                                 const StorePaths& stores);
 
 // `wanted` is absolute paths with colons between them, the name of a folder below the site's, or empty for
 // all that the site has: its default first, and then the newest.

@@ -5,6 +5,7 @@
 
 namespace molrun {
 
+// A release of AlphaFold 2, such as 2.3.2, and the flags and databases that it takes.
 class AlphaFoldRelease {
  public:
   explicit AlphaFoldRelease(std::string name) : name_(std::move(name)), version_(parse_version(name_)) {
@@ -36,6 +37,7 @@ inline std::vector<AlphaFoldRelease> alphafold_generations() {
   return {AlphaFoldRelease("2.3.2"), AlphaFoldRelease("2.2"), AlphaFoldRelease("2.1.2")};
 }
 
+// AlphaFold's --model_preset and --db_preset.
 struct Presets {
   std::string model;  // monomer, monomer_ptm, monomer_casp14 or multimer
   bool is_reduced = false;

@@ -57,7 +57,7 @@ MdLog read_timed_log(const fs::path& folder, const fs::path& stem, const TimingR
   if (log.constraint_warnings > 0) {
     reject("shows that constraints could not be kept", "minimise and equilibrate the system first");
   }
-  // After a reset, mdrun's own figure is short by the steps before the run input's first.
+  // After a reset, mdrun's own figure is short by the steps before the .tpr file's first.
   if (log.first_step != 0 && log.timed_from_step && log.wall_seconds > 0) {
     log.ns_per_day = static_cast<double>(log.last_step + 1 - *log.timed_from_step) * log.timestep * 86.4 /
                      *log.wall_seconds;

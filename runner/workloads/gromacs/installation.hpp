@@ -25,7 +25,7 @@ struct GromacsInstallation {
 
 GromacsInstallation inspect_gromacs(const Task& task, const World& world);
 
-// Fails unless it is a run input that this GROMACS can read. Returns its number of atoms.
+// Fails unless it is a .tpr file that this GROMACS can read. Returns its number of atoms.
 int check_tpr(const Input& tpr, const GromacsBuild& build);
 
 std::optional<int> count_in(const Values& values, const std::string& name);

@@ -300,7 +300,7 @@ class SimulationPlanner {
                                        .note = "There is no RMSD or RMSF, since the run input writes no xtc "
                                                "file with a standard group of a protein."});
     }
-    // Unlike the run input, any release can read this.
+    // Unlike the .tpr file, any release can read this.
     add_tool("reference", "Write the structure that the production began with",
              {"editconf", "-f", production, "-ndef", "-o", "md/start.gro"}, {"md/start.gro"},
              "echo " + (group.empty() ? "System" : group) + " |");
