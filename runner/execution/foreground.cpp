@@ -46,7 +46,7 @@ void wait_for(Lease& lease) {
   std::string said;
   while (!lease.try_take()) {
     if (lease.waiting().text != said) say(said = lease.waiting().text);
-    pause_or_stop(Milliseconds(250));
+    pause_or_stop(lease.retry_delay());
   }
 }
 

@@ -42,14 +42,20 @@ class Leasing : public testing::Test, public Scratch {
     lease.try_take();
   }
 
+  std::function<Lease::TimePoint()> clock() {
+    return [this] { return now; };
+  }
+
   static void backdate(const fs::path& file) {
     fs::last_write_time(file, fs::last_write_time(file) - std::chrono::minutes(1));
   }
+
+  Lease::TimePoint now;
 };
 
 TEST_F(Leasing, WaitsUntilTheHolderLetsGo) {
   std::optional<Lease> first(wanted(1));
-  Lease second(wanted(2));
+  Lease second(wanted(2), clock());
   ASSERT_TRUE(first->try_take());
   EXPECT_FALSE(second.try_take());
   EXPECT_THAT(second.waiting().text,
@@ -58,6 +64,7 @@ TEST_F(Leasing, WaitsUntilTheHolderLetsGo) {
   EXPECT_FALSE(third.try_take());
   EXPECT_THAT(third.waiting().text, HasSubstr("1 kept for the runs ahead"));
   first.reset();
+  now += second.retry_delay();
   EXPECT_TRUE(second.try_take());
 }
 

@@ -19,7 +19,7 @@ class LeaseQueue : public testing::Test {
   Claim wait(unsigned uid, int gpus) {
     const std::string now = tick();
     Claim claim{.since = now, .wants = {{"GPU", {"a", "b", "c", "d"}, gpus}}, .file = now, .uid = uid};
-    if (prospect_of(claim, claims, {}).is_users_first) claim.first_since = now;
+    if (position_in_queue(claim, claims, {}).is_users_first) claim.first_since = now;
     return claims.emplace_back(claim);
   }
 
@@ -35,28 +35,58 @@ TEST_F(LeaseQueue, TwentyRunsOfOneUserDoNotStarveAnothersOne) {
   hold(1, {"a", "b", "c", "d"});
   for (int run = 0; run < 20; ++run) wait(1, 1);
   const Claim late = wait(2, 1);
-  EXPECT_EQ(prospect_of(late, claims, {}).place, 1);
+  EXPECT_EQ(position_in_queue(late, claims, {}).place, 1);
   claims.erase(claims.begin());  // with nothing held, the first of the twenty has waited longer
-  EXPECT_EQ(prospect_of(late, claims, {}).place, 2);
+  EXPECT_EQ(position_in_queue(late, claims, {}).place, 2);
 }
 
 TEST_F(LeaseQueue, ALeaseOnSomethingElseOrOnALittleCostsNoTurn) {
   hold(1, {"core0", "core1", "a"});
   const Claim early = wait(1, 1);
   wait(2, 3);
-  EXPECT_EQ(prospect_of(early, claims, {}).place, 1);
+  EXPECT_EQ(position_in_queue(early, claims, {}).place, 1);
 }
 
 TEST_F(LeaseQueue, ALargeRunKeepsWhatComesFree) {
   hold(1, {"a"});
   const Claim large = wait(2, 4);
-  EXPECT_EQ(prospect_of(wait(3, 1), claims, {}).taken.size(), 4);
-  EXPECT_THAT(prospect_of(large, claims, {}).taken, ElementsAre("a"));
+  EXPECT_EQ(position_in_queue(wait(3, 1), claims, {}).taken.size(), 4);
+  EXPECT_THAT(position_in_queue(large, claims, {}).taken, ElementsAre("a"));
 }
 
 TEST_F(LeaseQueue, ARunThatWaitsForAnOutsiderBlocksNobody) {
   wait(1, 4);
-  EXPECT_THAT(prospect_of(wait(2, 1), claims, {"d"}).taken, IsEmpty());
+  EXPECT_THAT(position_in_queue(wait(2, 1), claims, {"d"}).taken, IsEmpty());
+}
+
+TEST_F(LeaseQueue, OnlyAClaimThatAsksForNoMoreIsSureToBeServedFirst) {
+  hold(1, {"a", "b", "c", "d"});
+  const Claim large = wait(2, 4);
+  const Claim small = wait(3, 1);
+  EXPECT_THAT(served_before(small, claims), IsEmpty()) << "the large one may have to wait for an outsider";
+  const Claim last = wait(4, 2);
+  EXPECT_THAT(served_before(last, claims), ElementsAre(testing::Field(&Claim::file, small.file)));
+  EXPECT_THAT(served_before(large, claims), IsEmpty());
+}
+
+TEST_F(LeaseQueue, BothClaimsThatMayBeFirstOnceALeaseEndsKnowIt) {
+  hold(1, {"a", "b", "c", "d"});
+  const Claim early = wait(1, 1);
+  const Claim late = wait(2, 1);
+  ASSERT_EQ(position_in_queue(early, claims, {}).place, 2);
+  EXPECT_THAT(served_before(early, claims), IsEmpty());
+  EXPECT_THAT(served_before(late, claims), IsEmpty());
+}
+
+TEST_F(LeaseQueue, AUsersEarlierClaimCountsOnlyAgainstClaimsForTheSameUnits) {
+  for (const Units& units : {Units{"a"}, Units{"a"}, Units{"b"}, Units{"a", "b"}, Units{"b"}}) {
+    wait(1, 1);
+    claims.back().wants[0].units = units;
+    claims.back().first_since = claims.back().since;
+  }
+  Strings order;
+  for (const Claim& claim : in_turn(claims)) order.push_back(claim.file);
+  EXPECT_THAT(order, ElementsAre("001", "003", "002", "005", "004"));
 }
 
 TEST(Placement, KeepsToOneXgmiGroupAndBreaksUpTheSmallerOne) {

@@ -4,11 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cmath>
+#include <ctime>
+#include <map>
+
 #include "host/machine.hpp"
 #include "host/processes.hpp"
 #include "support/hash.hpp"
 #include "support/json.hpp"
-#include "support/time.hpp"
 
 namespace molrun {
 
@@ -24,6 +27,7 @@ constexpr off_t largest_claim = off_t{256} * 1024;
 // Docker's daemon may still start a container this long after all who asked for it were killed.
 constexpr double start_seconds = 5;
 
+// A waiter that has not touched its file for this long is passed over.
 constexpr double silence_seconds = 30;
 
 [[noreturn]] void reject_folder(const fs::path& folder, int error_number) {
@@ -67,6 +71,17 @@ bool is_locked(const File& file) {
   struct flock lock {};
   lock.l_type = F_RDLCK;
   return ::fcntl(file.descriptor(), F_OFD_GETLK, &lock) != 0 || lock.l_type != F_UNLCK;
+}
+
+File open_claim(const File& folder, const std::string& name) {
+  return File(::openat(folder.descriptor(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+}
+
+double seconds_since_touched(const struct stat& status) {
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME, &now);
+  return std::abs(std::difftime(now.tv_sec, status.st_mtim.tv_sec) +
+                  1e-9 * static_cast<double>(now.tv_nsec - status.st_mtim.tv_nsec));
 }
 
 std::optional<Claim> parse_claim(const File& file, const struct stat& status) {
@@ -130,21 +145,24 @@ bool ClaimFile::is_removed() const {
 
 void end_claim(int descriptor) { set_lock(descriptor, F_UNLCK); }
 
-std::vector<Claim> ClaimReader::read() {
+const std::vector<Claim>& ClaimReader::read() {
   const File folder = open_folder(path_);
   const std::string this_boot = boot_id();
-  std::vector<Claim> claims;
+  std::map<std::string, Claim> known;
+  for (Claim& claim : claims_) std::swap(known[claim.file], claim);
+  claims_.clear();
   std::error_code absent;
   for (const fs::path& entry : fs::directory_iterator(path_, absent)) {
     const std::string name = entry.filename();
     if (!name.ends_with(extension) || dead_.contains(name)) continue;
-    const File file(
-        ::openat(folder.descriptor(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+    const File file = open_claim(folder, name);
     struct stat status {};
     if (::fstat(file.descriptor(), &status) != 0) continue;
-    const double age = std::abs(seconds_between(timestamp(status.st_mtim), timestamp()));
+    const double age = seconds_since_touched(status);
     const bool may_remove = tidying_ == Tidying::own_dead_claims && status.st_uid == ::geteuid();
-    auto claim = parse_claim(file, status);
+    const auto earlier = known.find(name);
+    const bool is_known = earlier != known.end() && earlier->second.uid == status.st_uid;
+    auto claim = is_known ? std::optional(std::move(earlier->second)) : parse_claim(file, status);
     if (!claim && may_remove && is_abandoned(name, file, status, age)) {
       ::unlinkat(folder.descriptor(), name.c_str(), 0);
     }
@@ -155,10 +173,17 @@ std::vector<Claim> ClaimReader::read() {
       if (may_remove) ::unlinkat(folder.descriptor(), name.c_str(), 0);
     } else if (!claim->holds.empty() || age < silence_seconds) {
       claim->file = name;
-      claims.push_back(std::move(*claim));
+      claims_.push_back(std::move(*claim));
     }
   }
-  return claims;
+  return claims_;
+}
+
+bool ClaimReader::is_still_waiting(const std::string& name) const {
+  const File file = open_claim(open_folder(path_), name);
+  struct stat status {};
+  return ::fstat(file.descriptor(), &status) == 0 && is_locked(file) &&
+         seconds_since_touched(status) < silence_seconds;
 }
 
 }  // namespace molrun

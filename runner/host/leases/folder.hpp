@@ -13,7 +13,7 @@ namespace molrun {
 // MOLRUN_LEASE_DIR, or else the site's, or else the default.
 fs::path lease_folder(const Environment& environment, const fs::path& of_site);
 
-// A published claim. It is withdrawn with this object.
+// This process's claim, as a locked file in the folder. Destroying the object removes the file.
 class ClaimFile {
  public:
   // Makes the folder if there is none, open to all users as /tmp is.
@@ -27,7 +27,7 @@ class ClaimFile {
   // If molrun is killed, the claim lives on while any process has this open.
   [[nodiscard]] int descriptor() const { return file_.descriptor(); }
 
-  // A waiter that stops calling this, as after Ctrl-Z, is passed over.
+  // Sets the file's time to now. A waiter that stops calling this, as after Ctrl-Z, is passed over.
   void keep_fresh() const;
 
   [[nodiscard]] bool is_removed() const;
@@ -41,19 +41,25 @@ class ClaimFile {
 // Ends a claim through an inherited descriptor, for all who have it open.
 void end_claim(int descriptor);
 
+// Reads the claims of all users. A claim's file never changes, so the reader parses each only once.
 class ClaimReader {
  public:
+  // What the reader removes from the folder.
   enum class Tidying { none, own_dead_claims };
 
   ClaimReader(fs::path folder, Tidying tidying) : path_(std::move(folder)), tidying_(tidying) {}
 
-  // Those of this machine that are in force. None if there is no folder.
-  std::vector<Claim> read();
+  // The claims of this machine that are in force; none if there is no folder. The next call replaces them.
+  const std::vector<Claim>& read();
+
+  // Whether the waiting claim in this file is still in force. It opens no other file.
+  [[nodiscard]] bool is_still_waiting(const std::string& name) const;
 
  private:
   fs::path path_;
   Tidying tidying_;
-  std::set<std::string> dead_;  // those of other users stay in the folder
+  std::vector<Claim> claims_;
+  std::set<std::string> dead_;  // the names of dead claims, since those of other users stay in the folder
 };
 
 }  // namespace molrun

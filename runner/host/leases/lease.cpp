@@ -14,6 +14,19 @@
 namespace molrun {
 namespace {
 
+// A waiter that may be served next reads the whole queue this often.
+constexpr Milliseconds pause_at_front(250);
+
+// Any other waiter only looks at one or two of the claims ahead of it, and the farther back the more rarely.
+constexpr Milliseconds pause_per_claim_ahead(50);
+constexpr Milliseconds shortest_pause(100);
+constexpr Milliseconds longest_pause(2000);
+
+// It also reads the whole queue now and then, since a claim ahead may be unable to take what this one can:
+// its molrun may be suspended, or may avoid busy GPUs. So N waiters make about ln N such readings a second in
+// all.
+constexpr Milliseconds reading_pause_per_claim_ahead(1000);
+
 Units units_of(const std::vector<Gpu>& gpus, const std::vector<Core>& cores = {}) {
   Units units;
   for (const Gpu& gpu : gpus) units.insert(unit_name(gpu));
@@ -53,50 +66,100 @@ Grant likely_grant(const LeaseRequest& wanted) {
   return grant;
 }
 
-Lease::Lease(LeaseRequest wanted)
+Lease::Lease(LeaseRequest wanted, std::function<TimePoint()> now)
     : wanted_(std::move(wanted)),
+      now_(std::move(now)),
       cores_(cores_of(wanted_.cpus > 0 ? wanted_.allowed_cpus : std::vector<int>{}, wanted_.root)),
       reader_(wanted_.folder, ClaimReader::Tidying::own_dead_claims),
-      claim_{.boot_id = boot_id(),
-             .host = host_name(),
-             .run = wanted_.run,
-             .mark = wanted_.mark,
-             .since = timestamp(),
-             .uid = ::geteuid()} {
-  if (wanted_.gpus > 0) claim_.wants.push_back({"GPU", units_of(wanted_.candidates), wanted_.gpus});
+      waiting_claim_{.boot_id = boot_id(),
+                     .host = host_name(),
+                     .run = wanted_.run,
+                     .mark = wanted_.mark,
+                     .since = timestamp(),
+                     .uid = ::geteuid()},
+      pause_(pause_at_front) {
+  if (wanted_.gpus > 0) waiting_claim_.wants.push_back({"GPU", units_of(wanted_.candidates), wanted_.gpus});
   if (wanted_.cpus > 0 && !wanted_.shares_cpus) {
-    claim_.wants.push_back({"core", units_of({}, cores_), cores_needed(cores_, wanted_.cpus)});
+    waiting_claim_.wants.push_back({"core", units_of({}, cores_), cores_needed(cores_, wanted_.cpus)});
   }
 }
 
 bool Lease::try_take() {
-  const std::vector<Claim> claims = reader_.read();
-  const Units unavailable = without(gpus_in_use(), held_by(claims));
-  const Prospect prospect = prospect_of(claim_, claims, unavailable);
-  Units taken = prospect.taken;
-  if (!wanted_.allow_busy) taken.insert(unavailable.begin(), unavailable.end());
-
-  const auto lacking = std::ranges::find_if(
-      claim_.wants, [&](const Pool& pool) { return std::ssize(without(pool.units, taken)) < pool.count; });
-  if (lacking == claim_.wants.end() && hold(choose(taken))) return true;
-
-  const bool is_first_now = prospect.is_users_first && claim_.first_since.empty();
-  if (is_first_now) claim_.first_since = timestamp();
-  stand_in_line(is_first_now ? std::vector<Claim>{} : claims);
-  if (lacking == claim_.wants.end()) return false;  // another was just as quick
-  const std::string rivals =
-      describe_rivals(lacking->units, claims, wanted_.allow_busy ? Units{} : unavailable, taken);
-  waiting_ = {prospect.place,
-              fmt::format("waiting for {}: number {} in the queue{}", count_of(lacking->count, lacking->kind),
-                          prospect.place, rivals.empty() ? "" : "; " + rivals)};
+  if (now_() < next_attempt_) return false;
+  if (waiting_file_) waiting_file_->keep_fresh();
+  if (must_read_queue() && read_queue_and_take()) return true;
+  next_attempt_ = now_() + pause_;
   return false;
 }
 
+Milliseconds Lease::retry_delay() const {
+  const TimePoint now = now_();
+  return now < next_attempt_ ? std::chrono::ceil<Milliseconds>(next_attempt_ - now) : shortest_pause;
+}
+
+bool Lease::must_read_queue() const {
+  return now_() >= next_reading_ || !waiting_file_ || waiting_file_->is_removed() ||
+         !std::ranges::all_of(watched_,
+                              [&](const std::string& file) { return reader_.is_still_waiting(file); });
+}
+
+bool Lease::read_queue_and_take() {
+  const std::vector<Claim>& claims = reader_.read();
+  const Units unavailable = without(gpus_in_use(), held_by(claims));
+  const QueuePosition position = position_in_queue(waiting_claim_, claims, unavailable);
+  Units taken = position.taken;
+  if (!wanted_.allow_busy) taken.insert(unavailable.begin(), unavailable.end());
+
+  const auto lacking = std::ranges::find_if(waiting_claim_.wants, [&](const Pool& pool) {
+    return std::ssize(without(pool.units, taken)) < pool.count;
+  });
+  const bool has_turn = lacking == waiting_claim_.wants.end();
+  if (has_turn && hold(choose(taken))) return true;
+
+  // The claim is published if it is new or has changed, or if someone has cleaned the folder.
+  const bool is_first_now = position.is_users_first && waiting_claim_.first_since.empty();
+  if (is_first_now) waiting_claim_.first_since = timestamp();
+  const bool must_publish =
+      is_first_now || std::ranges::count(claims, waiting_claim_.file, &Claim::file) == 0;
+  // With no claims to watch, one that lost its turn to an equally quick rival soon tries again.
+  if (has_turn) {
+    watch_claims_ahead({});
+  } else {
+    watch_claims_ahead(claims);
+    const std::string rivals =
+        describe_rivals(lacking->units, claims, wanted_.allow_busy ? Units{} : unavailable, taken);
+    waiting_ = {position.place, fmt::format("waiting for {}: number {} in the queue{}",
+                                            count_of(lacking->count, lacking->kind), position.place,
+                                            rivals.empty() ? "" : "; " + rivals)};
+  }
+  if (must_publish) waiting_claim_.file = waiting_file_.emplace(wanted_.folder, waiting_claim_).name();
+  return false;
+}
+
+// Watching the claim halfway to the front, a waiter reads the queue about log N times on its way there, and
+// few waiters do so at once. It also watches its user's own claims, since it moves up past other users' when
+// those go.
+void Lease::watch_claims_ahead(const std::vector<Claim>& claims) {
+  std::vector<const Claim*> ahead = served_before(waiting_claim_, claims);
+  const auto count = std::ssize(ahead);
+  pause_ = count == 0
+               ? pause_at_front
+               : std::clamp<Milliseconds>(count * pause_per_claim_ahead, shortest_pause, longest_pause);
+  next_reading_ = now_() + count * reading_pause_per_claim_ahead;
+  watched_.clear();
+  const auto watch_middle = [&] {
+    if (!ahead.empty()) watched_.insert(ahead[(ahead.size() - 1) / 2]->file);
+  };
+  watch_middle();
+  std::erase_if(ahead, [&](const Claim* claim) { return claim->uid != waiting_claim_.uid; });
+  watch_middle();
+}
+
 void Lease::keep() {
-  if (hold_ && hold_->is_removed()) hold_.emplace(wanted_.folder, holding_);
-  if (!hold_ || age_.seconds() < 3600) return;
-  hold_->keep_fresh();
-  age_ = {};
+  if (held_file_ && held_file_->is_removed()) held_file_.emplace(wanted_.folder, held_claim_);
+  if (!held_file_ || since_touched_.seconds() < 3600) return;
+  held_file_->keep_fresh();
+  since_touched_ = {};
 }
 
 Units Lease::gpus_in_use() const {
@@ -120,30 +183,23 @@ Units Lease::choose(const Units& taken) {
 // There is no lock for anyone to sit on. Each publishes first and looks afterwards, so of two that want the
 // same unit, at least one sees the other and steps back.
 bool Lease::hold(const Units& units) {
-  holding_ = claim_;
-  holding_.wants.clear();
-  holding_.holds = units;
+  held_claim_ = waiting_claim_;
+  held_claim_.wants.clear();
+  held_claim_.holds = units;
   // After a long pause in the middle of publishing, it may have been removed as abandoned.
   do {
-    hold_.emplace(wanted_.folder, holding_);
-  } while (hold_->is_removed());
+    held_file_.emplace(wanted_.folder, held_claim_);
+  } while (held_file_->is_removed());
   const Units exclusive = wanted_.shares_cpus ? units_of(grant_.gpus) : units;
   for (const Claim& other : reader_.read()) {
-    const Units& mine = other.run == claim_.run && other.uid == claim_.uid ? exclusive : units;
-    if (other.file == hold_->name() || without(mine, other.holds) == mine) continue;
-    hold_.reset();
+    const Units& mine =
+        other.run == waiting_claim_.run && other.uid == waiting_claim_.uid ? exclusive : units;
+    if (other.file == held_file_->name() || without(mine, other.holds) == mine) continue;
+    held_file_.reset();
     return false;
   }
-  ticket_.reset();
+  waiting_file_.reset();
   return true;
-}
-
-// Publishes the claim unless it is among these: it may be new, or someone may have cleaned the folder.
-void Lease::stand_in_line(const std::vector<Claim>& claims) {
-  if (ticket_) ticket_->keep_fresh();
-  if (std::ranges::count(claims, claim_.file, &Claim::file) == 0) {
-    claim_.file = ticket_.emplace(wanted_.folder, claim_).name();
-  }
 }
 
 }  // namespace molrun

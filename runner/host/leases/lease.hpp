@@ -1,25 +1,29 @@
 // Waiting for GPUs and cores, and then holding them, among all the users of a machine.
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <optional>
 
 #include "host/leases/folder.hpp"
 #include "host/leases/placement.hpp"
+#include "support/signals.hpp"
 #include "support/time.hpp"
 
 namespace molrun {
 
+// The GPUs and CPUs that a step asks for, and those from which they may be chosen.
 struct LeaseRequest {
-  fs::path folder;  // of the leases
-  fs::path root;    // where sys/ is
-  std::string run;
-  std::string mark;
+  fs::path folder;   // where the claims are kept
+  fs::path root;     // where sys/ is
+  std::string run;   // its id
+  std::string mark;  // see Claim::mark
   std::vector<Gpu> candidates;
   int gpus = 0;
   bool allow_busy = false;  // a GPU that someone uses without a lease will do
   std::vector<int> allowed_cpus;
   int cpus = 0;
-  bool shares_cpus = false;  // the allowed ones are those that another step of this run holds
+  bool shares_cpus = false;  // `allowed_cpus` are held by another step of this run, and may be shared
 };
 
 inline bool needs_lease(const LeaseRequest& wanted) { return wanted.gpus > 0 || wanted.cpus > 0; }
@@ -27,6 +31,7 @@ inline bool needs_lease(const LeaseRequest& wanted) { return wanted.gpus > 0 || 
 // What the request would get if nobody held a lease.
 Grant likely_grant(const LeaseRequest& wanted);
 
+// A waiting step's place in the queue, as the user is told it.
 struct Waiting {
   int place = 0;
   std::string text;  // "waiting for 2 GPUs: number 1 in the queue; USER has 8"
@@ -34,37 +39,53 @@ struct Waiting {
   bool operator==(const Waiting&) const = default;
 };
 
-// It ends with this object, or else as described in ClaimFile.
+// A step's place in the queue, and then its exclusive use of GPUs and cores. Destroying the object gives up
+// either. If molrun is killed, the lease ends as described in ClaimFile.
 class Lease {
  public:
-  explicit Lease(LeaseRequest wanted);
+  using TimePoint = std::chrono::steady_clock::time_point;
 
-  // Takes it if it is this request's turn, and otherwise joins the queue. To be called a few times a second.
+  // `now` tells the time between attempts. Tests pass a clock of their own.
+  explicit Lease(LeaseRequest wanted, std::function<TimePoint()> now = std::chrono::steady_clock::now);
+
+  // Takes the lease if it is this request's turn, and otherwise joins the queue or stays in it. Before
+  // retry_delay() has passed, it returns false without touching a file.
   bool try_take();
 
-  // Keeps a lease that was taken safe from whatever cleans the folder. To be called as often.
+  // How long until try_take() is worth calling again: from 1 ms to 2 s, and so never a busy loop.
+  [[nodiscard]] Milliseconds retry_delay() const;
+
+  // Publishes a lease that is held again, if something has cleaned the folder. Call it about once a second.
   void keep();
 
   [[nodiscard]] const Waiting& waiting() const { return waiting_; }
   [[nodiscard]] const Grant& grant() const { return grant_; }
-  [[nodiscard]] int descriptor() const { return hold_.value().descriptor(); }
+  [[nodiscard]] int descriptor() const { return held_file_.value().descriptor(); }
 
  private:
+  [[nodiscard]] bool must_read_queue() const;
+  bool read_queue_and_take();
+  void watch_claims_ahead(const std::vector<Claim>& claims);
   [[nodiscard]] Units gpus_in_use() const;
   Units choose(const Units& taken);
   bool hold(const Units& units);
-  void stand_in_line(const std::vector<Claim>& claims);
 
   LeaseRequest wanted_;
+  std::function<TimePoint()> now_;
   std::vector<Core> cores_;
   ClaimReader reader_;
-  Claim claim_;
-  Claim holding_;
-  Stopwatch age_;
-  std::optional<ClaimFile> ticket_;
-  std::optional<ClaimFile> hold_;
+  Claim waiting_claim_;
+  Claim held_claim_;
+  std::optional<ClaimFile> waiting_file_;
+  std::optional<ClaimFile> held_file_;
+  Stopwatch since_touched_;  // of `held_file_`
   Grant grant_;
   Waiting waiting_;
+
+  std::set<std::string> watched_;  // files of claims ahead; when one of them goes, the queue is read again
+  Milliseconds pause_;             // between attempts
+  TimePoint next_attempt_ = TimePoint::min();
+  TimePoint next_reading_ = TimePoint::min();  // of the whole queue, even if no watched claim has gone
 };
 
 }  // namespace molrun

@@ -2,72 +2,142 @@
 
 #include <algorithm>
 #include <map>
+#include <string_view>
 #include <tuple>
+#include <utility>
 
 namespace molrun {
 namespace {
 
-// A claim keeps what it waits for as that comes free, or else a stream of small ones would starve it. It
-// keeps no cores while it lacks GPUs.
+using ClaimPointers = std::vector<const Claim*>;
+
+// A claim reserves what it waits for as that comes free, or else a stream of small claims would starve it. It
+// reserves no cores while it lacks GPUs.
 void reserve(const Claim& claim, Units& taken, const Units& unavailable) {
   for (const Pool& pool : claim.wants) {
-    const Units possible = without(pool.units, unavailable);
-    if (std::ssize(possible) < pool.count) return;  // it may wait for days
-    const Units free = without(possible, taken);
-    taken.insert(free.begin(),
-                 std::next(free.begin(), std::clamp<std::ptrdiff_t>(pool.count, 0, std::ssize(free))));
-    if (std::ssize(free) < pool.count) return;
+    // It may wait for days for a GPU that is used outside molrun.
+    if (std::cmp_less(pool.units.size() - count_among(unavailable, pool.units), pool.count)) return;
+    int missing = pool.count;
+    for (auto unit = pool.units.begin(); unit != pool.units.end() && missing > 0; ++unit) {
+      if (!unavailable.contains(*unit) && taken.insert(*unit).second) --missing;
+    }
+    if (missing > 0) return;
   }
 }
 
 bool compete(const Claim& a, const Claim& b) {
-  return !a.wants.empty() && !b.wants.empty() && count_among(a.wants[0].units, b.wants[0].units) > 0;
+  if (a.wants.empty() || b.wants.empty()) return false;
+  return std::ranges::any_of(a.wants[0].units,
+                             [&](const std::string& unit) { return b.wants[0].units.contains(unit); });
 }
 
-bool has_half(const Claim& waiter, const std::vector<Claim>& claims) {
+bool has_half(const Claim& waiter, const ClaimPointers& holders) {
   if (waiter.wants.empty()) return false;
   const Units& wanted = waiter.wants[0].units;
   std::size_t held = 0;
-  for (const Claim& claim : claims) held += claim.uid == waiter.uid ? count_among(claim.holds, wanted) : 0;
+  for (const Claim* holder : holders)
+    held += holder->uid == waiter.uid ? count_among(holder->holds, wanted) : 0;
   return 2 * held >= wanted.size();
 }
 
-}  // namespace
+// Counts each user's waiting claims. Those for the same units share a counter, so a long queue has few.
+class WaitingCounts {
+ public:
+  // Returns how many of the same user's claims that were added before compete with this one.
+  int add(const Claim& claim) {
+    if (claim.wants.empty()) return 0;
+    auto& counters = by_user_[claim.uid];
+    int competing = 0;
+    bool is_counted = false;
+    for (auto& [example, count] : counters) {
+      if (!compete(*example, claim)) continue;
+      competing += count;
+      if (example->wants[0].units != claim.wants[0].units) continue;
+      ++count;
+      is_counted = true;
+    }
+    if (!is_counted) counters.emplace_back(&claim, 1);
+    return competing;
+  }
 
-// Users take turns, each with the first of their own line. What counts is the time at its front: by arrival,
-// twenty early runs would all beat a later user's one. Whoever has half of the units already lets the others
-// by.
-std::vector<Claim> in_turn(std::vector<Claim> claims) {
-  std::ranges::sort(claims, {}, [](const Claim& claim) { return std::tie(claim.since, claim.run); });
-  std::multimap<std::tuple<std::ptrdiff_t, bool, std::string>, Claim> turns;
-  for (auto claim = claims.begin(); claim != claims.end(); ++claim) {
-    if (!claim->holds.empty()) continue;
-    const auto own_ahead = std::count_if(claims.begin(), claim, [&](const Claim& earlier) {
-      return earlier.uid == claim->uid && compete(earlier, *claim);
-    });
-    const std::string never = "9";
-    turns.emplace(std::tuple(own_ahead, has_half(*claim, claims),
-                             claim->first_since.empty() ? never : claim->first_since),
-                  *claim);
+ private:
+  std::map<unsigned, std::vector<std::pair<const Claim*, int>>> by_user_;
+};
+
+// The order of the queue. Users take turns, each with the first of their own claims. What counts is how long
+// a claim has been its user's first: by arrival, twenty early runs would all beat a later user's one. A user
+// who has half of the units already lets the others by. Every release of molrun has to find this same order.
+ClaimPointers sort_into_queue(ClaimPointers claims) {
+  ClaimPointers holders;
+  std::ranges::copy_if(claims, std::back_inserter(holders),
+                       [](const Claim* claim) { return !claim->holds.empty(); });
+  std::erase_if(claims, [](const Claim* claim) { return !claim->holds.empty(); });
+  std::ranges::sort(claims, {}, [](const Claim* claim) { return std::tie(claim->since, claim->run); });
+  WaitingCounts counts;
+  std::multimap<std::tuple<int, bool, std::string_view>, const Claim*> turns;
+  constexpr std::string_view never = "9";  // sorts after every timestamp
+  for (const Claim* claim : claims) {
+    const std::string_view first_since = claim->first_since;
+    turns.emplace(
+        std::tuple(counts.add(*claim), has_half(*claim, holders), first_since.empty() ? never : first_since),
+        claim);
   }
   claims.clear();
   for (const auto& [turn, claim] : turns) claims.push_back(claim);
   return claims;
 }
 
-Prospect prospect_of(const Claim& mine, std::vector<Claim> claims, const Units& unavailable) {
-  const auto is_mine = [&](const Claim& claim) { return claim.file == mine.file; };
-  std::erase_if(claims, is_mine);
-  claims.push_back(mine);
-  Prospect prospect{.taken = held_by(claims)};
-  for (const Claim& claim : in_turn(claims)) {
-    if (is_mine(claim)) break;
-    reserve(claim, prospect.taken, unavailable);
-    if (!compete(claim, mine)) continue;
-    ++prospect.place;
-    if (claim.uid == mine.uid) prospect.is_users_first = false;
+// The waiting claims that are ahead of `mine`, in order. With `ignores_own_leases`, as they would be if its
+// user held nothing.
+ClaimPointers claims_ahead(const Claim& mine, const std::vector<Claim>& claims, bool ignores_own_leases) {
+  ClaimPointers all{&mine};
+  for (const Claim& claim : claims) {
+    const bool is_own_lease = claim.uid == mine.uid && !claim.holds.empty();
+    if (claim.file != mine.file && !(ignores_own_leases && is_own_lease)) all.push_back(&claim);
   }
-  return prospect;
+  ClaimPointers queue = sort_into_queue(std::move(all));
+  queue.erase(std::ranges::find(queue, &mine), queue.end());
+  return queue;
+}
+
+bool is_no_harder_to_serve(const Claim& claim, const Claim& other) {
+  return std::ranges::all_of(claim.wants, [&](const Pool& pool) {
+    return std::ranges::any_of(other.wants, [&](const Pool& others) {
+      return pool.count <= others.count && std::ranges::includes(pool.units, others.units);
+    });
+  });
+}
+
+}  // namespace
+
+std::vector<Claim> in_turn(const std::vector<Claim>& claims) {
+  ClaimPointers all;
+  all.reserve(claims.size());
+  for (const Claim& claim : claims) all.push_back(&claim);
+  std::vector<Claim> queue;
+  for (const Claim* claim : sort_into_queue(std::move(all))) queue.push_back(*claim);
+  return queue;
+}
+
+QueuePosition position_in_queue(const Claim& mine, const std::vector<Claim>& claims,
+                                const Units& unavailable) {
+  QueuePosition position{.taken = held_by(claims)};
+  for (const Claim* claim : claims_ahead(mine, claims, false)) {
+    reserve(*claim, position.taken, unavailable);
+    if (!compete(*claim, mine)) continue;
+    ++position.place;
+    if (claim->uid == mine.uid) position.is_users_first = false;
+  }
+  return position;
+}
+
+// A claim that is ahead only because this user has half of the units falls behind when those come free.
+std::vector<const Claim*> served_before(const Claim& mine, const std::vector<Claim>& claims) {
+  ClaimPointers ahead = claims_ahead(mine, claims, true);
+  std::erase_if(ahead, [&](const Claim* claim) {
+    return !compete(*claim, mine) || !is_no_harder_to_serve(*claim, mine);
+  });
+  return ahead;
 }
 
 Units held_by(const std::vector<Claim>& claims) {
