@@ -37,11 +37,13 @@ target_compile_definitions(molrun_system_tests PRIVATE MOLRUN_CLANG="${MOLRUN_CL
 add_dependencies(molrun_system_tests molrun molrun-stand-in)
 gtest_discover_tests(molrun_system_tests NO_PRETTY_VALUES PROPERTIES LABELS system TIMEOUT ${MOLRUN_TEST_SECONDS})
 
-foreach(part overhead alphafold gromacs)
+foreach(part overhead scale alphafold gromacs)
   add_executable(molrun_${part}_bench bench/${part}.cpp)
   target_link_libraries(molrun_${part}_bench PRIVATE test_helpers)
   add_dependencies(molrun_${part}_bench molrun)
 endforeach()
+target_sources(molrun_overhead_bench PRIVATE bench/scale_tables.cpp)
+target_sources(molrun_scale_bench PRIVATE bench/scale_tables.cpp)
 
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   return()  # the limits are measured with its instructions

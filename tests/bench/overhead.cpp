@@ -3,8 +3,9 @@
 
 #include <thread>
 
-#include "analysis/statistics.hpp"
 #include "bench/exit_code.hpp"
+#include "bench/scale_tables.hpp"
+#include "bench/timing.hpp"
 #include "execution/record.hpp"
 #include "helpers/sandbox.hpp"
 #include "report/terminal.hpp"
@@ -14,15 +15,6 @@ namespace molrun {
 namespace {
 
 constexpr int rounds = 30;
-
-using Samples = std::vector<double>;
-
-double milliseconds(const Command& command) {
-  const Stopwatch watch;
-  const Output output = capture(command);
-  if (output.exit_code != 0) fail(Fault::work, shell_line(command) + " failed", "", output.err);
-  return 1000 * watch.seconds();
-}
 
 double peak_megabytes(const std::string& pid) {
   const std::string status = read_if_readable("/proc/" + pid + "/status").value_or("");
@@ -47,12 +39,6 @@ std::pair<double, double> peak_memory(Sandbox& box) {
   }
   if (run.wait() != 0) fail(Fault::work, "gromacs-bench failed", "", box.read("background.log"));
   return peaks;
-}
-
-Strings row(const std::string& what, const Samples& samples, const std::string& target = "") {
-  const Dispersion spread = dispersion_of(samples);
-  return {what, fmt::format("{:.1f} ms", spread.median),
-          fmt::format("{:.1f} to {:.1f}", spread.min, spread.max), target};
 }
 
 void measure() {
@@ -102,23 +88,24 @@ void measure() {
 
   const std::string peer = "Snakemake " + std::string(trim(capture({{"snakemake", "--version"}}).out));
   Table table{{"", "median", fmt::format("range of {}", rounds), "target"},
-              {row("molrun plan gromacs-bench", times["plan"], "under 20 ms"),
-               row(peer + ", dry run", times["peer plan"]),
-               row("molrun plan, a sweep of 1,000 points", times["sweep"], "under 1 s"),
-               row(peer + ", dry run of 1,000 jobs", times["peer sweep"]),
-               row("molrun list runs, of 10,000", times["list"], "under 1 s"),
-               row("bare podman run", times["bare"]),
-               row("molrun run, one step", times["run"]),
-               row("  more than bare, pair by pair", times["overhead"], "under 100 ms"),
-               row(peer + ", the same step", times["peer run"]),
-               row("  more than bare, pair by pair", times["peer overhead"]),
+              {timing_row("molrun plan gromacs-bench", times["plan"], "under 20 ms"),
+               timing_row(peer + ", dry run", times["peer plan"]),
+               timing_row("molrun plan, a sweep of 1,000 points", times["sweep"], "under 1 s"),
+               timing_row(peer + ", dry run of 1,000 jobs", times["peer sweep"]),
+               timing_row("molrun list runs, of 10,000", times["list"], "under 1 s"),
+               timing_row("bare podman run", times["bare"]),
+               timing_row("molrun run, one step", times["run"]),
+               timing_row("  more than bare, pair by pair", times["overhead"], "under 100 ms"),
+               timing_row(peer + ", the same step", times["peer run"]),
+               timing_row("  more than bare, pair by pair", times["peer overhead"]),
                {"peak memory of molrun", fmt::format("{:.1f} MB", own)},
                {"  with its supervisor", fmt::format("{:.1f} MB", own + supervisor), "", "under 30 MB"}}};
   if (has_capture) {
-    table.rows.push_back(row("molrun gpus, 63 captured partitions", times["gpus"], "under 30 ms"));
+    table.rows.push_back(timing_row("molrun gpus, 63 captured partitions", times["gpus"], "under 30 ms"));
   }
   fmt::print("\n{}, {}\n\n{}", first.machine.cpu_model, count_of(first.machine.usable_cpus, "CPU"),
              render_table(table));
+  print_scale_tables();
 }
 
 }  // namespace
