@@ -9,6 +9,7 @@
 
 namespace molrun {
 
+// A physical core of the processor.
 struct Core {
   std::string name;       // what leases call it
   std::vector<int> cpus;  // its hardware threads

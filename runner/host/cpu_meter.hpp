@@ -7,7 +7,7 @@
 
 namespace molrun {
 
-// Clock ticks since the machine or the processes started.
+// One reading of CPU time, in clock ticks since the machine or the processes started.
 struct CpuTicks {
   double all = 0;   // of some CPUs, idle or not
   double busy = 0;  // of those, what processes took, and what a hypervisor gave to other guests
@@ -17,11 +17,13 @@ struct CpuTicks {
 // `stat` is the text of /proc/stat. `own` is left at zero.
 CpuTicks ticks_of(const std::vector<int>& cpus, const std::string& stat);
 
+// The load that other programs put on a step's CPUs.
 struct OtherLoad {
-  double cpus = 0;  // how many of the step's CPUs it kept busy, on average
-  bool is_disturbing = false;
+  double cpus = 0;             // how many of the step's CPUs it kept busy, on average
+  bool is_disturbing = false;  // enough to distort a timing
 };
 
+// Samples CPU time while a step runs, to tell how much of it went to other programs.
 class CpuMeter {
  public:
   // The step may run on any of `cpus`, and is to keep `used` of them busy. Load that fits on the rest does

@@ -9,14 +9,16 @@
 
 namespace molrun {
 
+// A device file to pass into a container.
 struct Device {
-  fs::path source;  // a stand-in, below a root that has a dev/ of its own
-  fs::path target;
+  fs::path source;  // on the host; below the system root, if that has a dev/ of its own
+  fs::path target;  // in the container
 };
 
+// What a container needs in order to use some GPUs, and what prevents this user from opening them.
 struct Devices {
   std::vector<Device> files;
-  Strings cdi_names;              // NVIDIA's GPUs go by these
+  Strings cdi_names;              // NVIDIA's GPUs are passed by these names (Container Device Interface)
   std::set<unsigned> groups;      // of the files, apart from root's
   bool needs_own_groups = false;  // only a supplementary group lets this user open one of them
   std::vector<Problem> missing;

@@ -6,12 +6,13 @@
 
 namespace molrun {
 
+// The type and the mount options of a mounted file system.
 struct FileSystem {
   std::string type;  // empty if unknown
   Strings options;
 };
 
-// The one that holds the path, or would. `root` is where proc/ is.
+// The file system that holds the path, or would hold it. `root` is where proc/ is.
 FileSystem file_system_of(const fs::path& path, const fs::path& root);
 
 bool is_on_network(const FileSystem& system);

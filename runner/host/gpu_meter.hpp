@@ -8,7 +8,7 @@
 
 namespace molrun {
 
-// One GPU's part in a step. What the kernel did not tell is empty.
+// The load, memory and energy of one GPU during a step. What the kernel did not report is empty.
 struct GpuUsage {
   int index = 0;
   std::string model;
@@ -25,8 +25,10 @@ struct GpuUsage {
   std::optional<double> joules;
 };
 
+// Names the GPU, and has no samples yet.
 GpuUsage usage_of(const Gpu& gpu);
 
+// Sums the readings of one GPU over a step into a GpuUsage.
 class GpuMeter {
  public:
   explicit GpuMeter(GpuUsage usage) : usage_(std::move(usage)) {}
@@ -37,6 +39,7 @@ class GpuMeter {
   [[nodiscard]] const GpuUsage& usage() const { return usage_; }
 
  private:
+  // A running mean, weighted by time.
   struct Mean {
     double sum = 0;
     double seconds = 0;

@@ -8,13 +8,14 @@
 
 namespace molrun {
 
+// Watches for processes outside a step that use the GPUs, since they would distort the step's timing.
 class GpuSharingDetector {
  public:
   // `root` is where sys/ is. The step's own processes have this variable with this value.
   GpuSharingDetector(fs::path root, std::string variable, std::string value)
       : root_(std::move(root)), variable_(std::move(variable)), value_(std::move(value)) {}
 
-  // It may be called often, and looks only as often as the timing can bear.
+  // It may be called often, and looks only rarely enough not to disturb the timing.
   void look(double seconds_since_start);
 
   // On any partition of the card.

@@ -11,6 +11,7 @@
 
 namespace molrun {
 
+// A process that holds memory on a GPU.
 struct GpuUser {
   int pid = 0;
   std::string user;  // these two are empty if the process cannot be seen
@@ -18,13 +19,14 @@ struct GpuUser {
   std::int64_t vram_bytes = 0;
 };
 
-// What a card tells of itself at one moment.
+// A card's load, used memory and power at one moment.
 struct GpuReading {
   std::optional<std::int64_t> busy_percent;
   std::optional<std::int64_t> vram_used_bytes;
   std::optional<double> watts;
 };
 
+// The maker of a GPU.
 enum class Vendor { amd, nvidia };
 
 // What ROCm or CUDA counts as one device: a card, or a partition of one. What is unknown is empty.
@@ -51,6 +53,7 @@ struct Gpu {
   std::vector<GpuUser> users;
 };
 
+// All GPUs of the machine, with warnings about any that could not be read.
 struct GpuSurvey {
   std::vector<Gpu> gpus;  // AMD's in ROCm's order, then NVIDIA's by address
   Strings warnings;

@@ -9,6 +9,7 @@
 
 namespace molrun {
 
+// The name, the operating system, the CPUs and the memory of a machine.
 struct Machine {
   std::string host;
   std::string os;
@@ -21,6 +22,7 @@ struct Machine {
 
 Machine read_machine();
 
+// How busy the machine is now.
 struct Load {
   double busy_cpus = 0;         // the load average of the last minute
   std::int64_t free_bytes = 0;  // counting caches that can be dropped

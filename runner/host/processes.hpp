@@ -9,7 +9,7 @@
 
 namespace molrun {
 
-// A pid alone is reused. With these it names one process for all time.
+// Identifies one process for all time, which a pid alone does not, since pids are reused.
 struct ProcessId {
   std::string host;
   std::string boot_id;
@@ -19,6 +19,7 @@ struct ProcessId {
 
 ProcessId own_process();
 
+// Whether a process still runs, as far as this machine can tell.
 enum class Liveness { alive, gone, on_another_host };
 
 Liveness liveness(const ProcessId& process);

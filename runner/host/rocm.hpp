@@ -9,6 +9,7 @@
 
 namespace molrun {
 
+// One version of ROCm that is installed on the host.
 struct RocmInstall {
   std::string version;
   fs::path folder;

@@ -8,6 +8,7 @@
 
 namespace molrun {
 
+// The Slurm job that molrun is running in, and the resources that the job was given.
 struct Allocation {
   std::string scheduler;  // the name of the one that has made it
   std::string job;
@@ -19,7 +20,7 @@ struct Allocation {
 
 std::optional<Allocation> allocation_of(const Environment& environment);
 
-// Whether its commands are installed and have a configuration. Without one they would search the network.
+// Whether Slurm's commands are installed and have a configuration. Without one they would search the network.
 bool has_slurm(const Environment& environment);
 
 // One line of sinfo: nodes of a partition that are alike.
@@ -37,10 +38,10 @@ struct NodeGroup {
 std::vector<NodeGroup> ask_sinfo(const Environment& environment);
 std::vector<NodeGroup> parse_sinfo(const std::string& text);
 
-// Those of the partitions in this list, or else of the default one.
+// The groups in the listed partitions, or else in the default partition.
 std::vector<NodeGroup> in_partition(std::vector<NodeGroup> groups, const std::string& partitions);
 
-// 0 if the controller does not answer.
+// The cluster's limit on the size of a job array; 0 if the controller does not answer.
 int ask_max_array(const Environment& environment);
 
 }  // namespace molrun

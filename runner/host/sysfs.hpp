@@ -18,7 +18,8 @@ fs::path system_root(const Environment& environment);
 std::string read_attribute(const fs::path& file);
 std::optional<std::int64_t> read_number(const fs::path& file);
 
-// A file of lines that are a key, a separator and a value. Of equal keys the first counts.
+// A parsed file whose lines each have a key, a separator and a value. If a key is repeated, its first value
+// counts.
 class Fields {
  public:
   Fields(const std::string& text, char separator);

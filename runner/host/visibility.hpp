@@ -17,7 +17,7 @@ inline Strings visibility_variables() {
 // It leaves out the thread counts in `wanted`.
 Strings overruling_variables(const Environment& wanted);
 
-// Those that a program would see under these variables.
+// The GPUs that a program would see under these variables.
 std::vector<Gpu> visible_gpus(const std::vector<Gpu>& all, const Environment& environment);
 
 // The variables that show a program on the host these GPUs, and no others.
