@@ -5,6 +5,7 @@
 
 namespace molrun {
 
+// A position or a displacement.
 struct Vec3 {
   float x = 0;
   float y = 0;
@@ -17,7 +18,8 @@ inline Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}
 inline Vec3 operator*(float factor, Vec3 a) { return {factor * a.x, factor * a.y, factor * a.z}; }
 inline float squared(Vec3 a) { return a.x * a.x + a.y * a.y + a.z * a.z; }
 
-// As GROMACS has it: a lies along x, and b in the plane of x and y. An edge of zero is not periodic.
+// The three edge vectors of a periodic box, as GROMACS stores them: a lies along x, and b in the plane of x
+// and y. An edge of zero is not periodic.
 struct Box {
   Vec3 a;
   Vec3 b;
@@ -38,7 +40,7 @@ inline Vec3 nearest_image(Vec3 d, const Box& box) {
   return d;
 }
 
-// It is the very same point if that is the nearest.
+// The periodic image of `point` that is nearest to `anchor`. If that is `point` itself, no bit of it changes.
 inline Vec3 image_near(Vec3 anchor, Vec3 point, const Box& box) {
   const Vec3 offset = point - anchor;
   const Vec3 image = nearest_image(offset, box);

@@ -6,10 +6,11 @@
 
 namespace molrun {
 
+// The depth, the coverage and the effective number of sequences (Neff) of a multiple sequence alignment.
 struct MsaResult {
-  std::string query;
-  std::size_t depth = 0;
-  double identity = 0;
+  std::string query;      // the first sequence
+  std::size_t depth = 0;  // the number of sequences
+  double identity = 0;    // the threshold used for Neff
   double neff = 0;
   std::vector<std::uint32_t> coverage;  // of each residue of the query: the sequences that have one there
   std::vector<double> residue_neff;     // the same, with each counted by its weight

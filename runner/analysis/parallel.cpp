@@ -40,7 +40,7 @@ void parallel_for(int threads, std::size_t count, const std::function<void(std::
   });
 }
 
-void run_pipeline(int threads, const std::function<Stages()>& make_stages) {
+void run_pipeline(int threads, const std::function<PipelineStages()>& make_stages) {
   std::mutex taking;
   std::mutex merging;
   std::condition_variable turn;
@@ -49,7 +49,7 @@ void run_pipeline(int threads, const std::function<Stages()>& make_stages) {
   std::atomic<bool> ended = false;
   std::exception_ptr earliest;
   on_threads(static_cast<std::size_t>(threads), [&] {
-    const Stages stages = make_stages();
+    const PipelineStages stages = make_stages();
     while (true) {
       std::unique_lock take_lock(taking);
       if (ended) return;

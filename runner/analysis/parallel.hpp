@@ -9,15 +9,16 @@ namespace molrun {
 // Does the tasks from 0 to `count`, starting them in that order.
 void parallel_for(int threads, std::size_t count, const std::function<void(std::size_t)>& task);
 
-// One thread's part in a pipeline. It keeps its piece of work from one stage to the next.
-struct Stages {
+// What one thread does with each piece of work in a pipeline. The thread keeps its piece from one stage to
+// the next.
+struct PipelineStages {
   std::function<bool()> take;   // one thread at a time; false at the end
   std::function<void()> work;   // side by side
   std::function<void()> merge;  // one thread at a time, in the order of taking
 };
 
-// Neither the result nor the failure depends on the number of threads: of several, the earliest piece's is
-// thrown.
-void run_pipeline(int threads, const std::function<Stages()>& make_stages);
+// Neither the result nor the failure depends on the number of threads: if several pieces fail, the earliest
+// piece's error is thrown.
+void run_pipeline(int threads, const std::function<PipelineStages()>& make_stages);
 
 }  // namespace molrun

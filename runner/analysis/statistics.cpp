@@ -17,6 +17,10 @@ double mean_of(std::span<const double> samples) {
   return std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
 }
 
+std::size_t index_of_highest(std::span<const double> values) {
+  return static_cast<std::size_t>(std::ranges::max_element(values) - values.begin());
+}
+
 double standard_error_of(std::span<const double> samples) {
   const double mean = mean_of(samples);
   double squares = 0;

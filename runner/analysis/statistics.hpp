@@ -6,6 +6,7 @@
 
 namespace molrun {
 
+// The median and the range of some samples.
 struct Dispersion {
   double median = 0;
   double min = 0;
@@ -17,10 +18,13 @@ Dispersion dispersion_of(std::vector<double> samples);
 
 double mean_of(std::span<const double> samples);
 
-// Of the mean of two or more independent samples.
+// Of equal values, the first counts. `values` must not be empty.
+std::size_t index_of_highest(std::span<const double> values);
+
+// The standard error of the mean of two or more independent samples.
 double standard_error_of(std::span<const double> samples);
 
-// A square matrix of so many rows, shrunk to `side` rows, which may not be more.
+// Shrinks a square matrix of `size` rows to `side` rows, by averaging blocks. `side` must not exceed `size`.
 std::vector<float> block_means(std::span<const float> matrix, std::size_t size, std::size_t side);
 
 }  // namespace molrun

@@ -1,4 +1,4 @@
-// The weighted centre and size of a structure, and the rotation that lays it on another.
+// The weighted centre and size of a structure, and the motion that superimposes it on another.
 #pragma once
 
 #include <array>
@@ -13,6 +13,7 @@ Vec3 centre_of(std::span<const Vec3> positions, std::span<const float> weights);
 // The radius of gyration, and then the radii about x, y and z.
 std::array<double, 4> gyration_of(std::span<const Vec3> positions, std::span<const float> weights);
 
+// A rigid motion: it moves the centre `from` to the origin, rotates, and moves the origin to `to`.
 struct Fit {
   Vec3 from;
   std::array<Vec3, 3> rotation;  // its rows
@@ -28,7 +29,7 @@ struct Fit {
 // The motion that gives `positions` the least weighted RMSD from `target`. It never mirrors.
 Fit fit_onto(std::span<const Vec3> target, std::span<const Vec3> positions, std::span<const float> weights);
 
-// As they lie.
+// The weighted RMSD, without any fitting.
 double rmsd_between(std::span<const Vec3> a, std::span<const Vec3> b, std::span<const float> weights);
 
 }  // namespace molrun

@@ -4,21 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "support/text.hpp"
+#include "support/table.hpp"
 
 namespace molrun {
 
-struct Table {
-  Strings header;  // without one, each row is a label and its value
-  std::vector<Strings> rows;
-};
-
+// One bar of a bar chart.
 struct Bar {
   std::string label;
   double value = 0;
 };
 
-// Every part may be empty.
+// One titled part of a report. Any of its fields may be empty.
 struct Section {
   std::string title;
   std::string note;
@@ -26,11 +22,12 @@ struct Section {
   std::vector<Bar> bars;
   std::string unit;       // of the bars
   std::string code;       // shown exactly as it is
-  std::string structure;  // a PDB or mmCIF file with pLDDTs, for a 3D view; from the folder of the page
-  Strings pictures;       // SVG or PNG files, from the folder of the page
-  Strings links;          // for each row, a page that its first cell leads to, if any. No record holds them.
+  std::string structure;  // a PDB or mmCIF file with pLDDTs, for a 3D view; relative to the page
+  Strings pictures;       // SVG or PNG files, relative to the page
+  Strings links;          // for each row, the page that its first cell links to, if any; not stored
 };
 
+// A whole report, which is rendered as text for the terminal or as an HTML page.
 struct Document {
   std::string title;
   std::string subtitle;

@@ -1,4 +1,4 @@
-// The parts of a report, as the files that hold them have them.
+// The parts of a report as JSON, for the files that store them.
 #pragma once
 
 #include "report/document.hpp"

@@ -10,7 +10,7 @@ namespace molrun {
 
 Table gpu_table(const std::vector<Gpu>& gpus, const std::vector<Claim>& claims = {});
 
-// Those that wait, in the order of their turns.
+// The runs that wait for a lease, in the order of the queue.
 Table queue_table(const std::vector<Claim>& claims);
 
 // "CPU load 3.2 of 64; 120.5 GiB of memory free"

@@ -6,7 +6,7 @@
 
 namespace molrun {
 
-// It takes in the pictures that it finds below `folder`.
+// The pictures that are found below `folder` are embedded in the page.
 std::string render_html(const Document& document, const fs::path& folder = {});
 
 }  // namespace molrun

@@ -231,7 +231,7 @@ TEST(Backend, TakesAGpuOnlyWhereItGainsAndSaysWhyNot) {
   stand_in::controls() = {};
   Backend backend(options);
   backend.for_rmsds(1e4, 400);
-  EXPECT_THAT(backend.account(), AllOf(HasSubstr("1 CPU thread"), HasSubstr("would gain nothing")));
+  EXPECT_THAT(backend.describe(), AllOf(HasSubstr("1 CPU thread"), HasSubstr("would gain nothing")));
   EXPECT_EQ(stand_in::controls().calls, 0);
   EXPECT_EQ(backend.for_rmsds(1e9, 400).name(), "GPU stand-in");
   EXPECT_GE(stand_in::controls().launches, 4) << "it is checked first";
@@ -239,7 +239,7 @@ TEST(Backend, TakesAGpuOnlyWhereItGainsAndSaysWhyNot) {
   stand_in::controls() = {.gpus = 0};
   Backend without(options);
   EXPECT_THAT(without.for_sequences(1e12, 300).name(), HasSubstr("CPU"));
-  EXPECT_THAT(without.account(), HasSubstr("since the GPU's runtime sees no GPU"));
+  EXPECT_THAT(without.describe(), HasSubstr("since the GPU's runtime sees no GPU"));
 }
 
 }  // namespace

@@ -14,13 +14,14 @@ std::vector<int> merged_by(int threads, const std::function<void(int)>& work) {
   std::vector<int> merged;
   run_pipeline(threads, [&] {
     const auto piece = std::make_shared<int>();
-    return Stages{.take = [&, piece] { return (*piece = next++) < 8; },
-                  .work =
-                      [&, piece] {
-                        std::this_thread::sleep_for(std::chrono::milliseconds(*piece % 3 == 0 ? 5 : 0));
-                        work(*piece);
-                      },
-                  .merge = [&, piece] { merged.push_back(*piece); }};
+    return PipelineStages{
+        .take = [&, piece] { return (*piece = next++) < 8; },
+        .work =
+            [&, piece] {
+              std::this_thread::sleep_for(std::chrono::milliseconds(*piece % 3 == 0 ? 5 : 0));
+              work(*piece);
+            },
+        .merge = [&, piece] { merged.push_back(*piece); }};
   });
   return merged;
 }

@@ -3,10 +3,14 @@
 
 #include <fstream>
 #include <random>
+#include <set>
 
+#include "analysis/trajectory/clusters.hpp"
 #include "analysis/trajectory/system.hpp"
+#include "analysis/trajectory/time_series.hpp"
 #include "helpers/property.hpp"
 #include "helpers/testing.hpp"
+#include "report/analyses/trajectory_report.hpp"
 #include "support/error.hpp"
 
 namespace molrun {
@@ -29,7 +33,7 @@ Topology two_chains() {
   return topology;
 }
 
-TEST(Mender, UndoesAnyWrapping) {
+TEST(Unwrapper, UndoesAnyWrapping) {
   const Topology topology = two_chains();
   expect_property([&] {
     auto wanted = *rc::gen::nonEmpty(rc::gen::container<AtomList>(rc::gen::inRange(0U, 80U)));
@@ -39,9 +43,9 @@ TEST(Mender, UndoesAnyWrapping) {
     for (Vec3& position : positions) {
       position = position + times() * skewed.a + times() * skewed.b + times() * skewed.c;
     }
-    const Mender mender(topology, wanted, Mending::complexes, contacts_among(topology, {3, 43}, 2));
-    positions.resize(mender.reach());
-    mender.mend(positions, skewed);
+    const Unwrapper unwrapper(topology, wanted, Unwrapping::complexes, contacts_among(topology, {3, 43}, 2));
+    positions.resize(unwrapper.atoms_needed());
+    unwrapper.make_whole(positions, skewed);
     for (const std::uint32_t atom : wanted) {
       RC_ASSERT(squared(positions.at(atom) - positions[0] -
                         (topology.positions[atom] - topology.positions[0])) < 1e-8F);
@@ -49,16 +53,16 @@ TEST(Mender, UndoesAnyWrapping) {
   });
 }
 
-TEST(Mender, NoticesAComplexThatHasComeApartAndABondThatCannotBe) {
+TEST(Unwrapper, NoticesAComplexThatHasComeApartAndABondThatCannotBe) {
   const Topology topology = two_chains();
-  const Mender mender(topology, {3, 43}, Mending::molecules, contacts_among(topology, {3, 43}, 2));
+  const Unwrapper unwrapper(topology, {3, 43}, Unwrapping::molecules, contacts_among(topology, {3, 43}, 2));
   std::vector<Vec3> positions = topology.positions;
-  EXPECT_FALSE(mender.is_scattered(positions, skewed));
+  EXPECT_FALSE(unwrapper.is_split(positions, skewed));
   for (std::size_t atom = 40; atom < 80; ++atom) positions[atom] = positions[atom] + skewed.c;
-  mender.mend(positions, skewed);
-  EXPECT_TRUE(mender.is_scattered(positions, skewed));
+  unwrapper.make_whole(positions, skewed);
+  EXPECT_TRUE(unwrapper.is_split(positions, skewed));
   positions[3].z += 1;
-  EXPECT_THAT(complaint_of([&] { mender.mend(positions, skewed); }),
+  EXPECT_THAT(complaint_of([&] { unwrapper.make_whole(positions, skewed); }),
               AllOf(HasSubstr("atom 4 (C of POL 1)"), HasSubstr("are bonded, but")));
 }
 
@@ -75,6 +79,11 @@ TEST(Clusters, TheStructureWithMostNeighboursGoesFirst) {
   EXPECT_THAT(clusters[1].members, ElementsAre(0, 6));
   EXPECT_EQ(clusters[2].centre, 5U);
   EXPECT_EQ(clusters[3].centre, 7U);
+}
+
+MeasureKind measure_named(const std::string& option) {
+  return *std::ranges::find(measure_kinds(), option,
+                            [](const MeasureKind& kind) { return kind.options[0].name; });
 }
 
 class Frames : public testing::Test, public Scratch {
@@ -158,12 +167,76 @@ TEST_F(Frames, AMatrixThatWillNotFitIsRefusedWithAStrideThatDoes) {
   const TrajectoryFile file(sample("gromacs/lysozyme/frames.xtc"), "t");
   const Topology topology{
       .kinds = {{.atoms = {{.mass = 1}}}}, .blocks = {{0, 33876}}, .positions = std::vector<Vec3>(33876)};
-  TrajectoryJob job{.atoms = {0, 1, 2}, .fitted = {0, 1, 2}, .matrix = true, .free_bytes = 8500};
+  TrajectoryJob job{.measures = {measure_named("rmsd-matrix")},
+                    .settings = {.atoms = {{"select", {0, 1, 2}}, {"fit", {0, 1, 2}}}},
+                    .free_bytes = 8500};
   Backend backend({});
   EXPECT_THAT(complaint_of([&] { analyze_trajectory(topology, file, job, backend); }),
               AllOf(HasSubstr("of 20 frames needs"), HasSubstr("--stride 3, which leaves 7 frames")));
   job.frames.stride = 3;
-  EXPECT_EQ(analyze_trajectory(topology, file, job, backend).matrix.size(), 49U);
+  const TrajectoryResult result = analyze_trajectory(topology, file, job, backend);
+  EXPECT_EQ(std::get<HeatMap>(result.measures.at(0).section.plots.at("rmsd-matrix")).values.size(), 49U);
+}
+
+// A measure that molrun does not have: the distance between the two atoms of a selection of its own.
+class TwoAtoms final : public MeasureWith<TimeSeries<1>::Rows> {
+ public:
+  explicit TwoAtoms(const MeasureContext& context) : atoms_(context.settings.atoms.at("two")) {}
+
+  MeasureResults finish(const FramesRead& frames) override {
+    return time_series_results("two", {"Two atoms", time_label, "nm"}, "nm", series_.rows(), frames);
+  }
+
+ private:
+  void add(const FramePositions& frame, TimeSeries<1>::Rows& rows) const override {
+    rows.push_back({frame.time, {std::sqrt(squared(frame.all[atoms_[0]] - frame.all[atoms_[1]]))}});
+  }
+
+  void merge(TimeSeries<1>::Rows& rows) override { series_.take(rows); }
+
+  AtomList atoms_;
+  TimeSeries<1> series_;
+};
+
+TEST_F(Frames, ANewMeasureGetsThePositionsThatItAsksForAndIsReported) {
+  const TrajectoryFile file(sample("gromacs/lysozyme/frames.xtc"), "t");
+  FrameBuffer last;
+  Frame frame;
+  while (const auto next = file.frame_after(frame)) frame = *next;
+  file.read(frame, 33876, last);
+  // Two atoms on opposite sides of the box are made one molecule.
+  const auto [left, right] =
+      std::ranges::minmax_element(std::span(last.positions).first(33876), {}, &Vec3::x);
+  const Link link{static_cast<std::uint32_t>(&*left - last.positions.data()),
+                  static_cast<std::uint32_t>(&*right - last.positions.data())};
+  const Topology topology{.kinds = {{.atoms = std::vector<Atom>(33876), .ties = {link}}},
+                          .blocks = {{0, 1}},
+                          .positions = std::vector<Vec3>(33876)};
+  const Vec3 stored = *left - *right;
+  const Vec3 whole = nearest_image(stored, frame.header.box);
+  ASSERT_GT(squared(stored), squared(whole) + 1);
+
+  Backend backend({.threads = 3});
+  for (const auto& [input, offset] :
+       {std::pair(MeasureInput::stored, stored), {MeasureInput::whole, whole}}) {
+    const MeasureKind kind{
+        .options = {{"two", OptionType::selection}}, .input = input, .create = create_measure<TwoAtoms>};
+    const TrajectoryJob job{.measures = {kind}, .settings = {.atoms = {{"two", {link.first, link.second}}}}};
+    const AnalysisReport report = trajectory_report(analyze_trajectory(topology, file, job, backend));
+    EXPECT_NEAR(number_in(report.metrics, "two_last").value(), std::sqrt(squared(offset)), 1e-5);
+    EXPECT_THAT(keys_of(report.files), ElementsAre("two.svg", "two.xvg"));
+    EXPECT_EQ(report.document.sections.at(0).title, "Two atoms");
+  }
+}
+
+TEST(Measures, EachHasOptionsOfItsOwnAndAHintIfItIgnoresSelect) {
+  std::set<std::string> names{"select", "fit"};
+  for (const MeasureKind& kind : measure_kinds()) {
+    ASSERT_FALSE(kind.options.empty());
+    for (const MeasureOption& option : kind.options)
+      EXPECT_TRUE(names.insert(option.name).second) << option.name;
+    EXPECT_EQ(kind.instead_of_select.empty(), kind.uses_selection()) << kind.options[0].name;
+  }
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 namespace molrun {
 
+// One predicted structure with all its scores.
 struct FoldModel {
   std::string name;
   fs::path file;
@@ -19,7 +20,8 @@ struct FoldModel {
   std::vector<Interface> interfaces;
   std::size_t clashes = 0;
 
-  // Of the anchors, from each model in the order of ranking. There is none from a model of another sequence.
+  // The RMSD of the CA or C1' atoms from each model, in the order of ranking; empty for a model of another
+  // sequence.
   std::vector<std::optional<double>> rmsds;
 };
 

@@ -7,10 +7,11 @@
 
 namespace molrun {
 
-// Residues whose sides are this close are in contact.
+// Residues whose side atoms (see Residue::side) are within this many angstroms are in contact.
 inline constexpr float contact_distance = 8;
 
-// With the structure aligned on the first chain, and the second scored. Three of the scores need the PAE.
+// The scores of the interface between two chains, with the structure aligned on the first chain and the
+// second scored. The optional scores need the PAE.
 struct Interface {
   std::size_t first = 0;
   std::size_t second = 0;

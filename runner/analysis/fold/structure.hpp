@@ -7,7 +7,7 @@
 
 namespace molrun {
 
-// Of a protein or a nucleic acid.
+// An amino acid or a nucleotide, reduced to the two atoms that scores use.
 struct Residue {
   std::string name;
   int number = 0;
@@ -19,6 +19,7 @@ struct Residue {
   float side_plddt = 0;
 };
 
+// A polymer chain, as a range of Structure::residues.
 struct Chain {
   std::string name;
   std::size_t first = 0;  // of the residues
@@ -26,13 +27,14 @@ struct Chain {
   bool is_nucleic = false;
 };
 
+// An atom other than hydrogen, for counting clashes.
 struct HeavyAtom {
   Vec3 position;
   std::size_t residue = 0;
   bool is_sulphur = false;
 };
 
-// Ligands and ions count only as tokens.
+// The polymer chains of a predicted model. Ligands and ions count only towards `tokens`.
 struct Structure {
   std::vector<Chain> chains;
   std::vector<Residue> residues;

@@ -11,7 +11,8 @@
 
 namespace molrun {
 
-// XTC rounds positions to whole numbers, and packs those into as few bits as their ranges need.
+// How an XTC frame's positions are compressed: they are rounded to whole numbers, and packed into as few bits
+// as their ranges need.
 struct Packing {
   float precision = 0;  // steps in a nanometre
   std::array<std::int32_t, 3> lowest{};
@@ -19,6 +20,7 @@ struct Packing {
   std::int32_t small_bits = 0;  // of the first atom that is stored as an offset from its neighbour
 };
 
+// The time, the box and the layout of one frame of an XTC or TRR file.
 struct FrameHeader {
   static constexpr std::size_t most_bytes = 256;
   static constexpr std::uint64_t most_bytes_an_atom = 13;  // when packed

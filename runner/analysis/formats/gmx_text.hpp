@@ -1,4 +1,4 @@
-// What the gmx tools print, for a run input that only a newer GROMACS can read.
+// What the gmx tools print, for a .tpr file that only a newer GROMACS can read.
 #pragma once
 
 #include "analysis/trajectory/topology.hpp"
@@ -9,6 +9,7 @@ namespace molrun {
 // The output of `gmx dump -s`.
 Topology read_gmx_dump(const fs::path& file);
 
+// A named group of atoms in a GROMACS index file.
 struct IndexGroup {
   std::string name;
   AtomList atoms;

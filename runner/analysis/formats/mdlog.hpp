@@ -11,7 +11,8 @@
 
 namespace molrun {
 
-// mdrun's exit code cannot tell these apart: it is 0 after -maxh, and after a run that timed nothing.
+// How a run of mdrun ended. Its exit code cannot tell these apart: that is 0 after -maxh, and after a run
+// that timed nothing.
 enum class MdStatus { completed, time_limit, interrupted, failed, incomplete };
 
 std::string to_text(MdStatus status);
@@ -22,16 +23,16 @@ struct MdActivity {
   double percent = 0;
 };
 
-// A continued run appends to its log. The energies and the warnings are of all its parts, and the rest of the
-// last.
+// What a log of mdrun says. A continued run appends to its log: the energies and the warnings then cover all
+// parts, and the other fields describe the last part.
 struct MdLog {
   bool recognised = false;  // anything in the file was written by mdrun
   MdStatus status = MdStatus::incomplete;
   std::optional<double> ns_per_day;  // a minimisation has none
   std::optional<double> wall_seconds;
   std::optional<std::int64_t> timed_from_step;  // where the counters were reset
-  std::int64_t first_step = 0;                  // of the run input
-  std::int64_t last_step = 0;                   // whose energies it has
+  std::int64_t first_step = 0;                  // as the .tpr file has it
+  std::int64_t last_step = 0;                   // the last with energies in the log
   double timestep = 0;                          // ps
   std::optional<std::int64_t> atoms;
   std::optional<std::int64_t> ranks;
@@ -39,7 +40,7 @@ struct MdLog {
   std::optional<std::int64_t> gpus;              // on its first node
   std::map<std::string, double> first_energies;  // by GROMACS's names, such as Potential and Temperature
   std::map<std::string, double> last_energies;
-  bool has_blown_up = false;  // an energy is no number
+  bool has_blown_up = false;  // an energy is NaN or infinite
   int constraint_warnings = 0;
   std::string version;
   std::string simd;       // what GROMACS was built for

@@ -9,6 +9,7 @@
 
 namespace molrun {
 
+// A NumPy array of any rank, converted to floats.
 struct NumberArray {
   std::vector<std::size_t> shape;  // empty for a single number
   std::vector<float> values;       // row by row

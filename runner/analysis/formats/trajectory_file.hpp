@@ -8,6 +8,7 @@
 
 namespace molrun {
 
+// Where a frame lies in its file, and its header. It does not hold the positions.
 struct Frame {
   std::size_t number = 0;    // from one, among those with positions
   std::uint64_t offset = 0;  // in the file
@@ -16,19 +17,19 @@ struct Frame {
   [[nodiscard]] std::uint64_t end() const { return offset + header.bytes; }
 };
 
-// Kept from one frame to the next, so that nothing is allocated.
+// Memory for reading a frame's positions. It is reused from frame to frame, so that nothing is allocated.
 struct FrameBuffer {
   std::vector<Vec3> positions;
   std::string bytes;
 };
 
-// It ends where it did when it was opened, even if mdrun is still writing to it.
+// An open XTC or TRR file. What mdrun appends after it was opened is not read.
 class TrajectoryFile {
  public:
   // `name` is what messages call it.
   TrajectoryFile(const fs::path& path, std::string name);
 
-  // The next with positions, if it is whole. The first comes after `Frame{}`.
+  // The next frame that has positions, if it is whole. Pass `Frame{}` for the first frame.
   [[nodiscard]] std::optional<Frame> frame_after(const Frame& previous) const;
 
   // Whether a part of a frame follows this one, which is the last.

@@ -8,7 +8,7 @@
 
 namespace molrun {
 
-// Past the end, it reads zeros and empty strings.
+// Reads XDR values from bytes in memory, one after another. Past the end, it reads zeros and empty strings.
 class Xdr {
  public:
   explicit Xdr(std::string_view bytes) : bytes_(bytes) {}

@@ -37,7 +37,7 @@ Kernels& Backend::for_job(double seconds) {
   return gpu_ ? *gpu_ : *cpu_;
 }
 
-std::string Backend::account() const {
+std::string Backend::describe() const {
   if (gpu_) return gpu_->name();
   if (options_.choice == DeviceChoice::cpu) return cpu_->name();
   return cpu_->name() + ", since " +

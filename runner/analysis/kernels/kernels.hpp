@@ -11,15 +11,17 @@
 
 namespace molrun {
 
-// Points sorted by place, so that near ones are found in few ranges. A periodic image is a point of its own.
+// The input of a search for near pairs: points sorted into cells, so that a point's neighbours lie in a few
+// ranges of indices. A periodic image is a point of its own.
 struct PairSearch {
   std::vector<Vec3> points;
-  std::vector<std::uint32_t> atoms;  // that each point stands for
+  std::vector<std::uint32_t> atoms;  // for each point, the atom that it stands for
   std::vector<Patch> patches;
   std::vector<Range> ranges;
   float cutoff = 0;
 };
 
+// The indices of two points that are near each other.
 struct PointPair {
   std::uint32_t first = 0;
   std::uint32_t second = 0;
@@ -27,8 +29,8 @@ struct PointPair {
   auto operator<=>(const PointPair&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
-// Structures of the same atoms, one after another. Each is centred, and each atom is scaled by the root of
-// its share of the weight.
+// The input of the RMSD matrix: structures of the same atoms, one after another. Each is centred, and each
+// atom is scaled by the square root of its share of the weight.
 struct Ensemble {
   std::size_t atoms = 0;
   std::vector<Vec3> positions;
@@ -37,8 +39,8 @@ struct Ensemble {
   [[nodiscard]] std::size_t size() const { return squares.size(); }
 };
 
-// Aligned sequences of five-bit letters, one after another. For each 32 columns there is a word of every bit,
-// so a few instructions compare them all. No letter has all five set.
+// Aligned sequences, packed for fast comparison. A letter has five bits. For each 32 columns there are five
+// words, one for each bit, so a few instructions compare them all. No letter has all five bits set.
 struct Sequences {
   static constexpr std::size_t planes = 5;
 
@@ -47,7 +49,8 @@ struct Sequences {
   std::vector<std::uint32_t> bits;
 };
 
-// Several threads may call these at once. On the CPU, the first two use no thread but the caller's.
+// The interface of the computations that compare all pairs. The CPU and the GPU each implement it. Several
+// threads may call these at once; on the CPU, the first two use only the caller's thread.
 class Kernels {
  public:
   virtual ~Kernels() = default;
@@ -64,7 +67,7 @@ class Kernels {
   // Fills the square matrix of the RMSDs after superposition.
   virtual void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) = 0;
 
-  // For each sequence, how many differ from it in no more than so many columns. It is one of them.
+  // For each sequence, how many differ from it in at most `most_differences` columns, itself included.
   virtual std::vector<std::uint32_t> count_similar(const Sequences& sequences,
                                                    std::uint32_t most_differences) = 0;
 };

@@ -11,7 +11,8 @@ using Triple = std::array<int, 3>;
 
 std::array<float, 3> axes(Vec3 v) { return {v.x, v.y, v.z}; }
 
-struct Cloud {
+// Points in space, each with the index of the atom that it stands for.
+struct PointSet {
   std::vector<Vec3> points;
   std::vector<std::uint32_t> atoms;
 };
@@ -19,12 +20,12 @@ struct Cloud {
 Vec3 brick_of(const Box& box) { return {box.a.x, box.b.y, box.c.z}; }
 
 // Whatever the box's shape, its images also fill space if it is taken for a brick.
-Cloud in_brick(std::span<const Vec3> atoms, const Box& box) {
-  Cloud cloud{{atoms.begin(), atoms.end()}, std::vector<std::uint32_t>(atoms.size())};
-  std::iota(cloud.atoms.begin(), cloud.atoms.end(), 0);
+PointSet in_brick(std::span<const Vec3> atoms, const Box& box) {
+  PointSet point_set{{atoms.begin(), atoms.end()}, std::vector<std::uint32_t>(atoms.size())};
+  std::iota(point_set.atoms.begin(), point_set.atoms.end(), 0);
   const Vec3 middle = 0.5F * brick_of(box);
-  for (Vec3& point : cloud.points) point = image_near(middle, point, box);
-  return cloud;
+  for (Vec3& point : point_set.points) point = image_near(middle, point, box);
+  return point_set;
 }
 
 // The multiples of `edge` that bring `at` within the cut-off of the stretch from 0 to `edge`.
@@ -34,11 +35,11 @@ std::pair<int, int> shifts(float at, float edge, float cutoff) {
 }
 
 // The images that come within the cut-off of the brick. Of each two opposite shifts, `one_way` takes one.
-Cloud images_of(const Cloud& cloud, const Box& box, float cutoff, bool one_way) {
-  Cloud images;
+PointSet images_of(const PointSet& point_set, const Box& box, float cutoff, bool one_way) {
+  PointSet images;
   if (volume(box) == 0) return images;
-  for (std::size_t atom = 0; atom < cloud.points.size(); ++atom) {
-    const Vec3 point = cloud.points[atom];
+  for (std::size_t atom = 0; atom < point_set.points.size(); ++atom) {
+    const Vec3 point = point_set.points[atom];
     for (auto [k, last_k] = shifts(point.z, box.c.z, cutoff); k <= last_k; ++k) {
       const Vec3 in_layer = point + static_cast<float>(k) * box.c;
       for (auto [j, last_j] = shifts(in_layer.y, box.b.y, cutoff); j <= last_j; ++j) {
@@ -46,7 +47,7 @@ Cloud images_of(const Cloud& cloud, const Box& box, float cutoff, bool one_way) 
         for (auto [i, last_i] = shifts(in_row.x, box.a.x, cutoff); i <= last_i; ++i) {
           if (one_way ? Triple{k, j, i} <= Triple{} : Triple{k, j, i} == Triple{}) continue;
           images.points.push_back(in_row + static_cast<float>(i) * box.a);
-          images.atoms.push_back(cloud.atoms[atom]);
+          images.atoms.push_back(point_set.atoms[atom]);
         }
       }
     }
@@ -54,19 +55,19 @@ Cloud images_of(const Cloud& cloud, const Box& box, float cutoff, bool one_way) 
   return images;
 }
 
-// Cubic cells over one cloud and the cut-off around it. Those along z follow each other.
+// Cubic cells over one set of points and the cut-off around it. Those along z follow each other.
 class Grid {
  public:
-  Grid(const Cloud& cloud, float cutoff) {
-    std::array<float, 3> high = low_ = axes(cloud.points.front());
-    for (const Vec3 point : cloud.points) {
+  Grid(const PointSet& point_set, float cutoff) {
+    std::array<float, 3> high = low_ = axes(point_set.points.front());
+    for (const Vec3 point : point_set.points) {
       for (std::size_t axis = 0; axis < 3; ++axis) {
         low_[axis] = std::min(low_[axis], axes(point)[axis]);
         high[axis] = std::max(high[axis], axes(point)[axis]);
       }
     }
     // Smaller cells fit the sphere better, but make more ranges than they save distances.
-    const double most_cells = static_cast<double>(cloud.points.size()) / 8;
+    const double most_cells = static_cast<double>(point_set.points.size()) / 8;
     const auto along = [&](std::size_t axis) { return std::floor((high[axis] - low_[axis]) / side_) + 1.0; };
     side_ = std::max(cutoff / 3.9F, 1e-6F);
     while (along(0) * along(1) * along(2) > std::max(1.0, most_cells)) side_ *= 1.1F;
@@ -121,12 +122,12 @@ class Builder {
   // For each cell, and one more, where its points start.
   using Starts = std::vector<std::uint32_t>;
 
-  Builder(const Cloud& home, float cutoff)
+  Builder(const PointSet& home, float cutoff)
       : search_{.cutoff = cutoff}, grid_(home, cutoff), home_(add(home)) {}
 
-  Starts add(const Cloud& cloud) {
-    std::vector<std::size_t> cells(cloud.points.size());
-    std::ranges::transform(cloud.points, cells.begin(), [&](Vec3 point) { return grid_.cell_of(point); });
+  Starts add(const PointSet& point_set) {
+    std::vector<std::size_t> cells(point_set.points.size());
+    std::ranges::transform(point_set.points, cells.begin(), [&](Vec3 point) { return grid_.cell_of(point); });
     Starts starts(grid_.size() + 1);
     starts[0] = static_cast<std::uint32_t>(search_.points.size());
     for (const std::size_t cell : cells) ++starts[cell];
@@ -135,13 +136,13 @@ class Builder {
     search_.atoms.resize(starts.back());
     for (std::size_t i = cells.size(); i-- > 0;) {
       const std::uint32_t place = --starts[cells[i]];
-      search_.points[place] = cloud.points[i];
-      search_.atoms[place] = cloud.atoms[i];
+      search_.points[place] = point_set.points[i];
+      search_.atoms[place] = point_set.atoms[i];
     }
     return starts;
   }
 
-  // With `is_one_set`, the home cloud is also held against itself.
+  // With `is_one_set`, the home points are also compared with each other.
   PairSearch pair_with(const std::vector<Starts>& others, bool is_one_set) && {
     const auto stencil = grid_.stencil();
     const auto cells = static_cast<std::ptrdiff_t>(grid_.size());
@@ -192,19 +193,19 @@ class Builder {
 
 PairSearch search_within(std::span<const Vec3> atoms, float cutoff, const Box& box) {
   if (atoms.empty()) return {.cutoff = cutoff};
-  const Cloud cloud = in_brick(atoms, box);
-  Builder builder(cloud, cutoff);
-  const std::vector<Builder::Starts> others{builder.add(images_of(cloud, box, cutoff, true))};
+  const PointSet point_set = in_brick(atoms, box);
+  Builder builder(point_set, cutoff);
+  const std::vector<Builder::Starts> others{builder.add(images_of(point_set, box, cutoff, true))};
   return std::move(builder).pair_with(others, true);
 }
 
 PairSearch search_between(std::span<const Vec3> first, std::span<const Vec3> second, float cutoff,
                           const Box& box) {
   if (first.empty()) return {.cutoff = cutoff};
-  const Cloud cloud = in_brick(second, box);
+  const PointSet point_set = in_brick(second, box);
   Builder builder(in_brick(first, box), cutoff);
-  const std::vector<Builder::Starts> others{builder.add(cloud),
-                                            builder.add(images_of(cloud, box, cutoff, false))};
+  const std::vector<Builder::Starts> others{builder.add(point_set),
+                                            builder.add(images_of(point_set, box, cutoff, false))};
   return std::move(builder).pair_with(others, false);
 }
 

@@ -14,18 +14,20 @@ namespace molrun::qcp {
 inline constexpr int most_steps = 60;
 inline constexpr double tolerance = 1e-11;
 
+// One row of a 3 by 3 matrix.
 struct Row {
   double x, y, z;
 };
 
-// t^4 + c2 t^2 + c1 t + c0, whose largest root is the largest overlap that a rotation can give.
+// The polynomial t^4 + c2 t^2 + c1 t + c0. Its largest root is the largest overlap of two structures that a
+// rotation can give.
 struct Quartic {
   double c2, c1, c0;
 };
 
 MOLRUN_ANYWHERE double dot(Row a, Row b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
-// Of the rows of the two structures' covariance.
+// a, b and c are the rows of the two structures' covariance matrix.
 MOLRUN_ANYWHERE Quartic quartic_of(Row a, Row b, Row c) {
   const double aa = dot(a, a);
   const double bb = dot(b, b);

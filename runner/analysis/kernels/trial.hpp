@@ -1,10 +1,11 @@
-// Made-up work for every kernel, by which a GPU is held against the CPU.
+// Checking a GPU's kernels against the CPU's, on generated input.
 #pragma once
 
 #include "analysis/kernels/kernels.hpp"
 
 namespace molrun {
 
+// Generated input for every kernel, on which a GPU's results are compared with the CPU's.
 struct Trial {
   static constexpr float bin = 0.01F;
 
@@ -14,6 +15,7 @@ struct Trial {
   std::uint32_t most_differences = 0;
 };
 
+// How much input make_trial() generates for each kernel.
 struct TrialSize {
   std::size_t points;  // as dense as the oxygens of water
   float cutoff;
@@ -31,12 +33,14 @@ inline Trial small_trial() { return make_trial({701, 0.9F, 37, 45, 150, 75}); }
 // Each sequence is an earlier one with some letters changed. The same sizes give the same sequences.
 std::vector<std::string> mutants(std::size_t count, std::size_t columns);
 
+// How long one kernel took on the GPU and on the CPU.
 struct TrialTime {
   std::string work;
   double gpu_seconds = 0;
   double cpu_seconds = 0;
 };
 
+// Runs every kernel on both, and fails if the results differ.
 std::vector<TrialTime> require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial);
 
 }  // namespace molrun

@@ -8,6 +8,7 @@
 
 namespace molrun {
 
+// One column of the table, such as Potential or Temperature, with its mean.
 struct EnergyTerm {
   std::string name;
   std::vector<double> values;
@@ -15,6 +16,7 @@ struct EnergyTerm {
   std::optional<double> error;  // of the mean, from the means of five blocks; none for too few frames
 };
 
+// The energy terms of a simulation over time.
 struct Energies {
   std::vector<double> times;  // ps
   std::vector<EnergyTerm> terms;

@@ -6,12 +6,13 @@
 
 namespace molrun {
 
+// A structure cleaned for pdb2gmx, with a list of what was changed.
 struct StartStructure {
   std::string pdb;  // one model of whole chains, without hydrogens, water or alternate locations
   int residues = 0;
   int chains = 0;
   bool has_bridged_chains = false;  // by a disulfide, so that they have to be one molecule
-  Strings changes;
+  Strings changes;                  // in words, for the user
 };
 
 // Reads PDB or mmCIF, gzipped or not. It fails on a gap, a missing atom, and any residue that force fields do

@@ -6,12 +6,14 @@
 
 namespace molrun {
 
+// Which frames to analyse: every `stride`th frame from `begin` to `end`.
 struct FrameChoice {
-  double begin = -HUGE_VAL;  // in ps; both count
+  double begin = -HUGE_VAL;  // in ps; both are included
   double end = HUGE_VAL;
   std::size_t stride = 1;
 };
 
+// An iterator over the headers of the chosen frames. It collects warnings about the file as it goes.
 class FrameWalk {
  public:
   FrameWalk(const TrajectoryFile& file, FrameChoice choice, std::size_t atoms)
@@ -20,7 +22,8 @@ class FrameWalk {
   // Fails on a frame of another number of atoms, and at the end if none was chosen.
   std::optional<Frame> next();
 
-  [[nodiscard]] std::size_t in_range() const { return in_range_; }  // so far, whatever the stride
+  [[nodiscard]] std::size_t in_range() const { return in_range_; }  // frames so far, ignoring the stride
+  [[nodiscard]] std::size_t stride() const { return choice_.stride; }
   [[nodiscard]] bool is_in_order() const { return is_in_order_; }
   [[nodiscard]] const Strings& warnings() const { return warnings_; }
 

@@ -1,4 +1,5 @@
-// Reading files with libgromacs, by way of the bridge.
+// Reading files with libgromacs, by way of the bridge: molrun-gromacs, a small program that links that
+// library.
 #pragma once
 
 #include "analysis/trajectory/topology.hpp"
@@ -7,13 +8,14 @@
 
 namespace molrun {
 
+// A topology file to read, and the selections to evaluate on it.
 struct TopologyQuery {
   fs::path file;        // tpr, gro or pdb
   fs::path index_file;  // empty for the default groups
   Strings selections;
 };
 
-// Gives nothing for a run input that is newer than the library, or if the bridge was not built.
+// Gives nothing for a .tpr file that is newer than the library, or if the bridge was not built.
 // `release_year` is that of the GROMACS that wrote the file, or 0.
 std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& query, int release_year = 0);
 

@@ -13,15 +13,17 @@ void complete(Topology& topology, bool has_bonds);
 // A frame's box, without the edges along which the simulation was not periodic.
 Box periodic_part(Box box, const Topology& topology);
 
-// Residues are indexed through the whole system. Molecules of a single one are numbered on, as gmx does it.
+// Residue indices count through the whole system. Molecules of a single residue, such as water, get
+// consecutive residue numbers, as in gmx.
 std::vector<Atom> describe_atoms(const Topology& topology, const AtomList& atoms);
 
 // "atom 17 (CA of LYS 1)"
 std::string name_atom(const Topology& topology, std::uint32_t atom);
 
-// Fails if one is unknown, or if they add up to nothing.
+// Fails if a mass is unknown, or if all are zero.
 std::vector<float> masses_of(const Topology& topology, const AtomList& atoms);
 
+// Copies the positions of these atoms into `some`.
 inline void gather(std::span<const Vec3> all, const AtomList& atoms, std::vector<Vec3>& some) {
   some.resize(atoms.size());
   for (std::size_t i = 0; i < atoms.size(); ++i) some[i] = all[atoms[i]];

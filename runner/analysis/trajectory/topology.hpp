@@ -11,6 +11,7 @@ namespace molrun {
 
 using AtomList = std::vector<std::uint32_t>;  // counted from zero
 
+// The name, the residue and the mass of one atom.
 struct Atom {
   std::string name;
   std::string residue;
@@ -19,30 +20,34 @@ struct Atom {
   float mass = 0;                   // NaN if it is not known
 };
 
+// Two atoms that stay near each other, such as the ends of a bond.
 struct Link {
   std::uint32_t first = 0;
   std::uint32_t second = 0;
 };
 
-// A gro or pdb file has no molecules, and so all of it is taken for one.
+// The atoms and bonds that all molecules of one type share. A gro or pdb file does not list molecules, so all
+// its atoms count as one molecule.
 struct MoleculeKind {
   std::vector<Atom> atoms;
   std::vector<Link> bonds;  // these keep their length, more or less
   std::vector<Link> ties;   // anything else that keeps two atoms near each other
 };
 
+// A run of consecutive molecules of the same type.
 struct MoleculeBlock {
-  std::uint32_t kind = 0;
+  std::uint32_t kind = 0;  // an index into Topology::kinds
   std::uint32_t count = 0;
 };
 
+// A simulated system: its molecules, its starting positions and its box.
 struct Topology {
   std::vector<MoleculeKind> kinds;
   std::vector<MoleculeBlock> blocks;
   std::vector<Vec3> positions;
   Box box;
   std::string periodicity;           // as in an mdp file: xyz, xy, no or screw
-  std::vector<AtomList> selections;  // those that were asked for
+  std::vector<AtomList> selections;  // the atoms of each selection in the TopologyQuery
 };
 
 // For a selection that depends on positions, or that is of centres.

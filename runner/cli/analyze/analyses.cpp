@@ -2,14 +2,12 @@
 #include "cli/analyze/analyses.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "cli/analyze/gpu_claim.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "host/machine.hpp"
 #include "report/terminal.hpp"
 
 namespace molrun {
@@ -17,7 +15,7 @@ namespace {
 
 struct AnalysisKind {
   std::string name;
-  Analysis (*read)(const Strings&);
+  ParsedAnalysis (*read)(const Strings&);
   std::string summary;
 };
 
@@ -41,37 +39,24 @@ const AnalysisKind& take_kind(Strings& args) {
          suggest("", names_of(analysis_kinds)));
   }
   const AnalysisKind* kind = find_named(analysis_kinds, *word);
-  if (kind == nullptr)
+  if (kind == nullptr) {
     fail(Fault::usage, "cannot analyze '" + *word + "'", suggest(*word, names_of(analysis_kinds)));
+  }
   args.erase(word);
   return *kind;
 }
 
-BackendOptions read_backend(const Arguments& arguments) {
+AnalysisSettings read_analysis_settings(const Arguments& arguments) {
   const std::map<std::string, DeviceChoice> choices{
       {"auto", DeviceChoice::automatic}, {"cpu", DeviceChoice::cpu}, {"hip", DeviceChoice::hip}};
   const std::string name = arguments.has("device") ? arguments.last("device") : "auto";
   if (!choices.contains(name)) {
     fail(Fault::usage, "--device: there is no '" + name + "'", suggest(name, keys_of(choices)));
   }
-  const auto threads = read_count(arguments, "threads", 1024);
-  return {.choice = choices.at(name),
-          .threads = threads ? static_cast<int>(*threads) : read_machine().usable_cpus};
-}
-
-// Before the work, and not after it.
-void require_room_for_results(const fs::path& folder) {
-  if (folder.empty() || (is_present(folder) && !fs::is_directory(folder))) {
-    fail(Fault::usage, "--out: '" + folder.string() + "' is not a folder",
-         "name one, which need not exist yet");
-  }
-  if (is_present(folder / "run.json")) {
-    fail(Fault::usage, "--out: " + folder.string() + " is a run's folder, whose report would be lost",
-         "name a folder in it: --out " + (folder / "analysis").string());
-  }
-  fs::path nearest = absolute_path(folder);
-  while (!is_present(nearest)) nearest = nearest.parent_path();
-  if (::access((nearest / "").c_str(), W_OK) != 0) fail_on_file("write to", nearest, errno);
+  AnalysisSettings settings{.folder = arguments.given("out"), .device = choices.at(name)};
+  if (const auto threads = read_count(arguments, "threads", 1024))
+    settings.threads = static_cast<int>(*threads);
+  return settings;
 }
 
 }  // namespace
@@ -80,20 +65,12 @@ int analyze_command(const Strings& args, const World& world) {
   Strings rest = args;
   const AnalysisKind& kind = take_kind(rest);
   if (kind.read == nullptr) return analyze_mdlog_command(rest);
-  const auto [arguments, work] = kind.read(rest);
-  const fs::path folder = arguments.last("out");
-  if (arguments.has("out")) require_room_for_results(folder);
-  BackendOptions options = read_backend(arguments);
-  GpuClaim claim(world, options.choice == DeviceChoice::hip);
-  options.claim_gpu = [&] { return claim.take(); };
-  Backend backend(std::move(options));
-
-  auto [report, json] = work(backend, world);
-  std::string& subtitle = report.document.subtitle;
-  subtitle += (subtitle.empty() ? "on " : "\non ") + backend.account();
-  if (!folder.empty()) save(report, folder);
-  const std::string next = folder.empty() ? "Add --out DIR for the tables and plots."
-                                          : "Report: " + printable((folder / "report.html").string());
+  const auto [arguments, analysis] = kind.read(rest);
+  const AnalysisSettings settings = read_analysis_settings(arguments);
+  const auto [report, json] = run_analysis(analysis, settings, world);
+  const std::string next = settings.folder
+                               ? "Report: " + printable((*settings.folder / "report.html").string())
+                               : "Add --out DIR for the tables and plots.";
   print(arguments.flag("json") ? json : render_text(report.document) + "\n" + next + "\n");
   return 0;
 }
@@ -108,7 +85,7 @@ void check_analysis(const Strings& args, bool has_gpu) {
     fail(Fault::usage, kind.name + " cannot be a step", "read the log with 'metrics'");
   }
   const Arguments arguments = kind.read(rest).arguments;
-  if (read_backend(arguments).choice == DeviceChoice::hip && !has_gpu) {
+  if (read_analysis_settings(arguments).device == DeviceChoice::hip && !has_gpu) {
     fail(Fault::usage, "--device hip: the step has no GPU", "give the recipe gpus: 1, or the run --gpus 1");
   }
   if (arguments.all("out").size() > 1) {

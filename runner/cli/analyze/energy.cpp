@@ -1,11 +1,11 @@
 // molrun analyze energy
+#include "commands/analyze/energy.hpp"
+
 #include "cli/analyze/analyses.hpp"
-#include "report/analyses/energy_report.hpp"
-#include "support/json.hpp"
 
 namespace molrun {
 
-Analysis read_energy_command(const Strings& args) {
+ParsedAnalysis read_energy_command(const Strings& args) {
   const Arguments arguments = parse_analysis(
       {.synopsis = "molrun analyze energy FILE [OPTIONS]",
        .description = "Plot each term in an xvg file of gmx energy, and give its mean with a standard error.",
@@ -13,11 +13,7 @@ Analysis read_energy_command(const Strings& args) {
        .fewest_operands = 1,
        .most_operands = 1},
       args);
-  const auto work = [file = fs::path(arguments.operands[0])](Backend& /*backend*/, const World& /*world*/) {
-    const AnalysisReport report = energy_report(read_energies(file), file);
-    return Conclusions{report, dump(report.metrics)};
-  };
-  return {arguments, work};
+  return {arguments, energy_analysis(arguments.operands[0])};
 }
 
 }  // namespace molrun

@@ -1,4 +1,6 @@
 // molrun analyze mdlog
+#include "commands/analyze/mdlog.hpp"
+
 #include <fmt/core.h>
 
 #include "cli/analyze/analyses.hpp"
@@ -35,16 +37,8 @@ int analyze_mdlog_command(const Strings& args) {
                        .fewest_operands = 1},
                       args);
   std::vector<NamedMdLog> logs;
-  for (const std::string& file : arguments.operands) {
-    require_file(file);
-    const MdLog log = read_mdlog(file);
-    // An empty log is that of a run which died before it wrote anything.
-    if (!log.recognised && !fs::is_empty(file)) {
-      fail(Fault::usage, file + ": not a log of gmx mdrun",
-           "give the file that mdrun wrote with -g, usually md.log");
-    }
-    logs.push_back({file, log});
-  }
+  logs.reserve(arguments.operands.size());
+  for (const std::string& file : arguments.operands) logs.push_back({file, read_checked_mdlog(file)});
   print(arguments.flag("json") ? mdlog_json(logs) : describe(logs));
   return 0;
 }

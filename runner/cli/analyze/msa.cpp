@@ -1,12 +1,11 @@
 // molrun analyze msa
-#include "analysis/formats/alignment.hpp"
+#include "commands/analyze/msa.hpp"
+
 #include "cli/analyze/analyses.hpp"
-#include "report/analyses/msa_report.hpp"
-#include "support/json.hpp"
 
 namespace molrun {
 
-Analysis read_msa_command(const Strings& args) {
+ParsedAnalysis read_msa_command(const Strings& args) {
   const Arguments arguments = parse_analysis(
       {.synopsis = "molrun analyze msa FILE [OPTIONS]",
        .description =
@@ -19,18 +18,7 @@ Analysis read_msa_command(const Strings& args) {
        .most_operands = 1},
       args);
   const double identity = read_number(arguments, "identity", 0.01, 1).value_or(0.8);
-  const auto work = [identity, file = fs::path(arguments.operands[0])](Backend& backend,
-                                                                       const World& /*world*/) {
-    const MsaResult msa = analyze_msa(read_alignment(file), identity, backend);
-    return Conclusions{msa_report(msa, file), dump({{"depth", msa.depth},
-                                                    {"length", msa.query.size()},
-                                                    {"neff", msa.neff},
-                                                    {"identity", identity},
-                                                    {"coverage", msa.coverage},
-                                                    {"residue_neff", msa.residue_neff},
-                                                    {"device", backend.account()}})};
-  };
-  return {arguments, work};
+  return {arguments, msa_analysis(arguments.operands[0], identity)};
 }
 
 }  // namespace molrun

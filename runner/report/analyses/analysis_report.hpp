@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <variant>
 
 #include "report/document.hpp"
 #include "support/files.hpp"
@@ -10,11 +11,12 @@
 
 namespace molrun {
 
+// The report of one analysis, with its metrics and the files that --out writes.
 struct AnalysisReport {
   Document document;
   Values metrics;  // for a run's record, where the analysis is a step
   std::map<std::string, std::variant<std::string, TextSource>> files;  // tables, and the sections' pictures
-  std::shared_ptr<const void> source;                                  // what the long ones are made from
+  std::vector<std::shared_ptr<const void>> storage;  // owns the data from which long files are written
 };
 
 // Writes the files, report.html, and summary.json with the metrics and the sections.

@@ -1,4 +1,4 @@
-// What was found in a trajectory, for people.
+// The results of a trajectory's measures as a report. It knows no particular measure.
 #pragma once
 
 #include "analysis/trajectory/trajectory.hpp"
@@ -6,8 +6,6 @@
 
 namespace molrun {
 
-// Its files are made from the result as they are saved.
-AnalysisReport trajectory_report(const TrajectoryResult& result, const TrajectoryJob& job,
-                                 const Topology& topology);
+AnalysisReport trajectory_report(const TrajectoryResult& result);
 
 }  // namespace molrun

@@ -3,6 +3,7 @@
 
 using Covariance = std::array<double, 9>;
 
+// The structures of an ensemble, in the form from which the CPU computes their RMSD matrix in floats.
 // An RMSD is a small difference of large sums, which floats alone would lose. So each structure is turned
 // onto the first, and split into that one and its offsets from it. Only the product of two structures'
 // offsets has to be worked out for every pair, and that is small enough for floats.
@@ -55,6 +56,7 @@ class Offsets {
   const std::size_t size;
 
  private:
+  // The parts of the covariance that depend on one structure alone, in doubles.
   struct Terms {
     Covariance with_first;
     double squares;

@@ -1,6 +1,7 @@
 // Distances between near points. A part of cpu.cpp, which includes it once for each instruction set.
 
-// Some of the points that a patch is held against, side by side, and few enough to stay in the first cache.
+// Some of the points that a patch is compared with, laid out for vector loads, and few enough to stay in the
+// first-level cache.
 struct Candidates {
   static constexpr std::size_t most = 1024;
   static constexpr std::size_t room = most + HWY_LANES(float);

@@ -1,6 +1,7 @@
 // A strip of the RMSD matrix. A part of cpu.cpp, which includes it once for each instruction set.
 
-// The products are one of matrices: each lane has a column's structure, and a row's is broadcast to all.
+// Computes a few columns of the RMSD matrix as a matrix product. Each vector lane has a column's structure,
+// and a row's structure is broadcast to all lanes.
 class RmsdStrip {
  public:
   static constexpr std::size_t width = 32;

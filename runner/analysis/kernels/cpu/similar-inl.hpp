@@ -1,7 +1,8 @@
 // A strip of the matrix of similar sequences. A part of cpu.cpp, which includes it once for each instruction
 // set.
 
-// Each lane has a column's sequence, and a row's is broadcast to all.
+// Compares a few sequences, the columns, with many others, the rows. Each vector lane has a column's
+// sequence, and a row's sequence is broadcast to all lanes.
 class SimilarStrip {
  public:
   static constexpr std::size_t width = 128;

@@ -10,7 +10,8 @@
 
 namespace molrun::gpu {
 
-// One allocation, which grows up to a limit and is shared out anew for each piece of work.
+// A single allocation of GPU memory. It grows up to a limit, and is divided into arrays anew for each piece
+// of work.
 class Arena {
  public:
   Arena(const DeviceContext& device, std::size_t limit) : device_(device), limit_(limit) {}

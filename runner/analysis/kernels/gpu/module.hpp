@@ -6,9 +6,10 @@
 
 namespace molrun {
 
+// The interface through which a GPU is driven: HIP for AMD's, and CUDA for NVIDIA's.
 enum class GpuApi { hip, cuda };
 
-// What it takes to run the kernels on one GPU.
+// The runtime library and the file of compiled kernels that suit one GPU.
 struct GpuCode {
   GpuApi api = GpuApi::hip;
   fs::path runtime;  // libamdhip64 or libcuda

@@ -16,12 +16,14 @@ namespace molrun::gpu {
 // It starts no GPU.
 fs::path open_runtime(const Strings& libraries);
 
+// The number of thread blocks in a kernel launch.
 struct Grid {
   unsigned x = 1;  // in blocks
   unsigned y = 1;
 };
 
-// The first GPU that the runtime sees, with the module loaded. A call that the runtime refuses throws.
+// A connection to the first GPU that the runtime sees, with the kernels loaded. A call that the runtime
+// refuses throws.
 class DeviceContext {
  public:
   explicit DeviceContext(const GpuCode& code);
@@ -62,7 +64,7 @@ class DeviceContext {
   }
 
  private:
-  // Each returns a status, of which 0 is success.
+  // The runtime's functions, looked up by name. Each returns a status, of which 0 is success.
   struct Calls {
     int (*init)(unsigned flags);
     int (*count_devices)(int* count);

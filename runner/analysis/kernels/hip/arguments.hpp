@@ -14,8 +14,8 @@ inline constexpr unsigned rmsd_tile = 2 * block_side;
 inline constexpr unsigned similar_tile = 4 * block_side;
 inline constexpr unsigned letter_planes = 5;
 
-// Some patches, and a window on the points that they are compared with. The patches' indices are the
-// search's. A point is three floats.
+// The part of a PairSearch that is in the GPU's memory: some patches, and a window on the points that they
+// are compared with. Indices are those of the whole search. A point is three floats.
 struct PairBatch {
   const Patch* patches;
   unsigned patch_count;
@@ -29,6 +29,7 @@ struct PairBatch {
   float cutoff_squared;
 };
 
+// The arguments of the kernel that makes a histogram of distances.
 struct CountDistances {
   static constexpr const char* kernel = "count_distances_1";
 
@@ -38,6 +39,7 @@ struct CountDistances {
   Count* counts;
 };
 
+// The arguments of the kernel that lists the pairs within the cut-off.
 struct ListPairs {
   static constexpr const char* kernel = "list_pairs_1";
 
@@ -47,7 +49,7 @@ struct ListPairs {
   Count* found;
 };
 
-// Some of the items, one after another: the rows of a part of the matrix, or its columns.
+// Consecutive structures or sequences in the GPU's memory: the rows or the columns of one part of a matrix.
 template <typename Word>
 struct Slab {
   const Word* words;
@@ -56,6 +58,7 @@ struct Slab {
   unsigned count;
 };
 
+// The arguments of the kernel that computes one part of the RMSD matrix.
 struct FillRmsds {
   static constexpr const char* kernel = "fill_rmsds_1";
 
@@ -66,6 +69,7 @@ struct FillRmsds {
   float* rmsds;
 };
 
+// The arguments of the kernel that counts similar sequences in one part of the matrix.
 struct CountSimilar {
   static constexpr const char* kernel = "count_similar_1";
 

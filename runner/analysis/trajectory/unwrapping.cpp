@@ -1,4 +1,4 @@
-#include "analysis/trajectory/mending.hpp"
+#include "analysis/trajectory/unwrapping.hpp"
 
 #include <fmt/core.h>
 
@@ -14,15 +14,16 @@
 namespace molrun {
 namespace {
 
-// The links that join what was apart when they were added. Bonds go first.
-class Forest {
+// A spanning tree over the atoms of each molecule: the links that joined two separate parts when they were
+// added. Bonds are added first.
+class SpanningTrees {
  public:
   struct Branch {
     Link link;
     bool is_bond;
   };
 
-  Forest(const Topology& topology, const AtomList& atoms) : firsts_(topology.positions.size()) {
+  SpanningTrees(const Topology& topology, const AtomList& atoms) : firsts_(topology.positions.size()) {
     std::iota(firsts_.begin(), firsts_.end(), 0);
     std::vector<char> is_wanted(firsts_.size());
     for (const std::uint32_t atom : atoms) is_wanted[atom] = 1;
@@ -42,7 +43,7 @@ class Forest {
     return true;
   }
 
-  // Of the atom's tree.
+  // The lowest atom of this atom's tree.
   std::uint32_t first_of(std::uint32_t atom) {
     while (firsts_[atom] != atom) atom = firsts_[atom] = firsts_[firsts_[atom]];
     return atom;
@@ -86,21 +87,21 @@ float length_of(Link link, const Topology& topology) {
 
 }  // namespace
 
-Mender::Mender(const Topology& topology, const AtomList& wanted, Mending mending,
-               const std::vector<Link>& contacts)
+Unwrapper::Unwrapper(const Topology& topology, const AtomList& wanted, Unwrapping unwrapping,
+                     const std::vector<Link>& contacts)
     : topology_(topology) {
   std::vector<char> is_needed(topology.positions.size());
   for (const std::uint32_t atom : wanted) is_needed[atom] = 1;
-  if (mending != Mending::none) {
-    Forest forest(topology, wanted);
+  if (unwrapping != Unwrapping::none) {
+    SpanningTrees trees(topology, wanted);
     for (const Link contact : contacts) {
-      if (mending == Mending::complexes) {
-        forest.add(contact, false);
+      if (unwrapping == Unwrapping::complexes) {
+        trees.add(contact, false);
       } else {
         watched_.push_back(contact);
       }
     }
-    const std::vector<Forest::Branch> branches = forest.outwards();
+    const std::vector<SpanningTrees::Branch> branches = trees.outwards();
     for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
       const auto [anchor, atom] = branch->link;
       if (is_needed[atom] == 0) continue;
@@ -110,10 +111,11 @@ Mender::Mender(const Topology& topology, const AtomList& wanted, Mending mending
     }
     std::ranges::reverse(moves_);
   }
-  reach_ = static_cast<std::size_t>(is_needed.rend() - std::find(is_needed.rbegin(), is_needed.rend(), 1));
+  atoms_needed_ =
+      static_cast<std::size_t>(is_needed.rend() - std::find(is_needed.rbegin(), is_needed.rend(), 1));
 }
 
-void Mender::mend(std::span<Vec3> positions, const Box& box) const {
+void Unwrapper::make_whole(std::span<Vec3> positions, const Box& box) const {
   const auto half = [](float edge) { return edge > 0 ? edge / 2 : INFINITY; };
   const float surely_nearest = std::pow(std::min({half(box.a.x), half(box.b.y), half(box.c.z)}), 2.0F);
   for (const auto [atom, anchor, most_squared] : moves_) {
@@ -128,25 +130,25 @@ void Mender::mend(std::span<Vec3> positions, const Box& box) const {
   }
 }
 
-bool Mender::is_scattered(std::span<const Vec3> positions, const Box& box) const {
+bool Unwrapper::is_split(std::span<const Vec3> positions, const Box& box) const {
   return std::ranges::any_of(watched_, [&](Link link) {
     return !is_same(image_near(positions[link.first], positions[link.second], box), positions[link.second]);
   });
 }
 
 AtomList molecules_around(const Topology& topology, const AtomList& atoms) {
-  Forest forest(topology, atoms);
+  SpanningTrees trees(topology, atoms);
   AtomList firsts(topology.positions.size());
-  for (std::uint32_t atom = 0; atom < firsts.size(); ++atom) firsts[atom] = forest.first_of(atom);
+  for (std::uint32_t atom = 0; atom < firsts.size(); ++atom) firsts[atom] = trees.first_of(atom);
   return firsts;
 }
 
 std::vector<Link> contacts_among(const Topology& topology, const AtomList& atoms,
                                  std::size_t most_molecules) {
-  Forest forest(topology, atoms);
+  SpanningTrees trees(topology, atoms);
   std::set<std::uint32_t> molecules;
   for (const std::uint32_t atom : atoms) {
-    molecules.insert(forest.first_of(atom));
+    molecules.insert(trees.first_of(atom));
     if (molecules.size() > most_molecules) return {};
   }
   if (molecules.size() < 2) return {};
@@ -159,12 +161,12 @@ std::vector<Link> contacts_among(const Topology& topology, const AtomList& atoms
                     is_periodic ? topology.box : Box{});
   std::vector<Link> contacts;
   for (const auto [a, b] : close_atoms(search, *cpu_kernels(1).front())) {
-    if (forest.first_of(atoms[a]) != forest.first_of(atoms[b])) contacts.push_back({atoms[a], atoms[b]});
+    if (trees.first_of(atoms[a]) != trees.first_of(atoms[b])) contacts.push_back({atoms[a], atoms[b]});
   }
   std::ranges::stable_sort(contacts, {}, [&](Link link) { return length_of(link, topology); });
   std::vector<Link> joining;
   std::ranges::copy_if(contacts, std::back_inserter(joining),
-                       [&](Link link) { return forest.add(link, false); });
+                       [&](Link link) { return trees.add(link, false); });
   return joining;
 }
 

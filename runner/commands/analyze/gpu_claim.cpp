@@ -1,4 +1,4 @@
-#include "cli/analyze/gpu_claim.hpp"
+#include "commands/analyze/gpu_claim.hpp"
 
 #include <cstdlib>
 

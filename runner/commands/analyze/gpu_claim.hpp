@@ -7,8 +7,10 @@
 
 namespace molrun {
 
+// Leases a GPU when an analysis first needs one, and holds it for as long as the object lives.
 class GpuClaim {
  public:
+  // Unless `may_wait`, take() fails if every GPU is busy.
   GpuClaim(const World& world, bool may_wait) : world_(world), may_wait_(may_wait) {}
 
   // Makes a free GPU the only one that this process sees, and returns what runs the kernels on it.

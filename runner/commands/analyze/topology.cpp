@@ -1,4 +1,4 @@
-#include "cli/analyze/topology.hpp"
+#include "commands/analyze/topology.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,7 +7,6 @@
 #include "analysis/formats/gmx_text.hpp"
 #include "analysis/formats/tpr.hpp"
 #include "analysis/trajectory/system.hpp"
-#include "cli/settings.hpp"
 #include "execution/foreground.hpp"
 #include "runtimes/runtime.hpp"
 #include "support/console.hpp"
@@ -20,25 +19,24 @@
 namespace molrun {
 namespace {
 
-constexpr const char* default_image = "gromacs-latest";
-
-// A run input's format changes only from one year's release to the next.
+// A .tpr file's format changes only from one year's release to the next.
 bool host_can_read(const std::string& release, const Environment& environment) {
   if (!has_program(environment, "gmx")) return false;
   const auto own = Pattern(R"(GROMACS version: +(\S+))").find_in(capture({{"gmx", "--version"}}).out);
   return own && year_of(*own) >= year_of(release);
 }
 
-// The GROMACS of an image, or of the host.
-class Gmx {
+// Reads a topology and its selections with the gmx program of an image, or of the host.
+class GmxTopologyReader {
  public:
-  Gmx(const TopologyQuery& query, const std::string& release, const Arguments& arguments, const World& world)
+  GmxTopologyReader(const TopologyQuery& query, const std::string& release, const GmxChoice& gmx,
+                    const World& world)
       : query_(query),
         world_(world),
         work_(user_places(world.environment).cache),
-        request_(resolve_settings(read_setting_options(arguments), world)) {
-    request_.image = read_image(arguments.has("image") ? arguments.last("image") : default_image, world);
-    if (!arguments.has("image") && !arguments.has("runtime") && host_can_read(release, world.environment)) {
+        request_(resolve_settings(gmx.settings, world)) {
+    request_.image = read_image(gmx.image.value_or(default_gmx_image), world);
+    if (!gmx.image && gmx.settings.runtime.empty() && host_can_read(release, world.environment)) {
       request_.runtime = containerless_runtime();
     }
     say(fmt::format(
@@ -103,13 +101,13 @@ class Gmx {
 };
 
 // Starting an image takes seconds, so its answer is kept, by the content of all that it depends on.
-Topology ask_gmx(const TopologyQuery& query, const std::string& release, const Arguments& arguments,
+Topology ask_gmx(const TopologyQuery& query, const std::string& release, const GmxChoice& gmx,
                  const World& world) {
   Strings key = query.selections;
   for (const fs::path& file : {query.file, query.index_file, fs::path("residuetypes.dat")}) {
     key.push_back(is_present(file) ? sha256_of_file(file) : "");
   }
-  key.push_back(arguments.last("image"));
+  key.push_back(gmx.image.value_or(""));
   const fs::path kept =
       user_places(world.environment).cache / fmt::format("topologies/v{}", wire::format) / digest_of(key);
   // An entry is the bytes' SHA-256, and then the bytes.
@@ -117,7 +115,7 @@ Topology ask_gmx(const TopologyQuery& query, const std::string& release, const A
       entry.size() > 64 && entry.starts_with(sha256(entry.substr(64)))) {
     if (auto known = wire::decode(std::string_view(entry).substr(64))) return std::move(*known);
   }
-  Topology topology = Gmx(query, release, arguments, world).read();
+  Topology topology = GmxTopologyReader(query, release, gmx, world).read();
   const std::string bytes = wire::encode(topology);
   or_warn([&] { write_file(kept, sha256(bytes) + bytes); });
   return topology;
@@ -125,16 +123,7 @@ Topology ask_gmx(const TopologyQuery& query, const std::string& release, const A
 
 }  // namespace
 
-std::vector<Option> topology_options() {
-  std::vector<Option> options{{"image", "NAME", std::string("Its image. The default is ") + default_image}};
-  for (const Option& option : setting_options()) {
-    if (is_one_of(option.name, {"runtime", "site"})) options.push_back(option);
-  }
-  for (Option& option : options) option.group = "For a tpr that takes a newer GROMACS";
-  return options;
-}
-
-Topology read_topology(const TopologyQuery& query, const Arguments& arguments, const World& world) {
+Topology read_topology(const TopologyQuery& query, const GmxChoice& gmx, const World& world) {
   const std::string name = query.file;
   require_file(query.file);
   if (!query.index_file.empty()) require_file(query.index_file);
@@ -149,7 +138,7 @@ Topology read_topology(const TopologyQuery& query, const Arguments& arguments, c
           : TprHeader{};
 
   std::optional<Topology> topology = ask_bridge(own_library(bridge_name), query, year_of(header.release));
-  if (!topology) topology = ask_gmx(query, header.release, arguments, world);
+  if (!topology) topology = ask_gmx(query, header.release, gmx, world);
   at_place(name, [&] { complete(*topology, is_tpr); });
   for (std::size_t i = 0; i < query.selections.size(); ++i) {
     if (!topology->selections[i].empty()) continue;

@@ -1,0 +1,42 @@
+// Writing numbers and structures in the formats that other programs read: xvg, npy and PDB.
+#pragma once
+
+#include <span>
+
+#include "analysis/plots.hpp"
+#include "analysis/trajectory/topology.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace molrun {
+
+// The title and the labels of an xvg file, the format in which the gmx tools write tables.
+struct XvgHeader {
+  std::string title;
+  std::string x_label;
+  std::string y_label;
+  Strings legends;  // if there are several columns of y
+};
+
+using RowVisitor = std::function<void(double x, std::span<const double> y)>;
+
+// Gives the rows of a table one by one, so that they need not all be in memory.
+using RowSource = std::function<void(const RowVisitor&)>;
+
+TextSource xvg_file(XvgHeader header, RowSource rows);
+TextSource xvg_file(XvgHeader header, Series series);
+
+// A square matrix for NumPy. `matrix` has to outlive the result.
+TextSource npy_file(std::span<const float> matrix, std::size_t size);
+
+// Several conformations of the same whole molecules.
+struct Conformations {
+  std::vector<Atom> atoms;
+  AtomList molecules;  // for each atom, a number that it shares with the other atoms of its molecule
+  std::vector<std::vector<Vec3>> positions;  // for each conformation, in nm
+};
+
+// A model for each conformation, and a chain for each molecule.
+TextSource pdb_file(Conformations conformations);
+
+}  // namespace molrun

@@ -1,0 +1,45 @@
+// What a plot shows, apart from how it is drawn.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace molrun {
+
+// A range of values on an axis.
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+// The points of one line in a plot.
+struct Series {
+  std::string label;  // for the legend, which is drawn only for several lines
+  std::vector<double> x;
+  std::vector<double> y;
+};
+
+// One or more lines over the same axes.
+struct LinePlot {
+  std::string x_label;  // each label includes its unit
+  std::string y_label;
+  std::vector<Series> series;
+  std::optional<Interval> y_range;  // if empty, it is fitted to the values
+  std::vector<double> borders;      // vertical lines, such as those between chains
+};
+
+// A square matrix in colours, with its first row at the top. A large one is drawn as the means of its blocks.
+struct HeatMap {
+  std::string x_label;
+  std::string y_label;
+  std::string value_label;
+  std::span<const float> values;  // row by row
+  std::size_t size = 0;           // the number of rows
+  Interval extent;                // of both axes, from edge to edge
+  std::optional<double> highest;  // the value with the lightest colour, if not the highest shown
+  std::vector<double> borders;    // lines across both axes, such as those between chains
+};
+
+}  // namespace molrun

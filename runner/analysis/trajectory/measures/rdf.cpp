@@ -1,0 +1,125 @@
+// The radial distribution function, binned and normalised as gmx rdf does it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "analysis/kernels/pair_search.hpp"
+#include "analysis/statistics.hpp"
+#include "analysis/trajectory/measure.hpp"
+#include "analysis/trajectory/system.hpp"
+#include "support/error.hpp"
+
+namespace molrun {
+namespace {
+
+double sphere(double radius) { return 4 * std::numbers::pi / 3 * std::pow(std::max(0.0, radius), 3); }
+
+// The pairs of atoms at each distance, summed over some frames.
+struct DistanceCounts {
+  std::vector<std::uint64_t> counts;  // for each bin, and one more for the half bin at the end
+  double inverse_volumes = 0;         // the sum over those frames' boxes
+};
+
+class Rdf final : public MeasureWith<DistanceCounts> {
+ public:
+  explicit Rdf(const MeasureContext& context)
+      : atoms_(context.settings.atoms.at("rdf")),
+        centres_(context.settings.atoms.contains("rdf-ref") ? context.settings.atoms.at("rdf-ref") : atoms_),
+        bin_(context.settings.length("bin", 0.002F)) {
+    FrameWalk walk = context.reader.walk_headers();
+    const Box first = context.reader.box_of(walk.next().value());
+    float limit = longest_cutoff(first);
+    double frames = 1;
+    for (auto frame = walk.next(); frame; frame = walk.next(), ++frames) {
+      limit = std::min(limit, longest_cutoff(context.reader.box_of(*frame)));
+    }
+    rmax_ = context.settings.length("rmax", std::min(0.99F * longest_cutoff(first), limit));
+    bins_ = count_bins(limit);
+    total_.counts.resize(bins_ + 1);
+    // The cells that are searched fill about twice the sphere.
+    const double share = std::min(1.0, 2 * sphere(rmax_) / volume(first)) / (atoms_ == centres_ ? 2 : 1);
+    kernels_ = &context.backend.for_distances(frames * pairs() * share);
+  }
+
+  MeasureResults finish(const FramesRead& /*frames*/) override {
+    Series series;
+    for (std::size_t i = 0; i < bins_; ++i) {
+      const auto middle = static_cast<double>(i);
+      const double shell = sphere((middle + 0.5) * bin_) - sphere((middle - 0.5) * bin_);
+      series.x.push_back(middle * bin_);
+      series.y.push_back(static_cast<double>(total_.counts[i]) / (shell * pairs() * total_.inverse_volumes));
+    }
+    const std::size_t peak = index_of_highest(series.y);
+    const Table table{
+        .rows = {
+            {"atoms", fmt::format("{} around {}, up to {:.3f} nm", atoms_.size(), centres_.size(), rmax_)},
+            {"highest", fmt::format("{:.3f}, at {:.3f} nm", series.y[peak], series.x[peak])}}};
+    return {.metrics = {{"rdf_peak", series.y[peak]}, {"rdf_peak_at", series.x[peak]}},
+            .files = {{"rdf.xvg", xvg_file({"Radial distribution", "r (nm)", "g(r)"}, series)}},
+            .section = {"Radial distribution", table, {{"rdf", LinePlot{"r (nm)", "g(r)", {series}}}}}};
+  }
+
+ private:
+  [[nodiscard]] double pairs() const { return static_cast<double>(centres_.size() * atoms_.size()); }
+
+  // `limit` is the longest cut-off that every frame's box allows.
+  [[nodiscard]] std::size_t count_bins(float limit) const {
+    if (limit <= 0) {
+      fail(Fault::usage, "an RDF needs a box that is periodic in all directions, and these frames have none",
+           "leave out --rdf");
+    }
+    if (rmax_ > limit) {
+      fail(Fault::usage,
+           fmt::format("--rmax {:g} is beyond half the box, where atoms would count twice", rmax_),
+           fmt::format("give at most {:.3f} nm", std::floor(1000 * limit) / 1000));
+    }
+    const double half_bins = std::round(2.0 * rmax_ / bin_);
+    if (half_bins < 4 || half_bins > 2e6) {
+      fail(Fault::usage, fmt::format("--bin {:g} does not suit a range of {:g} nm", bin_, rmax_),
+           "choose it so that there are from 2 to a million bins");
+    }
+    return (static_cast<std::size_t>(half_bins) + 1) / 2;
+  }
+
+  void add(const FramePositions& frame, DistanceCounts& batch) const override {
+    std::vector<Vec3> centres;
+    std::vector<Vec3> atoms;
+    gather(frame.all, centres_, centres);
+    if (atoms_ != centres_) gather(frame.all, atoms_, atoms);
+    const PairSearch search = atoms.empty() ? search_within(centres, rmax_, frame.box)
+                                            : search_between(centres, atoms, rmax_, frame.box);
+    batch.counts.resize(bins_ + 1);
+    kernels_->count_distances(search, bin_, batch.counts);
+    batch.inverse_volumes += 1 / volume(frame.box);
+  }
+
+  void merge(DistanceCounts& batch) override {
+    for (std::size_t i = 0; i < batch.counts.size(); ++i)
+      total_.counts[i] += std::exchange(batch.counts[i], 0);
+    total_.inverse_volumes += std::exchange(batch.inverse_volumes, 0);
+  }
+
+  const AtomList& atoms_;
+  const AtomList& centres_;
+  float bin_;
+  float rmax_ = 0;
+  std::size_t bins_ = 0;
+  Kernels* kernels_ = nullptr;
+  DistanceCounts total_;
+};
+
+}  // namespace
+
+MeasureKind rdf_measure() {
+  return {.options = {{"rdf", OptionType::selection, "Radial distribution of these atoms"},
+                      {"rdf-ref", OptionType::selection, "Around these, if not around themselves"},
+                      {"rmax", OptionType::length, "How far. The default is nearly half the box"},
+                      {"bin", OptionType::length, "The width of a bin. The default is 0.002"}},
+          .input = MeasureInput::stored,
+          .is_slow = true,
+          .instead_of_select = "for the atoms around which to count, use --rdf-ref",
+          .create = create_measure<Rdf>};
+}
+
+}  // namespace molrun

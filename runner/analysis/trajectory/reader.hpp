@@ -1,0 +1,96 @@
+// The one reader behind all measures. It reads each frame once, makes molecules whole, fits the selection to
+// the reference, and hands the positions to every measure, on several threads.
+#pragma once
+
+#include <functional>
+
+#include "analysis/formats/data_files.hpp"
+#include "analysis/trajectory/frame_walk.hpp"
+#include "analysis/trajectory/unwrapping.hpp"
+
+namespace molrun {
+
+// Which frames and atoms the reader has to prepare.
+struct ReaderSettings {
+  FrameChoice frames;
+  Unwrapping unwrapping = Unwrapping::molecules;
+  AtomList selection;             // the atoms of --select; empty if no measure uses them
+  AtomList fit_atoms;             // the atoms used for fitting
+  bool fits = false;              // whether each frame's selection is fitted to the reference
+  AtomList whole_atoms;           // further atoms whose molecules are made whole
+  AtomList stored_atoms;          // further atoms that are only read
+  bool has_slow_measure = false;  // threads then take one frame at a time
+};
+
+// A set of atoms with their masses, and their positions in the topology's structure, made whole.
+struct WeightedAtoms {
+  AtomList indices;
+  std::vector<float> masses;
+  std::vector<Vec3> reference;
+};
+
+// One frame as a measure sees it. The positions last only during the call that receives them.
+struct FramePositions {
+  double time = 0;  // in ps
+  Box box;
+  std::span<const Vec3> all;        // by index in the topology, up to the last atom that is needed
+  std::span<const Vec3> selection;  // of the atoms of --select, made whole
+  std::span<const Vec3> fitted;     // the same, after the fit to the reference
+};
+
+// One measure's work on one thread. A thread adds a batch of frames, and then merges what it found in them.
+struct FrameConsumer {
+  std::function<void(const FramePositions&)> add;  // runs beside other threads
+  std::function<void()> merge;                     // one thread at a time, in the order of the file
+  bool takes_stored_positions = false;             // it gets each frame before molecules are made whole
+};
+
+// Which frames were read, and what was odd about them.
+struct FramesRead {
+  std::size_t count = 0;
+  double first_time = 0;  // in ps
+  double last_time = 0;
+  bool is_in_order = true;  // time never goes back
+  Strings warnings;
+};
+
+// Reads the chosen frames of one trajectory. The topology and the file have to outlive it.
+class TrajectoryReader {
+ public:
+  TrajectoryReader(const Topology& topology, const TrajectoryFile& file, ReaderSettings settings);
+
+  // Each thread calls `new_consumers` once. `progress`, if given, is told the share of the file that is done.
+  // The batches of frames do not depend on the number of threads, and so neither does any sum.
+  FramesRead read(int threads, const std::function<std::vector<FrameConsumer>()>& new_consumers,
+                  const std::function<void(double)>& progress) const;
+
+  // Goes through the chosen frames' headers alone, which is quick: for a measure that must know their number
+  // or their boxes beforehand.
+  [[nodiscard]] FrameWalk walk_headers() const;
+
+  // Reads some frames again: the whole molecules that have an atom of the selection, fitted to the reference.
+  [[nodiscard]] Conformations read_molecules(const std::vector<Frame>& frames) const;
+
+  [[nodiscard]] Box box_of(const Frame& frame) const;
+  [[nodiscard]] const WeightedAtoms& selection() const { return selection_; }
+  [[nodiscard]] const Topology& topology() const { return topology_; }
+
+ private:
+  struct ThreadState;
+
+  void make_whole(const Unwrapper& unwrapper, const Frame& frame, FrameBuffer& buffer) const;
+  void process(const Frame& frame, ThreadState& thread) const;
+
+  const Topology& topology_;
+  const TrajectoryFile& file_;
+  ReaderSettings settings_;
+  AtomList whole_atoms_;
+  std::vector<Link> contacts_;
+  Unwrapper unwrapper_;
+  std::size_t atoms_needed_;  // how many atoms of a frame are read, counted from the first
+  WeightedAtoms selection_;
+  WeightedAtoms fit_atoms_;
+  bool is_reference_split_ = false;
+};
+
+}  // namespace molrun

@@ -1,0 +1,22 @@
+// Getting a topology and its selections: from libgromacs, or else from the gmx in an image.
+#pragma once
+
+#include "analysis/trajectory/libgromacs.hpp"
+#include "commands/settings.hpp"
+#include "plan/world.hpp"
+
+namespace molrun {
+
+inline constexpr const char* bridge_name = "molrun-gromacs";
+inline constexpr const char* default_gmx_image = "gromacs-latest";
+
+// Where to find a gmx for a .tpr file that is too new for molrun's libgromacs.
+struct GmxChoice {
+  std::optional<std::string> image;  // without one or a runtime, the host's gmx is used if it is new enough
+  SettingOptions settings;           // the runtime and the site
+};
+
+// Fails if a selection is empty.
+Topology read_topology(const TopologyQuery& query, const GmxChoice& gmx, const World& world);
+
+}  // namespace molrun

@@ -1,0 +1,16 @@
+// Rows of text, for a report or a CSV file.
+#pragma once
+
+#include <vector>
+
+#include "support/text.hpp"
+
+namespace molrun {
+
+// A table whose cells are already formatted.
+struct Table {
+  Strings header;  // without one, each row is a label and its value
+  std::vector<Strings> rows;
+};
+
+}  // namespace molrun
