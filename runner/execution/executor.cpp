@@ -118,7 +118,7 @@ class Executor {
   [[nodiscard]] bool is_idle() const { return !is_busy() && leases_.queued() == nullptr; }
 
   [[nodiscard]] Milliseconds time_to_sleep() const {
-    return is_busy() || leases_.queued() == nullptr ? tick : tick;
+    return is_busy() || leases_.queued() == nullptr ? tick : leases_.queued()->retry_delay();
   }
 
   void replan() {
