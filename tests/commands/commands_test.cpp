@@ -29,7 +29,7 @@ steps: [{name: say, run: [echo, "{{who}}"]}])");
   }
 
   Scratch scratch;
-  World world{{{"MOLRUN_HOME", scratch.path()}}, Catalog({scratch.path()}), {}};
+  World world{{{"MOLRUN_HOME", scratch.path()}, {"PATH", "/usr/bin:/bin"}}, Catalog({scratch.path()}), {}};
 };
 
 TEST_F(CommandCalls, AnOptionBeatsTheClassWhichBeatsTheConfigurationWhichBeatsTheSite) {
