@@ -152,6 +152,16 @@ TEST_F(Class, MistakesInItsFileAreToldToTheInstructor) {
   EXPECT_THAT(molrun({"prepare", "count"}).err, HasSubstr("roots.yaml belongs to root"));
 }
 
+TEST_F(Class, ItsGpuLimitAppliesToExecAndAnalyze) {
+  use_gpus(1);
+  env["MOLRUN_CLASS"] = write("course/cpu.yaml", "format: 1\nname: cpu\nruntime: host\nlimits: {gpus: 0}");
+  write("a.a3m", ">q\nACD\n");
+  become(student_a);
+  for (const char* line : {"exec debian --gpus 1 -- true", "analyze msa a.a3m --device hip"}) {
+    EXPECT_THAT(molrun(words(line)).err, HasSubstr("cpu allows each student 0 GPUs")) << line;
+  }
+}
+
 TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
   use_gpus(3);
   become(student_a);

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "classes/limits.hpp"
 #include "commands/settings.hpp"
 #include "execution/foreground.hpp"
 #include "host/visibility.hpp"
@@ -19,6 +20,7 @@ GpuCode GpuClaim::take() {
   request.cpus.reset();
   request.binds.clear();
   request.storage.folder.clear();
+  require_class_limits(request);
   ExecutionEnvironment execution = choose_execution_environment(request, world_);
   if (!execution.problems.empty()) {
     fail(Fault::machine, replace_all(execution.problems.front().message, "1 GPU is asked for, but ", ""),
