@@ -226,7 +226,7 @@ TEST_F(AlphaFoldPlan, AListOfPairsMayGiveCopies) {
 TEST_F(AlphaFoldPlan, AListOfPairsIsReadAsSpreadsheetsSaveIt) {
   const std::string proteins = ">a,1\nMKT\n>b;\"2\"\nWW\n>c\nYY\n";
   const std::string table =
-      "Screen of c, in March##\n\n\"first\tname\"#second#copies\n\"a,1\"#\"b;\"\"2\"\"\"#2\n##\nc#c#\n";
+      "Screen of c, in March##\n\n\"first\tname\"#second#copies\n\"a,1\"#\"b;\"\"2\"\"\"#2.00\n##\nc#c#\n";
   for (const char* separator : {",", ";", "\t"}) {
     request.params["pair_list"] = write("p.csv", replace_all(table, "#", separator));
     const Axis batch = task_for(proteins).asked.sweep.at(0);

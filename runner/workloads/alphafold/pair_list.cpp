@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -72,12 +73,11 @@ class PairListReader {
   // pandas writes 2.0 in a column that has empty cells.
   static std::int64_t read_copies(const std::string& cell) {
     if (cell.empty()) return 1;
-    const auto copies =
-        parse_integer(cell.ends_with(".0") ? cell.substr(0, cell.size() - 2) : cell).value_or(0);
-    if (copies < 1 || copies > std::ssize(chain_letters)) {
+    const double copies = parse_number(cell).value_or(0);
+    if (copies < 1 || copies > static_cast<double>(chain_letters.size()) || copies != std::floor(copies)) {
       fail(Fault::usage, "'" + cell + "' is no number of copies", "give one from 1 to 62, after both names");
     }
-    return copies;
+    return static_cast<std::int64_t>(copies);
   }
 
   std::map<std::string, std::vector<const FastaRecord*>> by_name_;
