@@ -34,7 +34,7 @@ TEST_F(Limits, StopASmallGzipBeforeItFillsTheMemory) {
   write_bomb("line.a3m.gz", std::string(1000, 'A'));
   EXPECT_THAT(refusal_of({"analyze", "msa", "line.a3m.gz"}), HasSubstr(":1: this line holds over 10 MB"));
   write_bomb("rows.a3m.gz", ">a\n" + std::string(997, 'A') + "\n");
-  EXPECT_THAT(refusal_of({"analyze", "msa", "rows.a3m.gz"}), HasSubstr("it unpacks to over 1 GB"));
+  EXPECT_THAT(refusal_of({"analyze", "msa", "rows.a3m.gz"}), HasSubstr("the most for a gzip file of"));
   fs::rename(path() / "rows.a3m.gz", path() / "model.pdb.gz");
   EXPECT_THAT(refusal_of({"analyze", "fold", "model.pdb.gz"}), HasSubstr("it holds over 500 MB"));
   EXPECT_THAT(refusal_of({"plan", "gromacs-md", "model.pdb.gz"}), HasSubstr("it holds over 500 MB"));
