@@ -14,6 +14,7 @@
 #include "execution/stopping.hpp"
 #include "execution/supervisor.hpp"
 #include "support/console.hpp"
+#include "support/redaction.hpp"
 #include "support/signals.hpp"
 #include "support/time.hpp"
 
@@ -266,7 +267,7 @@ class Executor {
     const AttemptStart start = attempt.start();
     log_detail(fmt::format("step {}, attempt {}{}: {}", step.name, attempt.number(),
                            decision.action == Action::resume ? ", among the files of the last" : "",
-                           shell_line({start.argv})));
+                           redacted_line({start.argv})));
     Process supervisor = start_supervisor(attempt, start, lease ? lease->descriptor() : -1);
     running_.push_back({step, attempt, start, std::move(lease), std::move(supervisor)});
     return true;

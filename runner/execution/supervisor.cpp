@@ -131,6 +131,7 @@ std::optional<RunFolder> supervise() {
   ::prctl(PR_SET_NAME, process_name);
   ::unsetenv(supervisor_variable);
   const AttemptStart step = attempt.start();
+  log_to_file(RunFolder("../../../..").details_log());
   const Stopwatch stopwatch;
   AttemptExit exit;
   try {

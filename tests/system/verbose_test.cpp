@@ -19,6 +19,15 @@ TEST_F(Verbose, ShowsCommandsAndExitCodesWhereverItStandsBeforeTheDashes) {
   }
 }
 
+TEST_F(Verbose, IsNotNeededForTheRunsLogAndStaysOutOfAStepsLog) {
+  recipe("steps: [{name: a, run: [sh, -c, 'echo own; exit 7']}]");
+  EXPECT_TRUE(exits(1, run()));
+  EXPECT_THAT(read("out/logs/_molrun-details.log"),
+              AllOf(testing::ContainsRegex("running .*echo own"), HasSubstr("exited with 7")));
+  EXPECT_THAT(molrun({"resume", "out", "--verbose"}).err, testing::ContainsRegex("debug: .*echo own"));
+  EXPECT_THAT(read("out/logs/a.log"), AllOf(HasSubstr("own\n"), Not(HasSubstr("debug"))));
+}
+
 TEST_F(Verbose, LeavesAJobsScriptAlone) {
   recipe("params: {label: {default: a}}\nsteps: [{name: a, run: [echo, '{{label}}']}]");
   const auto script = [&](Strings args) {
