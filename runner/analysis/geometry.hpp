@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-namespace molrun {
+namespace molrun::analysis {
 
 // A position or a displacement.
 struct Vec3 {
@@ -53,4 +53,4 @@ inline float longest_cutoff(const Box& box) {
   return std::fmin(edge / 2, std::fmin(box.a.x, std::fmin(box.b.y - std::abs(box.c.y), box.c.z)));
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

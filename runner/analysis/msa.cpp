@@ -2,7 +2,7 @@
 
 #include "analysis/kernels/packing.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 MsaResult analyze_msa(const Strings& rows, double identity, Backend& backend) {
   const std::size_t length = rows.front().size();
@@ -32,4 +32,4 @@ MsaResult analyze_msa(const Strings& rows, double identity, Backend& backend) {
   return result;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

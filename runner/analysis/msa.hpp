@@ -4,7 +4,7 @@
 #include "analysis/kernels/backend.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The depth, the coverage and the effective number of sequences (Neff) of a multiple sequence alignment.
 struct MsaResult {
@@ -20,4 +20,4 @@ struct MsaResult {
 // gaps included. Neff is the sum of the weights.
 MsaResult analyze_msa(const Strings& rows, double identity, Backend& backend);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <vector>
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 void on_threads(std::size_t threads, const std::function<void()>& body) {
@@ -73,4 +73,4 @@ void run_pipeline(int threads, const std::function<PipelineStages()>& make_stage
   if (earliest) std::rethrow_exception(earliest);
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Does the tasks from 0 to `count`, starting them in that order.
 void parallel_for(int threads, std::size_t count, const std::function<void(std::size_t)>& task);
@@ -21,4 +21,4 @@ struct PipelineStages {
 // piece's error is thrown.
 void run_pipeline(int threads, const std::function<PipelineStages()>& make_stages);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

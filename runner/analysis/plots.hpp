@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace molrun {
+namespace molrun::analysis {
 
 // A range of values on an axis.
 struct Interval {
@@ -42,4 +42,4 @@ struct HeatMap {
   std::vector<double> borders;    // lines across both axes, such as those between chains
 };
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -5,7 +5,7 @@
 #include <functional>
 #include <numeric>
 
-namespace molrun {
+namespace molrun::analysis {
 
 Dispersion dispersion_of(std::vector<double> samples) {
   std::ranges::sort(samples);
@@ -46,4 +46,4 @@ std::vector<float> block_means(std::span<const float> matrix, std::size_t size, 
   return means;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The median and the range of some samples.
 struct Dispersion {
@@ -27,4 +27,4 @@ double standard_error_of(std::span<const double> samples);
 // Shrinks a square matrix of `size` rows to `side` rows, by averaging blocks. `side` must not exceed `size`.
 std::vector<float> block_means(std::span<const float> matrix, std::size_t size, std::size_t side);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -1,6 +1,6 @@
 #include "analysis/superposition.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 using Quaternion = std::array<double, 4>;
@@ -108,4 +108,4 @@ double rmsd_between(std::span<const Vec3> a, std::span<const Vec3> b, std::span<
   return std::sqrt(sum / total);
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -6,7 +6,7 @@
 
 #include "analysis/geometry.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 Vec3 centre_of(std::span<const Vec3> positions, std::span<const float> weights);
 
@@ -32,4 +32,4 @@ Fit fit_onto(std::span<const Vec3> target, std::span<const Vec3> positions, std:
 // The weighted RMSD, without any fitting.
 double rmsd_between(std::span<const Vec3> a, std::span<const Vec3> b, std::span<const float> weights);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

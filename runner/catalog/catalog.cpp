@@ -9,7 +9,7 @@
 #include "support/error.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 namespace {
 
 std::string noun(Kind kind) {
@@ -126,4 +126,4 @@ Catalog default_catalog(const Environment& environment) {
   return Catalog(folders);
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

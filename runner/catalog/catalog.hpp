@@ -11,7 +11,7 @@
 #include "catalog/recipe.hpp"
 #include "catalog/site.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 enum class Kind { recipe, image, site, diagnosis, dataset };
 
@@ -49,4 +49,4 @@ Catalog default_catalog(const Environment& environment);
 
 bool is_yaml_file_name(const fs::path& path);
 
-}  // namespace molrun
+}  // namespace molrun::catalog

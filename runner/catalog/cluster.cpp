@@ -8,7 +8,7 @@
 #include "support/error.hpp"
 #include "support/pattern.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 namespace {
 
 bool matches(const std::string& text, const char* expression) {
@@ -148,4 +148,4 @@ Cluster read_cluster(const Yaml& node) {
           .interconnect = interconnect != nullptr ? read_interconnect(*interconnect) : Interconnect{}};
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

@@ -5,7 +5,7 @@
 
 #include "support/command.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 class Yaml;
 
@@ -61,4 +61,4 @@ struct Cluster {
 JobOptions read_job_options(const Yaml& node);
 Cluster read_cluster(const Yaml& node);
 
-}  // namespace molrun
+}  // namespace molrun::catalog

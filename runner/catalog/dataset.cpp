@@ -3,7 +3,7 @@
 #include "catalog/names.hpp"
 #include "support/pattern.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 namespace {
 
 std::vector<fs::path> read_paths(const std::vector<Yaml>& nodes) {
@@ -51,4 +51,4 @@ Dataset load_dataset(const fs::path& file) {
   return dataset;
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

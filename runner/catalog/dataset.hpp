@@ -7,7 +7,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 inline constexpr int dataset_format = 1;
 
@@ -27,4 +27,4 @@ struct Dataset {
 
 Dataset load_dataset(const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::catalog

@@ -4,7 +4,7 @@
 #include "catalog/yaml.hpp"
 #include "support/excerpt.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 std::vector<Signature> load_signatures(const fs::path& file) {
   const Yaml root = Yaml::load(file, diagnoses_format);
@@ -51,4 +51,4 @@ Problem diagnose(Problem problem, std::string_view log, const std::vector<Signat
   return problem;
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

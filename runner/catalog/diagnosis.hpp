@@ -8,7 +8,7 @@
 #include "support/files.hpp"
 #include "support/pattern.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 inline constexpr int diagnoses_format = 1;
 
@@ -28,4 +28,4 @@ std::vector<Signature> load_signatures(const fs::path& file);
 // the program survived the earlier ones. If several signatures match that line, the first wins.
 Problem diagnose(Problem problem, std::string_view log, const std::vector<Signature>& signatures);
 
-}  // namespace molrun
+}  // namespace molrun::catalog

@@ -5,7 +5,7 @@
 #include "support/pattern.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 namespace {
 
@@ -122,4 +122,4 @@ bool is_reference(const std::string& text) {
   return is_id || text.find_first_of("/:") != std::string::npos;
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

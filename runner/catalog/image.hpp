@@ -7,7 +7,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 inline constexpr int image_format = 1;
 
@@ -55,4 +55,4 @@ std::string full_name(const Image& image);
 // Whether the text is "registry/name:tag" or an image id, rather than a name in the catalog.
 bool is_reference(const std::string& text);
 
-}  // namespace molrun
+}  // namespace molrun::catalog

@@ -9,7 +9,7 @@
 #include "support/error.hpp"
 #include "support/version.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 // Names become options, file names and container names, so only characters valid in all three are allowed.
 inline bool is_name(const std::string& name) {
@@ -55,4 +55,4 @@ inline fs::path require_inner_path(const fs::path& path, const std::string& fold
   return plain;
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

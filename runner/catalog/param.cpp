@@ -8,7 +8,7 @@
 #include "catalog/yaml.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 namespace {
 
 // In the order of ParamType.
@@ -122,4 +122,4 @@ Param read_param(const Yaml& node) {
   return param;
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

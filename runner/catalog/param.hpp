@@ -7,13 +7,14 @@
 #include "support/text.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 class Yaml;
 
 // The types that a parameter can have.
 enum class ParamType { string, integer, number, boolean, file, directory };
 
+using support::to_text;  // or the overload below would hide it
 std::string to_text(ParamType type);
 
 // One parameter that a recipe declares. The user sets it with an option, or with an operand if it is
@@ -42,4 +43,4 @@ Value parse_value(const Param& param, const std::string& text);
 
 Param read_param(const Yaml& node);
 
-}  // namespace molrun
+}  // namespace molrun::catalog

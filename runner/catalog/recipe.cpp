@@ -7,7 +7,7 @@
 #include "catalog/yaml.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 namespace {
 
 constexpr int most_steps = 10'000;  // with those of the recipes that steps run
@@ -135,4 +135,4 @@ Recipe load_recipe(const fs::path& file, const RecipeFinder& find_recipe) {
   return load_called_recipe(file, find_recipe, {}, steps);
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

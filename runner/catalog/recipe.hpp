@@ -11,7 +11,7 @@
 #include "support/files.hpp"
 #include "support/pattern.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 inline constexpr int recipe_format = 1;
 inline constexpr int most_gpus = 4096;
@@ -124,4 +124,4 @@ using RecipeFinder = std::function<fs::path(const std::string& name, const fs::p
 // Also loads the recipes that its steps run. A run's copy of a recipe needs no finder for those.
 Recipe load_recipe(const fs::path& file, const RecipeFinder& find_recipe = {});
 
-}  // namespace molrun
+}  // namespace molrun::catalog

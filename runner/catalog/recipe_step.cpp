@@ -7,7 +7,7 @@
 #include "catalog/names.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 namespace {
 
 Pattern read_pattern(const Yaml& node) {
@@ -269,4 +269,4 @@ void add_recipe_file(Recipe& recipe, const fs::path& file) {
   if (std::ranges::find(recipe.files, file) == recipe.files.end()) recipe.files.push_back(file);
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

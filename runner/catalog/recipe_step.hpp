@@ -4,7 +4,7 @@
 #include "catalog/recipe.hpp"
 #include "catalog/yaml.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 // Loads the recipe that the step of this name runs.
 using LoadChildRecipe = std::function<Recipe(const std::string& recipe, const std::string& step)>;
@@ -18,4 +18,4 @@ Template read_checked_template(const Yaml& node, const Recipe& so_far);
 // Adds a path that is relative to the recipe's folder, unless `files` has it.
 void add_recipe_file(Recipe& recipe, const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::catalog

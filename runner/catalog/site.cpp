@@ -5,7 +5,7 @@
 #include "catalog/names.hpp"
 #include "catalog/yaml.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 namespace {
 
@@ -143,4 +143,4 @@ Config load_config(const fs::path& file) {
   return config;
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

@@ -8,7 +8,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 inline constexpr int site_format = 1;
 inline constexpr int config_format = 1;
@@ -94,4 +94,4 @@ struct Config {
 // A missing file gives an empty configuration.
 Config load_config(const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::catalog

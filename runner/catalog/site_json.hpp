@@ -4,7 +4,7 @@
 #include "catalog/site.hpp"
 #include "support/json.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 MOLRUN_JSON(Mount, source, target, read_only)
 MOLRUN_JSON(PythonPackages, python, index, packages)
@@ -14,4 +14,4 @@ MOLRUN_JSON(Interconnect, devices, env, mpi)
 MOLRUN_JSON(Cluster, gpus_per_node, cpus_per_node, cpus_per_gpu, needs_gpu, account_pattern, features,
             max_array, max_running, modules, purge_modules, interconnect)
 
-}  // namespace molrun
+}  // namespace molrun::catalog

@@ -2,7 +2,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 Template::Template(std::string_view text) {
   const auto add_literal = [&](std::string_view literal) {
@@ -47,4 +47,4 @@ std::optional<std::string> Template::fill(const Lookup& lookup) const {
   return text;
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

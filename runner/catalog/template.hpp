@@ -8,7 +8,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 class Template {
  public:
@@ -35,4 +35,4 @@ class Template {
   std::vector<Piece> pieces_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::catalog

@@ -12,7 +12,7 @@
 #include "support/error.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 namespace {
 
 constexpr std::uintmax_t largest_file = std::uintmax_t{1} << 20U;
@@ -319,4 +319,4 @@ const std::vector<Yaml>& Yaml::variables() const {
   return entries("env");
 }
 
-}  // namespace molrun
+}  // namespace molrun::catalog

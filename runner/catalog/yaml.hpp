@@ -7,7 +7,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::catalog {
 
 // One node of a YAML document: a scalar, a list or a map. An accessor fails with a usage error if the node is
 // of another kind.
@@ -55,4 +55,4 @@ class Yaml {
   std::vector<Yaml> children_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::catalog

@@ -11,7 +11,7 @@
 #include "run_report/scaling.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::classes {
 namespace {
 
 constexpr std::size_t most_columns = 5;  // of metrics on the page; the table has all
@@ -19,32 +19,35 @@ constexpr std::size_t most_columns = 5;  // of metrics on the page; the table ha
 // A run of a student's, or a point of one.
 struct Entry {
   std::string student;
-  const Record* record = nullptr;
+  const execution::Record* record = nullptr;
   int runs = 0;  // of that recipe
   std::string result;
   Values metrics;
 };
 
-std::string why_stuck(const Record& record) {
+std::string why_stuck(const execution::Record& record) {
   if (record.waiting) return record.waiting->text;
   if (record.error) {
     const std::string last_words = split(trim(record.error->excerpt), '\n').back();
     const std::string& cause = record.error->cause.empty() ? last_words : record.error->cause;
     return record.error->message + (cause.empty() ? "" : ": " + cause);
   }
-  const auto step = std::ranges::find(record.steps, Status::running, &StepRecord::status);
+  const auto step =
+      std::ranges::find(record.steps, execution::Status::running, &execution::StepRecord::status);
   return step != record.steps.end() ? "in step " + step->name : record.headline;
 }
 
-void add_entries(const std::string& student, const Record& record, int runs, std::vector<Entry>& entries) {
-  const bool is_done = record.status == Status::succeeded;
-  const std::string advice = scaling_of(record).value_or(Scaling{}).advice;
+void add_entries(const std::string& student, const execution::Record& record, int runs,
+                 std::vector<Entry>& entries) {
+  const bool is_done = record.status == execution::Status::succeeded;
+  const std::string advice = run_report::scaling_of(record).value_or(run_report::Scaling{}).advice;
   entries.push_back({student, &record, runs,
                      !is_done         ? why_stuck(record)
                      : advice.empty() ? record.headline
                                       : advice,
                      record.metrics});
-  for (const PointRecord& point : is_done ? record.points : std::vector<PointRecord>{}) {
+  for (const execution::PointRecord& point :
+       is_done ? record.points : std::vector<execution::PointRecord>{}) {
     Strings values;
     for (const auto& [name, value] : point.values) values.push_back(join({name, value}, "="));
     entries.push_back({student, &record, runs, "with " + join(values, " "), point.metrics});
@@ -52,13 +55,13 @@ void add_entries(const std::string& student, const Record& record, int runs, std
 }
 
 // For each recipe, the last run that succeeded; and the last of all, if it has not.
-std::vector<Entry> entries_of(const std::string& student, const std::vector<Record>& records) {
-  std::map<std::string, std::vector<const Record*>> by_recipe;
-  for (const Record& record : records) by_recipe[record.recipe.name].push_back(&record);
+std::vector<Entry> entries_of(const std::string& student, const std::vector<execution::Record>& records) {
+  std::map<std::string, std::vector<const execution::Record*>> by_recipe;
+  for (const execution::Record& record : records) by_recipe[record.recipe.name].push_back(&record);
   std::vector<Entry> entries;
   for (auto& [recipe, runs] : by_recipe) {
-    std::ranges::sort(runs, std::greater{}, &Record::started);
-    const auto success = std::ranges::find(runs, Status::succeeded, &Record::status);
+    std::ranges::sort(runs, std::greater{}, &execution::Record::started);
+    const auto success = std::ranges::find(runs, execution::Status::succeeded, &execution::Record::status);
     if (success != runs.end()) add_entries(student, **success, static_cast<int>(runs.size()), entries);
     if (success != runs.begin()) add_entries(student, *runs.front(), static_cast<int>(runs.size()), entries);
   }
@@ -80,7 +83,7 @@ Table table_of(const std::vector<Entry>& entries) {
     table.header.push_back(is_one_of(name, table.header) ? "metric." + name : name);
   }
   for (const Entry& entry : entries) {
-    const Record& record = *entry.record;
+    const execution::Record& record = *entry.record;
     Strings& row =
         table.rows.emplace_back(Strings{entry.student, record.recipe.name, to_text(record.status),
                                         std::to_string(entry.runs), record.id, record.started, entry.result});
@@ -101,7 +104,7 @@ Strings links_to(const std::vector<Entry>& entries, const fs::path& page_folder)
 Table stuck_table(const std::vector<Entry>& entries) {
   Table table{.header = {"student", "recipe", "status", "runs", "started", "why"}};
   for (const Entry& entry : entries) {
-    const Record& record = *entry.record;
+    const execution::Record& record = *entry.record;
     table.rows.push_back({entry.student, record.recipe.name, to_text(record.status),
                           std::to_string(entry.runs), local_time(record.started), entry.result});
   }
@@ -135,7 +138,7 @@ Table side_by_side(const std::vector<Entry>& entries) {
 }
 
 // A student without records has not started. Links to the students' reports are relative to `page_folder`.
-ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_student,
+ClassReport class_report(const std::map<std::string, std::vector<execution::Record>>& by_student,
                          const fs::path& page_folder) {
   std::vector<Entry> all;
   std::map<std::string, std::vector<Entry>> finished;  // by recipe
@@ -145,8 +148,8 @@ ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_st
   for (const auto& [student, records] : by_student) {
     const std::size_t stuck_before = stuck.size();
     for (const Entry& entry : entries_of(student, records)) {
-      const Record& record = *all.emplace_back(entry).record;
-      (record.status == Status::succeeded ? finished[record.recipe.name] : stuck).push_back(entry);
+      const execution::Record& record = *all.emplace_back(entry).record;
+      (record.status == execution::Status::succeeded ? finished[record.recipe.name] : stuck).push_back(entry);
     }
     if (records.empty()) absent.push_back(student);
     done += static_cast<int>(!records.empty() && stuck.size() == stuck_before);
@@ -156,7 +159,7 @@ ClassReport class_report(const std::map<std::string, std::vector<Record>>& by_st
                       .subtitle = "as of " + local_time(timestamp()),
                       .headline = fmt::format("{} of {} finished their last run of each recipe", done,
                                               count_of(std::ssize(by_student), "student"))}};
-  std::vector<Section>& sections = report.document.sections;
+  std::vector<report::Section>& sections = report.document.sections;
   if (!stuck.empty()) {
     sections.push_back(
         {.title = "Not finished", .table = stuck_table(stuck), .links = links_to(stuck, page_folder)});
@@ -192,9 +195,9 @@ ClassReport write_class_report(const std::optional<Course>& course, const fs::pa
          "give --out a new name that ends in .html");
   }
   const Umask for_this_user(077);
-  write_file(report.page_file, render_html(report.document));
-  write_file(report.table_file, render_csv(report.table));
+  write_file(report.page_file, report::render_html(report.document));
+  write_file(report.table_file, report::render_csv(report.table));
   return report;
 }
 
-}  // namespace molrun
+}  // namespace molrun::classes

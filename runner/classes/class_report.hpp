@@ -6,11 +6,11 @@
 #include "classes/course.hpp"
 #include "execution/record.hpp"
 
-namespace molrun {
+namespace molrun::classes {
 
 // The report on a class, and the two files that it was written to.
 struct ClassReport {
-  Document document;
+  report::Document document;
   Table table;  // every metric, with a row for each student and recipe
   fs::path page_file;
   fs::path table_file;
@@ -21,4 +21,4 @@ struct ClassReport {
 ClassReport write_class_report(const std::optional<Course>& course, const fs::path& folder,
                                const fs::path& page);
 
-}  // namespace molrun
+}  // namespace molrun::classes

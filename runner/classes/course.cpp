@@ -7,23 +7,23 @@
 #include "catalog/recipe.hpp"
 #include "catalog/yaml.hpp"
 
-namespace molrun {
+namespace molrun::classes {
 namespace {
 
-void read_limits(const Yaml& limits, Course& course) {
+void read_limits(const catalog::Yaml& limits, Course& course) {
   limits.allow_keys({"gpus", "time"});
-  if (const Yaml* gpus = limits.find("gpus")) {
+  if (const catalog::Yaml* gpus = limits.find("gpus")) {
     const std::int64_t count = parse_integer(gpus->text()).value_or(-1);
-    if (count < 0 || count > most_gpus) {
+    if (count < 0 || count > catalog::most_gpus) {
       gpus->reject("'gpus' cannot be '" + gpus->text() + "'", "give a whole number from 0");
     }
     course.most_gpus = static_cast<int>(count);
   }
-  if (const Yaml* time = limits.find("time")) {
-    JobOptions options;
+  if (const catalog::Yaml* time = limits.find("time")) {
+    catalog::JobOptions options;
     const std::string& text = time->text();
-    at_place(time->place(), [&] { set_job_option(options, "time", text); });
-    course.most_minutes = minutes_of(options).value_or(0);
+    at_place(time->place(), [&] { catalog::set_job_option(options, "time", text); });
+    course.most_minutes = catalog::minutes_of(options).value_or(0);
   }
 }
 
@@ -33,25 +33,26 @@ std::optional<Course> joined_course(const Environment& environment) {
   const std::string file = variable(environment, "MOLRUN_CLASS");
   if (file.empty()) return std::nullopt;
   at_place("MOLRUN_CLASS", [&] { require_file(file); });
-  const Yaml root = Yaml::load(file, course_format);
-  const Settings settings =
-      read_settings(root, {"format", "name", "site", "recipes", "defaults", "limits", "hand_in", "students"});
+  const catalog::Yaml root = catalog::Yaml::load(file, course_format);
+  const catalog::Settings settings = catalog::read_settings(
+      root, {"format", "name", "site", "recipes", "defaults", "limits", "hand_in", "students"});
   Course course{.source = absolute_path(file),
-                .name = read_name(root),
+                .name = catalog::read_name(root),
                 .site = root.text("site"),
                 .recipes = root.texts("recipes"),
                 .students = root.texts("students"),
                 .settings = settings};
   const fs::path folder = course.source.parent_path();
   if (contains(course.site, ".y")) course.site = folder / course.site;
-  if (const Yaml* hand_in = root.find("hand_in")) course.hand_in = absolute_path(folder / hand_in->text());
-  if (const Yaml* limits = root.find("limits")) read_limits(*limits, course);
-  for (const Yaml& recipe : root.entries("defaults")) {
+  if (const catalog::Yaml* hand_in = root.find("hand_in"))
+    course.hand_in = absolute_path(folder / hand_in->text());
+  if (const catalog::Yaml* limits = root.find("limits")) read_limits(*limits, course);
+  for (const catalog::Yaml& recipe : root.entries("defaults")) {
     if (!course.recipes.empty() && !is_one_of(recipe.key(), course.recipes)) {
       recipe.reject("'" + recipe.key() + "' is not among the class's recipes",
                     suggest(recipe.key(), course.recipes));
     }
-    for (const Yaml& entry : recipe.entries()) {
+    for (const catalog::Yaml& entry : recipe.entries()) {
       course.defaults[recipe.key()][replace_all(entry.key(), "-", "_")] = entry.text();
     }
   }
@@ -61,4 +62,4 @@ std::optional<Course> joined_course(const Environment& environment) {
 
 bool is_instructor(const Course& course) { return course.instructor == ::geteuid(); }
 
-}  // namespace molrun
+}  // namespace molrun::classes

@@ -5,7 +5,7 @@
 
 #include "catalog/site.hpp"
 
-namespace molrun {
+namespace molrun::classes {
 
 inline constexpr int course_format = 1;
 
@@ -21,7 +21,7 @@ struct Course {
   fs::path hand_in;               // the folder that collects the students' results
   Strings students;               // user names
   unsigned instructor = 0;        // the user id of the file's owner
-  Settings settings;
+  catalog::Settings settings;
 };
 
 // Reads the file that MOLRUN_CLASS names, if that variable is set. A command calls this once and passes the
@@ -31,4 +31,4 @@ std::optional<Course> joined_course(const Environment& environment);
 // Whether the current user teaches the class.
 bool is_instructor(const Course& course);
 
-}  // namespace molrun
+}  // namespace molrun::classes

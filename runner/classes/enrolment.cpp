@@ -6,42 +6,43 @@
 #include "classes/limits.hpp"
 #include "support/console.hpp"
 
-namespace molrun {
+namespace molrun::classes {
 namespace {
 
-std::map<std::string, std::string> defaults_for(const Course& course, const Recipe& recipe) {
+std::map<std::string, std::string> defaults_for(const Course& course, const catalog::Recipe& recipe) {
   return course.defaults.contains(recipe.name) ? course.defaults.at(recipe.name) : Environment{};
 }
 
 // A class may also give defaults for gpus and cpus, which are checked like parameters.
-Value check_default(const Course& course, const Recipe& recipe, const std::string& name,
+Value check_default(const Course& course, const catalog::Recipe& recipe, const std::string& name,
                     const std::string& text) {
-  std::vector<Param> params{{.name = "gpus", .type = ParamType::integer, .min = 0, .max = most_gpus},
-                            {.name = "cpus", .type = ParamType::integer, .min = 1, .max = most_gpus}};
+  std::vector<catalog::Param> params{
+      {.name = "gpus", .type = catalog::ParamType::integer, .min = 0, .max = catalog::most_gpus},
+      {.name = "cpus", .type = catalog::ParamType::integer, .min = 1, .max = catalog::most_gpus}};
   params.insert(params.end(), recipe.params.begin(), recipe.params.end());
-  const Param* param = find_named(params, name);
+  const catalog::Param* param = find_named(params, name);
   if (param == nullptr) {
     fail(Fault::usage, fmt::format("{}: {} has no parameter '{}'", course.source.string(), recipe.name, name),
          suggest(name, names_of(params)));
   }
   return at_place(fmt::format("{}: {} of {}", course.source.string(), name, recipe.name),
-                  [&] { return parse_value(*param, text); });
+                  [&] { return catalog::parse_value(*param, text); });
 }
 
-void check_recipes_and_defaults(const Course& course, const Catalog& catalog) {
+void check_recipes_and_defaults(const Course& course, const catalog::Catalog& catalog) {
   Strings names = course.recipes;
   append(names, keys_of(course.defaults));
   for (const std::string& name : names) {
-    const Recipe recipe = at_place(course.source.string(), [&] { return catalog.recipe(name); });
+    const catalog::Recipe recipe = at_place(course.source.string(), [&] { return catalog.recipe(name); });
     for (const auto& [key, text] : defaults_for(course, recipe)) check_default(course, recipe, key, text);
   }
 }
 
 }  // namespace
 
-void enrol(const std::optional<Course>& course, Request& request, bool is_time_typed) {
+void enrol(const std::optional<Course>& course, plan::Request& request, bool is_time_typed) {
   if (!course) return;
-  request.storage.trusted.push_back(user_name(course->instructor));
+  request.storage.trusted.push_back(host::user_name(course->instructor));
   request.storage.class_store = course->settings.store;
   if (is_instructor(*course)) return;
   request.enrolment = {course->name, course->hand_in, course->most_gpus, course->most_minutes};
@@ -51,12 +52,12 @@ void enrol(const std::optional<Course>& course, Request& request, bool is_time_t
   if (runs_one_at_a_time(request)) request.site.cluster.max_running = 1;
 }
 
-void exempt_from_class(Request& request) { request.enrolment = {}; }
+void exempt_from_class(plan::Request& request) { request.enrolment = {}; }
 
-Recipe with_class_defaults(const std::optional<Course>& course, Recipe recipe) {
+catalog::Recipe with_class_defaults(const std::optional<Course>& course, catalog::Recipe recipe) {
   if (!course) return recipe;
   for (const auto& [name, text] : defaults_for(*course, recipe)) {
-    if (Param* param = find_named(recipe.params, name)) {
+    if (catalog::Param* param = find_named(recipe.params, name)) {
       param->default_text = text;
       param->required = false;
     }
@@ -64,7 +65,8 @@ Recipe with_class_defaults(const std::optional<Course>& course, Recipe recipe) {
   return recipe;
 }
 
-void apply_class_defaults(const std::optional<Course>& course, const Recipe& recipe, Request& request) {
+void apply_class_defaults(const std::optional<Course>& course, const catalog::Recipe& recipe,
+                          plan::Request& request) {
   if (!course) return;
   for (const auto& [name, text] : defaults_for(*course, recipe)) {
     const Value value = check_default(*course, recipe, name, text);
@@ -81,7 +83,8 @@ bool class_uses_recipe(const std::optional<Course>& course, const std::string& r
   return !course || course->recipes.empty() || is_one_of(recipe, course->recipes);
 }
 
-void admit_to_class(const std::optional<Course>& course, const Recipe& recipe, Request& request) {
+void admit_to_class(const std::optional<Course>& course, const catalog::Recipe& recipe,
+                    plan::Request& request) {
   if (!course || request.enrolment.course.empty()) return;
   if (!class_uses_recipe(course, recipe.name)) {
     fail(Fault::usage, course->name + " does not use the recipe " + recipe.name,
@@ -90,18 +93,18 @@ void admit_to_class(const std::optional<Course>& course, const Recipe& recipe, R
   if (!request.gpus && recipe.gpus > 0) request.gpus = recipe.gpus;
 }
 
-void warn_if_begun_outside_class(const std::optional<Course>& course, const Request& request,
+void warn_if_begun_outside_class(const std::optional<Course>& course, const plan::Request& request,
                                  const std::string& run_name) {
   if (!course || is_instructor(*course) || request.enrolment.course == course->name) return;
   warn("this run began outside " + course->name + ", and so is not handed in; for that: molrun reproduce " +
        shell_quote(run_name));
 }
 
-std::unique_ptr<Umask> prepare_class(const std::optional<Course>& course, const Catalog& catalog) {
+std::unique_ptr<Umask> prepare_class(const std::optional<Course>& course, const catalog::Catalog& catalog) {
   if (!course) return nullptr;
   if (!is_instructor(*course)) {
     if (!course->hand_in.empty() && !is_hand_in(course->hand_in)) {
-      warn(course->source.string() + " belongs to " + user_name(course->instructor) +
+      warn(course->source.string() + " belongs to " + host::user_name(course->instructor) +
            ", so only they can prepare the class; if you teach it, make the file yours");
     }
     return nullptr;
@@ -113,4 +116,4 @@ std::unique_ptr<Umask> prepare_class(const std::optional<Course>& course, const 
   return readable_by_students;
 }
 
-}  // namespace molrun
+}  // namespace molrun::classes

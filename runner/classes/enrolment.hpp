@@ -9,37 +9,39 @@
 #include "classes/course.hpp"
 #include "plan/request.hpp"
 
-namespace molrun {
+namespace molrun::classes {
 
 // Makes the request trust the instructor's store. For a student, it also records the class's limits and
 // hand-in folder in the request, and shortens a Slurm time limit that the student has not typed to the
 // class's limit.
-void enrol(const std::optional<Course>& course, Request& request, bool is_time_typed);
+void enrol(const std::optional<Course>& course, plan::Request& request, bool is_time_typed);
 
 // Frees a run from the class's limits and from handing in. For a run that only fills caches.
-void exempt_from_class(Request& request);
+void exempt_from_class(plan::Request& request);
 
 // The recipe with the class's defaults in place of its own, as --help shows it.
-Recipe with_class_defaults(const std::optional<Course>& course, Recipe recipe);
+catalog::Recipe with_class_defaults(const std::optional<Course>& course, catalog::Recipe recipe);
 
 // Sets the parameters, GPUs and CPUs that the class has defaults for and the user has left open.
-void apply_class_defaults(const std::optional<Course>& course, const Recipe& recipe, Request& request);
+void apply_class_defaults(const std::optional<Course>& course, const catalog::Recipe& recipe,
+                          plan::Request& request);
 
 // Whether the class lists this recipe, or allows all.
 bool class_uses_recipe(const std::optional<Course>& course, const std::string& recipe);
 
 // Fails if a student may not run the recipe. It also writes the recipe's number of GPUs into a student's
 // request, so that the student's later runs can count them.
-void admit_to_class(const std::optional<Course>& course, const Recipe& recipe, Request& request);
+void admit_to_class(const std::optional<Course>& course, const catalog::Recipe& recipe,
+                    plan::Request& request);
 
 // Warns a student who resumes a run that will not be handed in. `run_name` is what the student typed.
-void warn_if_begun_outside_class(const std::optional<Course>& course, const Request& request,
+void warn_if_begun_outside_class(const std::optional<Course>& course, const plan::Request& request,
                                  const std::string& run_name);
 
 // The class's part of `molrun prepare`. For the instructor, it checks the class's recipes and defaults, makes
 // the store and the hand-in folder, and returns a umask under which students can read new files. Keep that
 // until everything is prepared.
 [[nodiscard]] std::unique_ptr<Umask> prepare_class(const std::optional<Course>& course,
-                                                   const Catalog& catalog);
+                                                   const catalog::Catalog& catalog);
 
-}  // namespace molrun
+}  // namespace molrun::classes

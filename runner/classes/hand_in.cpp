@@ -8,7 +8,7 @@
 
 #include "support/console.hpp"
 
-namespace molrun {
+namespace molrun::classes {
 namespace {
 
 constexpr const char* marker = ".molrun-hand-in-1";  // with the format's version
@@ -21,15 +21,16 @@ struct stat status_of(const fs::path& path) {
 }
 
 // Where /proc hides other users' processes, only the signal tells that one is there.
-bool has_died(const Record& record) {
-  const ProcessId& process = record.process;
-  return is_live(record.status) && !record.submitted && liveness(process) == Liveness::gone &&
-         (process.boot_id != boot_id() || (::kill(process.pid, 0) != 0 && errno == ESRCH));
+bool has_died(const execution::Record& record) {
+  const host::ProcessId& process = record.process;
+  return execution::is_live(record.status) && !record.submitted &&
+         host::liveness(process) == host::Liveness::gone &&
+         (process.boot_id != host::boot_id() || (::kill(process.pid, 0) != 0 && errno == ESRCH));
 }
 
 // By mkdir alone: chmod would take the inherited group away from someone who is not in it.
 fs::path own_folder_in(const fs::path& hand_in) {
-  fs::path folder = hand_in / user_name(::geteuid());
+  fs::path folder = hand_in / host::user_name(::geteuid());
   const Umask mask(027);
   make_folders(folder);
   if (status_of(folder).st_uid != ::geteuid()) {
@@ -66,23 +67,23 @@ void require_hand_in(const fs::path& folder) {
   }
 }
 
-fs::path hand_in_folder_of(const Record& record) {
+fs::path hand_in_folder_of(const execution::Record& record) {
   const fs::path& folder = record.request.enrolment.hand_in;
   return is_hand_in(folder) ? folder : fs::path();
 }
 
-void hand_in(const Record& record, const std::string& report) {
+void hand_in(const execution::Record& record, const std::string& report) {
   const fs::path folder = hand_in_folder_of(record);
   if (folder.empty()) return;
   const std::string stem = own_folder_in(folder) / fs::path(record.id).filename();
   const Umask mask(027);
-  write_file(stem + ".json", encode(record));
+  write_file(stem + ".json", execution::encode(record));
   if (!report.empty()) write_file(stem + ".html", report);
 }
 
-std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder) {
+std::map<std::string, std::vector<execution::Record>> read_hand_in(const fs::path& folder) {
   require_folder(folder);
-  std::map<std::string, std::vector<Record>> records;
+  std::map<std::string, std::vector<execution::Record>> records;
   for (const fs::directory_entry& own : fs::directory_iterator(folder)) {
     if (own.is_symlink() || !own.is_directory()) continue;
     std::error_code closed;
@@ -92,10 +93,11 @@ std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder) 
         if (file.extension() != ".json" || !S_ISREG(status.st_mode) || status.st_size > largest_record) {
           return;
         }
-        Record record = decode_file<Record>(file).value_or(Record{});
+        execution::Record record =
+            execution::decode_file<execution::Record>(file).value_or(execution::Record{});
         record.folder = fs::path(file).replace_extension(".html");
-        if (has_died(record)) record.status = Status::interrupted;
-        if (!record.id.empty()) records[user_name(status.st_uid)].push_back(record);
+        if (has_died(record)) record.status = execution::Status::interrupted;
+        if (!record.id.empty()) records[host::user_name(status.st_uid)].push_back(record);
       });
     }
     if (closed) warn(own.path().string() + " cannot be read: " + closed.message());
@@ -103,4 +105,4 @@ std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder) 
   return records;
 }
 
-}  // namespace molrun
+}  // namespace molrun::classes

@@ -6,7 +6,7 @@
 
 #include "execution/record.hpp"
 
-namespace molrun {
+namespace molrun::classes {
 
 // Turns a new or empty folder into a hand-in folder.
 void make_hand_in(const fs::path& folder);
@@ -18,13 +18,13 @@ void require_hand_in(const fs::path& folder);
 
 // Copies a run's record and HTML report to its hand-in folder, if it has one. `report` is empty until the run
 // ends.
-void hand_in(const Record& record, const std::string& report);
+void hand_in(const execution::Record& record, const std::string& report);
 
 // The folder to which this run is handed in; empty if there is none.
-fs::path hand_in_folder_of(const Record& record);
+fs::path hand_in_folder_of(const execution::Record& record);
 
 // The records that were handed in, by the user name of the files' owner. Run folders are not handed in, so
 // each record's `folder` is the path of its HTML report.
-std::map<std::string, std::vector<Record>> read_hand_in(const fs::path& folder);
+std::map<std::string, std::vector<execution::Record>> read_hand_in(const fs::path& folder);
 
-}  // namespace molrun
+}  // namespace molrun::classes

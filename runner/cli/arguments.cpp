@@ -10,7 +10,7 @@
 #include "support/error.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
 class HelpFormatter : public CLI::Formatter {
@@ -145,4 +145,4 @@ Arguments parse_arguments(const Usage& usage, const Strings& args) {
   return arguments;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

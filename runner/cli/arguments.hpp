@@ -8,7 +8,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 // One command-line option that a command accepts.
 struct Option {
@@ -63,4 +63,4 @@ struct HelpRequest : std::exception {
 // All that follows "--" is an operand, unless the usage passes it on.
 Arguments parse_arguments(const Usage& usage, const Strings& args);
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -7,9 +7,9 @@
 #include "support/console.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int build_kernels_command(const Strings& args, const World& world) {
+int build_kernels_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun build-kernels [OPTIONS]",
        .description = "Build the kernels of molrun analyze with this machine's hipcc, for a GPU that molrun "
@@ -22,13 +22,13 @@ int build_kernels_command(const Strings& args, const World& world) {
        .most_operands = 0},
       args);
   const auto [module, targets, hipcc] =
-      build_kernels(arguments.given("rocm"), arguments.all("target"), world.environment);
+      commands::build_kernels(arguments.given("rocm"), arguments.all("target"), world.environment);
   const Table built{.header = {"module", "targets", "compiler"},
                     .rows = {{module, join(targets, " "), hipcc}}};
-  print(arguments.flag("json") ? table_json("built", built) : render_table(built));
+  print(arguments.flag("json") ? table_json("built", built) : report::render_table(built));
   say("on a machine with a GPU, this checks and times them: " +
       shell_line({{absolute_path(own_library("molrun-gpu-check")), module}}));
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -3,9 +3,9 @@
 #include "cli/output.hpp"
 #include "schedulers/run_control.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int cancel_command(const Strings& args, const World& world) {
+int cancel_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun cancel RUN",
        .description =
@@ -15,8 +15,8 @@ int cancel_command(const Strings& args, const World& world) {
        .fewest_operands = 1,
        .most_operands = 1},
       args);
-  print_status(cancel_run(arguments.operands[0], world.environment), arguments);
+  print_status(schedulers::cancel_run(arguments.operands[0], world.environment), arguments);
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

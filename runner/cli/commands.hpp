@@ -5,12 +5,12 @@
 #include "plan/task.hpp"
 #include "report/terminal.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 // A command's name, its entry point, and its line in `molrun --help`.
 struct CommandEntry {
   std::string name;
-  int (*function)(const Strings&, const World&);
+  int (*function)(const Strings&, const plan::World&);
   std::string summary;
 };
 
@@ -19,26 +19,26 @@ template <typename Entry>
 std::string summaries_of(const std::vector<Entry>& commands) {
   Table table;
   for (const Entry& command : commands) table.rows.push_back({command.name, command.summary});
-  return render_table(table, "  ");
+  return report::render_table(table, "  ");
 }
 
-int run_command(const Strings& args, const World& world);
-int plan_command(const Strings& args, const World& world);
-int prepare_command(const Strings& args, const World& world);
-int job_command(const Strings& args, const World& world);
-int remove_command(const Strings& args, const World& world);
-int status_command(const Strings& args, const World& world);
-int logs_command(const Strings& args, const World& world);
-int cancel_command(const Strings& args, const World& world);
-int resume_command(const Strings& args, const World& world);
-int reproduce_command(const Strings& args, const World& world);
-int report_command(const Strings& args, const World& world);
-int list_command(const Strings& args, const World& world);
-int show_command(const Strings& args, const World& world);
-int exec_command(const Strings& args, const World& world);
-int gpus_command(const Strings& args, const World& world);
-int doctor_command(const Strings& args, const World& world);
-int build_kernels_command(const Strings& args, const World& world);
-int analyze_command(const Strings& args, const World& world);
+int run_command(const Strings& args, const plan::World& world);
+int plan_command(const Strings& args, const plan::World& world);
+int prepare_command(const Strings& args, const plan::World& world);
+int job_command(const Strings& args, const plan::World& world);
+int remove_command(const Strings& args, const plan::World& world);
+int status_command(const Strings& args, const plan::World& world);
+int logs_command(const Strings& args, const plan::World& world);
+int cancel_command(const Strings& args, const plan::World& world);
+int resume_command(const Strings& args, const plan::World& world);
+int reproduce_command(const Strings& args, const plan::World& world);
+int report_command(const Strings& args, const plan::World& world);
+int list_command(const Strings& args, const plan::World& world);
+int show_command(const Strings& args, const plan::World& world);
+int exec_command(const Strings& args, const plan::World& world);
+int gpus_command(const Strings& args, const plan::World& world);
+int doctor_command(const Strings& args, const plan::World& world);
+int build_kernels_command(const Strings& args, const plan::World& world);
+int analyze_command(const Strings& args, const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -13,23 +13,25 @@
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
-std::string describe(const DoctorContext& context, const Findings& findings) {
+std::string describe(const doctor::DoctorContext& context, const doctor::Findings& findings) {
   std::string text = fmt::format("Site {}, runtime {}\n\n", context.site.name, context.request.runtime);
   for (const auto& [topic, health, problem] : findings) {
     text += fmt::format("{:8} {}: {}\n", to_text(health), topic,
                         replace_all(format_problem(problem), "\n", "\n         "));
   }
-  const auto count = [&](Health health) { return std::ranges::count(findings, health, &Finding::health); };
-  return printable(text) + fmt::format("\n{}, {}\n", count_of(count(Health::failed), "failure"),
-                                       count_of(count(Health::warning), "warning"));
+  const auto count = [&](doctor::Health health) {
+    return std::ranges::count(findings, health, &doctor::Finding::health);
+  };
+  return printable(text) + fmt::format("\n{}, {}\n", count_of(count(doctor::Health::failed), "failure"),
+                                       count_of(count(doctor::Health::warning), "warning"));
 }
 
 }  // namespace
 
-int doctor_command(const Strings& args, const World& world) {
+int doctor_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun doctor [OPTIONS]",
        .description =
@@ -42,17 +44,18 @@ int doctor_command(const Strings& args, const World& world) {
        .examples = {"molrun doctor", "molrun doctor --runtime docker --json"},
        .most_operands = 0},
       args);
-  const SettingOptions options = read_setting_options(arguments);
-  const auto course = joined_course(world.environment);
-  const DoctorContext context{choose_site(options.site, course, world),
-                              resolve_settings(options, course, world), world,
-                              system_root(world.environment)};
+  const commands::SettingOptions options = read_setting_options(arguments);
+  const auto course = classes::joined_course(world.environment);
+  const doctor::DoctorContext context{commands::choose_site(options.site, course, world),
+                                      commands::resolve_settings(options, course, world), world,
+                                      host::system_root(world.environment)};
   hold_signals();
-  const Findings findings = examine(context);
+  const doctor::Findings findings = doctor::examine(context);
   throw_if_stopped();
   print(arguments.flag("json") ? doctor_json(context, findings) : describe(context, findings));
-  return std::ranges::count(findings, Health::failed, &Finding::health) > 0 ? static_cast<int>(Fault::machine)
-                                                                            : 0;
+  return std::ranges::count(findings, doctor::Health::failed, &doctor::Finding::health) > 0
+             ? static_cast<int>(Fault::machine)
+             : 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -8,9 +8,9 @@
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int exec_command(const Strings& args, const World& world) {
+int exec_command(const Strings& args, const plan::World& world) {
   Usage usage{
       .synopsis = "molrun exec IMAGE [OPTIONS] [-- COMMAND...]",
       .description =
@@ -25,17 +25,18 @@ int exec_command(const Strings& args, const World& world) {
   usage.options.push_back({"network", "", "Allow the network"});
   const Arguments arguments = parse_arguments(usage, args);
   const bool json = arguments.flag("json");
-  const auto result = exec_in_image({.settings = read_setting_options(arguments),
-                                     .image = arguments.operands[0],
-                                     .argv = {arguments.operands.begin() + 1, arguments.operands.end()},
-                                     .network = arguments.flag("network"),
-                                     .out = json ? STDERR_FILENO : -1,
-                                     .command_line = args},
-                                    world);
-  if (const auto* on_node = std::get_if<RanOnNode>(&result)) return on_node->exit_code;
-  const auto& [command, exit_code] = std::get<ForegroundResult>(result);
+  const auto result =
+      commands::exec_in_image({.settings = read_setting_options(arguments),
+                               .image = arguments.operands[0],
+                               .argv = {arguments.operands.begin() + 1, arguments.operands.end()},
+                               .network = arguments.flag("network"),
+                               .out = json ? STDERR_FILENO : -1,
+                               .command_line = args},
+                              world);
+  if (const auto* on_node = std::get_if<commands::RanOnNode>(&result)) return on_node->exit_code;
+  const auto& [command, exit_code] = std::get<execution::ForegroundResult>(result);
   if (json) print(exec_json(command, exit_code));
   return exit_code;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

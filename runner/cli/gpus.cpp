@@ -13,29 +13,30 @@
 #include "report/terminal.hpp"
 #include "support/console.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
-std::vector<Claim> read_claims(const fs::path& folder) {
-  std::vector<Claim> claims;
-  or_warn([&] { claims = ClaimReader(folder, ClaimReader::Tidying::none).read(); });
+std::vector<host::Claim> read_claims(const fs::path& folder) {
+  std::vector<host::Claim> claims;
+  or_warn([&] { claims = host::ClaimReader(folder, host::ClaimReader::Tidying::none).read(); });
   return claims;
 }
 
-std::string describe(const GpuSurvey& survey, const std::vector<Claim>& claims) {
-  const Table queue = queue_table(claims);
-  return (survey.gpus.empty() ? "no GPU found\n" : render_table(gpu_table(survey.gpus, claims))) +
-         (queue.rows.empty() ? "" : "\n" + render_table(queue));
+std::string describe(const host::GpuSurvey& survey, const std::vector<host::Claim>& claims) {
+  const Table queue = report::queue_table(claims);
+  return (survey.gpus.empty() ? "no GPU found\n"
+                              : report::render_table(report::gpu_table(survey.gpus, claims))) +
+         (queue.rows.empty() ? "" : "\n" + report::render_table(queue));
 }
 
 // Until a signal ends molrun.
 [[noreturn]] void watch(const fs::path& root, const fs::path& leases) {
   const std::string new_page = ::isatty(STDOUT_FILENO) == 1 ? "\x1b[H\x1b[J" : "\n";
-  const Machine machine = read_machine();
+  const host::Machine machine = host::read_machine();
   std::signal(SIGPIPE, SIG_DFL);  // also when its reader has gone, whatever the parent chose
   while (true) {
-    print(join({new_page + local_time(timestamp()) + "  " + describe_load(read_load(), machine),
-                describe(survey_gpus(root), read_claims(leases))},
+    print(join({new_page + local_time(timestamp()) + "  " + report::describe_load(host::read_load(), machine),
+                describe(host::survey_gpus(root), read_claims(leases))},
                "\n\n"));
     std::this_thread::sleep_for(std::chrono::seconds(1));
   }
@@ -43,7 +44,7 @@ std::string describe(const GpuSurvey& survey, const std::vector<Claim>& claims) 
 
 }  // namespace
 
-int gpus_command(const Strings& args, const World& world) {
+int gpus_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun gpus [--watch]",
        .description =
@@ -56,15 +57,16 @@ int gpus_command(const Strings& args, const World& world) {
   if (arguments.flag("watch") && arguments.flag("json")) {
     fail(Fault::usage, "--watch never ends, and --json prints one document", "give one of them");
   }
-  const fs::path root = system_root(world.environment);
-  const GpuSurvey survey = survey_gpus(root);
+  const fs::path root = host::system_root(world.environment);
+  const host::GpuSurvey survey = host::survey_gpus(root);
   for (const std::string& warning : survey.warnings) warn(warning);
-  const Site site = choose_site(arguments.given("site"), joined_course(world.environment), world);
-  const fs::path leases = lease_folder(world.environment, site.leases);
+  const catalog::Site site =
+      commands::choose_site(arguments.given("site"), classes::joined_course(world.environment), world);
+  const fs::path leases = host::lease_folder(world.environment, site.leases);
   if (arguments.flag("watch")) watch(root, leases);
-  const std::vector<Claim> claims = read_claims(leases);
+  const std::vector<host::Claim> claims = read_claims(leases);
   print(arguments.flag("json") ? gpus_json(survey, claims) : describe(survey, claims));
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

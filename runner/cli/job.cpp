@@ -5,9 +5,9 @@
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int job_command(const Strings& args, const World& world) {
+int job_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun job NUMBER FOLDER -- RECIPE [INPUT...] [OPTIONS]",
        .description = "Do one job of the run in FOLDER. If there is none yet, make it as molrun run would.",
@@ -17,14 +17,14 @@ int job_command(const Strings& args, const World& world) {
        .passes_on = true},
       args);
   const auto number = parse_integer(arguments.operands[0]).value_or(0);
-  require_job(number, world.environment);
-  const RunFolder run(absolute_path(arguments.operands[1]));
+  commands::require_job(number, world.environment);
+  const execution::RunFolder run(absolute_path(arguments.operands[1]));
   if (!run.holds_run()) {
     const ParsedRunCommand parsed = parse_run_command("run", {}, arguments.passed_on, world);
-    create_run_for_script(run, parsed.chosen, parsed.options, world);
+    commands::create_run_for_script(run, parsed.chosen, parsed.options, world);
   }
-  const auto [outcome, should_print] = do_job(run, static_cast<int>(number), world);
+  const auto [outcome, should_print] = commands::do_job(run, static_cast<int>(number), world);
   return should_print ? print_outcome(outcome, arguments) : outcome.exit_code;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

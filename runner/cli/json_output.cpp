@@ -6,7 +6,7 @@
 #include "plan/sweep.hpp"
 #include "support/json.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
 template <typename List, typename Convert>
@@ -31,20 +31,20 @@ std::string version_json() { return dump({{"version", MOLRUN_VERSION}}); }
 
 std::string error_json(const Problem& problem) { return dump({{"error", problem}}); }
 
-std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation,
-                      const JobPlan& submission) {
-  const std::vector<PlannedJob>& jobs = submission.jobs;
-  const auto job_json = [](const PlannedJob& job) {
+std::string plan_json(const plan::Task& task, const plan::Plan& plan, const plan::Explanation& explanation,
+                      const schedulers::JobPlan& submission) {
+  const std::vector<schedulers::PlannedJob>& jobs = submission.jobs;
+  const auto job_json = [](const schedulers::PlannedJob& job) {
     return Json{{"script", job.script},    {"name", job.name},
                 {"after", job.after},      {"steps", job.steps},
                 {"nodes", job.nodes},      {"cpus", job.cpus},
                 {"gpus", job.billed_gpus}, {"tasks", std::max<std::size_t>(1, job.points.size())}};
   };
-  const auto step_json = [&](const Step& step) {
-    const Command command = full_command(task, step);
+  const auto step_json = [&](const plan::Step& step) {
+    const Command command = plan::full_command(task, step);
     return Json{{"name", step.name},
                 {"summary", step.summary},
-                {"deferred", is_deferred(step)},
+                {"deferred", plan::is_deferred(step)},
                 {"waits_for", or_null(step.waits_for)},
                 {"needs", step.needs},
                 {"gpus", step.gpus},
@@ -56,9 +56,9 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
                 {"image", or_null(step.image)},
                 {"recipe", step.call ? Json(task.recipe.children.at(step.call->recipe).name) : Json()}};
   };
-  const ImageChain& chain = task.execution.image;
+  const store::ImageChain& chain = task.execution.image;
   return dump({{"recipe", task.recipe.name},
-               {"params", params_to_show(task.request, task.recipe)},
+               {"params", plan::params_to_show(task.request, task.recipe)},
                {"folder", task.facts.folder},
                {"site", task.request.site.name},
                {"runtime", task.request.runtime},
@@ -73,9 +73,9 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
                {"cpus", plan.cpus},
                {"gpus", plan.gpus},
                {"nodes", plan.nodes},
-               {"points", count_points(task.asked)},
+               {"points", plan::count_points(task.asked)},
                {"steps", array_of(plan.steps, step_json)},
-               {"jobs", jobs.empty() ? Json::array({Json{{"script", render_script(task, plan)}}})
+               {"jobs", jobs.empty() ? Json::array({Json{{"script", plan::render_script(task, plan)}}})
                                      : array_of(jobs, job_json)},
                {"gpu_hours", submission.gpu_hours},
                {"notes", explanation.notes},
@@ -83,8 +83,8 @@ std::string plan_json(const Task& task, const Plan& plan, const Explanation& exp
                {"problems", explanation.problems}});
 }
 
-std::string logs_json(const std::vector<LogFile>& logs) {
-  const auto log_json = [](const LogFile& log) {
+std::string logs_json(const std::vector<execution::LogFile>& logs) {
+  const auto log_json = [](const execution::LogFile& log) {
     return Json{{"step", log.step},
                 {"path", log.path},
                 {"bytes", fs::file_size(log.path)},
@@ -93,9 +93,9 @@ std::string logs_json(const std::vector<LogFile>& logs) {
   return dump({{"logs", array_of(logs, log_json)}});
 }
 
-std::string report_json(const std::vector<Record>& records, const fs::path& page) {
-  return dump({{"report", or_null(page)}, {"runs", array_of(records, [](const Record& record) {
-                                             return Json::parse(encode(record));
+std::string report_json(const std::vector<execution::Record>& records, const fs::path& page) {
+  return dump({{"report", or_null(page)}, {"runs", array_of(records, [](const execution::Record& record) {
+                                             return Json::parse(execution::encode(record));
                                            })}});
 }
 
@@ -108,19 +108,20 @@ std::string table_json(const std::string& key, const Table& table) {
   return dump({{key, array_of(table.rows, row_json)}});
 }
 
-std::string recipe_json(const Recipe& recipe) {
-  const auto param_json = [](const Param& param) {
-    return Json{{"name", param.name},
-                {"type", to_text(param.type)},
-                {"help", param.help},
-                {"default", param.default_text ? Json(parse_value(param, *param.default_text)) : Json()},
-                {"required", param.required},
-                {"positional", param.positional},
-                {"min", param.min},
-                {"max", param.max},
-                {"choices", param.choices}};
+std::string recipe_json(const catalog::Recipe& recipe) {
+  const auto param_json = [](const catalog::Param& param) {
+    return Json{
+        {"name", param.name},
+        {"type", to_text(param.type)},
+        {"help", param.help},
+        {"default", param.default_text ? Json(catalog::parse_value(param, *param.default_text)) : Json()},
+        {"required", param.required},
+        {"positional", param.positional},
+        {"min", param.min},
+        {"max", param.max},
+        {"choices", param.choices}};
   };
-  const auto step_json = [](const StepSpec& step) {
+  const auto step_json = [](const catalog::StepSpec& step) {
     return Json{{"name", step.name}, {"summary", step.summary}, {"needs", step.needs}};
   };
   return dump(catalog_entry("recipe", recipe,
@@ -132,8 +133,8 @@ std::string recipe_json(const Recipe& recipe) {
                              {"outputs", keys_of(recipe.outputs)}}));
 }
 
-std::string image_json(const Catalog& catalog, const std::string& name) {
-  const auto variant_json = [&](const Image& image) {
+std::string image_json(const catalog::Catalog& catalog, const std::string& name) {
+  const auto variant_json = [&](const catalog::Image& image) {
     return Json{{"variant", or_null(image.variant)},
                 {"reference", or_null(image.reference)},
                 {"bootstrap", or_null(image.bootstrap)},
@@ -146,13 +147,13 @@ std::string image_json(const Catalog& catalog, const std::string& name) {
                 {"unconfirmed", image.unconfirmed},
                 {"preferred", image.is_preferred},
                 {"lacks", image.lacks},
-                {"stored_as", resolve_image(catalog, image).front().reference}};
+                {"stored_as", store::resolve_image(catalog, image).front().reference}};
   };
-  const std::vector<Image> variants = catalog.variants(name);
+  const std::vector<catalog::Image> variants = catalog.variants(name);
   return dump(catalog_entry("image", variants.front(), {{"variants", array_of(variants, variant_json)}}));
 }
 
-std::string dataset_json(const Dataset& dataset) {
+std::string dataset_json(const catalog::Dataset& dataset) {
   return dump(catalog_entry("dataset", dataset,
                             {{"files", dataset.files},
                              {"look_in", dataset.look_in},
@@ -160,48 +161,49 @@ std::string dataset_json(const Dataset& dataset) {
                              {"sha256", or_null(dataset.sha256)}}));
 }
 
-std::string site_json(const Site& site) {
-  const Settings& settings = site.settings;
-  return dump(catalog_entry("site", site,
-                            {{"hosts", site.hosts},
-                             {"gpu", or_null(site.gpu)},
-                             {"rocm", or_null(site.rocm)},
-                             {"leases", or_null(site.leases)},
-                             {"datasets", site.datasets},
-                             {"image_scripts", site.image_scripts},
-                             {"runtime", settings.runtime},
-                             {"other_runtimes", settings.other_runtimes},
-                             {"scheduler", settings.scheduler.empty() ? local_scheduler : settings.scheduler},
-                             {"slurm", settings.slurm},
-                             {"cluster", site.cluster},
-                             {"storage", settings.storage},
-                             {"store", or_null(settings.store)},
-                             {"trusted", settings.trusted},
-                             {"shared", settings.shared},
-                             {"binds", settings.binds},
-                             {"env", settings.env},
-                             {"images", settings.images},
-                             {"environments", settings.environments}}));
+std::string site_json(const catalog::Site& site) {
+  const catalog::Settings& settings = site.settings;
+  return dump(
+      catalog_entry("site", site,
+                    {{"hosts", site.hosts},
+                     {"gpu", or_null(site.gpu)},
+                     {"rocm", or_null(site.rocm)},
+                     {"leases", or_null(site.leases)},
+                     {"datasets", site.datasets},
+                     {"image_scripts", site.image_scripts},
+                     {"runtime", settings.runtime},
+                     {"other_runtimes", settings.other_runtimes},
+                     {"scheduler", settings.scheduler.empty() ? plan::local_scheduler : settings.scheduler},
+                     {"slurm", settings.slurm},
+                     {"cluster", site.cluster},
+                     {"storage", settings.storage},
+                     {"store", or_null(settings.store)},
+                     {"trusted", settings.trusted},
+                     {"shared", settings.shared},
+                     {"binds", settings.binds},
+                     {"env", settings.env},
+                     {"images", settings.images},
+                     {"environments", settings.environments}}));
 }
 
 std::string exec_json(const Command& command, int exit_code) {
   return dump({{"argv", command.argv}, {"exit_code", exit_code}});
 }
 
-std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims) {
-  const auto claim_json = [](const Claim& claim) {
-    return Json{{"user", user_name(claim.uid)}, {"run", claim.run}, {"since", claim.since}};
+std::string gpus_json(const host::GpuSurvey& survey, const std::vector<host::Claim>& claims) {
+  const auto claim_json = [](const host::Claim& claim) {
+    return Json{{"user", host::user_name(claim.uid)}, {"run", claim.run}, {"since", claim.since}};
   };
-  const auto user_json = [](const GpuUser& user) {
+  const auto user_json = [](const host::GpuUser& user) {
     return Json{{"pid", user.pid},
                 {"user", or_null(user.user)},
                 {"command", or_null(user.command)},
                 {"vram_bytes", user.vram_bytes}};
   };
-  const auto gpu_json = [&](const Gpu& gpu) {
-    const Claim* lease = holder_of(unit_name(gpu), claims);
+  const auto gpu_json = [&](const host::Gpu& gpu) {
+    const host::Claim* lease = host::holder_of(host::unit_name(gpu), claims);
     return Json{{"index", gpu.index},
-                {"vendor", gpu.vendor == Vendor::amd ? "amd" : "nvidia"},
+                {"vendor", gpu.vendor == host::Vendor::amd ? "amd" : "nvidia"},
                 {"model", gpu.model},
                 {"gfx", or_null(gpu.gfx)},
                 {"render_minor", gpu.render_minor},
@@ -220,12 +222,12 @@ std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims)
                 {"lease", lease != nullptr ? claim_json(*lease) : Json()}};
   };
   return dump({{"gpus", array_of(survey.gpus, gpu_json)},
-               {"queue", array_of(in_turn(claims), claim_json)},
+               {"queue", array_of(host::in_turn(claims), claim_json)},
                {"warnings", survey.warnings}});
 }
 
-std::string doctor_json(const DoctorContext& context, const Findings& findings) {
-  const auto finding_json = [](const Finding& finding) {
+std::string doctor_json(const doctor::DoctorContext& context, const doctor::Findings& findings) {
+  const auto finding_json = [](const doctor::Finding& finding) {
     Json json{{"topic", finding.topic}, {"status", to_text(finding.health)}};
     json.update(Json(finding.problem));
     return json;
@@ -237,7 +239,7 @@ std::string doctor_json(const DoctorContext& context, const Findings& findings) 
 
 std::string mdlog_json(const std::vector<NamedMdLog>& logs) {
   const auto log_json = [](const NamedMdLog& named) {
-    const MdLog& log = named.log;
+    const analysis::MdLog& log = named.log;
     return Json{{"file", named.file},           {"status", to_text(log.status)},
                 {"ns_per_day", log.ns_per_day}, {"wall_seconds", log.wall_seconds},
                 {"atoms", log.atoms},           {"ranks", log.ranks},
@@ -247,4 +249,4 @@ std::string mdlog_json(const std::vector<NamedMdLog>& logs) {
   return dump({{"logs", array_of(logs, log_json)}});
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

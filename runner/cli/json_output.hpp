@@ -11,28 +11,28 @@
 #include "plan/explanation.hpp"
 #include "schedulers/scheduler.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 // A parsed mdrun log, and the name of its file.
 struct NamedMdLog {
   std::string file;
-  MdLog log;
+  analysis::MdLog log;
 };
 
 std::string version_json();
 std::string error_json(const Problem& problem);
-std::string plan_json(const Task& task, const Plan& plan, const Explanation& explanation,
-                      const JobPlan& submission);
-std::string logs_json(const std::vector<LogFile>& logs);
-std::string report_json(const std::vector<Record>& records, const fs::path& page);
+std::string plan_json(const plan::Task& task, const plan::Plan& plan, const plan::Explanation& explanation,
+                      const schedulers::JobPlan& submission);
+std::string logs_json(const std::vector<execution::LogFile>& logs);
+std::string report_json(const std::vector<execution::Record>& records, const fs::path& page);
 std::string table_json(const std::string& key, const Table& table);  // an object for each row
-std::string recipe_json(const Recipe& recipe);
-std::string image_json(const Catalog& catalog, const std::string& name);
-std::string dataset_json(const Dataset& dataset);
-std::string site_json(const Site& site);
+std::string recipe_json(const catalog::Recipe& recipe);
+std::string image_json(const catalog::Catalog& catalog, const std::string& name);
+std::string dataset_json(const catalog::Dataset& dataset);
+std::string site_json(const catalog::Site& site);
 std::string exec_json(const Command& command, int exit_code);
-std::string gpus_json(const GpuSurvey& survey, const std::vector<Claim>& claims);
-std::string doctor_json(const DoctorContext& context, const Findings& findings);
+std::string gpus_json(const host::GpuSurvey& survey, const std::vector<host::Claim>& claims);
+std::string doctor_json(const doctor::DoctorContext& context, const doctor::Findings& findings);
 std::string mdlog_json(const std::vector<NamedMdLog>& logs);
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -7,9 +7,9 @@
 #include "cli/settings.hpp"
 #include "report/terminal.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int list_command(const Strings& args, const World& world) {
+int list_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun list [recipes|images|datasets|sites|runs]",
        .description = "List what molrun can run, or your runs with the newest last. The default is recipes.",
@@ -17,18 +17,23 @@ int list_command(const Strings& args, const World& world) {
        .examples = {"molrun list", "molrun list images", "molrun list runs --json"},
        .most_operands = 1},
       args);
-  const std::map<std::string, Kind> kinds{
-      {"recipes", Kind::recipe}, {"images", Kind::image}, {"datasets", Kind::dataset}, {"sites", Kind::site}};
+  const std::map<std::string, catalog::Kind> kinds{{"recipes", catalog::Kind::recipe},
+                                                   {"images", catalog::Kind::image},
+                                                   {"datasets", catalog::Kind::dataset},
+                                                   {"sites", catalog::Kind::site}};
   const std::string what = arguments.operand(0, "recipes");
   if (what != "runs" && !kinds.contains(what)) {
     fail(Fault::usage, "cannot list '" + what + "'",
          suggest(what, {"recipes", "images", "datasets", "sites", "runs"}));
   }
   const bool json = arguments.flag("json");
-  const Table table = what == "runs" ? list_runs(world.environment, !json)
-                                     : list_catalog(kinds.at(what), read_setting_options(arguments), world);
-  print(json ? table_json(what, table) : table.rows.empty() ? "no " + what + " yet\n" : render_table(table));
+  const Table table = what == "runs"
+                          ? commands::list_runs(world.environment, !json)
+                          : commands::list_catalog(kinds.at(what), read_setting_options(arguments), world);
+  print(json                 ? table_json(what, table)
+        : table.rows.empty() ? "no " + what + " yet\n"
+                             : report::render_table(table));
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -5,9 +5,9 @@
 #include "execution/run_index.hpp"
 #include "schedulers/run_control.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int logs_command(const Strings& args, const World& world) {
+int logs_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun logs [RUN [STEP]] [--follow]",
        .description = "Print what a run's steps wrote, or what one of them wrote. RUN is last unless given.",
@@ -17,20 +17,20 @@ int logs_command(const Strings& args, const World& world) {
        .examples = {"molrun logs --follow", "molrun logs last mdrun-1"},
        .most_operands = 2},
       args);
-  const RunFolder run = RunIndex(world.environment).find(arguments.operand(0, "last"));
+  const execution::RunFolder run = execution::RunIndex(world.environment).find(arguments.operand(0, "last"));
   const std::string step = arguments.operand(1, "");
-  Watcher watcher(run);
+  schedulers::Watcher watcher(run);
   const auto look = [&] { return watcher.look(); };
   if (!arguments.flag("json")) {
-    read_logs(run, look, step, arguments.flag("follow"), print_as_it_is);
+    execution::read_logs(run, look, step, arguments.flag("follow"), print_as_it_is);
     return 0;
   }
   if (arguments.flag("follow")) {
-    read_logs(run, look, step, true,
-              [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); });
+    execution::read_logs(run, look, step, true,
+                         [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); });
   }
-  print(logs_json(logs_of(run, look(), step)));
+  print(logs_json(execution::logs_of(run, look(), step)));
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -11,7 +11,7 @@
 #include "support/signals.hpp"
 #include "workloads/workloads.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
 std::vector<CommandEntry> commands() {
@@ -73,8 +73,8 @@ int dispatch(Strings args) {
   if (name == "--version") {
     throw HelpRequest(wants_json(args) ? version_json() : "molrun " MOLRUN_VERSION "\n");
   }
-  if (name == supervise_command) {
-    if (const auto orphaned = supervise()) publish(*orphaned);
+  if (name == execution::supervise_command) {
+    if (const auto orphaned = execution::supervise()) runs::publish(*orphaned);
     return 0;
   }
 
@@ -89,7 +89,8 @@ int dispatch(Strings args) {
     }
   }
   const Environment environment = own_environment();
-  return command->function(args, {environment, default_catalog(environment), built_in_workloads()});
+  return command->function(
+      args, {environment, catalog::default_catalog(environment), workloads::built_in_workloads()});
 }
 
 int report_failure(const Strings& args, const Error& error) {
@@ -114,6 +115,6 @@ int guarded(const Strings& args) {
 }
 
 }  // namespace
-}  // namespace molrun
+}  // namespace molrun::cli
 
-int main(int argc, char** argv) { return molrun::guarded({argv + 1, argv + argc}); }
+int main(int argc, char** argv) { return molrun::cli::guarded({argv + 1, argv + argc}); }

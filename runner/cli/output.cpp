@@ -10,23 +10,24 @@
 #include "run_report/run_report.hpp"
 #include "support/console.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
-std::string where_next(const Record& record) {
-  const RunFolder run(record.folder);
+std::string where_next(const execution::Record& record) {
+  const execution::RunFolder run(record.folder);
   const std::string folder = shell_quote(record.folder.string());
   Table table{.rows = {{"Folder:", record.folder}}};
-  if (is_live(record.status)) {
+  if (execution::is_live(record.status)) {
     table.rows.push_back({"Follow:", "molrun logs --follow " + folder});
   } else {
     if (is_present(run.report_file())) table.rows.push_back({"Report:", run.report_file()});
-    if (const fs::path handed_in = hand_in_folder_of(record); !handed_in.empty()) {
+    if (const fs::path handed_in = classes::hand_in_folder_of(record); !handed_in.empty()) {
       table.rows.push_back({"Handed in:", handed_in});
     }
-    if (record.status != Status::succeeded) table.rows.push_back({"Resume:", "molrun resume " + folder});
+    if (record.status != execution::Status::succeeded)
+      table.rows.push_back({"Resume:", "molrun resume " + folder});
   }
-  return "\n" + render_table(table);
+  return "\n" + report::render_table(table);
 }
 
 }  // namespace
@@ -42,36 +43,38 @@ void print_as_it_is(std::string_view text) {
   print(printable(replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n")));
 }
 
-int print_result(const RunResult& result, const Arguments& arguments) {
-  if (const auto* outcome = std::get_if<Outcome>(&result)) return print_outcome(*outcome, arguments);
-  if (const auto* on_node = std::get_if<RanOnNode>(&result)) return on_node->exit_code;
-  print_plan(std::get<RunPreview>(result), arguments);
+int print_result(const commands::RunResult& result, const Arguments& arguments) {
+  if (const auto* outcome = std::get_if<runs::Outcome>(&result)) return print_outcome(*outcome, arguments);
+  if (const auto* on_node = std::get_if<commands::RanOnNode>(&result)) return on_node->exit_code;
+  print_plan(std::get<commands::RunPreview>(result), arguments);
   return 0;
 }
 
-int print_outcome(const Outcome& outcome, const Arguments& arguments) {
-  const Record& record = outcome.record;
+int print_outcome(const runs::Outcome& outcome, const Arguments& arguments) {
+  const execution::Record& record = outcome.record;
   if (record.error) complain(*record.error);
-  print(arguments.flag("json") ? encode(record)
-                               : "\n" + render_text(result_report(record)) + where_next(record));
+  print(arguments.flag("json")
+            ? execution::encode(record)
+            : "\n" + report::render_text(run_report::result_report(record)) + where_next(record));
   return outcome.exit_code;
 }
 
-void print_plan(const RunPreview& preview, const Arguments& arguments) {
+void print_plan(const commands::RunPreview& preview, const Arguments& arguments) {
   if (arguments.flag("json")) {
     print(plan_json(preview.task, preview.plan, preview.explanation, preview.submission));
   } else if (arguments.flag("script")) {
-    const std::string script = preview_script(preview);
+    const std::string script = commands::preview_script(preview);
     for (const std::string& warning : preview.explanation.warnings) warn(warning);
     for (const Problem& problem : preview.explanation.problems) warn(format_problem(problem));
     print_as_it_is(script);
   } else {
-    print(render_text(preview_report(preview)));
+    print(report::render_text(commands::preview_report(preview)));
   }
 }
 
-void print_status(const Record& record, const Arguments& arguments) {
-  print(arguments.flag("json") ? encode(record) : render_text(status_report(record)) + where_next(record));
+void print_status(const execution::Record& record, const Arguments& arguments) {
+  print(arguments.flag("json") ? execution::encode(record)
+                               : report::render_text(run_report::status_report(record)) + where_next(record));
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

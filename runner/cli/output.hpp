@@ -6,7 +6,7 @@
 #include "cli/arguments.hpp"
 #include "commands/run.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 void print(std::string_view text);
 
@@ -15,11 +15,11 @@ void print(std::string_view text);
 void print_as_it_is(std::string_view text);
 
 // These two return molrun's exit code.
-int print_result(const RunResult& result, const Arguments& arguments);
-int print_outcome(const Outcome& outcome, const Arguments& arguments);
+int print_result(const commands::RunResult& result, const Arguments& arguments);
+int print_outcome(const runs::Outcome& outcome, const Arguments& arguments);
 
-void print_plan(const RunPreview& preview, const Arguments& arguments);
+void print_plan(const commands::RunPreview& preview, const Arguments& arguments);
 
-void print_status(const Record& record, const Arguments& arguments);
+void print_status(const execution::Record& record, const Arguments& arguments);
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -5,9 +5,9 @@
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int plan_command(const Strings& args, const World& world) {
+int plan_command(const Strings& args, const plan::World& world) {
   const Usage usage{
       .synopsis = "molrun plan RECIPE [INPUT...] [OPTIONS]",
       .description = "Show what run would do, why, and what is missing. Runs no step and writes nothing.",
@@ -15,8 +15,8 @@ int plan_command(const Strings& args, const World& world) {
       .examples = {"molrun plan gromacs-bench topol.tpr --repeats 3",
                    "molrun plan gromacs-bench --out bench --script > bench.sh"}};
   const auto [arguments, chosen, options] = parse_run_command("plan", usage, args, world);
-  print_plan(plan_recipe(chosen, options, world), arguments);
+  print_plan(commands::plan_recipe(chosen, options, world), arguments);
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -7,9 +7,9 @@
 #include "cli/run_options.hpp"
 #include "report/terminal.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int prepare_command(const Strings& args, const World& world) {
+int prepare_command(const Strings& args, const plan::World& world) {
   const Usage usage{
       .synopsis = "molrun prepare RECIPE [INPUT...] [OPTIONS]",
       .description =
@@ -18,11 +18,11 @@ int prepare_command(const Strings& args, const World& world) {
       .options = {{"yes", "", "Download even a dataset of over 10 GB"}},
       .examples = {"molrun prepare gromacs-bench benchMEM", "molrun prepare pytorch-check --site zenith"}};
   const auto [arguments, chosen, options] = parse_run_command("prepare", usage, args, world);
-  const Table ready = prepare_recipe(chosen, options, arguments.flag("yes"), world);
+  const Table ready = commands::prepare_recipe(chosen, options, arguments.flag("yes"), world);
   print(arguments.flag("json") ? table_json("ready", ready)
         : ready.rows.empty()   ? "there is nothing to prepare\n"
-                               : render_table(ready));
+                               : report::render_table(ready));
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

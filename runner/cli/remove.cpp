@@ -7,9 +7,9 @@
 #include "cli/settings.hpp"
 #include "report/terminal.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int remove_command(const Strings& args, const World& world) {
+int remove_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun remove image|dataset NAME",
        .description = "Remove your copies of an image or a dataset, by a name that molrun list shows.",
@@ -23,10 +23,11 @@ int remove_command(const Strings& args, const World& world) {
   if (!is_one_of(kind, {"image", "dataset"})) {
     fail(Fault::usage, "cannot remove '" + kind + "'", suggest(kind, {"image", "dataset"}));
   }
-  const Table removed = remove_stored(kind == "image" ? Kind::image : Kind::dataset, name,
-                                      read_setting_options(arguments), world);
-  print(arguments.flag("json") ? table_json("removed", removed) : render_table(removed));
+  const Table removed =
+      commands::remove_stored(kind == "image" ? catalog::Kind::image : catalog::Kind::dataset, name,
+                              read_setting_options(arguments), world);
+  print(arguments.flag("json") ? table_json("removed", removed) : report::render_table(removed));
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

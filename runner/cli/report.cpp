@@ -6,25 +6,25 @@
 #include "cli/output.hpp"
 #include "report/terminal.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
-std::string format_report(const ClassReport& report, bool as_json) {
+std::string format_report(const classes::ClassReport& report, bool as_json) {
   if (as_json) return table_json("students", report.table);
-  return render_text(report.document) + "\n" +
-         render_table({.rows = {{"Report:", report.page_file}, {"Table:", report.table_file}}});
+  return report::render_text(report.document) + "\n" +
+         report::render_table({.rows = {{"Report:", report.page_file}, {"Table:", report.table_file}}});
 }
 
-std::string format_report(const RunsReport& report, bool as_json) {
+std::string format_report(const commands::RunsReport& report, bool as_json) {
   const fs::path& page = report.page_file;
   if (as_json) return report_json(report.records, page);
-  return render_text(report.document) +
-         (page.empty() ? "" : "\n" + render_table({.rows = {{"Report:", page}}}));
+  return report::render_text(report.document) +
+         (page.empty() ? "" : "\n" + report::render_table({.rows = {{"Report:", page}}}));
 }
 
 }  // namespace
 
-int report_command(const Strings& args, const World& world) {
+int report_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun report [RUN...] [--out FILE]",
        .description = "Report on a run and rebuild its report.html, or compare several runs. RUN is last "
@@ -33,8 +33,8 @@ int report_command(const Strings& args, const World& world) {
        .examples = {"molrun report", "molrun report one-thread two-threads --out scaling.html"}},
       args);
   std::visit([&](const auto& report) { print(format_report(report, arguments.flag("json"))); },
-             report_on(arguments.operands, arguments.last("out"), world));
+             commands::report_on(arguments.operands, arguments.last("out"), world));
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -5,9 +5,9 @@
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int reproduce_command(const Strings& args, const World& world) {
+int reproduce_command(const Strings& args, const plan::World& world) {
   Usage usage{
       .synopsis = "molrun reproduce RUN [OPTIONS]",
       .description =
@@ -21,11 +21,11 @@ int reproduce_command(const Strings& args, const World& world) {
   usage.options.push_back({"allow-changed-inputs", "", "Go ahead even if an input is not what it was"});
   usage.options.push_back(plan_option());
   const Arguments arguments = parse_arguments(usage, args);
-  const ReproduceCommand command{.run = arguments.operands[0],
-                                 .options = read_run_options(arguments, args),
-                                 .allow_changed_inputs = arguments.flag("allow-changed-inputs"),
-                                 .only_plan = arguments.flag("plan")};
-  return print_result(reproduce_run(command, world), arguments);
+  const commands::ReproduceCommand command{.run = arguments.operands[0],
+                                           .options = read_run_options(arguments, args),
+                                           .allow_changed_inputs = arguments.flag("allow-changed-inputs"),
+                                           .only_plan = arguments.flag("plan")};
+  return print_result(commands::reproduce_run(command, world), arguments);
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

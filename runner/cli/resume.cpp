@@ -6,9 +6,9 @@
 #include "cli/run_options.hpp"
 #include "cli/settings.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int resume_command(const Strings& args, const World& world) {
+int resume_command(const Strings& args, const plan::World& world) {
   Usage usage{.synopsis = "molrun resume RUN",
               .description =
                   "Continue a run. Steps that succeeded are skipped, unless their command or inputs "
@@ -23,14 +23,14 @@ int resume_command(const Strings& args, const World& world) {
                         plan_option(),
                         detach_option()});
   const Arguments arguments = parse_arguments(usage, args);
-  const ResumeCommand command{.run = arguments.operands[0],
-                              .options = {.force = arguments.flag("force"),
-                                          .detach = arguments.flag("detach"),
-                                          .slurm = read_job_options(arguments),
-                                          .until = arguments.last("until")},
-                              .only_plan = arguments.flag("plan"),
-                              .command_line = args};
-  return print_result(resume_named_run(command, world), arguments);
+  const commands::ResumeCommand command{.run = arguments.operands[0],
+                                        .options = {.force = arguments.flag("force"),
+                                                    .detach = arguments.flag("detach"),
+                                                    .slurm = read_job_options(arguments),
+                                                    .until = arguments.last("until")},
+                                        .only_plan = arguments.flag("plan"),
+                                        .command_line = args};
+  return print_result(commands::resume_named_run(command, world), arguments);
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

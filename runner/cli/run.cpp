@@ -5,9 +5,9 @@
 #include "cli/output.hpp"
 #include "cli/run_options.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
-int run_command(const Strings& args, const World& world) {
+int run_command(const Strings& args, const plan::World& world) {
   const Usage usage{
       .synopsis = "molrun run RECIPE [INPUT...] [OPTIONS]",
       .description =
@@ -18,7 +18,7 @@ int run_command(const Strings& args, const World& world) {
                    "molrun run gromacs-bench benchMEM --site aac-mi355x --sweep nodes=1,2,4 --time 1h",
                    "molrun run my-recipe.yaml --runtime host"}};
   const auto [arguments, chosen, options] = parse_run_command("run", usage, args, world);
-  return print_result(run_recipe(chosen, options, world), arguments);
+  return print_result(commands::run_recipe(chosen, options, world), arguments);
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -9,7 +9,7 @@
 #include "cli/settings.hpp"
 #include "plan/sweep.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
 constexpr const char* param_group = "Parameters";
@@ -29,11 +29,11 @@ std::optional<std::string> find_recipe_argument(const Strings& args, const std::
 }
 
 // A recipe's parameter wins over an option of the same name.
-void add_recipe(Usage& usage, const std::string& command, const Recipe& recipe,
+void add_recipe(Usage& usage, const std::string& command, const catalog::Recipe& recipe,
                 const std::string& of_workload) {
   std::vector<Option> options;
   std::string operands = of_workload.empty() ? "" : " " + of_workload;
-  for (const Param& param : recipe.params) {
+  for (const catalog::Param& param : recipe.params) {
     options.push_back(option_for(param));
     if (param.positional) operands += fmt::format(fmt::runtime(param.required ? " {}" : " [{}]"), param.name);
   }
@@ -46,7 +46,7 @@ void add_recipe(Usage& usage, const std::string& command, const Recipe& recipe,
   usage.passes_on = recipe.takes_args;
   if (recipe.takes_args) usage.unknown_option_hint = "if it is your program's, put -- before it";
   usage.most_operands =
-      1 + static_cast<std::size_t>(std::ranges::count_if(recipe.params, &Param::positional));
+      1 + static_cast<std::size_t>(std::ranges::count_if(recipe.params, &catalog::Param::positional));
   if (!of_workload.empty()) usage.most_operands = SIZE_MAX;
   if (!recipe.summary.empty()) usage.description = recipe.summary;
   if (!recipe.examples.empty()) usage.examples = recipe.examples;
@@ -65,14 +65,14 @@ std::map<std::string, std::string> read_set_options(const Arguments& arguments) 
 }
 
 // Moves the recipe's parameters from `arguments` to the result, which leaves molrun's own options.
-std::map<std::string, std::string> take_params(Arguments& arguments, const Recipe& recipe) {
+std::map<std::string, std::string> take_params(Arguments& arguments, const catalog::Recipe& recipe) {
   std::map<std::string, std::string> params = read_set_options(arguments);
-  for (const Param& param : recipe.params) {
+  for (const catalog::Param& param : recipe.params) {
     const auto given = arguments.options.extract(option_for(param).name);
     if (given) params[param.name] = given.mapped().back();
   }
   auto operand = arguments.operands.begin() + 1;
-  for (const Param& param : recipe.params) {
+  for (const catalog::Param& param : recipe.params) {
     if (param.positional && !params.contains(param.name) && operand != arguments.operands.end()) {
       params[param.name] = *operand++;
     }
@@ -100,25 +100,25 @@ std::vector<Option> run_options() {
   return options;
 }
 
-RunOptions read_run_options(const Arguments& arguments, const Strings& args) {
-  RunOptions options{.settings = read_setting_options(arguments),
-                     .params = read_set_options(arguments),
-                     .args = arguments.passed_on,
-                     .image = arguments.last("image"),
-                     .until = arguments.last("until"),
-                     .folder = arguments.given("out"),
-                     .detach = arguments.flag("detach"),
-                     .command_line = args,
-                     .check_analysis = check_analysis};
-  for (const std::string& text : arguments.all("sweep")) options.sweep.push_back(parse_axis(text));
+commands::RunOptions read_run_options(const Arguments& arguments, const Strings& args) {
+  commands::RunOptions options{.settings = read_setting_options(arguments),
+                               .params = read_set_options(arguments),
+                               .args = arguments.passed_on,
+                               .image = arguments.last("image"),
+                               .until = arguments.last("until"),
+                               .folder = arguments.given("out"),
+                               .detach = arguments.flag("detach"),
+                               .command_line = args,
+                               .check_analysis = check_analysis};
+  for (const std::string& text : arguments.all("sweep")) options.sweep.push_back(plan::parse_axis(text));
   return options;
 }
 
-Option option_for(const Param& param) {
-  const std::string name = option_name(param).substr(2);
+Option option_for(const catalog::Param& param) {
+  const std::string name = catalog::option_name(param).substr(2);
   Option option{.name = name, .help = param.help, .group = param_group, .spellings = "--" + name};
   if (name != param.name) option.spellings += ",--" + param.name;
-  if (param.type == ParamType::boolean) {
+  if (param.type == catalog::ParamType::boolean) {
     if (param.default_text && parse_bool(*param.default_text) == true) {
       option.help += " [on; --no-" + name + " turns it off]";
     }
@@ -134,7 +134,7 @@ Option option_for(const Param& param) {
 }
 
 ParsedRunCommand parse_run_command(const std::string& command, Usage usage, const Strings& args,
-                                   const World& world) {
+                                   const plan::World& world) {
   for (const Option& option : run_options()) usage.options.push_back(option);
   usage.fewest_operands = 1;
   const auto recipe_name = find_recipe_argument(args, usage.options);
@@ -143,17 +143,18 @@ ParsedRunCommand parse_run_command(const std::string& command, Usage usage, cons
     parse_arguments(usage, args);  // for --help, or the complaint about an option
     fail(Fault::usage, "no recipe given", "usage: " + usage.synopsis + "; molrun list shows the recipes");
   }
-  ChosenRecipe chosen = choose_recipe(*recipe_name, world);
-  add_recipe(usage, command, with_class_defaults(chosen.course, chosen.recipe), chosen.workload.operands);
+  commands::ChosenRecipe chosen = commands::choose_recipe(*recipe_name, world);
+  add_recipe(usage, command, classes::with_class_defaults(chosen.course, chosen.recipe),
+             chosen.workload.operands);
 
   Arguments arguments = parse_arguments(usage, args);
   const Strings operands(arguments.operands.begin() + 1, arguments.operands.end());
   if (chosen.workload.read_operands) arguments.operands.resize(1);
   const auto params = take_params(arguments, chosen.recipe);
-  RunOptions options = read_run_options(arguments, arguments.command_line);
+  commands::RunOptions options = read_run_options(arguments, arguments.command_line);
   options.params = params;
   options.operands = operands;
   return {std::move(arguments), std::move(chosen), std::move(options)};
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

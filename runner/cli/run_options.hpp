@@ -4,7 +4,7 @@
 #include "cli/arguments.hpp"
 #include "commands/new_run.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 inline Option detach_option() {
   return {"detach", "", "Return at once, and let the run go on after you log out"};
@@ -18,20 +18,20 @@ inline Option plan_option() { return {"plan", "", "Only show what it would mount
 std::vector<Option> run_options();
 
 // Reads those options. `args` are the words that `arguments` were parsed from.
-RunOptions read_run_options(const Arguments& arguments, const Strings& args);
+commands::RunOptions read_run_options(const Arguments& arguments, const Strings& args);
 
 // The option that sets a recipe's parameter.
-Option option_for(const Param& param);
+Option option_for(const catalog::Param& param);
 
 // A command line that names a recipe, after parsing.
 struct ParsedRunCommand {
   Arguments arguments;  // without the recipe's parameters
-  ChosenRecipe chosen;
-  RunOptions options;
+  commands::ChosenRecipe chosen;
+  commands::RunOptions options;
 };
 
 // `usage` has the command's own options. This adds run_options and the recipe's parameters to them.
 ParsedRunCommand parse_run_command(const std::string& command, Usage usage, const Strings& args,
-                                   const World& world);
+                                   const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::cli

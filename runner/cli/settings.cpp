@@ -3,7 +3,7 @@
 #include "catalog/names.hpp"
 #include "runtimes/runtime.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
 std::optional<int> read_count(const Arguments& arguments, const std::string& name, int fewest, int most) {
@@ -12,16 +12,16 @@ std::optional<int> read_count(const Arguments& arguments, const std::string& nam
     fail(Fault::usage, "--" + name + " takes one number",
          "for a run with each: --sweep " + name + "=" + text);
   }
-  const Param count{.type = ParamType::integer, .min = fewest, .max = most};
+  const catalog::Param count{.type = catalog::ParamType::integer, .min = fewest, .max = most};
   return static_cast<int>(std::get<std::int64_t>(
-      at_place("--" + name, [&] { return parse_value(count, arguments.last(name)); })));
+      at_place("--" + name, [&] { return catalog::parse_value(count, arguments.last(name)); })));
 }
 
 }  // namespace
 
 std::vector<Option> slurm_options() {
   std::vector<Option> options;
-  for (const JobOption& option : job_options()) {
+  for (const catalog::JobOption& option : catalog::job_options()) {
     options.push_back({option.name, option.value, option.help, "Slurm"});
   }
   options.push_back({"exclusive", "", "Have the nodes to yourself", "Slurm"});
@@ -29,16 +29,16 @@ std::vector<Option> slurm_options() {
   return options;
 }
 
-JobOptions read_job_options(const Arguments& arguments) {
-  JobOptions options{.exclusive = arguments.flag("exclusive")};
-  for (const JobOption& option : job_options()) {
+catalog::JobOptions read_job_options(const Arguments& arguments) {
+  catalog::JobOptions options{.exclusive = arguments.flag("exclusive")};
+  for (const catalog::JobOption& option : catalog::job_options()) {
     if (arguments.has(option.name)) {
       at_place("--" + option.name,
-               [&] { set_job_option(options, option.name, arguments.last(option.name)); });
+               [&] { catalog::set_job_option(options, option.name, arguments.last(option.name)); });
     }
   }
   for (const std::string& text : arguments.all("sbatch-arg")) {
-    at_place("--sbatch-arg", [&] { add_sbatch_arg(options, text); });
+    at_place("--sbatch-arg", [&] { catalog::add_sbatch_arg(options, text); });
   }
   return options;
 }
@@ -58,7 +58,8 @@ std::vector<Option> setting_options() {
       {"allow-busy-gpus", "", "Take a GPU even if someone uses it outside molrun"},
       site_option(),
       {"runtime", "NAME",
-       join(names_of(runtime_kinds()), ", ") + "; " + containerless_runtime() + " uses no container"},
+       join(names_of(runtimes::runtime_kinds()), ", ") + "; " + runtimes::containerless_runtime() +
+           " uses no container"},
       {"scheduler", "NAME", "local or slurm, if not the site's"},
       {"rocm", "VERSION", "The ROCm of the image; on the host, the one in /opt to use"},
       {"venv", "DIR", "Run on the host, in this Python or conda environment"},
@@ -68,23 +69,23 @@ std::vector<Option> setting_options() {
   return options;
 }
 
-SettingOptions read_setting_options(const Arguments& arguments) {
-  SettingOptions options{.site = arguments.given("site"),
-                         .runtime = arguments.last("runtime"),
-                         .scheduler = arguments.last("scheduler"),
-                         .rocm = arguments.last("rocm"),
-                         .venv = arguments.given("venv"),
-                         .variables = arguments.all("env"),
-                         .cpus = read_count(arguments, "cpus", 1, 100'000),
-                         .gpus = read_count(arguments, "gpus", 0, most_gpus),
-                         .nodes = read_count(arguments, "nodes", 1, 100'000),
-                         .allow_busy_gpus = arguments.flag("allow-busy-gpus"),
-                         .slurm = read_job_options(arguments)};
-  if (arguments.has("rocm")) at_place("--rocm", [&] { require_version(options.rocm); });
+commands::SettingOptions read_setting_options(const Arguments& arguments) {
+  commands::SettingOptions options{.site = arguments.given("site"),
+                                   .runtime = arguments.last("runtime"),
+                                   .scheduler = arguments.last("scheduler"),
+                                   .rocm = arguments.last("rocm"),
+                                   .venv = arguments.given("venv"),
+                                   .variables = arguments.all("env"),
+                                   .cpus = read_count(arguments, "cpus", 1, 100'000),
+                                   .gpus = read_count(arguments, "gpus", 0, catalog::most_gpus),
+                                   .nodes = read_count(arguments, "nodes", 1, 100'000),
+                                   .allow_busy_gpus = arguments.flag("allow-busy-gpus"),
+                                   .slurm = read_job_options(arguments)};
+  if (arguments.has("rocm")) at_place("--rocm", [&] { catalog::require_version(options.rocm); });
   for (const std::string& text : arguments.all("bind")) {
-    options.binds.push_back(at_place("--bind", [&] { return parse_mount(text); }));
+    options.binds.push_back(at_place("--bind", [&] { return catalog::parse_mount(text); }));
   }
   return options;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -4,7 +4,7 @@
 #include "cli/arguments.hpp"
 #include "commands/settings.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 Option site_option();
 
@@ -15,10 +15,10 @@ std::vector<Option> setting_options();
 std::vector<Option> store_options();
 
 // Reads whichever of the options above were given.
-SettingOptions read_setting_options(const Arguments& arguments);
+commands::SettingOptions read_setting_options(const Arguments& arguments);
 
 // The options that are passed on to Slurm.
 std::vector<Option> slurm_options();
-JobOptions read_job_options(const Arguments& arguments);
+catalog::JobOptions read_job_options(const Arguments& arguments);
 
-}  // namespace molrun
+}  // namespace molrun::cli

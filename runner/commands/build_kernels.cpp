@@ -8,7 +8,7 @@
 #include "support/places.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 BuiltKernels build_kernels(const std::optional<std::string>& rocm, const Strings& targets,
                            const Environment& environment) {
@@ -18,16 +18,16 @@ BuiltKernels build_kernels(const std::optional<std::string>& rocm, const Strings
            "give one as molrun gpus shows it, such as gfx90a");
     }
   }
-  const fs::path hipcc = find_hipcc(rocm.value_or(""), environment);
+  const fs::path hipcc = store::find_hipcc(rocm.value_or(""), environment);
   if (rocm) {
     for (const char* name : {"ROCM_PATH", "HIP_PATH"}) {
       ::unsetenv(name);  // or hipcc would use that one's parts
     }
   }
   hold_signals();
-  ToolRunner tools(user_places(environment).cache / "kernels.log");
-  const fs::path module = build_hip_module(hipcc, targets, environment, tools);
-  return {module, targets_in(module), hipcc};
+  store::ToolRunner tools(user_places(environment).cache / "kernels.log");
+  const fs::path module = store::build_hip_module(hipcc, targets, environment, tools);
+  return {module, analysis::targets_in(module), hipcc};
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -6,7 +6,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // The module of GPU kernels that was built, and the compiler that built it.
 struct BuiltKernels {
@@ -20,4 +20,4 @@ struct BuiltKernels {
 BuiltKernels build_kernels(const std::optional<std::string>& rocm, const Strings& targets,
                            const Environment& environment);
 
-}  // namespace molrun
+}  // namespace molrun::commands

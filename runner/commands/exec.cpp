@@ -6,23 +6,24 @@
 #include "plan/cluster_fit.hpp"
 #include "schedulers/scheduler.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
-std::variant<ForegroundResult, RanOnNode> exec_in_image(const ExecCommand& command, const World& world) {
-  Request request = resolve_settings(command.settings, world);
+std::variant<execution::ForegroundResult, RanOnNode> exec_in_image(const ExecCommand& command,
+                                                                   const plan::World& world) {
+  plan::Request request = resolve_settings(command.settings, world);
   request.image = read_image(command.image, world);
   request.commands = command.argv;
   // The host runtime needs no image, but a wrong name here means that the command is mistyped.
   if (!request.site.environments.contains(request.image) && !request.site.images.contains(request.image)) {
     std::ignore = world.catalog.variants(request.image);
   }
-  require_class_limits(request);
+  classes::require_class_limits(request);
   const Strings args = with_command("exec", command.command_line);
-  const Scheduler& scheduler = scheduler_named(request.scheduler);
+  const schedulers::Scheduler& scheduler = schedulers::scheduler_named(request.scheduler);
   scheduler.inspect_cluster(request, world.environment);
   if (const auto exit_code = scheduler.run_on_node(request, args, world, true)) return RanOnNode{*exit_code};
-  return run_in_foreground(
+  return execution::run_in_foreground(
       {.request = request, .argv = command.argv, .network = command.network, .out = command.out}, world);
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

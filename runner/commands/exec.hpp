@@ -7,7 +7,7 @@
 #include "commands/settings.hpp"
 #include "execution/foreground.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // What the user has said to `molrun exec`.
 struct ExecCommand {
@@ -20,6 +20,7 @@ struct ExecCommand {
 };
 
 // Runs the command in the image and waits for it. On a login node, it first gets an interactive allocation.
-std::variant<ForegroundResult, RanOnNode> exec_in_image(const ExecCommand& command, const World& world);
+std::variant<execution::ForegroundResult, RanOnNode> exec_in_image(const ExecCommand& command,
+                                                                   const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -6,11 +6,11 @@
 #include "commands/new_run.hpp"
 #include "runs/sessions.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // How one Slurm job of a run has ended.
 struct JobResult {
-  Outcome outcome;
+  runs::Outcome outcome;
   bool should_print =
       false;  // false if the run goes on, or if another molrun follows it and prints the result
 };
@@ -20,9 +20,10 @@ void require_job(std::int64_t number, const Environment& environment);
 
 // For a script from `molrun plan --script` that the user has submitted: creates the run, with the jobs of
 // that plan.
-void create_run_for_script(const RunFolder& run, const ChosenRecipe& chosen, RunOptions options, World world);
+void create_run_for_script(const execution::RunFolder& run, const ChosenRecipe& chosen, RunOptions options,
+                           plan::World world);
 
 // Does the work of the run's job with this number, counting from 1.
-JobResult do_job(const RunFolder& run, int number, const World& world);
+JobResult do_job(const execution::RunFolder& run, int number, const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

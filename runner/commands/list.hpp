@@ -5,16 +5,17 @@
 #include "report/document.hpp"
 #include "store/inventory.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // The catalog's entries of one kind. For images and datasets, it also shows the copies that are stored here.
-Table list_catalog(Kind kind, const SettingOptions& options, const World& world);
+Table list_catalog(catalog::Kind kind, const SettingOptions& options, const plan::World& world);
 
 // The user's runs, the newest last. `in_local_time` is for people; otherwise the times are as recorded, in
 // UTC.
 Table list_runs(const Environment& environment, bool in_local_time);
 
 // The images or datasets in the stores that these settings name.
-std::vector<StoredItem> list_stored(Kind kind, const Request& settings, const World& world);
+std::vector<store::StoredItem> list_stored(catalog::Kind kind, const plan::Request& settings,
+                                           const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

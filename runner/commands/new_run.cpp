@@ -10,11 +10,11 @@
 #include "runs/named_outputs.hpp"
 #include "schedulers/scheduler.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 namespace {
 
 // Drops the options that only affect the terminal, since a job's script repeats the command line.
-Strings without_display_options(Strings args, const Recipe& recipe) {
+Strings without_display_options(Strings args, const catalog::Recipe& recipe) {
   const auto dashes = std::ranges::find(args, "--");
   args.erase(std::remove_if(args.begin(), dashes,
                             [&](const std::string& arg) {
@@ -26,30 +26,33 @@ Strings without_display_options(Strings args, const Recipe& recipe) {
 }
 
 // Inside an allocation, a recipe that can use GPUs or nodes gets all that it has.
-void take_allocation(Request& request, const Recipe& recipe, const Environment& environment) {
-  const auto allocation = allocation_of(environment);
+void take_allocation(plan::Request& request, const catalog::Recipe& recipe, const Environment& environment) {
+  const auto allocation = host::allocation_of(environment);
   if (!allocation) return;
   if (!request.gpus && recipe.gpus > 0 && allocation->gpus > 0) request.gpus = allocation->gpus;
-  if (!request.nodes &&
-      std::ranges::any_of(recipe.steps, [](const StepSpec& step) { return step.nodes.has_value(); })) {
+  if (!request.nodes && std::ranges::any_of(recipe.steps, [](const catalog::StepSpec& step) {
+        return step.nodes.has_value();
+      })) {
     request.nodes = allocation->nodes;
   }
 }
 
-fs::path choose_folder(const std::optional<fs::path>& typed, const std::string& id, const Request& request,
-                       const World& world) {
+fs::path choose_folder(const std::optional<fs::path>& typed, const std::string& id,
+                       const plan::Request& request, const plan::World& world) {
   if (typed && typed->empty()) fail(Fault::usage, "--out is empty", "name a folder");
   // With links resolved, a run has one path however it is reached.
   const fs::path folder =
-      absolute_path(typed ? *typed : data_folder(request, world.environment) / "runs" / id);
+      absolute_path(typed ? *typed : plan::data_folder(request, world.environment) / "runs" / id);
   return is_present(folder) ? fs::canonical(folder) : folder;
 }
 
-void check_analyses(const Task& task, const World& world, const AnalysisCheck& check) {
-  if (task.recipe.children.empty() && std::ranges::none_of(task.recipe.steps, &StepSpec::is_analysis)) return;
-  for_each_planned_run(task, world, [&](const PlannedRun& run) {
-    for (const Step& step : run.plan.steps) {
-      const StepSpec* spec = find_step(run.task.recipe, step.name);
+void check_analyses(const plan::Task& task, const plan::World& world, const AnalysisCheck& check) {
+  if (task.recipe.children.empty() &&
+      std::ranges::none_of(task.recipe.steps, &catalog::StepSpec::is_analysis))
+    return;
+  plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
+    for (const plan::Step& step : run.plan.steps) {
+      const catalog::StepSpec* spec = catalog::find_step(run.task.recipe, step.name);
       if (spec == nullptr || !step.is_analysis || step.has_placeholders) continue;
       at_place(spec->place, [&] {
         check({step.command.argv.begin() + 2, step.command.argv.end()}, step.gpus > 0);
@@ -60,31 +63,32 @@ void check_analyses(const Task& task, const World& world, const AnalysisCheck& c
 
 }  // namespace
 
-ChosenRecipe choose_recipe(const std::string& name, const World& world) {
-  ChosenRecipe chosen{.recipe = world.catalog.recipe(name), .course = joined_course(world.environment)};
+ChosenRecipe choose_recipe(const std::string& name, const plan::World& world) {
+  ChosenRecipe chosen{.recipe = world.catalog.recipe(name),
+                      .course = classes::joined_course(world.environment)};
   if (world.workloads.contains(chosen.recipe.uses)) chosen.workload = world.workloads.at(chosen.recipe.uses);
   chosen.recipe.takes_args |= chosen.workload.takes_args;
   return chosen;
 }
 
-Request build_request(const ChosenRecipe& chosen, const RunOptions& options, const World& world) {
-  const Recipe& recipe = chosen.recipe;
-  Request request = resolve_settings(options.settings, chosen.course, world);
+plan::Request build_request(const ChosenRecipe& chosen, const RunOptions& options, const plan::World& world) {
+  const catalog::Recipe& recipe = chosen.recipe;
+  plan::Request request = resolve_settings(options.settings, chosen.course, world);
   request.recipe = recipe.source;
   request.params = options.params;
   request.image = read_image(options.image, world);
   request.args = options.args;
   request.sweep = options.sweep;
   request.until = options.until;
-  if (Axis* images = find_named(request.sweep, "image");
+  if (plan::Axis* images = find_named(request.sweep, "image");
       images != nullptr && find_named(recipe.params, "image") == nullptr) {
     for (std::string& text : images->values) text = read_image(text, world);
   }
-  apply_class_defaults(chosen.course, recipe, request);
-  resolve_run_outputs(request, recipe, world.environment);
+  classes::apply_class_defaults(chosen.course, recipe, request);
+  runs::resolve_run_outputs(request, recipe, world.environment);
   if (chosen.workload.read_operands && !(options.may_lack_inputs && options.operands.empty())) {
     Strings operands = options.operands;
-    for (std::string& operand : operands) operand = resolve_run_output(operand, world.environment);
+    for (std::string& operand : operands) operand = runs::resolve_run_output(operand, world.environment);
     chosen.workload.read_operands(operands, request);
   }
   request.command_line.args =
@@ -94,15 +98,15 @@ Request build_request(const ChosenRecipe& chosen, const RunOptions& options, con
   return request;
 }
 
-NewRun survey_new_run(Request request, const ChosenRecipe& chosen, const RunOptions& options,
-                      const World& world) {
-  admit_to_class(chosen.course, chosen.recipe, request);
-  scheduler_named(request.scheduler).inspect_cluster(request, world.environment);
-  const std::string id = new_run_id(chosen.recipe.name);
+NewRun survey_new_run(plan::Request request, const ChosenRecipe& chosen, const RunOptions& options,
+                      const plan::World& world) {
+  classes::admit_to_class(chosen.course, chosen.recipe, request);
+  schedulers::scheduler_named(request.scheduler).inspect_cluster(request, world.environment);
+  const std::string id = execution::new_run_id(chosen.recipe.name);
   const fs::path folder = choose_folder(options.folder, id, request, world);
-  Task task = survey(std::move(request), chosen.recipe, folder, world);
+  plan::Task task = plan::survey(std::move(request), chosen.recipe, folder, world);
   if (options.check_analysis && !options.may_lack_inputs) check_analyses(task, world, options.check_analysis);
   return {id, std::move(task)};
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -9,13 +9,13 @@
 #include "commands/settings.hpp"
 #include "plan/task.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // The recipe that a command names, and what else decides which options it takes.
 struct ChosenRecipe {
-  Recipe recipe;
-  WorkloadKind workload;         // empty if the recipe uses none
-  std::optional<Course> course;  // the user's class
+  catalog::Recipe recipe;
+  plan::WorkloadKind workload;            // empty if the recipe uses none
+  std::optional<classes::Course> course;  // the user's class
 };
 
 // Fails on a mistake in the arguments of an `analyze` step. They are a command line, so cli/ supplies this
@@ -28,7 +28,7 @@ struct RunOptions {
   std::map<std::string, std::string> params;
   Strings operands;  // the words after the recipe's name, for a workload that interprets them itself
   Strings args;      // what followed --
-  std::vector<Axis> sweep;
+  std::vector<plan::Axis> sweep;
   std::string image;  // replaces the recipe's
   std::string until;  // the step after which to pause
   std::optional<fs::path> folder;
@@ -41,17 +41,17 @@ struct RunOptions {
 // A run whose inputs and machine have been examined, and of which nothing is on disk yet.
 struct NewRun {
   std::string id;
-  Task task;
+  plan::Task task;
 };
 
 // `name` is a name in the catalog, or a YAML file.
-ChosenRecipe choose_recipe(const std::string& name, const World& world);
+ChosenRecipe choose_recipe(const std::string& name, const plan::World& world);
 
 // Combines the options with the settings, the class's defaults and the Slurm allocation, if molrun is in one.
-Request build_request(const ChosenRecipe& chosen, const RunOptions& options, const World& world);
+plan::Request build_request(const ChosenRecipe& chosen, const RunOptions& options, const plan::World& world);
 
 // Gives the run its id and folder, and examines what the request refers to. Writes nothing.
-NewRun survey_new_run(Request request, const ChosenRecipe& chosen, const RunOptions& options,
-                      const World& world);
+NewRun survey_new_run(plan::Request request, const ChosenRecipe& chosen, const RunOptions& options,
+                      const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

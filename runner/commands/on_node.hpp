@@ -3,7 +3,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // The result of a command that another molrun has carried out on a compute node. That molrun has printed the
 // output.
@@ -17,4 +17,4 @@ inline Strings with_command(const std::string& command, Strings args) {
   return args;
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

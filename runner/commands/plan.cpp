@@ -8,26 +8,26 @@
 #include "plan/sweep.hpp"
 #include "schedulers/run_control.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
-RunPreview plan_recipe(const ChosenRecipe& chosen, const RunOptions& options, const World& world) {
+RunPreview plan_recipe(const ChosenRecipe& chosen, const RunOptions& options, const plan::World& world) {
   return preview_task(survey_new_run(build_request(chosen, options, world), chosen, options, world).task,
                       world, false);
 }
 
-RunPreview preview_task(Task surveyed, const World& world, bool is_resume) {
+RunPreview preview_task(plan::Task surveyed, const plan::World& world, bool is_resume) {
   RunPreview preview{.task = std::move(surveyed)};
-  const Task& task = preview.task;
-  preview.plan = make_plan(task);
-  Explanation& explanation = preview.explanation;
-  const RunCheck check = check_start(task, world, is_resume, [&](const PlannedRun& run) {
-    explain_run(run, task, world.environment, explanation);
-  });
+  const plan::Task& task = preview.task;
+  preview.plan = plan::make_plan(task);
+  plan::Explanation& explanation = preview.explanation;
+  const runs::RunCheck check = schedulers::check_start(
+      task, world, is_resume,
+      [&](const plan::PlannedRun& run) { plan::explain_run(run, task, world.environment, explanation); });
   explanation.warnings = check.warnings;
   std::ranges::transform(check.problems, std::inserter(explanation.problems, explanation.problems.begin()),
                          &Error::problem);
-  preview.submission = scheduler_named(scheduler_of(task)).plan(task, world);
-  if (const int points = count_points(task.asked)) {
+  preview.submission = schedulers::scheduler_named(runs::scheduler_of(task)).plan(task, world);
+  if (const int points = plan::count_points(task.asked)) {
     explanation.notes.push_back("the sweep has " + count_of(points, "point") +
                                 "; the GPUs and steps shown are those of the first");
   }
@@ -36,19 +36,19 @@ RunPreview preview_task(Task surveyed, const World& world, bool is_resume) {
 
 std::string preview_script(const RunPreview& preview) {
   if (!preview.submission.jobs.empty()) return preview.submission.script;
-  if (count_points(preview.task.asked) > 0) {
+  if (plan::count_points(preview.task.asked) > 0) {
     fail(Fault::usage, "a sweep has a script only for Slurm",
          "plan one of its points, or name a cluster with --site");
   }
-  return render_script(preview.task, preview.plan);
+  return plan::render_script(preview.task, preview.plan);
 }
 
-Document preview_report(const RunPreview& preview) {
-  Document report = plan_report(preview.task, preview.plan, preview.explanation);
+report::Document preview_report(const RunPreview& preview) {
+  report::Document report = plan::plan_report(preview.task, preview.plan, preview.explanation);
   if (!preview.submission.jobs.empty()) {
     report.sections.insert(report.sections.begin() + 1, preview.submission.section);
   }
   return report;
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -5,24 +5,24 @@
 #include "plan/explanation.hpp"
 #include "schedulers/scheduler.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // What a run would do, why, and what stands in its way.
 struct RunPreview {
-  Task task;
-  Plan plan;
-  Explanation explanation;
-  JobPlan submission;  // without jobs, unless the run would be submitted
+  plan::Task task;
+  plan::Plan plan;
+  plan::Explanation explanation;
+  schedulers::JobPlan submission;  // without jobs, unless the run would be submitted
 };
 
 // These two run no step and write nothing.
-RunPreview plan_recipe(const ChosenRecipe& chosen, const RunOptions& options, const World& world);
-RunPreview preview_task(Task surveyed, const World& world, bool is_resume);
+RunPreview plan_recipe(const ChosenRecipe& chosen, const RunOptions& options, const plan::World& world);
+RunPreview preview_task(plan::Task surveyed, const plan::World& world, bool is_resume);
 
 // The run as a shell script; for a cluster, as a script for sbatch.
 std::string preview_script(const RunPreview& preview);
 
 // The preview as sections for people to read.
-Document preview_report(const RunPreview& preview);
+report::Document preview_report(const RunPreview& preview);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -2,13 +2,14 @@
 
 #include "commands/list.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
-Table remove_stored(Kind kind, const std::string& name, const SettingOptions& options, const World& world) {
-  const std::vector<StoredItem> items = list_stored(kind, resolve_settings(options, world), world);
+Table remove_stored(catalog::Kind kind, const std::string& name, const SettingOptions& options,
+                    const plan::World& world) {
+  const std::vector<store::StoredItem> items = list_stored(kind, resolve_settings(options, world), world);
   Table removed{.header = {"removed", "size", "place"}};
   std::string others;
-  for (const StoredItem& item : items) {
+  for (const store::StoredItem& item : items) {
     if (item.name != name) continue;
     if (item.remove) {
       item.remove();
@@ -21,10 +22,10 @@ Table remove_stored(Kind kind, const std::string& name, const SettingOptions& op
     fail(Fault::usage, others + " is not a copy of yours", "ask its owner to remove it");
   }
   if (removed.rows.empty()) {
-    const std::string noun = kind == Kind::image ? "image" : "dataset";
+    const std::string noun = kind == catalog::Kind::image ? "image" : "dataset";
     fail(Fault::usage, "no " + noun + " '" + name + "' is stored here", suggest(name, names_of(items)));
   }
   return removed;
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

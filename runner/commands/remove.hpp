@@ -4,10 +4,11 @@
 #include "commands/settings.hpp"
 #include "report/document.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // Removes the user's own copies of an image or a dataset, and fails if there are none. Returns a row for each
 // copy: its name, its size and its place.
-Table remove_stored(Kind kind, const std::string& name, const SettingOptions& options, const World& world);
+Table remove_stored(catalog::Kind kind, const std::string& name, const SettingOptions& options,
+                    const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -7,19 +7,19 @@
 #include "execution/record.hpp"
 #include "plan/world.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // A report on one run, or a comparison of several.
 struct RunsReport {
-  std::vector<Record> records;
-  Document document;
+  std::vector<execution::Record> records;
+  report::Document document;
   fs::path page_file;  // the HTML page; empty if none was written
 };
 
 // Reports on the named runs, on the last run if `names` is empty, or on a class if the only name is its
 // hand-in folder. The page goes to the new file `page`. If that is empty, a single run's own report.html is
 // rebuilt.
-std::variant<RunsReport, ClassReport> report_on(const Strings& names, const fs::path& page,
-                                                const World& world);
+std::variant<RunsReport, classes::ClassReport> report_on(const Strings& names, const fs::path& page,
+                                                         const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -11,11 +11,11 @@
 #include "schedulers/scheduler.hpp"
 #include "support/console.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 namespace {
 
 // The values that the option had on the run's command line.
-Strings typed_values(const Request& request, const std::string& option) {
+Strings typed_values(const plan::Request& request, const std::string& option) {
   Strings values;
   const Strings& line = request.command_line.args;
   for (std::size_t i = 0; i < line.size() && line[i] != "--"; ++i) {
@@ -27,7 +27,7 @@ Strings typed_values(const Request& request, const std::string& option) {
 
 // The old run's --env options, followed by the new ones. A secret is passed on only if the new command names
 // it, because the record may be someone else's.
-Strings variables_to_reproduce(const Request& old, const Strings& typed_now) {
+Strings variables_to_reproduce(const plan::Request& old, const Strings& typed_now) {
   Strings variables = typed_values(old, "env");
   for (const std::string& name : old.secrets) {
     std::erase(variables, name);
@@ -43,11 +43,11 @@ Strings variables_to_reproduce(const Request& old, const Strings& typed_now) {
 
 // Options that were typed for the old run apply again. What came from its site's profile now comes from this
 // site's.
-Request settings_to_reproduce(const Request& old, const RunOptions& options,
-                              const std::optional<Course>& course, const World& world) {
+plan::Request settings_to_reproduce(const plan::Request& old, const RunOptions& options,
+                                    const std::optional<classes::Course>& course, const plan::World& world) {
   SettingOptions settings = options.settings;
   const bool can_keep_site = is_present(old.site.file) && is_present(old.command_line.directory) &&
-                             scheduler_named(old.scheduler).is_installed(world.environment);
+                             schedulers::scheduler_named(old.scheduler).is_installed(world.environment);
   const bool keeps_site = can_keep_site && !settings.site &&
                           is_one_of(choose_site({}, course, world).name, {"local", old.site.name});
   if (keeps_site) {
@@ -60,10 +60,10 @@ Request settings_to_reproduce(const Request& old, const RunOptions& options,
   }
   settings.variables = variables_to_reproduce(old, settings.variables);
 
-  Request request = resolve_settings(settings, course, world);
+  plan::Request request = resolve_settings(settings, course, world);
   if (keeps_site) {
     request.slurm = settings.slurm;
-    fill_in(request.slurm, old.slurm);
+    catalog::fill_in(request.slurm, old.slurm);
   }
   // A record may be someone else's, so it gets no folder that this command has not named.
   for (const std::string& bind : settings.binds.empty() ? typed_values(old, "bind") : Strings{}) {
@@ -77,21 +77,22 @@ Request settings_to_reproduce(const Request& old, const RunOptions& options,
 
 }  // namespace
 
-RunResult reproduce_run(const ReproduceCommand& command, const World& world) {
+RunResult reproduce_run(const ReproduceCommand& command, const plan::World& world) {
   const RunOptions& options = command.options;
-  const Record record = observe(RunIndex(world.environment).find(command.run));
-  const auto course = joined_course(world.environment);
+  const execution::Record record =
+      schedulers::observe(execution::RunIndex(world.environment).find(command.run));
+  const auto course = classes::joined_course(world.environment);
   auto [request, recipe] =
-      repeat_request(record, settings_to_reproduce(record.request, options, course, world));
-  resolve_run_outputs(request, recipe, world.environment);
+      runs::repeat_request(record, settings_to_reproduce(record.request, options, course, world));
+  runs::resolve_run_outputs(request, recipe, world.environment);
   if (const auto exit_code =
-          scheduler_named(request.scheduler)
+          schedulers::scheduler_named(request.scheduler)
               .run_on_node(request, with_command("reproduce", options.command_line), world, false)) {
     return RanOnNode{*exit_code};
   }
   NewRun run =
       survey_new_run(std::move(request), {.recipe = std::move(recipe), .course = course}, options, world);
-  if (const Strings changed = changed_inputs(record, run.task, world); !changed.empty()) {
+  if (const Strings changed = runs::changed_inputs(record, run.task, world); !changed.empty()) {
     const std::string what =
         join(changed, ", ") + (changed.size() > 1 ? " have" : " has") + " changed since run " + record.id;
     if (!command.allow_changed_inputs) {
@@ -101,7 +102,7 @@ RunResult reproduce_run(const ReproduceCommand& command, const World& world) {
     warn(what);
   }
   if (command.only_plan) return preview_task(std::move(run.task), world, false);
-  return start_run(run.id, std::move(run.task), world, options.detach);
+  return schedulers::start_run(run.id, std::move(run.task), world, options.detach);
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

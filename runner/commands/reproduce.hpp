@@ -3,7 +3,7 @@
 
 #include "commands/run.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // What the user has said to `molrun reproduce`.
 struct ReproduceCommand {
@@ -14,6 +14,6 @@ struct ReproduceCommand {
 };
 
 // Starts a new run with the recipe, inputs, parameters and image of the named one.
-RunResult reproduce_run(const ReproduceCommand& command, const World& world);
+RunResult reproduce_run(const ReproduceCommand& command, const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

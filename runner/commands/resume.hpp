@@ -4,16 +4,16 @@
 #include "commands/run.hpp"
 #include "schedulers/run_control.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // What the user has said to `molrun resume`.
 struct ResumeCommand {
   std::string run;  // its folder, its id, or "last"
-  ResumeOptions options;
+  schedulers::ResumeOptions options;
   bool only_plan = false;
   Strings command_line;  // as typed after "resume", for molrun to repeat on a compute node
 };
 
-RunResult resume_named_run(const ResumeCommand& command, const World& world);
+RunResult resume_named_run(const ResumeCommand& command, const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

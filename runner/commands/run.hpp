@@ -8,12 +8,12 @@
 #include "commands/plan.hpp"
 #include "runs/sessions.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // The result of run, resume or reproduce: the run's outcome, its plan if only that was asked for, or the exit
 // code of the molrun that took over on a compute node.
-using RunResult = std::variant<Outcome, RunPreview, RanOnNode>;
+using RunResult = std::variant<runs::Outcome, RunPreview, RanOnNode>;
 
-RunResult run_recipe(const ChosenRecipe& chosen, const RunOptions& options, const World& world);
+RunResult run_recipe(const ChosenRecipe& chosen, const RunOptions& options, const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -5,9 +5,9 @@
 #include "support/process.hpp"
 #include "support/redaction.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
-void take_out_secrets(Request& request) {
+void take_out_secrets(plan::Request& request) {
   for (const auto& [name, value] : Environment(request.env)) {
     const bool is_passed_on = is_one_of(name, request.secrets);
     if (!is_passed_on && !is_secret_name(name) && !has_login_in_url(value)) continue;
@@ -27,4 +27,4 @@ Strings without_secrets(Strings args, const Strings& secrets) {
   return args;
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -16,19 +16,21 @@
 #include "support/places.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 namespace {
 
-Config read_config(const World& world) { return load_config(config_file(world.environment)); }
+catalog::Config read_config(const plan::World& world) {
+  return catalog::load_config(config_file(world.environment));
+}
 
 std::string first_of(const Strings& choices) {
   const auto found = std::ranges::find_if(choices, [](const std::string& choice) { return !choice.empty(); });
   return found != choices.end() ? *found : "";
 }
 
-void add_binds_and_variables(const SettingOptions& options, Request& request) {
+void add_binds_and_variables(const SettingOptions& options, plan::Request& request) {
   request.binds = options.binds;
-  for (const Mount& mount : options.binds) {
+  for (const catalog::Mount& mount : options.binds) {
     if (!is_present(mount.source)) {
       fail(Fault::usage, "--bind: " + mount.source.string() + " does not exist", "check the spelling");
     }
@@ -51,24 +53,24 @@ void add_binds_and_variables(const SettingOptions& options, Request& request) {
   }
 }
 
-void use_venv(const std::string& folder, Request& request) {
+void use_venv(const std::string& folder, plan::Request& request) {
   if (std::error_code absent; folder.empty() || fs::directory_iterator(fs::path(folder) / "bin", absent) ==
                                                     fs::directory_iterator()) {
     fail(Fault::usage, "--venv: '" + folder + "' has no programs in bin/",
          "name the folder of a Python or conda environment");
   }
-  if (!is_one_of(request.runtime, {"", containerless_runtime()})) {
+  if (!is_one_of(request.runtime, {"", runtimes::containerless_runtime()})) {
     fail(Fault::usage, "--venv is for software on the host, not in " + request.runtime,
          "leave out --runtime");
   }
   request.venv = absolute_path(folder);
-  request.runtime = containerless_runtime();
+  request.runtime = runtimes::containerless_runtime();
 }
 
 // The folder of the first pattern that matches exactly one. If none does, it returns the first pattern, which
 // the plan then reports as missing.
 fs::path find_storage(const Strings& patterns, const Environment& environment) {
-  const std::string user = first_of({variable(environment, "USER"), user_name(::geteuid())});
+  const std::string user = first_of({variable(environment, "USER"), host::user_name(::geteuid())});
   for (const std::string& pattern : patterns) {
     const auto folders = matching_paths(replace_all(pattern, "$USER", user) + "/");
     if (folders.size() == 1) return absolute_path(folders.front());
@@ -77,14 +79,14 @@ fs::path find_storage(const Strings& patterns, const Environment& environment) {
 }
 
 // Points the caches of common tools at the user's storage, or they would fill the home folder.
-void move_caches(Request& request, const Environment& environment) {
-  const fs::path cache = cache_folder(request);
+void move_caches(plan::Request& request, const Environment& environment) {
+  const fs::path cache = plan::cache_folder(request);
   const Environment folders{{"CONDA_PKGS_DIRS", "conda"}, {"HF_HOME", "huggingface"},
                             {"PIP_CACHE_DIR", "pip"},     {"TORCH_HOME", "torch"},
                             {"UV_CACHE_DIR", "uv"},       {"UV_PYTHON_INSTALL_DIR", "python"},
                             {"XDG_CACHE_HOME", "other"}};
   for (const auto& [name, folder] : folders) {
-    if (request.runtime != containerless_runtime() || !environment.contains(name))
+    if (request.runtime != runtimes::containerless_runtime() || !environment.contains(name))
       request.env.emplace(name, cache / folder);
   }
   request.binds.insert(request.binds.begin(), {cache, cache});
@@ -92,107 +94,115 @@ void move_caches(Request& request, const Environment& environment) {
 
 // The first of the site's runtimes that is installed. Away from the site's cluster that cannot be checked, so
 // the first one listed is taken.
-std::string detect_runtime(const Settings& settings, const Request& request, const Environment& environment) {
+std::string detect_runtime(const catalog::Settings& settings, const plan::Request& request,
+                           const Environment& environment) {
   Strings names = settings.other_runtimes;
-  if (names.empty() || !scheduler_named(request.scheduler).is_installed(environment)) return settings.runtime;
+  if (names.empty() || !schedulers::scheduler_named(request.scheduler).is_installed(environment))
+    return settings.runtime;
   names.insert(names.begin(), settings.runtime);
   const auto found = std::ranges::find_if(
-      names, [&](const std::string& name) { return is_installed_runtime(name, environment); });
+      names, [&](const std::string& name) { return runtimes::is_installed_runtime(name, environment); });
   return found != names.end() ? *found : settings.runtime;
 }
 
-void choose_scheduler(Request& request, const JobOptions& typed, const Environment& environment) {
+void choose_scheduler(plan::Request& request, const catalog::JobOptions& typed,
+                      const Environment& environment) {
   if (request.scheduler.empty()) {
-    request.scheduler =
-        allocation_of(environment).value_or(Allocation{.scheduler = local_scheduler}).scheduler;
+    request.scheduler = host::allocation_of(environment)
+                            .value_or(host::Allocation{.scheduler = plan::local_scheduler})
+                            .scheduler;
   }
-  scheduler_named(request.scheduler);  // for its complaint
+  schedulers::scheduler_named(request.scheduler);  // for its complaint
   Strings for_slurm = keys_of(typed.values);
   if (typed.exclusive) for_slurm.emplace_back("exclusive");
   if (!typed.sbatch_args.empty()) for_slurm.emplace_back("sbatch-arg");
-  if (!uses_queue(request) && !for_slurm.empty()) {
+  if (!plan::uses_queue(request) && !for_slurm.empty()) {
     fail(Fault::usage, "--" + for_slurm.front() + " is for Slurm, and this run is local",
          "name a cluster with --site, or add --scheduler slurm");
   }
 }
 
-Site load_chosen_site(const std::optional<std::string>& option, const std::optional<Course>& course,
-                      const Config& config, const World& world) {
+catalog::Site load_chosen_site(const std::optional<std::string>& option,
+                               const std::optional<classes::Course>& course, const catalog::Config& config,
+                               const plan::World& world) {
   const std::string name = first_of({option.value_or(""), variable(world.environment, "MOLRUN_SITE"),
                                      course ? course->site : "", config.site});
-  Site of_host = world.catalog.site_of_host(host_name());
+  catalog::Site of_host = world.catalog.site_of_host(host::host_name());
   if (name.empty() && !option) return of_host;
-  Site site = world.catalog.site(name);
+  catalog::Site site = world.catalog.site(name);
   if (!of_host.leases.empty()) site.leases = of_host.leases;  // or this user would have a queue of their own
   return site;
 }
 
 }  // namespace
 
-Site choose_site(const std::optional<std::string>& option, const std::optional<Course>& course,
-                 const World& world) {
+catalog::Site choose_site(const std::optional<std::string>& option,
+                          const std::optional<classes::Course>& course, const plan::World& world) {
   return load_chosen_site(option, course, read_config(world), world);
 }
 
-Request resolve_settings(const SettingOptions& options, const std::optional<Course>& course,
-                         const World& world) {
-  Request request{.runtime = options.runtime,
-                  .scheduler = options.scheduler,
-                  .rocm = options.rocm,
-                  .cpus = options.cpus,
-                  .gpus = options.gpus,
-                  .nodes = options.nodes,
-                  .allow_busy_gpus = options.allow_busy_gpus,
-                  .slurm = options.slurm};
+plan::Request resolve_settings(const SettingOptions& options, const std::optional<classes::Course>& course,
+                               const plan::World& world) {
+  plan::Request request{.runtime = options.runtime,
+                        .scheduler = options.scheduler,
+                        .rocm = options.rocm,
+                        .cpus = options.cpus,
+                        .gpus = options.gpus,
+                        .nodes = options.nodes,
+                        .allow_busy_gpus = options.allow_busy_gpus,
+                        .slurm = options.slurm};
   if (options.venv) use_venv(*options.venv, request);
   add_binds_and_variables(options, request);
   const Environment& environment = world.environment;
-  Settings variables{.runtime = variable(environment, "MOLRUN_RUNTIME")};
+  catalog::Settings variables{.runtime = variable(environment, "MOLRUN_RUNTIME")};
   // sbatch would let it win over the script anyway.
   if (const std::string account = variable(environment, "SBATCH_ACCOUNT"); !account.empty()) {
-    at_place("SBATCH_ACCOUNT", [&] { set_job_option(variables.slurm, "account", account); });
+    at_place("SBATCH_ACCOUNT", [&] { catalog::set_job_option(variables.slurm, "account", account); });
   }
-  Config config = read_config(world);
-  const Site site = load_chosen_site(options.site, course, config, world);
-  const std::array layers{variables, course.value_or(Course{}).settings, config.sites[site.name],
+  catalog::Config config = read_config(world);
+  const catalog::Site site = load_chosen_site(options.site, course, config, world);
+  const std::array layers{variables, course.value_or(classes::Course{}).settings, config.sites[site.name],
                           config.settings, site.settings};
   const bool has_runtime = !request.runtime.empty();
-  for (const Settings& settings : std::span(layers).first(layers.size() - 1)) {
-    apply_settings(request, settings);
+  for (const catalog::Settings& settings : std::span(layers).first(layers.size() - 1)) {
+    plan::apply_settings(request, settings);
   }
-  apply_site(request, site);
+  plan::apply_site(request, site);
   choose_scheduler(request, options.slurm, environment);
   if (!has_runtime) {
-    request.runtime = detect_runtime(
-        *std::ranges::find_if_not(layers, &std::string::empty, &Settings::runtime), request, environment);
+    request.runtime =
+        detect_runtime(*std::ranges::find_if_not(layers, &std::string::empty, &catalog::Settings::runtime),
+                       request, environment);
   }
-  for (const Settings& settings : layers) {
+  for (const catalog::Settings& settings : layers) {
     if (request.storage.folder.empty()) request.storage.folder = find_storage(settings.storage, environment);
   }
   if (!request.storage.folder.empty()) move_caches(request, environment);
-  enrol(course, request, options.slurm.values.contains("time"));
+  classes::enrol(course, request, options.slurm.values.contains("time"));
   take_out_secrets(request);
   return request;
 }
 
-void recall_secrets(const Request& request, const std::optional<Course>& course, const World& world) {
+void recall_secrets(const plan::Request& request, const std::optional<classes::Course>& course,
+                    const plan::World& world) {
   if (request.secrets.empty()) return;
-  Config config = read_config(world);
-  const Settings of_site = is_present(request.site.file) ? load_site(request.site.file).settings : Settings{};
-  for (const Settings& settings :
-       {course.value_or(Course{}).settings, config.sites[request.site.name], config.settings, of_site}) {
+  catalog::Config config = read_config(world);
+  const catalog::Settings of_site =
+      is_present(request.site.file) ? catalog::load_site(request.site.file).settings : catalog::Settings{};
+  for (const catalog::Settings& settings : {course.value_or(classes::Course{}).settings,
+                                            config.sites[request.site.name], config.settings, of_site}) {
     for (const auto& [name, value] : settings.env) {
       if (is_one_of(name, request.secrets)) ::setenv(name.c_str(), value.c_str(), 0);
     }
   }
 }
 
-std::string read_image(const std::string& text, const World& world) {
+std::string read_image(const std::string& text, const plan::World& world) {
   if (text.starts_with("docker://")) return text.substr(9);
   const bool is_path = text.starts_with('.') || text.starts_with('/') ||
-                       find_image_format(fs::path(text).extension()) != nullptr ||
-                       (is_present(text) && !world.catalog.entries(Kind::image).contains(text));
+                       runtimes::find_image_format(fs::path(text).extension()) != nullptr ||
+                       (is_present(text) && !world.catalog.entries(catalog::Kind::image).contains(text));
   return is_path ? absolute_path(text).string() : text;
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

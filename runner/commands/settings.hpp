@@ -8,7 +8,7 @@
 #include "plan/request.hpp"
 #include "plan/world.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // The options that say where, and with what software and hardware, a command runs. An empty field was not
 // given.
@@ -18,34 +18,35 @@ struct SettingOptions {
   std::string scheduler;
   std::string rocm;
   std::optional<fs::path> venv;
-  std::vector<Mount> binds;
+  std::vector<catalog::Mount> binds;
   Strings variables;  // each is NAME=VALUE, or NAME to pass on the user's value without recording it
   std::optional<int> cpus;
   std::optional<int> gpus;
   std::optional<int> nodes;
   bool allow_busy_gpus = false;
-  JobOptions slurm;
+  catalog::JobOptions slurm;
 };
 
 // The profile that `option` or the settings name, or else the one that lists this host.
-Site choose_site(const std::optional<std::string>& option, const std::optional<Course>& course,
-                 const World& world);
+catalog::Site choose_site(const std::optional<std::string>& option,
+                          const std::optional<classes::Course>& course, const plan::World& world);
 
 // A request with all the settings in force, and nothing to run yet.
-Request resolve_settings(const SettingOptions& options, const std::optional<Course>& course,
-                         const World& world);
+plan::Request resolve_settings(const SettingOptions& options, const std::optional<classes::Course>& course,
+                               const plan::World& world);
 
 // The same, for a caller that has no other use for the class's file.
-inline Request resolve_settings(const SettingOptions& options, const World& world) {
-  return resolve_settings(options, joined_course(world.environment), world);
+inline plan::Request resolve_settings(const SettingOptions& options, const plan::World& world) {
+  return resolve_settings(options, classes::joined_course(world.environment), world);
 }
 
 // Secrets are not recorded, so a resumed run has to read them from the settings files again. This exports
 // those that are not already in molrun's environment.
-void recall_secrets(const Request& request, const std::optional<Course>& course, const World& world);
+void recall_secrets(const plan::Request& request, const std::optional<classes::Course>& course,
+                    const plan::World& world);
 
 // The form in which a request names the image that the user typed: a file or folder becomes an absolute path,
 // and docker:// is dropped.
-std::string read_image(const std::string& text, const World& world);
+std::string read_image(const std::string& text, const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -3,10 +3,10 @@
 
 #include "catalog/catalog.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // Whether a name given without its kind means a recipe, an image, a dataset or a site, tried in that order. A
 // path means a recipe, and NAME@VARIANT an image. Fails if the catalog has no such name.
-Kind kind_of_entry(const std::string& name, const Catalog& catalog);
+catalog::Kind kind_of_entry(const std::string& name, const catalog::Catalog& catalog);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -7,13 +7,15 @@
 #include "plan/request.hpp"
 #include "plan/world.hpp"
 #include "support/error.hpp"
+#include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::doctor {
 
 // The result of a check. A warning is about something that the present settings do not need, or that may
 // still work.
 enum class Health { ok, warning, failed };
 
+using support::to_text;  // or the overload below would hide it
 inline std::string to_text(Health health) {
   return std::array{"ok", "warning", "failed"}.at(static_cast<std::size_t>(health));
 }
@@ -29,9 +31,9 @@ using Findings = std::vector<Finding>;
 
 // The site, the settings and the machine that the checks examine.
 struct DoctorContext {
-  Site site;
-  Request request;  // the settings in force
-  const World& world;
+  catalog::Site site;
+  plan::Request request;  // the settings in force
+  const plan::World& world;
   fs::path root;  // where sys/, dev/, opt/ and proc/ are
 };
 
@@ -55,4 +57,4 @@ inline Findings examine(const DoctorContext& context) {
   return findings;
 }
 
-}  // namespace molrun
+}  // namespace molrun::doctor

@@ -12,47 +12,47 @@
 #include "store/hip_module.hpp"
 #include "support/console.hpp"
 
-namespace molrun {
+namespace molrun::doctor {
 namespace {
 
-Finding check_access(const DoctorContext& context, const GpuKind& kind) {
-  const Devices devices = devices_of(kind, context.root);
+Finding check_access(const DoctorContext& context, const plan::GpuKind& kind) {
+  const host::Devices devices = host::devices_of(kind, context.root);
   if (!devices.missing.empty()) return {"devices", Health::failed, devices.missing.front()};
   if (devices.denied.empty()) {
     return {
         "devices", Health::ok, {"you may open /dev/kfd and " + count_of(std::ssize(kind), "render node")}};
   }
   const bool is_needed =
-      !make_runtime(context.request.runtime, context.world.environment)->opens_any_device();
+      !runtimes::make_runtime(context.request.runtime, context.world.environment)->opens_any_device();
   return {"devices", is_needed ? Health::failed : Health::warning, devices.denied.front()};
 }
 
-Finding check_rocm(const DoctorContext& context, const Gpu& gpu) {
-  const std::vector<RocmInstall> installs = find_rocm(context.root);
+Finding check_rocm(const DoctorContext& context, const host::Gpu& gpu) {
+  const std::vector<host::RocmInstall> installs = host::find_rocm(context.root);
   if (installs.empty()) return {"ROCm", Health::ok, {"none in /opt; images bring their own"}};
   Strings fitting;
-  for (const RocmInstall& install : installs) {
-    if (supports_rocm(gpu, install.version)) fitting.push_back(install.version);
+  for (const host::RocmInstall& install : installs) {
+    if (host::supports_rocm(gpu, install.version)) fitting.push_back(install.version);
   }
-  const auto usual = pick_rocm(installs, context.request.rocm);
-  if (!fitting.empty() && (!usual || supports_rocm(gpu, usual->version))) {
+  const auto usual = host::pick_rocm(installs, context.request.rocm);
+  if (!fitting.empty() && (!usual || host::supports_rocm(gpu, usual->version))) {
     return {"ROCm",
             Health::ok,
             {fmt::format("{} in /opt for {}{}", join(fitting, ", "), gpu.model,
                          usual ? "; the default is " + usual->version : "")}};
   }
   return {"ROCm",
-          runtime_kind(context.request.runtime).has_containers ? Health::warning : Health::failed,
-          {fmt::format("{} takes {}, but the host has {}", describe(gpu), describe_rocm_range(gpu),
+          runtimes::runtime_kind(context.request.runtime).has_containers ? Health::warning : Health::failed,
+          {fmt::format("{} takes {}, but the host has {}", describe(gpu), host::describe_rocm_range(gpu),
                        usual.value_or(installs.back()).version),
            fitting.empty() ? "run in a container, whose image brings a version that fits"
                            : "with --runtime host, add --rocm " + fitting.back()}};
 }
 
 // Only a warning, since analyses also run on the CPU. It leaves the GPU alone, which someone else may hold.
-Finding check_kernels(const DoctorContext& context, const Gpu& gpu) {
+Finding check_kernels(const DoctorContext& context, const host::Gpu& gpu) {
   try {
-    const GpuCode code = find_gpu_code(gpu, context.world.environment);
+    const analysis::GpuCode code = store::find_gpu_code(gpu, context.world.environment);
     return {
         "kernels",
         Health::ok,
@@ -62,15 +62,15 @@ Finding check_kernels(const DoctorContext& context, const Gpu& gpu) {
   }
 }
 
-void check_images(const DoctorContext& context, const Gpu& gpu, Findings& findings) {
-  const Catalog& catalog = context.world.catalog;
-  const auto usual = pick_rocm(find_rocm(context.root), "");
-  for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
+void check_images(const DoctorContext& context, const host::Gpu& gpu, Findings& findings) {
+  const catalog::Catalog& catalog = context.world.catalog;
+  const auto usual = host::pick_rocm(host::find_rocm(context.root), "");
+  for (const std::string& name : keys_of(catalog.entries(catalog::Kind::image))) {
     if (context.request.site.images.contains(name)) continue;
-    std::vector<Image> variants;
+    std::vector<catalog::Image> variants;
     or_warn([&] { variants = catalog.variants(name); });
-    if (std::ranges::all_of(variants, &std::string::empty, &Image::rocm)) continue;
-    const VariantChoice choice = choose_variant(
+    if (std::ranges::all_of(variants, &std::string::empty, &catalog::Image::rocm)) continue;
+    const plan::VariantChoice choice = plan::choose_variant(
         variants, {.gpu = gpu, .host_rocm = usual ? usual->version : context.request.site.rocm});
     if (choice.problem) {
       findings.push_back({"image", Health::warning, *choice.problem});
@@ -78,7 +78,7 @@ void check_images(const DoctorContext& context, const Gpu& gpu, Findings& findin
       findings.push_back(
           {"image", Health::warning, {choice.warning, "try it; if it fails, name another with --image"}});
     } else {
-      findings.push_back({"image", Health::ok, {full_name(choice.image) + " fits " + gpu.model}});
+      findings.push_back({"image", Health::ok, {catalog::full_name(choice.image) + " fits " + gpu.model}});
     }
   }
 }
@@ -86,10 +86,10 @@ void check_images(const DoctorContext& context, const Gpu& gpu, Findings& findin
 }  // namespace
 
 void check_gpus(const DoctorContext& context, Findings& findings) {
-  if (is_remote(context.request, context.world.environment)) return;  // a login node has none
-  const GpuSurvey survey = survey_gpus(context.root);
+  if (plan::is_remote(context.request, context.world.environment)) return;  // a login node has none
+  const host::GpuSurvey survey = host::survey_gpus(context.root);
   const bool has_driver = std::ranges::all_of(
-      survey.gpus, [](const Gpu& gpu) { return gpu.vendor != Vendor::amd || gpu.render_minor; });
+      survey.gpus, [](const host::Gpu& gpu) { return gpu.vendor != host::Vendor::amd || gpu.render_minor; });
   for (const std::string& warning : survey.warnings) {
     findings.push_back(
         {"GPUs",
@@ -108,10 +108,10 @@ void check_gpus(const DoctorContext& context, Findings& findings) {
           "if this machine has one, an administrator loads its driver: modprobe amdgpu; --gpus 0 runs on the "
           "CPU"}});
   }
-  for (const GpuKind& kind : by_kind(survey.gpus)) {
-    const Gpu& gpu = kind.front();
+  for (const plan::GpuKind& kind : plan::by_kind(survey.gpus)) {
+    const host::Gpu& gpu = kind.front();
     findings.push_back({"GPUs", Health::ok, {fmt::format("{} of {}", kind.size(), describe(gpu))}});
-    if (gpu.vendor == Vendor::amd && has_driver) {
+    if (gpu.vendor == host::Vendor::amd && has_driver) {
       findings.push_back(check_access(context, kind));
       findings.push_back(check_rocm(context, gpu));
     }
@@ -120,4 +120,4 @@ void check_gpus(const DoctorContext& context, Findings& findings) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::doctor

@@ -17,7 +17,7 @@
 #include "support/places.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::doctor {
 namespace {
 
 constexpr const char* trial_image = "debian";
@@ -31,11 +31,11 @@ class Trials {
 
   void try_containers() {
     if (!attempt([&] { return start_container(); }) || runtime_ != context_.request.runtime) return;
-    const bool has_gpus = !survey_gpus(context_.root).gpus.empty();
+    const bool has_gpus = !host::survey_gpus(context_.root).gpus.empty();
     findings_.push_back(check_store(has_gpus ? gpu_image_bytes : image_bytes));
     // Why there may be none to pass is for the checks of the GPUs to say.
-    if (const ExecutionEnvironment execution = equipment_for(trial_image, 1); is_usable(execution)) {
-      attempt([&] { return pass_gpu(likely_grant(execution.lease_request)); });
+    if (const plan::ExecutionEnvironment execution = equipment_for(trial_image, 1); is_usable(execution)) {
+      attempt([&] { return pass_gpu(host::likely_grant(execution.lease_request)); });
     }
   }
 
@@ -54,47 +54,47 @@ class Trials {
     } catch (const Error& error) {
       const Problem& problem = error.problem();
       findings_.push_back({runtime_, runtime_ == context_.request.runtime ? Health::failed : Health::warning,
-                           diagnose(problem, problem.excerpt, context_.world.catalog.signatures())});
+                           catalog::diagnose(problem, problem.excerpt, context_.world.catalog.signatures())});
     }
     return findings_.back().health == Health::ok;
   }
 
-  [[nodiscard]] ExecutionEnvironment equipment_for(const std::string& image, int gpus = 0) const {
-    Request request = context_.request;
+  [[nodiscard]] plan::ExecutionEnvironment equipment_for(const std::string& image, int gpus = 0) const {
+    plan::Request request = context_.request;
     request.runtime = runtime_;
     request.image = image;
     request.gpus = gpus;
-    request.scheduler = local_scheduler;
-    return choose_execution_environment(request, context_.world);
+    request.scheduler = plan::local_scheduler;
+    return plan::choose_execution_environment(request, context_.world);
   }
 
-  [[nodiscard]] bool is_usable(const ExecutionEnvironment& execution) const {
-    return !offer_gpus({.env = context_.request.env, .gpus = 1}, *execution.runtime,
-                       context_.world.environment)
+  [[nodiscard]] bool is_usable(const plan::ExecutionEnvironment& execution) const {
+    return !plan::offer_gpus({.env = context_.request.env, .gpus = 1}, *execution.runtime,
+                             context_.world.environment)
                 .problem;
   }
 
   // Runs a line of shell in the trial folder.
-  void start(ExecutionEnvironment execution, const Grant& grant, const std::string& script,
+  void start(plan::ExecutionEnvironment execution, const host::Grant& grant, const std::string& script,
              const std::string& purpose) {
-    const World& world = context_.world;
+    const plan::World& world = context_.world;
     const WorkFolder folder(execution.stores.own);  // stands in for a run folder
-    Launch launch{.command = {{"sh", "-c", script + "; touch made"}},
-                  .name = "molrun-doctor-" + random_hex(8),
-                  .directory = folder.path(),
-                  .mounts = {{folder.path(), folder.path()}}};
-    complete_launch(launch, execution, grant);
-    Runtime& runtime = *execution.runtime;
+    runtimes::Launch launch{.command = {{"sh", "-c", script + "; touch made"}},
+                            .name = "molrun-doctor-" + random_hex(8),
+                            .directory = folder.path(),
+                            .mounts = {{folder.path(), folder.path()}}};
+    plan::complete_launch(launch, execution, grant);
+    runtimes::Runtime& runtime = *execution.runtime;
     if (const auto problems = runtime.problems(launch); !problems.empty()) {
       throw Error(Fault::machine, problems.front());
     }
     const fs::path log = user_places(world.environment).cache / "images/doctor.log";
-    provide_software(execution, context_.request, world, log);
+    execution::provide_software(execution, context_.request, world, log);
     store_ = runtime.images() != nullptr ? runtime.images()->folder() : execution.image_file.parent_path();
     if (runtime.images() != nullptr) store_fix_ = runtime.images()->how_to_move();
     launch.unpacked = launch.name;
-    complete_launch(launch, execution, grant);
-    const UnpackedImage unpacked(runtime, launch, world.catalog, log);
+    plan::complete_launch(launch, execution, grant);
+    const execution::UnpackedImage unpacked(runtime, launch, world.catalog, log);
     const Output output = capture(runtime.wrap(launch), folder.path());
     struct stat made {};
     if (output.exit_code != 0 || ::stat((folder.path() / "made").c_str(), &made) != 0) {
@@ -116,14 +116,14 @@ class Trials {
   std::string start_container() {
     start(equipment_for(trial_image), {}, ":",
           "start a container that writes in " +
-              data_folder(context_.request, context_.world.environment).string());
+              plan::data_folder(context_.request, context_.world.environment).string());
     return "started a container, and what it wrote is yours";
   }
 
   // Opening a GPU's files disturbs nobody, so this takes no lease.
-  std::string pass_gpu(const Grant& grant) {
+  std::string pass_gpu(const host::Grant& grant) {
     Strings openings{":"};
-    for (const Device& device : devices_of(grant.gpus, context_.root).files) {
+    for (const host::Device& device : host::devices_of(grant.gpus, context_.root).files) {
       openings.push_back("exec 3<>" + device.target.string());
     }
     const std::string gpu = "GPU " + std::to_string(grant.gpus.front().index);
@@ -132,9 +132,9 @@ class Trials {
   }
 
   std::string start_on_host(const std::string& software) {
-    ExecutionEnvironment execution = equipment_for(software);
-    if (!is_made(execution.setup)) return "molrun prepare makes the environment " + software;
-    const std::string setup = describe(execution.setup);
+    plan::ExecutionEnvironment execution = equipment_for(software);
+    if (!store::is_made(execution.setup)) return "molrun prepare makes the environment " + software;
+    const std::string setup = runtimes::describe(execution.setup);
     start(std::move(execution), {}, ":", setup.empty() ? "start a program" : "set up " + setup);
     return setup.empty() ? "started a program" : "set up " + software + " with " + setup;
   }
@@ -144,7 +144,8 @@ class Trials {
       return check_space("images", store_, wanted_bytes, "set 'store' to a folder on other storage",
                          context_.root);
     }
-    if (const FileSystem system = file_system_of(store_, context_.root); is_on_network(system)) {
+    if (const host::FileSystem system = host::file_system_of(store_, context_.root);
+        host::is_on_network(system)) {
       return {
           "images",
           Health::warning,
@@ -164,13 +165,13 @@ class Trials {
 }  // namespace
 
 void check_runtimes(const DoctorContext& context, Findings& findings) {
-  std::ignore = runtime_kind(context.request.runtime);  // fails if it is unknown
-  for (const RuntimeKind& kind : runtime_kinds()) {
+  std::ignore = runtimes::runtime_kind(context.request.runtime);  // fails if it is unknown
+  for (const runtimes::RuntimeKind& kind : runtimes::runtime_kinds()) {
     const std::string& name = kind.name;
-    const bool is_installed = is_installed_runtime(name, context.world.environment);
+    const bool is_installed = runtimes::is_installed_runtime(name, context.world.environment);
     if (!kind.has_containers) {
       Trials(context, name, findings).try_host();
-    } else if (kind.needs_slurm && is_installed && !allocation_of(context.world.environment)) {
+    } else if (kind.needs_slurm && is_installed && !host::allocation_of(context.world.environment)) {
       findings.push_back(
           {name, Health::ok, {"srun has it; to start it, run molrun doctor in an allocation"}});
     } else if (is_installed || name == context.request.runtime) {
@@ -182,4 +183,4 @@ void check_runtimes(const DoctorContext& context, Findings& findings) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::doctor

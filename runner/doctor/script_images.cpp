@@ -5,7 +5,7 @@
 #include "support/command.hpp"
 #include "support/pattern.hpp"
 
-namespace molrun {
+namespace molrun::doctor {
 namespace {
 
 // Stands for what cannot be known.
@@ -133,4 +133,4 @@ Strings images_run_by(const std::string& script) {
   return images;
 }
 
-}  // namespace molrun
+}  // namespace molrun::doctor

@@ -6,7 +6,7 @@
 #include "doctor/script_images.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::doctor {
 namespace {
 
 constexpr std::size_t longest_script = std::size_t{1} << 20U;
@@ -44,4 +44,4 @@ void check_site_images(const DoctorContext& context, Findings& findings) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::doctor

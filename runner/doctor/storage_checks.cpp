@@ -10,7 +10,7 @@
 #include "host/leases/folder.hpp"
 #include "host/processes.hpp"
 
-namespace molrun {
+namespace molrun::doctor {
 namespace {
 
 constexpr std::int64_t run_bytes = std::int64_t{5} << 30U;
@@ -18,28 +18,28 @@ constexpr std::int64_t run_bytes = std::int64_t{5} << 30U;
 bool permits(const fs::path& path, int mode) { return ::access(path.c_str(), mode) == 0; }
 
 std::string with_type(const fs::path& path, const fs::path& root) {
-  const std::string type = file_system_of(path, root).type;
+  const std::string type = host::file_system_of(path, root).type;
   return path.string() + (type.empty() ? "" : " (" + type + ")");
 }
 
 Finding check_runs(const DoctorContext& context) {
-  const fs::path folder = data_folder(context.request, context.world.environment) / "runs";
+  const fs::path folder = plan::data_folder(context.request, context.world.environment) / "runs";
   const std::string fix = "point MOLRUN_HOME at other storage, or give each run an --out there";
-  if (!permits(nearest_present(folder), W_OK | X_OK)) {
-    return {"runs", Health::failed, {"you may not write in " + nearest_present(folder).string(), fix}};
+  if (!permits(host::nearest_present(folder), W_OK | X_OK)) {
+    return {"runs", Health::failed, {"you may not write in " + host::nearest_present(folder).string(), fix}};
   }
   return check_space("runs", folder, run_bytes, fix, context.root);
 }
 
 Finding check_leases(const DoctorContext& context) {
-  const fs::path folder = lease_folder(context.world.environment, context.request.site.leases);
+  const fs::path folder = host::lease_folder(context.world.environment, context.request.site.leases);
   const std::string fix = "an administrator runs: install -d -m 1777 -o root " + shell_quote(folder.string());
   const auto found = [&](Health health, const std::string& what) {
     return Finding{"leases", health, {folder.string() + " " + what, health == Health::ok ? "" : fix}};
   };
   struct stat status {};
   if (::lstat(folder.c_str(), &status) != 0) {
-    return permits(nearest_present(folder), W_OK | X_OK)
+    return permits(host::nearest_present(folder), W_OK | X_OK)
                ? found(Health::ok, "is made by the first lease")
                : found(Health::failed, "is missing, and you may not make it");
   }
@@ -49,9 +49,9 @@ Finding check_leases(const DoctorContext& context) {
   if ((status.st_mode & S_ISVTX) == 0) return found(Health::warning, "lets any user remove another's lease");
   if (status.st_uid != 0 && status.st_uid != ::geteuid()) {
     return found(Health::warning,
-                 "belongs to " + user_name(status.st_uid) + ", who can remove anyone's lease");
+                 "belongs to " + host::user_name(status.st_uid) + ", who can remove anyone's lease");
   }
-  if (is_on_network(file_system_of(folder, context.root))) {
+  if (host::is_on_network(host::file_system_of(folder, context.root))) {
     return {"leases",
             Health::warning,
             {with_type(folder, context.root) + " is on the network, whose locks are less sure",
@@ -61,7 +61,7 @@ Finding check_leases(const DoctorContext& context) {
 }
 
 bool hides_processes(const fs::path& root) {
-  return std::ranges::any_of(file_system_of("/proc", root).options, [](const std::string& option) {
+  return std::ranges::any_of(host::file_system_of("/proc", root).options, [](const std::string& option) {
     return option.starts_with("hidepid=") && !is_one_of(option, {"hidepid=0", "hidepid=off"});
   });
 }
@@ -71,10 +71,11 @@ Finding check_readable(const std::string& topic, const fs::path& path, const fs:
     std::error_code ignored;
     return !permits(entry, fs::is_directory(entry, ignored) ? R_OK | X_OK : R_OK);
   };
-  if (is_closed(nearest_present(path))) {
+  if (is_closed(host::nearest_present(path))) {
     return {topic,
             Health::failed,
-            {"you may not read " + nearest_present(path).string(), "ask its owner to add you to its group"}};
+            {"you may not read " + host::nearest_present(path).string(),
+             "ask its owner to add you to its group"}};
   }
   if (!is_present(path)) {
     return {topic,
@@ -93,7 +94,7 @@ Finding check_readable(const std::string& topic, const fs::path& path, const fs:
 Finding check_space(const std::string& topic, const fs::path& folder, std::int64_t wanted_bytes,
                     const std::string& fix, const fs::path& root) {
   std::error_code unknown;
-  const auto free = static_cast<std::int64_t>(fs::space(nearest_present(folder), unknown).available);
+  const auto free = static_cast<std::int64_t>(fs::space(host::nearest_present(folder), unknown).available);
   if (unknown) return {topic, Health::ok, {with_type(folder, root)}};
   const std::string text = fmt::format("{} has {} free", with_type(folder, root), gibibytes(free));
   if (free >= wanted_bytes) return {topic, Health::ok, {text}};
@@ -105,7 +106,7 @@ Finding check_space(const std::string& topic, const fs::path& folder, std::int64
 
 void check_storage(const DoctorContext& context, Findings& findings) {
   findings.push_back(check_runs(context));
-  const bool takes_leases = !uses_queue(context.request);
+  const bool takes_leases = !plan::uses_queue(context.request);
   if (takes_leases) findings.push_back(check_leases(context));
   if (takes_leases && hides_processes(context.root)) {
     findings.push_back(
@@ -118,13 +119,13 @@ void check_storage(const DoctorContext& context, Findings& findings) {
   for (const auto& [name, folder] : context.site.datasets) {
     findings.push_back(check_readable("dataset " + name, folder, context.root));
   }
-  for (const Mount& bind : context.request.binds) {
+  for (const catalog::Mount& bind : context.request.binds) {
     const auto is_dataset = [&](const auto& dataset) { return dataset.second == bind.source; };
     if (std::ranges::none_of(context.site.datasets, is_dataset) &&
-        bind.source != cache_folder(context.request)) {
+        bind.source != plan::cache_folder(context.request)) {
       findings.push_back(check_readable("bind", bind.source, context.root));
     }
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::doctor

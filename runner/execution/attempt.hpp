@@ -5,7 +5,7 @@
 
 #include "execution/record.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // The files of one attempt. One that is damaged counts as absent.
 class Attempt {
@@ -44,4 +44,4 @@ class Attempt {
   fs::path folder_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -9,48 +9,49 @@
 #include "support/console.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 // Up to so many, all outputs of the run are looked at after each step.
 constexpr std::size_t few_outputs = 100;
 
-std::string image_name_of(const Step& step, const Task& task) {
-  const ImageChain& chain = execution_of(task, step).image;
+std::string image_name_of(const plan::Step& step, const plan::Task& task) {
+  const store::ImageChain& chain = plan::execution_of(task, step).image;
   return chain.empty() ? "" : chain.front().image.name;
 }
 
-AttemptStart describe_start(const Step& step, const Task& task) {
-  const Launch launch = launch_of(task, step);
-  const Runtime& runtime = *execution_of(task, step).runtime;
-  const Command command = full_command(task, step);
+AttemptStart describe_start(const plan::Step& step, const plan::Task& task) {
+  const runtimes::Launch launch = plan::launch_of(task, step);
+  const runtimes::Runtime& runtime = *plan::execution_of(task, step).runtime;
+  const Command command = plan::full_command(task, step);
   AttemptStart start{.machine = task.facts.machine,
                      .image = image_name_of(step, task),
                      .checkpoint = step.checkpoint.file,
                      .argv = command.argv,
                      .env = command.env,
                      .directory = launch.directory,
-                     .log = log_of(step.name),
+                     .log = plan::log_of(step.name),
                      .mark = launch.name,
                      .discard = runtime.discard(launch.name),
                      .reclaim = runtime.reclaim(launch.directory),
                      .grace_seconds = step.grace_seconds,
                      .cpus = launch.cpus,
-                     .job = task.execution.allocation.value_or(Allocation{}).job,
+                     .job = task.execution.allocation.value_or(host::Allocation{}).job,
                      .spans_nodes = step.nodes > 1,
                      .system_root = step.is_timing ? launch.root : "",
                      .threads = step.threads};
-  for (const Gpu& gpu : launch.gpus) start.gpus.push_back(usage_of(gpu));
+  for (const host::Gpu& gpu : launch.gpus) start.gpus.push_back(host::usage_of(gpu));
   return start;
 }
 
 // A recipe's named outputs need not be among the outputs of any step.
-std::vector<fs::path> undeclared_outputs(const Attempt& attempt, const Task& task, const Plan& plan) {
+std::vector<fs::path> undeclared_outputs(const Attempt& attempt, const plan::Task& task,
+                                         const plan::Plan& plan) {
   std::vector<fs::path> written;
   if (task.workload.plan) return written;
   for (const auto& output : plan.named_outputs) {
     const fs::path& path = output.second;
-    const auto declares_it = [&](const Step& step) {
+    const auto declares_it = [&](const plan::Step& step) {
       return (step.call && is_within(path, step.name)) ||
              std::ranges::any_of(step.outputs, [&](const fs::path& own) {
                return is_within(path, own) || is_within(own, path);
@@ -66,12 +67,13 @@ std::vector<fs::path> undeclared_outputs(const Attempt& attempt, const Task& tas
 
 }  // namespace
 
-bool can_go_on(const Step& step, const std::optional<AttemptResult>& result) {
+bool can_go_on(const plan::Step& step, const std::optional<AttemptResult>& result) {
   return result && (result->status == Status::succeeded ||
                     (step.may_fail && result->status == Status::failed && !result->machine_at_fault));
 }
 
-Attempts::Attempts(const Task& task, Session& session, const Catalog& catalog, bool keeps_results)
+Attempts::Attempts(const plan::Task& task, Session& session, const catalog::Catalog& catalog,
+                   bool keeps_results)
     : task_(task),
       session_(session),
       catalog_(catalog),
@@ -79,7 +81,7 @@ Attempts::Attempts(const Task& task, Session& session, const Catalog& catalog, b
       keeps_results_(keeps_results),
       old_files_(run_) {}
 
-Decision Attempts::decide_on(const Step& step, const Plan& plan) {
+Decision Attempts::decide_on(const plan::Step& step, const plan::Plan& plan) {
   const auto attempt = run_.last_attempt(step.name);
   if (!attempt) return {};
   const Dependencies now = dependencies_of(step, finished_, task_, session_.record);
@@ -109,7 +111,7 @@ Decision Attempts::decide_on(const Step& step, const Plan& plan) {
   return decision;
 }
 
-void Attempts::accept_rebuilt_image(const Step& step, const AttemptStart& earlier, Dependencies& before,
+void Attempts::accept_rebuilt_image(const plan::Step& step, const AttemptStart& earlier, Dependencies& before,
                                     const Dependencies& now) {
   const Dependency image{Dependency::Kind::image};
   const bool is_same_name = earlier.image.empty() || earlier.image == image_name_of(step, task_);
@@ -123,12 +125,12 @@ void Attempts::accept_rebuilt_image(const Step& step, const AttemptStart& earlie
                        "molrun reproduce does it all again in the new build"}));
 }
 
-Attempt Attempts::keep(const Step& step) {
+Attempt Attempts::keep(const plan::Step& step) {
   old_files_.keep(step.name);
   return run_.last_attempt(step.name).value();
 }
 
-Attempt Attempts::begin(const Step& step, const Decision& decision) {
+Attempt Attempts::begin(const plan::Step& step, const Decision& decision) {
   const auto earlier = run_.last_attempt(step.name);
   const int number = earlier ? earlier->number() + 1 : 1;
   AttemptStart start = describe_start(step, task_);
@@ -139,8 +141,8 @@ Attempt Attempts::begin(const Step& step, const Decision& decision) {
   start.writes.merge(files_claimed_by(step, run_.path()));
   for (const fs::path& output : step.outputs) make_folders((run_.path() / output).parent_path());
   for (const auto& [file, content] : step.files) write_file(run_.path() / file, content);
-  for (const Mount& mount : step.mounts) {
-    if (!mount.read_only) make_sealed(mount.source);
+  for (const catalog::Mount& mount : step.mounts) {
+    if (!mount.read_only) store::make_sealed(mount.source);
   }
   start.session = session_.number;
   start.dependencies = dependencies_of(step, finished_, task_, session_.record);
@@ -153,7 +155,7 @@ Attempt Attempts::begin(const Step& step, const Decision& decision) {
 }
 
 // The verdict has the state of the outputs in it, so that any later change of them counts as a person's.
-AttemptResult Attempts::conclude(const Step& step, const Attempt& attempt, const Plan& plan) {
+AttemptResult Attempts::conclude(const plan::Step& step, const Attempt& attempt, const plan::Plan& plan) {
   AttemptResult result = judge(step, attempt, task_, catalog_);
   std::vector<fs::path> paths = outputs_it_may_have_changed(step);
   if (result.status == Status::succeeded) {
@@ -168,7 +170,7 @@ AttemptResult Attempts::conclude(const Step& step, const Attempt& attempt, const
   return result;
 }
 
-std::vector<fs::path> Attempts::outputs_it_may_have_changed(const Step& step) const {
+std::vector<fs::path> Attempts::outputs_it_may_have_changed(const plan::Step& step) const {
   std::vector<fs::path> paths;
   if (const Outputs& outputs = session_.record.outputs; outputs.size() <= few_outputs) {
     for (const auto& output : outputs) paths.emplace_back(output.first);
@@ -179,4 +181,4 @@ std::vector<fs::path> Attempts::outputs_it_may_have_changed(const Step& step) co
   return paths;
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

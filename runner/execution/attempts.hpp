@@ -5,42 +5,42 @@
 #include "execution/reuse.hpp"
 #include "execution/session.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // Whether the run can go on from this verdict.
-bool can_go_on(const Step& step, const std::optional<AttemptResult>& result);
+bool can_go_on(const plan::Step& step, const std::optional<AttemptResult>& result);
 
 // Decides on, begins and concludes the attempts of one session. The executor says when.
 class Attempts {
  public:
   // With `keeps_results`, what was done in another build of the same image is not redone.
-  Attempts(const Task& task, Session& session, const Catalog& catalog, bool keeps_results);
+  Attempts(const plan::Task& task, Session& session, const catalog::Catalog& catalog, bool keeps_results);
 
   // For a step whose needs are finished.
-  Decision decide_on(const Step& step, const Plan& plan);
+  Decision decide_on(const plan::Step& step, const plan::Plan& plan);
 
   // For a step that is skipped: returns its last attempt, whose files stay.
-  Attempt keep(const Step& step);
+  Attempt keep(const plan::Step& step);
 
   // Clears the way for a new attempt, and claims it. The supervisor has yet to be started.
-  Attempt begin(const Step& step, const Decision& decision);
+  Attempt begin(const plan::Step& step, const Decision& decision);
 
   // For an attempt that has ended.
-  AttemptResult conclude(const Step& step, const Attempt& attempt, const Plan& plan);
+  AttemptResult conclude(const plan::Step& step, const Attempt& attempt, const plan::Plan& plan);
 
   // Tells the steps that need this one what they now depend on.
-  void mark_finished(const Step& step, const std::string& revision) {
+  void mark_finished(const plan::Step& step, const std::string& revision) {
     finished_[step.name] = {revision, step.outputs};
   }
 
  private:
-  void accept_rebuilt_image(const Step& step, const AttemptStart& earlier, Dependencies& before,
+  void accept_rebuilt_image(const plan::Step& step, const AttemptStart& earlier, Dependencies& before,
                             const Dependencies& now);
-  [[nodiscard]] std::vector<fs::path> outputs_it_may_have_changed(const Step& step) const;
+  [[nodiscard]] std::vector<fs::path> outputs_it_may_have_changed(const plan::Step& step) const;
 
-  const Task& task_;
+  const plan::Task& task_;
   Session& session_;
-  const Catalog& catalog_;
+  const catalog::Catalog& catalog_;
   const RunFolder& run_;
   bool keeps_results_;
   bool has_told_of_image_ = false;
@@ -48,4 +48,4 @@ class Attempts {
   FinishedSteps finished_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

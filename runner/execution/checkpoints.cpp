@@ -8,7 +8,7 @@
 #include "support/console.hpp"
 #include "support/hash.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 bool has_succeeded(const Attempt& attempt) {
@@ -28,8 +28,8 @@ void for_each_checkpoint(const RunFolder& run,
 
 }  // namespace
 
-bool holds_checkpoint(const Plan& plan, const RunFolder& run) {
-  return std::ranges::any_of(plan.steps, [&](const Step& step) {
+bool holds_checkpoint(const plan::Plan& plan, const RunFolder& run) {
+  return std::ranges::any_of(plan.steps, [&](const plan::Step& step) {
     bool is_found = !step.checkpoint.file.empty() && is_present(run.path() / step.checkpoint.file);
     if (const RunFolder child(run.path() / step.name); step.call && child.holds_run()) {
       or_warn([&] {
@@ -49,7 +49,7 @@ std::map<fs::path, std::string> unfinished_checkpoints(const RunFolder& run) {
   return digests;
 }
 
-bool repair_checkpoint(const Checkpoint& checkpoint, const RunFolder& run) {
+bool repair_checkpoint(const plan::Checkpoint& checkpoint, const RunFolder& run) {
   const fs::path file = run.path() / checkpoint.file;
   const fs::path backup = run.path() / checkpoint.backup;
   if (!checkpoint.is_whole || checkpoint.is_whole(file)) return true;
@@ -61,10 +61,10 @@ bool repair_checkpoint(const Checkpoint& checkpoint, const RunFolder& run) {
   return true;
 }
 
-void refuse_to_discard_checkpoint(const Step& step, const std::string& reason, const Plan& plan,
+void refuse_to_discard_checkpoint(const plan::Step& step, const std::string& reason, const plan::Plan& plan,
                                   const RunFolder& run) {
   std::set<std::string> affected{step.name};
-  for (const Step& later : plan.steps) {
+  for (const plan::Step& later : plan.steps) {
     if (std::ranges::none_of(later.needs, [&](const std::string& need) { return affected.contains(need); }))
       continue;
     affected.insert(later.name);
@@ -78,4 +78,4 @@ void refuse_to_discard_checkpoint(const Step& step, const std::string& reason, c
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -4,20 +4,20 @@
 #include "execution/run_folder.hpp"
 #include "plan/plan.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // Whether a step of the plan, or of a child run that has begun, has written a checkpoint.
-bool holds_checkpoint(const Plan& plan, const RunFolder& run);
+bool holds_checkpoint(const plan::Plan& plan, const RunFolder& run);
 
 // The digests of the checkpoints of unfinished steps, in the run and in its children.
 std::map<fs::path, std::string> unfinished_checkpoints(const RunFolder& run);
 
 // For a step that is about to resume: replaces a damaged checkpoint by its backup. Returns false if the
 // checkpoint is damaged and there is no whole backup.
-bool repair_checkpoint(const Checkpoint& checkpoint, const RunFolder& run);
+bool repair_checkpoint(const plan::Checkpoint& checkpoint, const RunFolder& run);
 
 // Fails if a later step is unfinished and has a checkpoint, since redoing this step would discard that.
-void refuse_to_discard_checkpoint(const Step& step, const std::string& reason, const Plan& plan,
+void refuse_to_discard_checkpoint(const plan::Step& step, const std::string& reason, const plan::Plan& plan,
                                   const RunFolder& run);
 
-}  // namespace molrun
+}  // namespace molrun::execution

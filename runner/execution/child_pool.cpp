@@ -10,7 +10,7 @@
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 constexpr int exit_code_before_start = 125;
@@ -64,4 +64,4 @@ std::optional<EndedChild> ChildPool::collect() {
   return std::nullopt;
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -6,7 +6,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // A child run that is ready to start.
 struct ChildRun {
@@ -44,4 +44,4 @@ class ChildPool {
   std::list<Running> running_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

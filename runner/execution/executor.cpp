@@ -18,7 +18,7 @@
 #include "support/signals.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 constexpr Milliseconds tick(250);
@@ -30,10 +30,10 @@ constexpr double echo_seconds = 0.5;
 constexpr double share_for_saving = 0.05;
 
 struct RunningStep {
-  Step step;
+  plan::Step step;
   Attempt attempt;
   AttemptStart start;
-  std::unique_ptr<Lease> lease;
+  std::unique_ptr<host::Lease> lease;
   Process supervisor;
   StepProgress progress;
 };
@@ -46,7 +46,7 @@ JobRange range_within(const JobRange& range, int part) {
   return {inner(range.first), inner(range.last)};
 }
 
-[[noreturn]] void reject_undone(const Step& step) {
+[[noreturn]] void reject_undone(const plan::Step& step) {
   fail(Fault::work, "step '" + step.name + "' belongs to an earlier job, which has not done it",
        "molrun resume submits that job again");
 }
@@ -67,7 +67,7 @@ JobRange range_within(const JobRange& range, int part) {
 // Starts each step when its needs are met and there is room for it, and sees all of them to their end.
 class Executor {
  public:
-  Executor(Task& task, Session& session, const Catalog& catalog, ExecutionOptions options,
+  Executor(plan::Task& task, Session& session, const catalog::Catalog& catalog, ExecutionOptions options,
            const PrepareChild& prepare_child)
       : task_(task),
         session_(session),
@@ -124,9 +124,9 @@ class Executor {
 
   void replan() {
     is_plan_outdated_ = false;
-    plan_ = make_plan(task_);
-    parts_ = parts_of(task_, plan_);
-    steps_due_ = steps_due(task_, plan_);
+    plan_ = plan::make_plan(task_);
+    parts_ = plan::parts_of(task_, plan_);
+    steps_due_ = plan::steps_due(task_, plan_);
     ready_.reset(plan_.steps, task_.facts.results);
     record_plan(task_, plan_, session_.record);
     for (const std::string& note : plan_.notes) {
@@ -152,20 +152,20 @@ class Executor {
   }
 
   [[nodiscard]] std::size_t place_of(const std::string& step) const { return ready_.place_of(step); }
-  StepRecord& record_of(const Step& step) { return session_.record.steps.at(place_of(step.name)); }
-  [[nodiscard]] int part_of(const Step& step) const { return parts_.at(place_of(step.name)); }
+  StepRecord& record_of(const plan::Step& step) { return session_.record.steps.at(place_of(step.name)); }
+  [[nodiscard]] int part_of(const plan::Step& step) const { return parts_.at(place_of(step.name)); }
 
-  [[nodiscard]] bool is_due(const Step& step) const {
+  [[nodiscard]] bool is_due(const plan::Step& step) const {
     const std::vector<int>& last = options_.range.last;
     return (last.empty() || part_of(step) <= last.front()) && place_of(step.name) < steps_due_;
   }
 
-  [[nodiscard]] bool is_of_earlier_job(const Step& step) const {
+  [[nodiscard]] bool is_of_earlier_job(const plan::Step& step) const {
     return !options_.range.first.empty() && part_of(step) < options_.range.first.front();
   }
 
   // A later job will finish this child run.
-  [[nodiscard]] bool is_left_unfinished(const Step& step) const {
+  [[nodiscard]] bool is_left_unfinished(const plan::Step& step) const {
     return step.call && !range_within(options_.range, part_of(step)).last.empty();
   }
 
@@ -186,7 +186,7 @@ class Executor {
     }
     for (auto waiting = waiting_.begin(); waiting != waiting_.end(); ++waiting) {
       if (!may_start(plan_.steps[place_of(waiting->first)])) continue;
-      const Step step =
+      const plan::Step step =
           plan_.steps[place_of(waiting->first)];  // a copy, since starting it may replace the plan
       if (step.call ? !try_start_child(step) : !try_start(step, waiting->second)) continue;
       waiting_.erase(waiting);
@@ -197,9 +197,9 @@ class Executor {
   }
 
   void take_up(std::size_t place) {
-    if (is_deferred(plan_.steps[place]) && !task_.workload.plan && !fill_in(place)) return;
-    const Step step = plan_.steps[place];
-    if (is_deferred(step)) return;
+    if (plan::is_deferred(plan_.steps[place]) && !task_.workload.plan && !fill_in(place)) return;
+    const plan::Step step = plan_.steps[place];
+    if (plan::is_deferred(step)) return;
     ready_.mark_taken(step.name);
     if (is_of_earlier_job(step)) return accept_from_earlier_job(step);
     // A child run decides for itself which of its steps to skip.
@@ -218,8 +218,8 @@ class Executor {
   // Plans one step again with the results that it waited for. If that bears on the others, all are planned
   // again, and the result is false.
   bool fill_in(std::size_t place) {
-    Step step = replan_step(task_, plan_.steps[place].name);
-    const Step& guess = plan_.steps[place];
+    plan::Step step = plan::replan_step(task_, plan_.steps[place].name);
+    const plan::Step& guess = plan_.steps[place];
     if (std::tie(step.outputs, step.gpus, step.nodes) != std::tie(guess.outputs, guess.gpus, guess.nodes)) {
       replan();
       return false;
@@ -229,7 +229,7 @@ class Executor {
   }
 
   // It is not compared with what is asked now, since its job had other resources than this one.
-  void accept_from_earlier_job(const Step& step) {
+  void accept_from_earlier_job(const plan::Step& step) {
     if (step.call) {
       const RunFolder child(run_.path() / step.name);
       if (!child.holds_run() || child.read().status != Status::succeeded) reject_undone(step);
@@ -241,7 +241,7 @@ class Executor {
   }
 
   // Child runs start in the order of the plan.
-  [[nodiscard]] bool may_start(const Step& step) const {
+  [[nodiscard]] bool may_start(const plan::Step& step) const {
     if (step.call) return !next_child_ || next_child_->name == step.name;
     int cpus = step.cpus;
     int gpus = step.gpus;
@@ -252,13 +252,13 @@ class Executor {
     return running_.empty() || (cpus <= plan_.cpus && gpus <= plan_.gpus);
   }
 
-  bool try_start(const Step& step, const Decision& decision) {
+  bool try_start(const plan::Step& step, const Decision& decision) {
     if (!leases_.try_take(step,
                           running_.empty() ? std::nullopt : std::optional(running_.front().start.cpus))) {
       if (leases_.queued_step() == step.name) note_waiting(step, leases_.queued()->waiting());
       return false;
     }
-    std::unique_ptr<Lease> lease = leases_.hand_over(step);
+    std::unique_ptr<host::Lease> lease = leases_.hand_over(step);
     if (lease) task_.facts.grants[step.name] = lease->grant();
     const std::string why = decision.reason.empty() ? step.summary : "again, since " + decision.reason;
     say(label(step) + (lease ? describe(lease->grant()) : "") + (why.empty() ? "" : ": " + why));
@@ -273,7 +273,7 @@ class Executor {
     return true;
   }
 
-  bool try_start_child(const Step& step) {
+  bool try_start_child(const plan::Step& step) {
     if (!next_child_) {
       next_child_ =
           prepare_child_(step, {range_within(options_.range, part_of(step)), options_.keeps_results});
@@ -286,7 +286,7 @@ class Executor {
   }
 
   // The first start is saved at once, and so is the end of a wait. Readers find later attempts by themselves.
-  void note_start(const Step& step, int attempt) {
+  void note_start(const plan::Step& step, int attempt) {
     Record& record = session_.record;
     const bool ends_wait = record.status == Status::queued || (record.waiting && leases_.queued() == nullptr);
     record.status = Status::running;
@@ -295,7 +295,7 @@ class Executor {
     if (!std::exchange(has_started_, true) || ends_wait) save();
   }
 
-  void note_waiting(const Step& step, const Waiting& waiting) {
+  void note_waiting(const plan::Step& step, const host::Waiting& waiting) {
     Record& record = session_.record;
     const Status status = is_busy() ? Status::running : Status::queued;
     if (waiting.text.empty() || (record.waiting == waiting && record.status == status)) return;
@@ -314,7 +314,7 @@ class Executor {
       conclude(ended);
     }
     while (const auto ended = children_.collect()) {
-      const Step step = plan_.steps[place_of(ended->name)];
+      const plan::Step step = plan_.steps[place_of(ended->name)];
       run_.require_in_place();
       if (ended->exit_code != 0) reject_child(*ended, RunFolder(run_.path() / step.name));
       if (!is_left_unfinished(step)) accept_child(step);
@@ -322,7 +322,7 @@ class Executor {
   }
 
   void conclude(RunningStep& ended) {
-    const Step& step = ended.step;
+    const plan::Step& step = ended.step;
     if (ended.supervisor.wait() != 0) clear_predecessor(ended.start);  // it may have left the step running
     run_.require_in_place();
     settle(ended.attempt);
@@ -340,13 +340,13 @@ class Executor {
     accept(step, ended.attempt, result);
   }
 
-  void accept(const Step& step, const Attempt& attempt, const AttemptResult& result) {
+  void accept(const plan::Step& step, const Attempt& attempt, const AttemptResult& result) {
     record_of(step).attempt = attempt.number();
     record_of(step).status = result.status;
     mark_done(step, std::to_string(attempt.number()), result.metrics);
   }
 
-  void accept_child(const Step& step) {
+  void accept_child(const plan::Step& step) {
     const RunFolder child(run_.path() / step.name);
     const Record record = child.read();
     record_of(step).attempt = child.last_session();
@@ -356,7 +356,7 @@ class Executor {
   }
 
   // A workload may make anything of a result. The steps of a plain recipe are filled in one by one.
-  void mark_done(const Step& step, const std::string& revision, const Values& metrics) {
+  void mark_done(const plan::Step& step, const std::string& revision, const Values& metrics) {
     attempts_->mark_finished(step, revision);
     task_.facts.results[step.name] = metrics;
     ready_.mark_done(step.name);
@@ -381,7 +381,7 @@ class Executor {
   }
 
   void finish() {
-    for (const Step& step : plan_.steps) {
+    for (const plan::Step& step : plan_.steps) {
       if (task_.facts.results.contains(step.name) || !is_due(step) || is_left_unfinished(step)) continue;
       fail(Fault::work, "step '" + step.name + "' never got what it waits for",
            "check the recipe's needs: and uses:");
@@ -406,7 +406,7 @@ class Executor {
     }
   }
 
-  [[nodiscard]] std::string label(const Step& step) const {
+  [[nodiscard]] std::string label(const plan::Step& step) const {
     return fmt::format("[{}/{}] {}", place_of(step.name) + 1, plan_.steps.size(), step.name);
   }
 
@@ -422,14 +422,14 @@ class Executor {
     return "  " + join(parts, " | ");
   }
 
-  Task& task_;
+  plan::Task& task_;
   Session& session_;
   const RunFolder& run_;
   ExecutionOptions options_;
   const PrepareChild& prepare_child_;
   std::unique_ptr<Attempts> attempts_;
 
-  Plan plan_;
+  plan::Plan plan_;
   bool is_plan_outdated_ = false;  // it lacks the latest results
   std::vector<int> parts_;
   std::size_t steps_due_ = 0;
@@ -456,17 +456,17 @@ class Executor {
 
 }  // namespace
 
-void execute(Task& task, Session& session, const Catalog& catalog, const ExecutionOptions& options,
-             const PrepareChild& prepare_child) {
+void execute(plan::Task& task, Session& session, const catalog::Catalog& catalog,
+             const ExecutionOptions& options, const PrepareChild& prepare_child) {
   Executor(task, session, catalog, options, prepare_child).run();
 }
 
-void record_plan(const Task& task, const Plan& plan, Record& record) {
+void record_plan(const plan::Task& task, const plan::Plan& plan, Record& record) {
   std::map<std::string, std::pair<int, Status>> known;
   for (const StepRecord& step : record.steps) known[step.name] = {step.attempt, step.status};
   record.steps.clear();
-  for (const Step& step : plan.steps) {
-    const Command command = full_command(task, step);
+  for (const plan::Step& step : plan.steps) {
+    const Command command = plan::full_command(task, step);
     const auto [attempt, status] = known[step.name];
     record.steps.push_back({.name = step.name,
                             .status = status,
@@ -483,4 +483,4 @@ void record_plan(const Task& task, const Plan& plan, Record& record) {
   record.named_outputs.clear();
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

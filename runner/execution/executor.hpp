@@ -5,7 +5,7 @@
 #include "execution/session.hpp"
 #include "plan/plan.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // Which of a run's steps one session is to do, and how.
 struct ExecutionOptions {
@@ -15,14 +15,14 @@ struct ExecutionOptions {
 };
 
 // Makes the child run of a step that is a recipe ready to start.
-using PrepareChild = std::function<ChildRun(const Step&, const ExecutionOptions&)>;
+using PrepareChild = std::function<ChildRun(const plan::Step&, const ExecutionOptions&)>;
 
 // Returns when every step of its range has succeeded, or the record says that it is paused. Throws Error if
 // one failed, or Stopped after a signal; either way, only once no step is running any more.
-void execute(Task& task, Session& session, const Catalog& catalog, const ExecutionOptions& options,
-             const PrepareChild& prepare_child);
+void execute(plan::Task& task, Session& session, const catalog::Catalog& catalog,
+             const ExecutionOptions& options, const PrepareChild& prepare_child);
 
 // Makes the record list the plan's steps and results.
-void record_plan(const Task& task, const Plan& plan, Record& record);
+void record_plan(const plan::Task& task, const plan::Plan& plan, Record& record);
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -13,13 +13,13 @@
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
-Launch launch_of(const ForegroundCommand& foreground) {
+runtimes::Launch launch_of(const ForegroundCommand& foreground) {
   const fs::path here = fs::current_path();
   const Strings shell{"sh", "-c", "command -v bash >/dev/null && exec bash; exec sh"};
-  Launch launch{
+  runtimes::Launch launch{
       .command = {foreground.argv.empty() ? shell : foreground.argv, foreground.request.env},
       .name = "molrun-exec-" + random_hex(8),
       .directory = here,
@@ -27,9 +27,9 @@ Launch launch_of(const ForegroundCommand& foreground) {
       .network = foreground.network,
       .interactive = foreground.err < 0,
       .terminal = foreground.err < 0 && ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1};
-  launch.command.env[step_variable] = launch.name;
-  const auto is_here = [&](const Mount& mount) { return mount.target == here; };
-  if (!is_system_folder(here) && std::ranges::none_of(launch.mounts, is_here)) {
+  launch.command.env[runtimes::step_variable] = launch.name;
+  const auto is_here = [&](const catalog::Mount& mount) { return mount.target == here; };
+  if (!catalog::is_system_folder(here) && std::ranges::none_of(launch.mounts, is_here)) {
     launch.mounts.push_back({here, here});
   }
   return launch;
@@ -42,7 +42,7 @@ bool is_from_keyboard(int signal) {
 
 }  // namespace
 
-void wait_for(Lease& lease) {
+void wait_for(host::Lease& lease) {
   std::string said;
   while (!lease.try_take()) {
     if (lease.waiting().text != said) say(said = lease.waiting().text);
@@ -50,13 +50,13 @@ void wait_for(Lease& lease) {
   }
 }
 
-ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const World& world) {
-  ExecutionEnvironment execution = choose_execution_environment(foreground.request, world);
-  Runtime* runtime = execution.runtime.get();
-  Launch launch = launch_of(foreground);
-  LeaseRequest wanted = execution.lease_request;
+ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const plan::World& world) {
+  plan::ExecutionEnvironment execution = plan::choose_execution_environment(foreground.request, world);
+  runtimes::Runtime* runtime = execution.runtime.get();
+  runtimes::Launch launch = launch_of(foreground);
+  host::LeaseRequest wanted = execution.lease_request;
   launch.unpacked = launch.name;
-  launch.spread.cpus = cpus_for(execution, machine_for(foreground.request, execution));
+  launch.spread.cpus = plan::cpus_for(execution, plan::machine_for(foreground.request, execution));
   launch.command.env.emplace("OMP_NUM_THREADS", std::to_string(launch.spread.cpus));
   if (runtime->uses_srun(launch) && !execution.allocation) {
     fail(Fault::usage, "the runtime " + runtime->kind().name + " needs Slurm",
@@ -64,7 +64,7 @@ ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const Wo
   }
   wanted.run = "exec";
   wanted.mark = launch.name;
-  complete_launch(launch, execution, likely_grant(wanted));
+  plan::complete_launch(launch, execution, host::likely_grant(wanted));
   for (const auto& problems : {execution.problems, runtime->problems(launch)}) {
     if (!problems.empty()) throw Error(Fault::machine, problems.front());
   }
@@ -72,12 +72,12 @@ ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const Wo
   hold_signals();
   const fs::path log = user_places(world.environment).cache / "images/exec.log";
   provide_software(execution, foreground.request, world, log);
-  complete_launch(launch, execution, likely_grant(wanted));
+  plan::complete_launch(launch, execution, host::likely_grant(wanted));
   const UnpackedImage unpacked(*runtime, launch, world.catalog, log);
-  std::optional<Lease> lease;
-  if (needs_lease(wanted)) {
+  std::optional<host::Lease> lease;
+  if (host::needs_lease(wanted)) {
     wait_for(lease.emplace(wanted));
-    complete_launch(launch, execution, lease->grant());
+    plan::complete_launch(launch, execution, lease->grant());
   }
 
   const Command command = runtime->wrap(launch);
@@ -90,13 +90,13 @@ ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const Wo
     const int signal = wait_for_signal(std::chrono::seconds(1));
     if (signal == 0 || is_from_keyboard(signal)) continue;
     stop_step(
-        {.mark = launch.name, .grace_seconds = default_grace_seconds}, [&] { return !process.poll(); },
-        signal == SIGHUP ? SIGTERM : signal);
+        {.mark = launch.name, .grace_seconds = catalog::default_grace_seconds},
+        [&] { return !process.poll(); }, signal == SIGHUP ? SIGTERM : signal);
   }
   // The lease ends here, so nothing that could still use it may be left.
   if (lease) {
     stop_step(
-        {.mark = launch.name, .grace_seconds = default_grace_seconds}, [] { return false; }, SIGINT);
+        {.mark = launch.name, .grace_seconds = catalog::default_grace_seconds}, [] { return false; }, SIGINT);
   }
   if (const Strings discard = runtime->discard(launch.name); process.wait() > 128 && !discard.empty()) {
     capture({discard});
@@ -104,4 +104,4 @@ ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const Wo
   return {command, process.wait()};
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -3,11 +3,11 @@
 
 #include "plan/task.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // A command that `molrun exec` or an analysis runs in an image, and where its output goes.
 struct ForegroundCommand {
-  Request request;
+  plan::Request request;
   Strings argv;  // a shell if empty
   bool network = false;
   int out = -1;  // the descriptors for its stdout and stderr, if not molrun's
@@ -21,8 +21,8 @@ struct ForegroundResult {
 };
 
 // Takes the lease, and meanwhile says what it is waiting for.
-void wait_for(Lease& lease);
+void wait_for(host::Lease& lease);
 
-ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const World& world);
+ForegroundResult run_in_foreground(const ForegroundCommand& foreground, const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::execution

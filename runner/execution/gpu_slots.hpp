@@ -6,7 +6,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 inline fs::path gpu_slots_of(const fs::path& batch) { return batch / "state/gpu-slots"; }
 
@@ -25,4 +25,4 @@ inline std::optional<File> try_gpu_slot(const fs::path& batch) {
   return std::nullopt;
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

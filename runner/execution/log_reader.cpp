@@ -2,7 +2,7 @@
 
 #include <thread>
 
-namespace molrun {
+namespace molrun::execution {
 
 std::vector<LogFile> logs_of(const RunFolder& run, const Record& record, const std::string& only) {
   if (!only.empty() && find_named(record.steps, only) == nullptr) {
@@ -50,4 +50,4 @@ void read_logs(const RunFolder& run, const std::function<Record()>& observe, con
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -7,7 +7,7 @@
 
 #include "execution/run_folder.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // One of a run's logs, and the step or job that wrote it.
 struct LogFile {
@@ -24,4 +24,4 @@ std::vector<LogFile> logs_of(const RunFolder& run, const Record& record, const s
 void read_logs(const RunFolder& run, const std::function<Record()>& observe, const std::string& only,
                bool follow, const TextVisitor& write);
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -5,15 +5,15 @@
 #include "execution/step_records.hpp"
 #include "support/hash.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
-Strings metric_files(const Step& step) {
+Strings metric_files(const plan::Step& step) {
   Strings files;
-  for (const MetricRule& rule : step.metrics) {
+  for (const plan::MetricRule& rule : step.metrics) {
     if (!rule.file.empty()) files.push_back(rule.file);
   }
-  for (const TableRule& rule : step.tables) files.push_back(rule.file);
+  for (const plan::TableRule& rule : step.tables) files.push_back(rule.file);
   return files;
 }
 
@@ -92,7 +92,7 @@ bool OldFiles::is_anothers(const fs::path& file, const std::string& step) const 
   return writers_.contains(file) && writers_.at(file) != step;
 }
 
-void OldFiles::set_aside(const Step& step, bool ran_before) {
+void OldFiles::set_aside(const plan::Step& step, bool ran_before) {
   std::set<fs::path> files = keep(step.name);
   if (ran_before && !step.checkpoint.backup.empty())
     files.insert(step.checkpoint.backup);  // or it might be resumed from
@@ -108,7 +108,7 @@ void OldFiles::set_aside(const Step& step, bool ran_before) {
   }
 }
 
-std::set<fs::path> files_claimed_by(const Step& step, const fs::path& folder) {
+std::set<fs::path> files_claimed_by(const plan::Step& step, const fs::path& folder) {
   std::set<fs::path> files(step.outputs.begin(), step.outputs.end());
   for (const std::string& file : metric_files(step)) {
     if (!is_present(folder / file)) files.insert(file);
@@ -116,4 +116,4 @@ std::set<fs::path> files_claimed_by(const Step& step, const fs::path& folder) {
   return files;
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -8,7 +8,7 @@
 #include "execution/run_folder.hpp"
 #include "plan/step.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // Takes these outputs, as they now are, for the steps' own work. Returns the entries that have changed.
 Outputs note_outputs(Outputs& outputs, const fs::path& folder, const std::vector<fs::path>& paths);
@@ -29,7 +29,7 @@ class OldFiles {
   std::set<fs::path> keep(const std::string& step);
 
   // Moves away what the step wrote before, and what others wrote where it is about to.
-  void set_aside(const Step& step, bool ran_before);
+  void set_aside(const plan::Step& step, bool ran_before);
 
   // Whether another step wrote it last, as happens when a recipe is edited.
   [[nodiscard]] bool is_anothers(const fs::path& file, const std::string& step) const;
@@ -42,6 +42,6 @@ class OldFiles {
 };
 
 // Its outputs, and those of its metric files that no earlier step has made.
-std::set<fs::path> files_claimed_by(const Step& step, const fs::path& folder);
+std::set<fs::path> files_claimed_by(const plan::Step& step, const fs::path& folder);
 
-}  // namespace molrun
+}  // namespace molrun::execution

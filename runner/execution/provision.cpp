@@ -19,69 +19,74 @@
 #include "support/places.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 template <typename Work>
-auto diagnosed(const Catalog& catalog, const Work& work) {
+auto diagnosed(const catalog::Catalog& catalog, const Work& work) {
   try {
     return work();
   } catch (const Error& error) {
-    throw Error(error.fault(), diagnose(error.problem(), error.problem().excerpt, catalog.signatures()));
+    throw Error(error.fault(),
+                catalog::diagnose(error.problem(), error.problem().excerpt, catalog.signatures()));
   }
 }
 
 // Podman's store is one user's, and often one node's, so a cluster shares a copy for it to load.
-std::string provide_to_engine(ImageStore& engine, const ExecutionEnvironment& execution,
-                              const Environment& environment, ToolRunner& tools) {
-  const ImageChain& chain = execution.image;
-  const fs::path copy = image_file(chain.front(), ".tar", execution.stores);
+std::string provide_to_engine(runtimes::ImageStore& engine, const plan::ExecutionEnvironment& execution,
+                              const Environment& environment, store::ToolRunner& tools) {
+  const store::ImageChain& chain = execution.image;
+  const fs::path copy = store::image_file(chain.front(), ".tar", execution.stores);
   if (execution.is_remote) {
-    return id_of_image_file(provide_image_file(chain, ".tar", execution.stores, &engine, environment, tools));
+    return store::id_of_image_file(
+        store::provide_image_file(chain, ".tar", execution.stores, &engine, environment, tools));
   }
-  if (is_present(copy) && engine.find(chain.front().reference) != id_of_image_file(copy)) {
+  if (is_present(copy) && engine.find(chain.front().reference) != store::id_of_image_file(copy)) {
     say("loading image " + chain.front().image.name + " from " + copy.string());
     for (const Strings& arguments :
          {Strings{"load", "--input", copy},
-          Strings{"tag", split(id_of_image_file(copy), ':').back(), chain.front().reference}}) {
+          Strings{"tag", split(store::id_of_image_file(copy), ':').back(), chain.front().reference}}) {
       if (tools.run("loading the image", engine.command(arguments)) != 0) {
         tools.fail_to("load " + copy.string(), "remove it with molrun remove, and run again");
       }
     }
   }
-  return provide_image(chain, engine, environment, tools);
+  return store::provide_image(chain, engine, environment, tools);
 }
 
-void download_all(const std::set<std::string>& names, const Task& task, const World& world, bool agreed) {
-  ToolRunner tools(user_places(world.environment).cache / "datasets.log");
+void download_all(const std::set<std::string>& names, const plan::Task& task, const plan::World& world,
+                  bool agreed) {
+  store::ToolRunner tools(user_places(world.environment).cache / "datasets.log");
   for (const std::string& name : names) {
     diagnosed(world.catalog, [&] {
-      download_dataset(world.catalog.dataset(name), task.execution.stores, agreed, world.environment, tools);
+      store::download_dataset(world.catalog.dataset(name), task.execution.stores, agreed, world.environment,
+                              tools);
     });
   }
 }
 
 }  // namespace
 
-std::optional<std::string> provide_software(ExecutionEnvironment& execution, const Request& request,
-                                            const World& world, const fs::path& log) {
+std::optional<std::string> provide_software(plan::ExecutionEnvironment& execution,
+                                            const plan::Request& request, const plan::World& world,
+                                            const fs::path& log) {
   return diagnosed(world.catalog, [&]() -> std::optional<std::string> {
-    ToolRunner tools(log);
-    if (!request.storage.folder.empty()) make_folders(cache_folder(request));
-    provide_venv(execution.setup, request.env, world.environment, tools);
+    store::ToolRunner tools(log);
+    if (!request.storage.folder.empty()) make_folders(plan::cache_folder(request));
+    store::provide_venv(execution.setup, request.env, world.environment, tools);
     if (execution.image.empty() || !execution.image_is_settled) return std::nullopt;
-    Runtime& runtime = *execution.runtime;
-    if (ImageStore* engine = runtime.images()) {
+    runtimes::Runtime& runtime = *execution.runtime;
+    if (runtimes::ImageStore* engine = runtime.images()) {
       return provide_to_engine(*engine, execution, world.environment, tools);
     }
-    execution.image_file = provide_image_file(execution.image, runtime.image_extension(), execution.stores,
-                                              nullptr, world.environment, tools);
-    return id_of_image_file(execution.image_file);
+    execution.image_file = store::provide_image_file(execution.image, runtime.image_extension(),
+                                                     execution.stores, nullptr, world.environment, tools);
+    return store::id_of_image_file(execution.image_file);
   });
 }
 
-void provide_images(Task& task, const World& world, const fs::path& log, Record& record) {
-  const auto provide = [&](ExecutionEnvironment& execution) {
+void provide_images(plan::Task& task, const plan::World& world, const fs::path& log, Record& record) {
+  const auto provide = [&](plan::ExecutionEnvironment& execution) {
     const auto id = provide_software(execution, task.request, world, log);
     if (execution.image.empty()) return ImageRecord{};
     const auto& [image, reference] = execution.image.front();
@@ -93,13 +98,14 @@ void provide_images(Task& task, const World& world, const fs::path& log, Record&
   record.step_images = of_steps;
 }
 
-void provide_all_software(const Task& task, const World& world, const fs::path& log, ImageIds& provided) {
-  for_each_planned_run(task, world, [&](const PlannedRun& run) {
-    const auto provide = [&](const ExecutionEnvironment& execution) {
+void provide_all_software(const plan::Task& task, const plan::World& world, const fs::path& log,
+                          ImageIds& provided) {
+  plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
+    const auto provide = [&](const plan::ExecutionEnvironment& execution) {
       const std::string key =
-          execution.image.empty() ? describe(execution.setup) : execution.image.front().reference;
+          execution.image.empty() ? runtimes::describe(execution.setup) : execution.image.front().reference;
       if (provided.contains(key)) return;
-      ExecutionEnvironment copy = execution;
+      plan::ExecutionEnvironment copy = execution;
       provided.emplace(key, provide_software(copy, run.task.request, world, log));
     };
     provide(run.task.execution);
@@ -107,11 +113,11 @@ void provide_all_software(const Task& task, const World& world, const fs::path& 
   });
 }
 
-void share_image(ExecutionEnvironment& execution, const World& world, const fs::path& log) {
-  ToolRunner tools(log);
+void share_image(plan::ExecutionEnvironment& execution, const plan::World& world, const fs::path& log) {
+  store::ToolRunner tools(log);
   Strings forms{".tar"};
-  if (::geteuid() == 0 || is_one_of(user_name(::geteuid()), execution.stores.trusted)) {
-    const ImageStore& engine = *execution.runtime->images();
+  if (::geteuid() == 0 || is_one_of(host::user_name(::geteuid()), execution.stores.trusted)) {
+    const runtimes::ImageStore& engine = *execution.runtime->images();
     if (const std::string obstacle = engine.why_cannot_lend(); !obstacle.empty()) {
       warn(obstacle);
     } else if (!engine.lent_extension().empty()) {
@@ -120,33 +126,33 @@ void share_image(ExecutionEnvironment& execution, const World& world, const fs::
   }
   for (const std::string& form : forms) {
     diagnosed(world.catalog, [&] {
-      provide_image_file(execution.image, form, execution.stores, execution.runtime->images(),
-                         world.environment, tools);
+      store::provide_image_file(execution.image, form, execution.stores, execution.runtime->images(),
+                                world.environment, tools);
     });
   }
 }
 
-void provide_datasets(Task& task, const World& world, bool agreed) {
+void provide_datasets(plan::Task& task, const plan::World& world, bool agreed) {
   std::set<std::string> absent;
-  const auto note = [&](const Task& each) {
-    for (const Input& input : each.facts.inputs) absent.insert(input.absent_dataset);
+  const auto note = [&](const plan::Task& each) {
+    for (const plan::Input& input : each.facts.inputs) absent.insert(input.absent_dataset);
   };
   note(task);
   // `molrun prepare` may lack the parameters that planning a plain recipe takes.
   if (!task.asked.sweep.empty() || !task.recipe.children.empty()) {
-    for_each_planned_run(task, world, [&](const PlannedRun& run) { note(run.task); });
+    plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) { note(run.task); });
   }
   absent.erase("");
   if (absent.empty()) return;
   download_all(absent, task, world, agreed);
-  task.facts.inputs = locate_inputs(task.request, task.recipe, task.facts.folder, world);
+  task.facts.inputs = plan::locate_inputs(task.request, task.recipe, task.facts.folder, world);
 }
 
-Strings provide_downloads(const Task& task, const World& world, bool agreed) {
+Strings provide_downloads(const plan::Task& task, const plan::World& world, bool agreed) {
   // A plain recipe has none, and its plan may need parameters that prepare does without.
   if (task.recipe.uses.empty() && task.recipe.children.empty()) return {};
   std::set<std::string> names;
-  for_each_planned_run(task, world, [&](const PlannedRun& run) {
+  plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
     names.insert(run.plan.downloads.begin(), run.plan.downloads.end());
   });
   if (names.empty()) return {};
@@ -159,16 +165,16 @@ Strings provide_downloads(const Task& task, const World& world, bool agreed) {
     fail(Fault::usage, what + ", and none was downloaded",
          "if you want them, add --yes; 'store' in your settings moves them");
   }
-  require_space(folder, bytes, count_of(std::ssize(names), "dataset"),
-                "set 'store' to a folder on other storage");
+  host::require_space(folder, bytes, count_of(std::ssize(names), "dataset"),
+                      "set 'store' to a folder on other storage");
   download_all(names, task, world, true);
   return {names.begin(), names.end()};
 }
 
-UnpackedImage::UnpackedImage(const Runtime& runtime, const Launch& launch, const Catalog& catalog,
-                             const fs::path& log)
+UnpackedImage::UnpackedImage(const runtimes::Runtime& runtime, const runtimes::Launch& launch,
+                             const catalog::Catalog& catalog, const fs::path& log)
     : clearing_(runtime.clear(launch)) {
-  ToolRunner tools(log);
+  store::ToolRunner tools(log);
   try {
     for (const Command& command : runtime.unpack(launch)) {
       if (tools.run("unpacking the image", command) == 0) continue;
@@ -185,4 +191,4 @@ void UnpackedImage::clear() const {
   for (const Command& command : clearing_) or_warn([&] { capture(command); });
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

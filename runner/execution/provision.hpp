@@ -4,39 +4,42 @@
 #include "execution/record.hpp"
 #include "plan/task.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // Returns the image's id, if there is an image. For a run that is to be submitted, it goes where the nodes
 // find it. The output of the programs that this takes goes to `log`.
-std::optional<std::string> provide_software(ExecutionEnvironment& execution, const Request& request,
-                                            const World& world, const fs::path& log);
+std::optional<std::string> provide_software(plan::ExecutionEnvironment& execution,
+                                            const plan::Request& request, const plan::World& world,
+                                            const fs::path& log);
 
 // Gets the run's image and those of its steps, and puts them on its record.
-void provide_images(Task& task, const World& world, const fs::path& log, Record& record);
+void provide_images(plan::Task& task, const plan::World& world, const fs::path& log, Record& record);
 
 // The ids of images by their references; an environment on the host has none.
 using ImageIds = std::map<std::string, std::optional<std::string>>;
 
 // Gets the software of all the runs that the task stands for, and adds it to `provided`. What is there
 // already is passed over.
-void provide_all_software(const Task& task, const World& world, const fs::path& log, ImageIds& provided);
+void provide_all_software(const plan::Task& task, const plan::World& world, const fs::path& log,
+                          ImageIds& provided);
 
 // Leaves a copy of Podman's image in the shared store, for other users to load. A trusted user also
 // leaves it unpacked, for them to borrow.
-void share_image(ExecutionEnvironment& execution, const World& world, const fs::path& log);
+void share_image(plan::ExecutionEnvironment& execution, const plan::World& world, const fs::path& log);
 
 // Downloads those that the task, or any point of its sweep, lacks. Unless `agreed`, it asks before a large
 // one.
-void provide_datasets(Task& task, const World& world, bool agreed);
+void provide_datasets(plan::Task& task, const plan::World& world, bool agreed);
 
 // Downloads those that the plans name as the cure of their problems, and returns their names. No run does so
 // by itself: they may be terabytes. Unless `agreed`, it asks once for all.
-Strings provide_downloads(const Task& task, const World& world, bool agreed);
+Strings provide_downloads(const plan::Task& task, const plan::World& world, bool agreed);
 
 // The runtime's own copy of an image, for as long as this object lives.
 class UnpackedImage {
  public:
-  UnpackedImage(const Runtime& runtime, const Launch& launch, const Catalog& catalog, const fs::path& log);
+  UnpackedImage(const runtimes::Runtime& runtime, const runtimes::Launch& launch,
+                const catalog::Catalog& catalog, const fs::path& log);
   UnpackedImage(const UnpackedImage&) = delete;
   UnpackedImage& operator=(const UnpackedImage&) = delete;
   ~UnpackedImage() { clear(); }
@@ -47,4 +50,4 @@ class UnpackedImage {
   std::vector<Command> clearing_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

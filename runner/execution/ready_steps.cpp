@@ -1,14 +1,14 @@
 #include "execution/ready_steps.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
-void ReadySteps::reset(const std::vector<Step>& steps, const Results& done) {
+void ReadySteps::reset(const std::vector<plan::Step>& steps, const plan::Results& done) {
   places_.clear();
   needed_by_.clear();
   ready_.clear();
   open_needs_.assign(steps.size(), 0);
   for (std::size_t place = 0; place < steps.size(); ++place) {
-    const Step& step = steps[place];
+    const plan::Step& step = steps[place];
     places_[step.name] = place;
     if (taken_.contains(step.name)) continue;
     for (const std::string& need : step.needs) {
@@ -30,4 +30,4 @@ void ReadySteps::mark_done(const std::string& step) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -6,13 +6,13 @@
 #include "plan/facts.hpp"
 #include "plan/step.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // The steps of a plan that have not been taken yet, each with the number of its needs that are not done.
 class ReadySteps {
  public:
   // To be called whenever the plan has been replaced. `done` has the results of the steps that are done.
-  void reset(const std::vector<Step>& steps, const Results& done);
+  void reset(const std::vector<plan::Step>& steps, const plan::Results& done);
 
   // The place in the plan of the first step whose needs are met. A step is given once for each reset, unless
   // it has been taken.
@@ -31,4 +31,4 @@ class ReadySteps {
   std::set<std::size_t> ready_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

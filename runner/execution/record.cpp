@@ -4,7 +4,7 @@
 
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 std::string to_text(Status status) {
   return std::array{"queued",    "running",     "succeeded", "failed",
@@ -23,4 +23,4 @@ double seconds_of(const AttemptStart& start, const AttemptExit& exit) {
   return exit.seconds.value_or(duration_between(start.started, exit.ended));
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

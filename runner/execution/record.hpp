@@ -16,8 +16,9 @@
 #include "plan/request.hpp"
 #include "report/document.hpp"
 #include "support/error.hpp"
+#include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // The versions of the stored formats. schema/migrations.cpp reads the older ones.
 inline constexpr int run_format = 1;
@@ -27,6 +28,7 @@ inline constexpr int attempt_format = 2;  // of start.json
 // paused, by --until.
 enum class Status { queued, running, succeeded, failed, cancelled, interrupted, paused, skipped };
 
+using support::to_text;  // or the overload below would hide it
 std::string to_text(Status status);
 std::optional<Status> parse_status(std::string_view text);
 
@@ -60,7 +62,7 @@ struct AttemptStart {
   int format = attempt_format;
   int session = 0;
   std::string started;
-  Machine machine;
+  host::Machine machine;
   Dependencies dependencies;
   std::string image;  // its name
   fs::path checkpoint;
@@ -73,7 +75,7 @@ struct AttemptStart {
   Strings discard;   // removes its container
   Strings reclaim;   // gives the user the files that it made another's
   double grace_seconds = 0;
-  std::vector<GpuUsage> gpus;  // of its lease, as yet without figures
+  std::vector<host::GpuUsage> gpus;  // of its lease, as yet without figures
   std::vector<int> cpus;
   std::string job;           // Slurm's, if it runs in one
   bool spans_nodes = false;  // so only Slurm can reach its processes
@@ -87,8 +89,8 @@ struct AttemptExit {
   std::optional<double> seconds;  // by a clock that nobody can set; none if its supervisor was killed
   std::optional<int> exit_code;   // none if it never started, or its supervisor was killed
   std::optional<Status> stopped;  // cancelled or interrupted, if it was not left to finish
-  std::vector<GpuUsage> gpus;
-  std::optional<OtherLoad> other_load;
+  std::vector<host::GpuUsage> gpus;
+  std::optional<host::OtherLoad> other_load;
   Dependencies dependencies;  // a copy, for when start.json is damaged
 };
 
@@ -99,7 +101,7 @@ struct AttemptResult {
   Status status = Status::failed;
   std::optional<Problem> error;
   Values metrics;
-  std::vector<Section> tables;
+  std::vector<report::Section> tables;
   bool machine_at_fault = false;
   std::vector<fs::path> named_outputs;  // those of the run that the step has written without declaring them
   Outputs outputs;                      // the entries of the run's `outputs` that have changed with this step
@@ -121,8 +123,8 @@ struct StepRecord {
   double seconds = 0;
   fs::path log;
   Values metrics;
-  std::vector<Section> tables;
-  std::vector<GpuUsage> gpus;
+  std::vector<report::Section> tables;
+  std::vector<host::GpuUsage> gpus;
   std::vector<int> cpus;
 };
 
@@ -200,10 +202,10 @@ struct Record {
   Status status = Status::queued;
   std::optional<std::string> reason;
   std::optional<Problem> error;
-  std::optional<Waiting> waiting;
+  std::optional<host::Waiting> waiting;
   std::string headline;
   Values metrics;
-  std::optional<Rate> rate;
+  std::optional<plan::Rate> rate;
   std::optional<bool> agrees;  // with the run that it reproduces, if that can be told
   fs::path folder;
   std::string created;
@@ -220,14 +222,14 @@ struct Record {
   std::string scheduler;
   ImageRecord image;
   std::map<std::string, ImageRecord> step_images;  // by the name that the steps give
-  Machine machine;                                 // that the latest step ran on
+  host::Machine machine;                           // that the latest step ran on
   std::vector<StepRecord> steps;
   std::vector<PointRecord> points;
   std::vector<Job> jobs;
   bool submitted = false;  // from then on Slurm knows whether it is alive, and `process` does not
-  std::vector<Section> sections;
-  Request request;
-  ProcessId process;
+  std::vector<report::Section> sections;
+  plan::Request request;
+  host::ProcessId process;
 };
 
 // These three exist for Record and the three Attempt types.
@@ -243,4 +245,4 @@ std::optional<T> decode_state_file(const fs::path& file);
 // Far quicker: only the fields of a run.json that a list of runs shows. Nothing if it cannot be read.
 std::optional<Record> decode_head(const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::execution

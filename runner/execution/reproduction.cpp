@@ -9,7 +9,7 @@
 #include "plan/step.hpp"
 #include "support/hash.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 std::string describe_gpus(const Record& record) {
@@ -18,7 +18,7 @@ std::string describe_gpus(const Record& record) {
   for (const StepRecord& step : record.steps) {
     if (step.gpus.size() <= most) continue;
     most = step.gpus.size();
-    const GpuUsage& gpu = step.gpus.front();
+    const host::GpuUsage& gpu = step.gpus.front();
     text =
         fmt::format("{} of {} ({})", count_of(std::ssize(step.gpus), gpu.is_partition ? "partition" : "card"),
                     gpu.model, gpu.gfx);
@@ -108,24 +108,24 @@ void give_verdict(const Tally& tally, Agreement& agreement) {
 
 }  // namespace
 
-OriginalRun original_of(const Record& record) {
-  const Machine& machine = record.machine;
-  OriginalRun original{.id = record.id,
-                       .metrics = record.metrics,
-                       .setting = {{"host", machine.host},
-                                   {"processor", machine.cpu_model},
-                                   {"usable CPUs", std::to_string(machine.usable_cpus)},
-                                   {"GPUs", describe_gpus(record)},
-                                   {"nodes", std::to_string(record.request.nodes.value_or(1))},
-                                   {"system", machine.os},
-                                   {"kernel", machine.kernel},
-                                   {"site", record.request.site.name},
-                                   {"runtime", record.runtime},
-                                   {"scheduler", record.scheduler},
-                                   {"image", record.image.reference},
-                                   {"image id", record.image.id.value_or("")},
-                                   {"arguments", join(record.request.args, " ")},
-                                   {"molrun", record.molrun}}};
+plan::OriginalRun original_of(const Record& record) {
+  const host::Machine& machine = record.machine;
+  plan::OriginalRun original{.id = record.id,
+                             .metrics = record.metrics,
+                             .setting = {{"host", machine.host},
+                                         {"processor", machine.cpu_model},
+                                         {"usable CPUs", std::to_string(machine.usable_cpus)},
+                                         {"GPUs", describe_gpus(record)},
+                                         {"nodes", std::to_string(record.request.nodes.value_or(1))},
+                                         {"system", machine.os},
+                                         {"kernel", machine.kernel},
+                                         {"site", record.request.site.name},
+                                         {"runtime", record.runtime},
+                                         {"scheduler", record.scheduler},
+                                         {"image", record.image.reference},
+                                         {"image id", record.image.id.value_or("")},
+                                         {"arguments", join(record.request.args, " ")},
+                                         {"molrun", record.molrun}}};
   for (const auto& [name, value] : record.request.env) {
     original.setting["variable " + name] = sha256(value).substr(0, 12);
   }
@@ -148,17 +148,18 @@ OriginalRun original_of(const Record& record) {
     }
   }
   for (const auto& [name, value] : original.metrics) {
-    if (name.ends_with(cpus_shared_metric) && value == Value(true)) {
+    if (name.ends_with(plan::cpus_shared_metric) && value == Value(true)) {
       original.setting["other load on the CPUs"] = "yes";
     }
   }
   std::erase_if(original.metrics, [](const auto& metric) {
-    return metric.first.ends_with(other_load_metric) || metric.first.ends_with(cpus_shared_metric);
+    return metric.first.ends_with(plan::other_load_metric) ||
+           metric.first.ends_with(plan::cpus_shared_metric);
   });
   return original;
 }
 
-Agreement compare(const OriginalRun& first, const OriginalRun& second) {
+Agreement compare(const plan::OriginalRun& first, const plan::OriginalRun& second) {
   Agreement agreement{.results = {.header = {"", first.id, second.id, ""}},
                       .differences = {.header = {"", first.id, second.id}}};
   for (const std::string& name : keys_of_both(first.setting, second.setting)) {
@@ -183,4 +184,4 @@ Agreement compare(const OriginalRun& first, const OriginalRun& second) {
   return agreement;
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -3,9 +3,9 @@
 
 #include "execution/record.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
-OriginalRun original_of(const Record& record);
+plan::OriginalRun original_of(const Record& record);
 
 // The comparison of a run with its reproduction.
 struct Agreement {
@@ -15,6 +15,6 @@ struct Agreement {
   Table differences;  // in hardware, software, parameters and inputs
 };
 
-Agreement compare(const OriginalRun& first, const OriginalRun& second);
+Agreement compare(const plan::OriginalRun& first, const plan::OriginalRun& second);
 
-}  // namespace molrun
+}  // namespace molrun::execution

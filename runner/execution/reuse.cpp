@@ -5,7 +5,7 @@
 #include "runtimes/host_setup.hpp"
 #include "support/hash.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 // Only where it stands as a whole path: /runs/a is no part of /runs/a-data.
@@ -17,7 +17,7 @@ std::string without_folder(std::string text, const std::string& folder) {
   return text;
 }
 
-std::string digest_of_definition(const Step& step, const Task& task) {
+std::string digest_of_definition(const plan::Step& step, const plan::Task& task) {
   if (!step.definition.empty()) return digest_of(step.definition);
   Strings parts = step.command.argv;
   for (const Environment* env : {&step.command.env, &task.request.env}) {
@@ -27,9 +27,9 @@ std::string digest_of_definition(const Step& step, const Task& task) {
   for (std::string& part : parts) part = without_folder(part, task.facts.folder);
   append(parts, {step.cpus_asked, step.network ? "network" : "", std::to_string(step.gpus),
                  std::to_string(step.nodes), std::to_string(step.ranks)});
-  for (const TableRule& rule : step.tables) append(parts, {rule.title, rule.file});
+  for (const plan::TableRule& rule : step.tables) append(parts, {rule.title, rule.file});
   for (const fs::path& output : step.outputs) parts.push_back(output);
-  for (const MetricRule& rule : step.metrics) {
+  for (const plan::MetricRule& rule : step.metrics) {
     append(parts, {rule.name, rule.pattern.expression(), rule.file, rule.is_text ? "text" : ""});
   }
   return digest_of(parts);
@@ -51,14 +51,14 @@ std::optional<Dependency> first_difference(const Dependencies& a, const Dependen
 
 }  // namespace
 
-Dependencies dependencies_of(const Step& step, const FinishedSteps& finished, const Task& task,
+Dependencies dependencies_of(const plan::Step& step, const FinishedSteps& finished, const plan::Task& task,
                              const Record& record) {
   using On = Dependency::Kind;
   const ImageRecord& own_image =
       record.step_images.contains(step.image) ? record.step_images.at(step.image) : record.image;
   Dependencies all{{{On::definition}, digest_of_definition(step, task)},
                    {{On::image}, own_image.id.value_or("")}};
-  if (const std::string setup = describe(execution_of(task, step).setup); !setup.empty())
+  if (const std::string setup = runtimes::describe(plan::execution_of(task, step).setup); !setup.empty())
     all[{On::environment}] = setup;
   // A change of these reaches the other steps through the ones that they need.
   for (const auto& [name, value] : step.needs.empty() ? step.recipe_env : Environment{}) {
@@ -89,4 +89,4 @@ Decision decide(const EarlierAttempt& earlier, const Dependencies& now) {
   return {Action::skip};
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

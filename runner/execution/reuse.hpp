@@ -4,7 +4,7 @@
 #include "execution/record.hpp"
 #include "plan/plan.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // A finished step, as far as the steps that need it care.
 struct FinishedStep {
@@ -15,7 +15,7 @@ struct FinishedStep {
 using FinishedSteps = std::map<std::string, FinishedStep>;
 
 // All that the step's result depends on. It leaves out where the run folder lies, so that a run can move.
-Dependencies dependencies_of(const Step& step, const FinishedSteps& finished, const Task& task,
+Dependencies dependencies_of(const plan::Step& step, const FinishedSteps& finished, const plan::Task& task,
                              const Record& record);
 
 // What becomes of a step when its run is resumed.
@@ -40,4 +40,4 @@ struct EarlierAttempt {
 
 Decision decide(const EarlierAttempt& earlier, const Dependencies& now);
 
-}  // namespace molrun
+}  // namespace molrun::execution

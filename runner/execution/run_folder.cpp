@@ -11,7 +11,7 @@
 #include "support/console.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 constexpr const char* record_file = "run.json";
@@ -49,7 +49,7 @@ void RunFolder::require_unused() const {
     fail(Fault::usage, name + ": already holds a run",
          "choose a new folder with --out, or carry on with: molrun resume " + shell_quote(name));
   }
-  if (const fs::path nearest = nearest_present(path_); !fs::is_directory(nearest)) {
+  if (const fs::path nearest = host::nearest_present(path_); !fs::is_directory(nearest)) {
     fail(Fault::usage, nearest.string() + ": is not a folder", "choose another --out");
   }
   std::error_code absent;
@@ -115,9 +115,9 @@ std::optional<Record> RunFolder::read_session(int number) const {
 Record RunFolder::read() const {
   const int session = last_session();
   std::optional<Record> stored = read_session(session);
-  const bool orphaned =
-      stored && is_live(stored->status) &&
-      ((!stored->submitted && liveness(stored->process) == Liveness::gone) || is_copy_of(stored->folder));
+  const bool orphaned = stored && is_live(stored->status) &&
+                        ((!stored->submitted && host::liveness(stored->process) == host::Liveness::gone) ||
+                         is_copy_of(stored->folder));
   if (orphaned) stored = read_session(session);  // it may have ended in good order since it was read
   if (!stored || stored->id.empty()) {
     fail(Fault::usage, path_.string() + ": holds no run", "see the runs there are with: molrun list runs");
@@ -181,10 +181,10 @@ void RunFolder::set_aside(const fs::path& relative) const {
 void RunFolder::remove_drafts() const {
   std::error_code absent;
   std::vector<fs::path> files(fs::directory_iterator(path_), {});
-  files.insert(files.end(), fs::recursive_directory_iterator(inputs_folder(path_), absent), {});
+  files.insert(files.end(), fs::recursive_directory_iterator(plan::inputs_folder(path_), absent), {});
   for (const fs::path& file : files) {
     if (is_draft(file)) fs::remove(file, absent);
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -10,7 +10,7 @@
 #include "execution/attempt.hpp"
 #include "execution/record.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // Reads and writes the files that molrun keeps in the folder of one run.
 class RunFolder {
@@ -65,4 +65,4 @@ class RunFolder {
   fs::path path_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -6,7 +6,7 @@
 #include "support/places.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 constexpr const char* last_link = "last";
 
@@ -69,4 +69,4 @@ std::vector<RunFolder> RunIndex::all() const {
   return {folders.begin(), folders.end()};
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

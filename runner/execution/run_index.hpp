@@ -6,7 +6,7 @@
 
 #include "execution/run_folder.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 std::string new_run_id(const std::string& recipe);
 
@@ -33,4 +33,4 @@ class RunIndex {
   fs::path folder_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

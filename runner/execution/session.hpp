@@ -3,7 +3,7 @@
 
 #include "execution/run_folder.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // A run's folder and its record, in the hands of the one molrun that may change them.
 struct Session {
@@ -18,4 +18,4 @@ struct Session {
   }
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

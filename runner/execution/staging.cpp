@@ -8,10 +8,10 @@
 #include "support/hash.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
-std::string refresh_copy(const Input& input, const RunFolder& run) {
+std::string refresh_copy(const plan::Input& input, const RunFolder& run) {
   if (is_present(input.path)) {
     std::string hash = sha256_of_file(input.path);
     if (!is_present(input.source) || sha256_of_file(input.source) == hash) return hash;
@@ -23,16 +23,16 @@ std::string refresh_copy(const Input& input, const RunFolder& run) {
 }
 
 // A container sees only what is mounted, so such a link would dangle there.
-bool leaves_mounts(const fs::path& link, const fs::path& folder, const Task& task) {
+bool leaves_mounts(const fs::path& link, const fs::path& folder, const plan::Task& task) {
   std::error_code dangling;
   const fs::path target = fs::canonical(link, dangling);
   if (dangling || task.execution.image.empty() || is_within(target, fs::canonical(folder))) return false;
   return std::ranges::none_of(task.request.binds,
-                              [&](const Mount& bind) { return is_within(target, bind.target); });
+                              [&](const catalog::Mount& bind) { return is_within(target, bind.target); });
 }
 
 // By names, sizes and times, since a dataset may hold terabytes.
-std::string digest_of_listing(const fs::path& folder, const Task& task) {
+std::string digest_of_listing(const fs::path& folder, const plan::Task& task) {
   Strings listing;
   bool warned = false;
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
@@ -60,16 +60,16 @@ std::string digest_of_listing(const fs::path& folder, const Task& task) {
 
 }  // namespace
 
-std::string digest_of_input(const Input& input, const fs::path& path, const Task& task) {
+std::string digest_of_input(const plan::Input& input, const fs::path& path, const plan::Task& task) {
   if (!fs::is_directory(path)) return sha256_of_file(path);
   return input.writable ? "" : digest_of_listing(path, task);
 }
 
-std::vector<InputRecord> stage_inputs(const Task& task, const RunFolder& run) {
+std::vector<InputRecord> stage_inputs(const plan::Task& task, const RunFolder& run) {
   std::vector<InputRecord> records;
-  for (const Input& input : task.facts.inputs) {
+  for (const plan::Input& input : task.facts.inputs) {
     InputRecord record{.name = input.name, .source = input.source, .path = input.path, .bytes = input.bytes};
-    if (is_within(input.path, inputs_folder(run.path()))) {
+    if (is_within(input.path, plan::inputs_folder(run.path()))) {
       record.path = input.path.lexically_relative(run.path());
       record.sha256 = refresh_copy(input, run);
     } else {
@@ -81,4 +81,4 @@ std::vector<InputRecord> stage_inputs(const Task& task, const RunFolder& run) {
   return records;
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -4,32 +4,32 @@
 #include "host/leases/lease.hpp"
 #include "plan/plan.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // A run's place in the queue for leases. It has one place, however many of its steps could start.
 class StepLeases {
  public:
-  explicit StepLeases(const Task& task, std::string run) : task_(task), run_(std::move(run)) {}
+  explicit StepLeases(const plan::Task& task, std::string run) : task_(task), run_(std::move(run)) {}
 
   // Whether the step needs no lease, or has now got it. `held_cpus` are those of a step that is running.
-  bool try_take(const Step& step, const std::optional<std::vector<int>>& held_cpus);
+  bool try_take(const plan::Step& step, const std::optional<std::vector<int>>& held_cpus);
 
   // The lease that try_take has just taken; null if the step needs none.
-  std::unique_ptr<Lease> hand_over(const Step& step);
+  std::unique_ptr<host::Lease> hand_over(const plan::Step& step);
 
-  void note_ended(const Step& step);
+  void note_ended(const plan::Step& step);
   void leave_queue() { queued_.reset(); }
 
   // Null unless a step is waiting.
-  [[nodiscard]] const Lease* queued() const { return queued_.get(); }
+  [[nodiscard]] const host::Lease* queued() const { return queued_.get(); }
   [[nodiscard]] const std::string& queued_step() const { return step_; }
 
  private:
-  const Task& task_;
+  const plan::Task& task_;
   std::string run_;
   std::string step_;
-  std::unique_ptr<Lease> queued_;
+  std::unique_ptr<host::Lease> queued_;
   std::optional<File> gpu_slot_;  // of its batch
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

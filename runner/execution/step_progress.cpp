@@ -4,10 +4,10 @@
 
 #include "support/excerpt.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
-std::optional<double> latest_fraction(const ProgressRule& rule, const Strings& lines) {
+std::optional<double> latest_fraction(const plan::ProgressRule& rule, const Strings& lines) {
   for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
     const auto done = parse_number(rule.pattern.find_in(*line).value_or(""));
     if (done && *done >= 0 && *done <= rule.total) return *done / rule.total;
@@ -17,8 +17,8 @@ std::optional<double> latest_fraction(const ProgressRule& rule, const Strings& l
 
 }  // namespace
 
-std::string StepProgress::describe(const Step& step, const fs::path& folder) {
-  const Strings lines = recent_lines(folder / log_of(step.name));
+std::string StepProgress::describe(const plan::Step& step, const fs::path& folder) {
+  const Strings lines = recent_lines(folder / plan::log_of(step.name));
   const double age = age_.seconds();
   if (const auto fraction = step.progress ? latest_fraction(*step.progress, lines) : std::nullopt;
       fraction && fraction != fraction_) {
@@ -31,4 +31,4 @@ std::string StepProgress::describe(const Step& step, const fs::path& folder) {
   return fmt::format("{}, {:.0f}% done{}", so_far, 100 * *fraction_, left);
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -6,13 +6,13 @@
 #include "plan/step.hpp"
 #include "support/console.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // Follows the log of one running step, and estimates the time that is left.
 class StepProgress {
  public:
   // "mdrun-1: 40%, 12 s left" where the step has a rule for it; or else its age and its last words.
-  std::string describe(const Step& step, const fs::path& folder);
+  std::string describe(const plan::Step& step, const fs::path& folder);
 
  private:
   Stopwatch age_;
@@ -21,4 +21,4 @@ class StepProgress {
   std::optional<double> finish_;  // at this age
 };
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -4,7 +4,7 @@
 #include "support/hash.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 void catch_up(Outputs& outputs, const Outputs& changed) {
@@ -115,4 +115,4 @@ std::string revision_of(const Record& record) {
   return digest_of(parts);
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -3,7 +3,7 @@
 
 #include "execution/run_folder.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // `session` is the one that wrote the record. A session at work saves its record only now and then; with
 // `may_lag`, the steps that it has begun since are looked for.
@@ -17,4 +17,4 @@ void for_each_record(const Record& record, const std::function<void(const Record
 // Changes whenever a step of the run or of its children is redone, or one of their outputs is edited.
 std::string revision_of(const Record& record);
 
-}  // namespace molrun
+}  // namespace molrun::execution

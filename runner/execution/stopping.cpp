@@ -11,7 +11,7 @@
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 constexpr Milliseconds stop_poll_interval(50);
@@ -28,8 +28,8 @@ class Stopper {
 
   [[nodiscard]] std::set<int> workers() const {
     std::set<int> pids;
-    for (const int pid : marked_processes(step_variable, mark_)) {
-      if (!is_container_init(pid)) pids.insert(pid);
+    for (const int pid : host::marked_processes(runtimes::step_variable, mark_)) {
+      if (!host::is_container_init(pid)) pids.insert(pid);
     }
     return pids;
   }
@@ -39,11 +39,11 @@ class Stopper {
     std::set<int> frozen;
     for (std::size_t before = SIZE_MAX; before != frozen.size();) {
       before = frozen.size();
-      for (const int pid : marked_processes(step_variable, mark_)) {
+      for (const int pid : host::marked_processes(runtimes::step_variable, mark_)) {
         if (frozen.insert(pid).second) ::kill(pid, SIGSTOP);
       }
     }
-    std::ranges::copy_if(frozen, std::inserter(inits_, inits_.end()), is_container_init);
+    std::ranges::copy_if(frozen, std::inserter(inits_, inits_.end()), host::is_container_init);
     std::erase_if(frozen, [&](int pid) { return inits_.contains(pid); });
     send(frozen, SIGTERM);
     send(frozen, SIGCONT);
@@ -79,7 +79,7 @@ bool stop_through_slurm(const AttemptStart& step, const std::function<bool()>& i
   while (is_running() && watch.seconds() < step.grace_seconds) {
     // Before its program has started, the signal would be lost. That can be seen only on this node.
     const auto has_started = [&] {
-      return watch.seconds() > 30 || !marked_processes(step_variable, step.mark).empty();
+      return watch.seconds() > 30 || !host::marked_processes(runtimes::step_variable, step.mark).empty();
     };
     if (id.empty() && has_started() && !(id = slurm_step_of(step)).empty()) {
       capture({{"scancel", "--signal=TERM", id}});
@@ -138,4 +138,4 @@ void settle(const Attempt& attempt) {
       AttemptExit{.ended = ended, .stopped = Status::interrupted, .dependencies = step.dependencies});
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -5,7 +5,7 @@
 
 #include "execution/attempt.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // Sends SIGTERM once to each process of the step, and SIGKILL to what is left after its grace, or once
 // this process receives `hurry_signal`. While `may_yet_start` holds, finding no process is no reason to
@@ -23,4 +23,4 @@ bool clear_predecessor(const AttemptStart& step);
 // its exit is on record.
 void settle(const Attempt& attempt);
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -18,7 +18,7 @@
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 constexpr const char* supervisor_variable = "MOLRUN_SUPERVISOR";
@@ -47,11 +47,11 @@ bool holds_foreign_files(const fs::path& folder) {
 
 // Returns the signal, or 0 if the client has ended. Meanwhile it samples the GPUs and CPUs for `exit`.
 int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
-  std::vector<GpuUsage>& gpus = exit.gpus;
-  GpuSharingDetector sharing(step.system_root, step_variable, step.mark);
-  std::vector<GpuMeter> meters(gpus.begin(), gpus.end());
+  std::vector<host::GpuUsage>& gpus = exit.gpus;
+  host::GpuSharingDetector sharing(step.system_root, runtimes::step_variable, step.mark);
+  std::vector<host::GpuMeter> meters(gpus.begin(), gpus.end());
   const bool detects_sharing = !gpus.empty() && !step.system_root.empty();
-  CpuMeter cpus(step.cpus.empty() ? allowed_cpus() : step.cpus, step.threads);
+  host::CpuMeter cpus(step.cpus.empty() ? host::allowed_cpus() : step.cpus, step.threads);
   double next_cpu_sample = 0;
   const Stopwatch age;
   int signal = 0;
@@ -60,12 +60,12 @@ int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
     signal = wait_for_signal(std::chrono::seconds(gpus.empty() && step.threads == 0 ? 3600 : 1));
     // Finding the step's processes is work too, and so is done less often as the step goes on.
     if (step.threads > 0 && age.seconds() >= next_cpu_sample && !client.poll()) {
-      cpus.sample(marked_processes(step_variable, step.mark));
+      cpus.sample(host::marked_processes(runtimes::step_variable, step.mark));
       next_cpu_sample = age.seconds() + std::min(age.seconds() / 8, 30.0);
     }
     if (detects_sharing) sharing.look(age.seconds());
     for (std::size_t i = 0; i < gpus.size(); ++i) {
-      if (!gpus[i].card.empty()) meters[i].add(read_card(gpus[i].card), age.seconds());
+      if (!gpus[i].card.empty()) meters[i].add(host::read_card(gpus[i].card), age.seconds());
       gpus[i] = meters[i].usage();
       gpus[i].is_shared = sharing.has_seen_others_on(gpus[i].pci_address);
     }
@@ -80,7 +80,7 @@ AttemptExit run_step(const AttemptStart& step) {
   };
   if (const int early = wait_for_signal(Milliseconds(0))) return {.stopped = stopped_by(early)};
   const fs::path notice =
-      "../../../.." / stop_notice(step.mark);  // from the attempt, as the run may be moved
+      "../../../.." / runtimes::stop_notice(step.mark);  // from the attempt, as the run may be moved
   remove_tree(notice);
   Process client({step.argv, step.env}, {.directory = step.directory});
   AttemptExit exit{.gpus = step.gpus};
@@ -140,7 +140,7 @@ std::optional<RunFolder> supervise() {
     complain(error.problem());
     exit.exit_code = 127;  // as a shell reports a program that it cannot start
   }
-  if (!step.gpus.empty() || !step.cpus.empty()) end_claim(extra_descriptor);
+  if (!step.gpus.empty() || !step.cpus.empty()) host::end_claim(extra_descriptor);
   exit.dependencies = step.dependencies;
   exit.ended = timestamp();
   exit.seconds = std::round(1000 * stopwatch.seconds()) / 1000;
@@ -150,7 +150,7 @@ std::optional<RunFolder> supervise() {
 }
 
 bool is_supervised(const AttemptStart& step) {
-  return !marked_processes(supervisor_variable, step.mark).empty();
+  return !host::marked_processes(supervisor_variable, step.mark).empty();
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

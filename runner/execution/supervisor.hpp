@@ -5,10 +5,10 @@
 #include <csignal>
 
 #include "execution/attempt.hpp"
-#include "support/process.hpp"
 #include "execution/run_folder.hpp"
+#include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // What a supervisor understands.
 inline constexpr int stop_signal = SIGTERM;
@@ -28,4 +28,4 @@ std::optional<RunFolder> supervise();
 
 bool is_supervised(const AttemptStart& step);
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -10,13 +10,14 @@
 #include "support/signals.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 constexpr std::size_t most_rows = 200;
 constexpr std::size_t longest_row = 2000;
 
-void check_exit_code(const Step& step, int code, const fs::path& log, const Runtime& runtime) {
+void check_exit_code(const plan::Step& step, int code, const fs::path& log,
+                     const runtimes::Runtime& runtime) {
   if (code == 0) return;
   if (!step.is_analysis) runtime.require_started(step.command.argv.front(), code, read_tail(log, 4096));
   if (code > 128 && code < 128 + SIGRTMIN) {
@@ -32,7 +33,7 @@ void require_output(const fs::path& output, const fs::path& folder) {
   }
 }
 
-Value read_metric(const MetricRule& rule, const fs::path& file, const fs::path& folder) {
+Value read_metric(const plan::MetricRule& rule, const fs::path& file, const fs::path& folder) {
   require_output(file, folder);
   std::optional<std::string> last;
   for_each_line(folder / file, [&](std::string_view line) {
@@ -51,9 +52,9 @@ Value read_metric(const MetricRule& rule, const fs::path& file, const fs::path& 
   return *number;
 }
 
-Section read_table(const TableRule& rule, const fs::path& folder) {
+report::Section read_table(const plan::TableRule& rule, const fs::path& folder) {
   require_output(rule.file, folder);
-  Section section{.title = rule.title};
+  report::Section section{.title = rule.title};
   Table& table = section.table;
   for_each_line(folder / rule.file, [&](std::string_view line) {
     Strings cells = split(printable(line.substr(0, longest_row)), '\t');
@@ -70,9 +71,9 @@ Section read_table(const TableRule& rule, const fs::path& folder) {
 }
 
 void add_analysis(const std::string& name, const fs::path& folder, AttemptResult& result) {
-  AnalysisReport summary = load_summary(folder / name);
+  report::AnalysisReport summary = report::load_summary(folder / name);
   result.metrics.merge(summary.metrics);
-  for (Section& section : summary.document.sections) {
+  for (report::Section& section : summary.document.sections) {
     for (std::string& picture : section.pictures) picture = fs::path(name) / picture;
     result.tables.push_back(section);
   }
@@ -82,34 +83,36 @@ void add_circumstances(const AttemptStart& start, const AttemptExit& exit, Value
   metrics["seconds"] = seconds_of(start, exit);
   if (exit.gpus.empty()) return;
   metrics["gpus_are"] = std::string(exit.gpus.front().is_partition ? "partitions" : "cards");
-  metrics["gpus_shared"] = std::ranges::any_of(exit.gpus, &GpuUsage::is_shared);
+  metrics["gpus_shared"] = std::ranges::any_of(exit.gpus, &host::GpuUsage::is_shared);
 }
 
 }  // namespace
 
-AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, const Catalog& catalog) {
+AttemptResult judge(const plan::Step& step, const Attempt& attempt, const plan::Task& task,
+                    const catalog::Catalog& catalog) {
   const AttemptExit exit = attempt.exit().value();
   const fs::path& folder = task.facts.folder;
   if (exit.stopped) return {.status = *exit.stopped};
-  const fs::path log = log_of(step.name);
+  const fs::path log = plan::log_of(step.name);
   try {
-    check_exit_code(step, exit.exit_code.value_or(1), folder / log, *execution_of(task, step).runtime);
+    check_exit_code(step, exit.exit_code.value_or(1), folder / log, *plan::execution_of(task, step).runtime);
     for (const fs::path& output : step.outputs) {
       require_output(output, folder);
       // After a power cut, the step would otherwise count as done with an empty file.
       flush_to_disk(folder / output);
     }
     Values metrics = step.read_result ? step.read_result(folder) : Values{};
-    for (const MetricRule& rule : step.metrics) {
+    for (const plan::MetricRule& rule : step.metrics) {
       metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);
     }
     if (step.is_timing) add_circumstances(attempt.start(), exit, metrics);
     if (const auto& load = exit.other_load) {
-      metrics.insert({{other_load_metric, load->cpus}, {cpus_shared_metric, load->is_disturbing}});
+      metrics.insert(
+          {{plan::other_load_metric, load->cpus}, {plan::cpus_shared_metric, load->is_disturbing}});
     }
     AttemptResult result{.status = Status::succeeded, .metrics = metrics};
     if (step.is_analysis) add_analysis(step.name, folder, result);
-    for (const TableRule& rule : step.tables) result.tables.push_back(read_table(rule, folder));
+    for (const plan::TableRule& rule : step.tables) result.tables.push_back(read_table(rule, folder));
     return result;
   } catch (const Error& error) {
     Problem problem = error.problem();
@@ -118,10 +121,10 @@ AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, 
     if (problem.hint.empty()) problem.hint = "the whole log is " + (folder / log).string();
     // A program that a signal kills leaves no word of it in its log.
     const std::string ending = exit.exit_code == 128 + SIGILL ? "\n(exit code 132 stands for SIGILL)" : "";
-    problem =
-        diagnose(problem, read_tail(folder / log, std::size_t{1} << 20U) + ending, catalog.signatures());
+    problem = catalog::diagnose(problem, read_tail(folder / log, std::size_t{1} << 20U) + ending,
+                                catalog.signatures());
     return {.status = Status::failed, .error = problem, .machine_at_fault = error.fault() == Fault::machine};
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

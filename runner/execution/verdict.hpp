@@ -5,10 +5,11 @@
 #include "execution/record.hpp"
 #include "plan/task.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // A failure is diagnosed by the catalog's signatures. A timing also gets the metric `seconds`; and, if it had
 // GPUs, `gpus_are` (cards or partitions) and `gpus_shared`.
-AttemptResult judge(const Step& step, const Attempt& attempt, const Task& task, const Catalog& catalog);
+AttemptResult judge(const plan::Step& step, const Attempt& attempt, const plan::Task& task,
+                    const catalog::Catalog& catalog);
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -8,7 +8,7 @@
 
 #include "host/sysfs.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 std::vector<int> allowed_cpus() {
   std::array<cpu_set_t, 8> mask{};  // one set holds only 1,024 CPUs
@@ -46,4 +46,4 @@ std::string format_ranges(std::vector<int> cpus) {
   return join(ranges, ",");
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

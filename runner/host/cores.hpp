@@ -7,7 +7,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // A physical core of the processor.
 struct Core {
@@ -25,4 +25,4 @@ std::vector<Core> cores_of(const std::vector<int>& cpus, const fs::path& root);
 // "0-3,8"
 std::string format_ranges(std::vector<int> cpus);
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -6,7 +6,7 @@
 #include "host/processes.hpp"
 #include "host/sysfs.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 CpuTicks ticks_of(const std::vector<int>& cpus, const std::string& stat) {
   const Fields lines(stat, ' ');
@@ -52,4 +52,4 @@ std::optional<OtherLoad> CpuMeter::other_load() const {
                    .is_disturbing = others >= 0.1 + 0.001 * count};
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace molrun {
+namespace molrun::host {
 
 // One reading of CPU time, in clock ticks since the machine or the processes started.
 struct CpuTicks {
@@ -45,4 +45,4 @@ class CpuMeter {
   CpuTicks sum_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::host

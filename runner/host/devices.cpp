@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 Problem no_access(const fs::path& file, const struct stat& status) {
@@ -73,4 +73,4 @@ std::vector<unsigned> supplementary_groups() {
   return groups;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

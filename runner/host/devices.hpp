@@ -7,7 +7,7 @@
 #include "host/gpus.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // A device file to pass into a container.
 struct Device {
@@ -32,4 +32,4 @@ bool has_cdi_spec(const fs::path& root);
 
 std::vector<unsigned> supplementary_groups();
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -5,7 +5,7 @@
 #include "host/sysfs.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 FileSystem file_system_of(const fs::path& path, const fs::path& root) {
   std::error_code unreadable;
@@ -44,4 +44,4 @@ fs::path nearest_present(fs::path path) {
   return path;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

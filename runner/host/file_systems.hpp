@@ -4,7 +4,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // The type and the mount options of a mounted file system.
 struct FileSystem {
@@ -24,4 +24,4 @@ void require_space(const fs::path& folder, std::int64_t bytes, const std::string
 // The path itself, or else the nearest folder above it that exists.
 fs::path nearest_present(fs::path path);
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace molrun {
+namespace molrun::host {
 
 GpuUsage usage_of(const Gpu& gpu) {
   return {.index = gpu.index,
@@ -34,4 +34,4 @@ void GpuMeter::add(const GpuReading& reading, double seconds_since_start) {
   if (usage_.mean_watts) usage_.joules = *usage_.mean_watts * seconds_since_start;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

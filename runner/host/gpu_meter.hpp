@@ -6,7 +6,7 @@
 
 #include "host/gpus.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // The load, memory and energy of one GPU during a step. What the kernel did not report is empty.
 struct GpuUsage {
@@ -53,4 +53,4 @@ class GpuMeter {
   Mean watts_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::host

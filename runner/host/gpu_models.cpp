@@ -4,7 +4,7 @@
 #include "support/error.hpp"
 #include "support/version.hpp"
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 struct Model {
@@ -89,4 +89,4 @@ std::string describe_rocm_range(const Gpu& gpu) {
          (gpu.newest_rocm.empty() ? "" : " up to " + gpu.newest_rocm);
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

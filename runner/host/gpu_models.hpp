@@ -5,7 +5,7 @@
 
 #include "host/gpus.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // Fills in the model and its range of ROCm versions, and the target if the kernel gave none.
 void identify(Gpu& gpu, const std::string& pci_device_id);
@@ -22,4 +22,4 @@ bool supports_rocm(const Gpu& gpu, const std::string& version);
 // "ROCm up to 5.7", "ROCm from 7.0"
 std::string describe_rocm_range(const Gpu& gpu);
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -3,7 +3,7 @@
 #include "host/gpus.hpp"
 #include "host/processes.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // A process counts when it is seen twice, since the driver still lists one that has just ended.
 void GpuSharingDetector::look(double seconds_since_start) {
@@ -22,4 +22,4 @@ void GpuSharingDetector::look(double seconds_since_start) {
   suspects_ = strangers;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

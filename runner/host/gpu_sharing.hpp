@@ -6,7 +6,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // Watches for processes outside a step that use the GPUs, since they would distort the step's timing.
 class GpuSharingDetector {
@@ -33,4 +33,4 @@ class GpuSharingDetector {
   std::set<std::string> shared_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::host

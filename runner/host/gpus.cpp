@@ -10,7 +10,7 @@
 #include "host/processes.hpp"
 #include "host/sysfs.hpp"
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 // "gfx90a" for 90010.
@@ -198,4 +198,4 @@ GpuSurvey survey_gpus(const fs::path& root) {
   return survey;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -9,7 +9,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // A process that holds memory on a GPU.
 struct GpuUser {
@@ -75,4 +75,4 @@ std::string unit_name(const Gpu& gpu);
 // "Instinct MI100 (gfx908)"
 std::string describe(const Gpu& gpu);
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -11,7 +11,7 @@
 #include "host/sysfs.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 // Version 2 keeps "QUOTA PERIOD" in one file, version 1 in two. No limit is "max" or -1.
@@ -109,4 +109,4 @@ Machine read_machine() {
           .memory_bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE))};
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -7,7 +7,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // The name, the operating system, the CPUs and the memory of a machine.
 struct Machine {
@@ -40,4 +40,4 @@ std::string host_name();
 std::optional<int> cgroup_cpu_quota(const std::string& membership, const fs::path& root);
 std::optional<std::int64_t> cgroup_free_bytes(const std::string& membership, const fs::path& root);
 
-}  // namespace molrun
+}  // namespace molrun::host

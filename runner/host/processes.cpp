@@ -13,7 +13,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 std::string proc_file(int pid, const char* name) {
@@ -124,4 +124,4 @@ bool is_container_init(int pid) {
   return pids.size() > 1 && pids.back() == "1";
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -7,7 +7,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // Identifies one process for all time, which a pid alone does not, since pids are reused.
 struct ProcessId {
@@ -48,4 +48,4 @@ std::string process_owner(int pid);
 // Whether the process is pid 1 of a container.
 bool is_container_init(int pid);
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -3,7 +3,7 @@
 #include "host/sysfs.hpp"
 #include "support/version.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 std::vector<RocmInstall> find_rocm(const fs::path& root) {
   std::vector<RocmInstall> installs;
@@ -36,4 +36,4 @@ std::optional<RocmInstall> pick_rocm(const std::vector<RocmInstall>& installs, c
   return picked;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

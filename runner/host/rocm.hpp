@@ -7,7 +7,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // One version of ROCm that is installed on the host.
 struct RocmInstall {
@@ -22,4 +22,4 @@ std::vector<RocmInstall> find_rocm(const fs::path& root);
 // The newest whose version agrees with this one; for an empty version, the default.
 std::optional<RocmInstall> pick_rocm(const std::vector<RocmInstall>& installs, const std::string& version);
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -5,7 +5,7 @@
 #include "host/sysfs.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 // Slurm writes "16+" where nodes differ.
@@ -81,4 +81,4 @@ int ask_max_array(const Environment& environment) {
   return leading_number(Fields(capture({{"scontrol", "show", "config"}}).out, '=').text("MaxArraySize"));
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -6,7 +6,7 @@
 
 #include "catalog/cluster.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // The Slurm job that molrun is running in, and the resources that the job was given.
 struct Allocation {
@@ -44,4 +44,4 @@ std::vector<NodeGroup> in_partition(std::vector<NodeGroup> groups, const std::st
 // The cluster's limit on the size of a job array; 0 if the controller does not answer.
 int ask_max_array(const Environment& environment);
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -2,7 +2,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 fs::path system_root(const Environment& environment) {
   const std::string root = variable(environment, "MOLRUN_SYSROOT");
@@ -35,4 +35,4 @@ std::map<std::int64_t, fs::path> numbered_entries(const fs::path& folder, std::s
   return entries;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

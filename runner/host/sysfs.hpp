@@ -9,7 +9,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // Where sys/ is: "/", or a captured machine's folder in MOLRUN_SYSROOT.
 fs::path system_root(const Environment& environment);
@@ -36,4 +36,4 @@ class Fields {
 // The entries that are named `prefix` and a number, by that number.
 std::map<std::int64_t, fs::path> numbered_entries(const fs::path& folder, std::string_view prefix = "");
 
-}  // namespace molrun
+}  // namespace molrun::host

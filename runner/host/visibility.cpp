@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 constexpr const char* rocr = "ROCR_VISIBLE_DEVICES";
@@ -68,4 +68,4 @@ Environment showing_only(const std::vector<Gpu>& gpus) {
   return variables;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -6,7 +6,7 @@
 #include "host/gpus.hpp"
 #include "support/command.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // Each of these renumbers what the one before it has left, so a step must get no more than one.
 inline Strings visibility_variables() {
@@ -23,4 +23,4 @@ std::vector<Gpu> visible_gpus(const std::vector<Gpu>& all, const Environment& en
 // The variables that show a program on the host these GPUs, and no others.
 Environment showing_only(const std::vector<Gpu>& gpus);
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
-void move_recipe(Recipe& recipe, const fs::path& file) {
+void move_recipe(catalog::Recipe& recipe, const fs::path& file) {
   recipe.source = file;
-  for (const StepSpec& step : recipe.steps) {
+  for (const catalog::StepSpec& step : recipe.steps) {
     if (!step.call) continue;
     move_recipe(recipe.children.at(step.call->recipe),
-                child_recipe_folder(file.parent_path(), step.name) / child_recipe_file);
+                catalog::child_recipe_folder(file.parent_path(), step.name) / catalog::child_recipe_file);
   }
 }
 
@@ -48,8 +48,8 @@ class ChildRequest {
         inputs_(step.call.value().inputs),
         folder_(parent.facts.folder / step.name) {
     if (!is_preview)
-      move_recipe(recipe_,
-                  child_recipe_folder(recipe_folder(parent.facts.folder), step.name) / child_recipe_file);
+      move_recipe(recipe_, catalog::child_recipe_folder(recipe_folder(parent.facts.folder), step.name) /
+                               catalog::child_recipe_file);
     request_.recipe = recipe_.source;
     if (!reads_inputs()) give_inputs_to_params();
     locate_files();
@@ -63,14 +63,14 @@ class ChildRequest {
       if (!recipe_.uses.empty())
         recipe_.steps.emplace_back();  // stands for those that the workload would add
       recipe_.uses.clear();
-      for (Param& param : recipe_.params) param.required = false;
+      for (catalog::Param& param : recipe_.params) param.required = false;
     } else if (reads_inputs()) {
       world_.workloads.at(recipe_.uses).read_operands(inputs_, request_);
     }
     for (const auto& [name, folders] : found_folders) {
       if (!request_.params.contains(name)) request_.found_folders[name] = folders;
     }
-    return molrun::survey(request_, recipe_, folder_, world_, parent_.gpus_elsewhere);
+    return molrun::plan::survey(request_, recipe_, folder_, world_, parent_.gpus_elsewhere);
   }
 
  private:
@@ -80,7 +80,7 @@ class ChildRequest {
 
   void give_inputs_to_params() {
     auto input = inputs_.begin();
-    for (const Param& param : recipe_.params) {
+    for (const catalog::Param& param : recipe_.params) {
       if (param.positional && input != inputs_.end() && !request_.params.contains(param.name)) {
         request_.params[param.name] = *input++;
       }
@@ -93,7 +93,7 @@ class ChildRequest {
   }
 
   void locate_files() {
-    for (Param& param : recipe_.params) {
+    for (catalog::Param& param : recipe_.params) {
       if (!request_.params.contains(param.name)) continue;
       std::string& text = request_.params.at(param.name);
       if (lacks_result(text)) {
@@ -102,11 +102,11 @@ class ChildRequest {
         continue;
       }
       // Or the child's container would not see the file, and a resume would not notice a change of it.
-      if (param.type == ParamType::string && recipe_.uses.empty() && is_within(text, parent_.facts.folder) &&
-          is_present(text)) {
-        param.type = fs::is_directory(text) ? ParamType::directory : ParamType::file;
+      if (param.type == catalog::ParamType::string && recipe_.uses.empty() &&
+          is_within(text, parent_.facts.folder) && is_present(text)) {
+        param.type = fs::is_directory(text) ? catalog::ParamType::directory : catalog::ParamType::file;
       }
-      if (!is_path(param)) continue;
+      if (!catalog::is_path(param)) continue;
       text = locate(text);
       if (is_pending(text)) request_.pending_params.push_back(param.name);
     }
@@ -129,7 +129,7 @@ class ChildRequest {
   // Before a run has begun, or has brought its copies up to date, only the originals can be read.
   [[nodiscard]] std::string locate(const std::string& text) const {
     const fs::path path = (parent_.facts.folder / text).lexically_normal();
-    if (!is_present(path) && world_.catalog.entries(Kind::dataset).contains(text)) return text;
+    if (!is_present(path) && world_.catalog.entries(catalog::Kind::dataset).contains(text)) return text;
     for (const Input& input : parent_.facts.inputs) {
       if (is_preview_ && input.path == path && !input.absent_dataset.empty()) return input.absent_dataset;
       if (is_preview_ && input.path == path && is_present(input.source)) return input.source;
@@ -144,7 +144,7 @@ class ChildRequest {
   const Task& parent_;
   const World& world_;
   bool is_preview_;
-  Recipe recipe_;
+  catalog::Recipe recipe_;
   Request request_;
   Strings inputs_;
   fs::path folder_;
@@ -194,4 +194,4 @@ void for_each_planned_run(const Task& task, const World& world,
               [&](int /*point*/, const PlannedRun& run) { visit_with_children(run, world, visit); });
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -3,7 +3,7 @@
 
 #include "plan/sweep.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // For starting the child: it reads its parent's copies of its recipe and inputs, which all have to exist.
 // `found_folders` are those of an earlier session at the child run, if there was one.
@@ -23,4 +23,4 @@ ChildPreview preview_child(const Task& parent, const Step& step, const World& wo
 void for_each_planned_run(const Task& task, const World& world,
                           const std::function<void(const PlannedRun&)>& visit);
 
-}  // namespace molrun
+}  // namespace molrun::plan

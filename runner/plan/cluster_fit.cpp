@@ -13,18 +13,18 @@
 #include "support/places.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
 // For a job without a GPU, where neither the user nor the site says.
 constexpr int usual_cpus = 8;
 
 // None only if there is no Slurm here.
-std::vector<NodeGroup> await_nodes(const Environment& environment) {
-  std::vector<NodeGroup> groups = ask_sinfo(environment);
-  if (!groups.empty() || !has_slurm(environment)) return groups;
+std::vector<host::NodeGroup> await_nodes(const Environment& environment) {
+  std::vector<host::NodeGroup> groups = host::ask_sinfo(environment);
+  if (!groups.empty() || !host::has_slurm(environment)) return groups;
   say("Slurm's controller does not answer; trying again");
-  for (const Stopwatch watch; groups.empty(); groups = ask_sinfo(environment)) {
+  for (const Stopwatch watch; groups.empty(); groups = host::ask_sinfo(environment)) {
     if (watch.seconds() > 300) {
       fail(Fault::machine, "Slurm's controller does not answer",
            "see whether sinfo works, and try again later");
@@ -35,12 +35,12 @@ std::vector<NodeGroup> await_nodes(const Environment& environment) {
 }
 
 // Without a model if the nodes differ.
-std::string model_of(const std::vector<NodeGroup>& groups) {
+std::string model_of(const std::vector<host::NodeGroup>& groups) {
   std::set<std::string> models;
-  for (const NodeGroup& group : groups) {
+  for (const host::NodeGroup& group : groups) {
     Strings labels = group.features;
     labels.insert(labels.begin(), group.gpu_type);
-    if (group.gpus > 0) models.insert(model_among(labels));
+    if (group.gpus > 0) models.insert(host::model_among(labels));
   }
   return models.size() == 1 ? *models.begin() : "";
 }
@@ -84,12 +84,12 @@ int gpus_on_node(const Request& request) {
 }  // namespace
 
 void learn_cluster(Request& request, const Environment& environment) {
-  Cluster& cluster = request.site.cluster;
-  const std::vector<NodeGroup> all = await_nodes(environment);
-  std::vector<NodeGroup> groups = in_partition(all, variable(request.slurm.values, "partition"));
+  catalog::Cluster& cluster = request.site.cluster;
+  const std::vector<host::NodeGroup> all = await_nodes(environment);
+  std::vector<host::NodeGroup> groups = host::in_partition(all, variable(request.slurm.values, "partition"));
   if (groups.empty() && !all.empty() && cluster.cpus_per_node == 0) {
     Strings names;
-    for (const NodeGroup& group : all) {
+    for (const host::NodeGroup& group : all) {
       if (!is_one_of(group.partition, names)) names.push_back(group.partition);
     }
     fail(Fault::usage,
@@ -99,19 +99,19 @@ void learn_cluster(Request& request, const Environment& environment) {
          "give --partition one of: " + join(names, ", "));
   }
   if (groups.empty()) return;
-  if (std::ranges::all_of(groups, [](const NodeGroup& group) {
-        return is_one_of(group.host, {"localhost", split(host_name(), '.').front()});
+  if (std::ranges::all_of(groups, [](const host::NodeGroup& group) {
+        return is_one_of(group.host, {"localhost", split(host::host_name(), '.').front()});
       })) {
     request.storage.shared.emplace_back("/");
   }
-  if (cluster.max_array == 0 && !request.sweep.empty()) cluster.max_array = ask_max_array(environment);
+  if (cluster.max_array == 0 && !request.sweep.empty()) cluster.max_array = host::ask_max_array(environment);
   if (cluster.cpus_per_node > 0) return;
 
-  const NodeGroup& largest = *std::ranges::max_element(
-      groups, {}, [](const NodeGroup& group) { return std::pair(group.gpus, group.cpus); });
+  const host::NodeGroup& largest = *std::ranges::max_element(
+      groups, {}, [](const host::NodeGroup& group) { return std::pair(group.gpus, group.cpus); });
   cluster.gpus_per_node = largest.gpus;
-  cluster.cpus_per_node = std::ranges::max(groups, {}, &NodeGroup::cpus).cpus;
-  for (const NodeGroup& group : groups) {
+  cluster.cpus_per_node = std::ranges::max(groups, {}, &host::NodeGroup::cpus).cpus;
+  for (const host::NodeGroup& group : groups) {
     for (const std::string& feature : group.features) {
       if (!is_one_of(feature, cluster.features)) cluster.features.push_back(feature);
     }
@@ -120,7 +120,7 @@ void learn_cluster(Request& request, const Environment& environment) {
 }
 
 void require_possible(const Request& request) {
-  const Cluster& cluster = request.site.cluster;
+  const catalog::Cluster& cluster = request.site.cluster;
   require_features(request);
   const std::string node = "a node of " + request.site.name;
   require_at_most("GPU", request.gpus, gpus_on_node(request), node,
@@ -138,8 +138,8 @@ void require_possible(const Request& request) {
   }
 }
 
-Machine compute_node(const Request& request) {
-  const Cluster& cluster = request.site.cluster;
+host::Machine compute_node(const Request& request) {
+  const catalog::Cluster& cluster = request.site.cluster;
   const int gpus = request.gpus.value_or(0);
   int cpus = std::max(1, gpus) * (cluster.cpus_per_gpu > 0 ? cluster.cpus_per_gpu : usual_cpus);
   if (cluster.cpus_per_node > 0) {
@@ -152,7 +152,7 @@ Machine compute_node(const Request& request) {
 }
 
 int billed_gpus(const Request& request, int used, int cpus) {
-  const Cluster& cluster = request.site.cluster;
+  const catalog::Cluster& cluster = request.site.cluster;
   if (!cluster.needs_gpu) return used;
   return std::max(
       {used, 1, cluster.cpus_per_gpu > 0 ? (cpus + cluster.cpus_per_gpu - 1) / cluster.cpus_per_gpu : 0});
@@ -168,7 +168,7 @@ std::vector<Problem> submission_problems(const Request& request, const Environme
          fmt::format("add --account {}; or once, in {}: sites: {{{}: {{slurm: {{account: {}}}}}}}", form,
                      config_file(environment).string(), request.site.name, form)});
   }
-  if (!has_slurm(environment)) {
+  if (!host::has_slurm(environment)) {
     problems.push_back(
         {"there is no Slurm on this machine", "log in to the cluster, or run here with --site local"});
   }
@@ -182,14 +182,14 @@ std::optional<Problem> why_unseen(const fs::path& path, const std::string& fix, 
   const auto holds = [&](const fs::path& folder) {
     return is_within(path, folder) || is_within(real, folder);
   };
-  const FileSystem system = file_system_of(path, root);
+  const host::FileSystem system = host::file_system_of(path, root);
   // What an administrator installs is taken to be on every node.
-  if (is_on_network(system) || std::ranges::any_of(request.storage.shared, holds) || is_within(real, "/usr") ||
-      is_within(real, "/opt")) {
+  if (host::is_on_network(system) || std::ranges::any_of(request.storage.shared, holds) ||
+      is_within(real, "/usr") || is_within(real, "/opt")) {
     return std::nullopt;
   }
   return Problem{path.string() + " is on this machine's own disk, which the nodes do not see",
                  fix + "; or, if they do see it, list its folder under 'shared' in your configuration"};
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

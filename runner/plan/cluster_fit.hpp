@@ -5,7 +5,7 @@
 #include "plan/request.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // Fills in from sinfo what the site's profile leaves open.
 void learn_cluster(Request& request, const Environment& environment);
@@ -14,7 +14,7 @@ void learn_cluster(Request& request, const Environment& environment);
 void require_possible(const Request& request);
 
 // A node, as far as the request's jobs have it.
-Machine compute_node(const Request& request);
+host::Machine compute_node(const Request& request);
 
 // The number of GPUs that a job is billed for, even if it uses fewer.
 int billed_gpus(const Request& request, int used, int cpus);
@@ -26,4 +26,4 @@ std::vector<Problem> submission_problems(const Request& request, const Environme
 std::optional<Problem> why_unseen(const fs::path& path, const std::string& fix, const Request& request,
                                   const fs::path& root);
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -19,7 +19,7 @@
 #include "store/python.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
 // Where the image has the program, if its entry says; or else the name itself.
@@ -29,42 +29,43 @@ std::string program_path(const ExecutionEnvironment& execution, const std::strin
 }
 
 std::string installed_rocm(const fs::path& root, const std::string& version, const std::string& otherwise) {
-  const auto install = pick_rocm(find_rocm(root), version);
+  const auto install = host::pick_rocm(host::find_rocm(root), version);
   return install ? install->version : otherwise;
 }
 
 void choose_setup(ExecutionEnvironment& execution, const Request& request) {
-  HostSetup& setup = execution.setup;
+  catalog::HostSetup& setup = execution.setup;
   const std::string software = split(request.image, '@').front();
   if (request.site.environments.contains(software)) setup = request.site.environments.at(software);
-  if (!setup.uv.packages.empty()) setup.venv = venv_for(software, setup.uv, execution.stores.own);
+  if (!setup.uv.packages.empty()) setup.venv = store::venv_for(software, setup.uv, execution.stores.own);
   if (!request.venv.empty()) setup = {.venv = request.venv};
   if (!request.rocm.empty()) setup.rocm = request.rocm;
-  if (const std::string text = describe(setup); !text.empty()) {
+  if (const std::string text = runtimes::describe(setup); !text.empty()) {
     execution.notes.push_back("steps run with " + text);
   }
 
-  if (!is_made(setup)) {
+  if (!store::is_made(setup)) {
     execution.notes.push_back("uv first makes that environment, with " + join(setup.uv.packages, " "));
   }
 
   // Only a warning, since a module or a Python package may bring a ROCm of its own.
   const std::string rocm = installed_rocm(execution.lease_request.root, setup.rocm, "");
   if (const auto& gpus = execution.lease_request.candidates;
-      !gpus.empty() && !supports_rocm(gpus.front(), rocm)) {
+      !gpus.empty() && !host::supports_rocm(gpus.front(), rocm)) {
     execution.warnings.push_back(fmt::format("{} takes {}, not {}; --rocm chooses another version",
-                                             describe(gpus.front()), describe_rocm_range(gpus.front()),
+                                             describe(gpus.front()), host::describe_rocm_range(gpus.front()),
                                              rocm));
   }
 }
 
 void locate_file(ExecutionEnvironment& execution) {
-  const StoredImage& image = execution.image.front();
+  const store::StoredImage& image = execution.image.front();
   const std::string extension = execution.runtime->image_extension();
   if (!extension.empty()) execution.image_file = image_file(image, extension, execution.stores);
   const fs::path& file = image.image.file;
   if (file.empty()) return;
-  if (const std::string warning = check_image_file(execution.runtime->kind(), file); !warning.empty()) {
+  if (const std::string warning = runtimes::check_image_file(execution.runtime->kind(), file);
+      !warning.empty()) {
     execution.warnings.push_back(warning);
   }
   if (!is_present(file)) {
@@ -74,7 +75,7 @@ void locate_file(ExecutionEnvironment& execution) {
 
 // Of several kinds of GPU, the first for which a variant is sure to fit.
 void choose_image(ExecutionEnvironment& execution, const Request& request, const std::vector<GpuKind>& kinds,
-                  const Catalog& catalog) {
+                  const catalog::Catalog& catalog) {
   if (request.image.empty()) {
     fail(Fault::usage, "there is no image to run in",
          "add image: to the recipe, or give --image; or run without a container: --runtime host");
@@ -84,7 +85,7 @@ void choose_image(ExecutionEnvironment& execution, const Request& request, const
   if (name != request.image) {
     execution.notes.push_back(fmt::format("a setting replaces image {} with {}", request.image, name));
   }
-  const std::vector<Image> variants = catalog.variants(name);
+  const std::vector<catalog::Image> variants = catalog.variants(name);
   VariantRequest wanted{.rocm = request.rocm,
                         .is_named = contains(name, "@"),
                         .preferred = request.preferred_variants,
@@ -102,11 +103,11 @@ void choose_image(ExecutionEnvironment& execution, const Request& request, const
     execution.lease_request.candidates = kind;
   }
 
-  if (!kinds.empty()) build_for(choice.image, execution.lease_request.candidates.front().gfx);
-  execution.image = resolve_image(catalog, choice.image);
-  if (ImageStore* store = execution.runtime->images()) {
-    if (is_from_catalog(execution.image)) store->allow_own_store();
-    borrow_if_lent(*store, execution.image.front(), execution.stores);
+  if (!kinds.empty()) catalog::build_for(choice.image, execution.lease_request.candidates.front().gfx);
+  execution.image = store::resolve_image(catalog, choice.image);
+  if (runtimes::ImageStore* store = execution.runtime->images()) {
+    if (store::is_from_catalog(execution.image)) store->allow_own_store();
+    store::borrow_if_lent(*store, execution.image.front(), execution.stores);
   }
   locate_file(execution);
   if (execution.is_remote && kinds.empty() && request.gpus > 0) {
@@ -121,13 +122,13 @@ void choose_image(ExecutionEnvironment& execution, const Request& request, const
   if (!choice.reason.empty() && !lacks_gpus) execution.notes.push_back(choice.reason);
   if (!choice.warning.empty()) execution.warnings.push_back(choice.warning);
   if (!choice.image.caveat.empty() && !choice.problem && !lacks_gpus) {
-    execution.warnings.push_back("image " + full_name(choice.image) + " " + choice.image.caveat);
+    execution.warnings.push_back("image " + catalog::full_name(choice.image) + " " + choice.image.caveat);
   }
   if (choice.problem) execution.problems.push_back(execution.unpreparable.emplace(*choice.problem));
 }
 
 void check_storage_and_cpus(ExecutionEnvironment& execution, const Request& request) {
-  for (const Mount& bind : request.binds) {
+  for (const catalog::Mount& bind : request.binds) {
     if (is_present(bind.source) || bind.source == cache_folder(request)) continue;
     execution.problems.push_back({"cannot bind " + bind.source.string() + ": it is not on this machine",
                                   "mount that storage, or choose another --site"});
@@ -139,7 +140,7 @@ void check_storage_and_cpus(ExecutionEnvironment& execution, const Request& requ
     execution.unpreparable = execution.problems.back();
   }
   if (!request.cpus || execution.is_remote || execution.allocation) return;
-  if (const int usable = read_machine().usable_cpus; *request.cpus > usable) {
+  if (const int usable = host::read_machine().usable_cpus; *request.cpus > usable) {
     execution.problems.push_back({fmt::format("--cpus {}: only {} can be used here", *request.cpus, usable),
                                   "ask for fewer, or leave the option out to use them all"});
   }
@@ -158,7 +159,7 @@ void check_secrets(ExecutionEnvironment& execution, const Request& request) {
 // Slurm has set the GPUs aside and binds the CPUs, so leases only keep the job's own steps apart.
 void keep_to_allocation(ExecutionEnvironment& execution, const Request& request,
                         const Environment& environment) {
-  execution.allocation = allocation_of(environment);
+  execution.allocation = host::allocation_of(environment);
   if (!execution.allocation && !execution.is_remote) return;
   execution.share = 1;
   execution.lease_request.allow_busy = true;
@@ -180,19 +181,19 @@ void keep_to_allocation(ExecutionEnvironment& execution, const Request& request,
 
 }  // namespace
 
-StorePaths stores_of(const Request& request, const Environment& environment) {
+store::StorePaths stores_of(const Request& request, const Environment& environment) {
   return stores_in(request.storage.store, data_folder(request, environment), request);
 }
 
-StorePaths stores_in(const fs::path& shared, const fs::path& own, const Request& request) {
+store::StorePaths stores_in(const fs::path& shared, const fs::path& own, const Request& request) {
   const bool is_instructors =
       !shared.empty() && shared == request.storage.class_store && request.enrolment.course.empty();
-  return {shared, is_instructors ? shared / user_name(::geteuid()) : own, request.storage.trusted};
+  return {shared, is_instructors ? shared / host::user_name(::geteuid()) : own, request.storage.trusted};
 }
 
-Machine machine_for(const Request& request, const ExecutionEnvironment& execution) {
+host::Machine machine_for(const Request& request, const ExecutionEnvironment& execution) {
   if (execution.is_remote) return compute_node(request);
-  Machine machine = read_machine();
+  host::Machine machine = host::read_machine();
   if (execution.allocation && execution.allocation->cpus > 0) {
     machine.usable_cpus =
         std::min({machine.usable_cpus, execution.allocation->cpus, request.cpus.value_or(machine.cpus)});
@@ -203,14 +204,14 @@ Machine machine_for(const Request& request, const ExecutionEnvironment& executio
 ExecutionEnvironment choose_execution_environment(const Request& request, const World& world,
                                                   ExecutionNeeds needs) {
   ExecutionEnvironment execution{
-      .runtime = make_runtime(request.runtime, world.environment),
+      .runtime = runtimes::make_runtime(request.runtime, world.environment),
       .stores = stores_of(request, world.environment),
       .is_remote = is_remote(request, world.environment),
-      .lease_request = {.folder = lease_folder(world.environment, request.site.leases),
-                        .root = system_root(world.environment),
+      .lease_request = {.folder = host::lease_folder(world.environment, request.site.leases),
+                        .root = host::system_root(world.environment),
                         .gpus = request.gpus.value_or(0),
                         .allow_busy = request.allow_busy_gpus,
-                        .allowed_cpus = allowed_cpus(),
+                        .allowed_cpus = host::allowed_cpus(),
                         .cpus = request.cpus.value_or(0)}};
   if (execution.is_remote) {
     require_possible(request);
@@ -229,7 +230,7 @@ ExecutionEnvironment choose_execution_environment(const Request& request, const 
   if (!offer.kinds.empty()) execution.lease_request.candidates = offer.kinds.front();
 
   keep_to_allocation(execution, request, world.environment);
-  if (!uses_images(*execution.runtime)) {
+  if (!runtimes::uses_images(*execution.runtime)) {
     choose_setup(execution, request);
   } else if (needs.has_image) {
     choose_image(execution, request, offer.kinds, world.catalog);
@@ -239,12 +240,13 @@ ExecutionEnvironment choose_execution_environment(const Request& request, const 
   return execution;
 }
 
-int cpus_for(const ExecutionEnvironment& execution, const Machine& machine) {
+int cpus_for(const ExecutionEnvironment& execution, const host::Machine& machine) {
   if (execution.lease_request.cpus > 0) return execution.lease_request.cpus;
   return std::max(1, static_cast<int>(std::lround(machine.usable_cpus * execution.share)));
 }
 
-void complete_launch(Launch& launch, const ExecutionEnvironment& execution, const Grant& grant) {
+void complete_launch(runtimes::Launch& launch, const ExecutionEnvironment& execution,
+                     const host::Grant& grant) {
   if (!execution.image.empty()) launch.image = execution.image.front().reference;
   if (!execution.image_file.empty()) launch.image = execution.image_file;
   if (Strings& argv = launch.command.argv; !argv.empty()) argv[0] = program_path(execution, argv[0]);
@@ -255,7 +257,7 @@ void complete_launch(Launch& launch, const ExecutionEnvironment& execution, cons
   launch.gpus = grant.gpus;
   launch.cpus = grant.cpus;
   // They have had their say in the choice of the candidates.
-  for (const std::string& name : visibility_variables()) launch.command.env.erase(name);
+  for (const std::string& name : host::visibility_variables()) launch.command.env.erase(name);
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -11,23 +11,23 @@
 #include "store/image_chain.hpp"
 #include "store/store_paths.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // The runtime, image, GPUs and CPUs with which steps run, and what this machine lacks of them.
 struct ExecutionEnvironment {
-  std::shared_ptr<Runtime> runtime;
-  ImageChain image;     // empty if the runtime uses none
-  fs::path image_file;  // if the runtime starts from one
-  HostSetup setup;      // for a runtime that uses none
-  StorePaths stores;
-  std::optional<Allocation> allocation;  // the job that molrun is running in, if any
-  Environment fabric;                    // what a site's modules have set for MPI and RCCL
+  std::shared_ptr<runtimes::Runtime> runtime;
+  store::ImageChain image;   // empty if the runtime uses none
+  fs::path image_file;       // if the runtime starts from one
+  catalog::HostSetup setup;  // for a runtime that uses none
+  store::StorePaths stores;
+  std::optional<host::Allocation> allocation;  // the job that molrun is running in, if any
+  Environment fabric;                          // what a site's modules have set for MPI and RCCL
   Strings secrets;
   bool is_remote = false;
-  bool image_is_settled = true;  // false if only the compute node can tell which variant fits
-  LeaseRequest lease_request;    // for all the GPUs and CPUs that the request names
-  double share = 1;              // of the machine's GPUs
-  Strings notes;                 // the reasons for these choices
+  bool image_is_settled = true;      // false if only the compute node can tell which variant fits
+  host::LeaseRequest lease_request;  // for all the GPUs and CPUs that the request names
+  double share = 1;                  // of the machine's GPUs
+  Strings notes;                     // the reasons for these choices
   Strings warnings;
   std::vector<Problem> problems;        // what this machine lacks
   std::optional<Problem> unpreparable;  // the problem, if any, that keeps even `prepare` from working
@@ -44,20 +44,21 @@ ExecutionEnvironment choose_execution_environment(const Request& request, const 
                                                   ExecutionNeeds needs = {});
 
 // For images and datasets.
-StorePaths stores_of(const Request& request, const Environment& environment);
+store::StorePaths stores_of(const Request& request, const Environment& environment);
 
 // In the store of their class, an instructor has no private folder: a copy there would not serve the
 // students.
-StorePaths stores_in(const fs::path& shared, const fs::path& own, const Request& request);
+store::StorePaths stores_in(const fs::path& shared, const fs::path& own, const Request& request);
 
 // This machine, as far as the run may use it.
-Machine machine_for(const Request& request, const ExecutionEnvironment& execution);
+host::Machine machine_for(const Request& request, const ExecutionEnvironment& execution);
 
 // The number of CPUs that was asked for, or else the same share of the machine's CPUs as the run has of its
 // GPUs.
-int cpus_for(const ExecutionEnvironment& execution, const Machine& machine);
+int cpus_for(const ExecutionEnvironment& execution, const host::Machine& machine);
 
 // Gives the launch its software, and exactly what was granted.
-void complete_launch(Launch& launch, const ExecutionEnvironment& execution, const Grant& grant);
+void complete_launch(runtimes::Launch& launch, const ExecutionEnvironment& execution,
+                     const host::Grant& grant);
 
-}  // namespace molrun
+}  // namespace molrun::plan

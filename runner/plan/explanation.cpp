@@ -7,18 +7,18 @@
 #include "store/image_files.hpp"
 #include "support/console.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
-std::string how_to_get(const Image& image, const Environment& environment) {
+std::string how_to_get(const catalog::Image& image, const Environment& environment) {
   if (!image.containerfile.empty()) return "built from " + image.containerfile.string();
 
   const bool bootstraps =
-      !image.bootstrap.empty() && is_offline(environment) && !is_on_loopback(image.reference);
+      !image.bootstrap.empty() && store::is_offline(environment) && !store::is_on_loopback(image.reference);
   return bootstraps ? "bootstrapped from Debian's packages" : "pulled from " + image.reference;
 }
 
-Section step_section(const Step& step, const Step& first) {
+report::Section step_section(const Step& step, const Step& first) {
   Strings note;
   if (!step.summary.empty()) note.push_back(step.summary);
   if (!step.image.empty()) note.push_back("In the image " + step.image);
@@ -35,9 +35,9 @@ Section step_section(const Step& step, const Step& first) {
           .code = "$ " + shell_line({step.command.argv})};
 }
 
-Section access_section(const Task& task, const Explanation& explanation) {
-  Section section{.title = "What the steps can reach"};
-  if (!uses_images(*task.execution.runtime)) {
+report::Section access_section(const Task& task, const Explanation& explanation) {
+  report::Section section{.title = "What the steps can reach"};
+  if (!runtimes::uses_images(*task.execution.runtime)) {
     section.note = "There is no container, so all that you can.";
   } else {
     section.table.rows.assign(explanation.reach.begin(), explanation.reach.end());
@@ -53,7 +53,7 @@ void add_reach(const Task& task, const Plan& plan, Explanation& explanation) {
       rows.insert({"your files", "step " + step.name + " is molrun's own analysis, on the host"});
     }
     if (step.network) rows.insert({"the network", "in step " + step.name});
-    for (const Mount& mount : launch_of(task, step).mounts) {
+    for (const catalog::Mount& mount : launch_of(task, step).mounts) {
       rows.insert({mount.source, (mount.read_only ? "to read" : "to read and write") +
                                      (mount.target == mount.source ? "" : ", as " + mount.target.string())});
     }
@@ -80,13 +80,13 @@ std::optional<std::string> explain_image(const ExecutionEnvironment& execution,
   }
   const auto& [image, reference] = execution.image.front();
   const fs::path& file = execution.image_file;
-  if (is_present(file)) return id_of_image_file(file);
-  if (const ImageStore* store = execution.runtime->images()) {
+  if (is_present(file)) return store::id_of_image_file(file);
+  if (const runtimes::ImageStore* store = execution.runtime->images()) {
     if (auto id = store->peek(reference)) return id;
   }
   // Only starting the runtime could tell for certain that it is absent.
-  const std::string unless = "unless image " + full_name(image) + " is here already, ";
-  if (const auto problem = why_unobtainable(image, environment)) {
+  const std::string unless = "unless image " + catalog::full_name(image) + " is here already, ";
+  if (const auto problem = store::why_unobtainable(image, environment)) {
     add_problem({unless + "there is no way to get it", problem->hint}, explanation);
   } else {
     add_notes({unless + "it is " + how_to_get(image, environment) +
@@ -96,10 +96,10 @@ std::optional<std::string> explain_image(const ExecutionEnvironment& execution,
   return std::nullopt;
 }
 
-Section child_run_section(const Task& child, const Plan& plan, const fs::path& name) {
-  Section section{.title = "The run in " + name.string() + "/, of " + child.recipe.name};
+report::Section child_run_section(const Task& child, const Plan& plan, const fs::path& name) {
+  report::Section section{.title = "The run in " + name.string() + "/, of " + child.recipe.name};
   if (!child.execution.image.empty())
-    section.note = "In the image " + full_name(child.execution.image.front().image);
+    section.note = "In the image " + catalog::full_name(child.execution.image.front().image);
   if (plan.steps.empty()) section.table.rows.push_back({"its steps depend on an earlier result"});
   for (const Step& step : plan.steps)
     section.table.rows.push_back({step.name, shell_line({step.command.argv})});
@@ -114,7 +114,7 @@ Strings unseen_arguments(const Task& task, const Plan& plan) {
   const bool has_own_folder = std::ranges::any_of(task.facts.inputs, &Input::writable);  // it may start there
   std::vector<fs::path> seen;
   for (const Step& step : task.request.args.empty() ? std::vector<Step>{} : plan.steps) {
-    for (const Mount& mount : launch_of(task, step).mounts) seen.push_back(mount.target);
+    for (const catalog::Mount& mount : launch_of(task, step).mounts) seen.push_back(mount.target);
   }
   const auto is_seen = [&](const fs::path& path) {
     return std::ranges::any_of(seen, [&](const fs::path& folder) { return is_within(path, folder); });
@@ -154,7 +154,7 @@ void explain_run(const PlannedRun& run, const Task& top, const Environment& envi
   add_notes(notes_of(is_child ? task : top), explanation);
   add_notes(run.plan.notes, explanation);
   const auto takes_lease = [&](const Step& step) {
-    return !step.call && needs_lease(lease_request_of(task, step));
+    return !step.call && host::needs_lease(lease_request_of(task, step));
   };
   if (!task.execution.is_remote && std::ranges::any_of(run.plan.steps, takes_lease)) {
     add_notes({"a step waits for its GPUs and cores, and which it gets is settled then; leases are in " +
@@ -167,7 +167,7 @@ void explain_run(const PlannedRun& run, const Task& top, const Environment& envi
   add_notes(task.execution.runtime->notes(), explanation);
 }
 
-Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation) {
+report::Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation) {
   Table setting{.rows = {{"folder", task.facts.folder},
                          {"site", task.request.site.name},
                          {"runtime", task.request.runtime},
@@ -179,7 +179,7 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
     setting.rows.push_back({"class", enrolment.course});
     if (!enrolment.hand_in.empty()) setting.rows.push_back({"hand-in", enrolment.hand_in});
   }
-  if (const LeaseRequest& wanted = task.execution.lease_request; !wanted.candidates.empty()) {
+  if (const host::LeaseRequest& wanted = task.execution.lease_request; !wanted.candidates.empty()) {
     setting.rows.push_back(
         {"GPUs", fmt::format("{} of {}", wanted.gpus, describe(wanted.candidates.front()))});
   }
@@ -188,7 +188,7 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
   Strings problems;
   for (const Problem& problem : explanation.problems) problems.push_back(format_problem(problem));
 
-  Document document{.title = "Plan for " + task.recipe.name, .subtitle = task.recipe.summary};
+  report::Document document{.title = "Plan for " + task.recipe.name, .subtitle = task.recipe.summary};
   document.sections.push_back({.title = "Where", .table = setting});
   if (!params.rows.empty()) document.sections.push_back({.title = "Parameters", .table = params});
   for (const Step& step : plan.steps) document.sections.push_back(step_section(step, plan.steps.front()));
@@ -209,4 +209,4 @@ Document plan_report(const Task& task, const Plan& plan, const Explanation& expl
   return document;
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

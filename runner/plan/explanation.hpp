@@ -6,7 +6,7 @@
 #include "plan/plan.hpp"
 #include "plan/sweep.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // All that `molrun plan` says besides the steps.
 struct Explanation {
@@ -14,8 +14,8 @@ struct Explanation {
   Strings notes;
   Strings warnings;
   std::vector<Problem> problems;
-  std::set<Strings> reach;          // what the steps can reach of this machine, and how
-  std::vector<Section> child_runs;  // the steps of each step that is a recipe
+  std::set<Strings> reach;                  // what the steps can reach of this machine, and how
+  std::vector<report::Section> child_runs;  // the steps of each step that is a recipe
 };
 
 // Adds the notes on one of the runs that a request stands for, and what its steps can reach. `top` is the
@@ -26,6 +26,6 @@ void explain_run(const PlannedRun& run, const Task& top, const Environment& envi
 // Warnings of the arguments after -- that name a file here, which the steps will not find by that name.
 Strings unseen_arguments(const Task& task, const Plan& plan);
 
-Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation);
+report::Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation);
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -9,7 +9,7 @@
 #include "host/machine.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // A file or folder that steps read.
 struct Input {
@@ -34,17 +34,17 @@ using Results = std::map<std::string, Values>;  // the metrics of the steps that
 // What is known of a run and of its machine so far.
 struct Facts {
   fs::path folder;  // of the run
-  Machine machine;
+  host::Machine machine;
   std::vector<Input> inputs;
   Results results;
   // Of the steps that are recipes and have succeeded, relative to the run folder.
   std::map<std::string, std::map<std::string, fs::path>> named_outputs;
-  int runs_side_by_side = 1;            // so many child runs of its parent may share the CPUs
-  std::map<std::string, Grant> grants;  // of the steps that have taken their lease
+  int runs_side_by_side = 1;                  // so many child runs of its parent may share the CPUs
+  std::map<std::string, host::Grant> grants;  // of the steps that have taken their lease
 };
 
 // Where the run folder keeps copies of inputs.
 inline fs::path inputs_folder(const fs::path& run_folder) { return run_folder / "inputs"; }
 inline fs::path recipe_folder(const fs::path& run_folder) { return inputs_folder(run_folder) / recipe_input; }
 
-}  // namespace molrun
+}  // namespace molrun::plan

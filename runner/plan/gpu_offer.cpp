@@ -9,7 +9,7 @@
 #include "host/sysfs.hpp"
 #include "host/visibility.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
 constexpr const char* without_gpus = "--gpus 0 runs on the CPU";
@@ -22,12 +22,13 @@ Problem no_gpu(const fs::path& root) {
               without_gpus};
 }
 
-std::optional<Problem> why_unusable(const Gpu& gpu, const Runtime& runtime, const fs::path& root) {
-  if (gpu.vendor == Vendor::amd && !gpu.render_minor) {
+std::optional<Problem> why_unusable(const host::Gpu& gpu, const runtimes::Runtime& runtime,
+                                    const fs::path& root) {
+  if (gpu.vendor == host::Vendor::amd && !gpu.render_minor) {
     return Problem{"the kernel has no compute driver (KFD) for its " + gpu.model,
                    std::string("an administrator installs AMD's driver, amdgpu-dkms; ") + without_gpus};
   }
-  const Devices devices = devices_of({gpu}, root);
+  const host::Devices devices = host::devices_of({gpu}, root);
   if (!devices.missing.empty()) return devices.missing.front();
   if (!devices.denied.empty() && !runtime.opens_any_device()) return devices.denied.front();
   return std::nullopt;
@@ -35,7 +36,7 @@ std::optional<Problem> why_unusable(const Gpu& gpu, const Runtime& runtime, cons
 
 Problem hidden_by_variables(const Environment& environment, std::size_t visible) {
   Strings settings;
-  for (const std::string& name : visibility_variables()) {
+  for (const std::string& name : host::visibility_variables()) {
     if (environment.contains(name)) settings.push_back(name + "=" + shell_quote(environment.at(name)));
   }
   return {fmt::format("{} leaves {} visible", join(settings, " "),
@@ -45,8 +46,8 @@ Problem hidden_by_variables(const Environment& environment, std::size_t visible)
 
 // So that a site's run can be planned from any machine.
 GpuKind stand_ins(const std::string& model, int count) {
-  GpuKind gpus(static_cast<std::size_t>(count), gpu_of_model(model));
-  for (int index = 0; Gpu & gpu : gpus) {
+  GpuKind gpus(static_cast<std::size_t>(count), host::gpu_of_model(model));
+  for (int index = 0; host::Gpu & gpu : gpus) {
     gpu.render_minor = 128 + index;
     gpu.index = gpu.ordinal = index++;
   }
@@ -55,16 +56,16 @@ GpuKind stand_ins(const std::string& model, int count) {
 
 }  // namespace
 
-std::vector<GpuKind> by_kind(const std::vector<Gpu>& gpus) {
+std::vector<GpuKind> by_kind(const std::vector<host::Gpu>& gpus) {
   std::vector<GpuKind> kinds;
-  for (const Gpu& gpu : gpus) {
+  for (const host::Gpu& gpu : gpus) {
     const auto kind =
         std::ranges::find(kinds, describe(gpu), [](const GpuKind& known) { return describe(known.front()); });
     (kind == kinds.end() ? kinds.emplace_back() : *kind).push_back(gpu);
   }
   // A processor's built-in graphics come last, after any model that molrun knows and after NVIDIA's.
   std::ranges::stable_sort(kinds, std::greater(), [](const GpuKind& kind) {
-    return std::tuple(kind[0].model.starts_with("Instinct"), kind[0].vendor == Vendor::nvidia,
+    return std::tuple(kind[0].model.starts_with("Instinct"), kind[0].vendor == host::Vendor::nvidia,
                       kind[0].vram_bytes);
   });
   return kinds;
@@ -75,21 +76,22 @@ GpuOffer site_gpus(const Request& request) {
   return {.kinds = {stand_ins(request.site.gpu, request.gpus.value_or(0))}};
 }
 
-GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Environment& environment) {
+GpuOffer offer_gpus(const Request& request, const runtimes::Runtime& runtime,
+                    const Environment& environment) {
   const int count = request.gpus.value_or(0);
-  const fs::path root = system_root(environment);
+  const fs::path root = host::system_root(environment);
   Environment variables = request.env;
   variables.insert(environment.begin(), environment.end());
-  const auto has_enough = [&](const std::vector<Gpu>& gpus) {
+  const auto has_enough = [&](const std::vector<host::Gpu>& gpus) {
     return std::ranges::any_of(by_kind(gpus), [&](const GpuKind& kind) { return std::ssize(kind) >= count; });
   };
 
-  const GpuSurvey survey = survey_gpus(root);
-  const std::vector<Gpu> visible = visible_gpus(survey.gpus, variables);
-  std::vector<Gpu> usable;
+  const host::GpuSurvey survey = host::survey_gpus(root);
+  const std::vector<host::Gpu> visible = host::visible_gpus(survey.gpus, variables);
+  std::vector<host::Gpu> usable;
   GpuOffer offer{.warnings = survey.warnings};
   if (!survey.gpus.empty()) offer.on_machine = static_cast<int>(by_kind(survey.gpus).front().size());
-  for (const Gpu& gpu : visible) {
+  for (const host::Gpu& gpu : visible) {
     const auto problem = why_unusable(gpu, runtime, root);
     if (!problem) usable.push_back(gpu);
     if (!offer.problem) offer.problem = problem;
@@ -121,4 +123,4 @@ GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Enviro
   return offer;
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -7,10 +7,10 @@
 #include "plan/request.hpp"
 #include "runtimes/runtime.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // A run has one image, and so GPUs of one kind.
-using GpuKind = std::vector<Gpu>;
+using GpuKind = std::vector<host::Gpu>;
 
 // The GPUs from which a run can choose.
 struct GpuOffer {
@@ -22,12 +22,12 @@ struct GpuOffer {
   int on_machine = 0;  // of the best kind, hidden ones included
 };
 
-GpuOffer offer_gpus(const Request& request, const Runtime& runtime, const Environment& environment);
+GpuOffer offer_gpus(const Request& request, const runtimes::Runtime& runtime, const Environment& environment);
 
 // The GPUs as the site's profile describes them, for planning on a login node. None if the profile names no
 // model.
 GpuOffer site_gpus(const Request& request);
 
-std::vector<GpuKind> by_kind(const std::vector<Gpu>& gpus);
+std::vector<GpuKind> by_kind(const std::vector<host::Gpu>& gpus);
 
-}  // namespace molrun
+}  // namespace molrun::plan

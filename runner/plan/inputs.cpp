@@ -3,7 +3,7 @@
 #include "plan/execution_environment.hpp"
 #include "store/datasets.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
 constexpr std::uint64_t largest_copy = std::uint64_t{256} << 20U;
@@ -21,7 +21,7 @@ Input describe_file(const std::string& name, const fs::path& source, const fs::p
           .head = read_head(readable, head_bytes)};
 }
 
-Input describe_param(const Param& param, const fs::path& source, const fs::path& folder) {
+Input describe_param(const catalog::Param& param, const fs::path& source, const fs::path& folder) {
   if (param.with_folder) {
     require_file(source);
     const fs::path real = fs::canonical(source);  // its neighbours are there, and not beside a link to it
@@ -29,26 +29,26 @@ Input describe_param(const Param& param, const fs::path& source, const fs::path&
     input.with_folder = true;
     return input;
   }
-  if (param.type == ParamType::file) {
+  if (param.type == catalog::ParamType::file) {
     return describe_file(param.name, source, inputs_folder(folder) / param.name / source.filename());
   }
   require_folder(source);
   return {.name = param.name, .source = source, .path = source, .writable = param.writable};
 }
 
-Input describe_dataset(const Param& param, const Request& request, const fs::path& folder,
+Input describe_dataset(const catalog::Param& param, const Request& request, const fs::path& folder,
                        const World& world) {
-  const Dataset dataset = world.catalog.dataset(request.params.at(param.name));
-  const StorePaths stores = stores_of(request, world.environment);
-  const auto found = find_dataset(dataset, request.site.datasets, stores);
-  fs::path source = found.value_or(dataset_destination(dataset, stores));
-  if (param.type == ParamType::file) source /= dataset.files.front();
+  const catalog::Dataset dataset = world.catalog.dataset(request.params.at(param.name));
+  const store::StorePaths stores = stores_of(request, world.environment);
+  const auto found = store::find_dataset(dataset, request.site.datasets, stores);
+  fs::path source = found.value_or(store::dataset_destination(dataset, stores));
+  if (param.type == catalog::ParamType::file) source /= dataset.files.front();
   return found ? describe_param(param, source, folder)
                : Input{.name = param.name, .source = source, .path = source, .absent_dataset = dataset.name};
 }
 
 // Whatever their size, these are copied, since {{recipe.dir}} is one folder.
-void add_recipe_files(const Recipe& recipe, const fs::path& copy, const std::string& name_of_files,
+void add_recipe_files(const catalog::Recipe& recipe, const fs::path& copy, const std::string& name_of_files,
                       std::vector<Input>& inputs) {
   const auto add = [&](const std::string& name, const fs::path& source, const fs::path& target) {
     inputs.emplace_back(describe_file(name, source, target)).path = target;
@@ -56,23 +56,23 @@ void add_recipe_files(const Recipe& recipe, const fs::path& copy, const std::str
   add(recipe_input, recipe.source, copy);
   for (const fs::path& file : recipe.files)
     add(name_of_files, recipe.source.parent_path() / file, copy.parent_path() / file);
-  for (const StepSpec& step : recipe.steps) {
+  for (const catalog::StepSpec& step : recipe.steps) {
     if (!step.call) continue;
     add_recipe_files(recipe.children.at(step.call->recipe),
-                     child_recipe_folder(copy.parent_path(), step.name) / child_recipe_file, recipe_input,
-                     inputs);
+                     catalog::child_recipe_folder(copy.parent_path(), step.name) / catalog::child_recipe_file,
+                     recipe_input, inputs);
   }
 }
 
 }  // namespace
 
-std::vector<Input> locate_inputs(const Request& request, const Recipe& recipe, const fs::path& folder,
-                                 const World& world) {
+std::vector<Input> locate_inputs(const Request& request, const catalog::Recipe& recipe,
+                                 const fs::path& folder, const World& world) {
   std::vector<Input> inputs;
-  add_recipe_files(recipe, recipe_folder(folder) / request.recipe.filename(), placeholder::recipe_dir,
-                   inputs);
-  for (const Param& param : recipe.params) {
-    if (!is_path(param) || !request.params.contains(param.name)) continue;
+  add_recipe_files(recipe, recipe_folder(folder) / request.recipe.filename(),
+                   catalog::placeholder::recipe_dir, inputs);
+  for (const catalog::Param& param : recipe.params) {
+    if (!catalog::is_path(param) || !request.params.contains(param.name)) continue;
     const fs::path source = request.params.at(param.name);
     if (is_one_of(param.name, request.pending_params)) {
       inputs.push_back({.name = param.name, .source = source, .path = source, .is_pending = true});
@@ -89,4 +89,4 @@ std::vector<Input> locate_inputs(const Request& request, const Recipe& recipe, c
   return inputs;
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -5,10 +5,10 @@
 #include "plan/request.hpp"
 #include "plan/world.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // `folder` is the run's.
-std::vector<Input> locate_inputs(const Request& request, const Recipe& recipe, const fs::path& folder,
-                                 const World& world);
+std::vector<Input> locate_inputs(const Request& request, const catalog::Recipe& recipe,
+                                 const fs::path& folder, const World& world);
 
-}  // namespace molrun
+}  // namespace molrun::plan

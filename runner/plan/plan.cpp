@@ -11,7 +11,7 @@
 #include "support/places.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
 int cpus_of(const Task& task) { return cpus_for(task.execution, task.facts.machine); }
@@ -22,7 +22,7 @@ std::string mark_of(const Task& task, const Step& step) {
 
 // With the job in it, as a job that is killed may leave its copy half made.
 std::string unpacked_name(const Task& task, const Step& step) {
-  const std::string job = task.execution.allocation.value_or(Allocation{.job = "image"}).job;
+  const std::string job = task.execution.allocation.value_or(host::Allocation{.job = "image"}).job;
   return mark_of(task, {.name = step.image.empty() ? job : job + "-" + sha256(step.image).substr(0, 6)});
 }
 
@@ -31,7 +31,7 @@ void require_use_of_nodes(const Task& task, const Plan& plan) {
     return task.execution.runtime->uses_srun({.spread = {step.nodes, step.ranks}});
   });
   if (is_spread && !task.execution.is_remote && !task.execution.allocation) {
-    const RuntimeKind& runtime = task.execution.runtime->kind();
+    const runtimes::RuntimeKind& runtime = task.execution.runtime->kind();
     fail(Fault::usage,
          runtime.needs_slurm ? "the runtime " + runtime.name + " needs Slurm"
                              : "several nodes or ranks need Slurm",
@@ -53,7 +53,7 @@ void require_use_of_gpus(const Task& task, const Plan& plan) {
   fail(Fault::usage, "--gpus: no step of " + task.recipe.name + " uses a GPU", "leave the option out");
 }
 
-void require_one_writer(const Plan& plan, const Recipe& recipe) {
+void require_one_writer(const Plan& plan, const catalog::Recipe& recipe) {
   std::map<fs::path, std::string> writers;
   for (const char* own : {"run.json", "report.html", "inputs", "logs", "state", "previous"}) {
     writers[own] = "molrun";
@@ -72,7 +72,7 @@ void require_one_writer(const Plan& plan, const Recipe& recipe) {
     for (const fs::path& output : outputs) {
       const auto other = find_overlap(output);
       if (other == writers.end()) continue;
-      const StepSpec* spec = find_step(recipe, step.name);
+      const catalog::StepSpec* spec = catalog::find_step(recipe, step.name);
       fail(Fault::usage,
            fmt::format("{}: step '{}' would write {}, but {} writes {}",
                        spec != nullptr ? spec->place : recipe.source.string(), step.name, output.string(),
@@ -96,25 +96,25 @@ WorkContext context_of(const Task& task, const Values& params) {
 }
 
 // Paths are the same inside and outside, so one command serves every runtime.
-std::vector<Mount> mounts_of(const Task& task) {
+std::vector<catalog::Mount> mounts_of(const Task& task) {
   const Facts& facts = task.facts;
-  std::vector<Mount> mounts;
-  const auto add = [&](const Mount& mount) {
-    std::erase_if(mounts, [&](const Mount& other) { return other.target == mount.target; });
+  std::vector<catalog::Mount> mounts;
+  const auto add = [&](const catalog::Mount& mount) {
+    std::erase_if(mounts, [&](const catalog::Mount& other) { return other.target == mount.target; });
     mounts.push_back(mount);
   };
   // Of two at one place the later wins: a user's bind can make an input folder writable.
   for (const Input& input : facts.inputs) {
     const fs::path folder = input.path.parent_path();
-    const fs::path path = input.with_folder && !is_system_folder(folder) ? folder : input.path;
+    const fs::path path = input.with_folder && !catalog::is_system_folder(folder) ? folder : input.path;
     if (!is_within(path, facts.folder)) add({path, path, true});
   }
   for (const Input& input : facts.inputs) {
     if (!input.writable) continue;
-    std::erase_if(mounts, [&](const Mount& other) { return is_within(other.target, input.path); });
+    std::erase_if(mounts, [&](const catalog::Mount& other) { return is_within(other.target, input.path); });
     add({input.path, input.path, false});
   }
-  for (const Mount& bind : task.request.binds) add(bind);
+  for (const catalog::Mount& bind : task.request.binds) add(bind);
   add({facts.folder, facts.folder, false});
   const bool reads_copies =
       std::ranges::any_of(facts.inputs, [](const Input& input) { return input.name != recipe_input; });
@@ -131,14 +131,14 @@ void check_visibility(const Task& task, const Plan& plan, std::vector<Problem>& 
   };
   require_seen(own_path(), "install molrun on shared storage, such as your home folder");
   require_seen(task.facts.folder, "give --out a folder on shared storage");
-  for (const Mount& mount : mounts_of(task)) {
+  for (const catalog::Mount& mount : mounts_of(task)) {
     if (!is_within(mount.source, task.facts.folder) && is_present(mount.source)) {
       require_seen(mount.source, "move it to shared storage");
     }
   }
   std::set<fs::path> of_steps;
   for (const Step& step : plan.steps) {
-    for (const Mount& mount : step.mounts) of_steps.insert(mount.source);
+    for (const catalog::Mount& mount : step.mounts) of_steps.insert(mount.source);
   }
   for (const fs::path& path : of_steps) require_seen(path, "name a place on shared storage instead");
   if (!execution.image_file.empty()) {
@@ -156,7 +156,7 @@ Plan make_plan(const Task& task) {
     task.workload.plan(context, plan);
     const Environment shared = recipe_variables(task.recipe, task.request, context);
     for (Step& step : plan.steps) {
-      if (find_step(task.recipe, step.name) == nullptr) step.recipe_env = shared;
+      if (catalog::find_step(task.recipe, step.name) == nullptr) step.recipe_env = shared;
     }
   }
   require_one_writer(plan, task.recipe);
@@ -168,7 +168,8 @@ Plan make_plan(const Task& task) {
 
 Step replan_step(const Task& task, const std::string& name) {
   const Values params = typed_params(task.request, task.recipe);
-  return plan_recipe_step(*find_step(task.recipe, name), task.recipe, task.request, context_of(task, params));
+  return plan_recipe_step(*catalog::find_step(task.recipe, name), task.recipe, task.request,
+                          context_of(task, params));
 }
 
 std::size_t steps_due(const Task& task, const Plan& plan) {
@@ -195,8 +196,8 @@ std::vector<int> parts_of(const Task& task, const Plan& plan) {
   return parts;
 }
 
-LeaseRequest lease_request_of(const Task& task, const Step& step) {
-  LeaseRequest wanted = execution_of(task, step).lease_request;
+host::LeaseRequest lease_request_of(const Task& task, const Step& step) {
+  host::LeaseRequest wanted = execution_of(task, step).lease_request;
   wanted.mark = mark_of(task, step);
   wanted.gpus = step.gpus;
   if (!task.execution.is_remote && !task.execution.allocation) {
@@ -205,23 +206,23 @@ LeaseRequest lease_request_of(const Task& task, const Step& step) {
   return wanted;
 }
 
-Launch launch_of(const Task& task, const Step& step) {
-  Launch launch{.command = {.argv = step.command.argv, .env = task.request.env},
-                .name = mark_of(task, step),
-                .unpacked = unpacked_name(task, step),
-                .directory = task.facts.folder,
-                .mounts = mounts_of(task),
-                .spread = {step.nodes, step.ranks, cpus_of(task)},
-                .network = step.network};
-  for (const Mount& mount : step.mounts) {
-    std::erase_if(launch.mounts, [&](const Mount& other) { return other.target == mount.target; });
+runtimes::Launch launch_of(const Task& task, const Step& step) {
+  runtimes::Launch launch{.command = {.argv = step.command.argv, .env = task.request.env},
+                          .name = mark_of(task, step),
+                          .unpacked = unpacked_name(task, step),
+                          .directory = task.facts.folder,
+                          .mounts = mounts_of(task),
+                          .spread = {step.nodes, step.ranks, cpus_of(task)},
+                          .network = step.network};
+  for (const catalog::Mount& mount : step.mounts) {
+    std::erase_if(launch.mounts, [&](const catalog::Mount& other) { return other.target == mount.target; });
     launch.mounts.push_back(mount);
   }
   Environment& env = launch.command.env;  // the first to set a variable wins
   env.insert(step.command.env.begin(), step.command.env.end());
   env.insert(step.recipe_env.begin(), step.recipe_env.end());
-  if (is_parallel(launch.spread)) {
-    const Interconnect& interconnect = task.request.site.cluster.interconnect;
+  if (runtimes::is_parallel(launch.spread)) {
+    const catalog::Interconnect& interconnect = task.request.site.cluster.interconnect;
     if (step.mpi) launch.spread.mpi = interconnect.mpi;
     env.insert(task.execution.fabric.begin(), task.execution.fabric.end());
     env.insert(interconnect.env.begin(), interconnect.env.end());
@@ -232,20 +233,20 @@ Launch launch_of(const Task& task, const Step& step) {
       "OMP_NUM_THREADS",
       std::to_string(std::max(
           1, (step.cpus > 0 ? step.cpus : cpus_of(task) / task.facts.runs_side_by_side) / step.ranks)));
-  env[step_variable] = launch.name;
+  env[runtimes::step_variable] = launch.name;
   const auto& grants = task.facts.grants;
   complete_launch(
       launch, execution_of(task, step),
-      grants.contains(step.name) ? grants.at(step.name) : likely_grant(lease_request_of(task, step)));
+      grants.contains(step.name) ? grants.at(step.name) : host::likely_grant(lease_request_of(task, step)));
   return launch;
 }
 
-std::vector<Launch> image_launches(const Task& task) {
+std::vector<runtimes::Launch> image_launches(const Task& task) {
   Strings images = keys_of(task.step_images);
   if (!task.execution.image.empty()) images.emplace_back();
   const int nodes =
-      std::min(task.request.nodes.value_or(1), task.execution.allocation.value_or(Allocation{}).nodes);
-  std::vector<Launch> launches;
+      std::min(task.request.nodes.value_or(1), task.execution.allocation.value_or(host::Allocation{}).nodes);
+  std::vector<runtimes::Launch> launches;
   for (const std::string& image : images)
     launches.push_back(launch_of(task, {.name = "_image", .image = image, .nodes = nodes}));
   return launches;
@@ -253,16 +254,16 @@ std::vector<Launch> image_launches(const Task& task) {
 
 Command full_command(const Task& task, const Step& step) {
   if (step.call) return step.command;
-  Launch launch = launch_of(task, step);
+  runtimes::Launch launch = launch_of(task, step);
   if (!step.is_analysis) return execution_of(task, step).runtime->wrap(launch);
   launch.command.argv.front() = own_path();
   // It may have to start an image of its own. There is no srun inside a step.
-  const RuntimeKind& runtime = task.execution.runtime->kind();
+  const runtimes::RuntimeKind& runtime = task.execution.runtime->kind();
   launch.command.env.emplace("MOLRUN_RUNTIME",
                              runtime.inside_step.empty() ? runtime.name : runtime.inside_step);
   launch.mounts.clear();
   launch.setup = {};
-  return make_runtime(containerless_runtime(), own_environment())->wrap(launch);
+  return runtimes::make_runtime(runtimes::containerless_runtime(), own_environment())->wrap(launch);
 }
 
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
@@ -270,8 +271,9 @@ std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
   problems.insert(problems.end(), plan.problems.begin(), plan.problems.end());
   if (task.execution.is_remote) {
     // Away from the cluster, the paths would be others.
-    if (has_slurm(own_environment())) check_visibility(task, plan, problems);
-    if (!uses_images(*task.execution.runtime)) return problems;  // a node's programs are not the login node's
+    if (host::has_slurm(own_environment())) check_visibility(task, plan, problems);
+    if (!runtimes::uses_images(*task.execution.runtime))
+      return problems;  // a node's programs are not the login node's
   }
   for (const Step& step : plan.steps) {
     if (step.is_analysis || step.call) continue;
@@ -285,4 +287,4 @@ std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
   return problems;
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -5,7 +5,7 @@
 
 #include "plan/task.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // The work of one run, and the resources that it has for it.
 struct Plan : Work {
@@ -26,13 +26,13 @@ std::size_t steps_due(const Task& task, const Plan& plan);
 // and a step that is a recipe has jobs of its own.
 std::vector<int> parts_of(const Task& task, const Plan& plan);
 
-LeaseRequest lease_request_of(const Task& task, const Step& step);
+host::LeaseRequest lease_request_of(const Task& task, const Step& step);
 
 // Before the step has its lease, with the GPUs and CPUs that it would get on an idle machine.
-Launch launch_of(const Task& task, const Step& step);
+runtimes::Launch launch_of(const Task& task, const Step& step);
 
 // What the runtime needs to unpack each of the run's images on all its nodes.
-std::vector<Launch> image_launches(const Task& task);
+std::vector<runtimes::Launch> image_launches(const Task& task);
 
 // The whole command, runtime included.
 Command full_command(const Task& task, const Step& step);
@@ -40,4 +40,4 @@ Command full_command(const Task& task, const Step& step);
 // What this machine lacks to carry out the plan.
 std::vector<Problem> find_problems(const Task& task, const Plan& plan);
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace molrun {
+namespace molrun::plan {
 
 // Names the metric that is a run's speed, such as ns_per_day, and its unit of work.
 struct Rate {
@@ -11,4 +11,4 @@ struct Rate {
   std::string unit;
 };
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -8,7 +8,7 @@
 #include "catalog/names.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
 bool is_set(const Values& params, const std::string& name) {
@@ -16,16 +16,18 @@ bool is_set(const Values& params, const std::string& name) {
   return found != params.end() && found->second != Value(false) && found->second != Value(std::string());
 }
 
-bool applies(const StepSpec& spec, const Values& params) {
+bool applies(const catalog::StepSpec& spec, const Values& params) {
   return (spec.when.empty() || is_set(params, spec.when)) && !is_set(params, spec.unless);
 }
 
 // Where a child run will write one of its named outputs, if no parameter or metric decides that.
-std::optional<fs::path> likely_output(const Recipe& recipe, const StepReference& reference) {
-  const Recipe& child = recipe.children.at(find_step(recipe, reference.step)->call.value().recipe);
+std::optional<fs::path> likely_output(const catalog::Recipe& recipe,
+                                      const catalog::StepReference& reference) {
+  const catalog::Recipe& child =
+      recipe.children.at(catalog::find_step(recipe, reference.step)->call.value().recipe);
   bool is_known = true;
   const auto path = child.outputs.at(reference.name).fill([&](const std::string& name) {
-    const auto inner = parse_step_reference(name);
+    const auto inner = catalog::parse_step_reference(name);
     const auto found = inner && inner->is_output ? likely_output(child, *inner) : std::nullopt;
     is_known &= found.has_value();
     return found.value_or("").string();
@@ -36,20 +38,20 @@ std::optional<fs::path> likely_output(const Recipe& recipe, const StepReference&
 // Fills the placeholders of a recipe's steps.
 class StepPlanner {
  public:
-  StepPlanner(const Recipe& recipe, const Request& request, const WorkContext& context)
+  StepPlanner(const catalog::Recipe& recipe, const Request& request, const WorkContext& context)
       : recipe_(recipe), request_(request), context_(context) {}
 
-  Step plan(const StepSpec& spec) {
+  Step plan(const catalog::StepSpec& spec) {
     step_ = {
         .name = spec.name, .summary = spec.summary, .mpi = spec.mpi, .grace_seconds = spec.grace_seconds};
     add_needs(spec);
     spec.call ? add_call(spec) : add_command(spec);
     step_.image = spec.image;
     step_.command.env = variables(spec.env);
-    for (const Template& output : spec.outputs) {
+    for (const catalog::Template& output : spec.outputs) {
       if (const auto text = fill(output)) step_.outputs.push_back(in_run_folder(*text));
     }
-    for (const MetricSpec& metric : spec.metrics) {
+    for (const catalog::MetricSpec& metric : spec.metrics) {
       const fs::path file = metric.file ? in_run_folder(fill(*metric.file).value_or("")) : "";
       step_.metrics.push_back({metric.name, metric.pattern, file, metric.is_text});
     }
@@ -74,7 +76,7 @@ class StepPlanner {
     return step_;
   }
 
-  Environment variables(const std::map<std::string, Template>& templates) {
+  Environment variables(const std::map<std::string, catalog::Template>& templates) {
     Environment env;
     for (const auto& [name, value] : templates) {
       if (auto text = fill(value)) env[name] = std::move(*text);
@@ -83,14 +85,14 @@ class StepPlanner {
   }
 
   // Empty until the metrics in it are known.
-  std::string headline(const Template& text) {
+  std::string headline(const catalog::Template& text) {
     step_ = {};
     const std::string filled = fill(text).value_or("");
     return is_deferred(step_) ? "" : filled;
   }
 
   // Nothing if it is the output of a step that is left out, or has placeholders that are not known yet.
-  std::optional<fs::path> named_output(const Template& path) {
+  std::optional<fs::path> named_output(const catalog::Template& path) {
     step_ = {};
     is_lenient_ = true;
     const auto text = fill(path);
@@ -98,9 +100,9 @@ class StepPlanner {
   }
 
  private:
-  void add_command(const StepSpec& spec) {
-    for (const Template& argument : spec.run) {
-      if (argument.is_only(placeholder::run_args)) append(step_.command.argv, request_.args);
+  void add_command(const catalog::StepSpec& spec) {
+    for (const catalog::Template& argument : spec.run) {
+      if (argument.is_only(catalog::placeholder::run_args)) append(step_.command.argv, request_.args);
       if (auto text = fill(argument)) step_.command.argv.push_back(std::move(*text));
     }
     if (fill(spec.run.front()).value_or("").empty()) {
@@ -110,11 +112,11 @@ class StepPlanner {
     if (spec.is_analysis) make_analysis(step_);
   }
 
-  void add_call(const StepSpec& spec) {
-    const RecipeCallSpec& given = spec.call.value();
+  void add_call(const catalog::StepSpec& spec) {
+    const catalog::RecipeCallSpec& given = spec.call.value();
     RecipeCall call{.recipe = given.recipe, .has_gpus = spec.gpus.has_value()};
     Strings& argv = step_.command.argv = {"molrun", "run", recipe_.children.at(given.recipe).source};
-    for (const Template& input : given.inputs) {
+    for (const catalog::Template& input : given.inputs) {
       if (const auto text = fill(input)) call.inputs.push_back(*text);
     }
     append(argv, call.inputs);
@@ -132,11 +134,11 @@ class StepPlanner {
   [[nodiscard]] std::size_t place_of(const std::string& step) const { return recipe_.step_places.at(step); }
 
   // Whoever needs a step that is left out needs what that step would have needed.
-  void add_needs(const StepSpec& spec) {
+  void add_needs(const catalog::StepSpec& spec) {
     std::set<std::size_t> wanted;
     for (const std::string& name : spec.needs) wanted.insert(place_of(name));
     while (!wanted.empty()) {
-      const StepSpec& earlier = recipe_.steps[wanted.extract(std::prev(wanted.end())).value()];
+      const catalog::StepSpec& earlier = recipe_.steps[wanted.extract(std::prev(wanted.end())).value()];
       if (applies(earlier, context_.params)) {
         step_.needs.insert(step_.needs.begin(), earlier.name);
       } else {
@@ -164,31 +166,32 @@ class StepPlanner {
 
   [[nodiscard]] fs::path in_run_folder(const fs::path& path) const {
     const fs::path& folder = context_.facts.folder;
-    return require_inner_path(is_within(path, folder) ? path.lexically_relative(folder) : path,
-                              "the run folder");
+    return catalog::require_inner_path(is_within(path, folder) ? path.lexically_relative(folder) : path,
+                                       "the run folder");
   }
 
-  std::optional<std::string> fill(const Template& text) {
+  std::optional<std::string> fill(const catalog::Template& text) {
     return text.fill([this](const std::string& name) { return look_up(name); });
   }
 
   std::optional<std::string> look_up(const std::string& name) {
     const Facts& facts = context_.facts;
     if (find_named(facts.inputs, name) != nullptr) step_.inputs.push_back(name);
-    if (name == placeholder::run_dir) return facts.folder;
-    step_.uses_run_cpus |= name == placeholder::run_cpus;
-    if (name == placeholder::run_cpus) return std::to_string(context_.cpus);
-    if (name == placeholder::run_gpus) return std::to_string(context_.gpus);
-    if (name == placeholder::run_nodes) return std::to_string(context_.nodes);
-    if (name == placeholder::recipe_dir) return recipe_folder(facts.folder);
-    if (const auto reference = parse_step_reference(name)) return look_up_result(name, *reference);
+    if (name == catalog::placeholder::run_dir) return facts.folder;
+    step_.uses_run_cpus |= name == catalog::placeholder::run_cpus;
+    if (name == catalog::placeholder::run_cpus) return std::to_string(context_.cpus);
+    if (name == catalog::placeholder::run_gpus) return std::to_string(context_.gpus);
+    if (name == catalog::placeholder::run_nodes) return std::to_string(context_.nodes);
+    if (name == catalog::placeholder::recipe_dir) return recipe_folder(facts.folder);
+    if (const auto reference = catalog::parse_step_reference(name)) return look_up_result(name, *reference);
     if (const Input* input = find_named(facts.inputs, name)) return input->path;
     if (request_.params.contains(name)) return request_.params.at(name);
     return std::nullopt;
   }
 
-  std::optional<std::string> look_up_result(const std::string& name, const StepReference& reference) {
-    const StepSpec& source = recipe_.steps[place_of(reference.step)];
+  std::optional<std::string> look_up_result(const std::string& name,
+                                            const catalog::StepReference& reference) {
+    const catalog::StepSpec& source = recipe_.steps[place_of(reference.step)];
     const Facts& facts = context_.facts;
     if (!applies(source, context_.params)) return std::nullopt;
     if (!facts.results.contains(source.name)) {
@@ -208,7 +211,7 @@ class StepPlanner {
          suggest(reference.name, keys_of(given)));
   }
 
-  const Recipe& recipe_;
+  const catalog::Recipe& recipe_;
   const Request& request_;
   const WorkContext& context_;
   Step step_;
@@ -235,19 +238,20 @@ Values collect_metrics(const std::vector<Step>& steps, const Results& results) {
 
 }  // namespace
 
-Environment recipe_variables(const Recipe& recipe, const Request& request, const WorkContext& context) {
+Environment recipe_variables(const catalog::Recipe& recipe, const Request& request,
+                             const WorkContext& context) {
   return StepPlanner(recipe, request, context).variables(recipe.env);
 }
 
-Step plan_recipe_step(const StepSpec& spec, const Recipe& recipe, const Request& request,
+Step plan_recipe_step(const catalog::StepSpec& spec, const catalog::Recipe& recipe, const Request& request,
                       const WorkContext& context) {
   return at_place(spec.place, [&] { return StepPlanner(recipe, request, context).plan(spec); });
 }
 
-Work plan_recipe_steps(const Recipe& recipe, const Request& request, const WorkContext& context) {
+Work plan_recipe_steps(const catalog::Recipe& recipe, const Request& request, const WorkContext& context) {
   Work work;
   StepPlanner planner(recipe, request, context);
-  for (const StepSpec& spec : recipe.steps) {
+  for (const catalog::StepSpec& spec : recipe.steps) {
     if (applies(spec, context.params)) work.steps.push_back(plan_recipe_step(spec, recipe, request, context));
   }
   work.metrics = collect_metrics(work.steps, context.facts.results);
@@ -260,4 +264,4 @@ Work plan_recipe_steps(const Recipe& recipe, const Request& request, const WorkC
   return work;
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -4,14 +4,15 @@
 #include "plan/request.hpp"
 #include "plan/workload.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
-Work plan_recipe_steps(const Recipe& recipe, const Request& request, const WorkContext& context);
+Work plan_recipe_steps(const catalog::Recipe& recipe, const Request& request, const WorkContext& context);
 
-Step plan_recipe_step(const StepSpec& spec, const Recipe& recipe, const Request& request,
+Step plan_recipe_step(const catalog::StepSpec& spec, const catalog::Recipe& recipe, const Request& request,
                       const WorkContext& context);
 
 // The recipe's `env`, with its placeholders filled.
-Environment recipe_variables(const Recipe& recipe, const Request& request, const WorkContext& context);
+Environment recipe_variables(const catalog::Recipe& recipe, const Request& request,
+                             const WorkContext& context);
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -9,18 +9,20 @@
 #include "support/error.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
-std::string spelling(const Param& param) { return param.positional ? param.name : option_name(param); }
+std::string spelling(const catalog::Param& param) {
+  return param.positional ? param.name : catalog::option_name(param);
+}
 
-[[noreturn]] void reject_missing(const Recipe& recipe, const Param& param) {
+[[noreturn]] void reject_missing(const catalog::Recipe& recipe, const catalog::Param& param) {
   const std::string value = "<" + to_text(param.type) + ">";
   fail(Fault::usage,
        fmt::format("{} needs {}{}", recipe.name, spelling(param),
                    param.help.empty() ? "" : " (" + param.help + ")"),
        param.positional ? "give it after the recipe: RECIPE " + value
-                        : "add " + option_name(param) + " " + value);
+                        : "add " + catalog::option_name(param) + " " + value);
 }
 
 void reject_misspelt(const std::string& text, const Strings& datasets) {
@@ -32,7 +34,7 @@ void reject_misspelt(const std::string& text, const Strings& datasets) {
 }  // namespace
 
 bool is_remote(const Request& request, const Environment& environment) {
-  return uses_queue(request) && !allocation_of(environment);
+  return uses_queue(request) && !host::allocation_of(environment);
 }
 
 fs::path data_folder(const Request& request, const Environment& environment) {
@@ -41,10 +43,10 @@ fs::path data_folder(const Request& request, const Environment& environment) {
                                                     : request.storage.folder / "molrun";
 }
 
-void apply_settings(Request& request, const Settings& settings) {
+void apply_settings(Request& request, const catalog::Settings& settings) {
   if (request.scheduler.empty()) request.scheduler = settings.scheduler;
   if (request.storage.store.empty()) request.storage.store = settings.store;
-  fill_in(request.slurm, settings.slurm);
+  catalog::fill_in(request.slurm, settings.slurm);
   append(request.storage.trusted, settings.trusted);
   append(request.storage.shared, settings.shared);
   if (request.runtime.empty()) request.runtime = settings.runtime;
@@ -54,11 +56,11 @@ void apply_settings(Request& request, const Settings& settings) {
   request.site.environments.insert(settings.environments.begin(), settings.environments.end());
 }
 
-void apply_site(Request& request, const Site& site) {
+void apply_site(Request& request, const catalog::Site& site) {
   apply_settings(request, site.settings);
   request.site.name = site.name;
   request.site.gpu = site.gpu;
-  if (!site.gpu.empty()) at_place(site.source, [&] { gpu_of_model(site.gpu); });
+  if (!site.gpu.empty()) at_place(site.source, [&] { host::gpu_of_model(site.gpu); });
   request.site.rocm = site.rocm;
   request.site.leases = site.leases;
   request.site.file = site.source;
@@ -70,28 +72,28 @@ void apply_site(Request& request, const Site& site) {
   }
 }
 
-void complete_params(Request& request, const Recipe& recipe, const Strings& datasets) {
+void complete_params(Request& request, const catalog::Recipe& recipe, const Strings& datasets) {
   for (const std::string& name : keys_of(request.params)) {
     if (find_named(recipe.params, name) != nullptr) continue;
     fail(Fault::usage, fmt::format("{} has no parameter '{}'", recipe.name, name),
          suggest(name, names_of(recipe.params)));
   }
-  for (const Param& param : recipe.params) {
+  for (const catalog::Param& param : recipe.params) {
     const bool given = request.params.contains(param.name);
     if (!given && param.required) reject_missing(recipe, param);
     if (!given && !param.default_text) continue;
     std::string& text = request.params.emplace(param.name, param.default_text.value_or("")).first->second;
-    const Value value = at_place(spelling(param), [&] { return parse_value(param, text); });
+    const Value value = at_place(spelling(param), [&] { return catalog::parse_value(param, text); });
     if (const fs::path path = given ? fs::path(text) : recipe.source.parent_path() / text;
-        is_path(param) && (is_present(path) || !is_one_of(text, datasets))) {
+        catalog::is_path(param) && (is_present(path) || !is_one_of(text, datasets))) {
       if (!is_present(path)) reject_misspelt(text, datasets);
       text = absolute_path(path);
     }
-    if (param.type == ParamType::boolean) text = to_text(value);
+    if (param.type == catalog::ParamType::boolean) text = to_text(value);
   }
 }
 
-Values params_to_show(const Request& request, const Recipe& recipe) {
+Values params_to_show(const Request& request, const catalog::Recipe& recipe) {
   Values values = typed_params(request, recipe);
   for (const auto& [name, folders] : request.found_folders) {
     values.emplace(name, join({folders.begin(), folders.end()}, ":"));
@@ -99,14 +101,14 @@ Values params_to_show(const Request& request, const Recipe& recipe) {
   return values;
 }
 
-Values typed_params(const Request& request, const Recipe& recipe) {
+Values typed_params(const Request& request, const catalog::Recipe& recipe) {
   Values values;
-  for (const Param& param : recipe.params) {
+  for (const catalog::Param& param : recipe.params) {
     if (request.params.contains(param.name)) {
-      values[param.name] = parse_value(param, request.params.at(param.name));
+      values[param.name] = catalog::parse_value(param, request.params.at(param.name));
     }
   }
   return values;
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -10,7 +10,7 @@
 #include "catalog/site.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // What a structure is predicted for. It is read once, so that jobs and resumes need none of the user's files.
 struct Target {
@@ -50,9 +50,9 @@ struct SiteSettings {
   std::string rocm;
   fs::path leases;
   std::map<std::string, fs::path> datasets;
-  Cluster cluster;
-  std::map<std::string, std::string> images;      // replacements for the catalog's images
-  std::map<std::string, HostSetup> environments;  // the same, for steps that run without a container
+  catalog::Cluster cluster;
+  std::map<std::string, std::string> images;               // replacements for the catalog's images
+  std::map<std::string, catalog::HostSetup> environments;  // the same, for steps that run without a container
 };
 
 // Where runs, images, datasets and caches are kept.
@@ -87,7 +87,7 @@ struct Request {
   std::string image;
   std::string rocm;
   fs::path venv;
-  std::vector<Mount> binds;
+  std::vector<catalog::Mount> binds;
   Environment env;
   Strings secrets;  // the names of variables that steps get from molrun's own environment
   // The variants that the catalog preferred when the run began, so that a later one does not replace them.
@@ -101,7 +101,7 @@ struct Request {
   std::optional<int> gpus;
   std::optional<int> nodes;
   bool allow_busy_gpus = false;
-  JobOptions slurm;
+  catalog::JobOptions slurm;
   SiteSettings site;
   StorageSettings storage;
 
@@ -129,16 +129,16 @@ inline fs::path cache_folder(const Request& request) { return request.storage.fo
 fs::path data_folder(const Request& request, const Environment& environment);
 
 // These fill in what the request leaves open.
-void apply_settings(Request& request, const Settings& settings);
-void apply_site(Request& request, const Site& site);
+void apply_settings(Request& request, const catalog::Settings& settings);
+void apply_site(Request& request, const catalog::Site& site);
 
 // Checks the request's parameters against the recipe, and adds the defaults. Paths become absolute, unless
 // they are one of `datasets` and no file.
-void complete_params(Request& request, const Recipe& recipe, const Strings& datasets);
+void complete_params(Request& request, const catalog::Recipe& recipe, const Strings& datasets);
 
-Values typed_params(const Request& request, const Recipe& recipe);
+Values typed_params(const Request& request, const catalog::Recipe& recipe);
 
 // The same, with the folders that a workload has found for parameters that were not given.
-Values params_to_show(const Request& request, const Recipe& recipe);
+Values params_to_show(const Request& request, const catalog::Recipe& recipe);
 
-}  // namespace molrun
+}  // namespace molrun::plan

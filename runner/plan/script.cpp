@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
 std::string line(const Strings& argv) { return shell_line({argv}) + "\n"; }
@@ -40,7 +40,7 @@ std::string step_text(const Task& task, const Step& step) {
   for (const auto& [file, content] : step.files) {
     text += shell_line({{"printf", "%s", content}}) + " >" + shell_quote(file.string()) + "\n";
   }
-  for (const Mount& mount : step.mounts) {
+  for (const catalog::Mount& mount : step.mounts) {
     if (!mount.read_only) text += line({"mkdir", "-p", "--", mount.source});
   }
   for (const fs::path& output : step.outputs) {
@@ -60,26 +60,26 @@ std::string render_script(const Task& task, const Plan& plan) {
       "#!/bin/sh\n" + shell_comment("The steps of " + task.recipe.name + ", one after another.");
   std::set<std::string> images;
   for (const Step& step : plan.steps) {
-    const ImageChain& chain = execution_of(task, step).image;
+    const store::ImageChain& chain = execution_of(task, step).image;
     if (chain.empty() || !images.insert(chain.front().reference).second) continue;
     text += shell_comment("The image must be present. This gets it: " +
-                          shell_line({{"molrun", "exec", full_name(chain.front().image), "--runtime",
+                          shell_line({{"molrun", "exec", catalog::full_name(chain.front().image), "--runtime",
                                        task.request.runtime, "--", "true"}}));
   }
-  if (std::ranges::any_of(plan.steps,
-                          [&](const Step& step) { return needs_lease(lease_request_of(task, step)); })) {
+  if (std::ranges::any_of(
+          plan.steps, [&](const Step& step) { return host::needs_lease(lease_request_of(task, step)); })) {
     text += shell_comment("Unlike molrun, this takes no lease: others may be using the same GPUs and cores.");
   }
   text += "set -eu\n\n" + set_up(task);
-  const Runtime& runtime = *task.execution.runtime;
-  for (const Launch& launch : image_launches(task)) {
+  const runtimes::Runtime& runtime = *task.execution.runtime;
+  for (const runtimes::Launch& launch : image_launches(task)) {
     for (const Command& command : runtime.unpack(launch)) text += shell_line(command) + "\n";
   }
   for (const Step& step : plan.steps) text += step_text(task, step);
-  for (const Launch& launch : image_launches(task)) {
+  for (const runtimes::Launch& launch : image_launches(task)) {
     for (const Command& command : runtime.clear(launch)) text += shell_line(command) + "\n";
   }
   return text;
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -3,10 +3,10 @@
 
 #include "plan/plan.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 std::string shell_comment(const std::string& text);
 
 std::string render_script(const Task& task, const Plan& plan);
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -10,7 +10,7 @@
 #include "catalog/site.hpp"
 #include "support/command.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // The last match of the pattern is the metric's value.
 struct MetricRule {
@@ -76,9 +76,9 @@ struct Step {
   int ranks = 1;  // the copies of the command on each node
   bool mpi = false;
   bool network = false;
-  double grace_seconds = default_grace_seconds;  // from SIGTERM to SIGKILL
-  std::map<fs::path, std::string> files;         // written for the step before it starts
-  std::vector<Mount> mounts;                     // besides the run's; a writable folder is made if need be
+  double grace_seconds = catalog::default_grace_seconds;  // from SIGTERM to SIGKILL
+  std::map<fs::path, std::string> files;                  // written for the step before it starts
+  std::vector<catalog::Mount> mounts;  // besides the run's; a writable folder is made if need be
   std::vector<fs::path> outputs;
   std::vector<MetricRule> metrics;
   std::vector<TableRule> tables;
@@ -112,4 +112,4 @@ inline void make_analysis(Step& step) {
 
 inline fs::path log_of(const std::string& step) { return fs::path("logs") / (step + ".log"); }
 
-}  // namespace molrun
+}  // namespace molrun::plan

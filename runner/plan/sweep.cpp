@@ -7,7 +7,7 @@
 #include "plan/inputs.hpp"
 #include "plan/variant_needs.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
 constexpr std::int64_t most_points = 100'000;
@@ -40,8 +40,9 @@ void append_values(Strings& values, const std::string& item) {
   for (std::int64_t value = first; value <= last; ++value) values.push_back(std::to_string(value));
 }
 
-void complete_axis(Axis& axis, const Request& request, const Recipe& recipe, const Strings& datasets) {
-  const Param* param = find_named(recipe.params, axis.name);
+void complete_axis(Axis& axis, const Request& request, const catalog::Recipe& recipe,
+                   const Strings& datasets) {
+  const catalog::Param* param = find_named(recipe.params, axis.name);
   if (param == nullptr) param = find_named(recipe.params, replace_all(axis.name, "-", "_"));
   const Resource* resource = find_named(resources(), axis.name);
   if (param == nullptr && axis.name == "image") {
@@ -51,8 +52,8 @@ void complete_axis(Axis& axis, const Request& request, const Recipe& recipe, con
     if (!uses_queue(request)) {
       fail(Fault::usage, "that is for Slurm, and this run is local", "name a cluster with --site");
     }
-    JobOptions options;
-    for (const std::string& text : axis.values) set_job_option(options, axis.name, text);
+    catalog::JobOptions options;
+    for (const std::string& text : axis.values) catalog::set_job_option(options, axis.name, text);
     return;
   }
   if (param == nullptr && resource == nullptr) {
@@ -62,14 +63,16 @@ void complete_axis(Axis& axis, const Request& request, const Recipe& recipe, con
     fail(Fault::usage, fmt::format("{} has no parameter '{}'", recipe.name, axis.name),
          suggest(axis.name, known));
   }
-  const Param rule =
-      param != nullptr
-          ? *param
-          : Param{.name = axis.name, .type = ParamType::integer, .min = resource->fewest, .max = most_gpus};
+  const catalog::Param rule = param != nullptr ? *param
+                                               : catalog::Param{.name = axis.name,
+                                                                .type = catalog::ParamType::integer,
+                                                                .min = resource->fewest,
+                                                                .max = catalog::most_gpus};
   axis.name = rule.name;
   for (std::string& text : axis.values) {
-    parse_value(rule, text);
-    if (is_path(rule) && (is_present(text) || !is_one_of(text, datasets))) text = absolute_path(text);
+    catalog::parse_value(rule, text);
+    if (catalog::is_path(rule) && (is_present(text) || !is_one_of(text, datasets)))
+      text = absolute_path(text);
   }
 }
 
@@ -101,9 +104,9 @@ struct PointValues {
 PointValues group_values(const Task& sweep, int point) {
   PointValues values;
   locate(sweep.asked, point, [&](const Axis& axis, std::size_t index) {
-    const Param* param = find_named(sweep.recipe.params, axis.name);
+    const catalog::Param* param = find_named(sweep.recipe.params, axis.name);
     if (param == nullptr) return values.resources.push_back(axis.values[index]);
-    if (is_path(*param)) values.paths.push_back(axis.values[index]);
+    if (catalog::is_path(*param)) values.paths.push_back(axis.values[index]);
     if (axis.targets.empty()) values.params.push_back(axis.values[index]);
   });
   return values;
@@ -121,7 +124,7 @@ Axis parse_axis(const std::string& text) {
   return axis;
 }
 
-void complete_sweep(Request& request, const Recipe& recipe, const Strings& datasets) {
+void complete_sweep(Request& request, const catalog::Recipe& recipe, const Strings& datasets) {
   std::int64_t points = 1;
   for (Axis& axis : request.sweep) {
     at_place("--sweep " + axis.name, [&] { complete_axis(axis, request, recipe, datasets); });
@@ -145,7 +148,7 @@ std::map<std::string, std::string> values_at(const Request& request, int point) 
   return values;
 }
 
-Request at_point(Request request, const Recipe& recipe, int point) {
+Request at_point(Request request, const catalog::Recipe& recipe, int point) {
   if (request.commands.empty()) request.commands = commands_of(request, recipe);  // while it has the sweep
   for (const auto& [name, text] : values_at(request, point)) {
     if (find_named(recipe.params, name) != nullptr) {
@@ -172,7 +175,7 @@ fs::path point_folder(const fs::path& sweep_folder, int point) {
 void plan_points(const Task& sweep, const World& world,
                  const std::function<void(int, const PlannedRun&)>& visit) {
   if (sweep.asked.sweep.empty()) return;
-  const Strings datasets = keys_of(world.catalog.entries(Kind::dataset));
+  const Strings datasets = keys_of(world.catalog.entries(catalog::Kind::dataset));
   std::map<Strings, Task> tasks;  // by the values of the resources
   PointValues last;
   for (int point = 0; point < count_points(sweep.asked); ++point) {
@@ -201,4 +204,4 @@ void plan_points(const Task& sweep, const World& world,
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -6,13 +6,13 @@
 
 #include "plan/plan.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // Reads the text of --sweep: NAME=A,B,C, where a value may be a range such as 1..10.
 Axis parse_axis(const std::string& text);
 
 // Checks the axes against the recipe, and makes their paths absolute.
-void complete_sweep(Request& request, const Recipe& recipe, const Strings& datasets);
+void complete_sweep(Request& request, const catalog::Recipe& recipe, const Strings& datasets);
 
 // A sweep over targets. They are no timings, and so may run side by side, each on one GPU.
 inline bool is_batch(const Request& request) {
@@ -23,7 +23,7 @@ int count_points(const Request& request);  // 0 without a sweep
 
 // The last axis changes fastest.
 std::map<std::string, std::string> values_at(const Request& request, int point);
-Request at_point(Request request, const Recipe& recipe, int point);
+Request at_point(Request request, const catalog::Recipe& recipe, int point);
 
 fs::path point_folder(const fs::path& sweep_folder, int point);
 
@@ -39,4 +39,4 @@ struct PlannedRun {
 void plan_points(const Task& sweep, const World& world,
                  const std::function<void(int, const PlannedRun&)>& visit);
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -8,19 +8,19 @@
 #include "plan/sweep.hpp"
 #include "plan/variant_needs.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
-bool uses_recipe_image(const Recipe& recipe) {
-  return !recipe.uses.empty() || std::ranges::any_of(recipe.steps, [](const StepSpec& step) {
+bool uses_recipe_image(const catalog::Recipe& recipe) {
+  return !recipe.uses.empty() || std::ranges::any_of(recipe.steps, [](const catalog::StepSpec& step) {
     return !step.call && step.image.empty() && !step.is_analysis;
   });
 }
 
 // A recipe of analyses alone has always been given an image.
-bool needs_image(const Request& asked, const Recipe& recipe) {
+bool needs_image(const Request& asked, const catalog::Recipe& recipe) {
   const bool is_composed = std::ranges::any_of(
-      recipe.steps, [](const StepSpec& step) { return step.call || !step.image.empty(); });
+      recipe.steps, [](const catalog::StepSpec& step) { return step.call || !step.image.empty(); });
   if (!is_composed || uses_recipe_image(recipe)) return true;
   if (asked.image.empty() && find_named(asked.sweep, "image") == nullptr) return false;
   fail(Fault::usage, "--image would have no effect, since each step of " + recipe.name + " has its own",
@@ -29,7 +29,7 @@ bool needs_image(const Request& asked, const Recipe& recipe) {
 
 std::map<std::string, ExecutionEnvironment> choose_step_images(const Task& task, const World& world) {
   std::map<std::string, bool> may_use_gpus;
-  for (const StepSpec& step : task.recipe.steps) {
+  for (const catalog::StepSpec& step : task.recipe.steps) {
     if (step.image.empty() || step.call) continue;
     may_use_gpus[step.image] |= !step.gpus || step.gpus->fill([](const std::string&) { return "?"; }) != "0";
   }
@@ -59,8 +59,9 @@ std::vector<Item> gather(const Task& task, std::vector<Item> ExecutionEnvironmen
 
 }  // namespace
 
-Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world, bool gpus_elsewhere) {
-  const Strings datasets = keys_of(world.catalog.entries(Kind::dataset));
+Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, const World& world,
+            bool gpus_elsewhere) {
+  const Strings datasets = keys_of(world.catalog.entries(catalog::Kind::dataset));
   complete_sweep(request, recipe, datasets);
   if (!request.preferred_variants) {
     request.preferred_variants = preferred_variants(request, recipe, world.catalog);
@@ -87,7 +88,7 @@ Task survey(Request request, Recipe recipe, const fs::path& folder, const World&
 }
 
 InspectedWorkload inspect_workload(const Task& task, const World& world) {
-  const Recipe& recipe = task.recipe;
+  const catalog::Recipe& recipe = task.recipe;
   if (recipe.uses.empty()) return {};
   if (!world.workloads.contains(recipe.uses)) {
     fail(Fault::usage, fmt::format("{}: 'uses' names no workload: '{}'", recipe.source.string(), recipe.uses),
@@ -110,9 +111,10 @@ std::vector<Problem> problems_of(const Task& task) {
   return gather(task, &ExecutionEnvironment::problems, task.workload.problems, &Problem::message);
 }
 
-Recipe reload_recipe(const Request& request, const fs::path& folder, const Catalog& catalog) {
+catalog::Recipe reload_recipe(const Request& request, const fs::path& folder,
+                              const catalog::Catalog& catalog) {
   if (is_present(request.recipe)) return catalog.recipe(request.recipe);
-  return load_recipe(recipe_folder(folder) / request.recipe.filename());
+  return catalog::load_recipe(recipe_folder(folder) / request.recipe.filename());
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

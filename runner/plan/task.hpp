@@ -6,13 +6,13 @@
 #include "plan/request.hpp"
 #include "plan/world.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // One run, ready to be planned: what was asked for, and what was found out about that.
 struct Task {
   Request asked;    // what the record keeps, so that a resume sees a recipe's new defaults
   Request request;  // with the recipe's image, GPUs and defaults filled in
-  Recipe recipe;
+  catalog::Recipe recipe;
   InspectedWorkload workload;
   ExecutionEnvironment execution;
   std::map<std::string, ExecutionEnvironment>
@@ -23,7 +23,7 @@ struct Task {
 
 // Reads what the request refers to, but writes nothing. For a sweep, the task is that of its first point, in
 // the sweep's own folder.
-Task survey(Request request, Recipe recipe, const fs::path& folder, const World& world,
+Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, const World& world,
             bool gpus_elsewhere = false);
 
 // Lets the recipe's workload, if it has one, read the files that the task's parameters name.
@@ -37,6 +37,7 @@ Strings warnings_of(const Task& task);
 std::vector<Problem> problems_of(const Task& task);
 
 // The recipe of an earlier run: its source, or else the run's own copy.
-Recipe reload_recipe(const Request& request, const fs::path& folder, const Catalog& catalog);
+catalog::Recipe reload_recipe(const Request& request, const fs::path& folder,
+                              const catalog::Catalog& catalog);
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -6,18 +6,20 @@
 #include "plan/variant_needs.hpp"
 #include "support/version.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 namespace {
 
 // The worst first.
 enum class Fit { none, undeclared, unconfirmed, confirmed };
 
-std::string target_of(const Gpu& gpu) { return gpu.vendor == Vendor::nvidia ? nvidia_target : gpu.gfx; }
+std::string target_of(const host::Gpu& gpu) {
+  return gpu.vendor == host::Vendor::nvidia ? catalog::nvidia_target : gpu.gfx;
+}
 
 // Software for a GPU also runs without one, but is many times larger.
-Fit fit_of(const Image& image, const std::optional<Gpu>& gpu) {
-  if (!gpu) return is_one_of(cpu_target, image.targets) ? Fit::confirmed : Fit::undeclared;
-  if (!image.rocm.empty() && (gpu->vendor != Vendor::amd || !supports_rocm(*gpu, image.rocm))) {
+Fit fit_of(const catalog::Image& image, const std::optional<host::Gpu>& gpu) {
+  if (!gpu) return is_one_of(catalog::cpu_target, image.targets) ? Fit::confirmed : Fit::undeclared;
+  if (!image.rocm.empty() && (gpu->vendor != host::Vendor::amd || !host::supports_rocm(*gpu, image.rocm))) {
     return Fit::none;
   }
   if (is_one_of(target_of(*gpu), image.targets)) return Fit::confirmed;
@@ -25,50 +27,51 @@ Fit fit_of(const Image& image, const std::optional<Gpu>& gpu) {
   return image.targets.empty() && image.unconfirmed.empty() ? Fit::undeclared : Fit::none;
 }
 
-bool has_rocm(const Image& image, const std::string& version) {
+bool has_rocm(const catalog::Image& image, const std::string& version) {
   const bool is_undeclared = image.rocm.empty() && image.targets.empty();
   return version.empty() || is_undeclared || agree(parse_version(image.rocm), parse_version(version));
 }
 
-bool matches_driver(const Image& image, const VariantRequest& wanted) {
+bool matches_driver(const catalog::Image& image, const VariantRequest& wanted) {
   return !image.rocm.empty() && !wanted.host_rocm.empty() &&
          has_rocm(image, split(wanted.host_rocm, '.').front());
 }
 
-bool is_preferred(const Image& image, const VariantRequest& wanted) {
-  return wanted.preferred ? is_one_of(full_name(image), *wanted.preferred) : image.is_preferred;
+bool is_preferred(const catalog::Image& image, const VariantRequest& wanted) {
+  return wanted.preferred ? is_one_of(catalog::full_name(image), *wanted.preferred) : image.is_preferred;
 }
 
-std::string reason_without_gpu(const Image& image, const std::vector<Image>& variants,
+std::string reason_without_gpu(const catalog::Image& image, const std::vector<catalog::Image>& variants,
                                const VariantRequest& wanted) {
   if (image.variant.empty()) return "";
-  std::string reason = "image " + full_name(image) + ", as the run has no GPU";
-  for (const Image& other : variants) {
+  std::string reason = "image " + catalog::full_name(image) + ", as the run has no GPU";
+  for (const catalog::Image& other : variants) {
     const std::string missing = missing_program(other, wanted.commands);
     if (missing.empty() || !is_preferred(other, wanted)) continue;
-    reason += fmt::format(", and {} has no {}", full_name(other), missing == mpi_launcher ? "MPI" : missing);
+    reason += fmt::format(", and {} has no {}", catalog::full_name(other),
+                          missing == mpi_launcher ? "MPI" : missing);
   }
   return reason;
 }
 
-std::string needs_of(const Gpu& gpu) {
+std::string needs_of(const host::Gpu& gpu) {
   const bool has_range = !gpu.oldest_rocm.empty() || !gpu.newest_rocm.empty();
-  return describe(gpu) + (has_range ? ", which takes " + describe_rocm_range(gpu) : "");
+  return describe(gpu) + (has_range ? ", which takes " + host::describe_rocm_range(gpu) : "");
 }
 
-std::string list_variants(const std::vector<Image>& variants) {
+std::string list_variants(const std::vector<catalog::Image>& variants) {
   Strings lines;
-  for (const Image& image : variants) {
+  for (const catalog::Image& image : variants) {
     Strings targets = image.targets;
     append(targets, image.unconfirmed);
-    lines.push_back(fmt::format("{}: {}{}", full_name(image),
+    lines.push_back(fmt::format("{}: {}{}", catalog::full_name(image),
                                 image.rocm.empty() ? "" : "ROCm " + image.rocm + ", ",
                                 targets.empty() ? "no targets declared" : "for " + join(targets, " ")));
   }
   return join(lines, "\n");
 }
 
-Problem nothing_fits(const std::vector<Image>& variants, const VariantRequest& wanted) {
+Problem nothing_fits(const std::vector<catalog::Image>& variants, const VariantRequest& wanted) {
   Strings demands;
   if (!wanted.rocm.empty()) demands.push_back("has ROCm " + wanted.rocm);
   if (wanted.gpu) demands.push_back("fits " + needs_of(*wanted.gpu));
@@ -79,40 +82,41 @@ Problem nothing_fits(const std::vector<Image>& variants, const VariantRequest& w
           list_variants(variants)};
 }
 
-std::string reason_for(const Image& image, const Gpu& gpu, const VariantRequest& wanted) {
+std::string reason_for(const catalog::Image& image, const host::Gpu& gpu, const VariantRequest& wanted) {
   const std::string rocm =
-      image.rocm.empty()                    ? ""
+      image.rocm.empty()                        ? ""
       : !wanted.rocm.empty() || wanted.is_named ? "; its ROCm " + image.rocm + " was asked for"
       : matches_driver(image, wanted)
           ? fmt::format("; its ROCm {} goes with the machine's {}", image.rocm, wanted.host_rocm)
           : "; its ROCm " + image.rocm + " is the newest that fits";
-  return fmt::format("image {} for {}{}", full_name(image), needs_of(gpu), rocm);
+  return fmt::format("image {} for {}{}", catalog::full_name(image), needs_of(gpu), rocm);
 }
 
-std::string warning_for(const Image& image, const Gpu& gpu) {
+std::string warning_for(const catalog::Image& image, const host::Gpu& gpu) {
   const Fit fit = fit_of(image, gpu);
   if (fit == Fit::confirmed) return "";
   const char* verdict = fit == Fit::none          ? "is not made for"
                         : fit == Fit::unconfirmed ? "is unconfirmed for"
                                                   : "declares no targets, so it is unconfirmed for";
-  return fmt::format("image {} {} {}", full_name(image), verdict, needs_of(gpu));
+  return fmt::format("image {} {} {}", catalog::full_name(image), verdict, needs_of(gpu));
 }
 
 }  // namespace
 
-VariantChoice choose_variant(const std::vector<Image>& variants, const VariantRequest& wanted) {
-  const auto merit = [&](const Image& image) {
+VariantChoice choose_variant(const std::vector<catalog::Image>& variants, const VariantRequest& wanted) {
+  const auto merit = [&](const catalog::Image& image) {
     return std::tuple(has_rocm(image, wanted.rocm), fit_of(image, wanted.gpu), matches_driver(image, wanted),
                       parse_version(image.rocm), missing_program(image, wanted.commands).empty(),
                       is_preferred(image, wanted));
   };
-  const Image& best = *std::ranges::max_element(variants, {}, merit);
+  const catalog::Image& best = *std::ranges::max_element(variants, {}, merit);
   if (!has_rocm(best, wanted.rocm) || (fit_of(best, wanted.gpu) == Fit::none && !wanted.is_named)) {
     return {.image = best, .problem = nothing_fits(variants, wanted)};
   }
   return {.image = best,
-          .reason = wanted.gpu ? reason_for(best, *wanted.gpu, wanted) : reason_without_gpu(best, variants, wanted),
+          .reason =
+              wanted.gpu ? reason_for(best, *wanted.gpu, wanted) : reason_without_gpu(best, variants, wanted),
           .warning = wanted.gpu ? warning_for(best, *wanted.gpu) : ""};
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

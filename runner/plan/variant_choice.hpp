@@ -8,11 +8,11 @@
 #include "host/gpus.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // What a variant of an image has to fit.
 struct VariantRequest {
-  std::optional<Gpu> gpu;            // none for the CPU
+  std::optional<host::Gpu> gpu;      // none for the CPU
   std::string rocm;                  // the version that the variant must have
   std::string host_rocm;             // the driver is likely to be of this version
   bool is_named = false;             // the user chose the variant, and may know better
@@ -22,12 +22,12 @@ struct VariantRequest {
 
 // The variant that was chosen, and what to tell the user about it.
 struct VariantChoice {
-  Image image;  // with a problem, only something to show in a plan
+  catalog::Image image;  // with a problem, only something to show in a plan
   std::string reason;
   std::string warning;
   std::optional<Problem> problem;
 };
 
-VariantChoice choose_variant(const std::vector<Image>& variants, const VariantRequest& wanted);
+VariantChoice choose_variant(const std::vector<catalog::Image>& variants, const VariantRequest& wanted);
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-namespace molrun {
+namespace molrun::plan {
 
 namespace {
 
-void add_step_images(const Recipe& recipe, Strings& names) {
+void add_step_images(const catalog::Recipe& recipe, Strings& names) {
   const auto add = [&](const std::string& name) {
     if (!name.empty() && !is_one_of(name, names)) names.push_back(name);
   };
-  for (const StepSpec& step : recipe.steps) add(step.image);
-  for (const Recipe& child : recipe.children) {
+  for (const catalog::StepSpec& step : recipe.steps) add(step.image);
+  for (const catalog::Recipe& child : recipe.children) {
     add(child.image);
     add_step_images(child, names);
   }
@@ -19,18 +19,19 @@ void add_step_images(const Recipe& recipe, Strings& names) {
 
 }  // namespace
 
-Strings commands_of(const Request& request, const Recipe& recipe) {
+Strings commands_of(const Request& request, const catalog::Recipe& recipe) {
   // Paths are left out, since a user's folder may have any name.
   const auto values_of = [&](const std::string& name) -> std::string {
-    if (name == placeholder::run_args) return join(request.args, " ");
-    const Param* param = find_named(recipe.params, name);
-    if (param == nullptr || is_path(*param)) return "";
+    if (name == catalog::placeholder::run_args) return join(request.args, " ");
+    const catalog::Param* param = find_named(recipe.params, name);
+    if (param == nullptr || catalog::is_path(*param)) return "";
     if (const Axis* axis = find_named(request.sweep, name)) return join(axis->values, " ");
     return request.params.contains(name) ? request.params.at(name) : param->default_text.value_or("");
   };
   Strings commands;
-  for (const StepSpec& step : recipe.steps) {
-    for (const Template& argument : step.run) commands.push_back(argument.fill(values_of).value_or(""));
+  for (const catalog::StepSpec& step : recipe.steps) {
+    for (const catalog::Template& argument : step.run)
+      commands.push_back(argument.fill(values_of).value_or(""));
   }
   for (const fs::path& file : recipe.files) {
     commands.push_back(read_head(recipe.source.parent_path() / file, 65536));  // it may be a script
@@ -42,9 +43,10 @@ Strings commands_of(const Request& request, const Recipe& recipe) {
   return commands;
 }
 
-Strings preferred_variants(const Request& request, const Recipe& recipe, const Catalog& catalog) {
+Strings preferred_variants(const Request& request, const catalog::Recipe& recipe,
+                           const catalog::Catalog& catalog) {
   const Axis* axis = find_named(request.sweep, "image");
-  const auto known = catalog.entries(Kind::image);
+  const auto known = catalog.entries(catalog::Kind::image);
   Strings preferred;
   Strings names =
       axis != nullptr ? axis->values : Strings{request.image.empty() ? recipe.image : request.image};
@@ -52,14 +54,14 @@ Strings preferred_variants(const Request& request, const Recipe& recipe, const C
   for (std::string name : names) {
     if (request.site.images.contains(name)) name = request.site.images.at(name);
     if (!known.contains(name)) continue;
-    for (const Image& image : catalog.variants(name)) {
-      if (image.is_preferred) preferred.push_back(full_name(image));
+    for (const catalog::Image& image : catalog.variants(name)) {
+      if (image.is_preferred) preferred.push_back(catalog::full_name(image));
     }
   }
   return preferred;
 }
 
-std::string missing_program(const Image& image, const Strings& commands) {
+std::string missing_program(const catalog::Image& image, const Strings& commands) {
   if (image.lacks.empty()) return "";
   std::string text = join(commands, " ");
   std::ranges::replace_if(
@@ -78,4 +80,4 @@ std::string missing_program(const Image& image, const Strings& commands) {
   return "";
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -13,14 +13,14 @@
 #include "report/document.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // The steps of a run and its results so far, as a recipe and its workload have planned them.
 struct Work {
   std::vector<Step> steps;
   Values metrics;
   std::string headline;  // the result in one line
-  std::vector<Section> sections;
+  std::vector<report::Section> sections;
   Strings notes;                                  // why the plan is as it is
   std::vector<Problem> problems;                  // what this machine lacks for it
   Strings downloads;                              // the datasets that would supply it
@@ -73,4 +73,4 @@ struct WorkloadKind {
 
 using Workloads = std::map<std::string, WorkloadKind>;
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -4,14 +4,14 @@
 #include "catalog/catalog.hpp"
 #include "plan/workload.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // The environment variables, the catalog and the workloads. They are passed in, so that tests can replace
 // them.
 struct World {
   Environment environment;
-  Catalog catalog;
+  catalog::Catalog catalog;
   Workloads workloads;
 };
 
-}  // namespace molrun
+}  // namespace molrun::plan

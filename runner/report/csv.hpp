@@ -3,7 +3,7 @@
 
 #include "report/document.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
 inline std::string render_csv(const Table& table) {
   std::vector<Strings> rows = table.rows;
@@ -21,4 +21,4 @@ inline std::string render_csv(const Table& table) {
   return text;
 }
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -6,7 +6,7 @@
 
 #include "support/table.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
 // One bar of a bar chart.
 struct Bar {
@@ -36,4 +36,4 @@ struct Document {
   std::vector<Section> sections;
 };
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -4,10 +4,9 @@
 #include "report/document.hpp"
 #include "support/json.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
-MOLRUN_JSON(Table, header, rows)
 MOLRUN_JSON(Bar, label, value)
 MOLRUN_JSON(Section, title, note, table, bars, unit, code, structure, pictures)
 
-}  // namespace molrun
+}  // namespace molrun::report

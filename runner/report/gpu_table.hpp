@@ -6,14 +6,14 @@
 #include "host/machine.hpp"
 #include "report/document.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
-Table gpu_table(const std::vector<Gpu>& gpus, const std::vector<Claim>& claims = {});
+Table gpu_table(const std::vector<host::Gpu>& gpus, const std::vector<host::Claim>& claims = {});
 
 // The runs that wait for a lease, in the order of the queue.
-Table queue_table(const std::vector<Claim>& claims);
+Table queue_table(const std::vector<host::Claim>& claims);
 
 // "CPU load 3.2 of 64; 120.5 GiB of memory free"
-std::string describe_load(const Load& load, const Machine& machine);
+std::string describe_load(const host::Load& load, const host::Machine& machine);
 
-}  // namespace molrun
+}  // namespace molrun::report

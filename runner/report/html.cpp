@@ -12,7 +12,7 @@
 #include "report/png.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::report {
 namespace {
 
 using Data = kainjow::mustache::data;
@@ -112,4 +112,4 @@ std::string render_html(const Document& document, const fs::path& folder) {
                      {"sections", sections}});
 }
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -4,9 +4,9 @@
 #include "report/document.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
 // The pictures that are found below `folder` are embedded in the page.
 std::string render_html(const Document& document, const fs::path& folder = {});
 
-}  // namespace molrun
+}  // namespace molrun::report

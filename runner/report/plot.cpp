@@ -12,7 +12,7 @@
 #include "report/png.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::report {
 namespace {
 
 using Object = kainjow::mustache::object;
@@ -29,8 +29,8 @@ struct Point {
 };
 
 struct Axis {
-  Interval values;
-  Interval pixels;
+  analysis::Interval values;
+  analysis::Interval pixels;
 
   [[nodiscard]] double at(double value) const {
     return pixels.low + (value - values.low) / (values.high - values.low) * (pixels.high - pixels.low);
@@ -69,7 +69,7 @@ class Canvas {
                                 {"angle", std::to_string(angle)}});
   }
 
-  void image(Interval x, Interval y, const std::string& png) {
+  void image(analysis::Interval x, analysis::Interval y, const std::string& png) {
     images_.emplace_back(Object{{"x", number(x.low)},
                                 {"y", number(y.low)},
                                 {"width", number(x.high - x.low)},
@@ -109,21 +109,22 @@ class Canvas {
 };
 
 // Never empty, so that a single value has an axis too.
-Interval widened(Interval range, double margin) {
+analysis::Interval widened(analysis::Interval range, double margin) {
   const double room = range.high - range.low > 1e-6 * std::abs(range.high)
                           ? margin * (range.high - range.low)
                           : std::max(0.05 * std::abs(range.high), 0.01);
   return {range.low >= 0 ? std::max(0.0, range.low - room) : range.low - room, range.high + room};
 }
 
-Interval range_of(const std::vector<Series>& all, std::vector<double> Series::*values) {
-  Interval range{HUGE_VAL, -HUGE_VAL};
-  for (const Series& series : all) {
+analysis::Interval range_of(const std::vector<analysis::Series>& all,
+                            std::vector<double> analysis::Series::*values) {
+  analysis::Interval range{HUGE_VAL, -HUGE_VAL};
+  for (const analysis::Series& series : all) {
     for (const double value : series.*values) {
       range = {std::min(range.low, value), std::max(range.high, value)};
     }
   }
-  return range.low <= range.high ? range : Interval{};
+  return range.low <= range.high ? range : analysis::Interval{};
 }
 
 // From dark blue through green to pale yellow, ever lighter, so that it also reads in grey.
@@ -144,13 +145,13 @@ std::string heat_palette() {
 
 }  // namespace
 
-std::string render_svg(const LinePlot& plot) {
-  const Axis y{plot.y_range.value_or(widened(range_of(plot.series, &Series::y), 0.05)), {230, 10}};
+std::string render_svg(const analysis::LinePlot& plot) {
+  const Axis y{plot.y_range.value_or(widened(range_of(plot.series, &analysis::Series::y), 0.05)), {230, 10}};
   double left = 70;
   for (const double tick : y.ticks()) {
     left = std::max(left, 30 + 7.5 * static_cast<double>(fmt::formatted_size("{:.8g}", tick)));
   }
-  const Axis x{widened(range_of(plot.series, &Series::x), 0), {left, 660}};
+  const Axis x{widened(range_of(plot.series, &analysis::Series::x), 0), {left, 660}};
   Canvas canvas;
   for (const double tick : y.ticks()) {
     canvas.line({{x.pixels.low, y.at(tick)}, {x.pixels.high, y.at(tick)}}, rule);
@@ -161,7 +162,7 @@ std::string render_svg(const LinePlot& plot) {
   canvas.axes(x, plot.x_label, y, plot.y_label);
   const std::size_t legend_rows = plot.series.size() > 1 ? plot.series.size() : 0;
   for (std::size_t i = plot.series.size(); i-- > 0;) {  // the first ends up on top
-    const Series& series = plot.series[i];
+    const analysis::Series& series = plot.series[i];
     std::vector<Point> points;
     for (std::size_t k = 0; k < series.x.size(); ++k) {
       points.push_back({x.at(series.x[k]), y.at(series.y[k])});
@@ -177,11 +178,11 @@ std::string render_svg(const LinePlot& plot) {
   return canvas.render(690, 278 + 16 * static_cast<double>(legend_rows));
 }
 
-std::string render_svg(const HeatMap& map) {
+std::string render_svg(const analysis::HeatMap& map) {
   const Axis x{widened(map.extent, 0), {60, 340}};
   const Axis y{x.values, {10, 290}};
   const std::size_t side = std::min<std::size_t>(map.size, 280);
-  const std::vector<float> means = block_means(map.values, map.size, side);
+  const std::vector<float> means = analysis::block_means(map.values, map.size, side);
   const Axis key{widened({0, map.highest.value_or(std::ranges::max(means))}, 0), {290, 10}};
   std::string shades;
   for (const double mean : means) {
@@ -206,4 +207,4 @@ std::string render_svg(const HeatMap& map) {
   return canvas.render(420, 338);
 }
 
-}  // namespace molrun
+}  // namespace molrun::report

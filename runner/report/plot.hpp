@@ -5,9 +5,9 @@
 
 #include "analysis/plots.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
-std::string render_svg(const LinePlot& plot);
-std::string render_svg(const HeatMap& map);
+std::string render_svg(const analysis::LinePlot& plot);
+std::string render_svg(const analysis::HeatMap& map);
 
-}  // namespace molrun
+}  // namespace molrun::report

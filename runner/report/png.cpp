@@ -4,7 +4,7 @@
 
 #include "support/encoding.hpp"
 
-namespace molrun {
+namespace molrun::report {
 namespace {
 
 std::string big_endian(std::uint64_t number) {
@@ -43,4 +43,4 @@ std::string data_url(std::string_view media_type, std::string_view content) {
   return "data:" + std::string(media_type) + ";base64," + to_base64(content);
 }
 
-}  // namespace molrun
+}  // namespace molrun::report

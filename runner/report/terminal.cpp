@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace molrun {
+namespace molrun::report {
 namespace {
 
 std::string indented(const std::string& text) {
@@ -55,4 +55,4 @@ std::string render_text(const Document& document) {
   return text;
 }
 
-}  // namespace molrun
+}  // namespace molrun::report

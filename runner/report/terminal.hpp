@@ -3,9 +3,9 @@
 
 #include "report/document.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
 std::string render_table(const Table& table, const std::string& indent = "");
 std::string render_text(const Document& document);
 
-}  // namespace molrun
+}  // namespace molrun::report

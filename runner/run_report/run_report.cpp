@@ -10,7 +10,7 @@
 #include "support/console.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::run_report {
 namespace {
 
 Table table_of(const Values& values) {
@@ -24,19 +24,20 @@ Table table_of(const Values& values) {
   return table;
 }
 
-void add(Document& document, Section section) {
+void add(report::Document& document, report::Section section) {
   if (!section.table.rows.empty() || !section.code.empty()) document.sections.push_back(std::move(section));
 }
 
-std::string describe_cpus(const Machine& machine) {
+std::string describe_cpus(const host::Machine& machine) {
   return fmt::format("{}, {} of {} usable", machine.cpu_model, machine.usable_cpus,
                      count_of(machine.cpus, "CPU"));
 }
 
-Section steps_section(const Record& record) {
+report::Section steps_section(const execution::Record& record) {
   Table table{.header = {"step", "status", "time", "exit code", "log"}};
-  for (const StepRecord& step : record.steps) {
-    table.rows.push_back({step.name, step.status == Status::skipped ? "not run" : to_text(step.status),
+  for (const execution::StepRecord& step : record.steps) {
+    table.rows.push_back({step.name,
+                          step.status == execution::Status::skipped ? "not run" : to_text(step.status),
                           step.seconds > 0 ? format_duration(step.seconds) : "",
                           step.exit_code ? std::to_string(*step.exit_code) : "",
                           step.folder.empty() ? step.log : step.folder / "report.html"});
@@ -49,12 +50,12 @@ std::string figure(const std::optional<Number>& number, const char* format) {
   return number ? fmt::format(fmt::runtime(format), static_cast<double>(*number)) : "-";
 }
 
-Section gpus_section(const Record& record) {
-  Section section{.title = "GPUs",
-                  .table = {.header = {"step", "GPU", "model", "mean load", "peak load", "peak memory",
-                                       "mean power", "energy"}}};
-  for (const StepRecord& step : record.steps) {
-    for (const GpuUsage& gpu : step.gpus) {
+report::Section gpus_section(const execution::Record& record) {
+  report::Section section{.title = "GPUs",
+                          .table = {.header = {"step", "GPU", "model", "mean load", "peak load",
+                                               "peak memory", "mean power", "energy"}}};
+  for (const execution::StepRecord& step : record.steps) {
+    for (const host::GpuUsage& gpu : step.gpus) {
       section.table.rows.push_back(
           {step.name, std::to_string(gpu.index), gpu.model, figure(gpu.mean_busy_percent, "{:.0f}%"),
            figure(gpu.peak_busy_percent, "{:.0f}%"),
@@ -69,11 +70,11 @@ Section gpus_section(const Record& record) {
   return section;
 }
 
-Section jobs_section(const Record& record) {
+report::Section jobs_section(const execution::Record& record) {
   Table table{.header = {"job", "state", "resources", "steps", "log"}};
-  for (const Job& job : record.jobs) {
+  for (const execution::Job& job : record.jobs) {
     std::string state = lower_case(job.state) + (job.reason.empty() ? "" : " (" + job.reason + ")");
-    if (job.handed_on || record.status == Status::succeeded) state = "completed";
+    if (job.handed_on || record.status == execution::Status::succeeded) state = "completed";
     if (job.requeues > 0) state += ", queued again " + count_of(job.requeues, "time");
     table.rows.push_back({job.id + (job.index ? "_" + std::to_string(*job.index) : ""), state,
                           describe_resources(job), join(job.steps, ", "), job.log});
@@ -81,28 +82,28 @@ Section jobs_section(const Record& record) {
   return {.title = "Jobs", .table = table};
 }
 
-Section points_section(const Record& record, std::size_t most_rows) {
-  Section section{.title = "Points", .table = points_table(record)};
+report::Section points_section(const execution::Record& record, std::size_t most_rows) {
+  report::Section section{.title = "Points", .table = points_table(record)};
   if (section.table.rows.size() <= most_rows) return section;
   section.table.rows.resize(most_rows);
   section.note = fmt::format("The first {}. All are in sweep.csv once the sweep has ended.", most_rows);
   return section;
 }
 
-Section error_section(const Record& record) {
+report::Section error_section(const execution::Record& record) {
   return {.title = "What went wrong", .code = record.error ? format_problem(*record.error) : ""};
 }
 
-Section inputs_section(const Record& record) {
+report::Section inputs_section(const execution::Record& record) {
   Table table{.header = {"input", "source", "SHA-256"}};
-  for (const InputRecord& input : record.inputs) {
+  for (const execution::InputRecord& input : record.inputs) {
     table.rows.push_back({input.name, input.source, input.sha256});
   }
   return {.title = "Inputs", .table = table};
 }
 
-Section setting_section(const Record& record) {
-  const Machine& machine = record.machine;
+report::Section setting_section(const execution::Record& record) {
+  const host::Machine& machine = record.machine;
   Table table{.rows = {{"host", machine.host},
                        {"processor", describe_cpus(machine)},
                        {"memory", gibibytes(static_cast<std::int64_t>(machine.memory_bytes))},
@@ -119,20 +120,20 @@ Section setting_section(const Record& record) {
   return {.title = "Machine and software", .table = table};
 }
 
-Section commands_section(const Record& record) {
+report::Section commands_section(const execution::Record& record) {
   Strings blocks;
-  for (const StepRecord& step : record.steps) {
+  for (const execution::StepRecord& step : record.steps) {
     if (step.attempt > 0) blocks.push_back("# " + step.name + "\n" + shell_line({step.argv, step.env}));
   }
   return {.title = "Commands", .code = join(blocks, "\n\n")};
 }
 
-Section side_by_side(const std::string& title, const std::vector<Record>& records,
-                     const std::function<Values(const Record&)>& values_of) {
+report::Section side_by_side(const std::string& title, const std::vector<execution::Record>& records,
+                             const std::function<Values(const execution::Record&)>& values_of) {
   std::vector<Values> columns;
   std::set<std::string> names;
   Table table{.header = {""}};
-  for (const Record& record : records) {
+  for (const execution::Record& record : records) {
     table.header.push_back(record.id);
     for (const auto& entry : columns.emplace_back(values_of(record))) names.insert(entry.first);
   }
@@ -143,36 +144,38 @@ Section side_by_side(const std::string& title, const std::vector<Record>& record
   return {.title = title, .table = table};
 }
 
-bool has_results(const Record& record) {
-  return record.status == Status::succeeded ||
-         (!is_live(record.status) &&
-          std::ranges::count(record.points, Status::succeeded, &PointRecord::status) > 0);
+bool has_results(const execution::Record& record) {
+  return record.status == execution::Status::succeeded ||
+         (!execution::is_live(record.status) &&
+          std::ranges::count(record.points, execution::Status::succeeded, &execution::PointRecord::status) >
+              0);
 }
 
-void add_agreement(Document& document, const OriginalRun& first, const OriginalRun& second) {
-  const Agreement agreement = compare(first, second);
+void add_agreement(report::Document& document, const plan::OriginalRun& first,
+                   const plan::OriginalRun& second) {
+  const execution::Agreement agreement = execution::compare(first, second);
   document.sections.push_back(
       {.title = "Against " + first.id, .note = agreement.verdict, .table = agreement.results});
   add(document, {.title = "What differs", .table = agreement.differences});
 }
 
-void add_scaling(Document& document, const Record& record) {
+void add_scaling(report::Document& document, const execution::Record& record) {
   const auto scaling = scaling_of(record);
   if (!scaling) return;
-  Section section{.title = "Scaling", .note = scaling->advice, .table = scaling->table};
+  report::Section section{.title = "Scaling", .note = scaling->advice, .table = scaling->table};
   if (!scaling->plot.series.empty()) section.pictures = {scaling_plot};
   add(document, section);
 }
 
-Document results_of(const Record& record, std::size_t most_points) {
+report::Document results_of(const execution::Record& record, std::size_t most_points) {
   const std::string age = record.seconds > 0 ? ", " + format_duration(record.seconds) : "";
-  Document document{
+  report::Document document{
       .title = record.recipe.name,
       .subtitle = fmt::format("run {}, started {}{}", record.id, local_time(record.started), age),
       .status = to_text(record.status),
       .headline = record.waiting ? record.waiting->text : record.headline};
-  for (const StepRecord& step : record.steps) {
-    for (const Section& table : step.tables) add(document, table);
+  for (const execution::StepRecord& step : record.steps) {
+    for (const report::Section& table : step.tables) add(document, table);
   }
   if (record.rate && record.points.size() <= most_points) {
     add_scaling(document, record);
@@ -185,30 +188,30 @@ Document results_of(const Record& record, std::size_t most_points) {
   add(document, {.title = "Outputs", .table = outputs});
   add(document, gpus_section(record));
   if (record.request.original && has_results(record)) {
-    add_agreement(document, *record.request.original, original_of(record));
+    add_agreement(document, *record.request.original, execution::original_of(record));
   }
   return document;
 }
 
 }  // namespace
 
-std::string describe_resources(const Job& job) {
+std::string describe_resources(const execution::Job& job) {
   return (job.points.empty() ? "" : count_of(std::ssize(job.points), "task") + " of ") +
          (job.nodes > 1 ? count_of(job.nodes, "node") + ", each " : "") + count_of(job.cpus, "CPU") +
          (job.billed_gpus > 0 ? " and " + count_of(job.billed_gpus, "GPU") : "");
 }
 
-Table points_table(const Record& record) {
+Table points_table(const execution::Record& record) {
   const Strings axes = names_of(record.request.sweep);
   std::set<std::string> metrics;
-  for (const PointRecord& point : record.points) {
+  for (const execution::PointRecord& point : record.points) {
     for (const auto& entry : point.metrics) metrics.insert(entry.first);
   }
   Table table{.header = {"point"}};
   append(table.header, axes);
   table.header.emplace_back("status");
   table.header.insert(table.header.end(), metrics.begin(), metrics.end());
-  for (const PointRecord& point : record.points) {
+  for (const execution::PointRecord& point : record.points) {
     Strings& row = table.rows.emplace_back(Strings{point.folder.filename()});
     for (const std::string& axis : axes) row.push_back(variable(point.values, axis));
     row.push_back(to_text(point.status) + (point.reason ? " (" + *point.reason + ")" : ""));
@@ -219,18 +222,18 @@ Table points_table(const Record& record) {
   return table;
 }
 
-Document result_report(const Record& record) { return results_of(record, 100); }
+report::Document result_report(const execution::Record& record) { return results_of(record, 100); }
 
-Document status_report(const Record& record) {
-  Document document = result_report(record);
+report::Document status_report(const execution::Record& record) {
+  report::Document document = result_report(record);
   add(document, steps_section(record));
   add(document, jobs_section(record));
   add(document, error_section(record));
   return document;
 }
 
-Document full_report(const Record& record) {
-  Document document = results_of(record, 10'000);
+report::Document full_report(const execution::Record& record) {
+  report::Document document = results_of(record, 10'000);
   document.sections.insert(document.sections.begin(), record.sections.begin(), record.sections.end());
   if (record.error) document.sections.insert(document.sections.begin(), error_section(record));
   add(document, steps_section(record));
@@ -242,22 +245,22 @@ Document full_report(const Record& record) {
   return document;
 }
 
-Document comparison_report(const std::vector<Record>& records) {
-  const auto outline = [](const Record& record) {
+report::Document comparison_report(const std::vector<execution::Record>& records) {
+  const auto outline = [](const execution::Record& record) {
     return Values{{"recipe", record.recipe.name},          {"status", to_text(record.status)},
                   {"started", local_time(record.started)}, {"host", record.machine.host},
                   {"processor", record.machine.cpu_model}, {"runtime", record.runtime}};
   };
-  Document document{.title = count_of(std::ssize(records), "run") + " side by side"};
+  report::Document document{.title = count_of(std::ssize(records), "run") + " side by side"};
   if (records.size() == 2 && records[0].recipe.name == records[1].recipe.name &&
       std::ranges::all_of(records, has_results)) {
-    add_agreement(document, original_of(records[0]), original_of(records[1]));
+    add_agreement(document, execution::original_of(records[0]), execution::original_of(records[1]));
   } else {
-    add(document, side_by_side("Metrics", records, &Record::metrics));
+    add(document, side_by_side("Metrics", records, &execution::Record::metrics));
   }
-  add(document, side_by_side("Parameters", records, &Record::params));
+  add(document, side_by_side("Parameters", records, &execution::Record::params));
   add(document, side_by_side("Runs", records, outline));
   return document;
 }
 
-}  // namespace molrun
+}  // namespace molrun::run_report

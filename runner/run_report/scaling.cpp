@@ -6,7 +6,7 @@
 
 #include "plan/step.hpp"
 
-namespace molrun {
+namespace molrun::run_report {
 namespace {
 
 constexpr double least_efficiency = 0.7;  // that is still worth its GPUs or cores
@@ -23,7 +23,7 @@ struct Point {
 };
 
 // What is swept of the nodes, and of their GPUs or else their CPUs.
-Strings size_axes(const Record& sweep) {
+Strings size_axes(const execution::Record& sweep) {
   Strings axes;
   for (const char* name : {"nodes", find_named(sweep.request.sweep, "gpus") != nullptr ? "gpus" : "cpus"}) {
     if (find_named(sweep.request.sweep, name) != nullptr) axes.emplace_back(name);
@@ -31,12 +31,12 @@ Strings size_axes(const Record& sweep) {
   return axes;
 }
 
-Point read_point(const PointRecord& record, const Record& sweep) {
+Point read_point(const execution::PointRecord& record, const execution::Record& sweep) {
   const auto count = [&](const std::string& name, std::optional<int> asked, int otherwise) {
     const auto used = number_in(record.metrics, name);
     return parse_number(variable(record.values, name)).value_or(used.value_or(asked.value_or(otherwise)));
   };
-  const Request& request = sweep.request;
+  const plan::Request& request = sweep.request;
   const double nodes = count("nodes", request.nodes, 1);
   Point point{.size = 1,
               .gpus = nodes * count("gpus", request.gpus, 0),
@@ -54,22 +54,22 @@ Point read_point(const PointRecord& record, const Record& sweep) {
   point.series = join(others, " ");
   point.label = join(all, " ");
   const auto speed = number_in(record.metrics, sweep.rate->metric);
-  if (record.status == Status::succeeded && speed > 0) point.speed = speed;
-  point.was_shared = text_in(record.metrics, cpus_shared_metric) == "true" ||
+  if (record.status == execution::Status::succeeded && speed > 0) point.speed = speed;
+  point.was_shared = text_in(record.metrics, plan::cpus_shared_metric) == "true" ||
                      text_in(record.metrics, "gpus_shared") == "true";
   return point;
 }
 
 // Against the smallest size of each series that has a speed.
-std::vector<Series> add_efficiencies(std::vector<Point>& points) {
+std::vector<analysis::Series> add_efficiencies(std::vector<Point>& points) {
   std::map<std::string, std::multimap<double, Point*>> by_series;
   for (Point& point : points) {
     if (point.speed && point.size > 0) by_series[point.series].emplace(point.size, &point);
   }
-  std::vector<Series> all;
+  std::vector<analysis::Series> all;
   for (const auto& [name, by_size] : by_series) {
     const double ideal = *by_size.begin()->second->speed / by_size.begin()->first;
-    Series& series = all.emplace_back(Series{name.empty() ? "measured" : name});
+    analysis::Series& series = all.emplace_back(analysis::Series{name.empty() ? "measured" : name});
     for (const auto& [size, point] : by_size) {
       point->efficiency = *point->speed / size / ideal;
       series.x.push_back(size);
@@ -77,7 +77,7 @@ std::vector<Series> add_efficiencies(std::vector<Point>& points) {
     }
   }
   if (all.size() == 1) {
-    Series ideal{"at 100% efficiency", all[0].x};
+    analysis::Series ideal{"at 100% efficiency", all[0].x};
     for (const double size : ideal.x) ideal.y.push_back(size * all[0].y[0] / all[0].x[0]);
     all.push_back(ideal);
   }
@@ -96,17 +96,19 @@ std::string advice_for(const std::vector<Point>& points, const std::string& unit
 
 }  // namespace
 
-std::optional<Scaling> scaling_of(const Record& sweep) {
+std::optional<Scaling> scaling_of(const execution::Record& sweep) {
   if (!sweep.rate || sweep.points.empty()) return std::nullopt;
   const std::string& unit = sweep.rate->unit;
   std::vector<Point> points;
   points.reserve(sweep.points.size());
-  for (const PointRecord& point : sweep.points) points.push_back(read_point(point, sweep));
+  for (const execution::PointRecord& point : sweep.points) points.push_back(read_point(point, sweep));
   const Strings sizes = size_axes(sweep);
   Scaling scaling{.table = {.header = names_of(sweep.request.sweep)},
                   .plot = {join(sizes, " x "), unit + "/day"}};
   if (!sizes.empty()) scaling.plot.series = add_efficiencies(points);
-  const auto is_input = [&](const Axis& axis) { return find_named(sweep.inputs, axis.name) != nullptr; };
+  const auto is_input = [&](const plan::Axis& axis) {
+    return find_named(sweep.inputs, axis.name) != nullptr;
+  };
   if (std::ranges::none_of(sweep.request.sweep, is_input)) {
     scaling.advice = advice_for(points, unit, !sizes.empty());
   }
@@ -127,7 +129,8 @@ std::optional<Scaling> scaling_of(const Record& sweep) {
       return point.speed && units > 0 ? fmt::format("{:.4g}", 24 * units / *point.speed) : "";
     };
     Strings& row = scaling.table.rows.emplace_back();
-    for (const Axis& axis : sweep.request.sweep) row.push_back(variable(sweep.points[i].values, axis.name));
+    for (const plan::Axis& axis : sweep.request.sweep)
+      row.push_back(variable(sweep.points[i].values, axis.name));
     append(row, {to_text(sweep.points[i].status), point.speed ? to_text(*point.speed) : "",
                  point.efficiency ? fmt::format("{:.0f}", 100 * *point.efficiency) : "", hours(point.gpus),
                  hours(point.cpus)});
@@ -135,4 +138,4 @@ std::optional<Scaling> scaling_of(const Record& sweep) {
   return scaling;
 }
 
-}  // namespace molrun
+}  // namespace molrun::run_report

@@ -10,10 +10,10 @@
 #include "plan/child_runs.hpp"
 #include "plan/explanation.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 namespace {
 
-std::vector<Problem> allocation_problems(const Task& task, const Environment& environment) {
+std::vector<Problem> allocation_problems(const plan::Task& task, const Environment& environment) {
   const auto& allocation = task.execution.allocation;
   std::vector<Problem> problems;
   if (allocation && task.request.nodes > allocation->nodes) {
@@ -26,7 +26,7 @@ std::vector<Problem> allocation_problems(const Task& task, const Environment& en
     return environment.contains(name) || task.request.env.contains(name);
   };
   if (allocation && allocation->gpus == 0 && task.request.gpus > 0 &&
-      std::ranges::none_of(visibility_variables(), is_set)) {
+      std::ranges::none_of(host::visibility_variables(), is_set)) {
     problems.push_back({"this allocation has no GPU",
                         "get one with --gres=gpu:1; where Slurm does not manage the GPUs, name yours in "
                         "ROCR_VISIBLE_DEVICES"});
@@ -36,8 +36,8 @@ std::vector<Problem> allocation_problems(const Task& task, const Environment& en
 
 }  // namespace
 
-RunCheck check_runs(const Task& task, const World& world,
-                    const std::function<void(const PlannedRun&)>& visit) {
+RunCheck check_runs(const plan::Task& task, const plan::World& world,
+                    const std::function<void(const plan::PlannedRun&)>& visit) {
   RunCheck check;
   std::set<std::string> seen;
   const auto add_problems = [&](const std::vector<Problem>& problems) {
@@ -50,21 +50,22 @@ RunCheck check_runs(const Task& task, const World& world,
       if (seen.insert(warning).second) check.warnings.push_back(warning);
     }
   };
-  add_problems(problems_of(task));
-  add_warnings(warnings_of(task));
-  for_each_planned_run(task, world, [&](const PlannedRun& run) {
+  add_problems(plan::problems_of(task));
+  add_warnings(plan::warnings_of(task));
+  plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
     if (!run.is_like_last) {
-      require_class_limits(run.task.request);
-      add_problems(find_problems(run.task, run.plan));
+      classes::require_class_limits(run.task.request);
+      add_problems(plan::find_problems(run.task, run.plan));
       add_problems(allocation_problems(run.task, world.environment));
-      add_warnings(unseen_arguments(run.task, run.plan));
+      add_warnings(plan::unseen_arguments(run.task, run.plan));
     }
     add_problems(run.task.workload.problems);
     add_problems(run.plan.problems);
-    if (!is_batch(task.asked)) add_warnings(warnings_of(run.task));  // a batch has spoken for all its targets
+    if (!plan::is_batch(task.asked))
+      add_warnings(plan::warnings_of(run.task));  // a batch has spoken for all its targets
     if (visit) visit(run);
   });
   return check;
 }
 
-}  // namespace molrun
+}  // namespace molrun::runs

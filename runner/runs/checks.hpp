@@ -3,7 +3,7 @@
 
 #include "plan/sweep.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 
 // `molrun run` fails on the first of the problems, and `molrun plan` lists them all.
 struct RunCheck {
@@ -12,7 +12,7 @@ struct RunCheck {
 };
 
 // Plans every run that the task stands for, and passes each to `visit`. Fails on bad input at any of them.
-RunCheck check_runs(const Task& task, const World& world,
-                    const std::function<void(const PlannedRun&)>& visit = {});
+RunCheck check_runs(const plan::Task& task, const plan::World& world,
+                    const std::function<void(const plan::PlannedRun&)>& visit = {});
 
-}  // namespace molrun
+}  // namespace molrun::runs

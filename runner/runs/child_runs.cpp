@@ -6,7 +6,7 @@
 #include "plan/child_runs.hpp"
 #include "runs/steps.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 namespace {
 
 // Even on a smaller machine, so many may run at once: a step that keeps no CPU often waits for something
@@ -17,38 +17,40 @@ constexpr int fewest_side_by_side = 4;
   fail(Fault::usage, "another molrun is at work on " + folder.string(), "let it finish");
 }
 
-double share_of_step(const Step& step, const Task& task, const Plan& plan) {
+double share_of_step(const plan::Step& step, const plan::Task& task, const plan::Plan& plan) {
   if (step.call) return 0;
   if (step.is_timing || step.nodes > 1) return 1;
   const double cpus =
       task.request.cpus.value_or(step.cpus == 0 && step.uses_run_cpus ? plan.cpus : step.cpus);
-  const auto gpus_here = static_cast<double>(execution_of(task, step).lease_request.candidates.size());
+  const auto gpus_here = static_cast<double>(plan::execution_of(task, step).lease_request.candidates.size());
   return std::max(cpus / task.facts.machine.usable_cpus, step.gpus / std::max(1.0, gpus_here));
 }
 
 }  // namespace
 
-double least_share(const Machine& machine) {
+double least_share(const host::Machine& machine) {
   return 1.0 / std::max(fewest_side_by_side, machine.usable_cpus);
 }
 
-double share_of_machine(const Task& task, const World& world) {
-  if (!task.asked.sweep.empty() || runs_one_at_a_time(task.asked)) return 1;
+double share_of_machine(const plan::Task& task, const plan::World& world) {
+  if (!task.asked.sweep.empty() || classes::runs_one_at_a_time(task.asked)) return 1;
   double share = least_share(task.facts.machine);
-  for_each_planned_run(task, world, [&](const PlannedRun& run) {
+  plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
     if (run.plan.rate || run.plan.steps.empty()) share = 1;
-    for (const Step& step : run.plan.steps) share = std::max(share, share_of_step(step, run.task, run.plan));
+    for (const plan::Step& step : run.plan.steps)
+      share = std::max(share, share_of_step(step, run.task, run.plan));
   });
   return std::min(share, 1.0);
 }
 
-Session child_session(const std::string& id, const Task& task) {
-  const RunFolder run(task.facts.folder);
-  Session session =
+execution::Session child_session(const std::string& id, const plan::Task& task) {
+  const execution::RunFolder run(task.facts.folder);
+  execution::Session session =
       run.holds_run() ? next_session(run, run.last_session(), run.read()) : first_session(id, task);
   // It may have been resumed by itself.
-  if (const Record& last = session.record; session.number > 1 && is_live(last.status) && !last.submitted &&
-                                           liveness(last.process) == Liveness::alive) {
+  if (const execution::Record& last = session.record; session.number > 1 && execution::is_live(last.status) &&
+                                                      !last.submitted &&
+                                                      host::liveness(last.process) == host::Liveness::alive) {
     reject_busy_child(run.path());
   }
   open_session(session.record, task);
@@ -57,17 +59,17 @@ Session child_session(const std::string& id, const Task& task) {
   return session;
 }
 
-Outcome run_as_child(const std::string& id, Task& task, const World& world, const ExecutionOptions& options,
-                     const std::function<void()>& on_start) {
-  Session session = child_session(id, task);
+Outcome run_as_child(const std::string& id, plan::Task& task, const plan::World& world,
+                     const execution::ExecutionOptions& options, const std::function<void()>& on_start) {
+  execution::Session session = child_session(id, task);
   if (!session.run.claim_session(session.number, session.record)) reject_busy_child(session.run.path());
   if (on_start) on_start();
   return run_session(session, [&] {
     run_task(task, session, world, options);
     if (options.range.last.empty()) return;
-    session.record.status = Status::paused;
+    session.record.status = execution::Status::paused;
     session.record.headline = "waiting for its next job";
   });
 }
 
-}  // namespace molrun
+}  // namespace molrun::runs

@@ -3,12 +3,12 @@
 
 #include "execution/run_folder.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 
 // Rebuilds run.json and a student's hand-in; once the run has ended, also the report and a sweep's table.
-void publish(const RunFolder& run);
+void publish(const execution::RunFolder& run);
 
 // Writes report.html, with the table and the plot of a sweep's scaling.
-void write_report(const RunFolder& run, const Record& record);
+void write_report(const execution::RunFolder& run, const execution::Record& record);
 
-}  // namespace molrun
+}  // namespace molrun::runs

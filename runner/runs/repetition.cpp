@@ -7,19 +7,20 @@
 #include "plan/sweep.hpp"
 #include "runs/sessions.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 namespace {
 
-void note_changes(const std::vector<InputRecord>& before, const Task& task, std::set<std::string>& changed) {
+void note_changes(const std::vector<execution::InputRecord>& before, const plan::Task& task,
+                  std::set<std::string>& changed) {
   // The lists are in the same order, and several of the recipe's files have one name.
   std::multimap<std::string, std::string> digests;
-  for (const InputRecord& input : before) digests.emplace(input.name, input.sha256);
-  for (const Input& input : task.facts.inputs) {
+  for (const execution::InputRecord& input : before) digests.emplace(input.name, input.sha256);
+  for (const plan::Input& input : task.facts.inputs) {
     const auto known = digests.lower_bound(input.name);
     if (known == digests.end() || known->first != input.name) continue;
     const std::string digest = digests.extract(known).mapped();
     // A download is checked by its own checksum.
-    if (input.absent_dataset.empty() && digest_of_input(input, input.source, task) != digest) {
+    if (input.absent_dataset.empty() && execution::digest_of_input(input, input.source, task) != digest) {
       changed.insert(input.source);
     }
   }
@@ -27,13 +28,14 @@ void note_changes(const std::vector<InputRecord>& before, const Task& task, std:
 
 }  // namespace
 
-std::pair<Request, Recipe> repeat_request(const Record& record, Request here) {
-  if (record.inputs.empty() || !is_present(recipe_folder(record.folder))) {
+std::pair<plan::Request, catalog::Recipe> repeat_request(const execution::Record& record,
+                                                         plan::Request here) {
+  if (record.inputs.empty() || !is_present(plan::recipe_folder(record.folder))) {
     fail(Fault::usage, record.folder.string() + " holds no copy of its recipe and inputs",
          "copy the whole run folder, with inputs/; a run that never began cannot be reproduced");
   }
   auto [old, recipe] = frozen_request(record);
-  for (const InputRecord& input : record.inputs) {
+  for (const execution::InputRecord& input : record.inputs) {
     // A dataset that was too large to copy may lie elsewhere here.
     const std::string asked = variable(record.request.params, input.name);
     if (input.path.is_absolute() && !asked.empty() && !asked.starts_with('/')) old.params[input.name] = asked;
@@ -59,21 +61,22 @@ std::pair<Request, Recipe> repeat_request(const Record& record, Request here) {
                      : old.image;
   }
   if (here.rocm.empty()) here.rocm = old.rocm;
-  for (const auto count : {&Request::gpus, &Request::cpus, &Request::nodes}) {
+  for (const auto count : {&plan::Request::gpus, &plan::Request::cpus, &plan::Request::nodes}) {
     if (!(here.*count)) here.*count = old.*count;
   }
-  here.original = original_of(record);
+  here.original = execution::original_of(record);
   return {here, recipe};
 }
 
-Strings changed_inputs(const Record& record, const Task& task, const World& world) {
+Strings changed_inputs(const execution::Record& record, const plan::Task& task, const plan::World& world) {
   std::set<std::string> changed;
   note_changes(record.inputs, task, changed);
-  const bool sweeps_inputs = std::ranges::any_of(
-      task.asked.sweep, [&](const Axis& axis) { return find_named(record.inputs, axis.name) != nullptr; });
+  const bool sweeps_inputs = std::ranges::any_of(task.asked.sweep, [&](const plan::Axis& axis) {
+    return find_named(record.inputs, axis.name) != nullptr;
+  });
   if (sweeps_inputs) {
-    plan_points(task, world, [&](int point, const PlannedRun& planned) {
-      if (const RunFolder run(point_folder(record.folder, point)); run.holds_run()) {
+    plan::plan_points(task, world, [&](int point, const plan::PlannedRun& planned) {
+      if (const execution::RunFolder run(plan::point_folder(record.folder, point)); run.holds_run()) {
         note_changes(run.read().inputs, planned.task, changed);
       }
     });
@@ -81,4 +84,4 @@ Strings changed_inputs(const Record& record, const Task& task, const World& worl
   return {changed.begin(), changed.end()};
 }
 
-}  // namespace molrun
+}  // namespace molrun::runs

@@ -15,27 +15,28 @@
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 
-Session first_session(const std::string& id, const Task& task) {
-  Session session{.run = RunFolder(task.facts.folder),
-                  .number = 1,
-                  .record = {.id = id, .folder = task.facts.folder, .created = timestamp()},
-                  .publish = publish};
+execution::Session first_session(const std::string& id, const plan::Task& task) {
+  execution::Session session{.run = execution::RunFolder(task.facts.folder),
+                             .number = 1,
+                             .record = {.id = id, .folder = task.facts.folder, .created = timestamp()},
+                             .publish = publish};
   describe_task(task, session.record);
   return session;
 }
 
-Session next_session(const RunFolder& run, int last_session, const Record& record) {
+execution::Session next_session(const execution::RunFolder& run, int last_session,
+                                const execution::Record& record) {
   return {.run = run, .number = last_session + 1, .record = record, .publish = publish};
 }
 
-std::string scheduler_of(const Task& task) {
+std::string scheduler_of(const plan::Task& task) {
   return task.execution.allocation ? task.execution.allocation->scheduler : task.request.scheduler;
 }
 
-void open_session(Record& record, const Task& task) {
-  record.status = Status::running;
+void open_session(execution::Record& record, const plan::Task& task) {
+  record.status = execution::Status::running;
   record.reason.reset();
   record.error.reset();
   record.waiting.reset();
@@ -43,91 +44,94 @@ void open_session(Record& record, const Task& task) {
   record.ended.clear();
   record.molrun = MOLRUN_VERSION;
   record.scheduler = scheduler_of(task);
-  record.process = own_process();
+  record.process = host::own_process();
 }
 
-void describe_task(const Task& task, Record& record) {
+void describe_task(const plan::Task& task, execution::Record& record) {
   record.recipe = {task.recipe.name, task.recipe.summary, task.recipe.text};
-  record.params = params_to_show(task.request, task.recipe);
+  record.params = plan::params_to_show(task.request, task.recipe);
   record.runtime = task.request.runtime;
   record.machine = task.facts.machine;
   record.request = task.asked;
-  if (const ImageChain& chain = task.execution.image; !chain.empty()) {
+  if (const store::ImageChain& chain = task.execution.image; !chain.empty()) {
     record.image = {.name = chain.front().image.name,
                     .variant = chain.front().image.variant,
                     .reference = chain.front().reference};
   }
   record.steps.clear();
-  const Plan plan = make_plan(task);
+  const plan::Plan plan = plan::make_plan(task);
   if (task.asked.sweep.empty()) {
-    record_plan(task, plan, record);
+    execution::record_plan(task, plan, record);
   } else {
     std::tie(record.rate, record.sections) = std::tie(plan.rate, plan.sections);
   }
-  for (const Axis& axis : task.asked.sweep) record.params.erase(axis.name);
-  for (int point = static_cast<int>(record.points.size()); point < count_points(task.asked); ++point) {
-    record.points.push_back({.values = values_at(task.asked, point), .folder = point_folder("", point)});
+  for (const plan::Axis& axis : task.asked.sweep) record.params.erase(axis.name);
+  for (int point = static_cast<int>(record.points.size()); point < plan::count_points(task.asked); ++point) {
+    record.points.push_back(
+        {.values = plan::values_at(task.asked, point), .folder = plan::point_folder("", point)});
   }
 }
 
-void announce(const Session& session, const World& world) {
+void announce(const execution::Session& session, const plan::World& world) {
   publish(session.run);
   try {
-    RunIndex(world.environment).add(session.record.id, session.run);
+    execution::RunIndex(world.environment).add(session.record.id, session.run);
   } catch (const Error& error) {
     warn(std::string(error.what()) + "; the run will not be found by its id");
   }
 }
 
-void settle_all(const RunFolder& run) {
-  for (const Attempt& attempt : run.last_attempts()) settle(attempt);
+void settle_all(const execution::RunFolder& run) {
+  for (const execution::Attempt& attempt : run.last_attempts()) execution::settle(attempt);
 }
 
-void settle_with_children(const RunFolder& run) {
-  for_each_record(run.read(), [](const Record& record, const fs::path& /*folder*/) {
-    if (is_live(record.status)) return;  // it has been resumed by itself
-    settle_all(RunFolder(record.folder));
-    for (const PointRecord& point : record.points) {
-      if (const RunFolder own(record.folder / point.folder); own.holds_run()) settle_with_children(own);
+void settle_with_children(const execution::RunFolder& run) {
+  execution::for_each_record(run.read(), [](const execution::Record& record, const fs::path& /*folder*/) {
+    if (execution::is_live(record.status)) return;  // it has been resumed by itself
+    settle_all(execution::RunFolder(record.folder));
+    for (const execution::PointRecord& point : record.points) {
+      if (const execution::RunFolder own(record.folder / point.folder); own.holds_run())
+        settle_with_children(own);
     }
   });
 }
 
-bool take_inputs(const Task& task, Session& session) {
-  Record& record = session.record;
-  const Record before = record;
+bool take_inputs(const plan::Task& task, execution::Session& session) {
+  execution::Record& record = session.record;
+  const execution::Record before = record;
   settle_all(session.run);
   session.run.remove_drafts();
-  count_edits(record.outputs, session.run);
-  record.inputs = stage_inputs(task, session.run);
+  execution::count_edits(record.outputs, session.run);
+  record.inputs = execution::stage_inputs(task, session.run);
   const auto edits = [](const auto& output) { return output.second.edits; };
-  return !std::ranges::equal(record.inputs, before.inputs, {}, &InputRecord::sha256, &InputRecord::sha256) ||
+  return !std::ranges::equal(record.inputs, before.inputs, {}, &execution::InputRecord::sha256,
+                             &execution::InputRecord::sha256) ||
          !std::ranges::equal(record.outputs, before.outputs, {}, edits, edits);
 }
 
-Outcome run_session(Session& session, const std::function<void()>& work,
+Outcome run_session(execution::Session& session, const std::function<void()>& work,
                     const ExplainEnding& explain_ending) {
-  Record& record = session.record;
+  execution::Record& record = session.record;
   int exit_code = 0;
   int signal = 0;
   log_to_file(session.run.details_log());
   try {
     work();
-    if (record.status == Status::running) record.status = Status::succeeded;
+    if (record.status == execution::Status::running) record.status = execution::Status::succeeded;
   } catch (const Stopped& stopped) {
-    record.status = stopped.signal == SIGHUP ? Status::interrupted : Status::cancelled;
+    record.status = stopped.signal == SIGHUP ? execution::Status::interrupted : execution::Status::cancelled;
     record.reason = "signal";
     signal = stopped.signal;
     exit_code = 128 + signal;
     if (signal == time_warning && record.request.enrolment.most_minutes > 0) {
-      record.status = Status::failed;
+      record.status = execution::Status::failed;
       record.reason = "timeout";
-      record.error = time_limit_problem(record.request);
+      record.error = classes::time_limit_problem(record.request);
       exit_code = static_cast<int>(Fault::work);
     }
   } catch (const std::exception&) {
     const Error error = current_error();
-    record.status = Status::failed;
+    record.status = execution::Status::failed;
     record.reason = error.fault() == Fault::machine ? "machine"
                     : error.fault() == Fault::usage ? "bad_input"
                                                     : "step_failed";
@@ -135,7 +139,7 @@ Outcome run_session(Session& session, const std::function<void()>& work,
     exit_code = static_cast<int>(error.fault());
   }
   if (exit_code != 0 && explain_ending) explain_ending(record, signal);
-  if (!is_live(record.status)) record.ended = timestamp();
+  if (!execution::is_live(record.status)) record.ended = timestamp();
   record.waiting.reset();
   session.save();
   return {session.run.read(), exit_code};
@@ -144,12 +148,12 @@ Outcome run_session(Session& session, const std::function<void()>& work,
 namespace {
 
 // A default that is no file of the recipe's own lies beside the original of the recipe, not beside the copy.
-void restore_defaults(Recipe& recipe, const Record& record) {
-  for (Recipe& child : recipe.children) {
-    const auto copy =
-        std::ranges::find(record.inputs, child.source.lexically_relative(record.folder), &InputRecord::path);
-    for (Param& param : child.params) {
-      if (copy == record.inputs.end() || !is_path(param) || !param.default_text) continue;
+void restore_defaults(catalog::Recipe& recipe, const execution::Record& record) {
+  for (catalog::Recipe& child : recipe.children) {
+    const auto copy = std::ranges::find(record.inputs, child.source.lexically_relative(record.folder),
+                                        &execution::InputRecord::path);
+    for (catalog::Param& param : child.params) {
+      if (copy == record.inputs.end() || !catalog::is_path(param) || !param.default_text) continue;
       const fs::path original = copy->source.parent_path() / *param.default_text;
       if (!is_present(child.source.parent_path() / *param.default_text) && is_present(original))
         param.default_text = original;
@@ -160,12 +164,12 @@ void restore_defaults(Recipe& recipe, const Record& record) {
 
 }  // namespace
 
-std::pair<Request, Recipe> frozen_request(const Record& record) {
-  Request request = record.request;
-  request.recipe = recipe_folder(record.folder) / request.recipe.filename();
-  Recipe recipe = load_recipe(request.recipe);
+std::pair<plan::Request, catalog::Recipe> frozen_request(const execution::Record& record) {
+  plan::Request request = record.request;
+  request.recipe = plan::recipe_folder(record.folder) / request.recipe.filename();
+  catalog::Recipe recipe = catalog::load_recipe(request.recipe);
   restore_defaults(recipe, record);
-  for (const InputRecord& input : record.inputs) {
+  for (const execution::InputRecord& input : record.inputs) {
     if (find_named(recipe.params, input.name) != nullptr &&
         find_named(request.sweep, input.name) == nullptr) {
       request.params[input.name] = record.folder / input.path;
@@ -174,4 +178,4 @@ std::pair<Request, Recipe> frozen_request(const Record& record) {
   return {request, recipe};
 }
 
-}  // namespace molrun
+}  // namespace molrun::runs

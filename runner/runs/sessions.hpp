@@ -4,45 +4,46 @@
 #include "execution/executor.hpp"
 #include "plan/world.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 
 // How a session has ended.
 struct Outcome {
-  Record record;
+  execution::Record record;
   int exit_code = 0;
 };
 
 // These sessions have yet to be claimed.
-Session first_session(const std::string& id, const Task& task);
-Session next_session(const RunFolder& run, int last_session, const Record& record);
+execution::Session first_session(const std::string& id, const plan::Task& task);
+execution::Session next_session(const execution::RunFolder& run, int last_session,
+                                const execution::Record& record);
 
 // The name of the scheduler that is in charge. Inside a job, that is the job's, whatever was asked for.
-std::string scheduler_of(const Task& task);
+std::string scheduler_of(const plan::Task& task);
 
 // Marks the record as running in this process.
-void open_session(Record& record, const Task& task);
+void open_session(execution::Record& record, const plan::Task& task);
 
 // Makes it the record of this task, with no step done.
-void describe_task(const Task& task, Record& record);
+void describe_task(const plan::Task& task, execution::Record& record);
 
 // Enters the run in the user's index.
-void announce(const Session& session, const World& world);
+void announce(const execution::Session& session, const plan::World& world);
 
 // Returns once no step that a dead molrun has started is left running.
-void settle_all(const RunFolder& run);
-void settle_with_children(const RunFolder& run);
+void settle_all(const execution::RunFolder& run);
+void settle_with_children(const execution::RunFolder& run);
 
 // Brings the run's copies of the inputs up to date, and returns whether anything that steps read has changed.
-bool take_inputs(const Task& task, Session& session);
+bool take_inputs(const plan::Task& task, execution::Session& session);
 
 // Lets a scheduler put its own reason on the record of a session that failed, or that this signal stopped.
-using ExplainEnding = std::function<void(Record&, int signal)>;
+using ExplainEnding = std::function<void(execution::Record&, int signal)>;
 
 // Does the work, and records how that ended. Unless it leaves the run queued, the run has then ended too.
-Outcome run_session(Session& session, const std::function<void()>& work,
+Outcome run_session(execution::Session& session, const std::function<void()>& work,
                     const ExplainEnding& explain_ending = {});
 
 // The request and the recipe as they were when the run was submitted, from its own copies.
-std::pair<Request, Recipe> frozen_request(const Record& record);
+std::pair<plan::Request, catalog::Recipe> frozen_request(const execution::Record& record);
 
-}  // namespace molrun
+}  // namespace molrun::runs

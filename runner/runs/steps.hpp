@@ -3,10 +3,10 @@
 
 #include "runs/sessions.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 
 // With `is_frozen`, the inputs stay as they were when the run was submitted.
-void run_task(Task& task, Session& session, const World& world, const ExecutionOptions& options = {},
-              bool is_frozen = false);
+void run_task(plan::Task& task, execution::Session& session, const plan::World& world,
+              const execution::ExecutionOptions& options = {}, bool is_frozen = false);
 
-}  // namespace molrun
+}  // namespace molrun::runs

@@ -17,22 +17,22 @@
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 namespace {
 
-std::string describe(const PointRecord& point) {
+std::string describe(const execution::PointRecord& point) {
   Strings settings;
   for (const auto& [name, value] : point.values) settings.push_back(join({name, value}, "="));
   return "point " + point.folder.filename().string() + " (" + join(settings, " ") + ")";
 }
 
-const PointRecord& point_of(const Record& sweep, int number) {
+const execution::PointRecord& point_of(const execution::Record& sweep, int number) {
   return sweep.points.at(static_cast<std::size_t>(number));
 }
 
 // Such a sweep is there to compare speeds, which points that ran together would spoil.
-bool compares_speeds(const Task& sweep) {
-  return std::ranges::any_of(sweep.asked.sweep, [&](const Axis& axis) {
+bool compares_speeds(const plan::Task& sweep) {
+  return std::ranges::any_of(sweep.asked.sweep, [&](const plan::Axis& axis) {
     return find_named(sweep.recipe.params, axis.name) == nullptr;
   });
 }
@@ -40,12 +40,12 @@ bool compares_speeds(const Task& sweep) {
 // Runs those points of a sweep that have not succeeded.
 class PointRunner {
  public:
-  PointRunner(const Task& task, const Session& session, const World& world)
+  PointRunner(const plan::Task& task, const execution::Session& session, const plan::World& world)
       : task_(task), session_(session), world_(world) {
     for (int number = 0; number < std::ssize(sweep().points); ++number) {
-      if (point_of(sweep(), number).status != Status::succeeded) to_start_.push_back(number);
+      if (point_of(sweep(), number).status != execution::Status::succeeded) to_start_.push_back(number);
     }
-    if (is_batch(task.asked)) make_gpu_slots(sweep().folder, gpus_of_batch());
+    if (plan::is_batch(task.asked)) execution::make_gpu_slots(sweep().folder, gpus_of_batch());
   }
 
   // Whatever goes wrong, the points that are running are seen to their end before it is reported.
@@ -71,7 +71,7 @@ class PointRunner {
   }
 
  private:
-  [[nodiscard]] const Record& sweep() const { return session_.record; }
+  [[nodiscard]] const execution::Record& sweep() const { return session_.record; }
   [[nodiscard]] int gpus_of_batch() const { return task_.asked.gpus.value_or(task_.recipe.gpus); }
 
   bool start_next() {
@@ -84,26 +84,27 @@ class PointRunner {
     return true;
   }
 
-  [[nodiscard]] double share_of(const Task& point) const {
+  [[nodiscard]] double share_of(const plan::Task& point) const {
     // One more than there are GPUs, so that its work on the CPUs is done by the time that a GPU comes free.
-    if (is_batch(task_.asked)) return 1.0 / (gpus_of_batch() + 1);
-    if (compares_speeds(task_) || runs_one_at_a_time(task_.asked) || sweep().points.size() == 1) return 1;
+    if (plan::is_batch(task_.asked)) return 1.0 / (gpus_of_batch() + 1);
+    if (compares_speeds(task_) || classes::runs_one_at_a_time(task_.asked) || sweep().points.size() == 1)
+      return 1;
     return share_of_machine(point, world_);
   }
 
-  ChildRun prepare(int number) {
+  execution::ChildRun prepare(int number) {
     const auto [request, recipe] = point_request(sweep(), number);
-    Task point = survey(request, recipe, point_folder(sweep().folder, number), world_);
+    plan::Task point = plan::survey(request, recipe, plan::point_folder(sweep().folder, number), world_);
     const double share = share_of(point);
     if (share <= least_share(point.facts.machine) && !request.cpus && point.request.gpus == 0) {
       point.facts.runs_side_by_side =
-          std::min(static_cast<int>(std::lround(1 / share)), count_points(task_.asked));
+          std::min(static_cast<int>(std::lround(1 / share)), plan::count_points(task_.asked));
     }
     // Points that share the terminal say nothing on it.
     const bool is_silent = share <= 0.5;
     if (is_silent) {
       silent_.insert(number);
-      provide_all_software(point, world_, session_.run.image_log(), provided_);
+      execution::provide_all_software(point, world_, session_.run.image_log(), provided_);
     }
     return {std::to_string(number), share, [this, point, number, is_silent]() mutable {
               return run_as_child(point_id(sweep(), number), point, world_, {},
@@ -115,27 +116,27 @@ class PointRunner {
             }};
   }
 
-  void tell_outcome(const EndedChild& ended) {
+  void tell_outcome(const execution::EndedChild& ended) {
     const int number = std::stoi(ended.name);
-    const PointRecord& point = point_of(sweep(), number);
+    const execution::PointRecord& point = point_of(sweep(), number);
     are_all_started_ &= ended.has_begun;
     if (!ended.has_begun) return;
     or_warn([&] {
-      const Record record = RunFolder(sweep().folder / point.folder).read();
-      const bool has_result = record.status == Status::succeeded && !record.headline.empty();
+      const execution::Record record = execution::RunFolder(sweep().folder / point.folder).read();
+      const bool has_result = record.status == execution::Status::succeeded && !record.headline.empty();
       if (silent_.erase(number) > 0)
         say(describe(point) + ": " + (has_result ? record.headline : to_text(record.status)));
       if (record.error) complain(*record.error);
     });
   }
 
-  const Task& task_;
-  const Session& session_;
-  const World& world_;
+  const plan::Task& task_;
+  const execution::Session& session_;
+  const plan::World& world_;
   std::deque<int> to_start_;
-  std::optional<ChildRun> next_;
-  ChildPool pool_;
-  ImageIds provided_;
+  std::optional<execution::ChildRun> next_;
+  execution::ChildPool pool_;
+  execution::ImageIds provided_;
   std::set<int> silent_;
   bool are_all_started_ = true;
   std::exception_ptr failure_;  // why no further point is started
@@ -143,16 +144,18 @@ class PointRunner {
 
 }  // namespace
 
-std::pair<Request, Recipe> point_request(const Record& sweep, int point) {
+std::pair<plan::Request, catalog::Recipe> point_request(const execution::Record& sweep, int point) {
   auto [request, recipe] = frozen_request(sweep);
   request.parent = sweep.folder;
-  return {at_point(request, recipe, point), recipe};
+  return {plan::at_point(request, recipe, point), recipe};
 }
 
-std::string point_id(const Record& sweep, int point) { return fmt::format("{}-{}", sweep.id, point); }
+std::string point_id(const execution::Record& sweep, int point) {
+  return fmt::format("{}-{}", sweep.id, point);
+}
 
-void run_points(Task& task, Session& session, const World& world) {
-  Record& sweep = session.record;
+void run_points(plan::Task& task, execution::Session& session, const plan::World& world) {
+  execution::Record& sweep = session.record;
   const bool has_changed = take_inputs(task, session);
   describe_task(task, sweep);
   read_points(sweep);
@@ -169,48 +172,52 @@ void run_points(Task& task, Session& session, const World& world) {
   if (sweep.error) throw Error(Fault::work, *sweep.error);
 }
 
-void read_points(Record& sweep) {
-  for (PointRecord& point : sweep.points) {
-    const RunFolder run(sweep.folder / point.folder);
+void read_points(execution::Record& sweep) {
+  for (execution::PointRecord& point : sweep.points) {
+    const execution::RunFolder run(sweep.folder / point.folder);
     if (!run.holds_run() || (point.outdated_session > 0 && run.last_session() <= point.outdated_session)) {
       continue;
     }
     or_warn([&] {
-      const Record record = run.read();
+      const execution::Record record = run.read();
       std::tie(point.status, point.reason, point.metrics) =
           std::tie(record.status, record.reason, record.metrics);
     });
   }
 }
 
-void summarise_points(Record& sweep) {
-  std::map<Status, int> counts;
-  for (const PointRecord& point : sweep.points) ++counts[point.status];
+void summarise_points(execution::Record& sweep) {
+  std::map<execution::Status, int> counts;
+  for (const execution::PointRecord& point : sweep.points) ++counts[point.status];
   Strings parts;
   for (const auto& [status, count] : counts) parts.push_back(fmt::format("{} {}", count, to_text(status)));
   sweep.headline = count_of(std::ssize(sweep.points), "point") + ": " + join(parts, ", ");
-  if (counts.contains(Status::queued) || counts.contains(Status::running)) {
-    sweep.status = counts[Status::queued] == std::ssize(sweep.points) ? Status::queued : Status::running;
+  if (counts.contains(execution::Status::queued) || counts.contains(execution::Status::running)) {
+    sweep.status = counts[execution::Status::queued] == std::ssize(sweep.points) ? execution::Status::queued
+                                                                                 : execution::Status::running;
     return;
   }
 
-  sweep.status = counts.contains(Status::paused) ? Status::paused : Status::succeeded;
+  sweep.status =
+      counts.contains(execution::Status::paused) ? execution::Status::paused : execution::Status::succeeded;
   sweep.reason.reset();
   sweep.error.reset();
   // The last that occurs counts.
-  for (const Status status : {Status::interrupted, Status::failed, Status::cancelled}) {
-    const auto point = std::ranges::find(sweep.points, status, &PointRecord::status);
+  for (const execution::Status status :
+       {execution::Status::interrupted, execution::Status::failed, execution::Status::cancelled}) {
+    const auto point = std::ranges::find(sweep.points, status, &execution::PointRecord::status);
     if (point == sweep.points.end()) continue;
     sweep.status = status;
     sweep.reason = point->reason;
     sweep.error = {
         fmt::format("{} of {} did not succeed; {} is {}",
-                    std::ssize(sweep.points) - counts[Status::succeeded] - counts[Status::paused],
+                    std::ssize(sweep.points) - counts[execution::Status::succeeded] -
+                        counts[execution::Status::paused],
                     count_of(std::ssize(sweep.points), "point"), describe(*point), to_text(status)),
         "see why with: molrun status " + shell_quote((sweep.folder / point->folder).string()) +
             "; molrun resume runs those again"};
   }
-  if (sweep.status == Status::cancelled) sweep.error.reset();
+  if (sweep.status == execution::Status::cancelled) sweep.error.reset();
 }
 
-}  // namespace molrun
+}  // namespace molrun::runs

@@ -3,20 +3,20 @@
 
 #include "runs/sessions.hpp"
 
-namespace molrun {
+namespace molrun::runs {
 
 // On this machine, side by side as far as it has room. Fails if any of them does.
-void run_points(Task& task, Session& session, const World& world);
+void run_points(plan::Task& task, execution::Session& session, const plan::World& world);
 
 // The request and the recipe of one point.
-std::pair<Request, Recipe> point_request(const Record& sweep, int point);
+std::pair<plan::Request, catalog::Recipe> point_request(const execution::Record& sweep, int point);
 
-std::string point_id(const Record& sweep, int point);
+std::string point_id(const execution::Record& sweep, int point);
 
 // Brings the points up to date from their folders.
-void read_points(Record& sweep);
+void read_points(execution::Record& sweep);
 
 // Gives the sweep its headline and, once all its points have ended, its status.
-void summarise_points(Record& sweep);
+void summarise_points(execution::Record& sweep);
 
-}  // namespace molrun
+}  // namespace molrun::runs

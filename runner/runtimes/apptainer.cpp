@@ -4,7 +4,7 @@
 #include "runtimes/engine.hpp"
 #include "runtimes/inside.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 class SifFormat final : public ImageFormat {
@@ -67,8 +67,8 @@ class Apptainer final : public Runtime {
     if (!is_parallel(launch.spread)) argv.emplace_back("--cleanenv");
     if (::geteuid() == 0) argv.emplace_back("--userns");  // a machine may deny root the loop devices
     if (!has_fuse()) argv.emplace_back("--unsquash");
-    if (!launch.gpus.empty() && launch.gpus.front().vendor == Vendor::nvidia) argv.emplace_back("--nv");
-    for (const Mount& mount : outermost_first(launch.mounts)) argv.push_back(mount_option(mount));
+    if (!launch.gpus.empty() && launch.gpus.front().vendor == host::Vendor::nvidia) argv.emplace_back("--nv");
+    for (const catalog::Mount& mount : outermost_first(launch.mounts)) argv.push_back(mount_option(mount));
     argv.push_back(launch.image);
     append(argv, inside_container(launch));
     return {argv};
@@ -102,4 +102,4 @@ RuntimeKind apptainer_runtime() {
   return {.make = construct_runtime<Apptainer>, .image_format = &sif_format};
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

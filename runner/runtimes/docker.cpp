@@ -8,7 +8,7 @@
 #include "support/excerpt.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 class Docker final : public Runtime, public ImageStore {
@@ -18,7 +18,7 @@ class Docker final : public Runtime, public ImageStore {
   [[nodiscard]] Command wrap(const Launch& launch) const override {
     // The image does not know this user, and programs look for a name and a home.
     Launch known = launch;
-    known.command.env.insert({{"HOME", "/tmp"}, {"USER", user_name(::geteuid())}});
+    known.command.env.insert({{"HOME", "/tmp"}, {"USER", host::user_name(::geteuid())}});
     return docker(run_arguments(known, identity(launch)));
   }
 
@@ -102,8 +102,8 @@ class Docker final : public Runtime, public ImageStore {
     if (contains(security, "name=rootless")) return {"--user=0:0"};
     Strings options{fmt::format("--user={}:{}", ::geteuid(), ::getegid())};
     if (contains(security, "name=userns")) options.emplace_back("--userns=host");
-    std::set<unsigned> groups = devices_of(launch.gpus, launch.root).groups;
-    for (const unsigned group : supplementary_groups()) groups.insert(group);
+    std::set<unsigned> groups = host::devices_of(launch.gpus, launch.root).groups;
+    for (const unsigned group : host::supplementary_groups()) groups.insert(group);
     for (const unsigned group : groups) options.push_back(fmt::format("--group-add={}", group));
     return options;
   }
@@ -129,4 +129,4 @@ class Docker final : public Runtime, public ImageStore {
 
 RuntimeKind docker_runtime() { return {.make = construct_runtime<Docker>, .builds_images = true}; }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -7,11 +7,11 @@
 #include "host/devices.hpp"
 #include "host/visibility.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 Strings device_options(const Launch& launch) {
-  const Devices devices = devices_of(launch.gpus, launch.root);
+  const host::Devices devices = host::devices_of(launch.gpus, launch.root);
   Strings options;
   for (const auto& [source, target] : devices.files) {
     options.push_back("--device=" + (source == target ? source.string() : join({source, target}, ":")));
@@ -29,17 +29,17 @@ Strings with_lease(const Launch& launch) {
   Strings argv;
   if (!launch.gpus.empty() || !launch.cpus.empty()) {
     argv = {"sh", "-c",
-            fmt::format(R"(unset {}; exec "$@")", join(overruling_variables(launch.command.env), " ")),
+            fmt::format(R"(unset {}; exec "$@")", join(host::overruling_variables(launch.command.env), " ")),
             launch.name};
   }
-  if (!launch.cpus.empty()) append(argv, {"taskset", "-c", format_ranges(launch.cpus)});
+  if (!launch.cpus.empty()) append(argv, {"taskset", "-c", host::format_ranges(launch.cpus)});
   append(argv, launch.command.argv);
   return argv;
 }
 
 }  // namespace
 
-std::string mount_option(const Mount& mount) {
+std::string mount_option(const catalog::Mount& mount) {
   return "--mount=type=bind," + csv_field("src=" + mount.source.string()) + "," +
          csv_field("dst=" + mount.target.string()) + (mount.read_only ? ",ro" : "");
 }
@@ -61,7 +61,7 @@ Strings run_arguments(const Launch& launch, const Strings& own) {
   if (launch.terminal) run.emplace_back("--tty");
   append(run, own);
   append(run, device_options(launch));
-  for (const Mount& mount : launch.mounts) run.push_back(mount_option(mount));
+  for (const catalog::Mount& mount : launch.mounts) run.push_back(mount_option(mount));
   run.push_back("--workdir=" + launch.directory.string());
   for (const auto& [name, value] : launch.command.env) run.push_back(join({"--env", name, value}, "="));
   for (const std::string& name : launch.secrets) run.push_back("--env=" + name);
@@ -71,7 +71,8 @@ Strings run_arguments(const Launch& launch, const Strings& own) {
 }
 
 std::vector<Problem> container_problems(const Launch& launch) {
-  if (devices_of(launch.gpus, launch.root).cdi_names.empty() || has_cdi_spec(launch.root)) return {};
+  if (host::devices_of(launch.gpus, launch.root).cdi_names.empty() || host::has_cdi_spec(launch.root))
+    return {};
   return {{"nothing describes this machine's NVIDIA GPUs to containers (CDI)",
            "an administrator installs NVIDIA's container toolkit and runs: nvidia-ctk cdi generate "
            "--output=/etc/cdi/nvidia.yaml"}};
@@ -93,4 +94,4 @@ void require_container_started(const std::string& engine, const std::string& pro
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -3,10 +3,10 @@
 
 #include "runtimes/runtime.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 // --mount takes a line of CSV, which unlike --volume can spell any path. Apptainer has it too.
-std::string mount_option(const Mount& mount);
+std::string mount_option(const catalog::Mount& mount);
 
 // "run" with its options, the engine's `own` among them; then the image and the command.
 Strings run_arguments(const Launch& launch, const Strings& own);
@@ -18,4 +18,4 @@ std::vector<Problem> container_problems(const Launch& launch);
 void require_container_started(const std::string& engine, const std::string& program, int exit_code,
                                const std::string& output);
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -6,7 +6,7 @@
 #include "runtimes/inside.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 std::string fstab_field(const fs::path& path) {
@@ -83,7 +83,7 @@ class Enroot final : public Runtime {
   [[nodiscard]] Command wrap(const Launch& launch) const override {
     Command command{srun_if_parallel(launch), enroot_variables(launch, environment_)};
     Strings fstab;
-    for (const Mount& mount : outermost_first(launch.mounts)) {
+    for (const catalog::Mount& mount : outermost_first(launch.mounts)) {
       fstab.push_back(join({fstab_field(mount.source), fstab_field(mount.target), "none",
                             mount.read_only ? "x-create=auto,rbind,ro" : "x-create=auto,rbind"},
                            " "));
@@ -132,7 +132,7 @@ const ImageFormat& squashfs_format() {
 }
 
 Environment enroot_variables(const Launch& launch, const Environment& environment) {
-  const bool has_nvidia = !launch.gpus.empty() && launch.gpus.front().vendor == Vendor::nvidia;
+  const bool has_nvidia = !launch.gpus.empty() && launch.gpus.front().vendor == host::Vendor::nvidia;
   // A login shell would reset the image's PATH. Images set NVIDIA's variable, for which Enroot needs NVIDIA's
   // tools.
   Environment variables{{"NVIDIA_VISIBLE_DEVICES", has_nvidia ? "all" : "void"}};
@@ -156,4 +156,4 @@ RuntimeKind enroot_runtime() {
   return {.make = construct_runtime<Enroot>, .image_format = &squashfs_format()};
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

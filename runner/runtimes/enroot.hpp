@@ -3,7 +3,7 @@
 
 #include "runtimes/runtime.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 const ImageFormat& squashfs_format();
 
@@ -16,4 +16,4 @@ Environment enroot_variables(const Launch& launch, const Environment& environmen
 std::vector<Command> remove_unpacked(const Launch& launch, const std::string& name,
                                      const Environment& environment);
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

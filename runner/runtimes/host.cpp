@@ -6,7 +6,7 @@
 #include "runtimes/host_setup.hpp"
 #include "runtimes/inside.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 class Host final : public Runtime {
@@ -14,7 +14,7 @@ class Host final : public Runtime {
   explicit Host(Environment environment) : environment_(std::move(environment)) {}
 
   [[nodiscard]] Command wrap(const Launch& launch) const override {
-    for (const Mount& mount : launch.mounts) {
+    for (const catalog::Mount& mount : launch.mounts) {
       if (mount.source == mount.target) continue;
       fail(Fault::usage,
            "without a container, " + mount.source.string() + " cannot appear as " + mount.target.string(),
@@ -25,10 +25,11 @@ class Host final : public Runtime {
     if (is_parallel(launch.spread)) {
       command.env.erase(step_variable);  // or the shell around it would wait for srun
     } else {
-      command.env.merge(showing_only(launch.gpus));
+      command.env.merge(host::showing_only(launch.gpus));
     }
     const bool needs_shell = !setup.empty() || is_parallel(launch.spread) || has_stray_variables(command.env);
-    if (!needs_shell && !launch.cpus.empty()) command.argv = {"taskset", "-c", format_ranges(launch.cpus)};
+    if (!needs_shell && !launch.cpus.empty())
+      command.argv = {"taskset", "-c", host::format_ranges(launch.cpus)};
     append(command.argv, needs_shell ? on_host(launch, setup) : launch.command.argv);
     return command;
   }
@@ -60,7 +61,7 @@ class Host final : public Runtime {
  private:
   // The user's own, such as one that would filter the step's GPUs a second time.
   [[nodiscard]] bool has_stray_variables(const Environment& wanted) const {
-    return std::ranges::any_of(overruling_variables(wanted), [&](const std::string& name) {
+    return std::ranges::any_of(host::overruling_variables(wanted), [&](const std::string& name) {
       return environment_.contains(name) && !wanted.contains(name);
     });
   }
@@ -76,4 +77,4 @@ RuntimeKind host_runtime() {
           .has_containers = false};
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

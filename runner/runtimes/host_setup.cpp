@@ -6,7 +6,7 @@
 
 #include "host/rocm.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 std::string prepend(const std::string& name, const Strings& folders) {
@@ -25,11 +25,11 @@ void load_modules(SetupScript& script, const Strings& modules, const Environment
 }
 
 void select_rocm(SetupScript& script, const std::string& version, const fs::path& root) {
-  const std::vector<RocmInstall> installs = find_rocm(root);
-  const auto install = pick_rocm(installs, version);
+  const std::vector<host::RocmInstall> installs = host::find_rocm(root);
+  const auto install = host::pick_rocm(installs, version);
   if (!install) {
     Strings versions;
-    for (const RocmInstall& other : installs) versions.push_back(other.version);
+    for (const host::RocmInstall& other : installs) versions.push_back(other.version);
     script.problems.push_back(
         {fmt::format("ROCm {} is not installed in {}", version, (root / "opt").string()),
          versions.empty() ? "no version is; an image brings its own: leave out --runtime host"
@@ -43,7 +43,8 @@ void select_rocm(SetupScript& script, const std::string& version, const fs::path
 
 }  // namespace
 
-SetupScript script_for(const HostSetup& setup, const fs::path& root, const Environment& environment) {
+SetupScript script_for(const catalog::HostSetup& setup, const fs::path& root,
+                       const Environment& environment) {
   SetupScript script;
   const auto require = [&](const fs::path& file, const std::string& hint) {
     if (!is_present(file)) script.problems.push_back({file.string() + " is not on this machine", hint});
@@ -69,7 +70,7 @@ SetupScript script_for(const HostSetup& setup, const fs::path& root, const Envir
   return script;
 }
 
-std::string describe(const HostSetup& setup) {
+std::string describe(const catalog::HostSetup& setup) {
   Strings parts;
   for (const std::string& name : setup.modules) parts.push_back("module " + name);
   if (!setup.source.empty()) parts.push_back("script " + setup.source.string());
@@ -79,4 +80,4 @@ std::string describe(const HostSetup& setup) {
   return join(parts, ", ");
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -6,7 +6,7 @@
 #include "catalog/site.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 // `module` is a shell function, which a shell that is no login shell has to be taught.
 inline constexpr const char* define_module =
@@ -20,9 +20,9 @@ struct SetupScript {
 };
 
 // `root` is where opt/ is.
-SetupScript script_for(const HostSetup& setup, const fs::path& root, const Environment& environment);
+SetupScript script_for(const catalog::HostSetup& setup, const fs::path& root, const Environment& environment);
 
 // "module rocm/6.3, conda environment tf"; empty if nothing is set up.
-std::string describe(const HostSetup& setup);
+std::string describe(const catalog::HostSetup& setup);
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

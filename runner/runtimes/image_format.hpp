@@ -9,7 +9,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 // An image to pull from a registry.
 struct ImageSource {
@@ -58,4 +58,4 @@ class ImageFormat {
                                      const fs::path& work) const = 0;
 };
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

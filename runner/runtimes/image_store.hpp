@@ -8,7 +8,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 // The image store of an engine such as Podman or Docker. Slow operations are returned as commands, for the
 // caller to run and log.
@@ -63,4 +63,4 @@ class ImageStore {
   virtual void borrow(const fs::path& /*folder*/, const std::string& /*id*/) {}
 };
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

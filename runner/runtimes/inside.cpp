@@ -8,7 +8,7 @@
 #include "host/cores.hpp"
 #include "host/visibility.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 // A container ends with its first process, and so does a task of srun. If the command is a shell that a
@@ -19,10 +19,10 @@ constexpr const char* run_and_linger =
 
 // Other nodes may have been given other GPUs than this one, and there Slurm's variables tell which.
 std::string choose_gpus(const Launch& launch) {
-  Strings line{"unset " + join(overruling_variables(launch.command.env), " ") + ";", "export"};
-  for (const auto& [name, value] : showing_only(launch.gpus)) {
+  Strings line{"unset " + join(host::overruling_variables(launch.command.env), " ") + ";", "export"};
+  for (const auto& [name, value] : host::showing_only(launch.gpus)) {
     const bool is_slurms =
-        launch.spread.nodes > 1 && !value.empty() && is_one_of(name, visibility_variables());
+        launch.spread.nodes > 1 && !value.empty() && is_one_of(name, host::visibility_variables());
     line.push_back(name + "=" + (is_slurms ? "\"${given:-" + value + "}\"" : shell_quote(value)));
   }
   return join(line, " ");
@@ -48,7 +48,7 @@ Strings shell_around(const Launch& launch, const std::string& shell, const Strin
   if (lingers) script.emplace_back("exit $code");
 
   Strings argv{shell, "-c", join(script, "; "), launch.name};
-  if (!launch.cpus.empty()) append(argv, {"taskset", "-c", format_ranges(launch.cpus)});
+  if (!launch.cpus.empty()) append(argv, {"taskset", "-c", host::format_ranges(launch.cpus)});
   append(argv, launch.command.argv);
   return argv;
 }
@@ -100,8 +100,8 @@ Launch on_each_node(Launch launch, const Strings& argv) {
   return launch;
 }
 
-std::vector<Mount> outermost_first(std::vector<Mount> mounts) {
-  std::ranges::stable_sort(mounts, {}, &Mount::target);
+std::vector<catalog::Mount> outermost_first(std::vector<catalog::Mount> mounts) {
+  std::ranges::stable_sort(mounts, {}, &catalog::Mount::target);
   return mounts;
 }
 
@@ -119,4 +119,4 @@ void require_started_inside(const std::string& runtime, const Strings& complaint
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -4,7 +4,7 @@
 
 #include "runtimes/runtime.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 // The exit code and the message of that shell if the set-up fails.
 inline constexpr int setup_failed = 125;
@@ -30,11 +30,11 @@ Strings srun_if_parallel(const Launch& launch);
 Launch on_each_node(Launch launch, const Strings& argv);
 
 // Sorts the mounts so that a folder is mounted before anything inside it.
-std::vector<Mount> outermost_first(std::vector<Mount> mounts);
+std::vector<catalog::Mount> outermost_first(std::vector<catalog::Mount> mounts);
 
 // Fails if the exit code and the end of the output show that the program never started. The runtime's own
 // error messages begin with one of `complaints`.
 void require_started_inside(const std::string& runtime, const Strings& complaints, const std::string& program,
                             int exit_code, const std::string& output);
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

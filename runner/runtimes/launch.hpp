@@ -8,7 +8,7 @@
 #include "host/gpus.hpp"
 #include "support/command.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 // Every process of a step has this variable. Its value is the name of the step's container.
 inline constexpr const char* step_variable = "MOLRUN_STEP";
@@ -30,16 +30,16 @@ struct Launch {
   std::string image;     // a reference, or a file
   std::string unpacked;  // the name of the run's unpacked copy of the image, for a runtime that makes one
   fs::path directory;    // the working folder
-  std::vector<Mount> mounts;
-  std::vector<Gpu> gpus;  // the command sees no other GPUs
-  std::vector<int> cpus;  // to pin the command to, if any
-  fs::path root = "/";    // where dev/ and opt/ are
-  HostSetup setup;        // the modules or environment to activate if there is no image
-  Strings secrets;        // variables that are passed on by name, so that no command line shows their values
+  std::vector<catalog::Mount> mounts;
+  std::vector<host::Gpu> gpus;  // the command sees no other GPUs
+  std::vector<int> cpus;        // to pin the command to, if any
+  fs::path root = "/";          // where dev/ and opt/ are
+  catalog::HostSetup setup;     // the modules or environment to activate if there is no image
+  Strings secrets;  // variables that are passed on by name, so that no command line shows their values
   RankLayout spread;
   bool network = false;
   bool interactive = false;  // the command reads molrun's stdin
   bool terminal = false;     // the command gets a terminal
 };
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -13,7 +13,7 @@
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 class Podman final : public Runtime, public ImageStore {
@@ -25,7 +25,7 @@ class Podman final : public Runtime, public ImageStore {
     Launch launch = wanted;
     // Rootless, the container's root is the user; any other user would leave files that nobody can delete.
     Strings own{"--user=0:0"};
-    const Devices devices = devices_of(launch.gpus, launch.root);
+    const host::Devices devices = host::devices_of(launch.gpus, launch.root);
     if (::geteuid() == 0) {
       for (const unsigned group : devices.groups) own.push_back("--group-add=" + std::to_string(group));
     } else if (devices.needs_own_groups) {
@@ -63,7 +63,7 @@ class Podman final : public Runtime, public ImageStore {
                        "docker or host"}};
     }
     const bool has_crun = find_program("crun", path) && !is_one_of("runc", names_of(applied_remedies()));
-    if (::geteuid() != 0 && !has_crun && devices_of(launch.gpus, launch.root).needs_own_groups) {
+    if (::geteuid() != 0 && !has_crun && host::devices_of(launch.gpus, launch.root).needs_own_groups) {
       return {{.message =
                    "this user reaches the GPUs through a group, which rootless Podman keeps only with crun",
                .hint = "install crun, which needs cgroups version 2; or choose another runtime: --runtime "
@@ -240,4 +240,4 @@ RuntimeKind podman_runtime() {
   return {.make = construct_runtime<Podman>, .builds_images = true, .stops_at_logout = true};
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -5,7 +5,7 @@
 #include "host/machine.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 std::optional<fs::path> find_mounter(const Environment& environment) {
@@ -47,7 +47,7 @@ std::optional<BorrowedImage> borrow_image(const fs::path& folder, const std::str
                                           const Environment& environment) {
   const fs::path store = fs::canonical(folder);
   // For the containers. Hosts may share a home folder.
-  const fs::path root = user_places(environment).cache / ("podman-" + host_name()) / store.stem();
+  const fs::path root = user_places(environment).cache / ("podman-" + host::host_name()) / store.stem();
   if (!find_mounter(environment) || ::access("/dev/fuse", R_OK | W_OK) != 0 ||
       (store.string() + root.string()).find_first_of(",:") != std::string::npos) {
     return std::nullopt;
@@ -58,4 +58,4 @@ std::optional<BorrowedImage> borrow_image(const fs::path& folder, const std::str
   return BorrowedImage{folder, id, options};
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

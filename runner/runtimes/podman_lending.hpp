@@ -4,7 +4,7 @@
 
 #include "runtimes/runtime.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 // Whether fuse-overlayfs is installed.
 bool can_lend(const Environment& environment);
@@ -24,4 +24,4 @@ struct BorrowedImage {
 std::optional<BorrowedImage> borrow_image(const fs::path& folder, const std::string& id,
                                           const Environment& environment);
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -11,7 +11,7 @@
 
 #include "host/sysfs.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 // As root, Podman asks for limits far above the usual ones, and fails if it may not have them.
@@ -22,7 +22,7 @@ Remedy keep_limits() {
     return fmt::format("--ulimit={0}={1}:{1}", name, std::min(limit.rlim_max, ceiling));
   };
   // Podman lowers its own limit on processes to pid_max before it starts anything.
-  const auto pid_max = read_number("/proc/sys/kernel/pid_max");
+  const auto pid_max = host::read_number("/proc/sys/kernel/pid_max");
   return {.name = "limits",
           .reason = "resource limits cannot be raised here, so containers keep the present ones",
           .foreseen = ::geteuid() == 0 && ::prctl(PR_CAPBSET_READ, CAP_SYS_RESOURCE) == 0,
@@ -70,4 +70,4 @@ bool shows_symptom(const std::string& complaint, const Strings& symptoms) {
                              [&](const std::string& symptom) { return contains(complaint, symptom); });
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -7,7 +7,7 @@
 
 #include "support/command.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 // A workaround for one known reason why Podman fails: how to recognise the failure, and what to add to
 // Podman's command line.
@@ -27,4 +27,4 @@ std::vector<Remedy> podman_remedies(const Environment& environment);
 
 bool shows_symptom(const std::string& complaint, const Strings& symptoms);
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -8,7 +8,7 @@
 #include "support/json.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 MOLRUN_JSON(PodmanState, driver, store, own_store_is_faster, remedies, proven)
 
@@ -18,12 +18,12 @@ constexpr int cache_format = 1;
 
 // Hosts may share a home folder.
 fs::path cache_file(const Environment& environment) {
-  return user_places(environment).cache / ("podman-" + host_name() + ".json");
+  return user_places(environment).cache / ("podman-" + host::host_name() + ".json");
 }
 
 // Changes whenever what was found might no longer hold.
 std::string circumstances(const Environment& environment) {
-  Strings parts{boot_id(), std::to_string(::geteuid())};
+  Strings parts{host::boot_id(), std::to_string(::geteuid())};
   std::vector<fs::path> files{"/etc/subuid"};
   for (const char* program : {"podman", "crun", "runc"}) {
     files.push_back(find_program(program, variable(environment, "PATH")).value_or(""));
@@ -82,4 +82,4 @@ std::optional<std::string> indexed_image(const fs::path& store, const std::strin
   return std::nullopt;
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -7,7 +7,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 // What earlier trials found out about this user's Podman. It is cached between runs.
 struct PodmanState {
@@ -26,4 +26,4 @@ void remember_podman(const Environment& environment, const PodmanState& state);
 std::optional<std::string> indexed_image(const fs::path& store, const std::string& driver,
                                          const std::string& reference);
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -4,7 +4,7 @@
 #include "runtimes/inside.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 namespace {
 
 // Pyxis splits its option at commas and colons, and writes the rest between a shell's double quotes.
@@ -19,7 +19,7 @@ std::string spell(const fs::path& path) {
 }
 
 bool has_pyxis(const Environment& environment) {
-  return has_slurm(environment) && contains(capture({{"srun", "--help"}}).out, "--container-image");
+  return host::has_slurm(environment) && contains(capture({{"srun", "--help"}}).out, "--container-image");
 }
 
 class Pyxis final : public Runtime {
@@ -29,7 +29,7 @@ class Pyxis final : public Runtime {
   [[nodiscard]] Command wrap(const Launch& launch) const override {
     Command command{srun_for(launch), enroot_variables(launch, environment_)};
     Strings mounts;
-    for (const Mount& mount : outermost_first(launch.mounts)) {
+    for (const catalog::Mount& mount : outermost_first(launch.mounts)) {
       mounts.push_back(spell(mount.source) + ":" + spell(mount.target) + (mount.read_only ? ":ro" : ""));
     }
     Strings exported = keys_of(command.env);
@@ -90,4 +90,4 @@ RuntimeKind pyxis_runtime() {
           .inside_step = "enroot"};
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -11,7 +11,7 @@
   RUNTIME(pyxis)                 \
   RUNTIME(host)
 
-namespace molrun {
+namespace molrun::runtimes {
 
 #define MOLRUN_DECLARE_RUNTIME(id) RuntimeKind id##_runtime();
 MOLRUN_RUNTIMES(MOLRUN_DECLARE_RUNTIME)
@@ -78,4 +78,4 @@ std::string check_image_file(const RuntimeKind& runtime, const fs::path& file) {
   fail(Fault::usage, runtime.name + " cannot start " + file.string(), "add --runtime " + join(able, " or "));
 }
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -10,7 +10,7 @@
 #include "runtimes/launch.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::runtimes {
 
 class Runtime;
 
@@ -108,4 +108,4 @@ const ImageFormat* find_image_format(const std::string& extension);
 // Fails, and names the runtimes that can, unless this one can start the file. Returns a warning, or "".
 std::string check_image_file(const RuntimeKind& runtime, const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::runtimes

@@ -14,7 +14,7 @@
 #include "support/console.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
 bool kills_at_logout() {
@@ -23,7 +23,8 @@ bool kills_at_logout() {
   files.insert("/etc/systemd/logind.conf");
   bool kills = false;
   for (const fs::path& file : files) {
-    kills = parse_bool(Fields(read_attribute(file), '=').text("KillUserProcesses")).value_or(kills);
+    kills =
+        parse_bool(host::Fields(host::read_attribute(file), '=').text("KillUserProcesses")).value_or(kills);
   }
   return kills;
 }
@@ -56,7 +57,7 @@ void Detachment::get_under_way(const fs::path& log) {
   std::ignore = ::write(pipe_.value().descriptor(), "", 1);
   pipe_.reset();
   // ssh, for one, waits until all that it handed down is closed.
-  for (const auto& [descriptor, link] : numbered_entries("/proc/self/fd")) {
+  for (const auto& [descriptor, link] : host::numbered_entries("/proc/self/fd")) {
     if (descriptor > STDERR_FILENO) ::close(static_cast<int>(descriptor));
   }
 }
@@ -67,11 +68,11 @@ void warn_of_logout(const std::string& runtime) {
     warn(format_problem(
         {"this machine ends a user's processes at logout (KillUserProcesses)",
          "run loginctl enable-linger once, and start molrun through: systemd-run --user --scope"}));
-  } else if (runtime_kind(runtime).stops_at_logout &&
-             !is_present("/var/lib/systemd/linger/" + user_name(::geteuid()))) {
+  } else if (runtimes::runtime_kind(runtime).stops_at_logout &&
+             !is_present("/var/lib/systemd/linger/" + host::user_name(::geteuid()))) {
     warn(format_problem(
         {"systemd stops rootless containers at your last logout", "run this once: loginctl enable-linger"}));
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

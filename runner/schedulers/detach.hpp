@@ -5,7 +5,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 // Splits molrun in two. The child has a session of its own, but speaks to the terminal until it is under way,
 // so that a run which cannot begin says so there.
@@ -26,4 +26,4 @@ class Detachment {
 // Warns if this machine is set up to end such a run when the user logs out.
 void warn_of_logout(const std::string& runtime);
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

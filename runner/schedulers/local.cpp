@@ -11,35 +11,36 @@
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
 class Local final : public Scheduler {
  public:
-  [[nodiscard]] std::string name() const override { return local_scheduler; }
+  [[nodiscard]] std::string name() const override { return plan::local_scheduler; }
 
-  Outcome start(Task& task, Session& session, const World& world, bool detach,
-                const std::function<void()>& claim) const override {
+  runs::Outcome start(plan::Task& task, execution::Session& session, const plan::World& world, bool detach,
+                      const std::function<void()>& claim) const override {
     return start_here(task, session, world, detach, claim, {});
   }
 
-  Record cancel(const RunFolder& run, const Record& record) const override {
-    if (is_live(record.status)) {
+  execution::Record cancel(const execution::RunFolder& run, const execution::Record& record) const override {
+    if (execution::is_live(record.status)) {
       stop_process_of(record);
-    } else if (record.status != Status::interrupted) {
+    } else if (record.status != execution::Status::interrupted) {
       return record;
     }
-    if (run.read().status == Status::interrupted) settle_with_children(run);
-    publish(run);
+    if (run.read().status == execution::Status::interrupted) runs::settle_with_children(run);
+    runs::publish(run);
     return run.read();
   }
 
   [[nodiscard]] bool cancel_deleted(const fs::path& folder) const override {
-    const std::vector<ProcessId> processes = processes_holding_deleted(folder, "molrun");
-    for (const ProcessId& process : processes) {
+    const std::vector<host::ProcessId> processes = host::processes_holding_deleted(folder, "molrun");
+    for (const host::ProcessId& process : processes) {
       for (const int signal : {SIGTERM, SIGCONT}) ::kill(process.pid, signal);
     }
-    while (std::ranges::count(processes, Liveness::alive, liveness) > 0) pause_or_stop(Milliseconds(50));
+    while (std::ranges::count(processes, host::Liveness::alive, host::liveness) > 0)
+      pause_or_stop(Milliseconds(50));
     return !processes.empty();
   }
 };
@@ -51,8 +52,8 @@ const Scheduler& local() {
   return scheduler;
 }
 
-Outcome start_here(Task& task, Session& session, const World& world, bool detach,
-                   const std::function<void()>& claim, const ExplainEnding& explain_ending) {
+runs::Outcome start_here(plan::Task& task, execution::Session& session, const plan::World& world, bool detach,
+                         const std::function<void()>& claim, const runs::ExplainEnding& explain_ending) {
   std::optional<Detachment> detachment;
   if (detach) {
     warn_of_logout(task.request.runtime);
@@ -63,26 +64,27 @@ Outcome start_here(Task& task, Session& session, const World& world, bool detach
   }
   claim();
   const auto work = [&] {
-    announce(session, world);
+    runs::announce(session, world);
     if (detachment) detachment->get_under_way(session.run.detached_log());
-    run_task(task, session, world);
+    runs::run_task(task, session, world);
   };
-  return run_session(session, work, explain_ending);
+  return runs::run_session(session, work, explain_ending);
 }
 
-[[noreturn]] void reject_elsewhere(const Record& record, const std::string& otherwise) {
+[[noreturn]] void reject_elsewhere(const execution::Record& record, const std::string& otherwise) {
   fail(Fault::usage, fmt::format("run {} is marked as running on {}", record.id, record.process.host),
        "log in there" + otherwise);
 }
 
-void stop_process_of(const Record& record) {
-  if (liveness(record.process) == Liveness::on_another_host) reject_elsewhere(record, " to cancel it");
+void stop_process_of(const execution::Record& record) {
+  if (host::liveness(record.process) == host::Liveness::on_another_host)
+    reject_elsewhere(record, " to cancel it");
   if (::kill(record.process.pid, SIGTERM) != 0 && errno == EPERM) {
     fail(Fault::usage, "run " + record.id + " belongs to another user", "ask them to cancel it");
   }
   ::kill(record.process.pid, SIGCONT);  // after Ctrl-Z it would never answer
   say("cancelling: steps get time to write a checkpoint");
-  while (liveness(record.process) == Liveness::alive) pause_or_stop(Milliseconds(50));
+  while (host::liveness(record.process) == host::Liveness::alive) pause_or_stop(Milliseconds(50));
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

@@ -3,19 +3,19 @@
 
 #include "schedulers/scheduler.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 const Scheduler& local();
 
 // As that scheduler starts a run. Another one does the same inside an allocation, and explains its own
 // endings.
-Outcome start_here(Task& task, Session& session, const World& world, bool detach,
-                   const std::function<void()>& claim, const ExplainEnding& explain_ending);
+runs::Outcome start_here(plan::Task& task, execution::Session& session, const plan::World& world, bool detach,
+                         const std::function<void()>& claim, const runs::ExplainEnding& explain_ending);
 
 // Stops the molrun that is at work on the run, and waits for it.
-void stop_process_of(const Record& record);
+void stop_process_of(const execution::Record& record);
 
 // Fails, since only a molrun on the run's own machine can do that. `otherwise` ends the hint.
-[[noreturn]] void reject_elsewhere(const Record& record, const std::string& otherwise);
+[[noreturn]] void reject_elsewhere(const execution::Record& record, const std::string& otherwise);
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

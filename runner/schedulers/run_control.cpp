@@ -15,34 +15,36 @@
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
-void require_room_beside_other_runs(const Task& task, const World& world) {
-  std::vector<Record> live_runs;
-  for (const RunFolder& run : RunIndex(world.environment).all()) {
+void require_room_beside_other_runs(const plan::Task& task, const plan::World& world) {
+  std::vector<execution::Record> live_runs;
+  for (const execution::RunFolder& run : execution::RunIndex(world.environment).all()) {
     or_warn([&] {
-      if (Record other = observe_briefly(run); is_live(other.status)) live_runs.push_back(std::move(other));
+      if (execution::Record other = observe_briefly(run); execution::is_live(other.status))
+        live_runs.push_back(std::move(other));
     });
   }
-  require_room_in_class(task.asked, live_runs);
+  classes::require_room_in_class(task.asked, live_runs);
 }
 
-void require_feasible(Task& task, const World& world, bool is_resume) {
+void require_feasible(plan::Task& task, const plan::World& world, bool is_resume) {
   hold_signals();
-  const RunCheck check = check_start(task, world, is_resume);
+  const runs::RunCheck check = check_start(task, world, is_resume);
   if (!check.problems.empty()) throw Error(check.problems.front());
-  if (const fs::path& hand_in = task.request.enrolment.hand_in; !hand_in.empty()) require_hand_in(hand_in);
-  scheduler_named(scheduler_of(task)).require_acceptable(task, world);
+  if (const fs::path& hand_in = task.request.enrolment.hand_in; !hand_in.empty())
+    classes::require_hand_in(hand_in);
+  scheduler_named(runs::scheduler_of(task)).require_acceptable(task, world);
   for (const std::string& warning : check.warnings) warn(warning);
-  provide_datasets(task, world, false);
+  execution::provide_datasets(task, world, false);
 }
 
 // `claim` makes the session this process's, or fails.
-Outcome begin(Task& task, Session& session, const World& world, bool detach,
-              const std::function<void()>& claim) {
-  return scheduler_named(scheduler_of(task)).start(task, session, world, detach, [&] {
-    open_session(session.record, task);
+runs::Outcome begin(plan::Task& task, execution::Session& session, const plan::World& world, bool detach,
+                    const std::function<void()>& claim) {
+  return scheduler_named(runs::scheduler_of(task)).start(task, session, world, detach, [&] {
+    runs::open_session(session.record, task);
     session.record.jobs.clear();
     session.record.submitted = false;
     claim();
@@ -51,11 +53,11 @@ Outcome begin(Task& task, Session& session, const World& world, bool detach,
 
 }  // namespace
 
-RunCheck check_start(const Task& task, const World& world, bool is_resume,
-                     const std::function<void(const PlannedRun&)>& visit) {
-  RunCheck check = check_runs(task, world, visit);
+runs::RunCheck check_start(const plan::Task& task, const plan::World& world, bool is_resume,
+                           const std::function<void(const plan::PlannedRun&)>& visit) {
+  runs::RunCheck check = runs::check_runs(task, world, visit);
   try {
-    if (!is_resume) RunFolder(task.facts.folder).require_unused();
+    if (!is_resume) execution::RunFolder(task.facts.folder).require_unused();
   } catch (const Error& error) {
     check.problems.insert(check.problems.begin(), error);
   }
@@ -67,110 +69,115 @@ RunCheck check_start(const Task& task, const World& world, bool is_resume,
   return check;
 }
 
-Outcome start_run(const std::string& id, Task task, const World& world, bool detach) {
-  const RunFolder run(task.facts.folder);
+runs::Outcome start_run(const std::string& id, plan::Task task, const plan::World& world, bool detach) {
+  const execution::RunFolder run(task.facts.folder);
   require_feasible(task, world, false);
-  Session session = first_session(id, task);
+  execution::Session session = runs::first_session(id, task);
   return begin(task, session, world, detach, [&] {
     if (!run.claim_session(session.number, session.record)) run.require_unused();  // another was quicker
     say("run " + id + " in " + run.path().string());
   });
 }
 
-Task task_to_resume(const Record& record, const World& world, const ResumeOptions& options) {
-  Request request = record.request;
+plan::Task task_to_resume(const execution::Record& record, const plan::World& world,
+                          const ResumeOptions& options) {
+  plan::Request request = record.request;
   request.slurm = options.slurm;
   request.until = options.until;
-  JobOptions earlier = record.request.slurm;
+  catalog::JobOptions earlier = record.request.slurm;
   const Pattern for_one_submission("^(--(begin|dependency|hold)|-[bdH])", Pattern::Use::match);
   std::erase_if(earlier.sbatch_args,
                 [&](const std::string& option) { return for_one_submission.matches(option); });
-  fill_in(request.slurm, earlier);
-  return survey(request, reload_recipe(request, record.folder, world.catalog), record.folder, world);
+  catalog::fill_in(request.slurm, earlier);
+  return plan::survey(request, plan::reload_recipe(request, record.folder, world.catalog), record.folder,
+                      world);
 }
 
-Outcome resume_run(const RunFolder& run, const World& world, const ResumeOptions& options) {
+runs::Outcome resume_run(const execution::RunFolder& run, const plan::World& world,
+                         const ResumeOptions& options) {
   observe(run);
   const int last_session = run.last_session();
-  const Record before = run.read();
+  const execution::Record before = run.read();
   const auto reject_busy = [&] {
     fail(Fault::usage, "run " + before.id + " is still running",
          "follow it with molrun logs --follow, or stop it with molrun cancel");
   };
-  if (is_live(before.status)) {
-    if (before.submitted ? !options.force : liveness(before.process) != Liveness::on_another_host) {
+  if (execution::is_live(before.status)) {
+    if (before.submitted ? !options.force
+                         : host::liveness(before.process) != host::Liveness::on_another_host) {
       reject_busy();
     }
     if (!options.force) reject_elsewhere(before, "; or, if you know that it has ended, add --force");
   }
 
-  if (const StepRecord* step = find_named(before.steps, options.until);
-      step != nullptr && step != &before.steps.back() && step[1].status == Status::succeeded) {
+  if (const execution::StepRecord* step = find_named(before.steps, options.until);
+      step != nullptr && step != &before.steps.back() && step[1].status == execution::Status::succeeded) {
     fail(Fault::usage, "--until: the run is already past step '" + step->name + "'",
          "name a later step; molrun status shows them");
   }
 
-  Task task = task_to_resume(before, world, options);
+  plan::Task task = task_to_resume(before, world, options);
   require_feasible(task, world, true);
-  if (task.execution.is_remote) scheduler_named(scheduler_of(task)).withdraw(run, before);
-  Session session =
-      next_session(run, std::max(last_session, before.jobs.empty() ? 0 : run.last_session()), before);
+  if (task.execution.is_remote) scheduler_named(runs::scheduler_of(task)).withdraw(run, before);
+  execution::Session session =
+      runs::next_session(run, std::max(last_session, before.jobs.empty() ? 0 : run.last_session()), before);
   return begin(task, session, world, options.detach, [&] {
     if (!run.claim_session(session.number, session.record)) reject_busy();
     say("resuming run " + before.id + " in " + run.path().string());
   });
 }
 
-Record observe(const RunFolder& run) {
-  Record record = run.read();
+execution::Record observe(const execution::RunFolder& run) {
+  execution::Record record = run.read();
   if (record.submitted) record = scheduler_named(record.scheduler).observe(run);
-  if (record.status == Status::succeeded || record.points.empty() ||
-      (record.submitted && is_live(record.status))) {
+  if (record.status == execution::Status::succeeded || record.points.empty() ||
+      (record.submitted && execution::is_live(record.status))) {
     return record;
   }
   // A point may also have been resumed by itself.
-  Record now = record;
-  read_points(now);
+  execution::Record now = record;
+  runs::read_points(now);
   for (std::size_t i = 0; i < now.points.size(); ++i) {
-    if (!record.submitted || now.points[i].status == Status::succeeded) record.points[i] = now.points[i];
+    if (!record.submitted || now.points[i].status == execution::Status::succeeded)
+      record.points[i] = now.points[i];
   }
-  if (record.submitted) summarise_points(record);
+  if (record.submitted) runs::summarise_points(record);
   return record;
 }
 
-Record observe_briefly(const RunFolder& run) {
-  auto head = decode_head(run.path() / "run.json");
+execution::Record observe_briefly(const execution::RunFolder& run) {
+  auto head = execution::decode_head(run.path() / "run.json");
   // For a while, Slurm may still correct why it failed.
   const bool is_settled =
-      head && head->format <= run_format && !is_live(head->status) &&
-      (head->status == Status::succeeded || seconds_between(head->ended, timestamp()) > 600);
+      head && head->format <= execution::run_format && !execution::is_live(head->status) &&
+      (head->status == execution::Status::succeeded || seconds_between(head->ended, timestamp()) > 600);
   if (!is_settled) return observe(run);
   head->folder = run.path();
   return std::move(*head);
 }
 
-Record Watcher::look() {
-  Record record = run_.read();
+execution::Record Watcher::look() {
+  execution::Record record = run_.read();
   if (!record.submitted && record.points.empty()) return record;
   // A job that ends in good order says so in the folder, which costs the controller nothing.
-  if (!last_ || age_.seconds() >= next_question_ || !is_live(record.status)) {
+  if (!last_ || age_.seconds() >= next_question_ || !execution::is_live(record.status)) {
     next_question_ = age_.seconds() + std::clamp(age_.seconds() / 4, 2.0, 30.0);
     return last_.emplace(observe(run_));
   }
-  return record.points.empty() && record.status == Status::running ? record : *last_;
+  return record.points.empty() && record.status == execution::Status::running ? record : *last_;
 }
 
-Record cancel_run(const RunFolder& run) {
-  const Record record = observe(run);
+execution::Record cancel_run(const execution::RunFolder& run) {
+  const execution::Record record = observe(run);
   hold_signals();
-  if (!is_live(record.status))
+  if (!execution::is_live(record.status))
     say(fmt::format("run {} has already ended: {}", record.id, to_text(record.status)));
-  const Record cancelled = scheduler_named(record.scheduler).cancel(run, record);
+  const execution::Record cancelled = scheduler_named(record.scheduler).cancel(run, record);
   return cancelled.points.empty() ? cancelled : observe(run);
 }
 
-Record cancel_run(const std::string& name, const Environment& environment) {
-  const RunIndex index(environment);
+execution::Record cancel_run(const std::string& name, const Environment& environment) {
+  const execution::RunIndex index(environment);
   hold_signals();
   for (const fs::path& folder :
        name.empty() || index.try_find(name) ? std::vector<fs::path>{} : index.former_folders(name)) {
@@ -180,7 +187,7 @@ Record cancel_run(const std::string& name, const Environment& environment) {
     }
     if (!has_stopped) continue;
     return {.id = name,
-            .status = Status::cancelled,
+            .status = execution::Status::cancelled,
             .reason = "signal",
             .headline = "its folder had been deleted",
             .folder = folder};
@@ -188,4 +195,4 @@ Record cancel_run(const std::string& name, const Environment& environment) {
   return cancel_run(index.find(name));
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

@@ -3,7 +3,7 @@
 #include "schedulers/local.hpp"
 #include "schedulers/slurm/slurm.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 const std::vector<const Scheduler*>& all_schedulers() {
   static const std::vector<const Scheduler*> all{&local(), &slurm()};
@@ -18,4 +18,4 @@ const Scheduler& scheduler_named(const std::string& name) {
   fail(Fault::usage, "unknown scheduler '" + name + "'", suggest(name, names));
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

@@ -3,10 +3,10 @@
 
 #include "runs/sessions.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 // A job that has not been submitted yet.
-struct PlannedJob : Job {
+struct PlannedJob : execution::Job {
   std::string script;
 };
 
@@ -14,7 +14,7 @@ struct PlannedJob : Job {
 struct JobPlan {
   std::vector<PlannedJob> jobs;  // none if the run needs no submitting
   std::string script;            // submits them all
-  Section section;
+  report::Section section;
   std::optional<double> gpu_hours;  // at most, if the jobs have a time limit
 };
 
@@ -27,31 +27,37 @@ class Scheduler {
   [[nodiscard]] virtual bool is_installed(const Environment& /*environment*/) const { return true; }
 
   // Fills in what the site's profile leaves open about the nodes, if the run has to be submitted.
-  virtual void inspect_cluster(Request& /*request*/, const Environment& /*environment*/) const {}
+  virtual void inspect_cluster(plan::Request& /*request*/, const Environment& /*environment*/) const {}
 
-  [[nodiscard]] virtual JobPlan plan(const Task& /*task*/, const World& /*world*/) const { return {}; }
+  [[nodiscard]] virtual JobPlan plan(const plan::Task& /*task*/, const plan::World& /*world*/) const {
+    return {};
+  }
 
   // Fails if the scheduler says that it would refuse one of the jobs.
-  virtual void require_acceptable(const Task& /*task*/, const World& /*world*/) const {}
+  virtual void require_acceptable(const plan::Task& /*task*/, const plan::World& /*world*/) const {}
 
   // Carries out one session. `claim` makes the session this process's, or fails.
-  virtual Outcome start(Task& task, Session& session, const World& world, bool detach,
-                        const std::function<void()>& claim) const = 0;
+  virtual runs::Outcome start(plan::Task& task, execution::Session& session, const plan::World& world,
+                              bool detach, const std::function<void()>& claim) const = 0;
 
   // The run as it stands, with the ending of any job that could not record that itself.
-  [[nodiscard]] virtual Record observe(const RunFolder& run) const { return run.read(); }
+  [[nodiscard]] virtual execution::Record observe(const execution::RunFolder& run) const {
+    return run.read();
+  }
 
   // Each returns once nothing of the run is left running or waiting.
-  virtual Record cancel(const RunFolder& run, const Record& record) const = 0;
-  virtual void withdraw(const RunFolder& /*run*/, const Record& /*record*/) const {}
+  virtual execution::Record cancel(const execution::RunFolder& run,
+                                   const execution::Record& record) const = 0;
+  virtual void withdraw(const execution::RunFolder& /*run*/, const execution::Record& /*record*/) const {}
 
   // For a folder that has been deleted. Returns whether anything of a run in it was left to stop.
   [[nodiscard]] virtual bool cancel_deleted(const fs::path& folder) const = 0;
 
   // If molrun is on a login node, and should be on a compute node for this request: runs it there with these
   // arguments, on this terminal, and returns the exit code. Only with `may_allocate` does it ask for a node.
-  [[nodiscard]] virtual std::optional<int> run_on_node(const Request& /*request*/, const Strings& /*args*/,
-                                                       const World& /*world*/, bool /*may_allocate*/) const {
+  [[nodiscard]] virtual std::optional<int> run_on_node(const plan::Request& /*request*/,
+                                                       const Strings& /*args*/, const plan::World& /*world*/,
+                                                       bool /*may_allocate*/) const {
     return std::nullopt;
   }
 
@@ -61,11 +67,12 @@ class Scheduler {
   [[nodiscard]] virtual Environment without_job(Environment environment) const { return environment; }
 
   // For a script that a person has submitted: makes the run that its jobs then find.
-  virtual void adopt(const std::string& /*id*/, const Task& /*task*/, const World& /*world*/) const {}
+  virtual void adopt(const std::string& /*id*/, const plan::Task& /*task*/,
+                     const plan::World& /*world*/) const {}
 
   // Does the work of the run's job with this number, counting from 1.
-  [[nodiscard]] virtual Outcome run_job(const RunFolder& /*run*/, int /*number*/,
-                                        const World& /*world*/) const {
+  [[nodiscard]] virtual runs::Outcome run_job(const execution::RunFolder& /*run*/, int /*number*/,
+                                              const plan::World& /*world*/) const {
     fail(Fault::usage, "the scheduler " + name() + " has no jobs", "use molrun run");
   }
 };
@@ -75,4 +82,4 @@ const std::vector<const Scheduler*>& all_schedulers();
 // Fails if there is none of that name.
 const Scheduler& scheduler_named(const std::string& name);
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

@@ -13,7 +13,7 @@
 #include "support/pattern.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 // Linked in the usual way, libarchive and all that it needs would slow every start of molrun.
@@ -103,7 +103,7 @@ void unpack_archive(const fs::path& file, const fs::path& folder, std::int64_t m
     const std::string name = stored != nullptr ? stored : "";
     const auto type = LIBARCHIVE(entry_filetype)(entry);
     if (fs::path(name + "/").lexically_normal() == ".") continue;
-    const fs::path path = folder / require_inner_path(name, "the dataset's folder");
+    const fs::path path = folder / catalog::require_inner_path(name, "the dataset's folder");
     if ((type != AE_IFREG && type != AE_IFDIR) || LIBARCHIVE(entry_hardlink)(entry) != nullptr) {
       fail(Fault::usage, "'" + name + "' in it is a link or a device",
            "unpack it by hand, and name its folder");
@@ -113,4 +113,4 @@ void unpack_archive(const fs::path& file, const fs::path& folder, std::int64_t m
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -3,7 +3,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 // Whether the file's name is that of a zip file, or of a tar file with any compression.
 bool is_archive(const fs::path& file);
@@ -17,4 +17,4 @@ void decompress(const fs::path& file, const fs::path& to, std::int64_t most_byte
 // Extracts folders and plain files. Fails on any other entry, and on a name that leads out of the folder.
 void unpack_archive(const fs::path& file, const fs::path& folder, std::int64_t most_bytes);
 
-}  // namespace molrun
+}  // namespace molrun::store

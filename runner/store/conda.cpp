@@ -5,10 +5,10 @@
 #include "support/error.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
-void install_conda_packages(const Image& image, const fs::path& folder, const Environment& environment,
-                            ToolRunner& tools, int lock) {
+void install_conda_packages(const catalog::Image& image, const fs::path& folder,
+                            const Environment& environment, ToolRunner& tools, int lock) {
   const fs::path own = own_library("micromamba");
   if (!is_present(own) && !has_program(environment, "micromamba")) {
     fail(Fault::machine,
@@ -28,10 +28,10 @@ void install_conda_packages(const Image& image, const fs::path& folder, const En
   install.env["CONDA_OVERRIDE_ARCHSPEC"] = system.machine;
   install.env["MAMBA_REGISTER_ENVS"] = "false";
   if (tools.run("installing " + join(image.conda, " "), install, {.lock = lock}) == 0) return;
-  tools.fail_to("get the packages of image " + full_name(image),
-                 "this machine has to reach conda-forge, or a mirror named in ~/.condarc; otherwise choose "
-                 "another image with --image, from those of: molrun show image " +
-                     image.name);
+  tools.fail_to("get the packages of image " + catalog::full_name(image),
+                "this machine has to reach conda-forge, or a mirror named in ~/.condarc; otherwise choose "
+                "another image with --image, from those of: molrun show image " +
+                    image.name);
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

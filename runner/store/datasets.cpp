@@ -14,7 +14,7 @@
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 constexpr const char* datasets_folder = "datasets";
@@ -27,17 +27,17 @@ constexpr int write_error = 23;
 constexpr int cannot_resume = 33;
 constexpr int too_large = 63;
 
-std::string folder_name(const Dataset& dataset) {
+std::string folder_name(const catalog::Dataset& dataset) {
   return dataset.name + "-" + (dataset.sha256.empty() ? sha256(dataset.url) : dataset.sha256).substr(0, 8);
 }
 
-bool holds(const fs::path& folder, const Dataset& dataset) {
+bool holds(const fs::path& folder, const catalog::Dataset& dataset) {
   return std::ranges::all_of(dataset.files, [&](const fs::path& file) { return is_present(folder / file); });
 }
 
 class Download {
  public:
-  Download(const Dataset& dataset, fs::path file, const Environment& environment, ToolRunner& tools)
+  Download(const catalog::Dataset& dataset, fs::path file, const Environment& environment, ToolRunner& tools)
       : dataset_(dataset), file_(std::move(file)), is_offline_(is_offline(environment)), tools_(tools) {
     if (is_offline_ && !is_loopback_host(split(split(dataset.url, '/').at(2), '@').back())) {
       fail(Fault::machine,
@@ -56,8 +56,9 @@ class Download {
         !confirm(fmt::format("Dataset {} is {}. Download it?", dataset_.name, size))) {
       refuse(size);
     }
-    require_space(file_.parent_path(), bytes_ + std::max(bytes_, dataset_.unpacked_bytes) - bytes_in(file_),
-                  "dataset " + dataset_.name, "set 'store' to a folder on other storage");
+    host::require_space(file_.parent_path(),
+                        bytes_ + std::max(bytes_, dataset_.unpacked_bytes) - bytes_in(file_),
+                        "dataset " + dataset_.name, "set 'store' to a folder on other storage");
     say(fmt::format("downloading dataset {} ({}) from {}", dataset_.name, size, dataset_.url));
     // What an earlier try has left may be what is wrong.
     const bool is_resumed = bytes_in(file_) > 0;
@@ -138,7 +139,7 @@ class Download {
     }
   }
 
-  const Dataset& dataset_;
+  const catalog::Dataset& dataset_;
   fs::path file_;
   bool is_offline_;
   ToolRunner& tools_;
@@ -146,12 +147,12 @@ class Download {
   std::string digest_;
 };
 
-void unpack(const Dataset& dataset, const fs::path& file, const fs::path& folder) {
+void unpack(const catalog::Dataset& dataset, const fs::path& file, const fs::path& folder) {
   const fs::path name = fs::path(split(dataset.url, '?').front()).filename();
   const fs::path first = folder / dataset.files.front();
   make_folders(folder);
   const std::int64_t most_bytes =
-      std::max(most_bytes_unpacked_from(bytes_in(file)), 2 * dataset.unpacked_bytes);
+      std::max(analysis::most_bytes_unpacked_from(bytes_in(file)), 2 * dataset.unpacked_bytes);
   if (is_archive(name)) return unpack_archive(file, folder / dataset.unpack_to, most_bytes);
   make_folders(first.parent_path());
   if (is_compressed(name) && !is_compressed(first)) return decompress(file, first, most_bytes);
@@ -160,7 +161,7 @@ void unpack(const Dataset& dataset, const fs::path& file, const fs::path& folder
 
 }  // namespace
 
-std::optional<fs::path> find_dataset(const Dataset& dataset, const SiteDatasets& of_site,
+std::optional<fs::path> find_dataset(const catalog::Dataset& dataset, const SiteDatasets& of_site,
                                      const StorePaths& stores) {
   std::vector<fs::path> places{dataset.name};
   places.insert(places.end(), dataset.look_in.begin(), dataset.look_in.end());
@@ -174,15 +175,15 @@ std::optional<fs::path> find_dataset(const Dataset& dataset, const SiteDatasets&
   return stored && holds(*stored, dataset) ? stored : std::nullopt;
 }
 
-fs::path dataset_destination(const Dataset& dataset, const StorePaths& stores) {
+fs::path dataset_destination(const catalog::Dataset& dataset, const StorePaths& stores) {
   return stores.destination(datasets_folder) / folder_name(dataset);
 }
 
-fs::path partial_download(const Dataset& dataset, const StorePaths& stores) {
+fs::path partial_download(const catalog::Dataset& dataset, const StorePaths& stores) {
   return stores.destination(datasets_folder) / ("." + folder_name(dataset) + ".part");
 }
 
-void download_dataset(const Dataset& dataset, const StorePaths& stores, bool agreed,
+void download_dataset(const catalog::Dataset& dataset, const StorePaths& stores, bool agreed,
                       const Environment& environment, ToolRunner& tools) {
   if (dataset.url.empty()) {
     fail(Fault::machine,
@@ -222,4 +223,4 @@ void download_dataset(const Dataset& dataset, const StorePaths& stores, bool agr
   fs::remove(file);
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

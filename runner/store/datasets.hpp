@@ -5,23 +5,23 @@
 #include "store/store_paths.hpp"
 #include "store/tool_runner.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 // The folders of the datasets that a site provides, by name.
 using SiteDatasets = std::map<std::string, fs::path>;
 
 // The dataset's folder, if it is on this machine. The site's copy is preferred to a downloaded one.
-std::optional<fs::path> find_dataset(const Dataset& dataset, const SiteDatasets& of_site,
+std::optional<fs::path> find_dataset(const catalog::Dataset& dataset, const SiteDatasets& of_site,
                                      const StorePaths& stores);
 
 // Where a download goes.
-fs::path dataset_destination(const Dataset& dataset, const StorePaths& stores);
+fs::path dataset_destination(const catalog::Dataset& dataset, const StorePaths& stores);
 
 // The file that holds an unfinished download.
-fs::path partial_download(const Dataset& dataset, const StorePaths& stores);
+fs::path partial_download(const catalog::Dataset& dataset, const StorePaths& stores);
 
 // Unless `agreed`, it asks before a large download.
-void download_dataset(const Dataset& dataset, const StorePaths& stores, bool agreed,
+void download_dataset(const catalog::Dataset& dataset, const StorePaths& stores, bool agreed,
                       const Environment& environment, ToolRunner& tools);
 
-}  // namespace molrun
+}  // namespace molrun::store

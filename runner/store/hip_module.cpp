@@ -13,7 +13,7 @@
 #include "support/process.hpp"
 #include "support/version.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 constexpr const char* module_name = "hip-kernels.hsaco";
@@ -48,7 +48,7 @@ fs::path find_hip_module(const std::string& gfx, const Environment& environment)
   Strings built;
   for (const fs::path& module : modules) {
     if (!is_present(module)) continue;
-    for (const std::string& target : targets_in(module)) {
+    for (const std::string& target : analysis::targets_in(module)) {
       if (target == gfx) return absolute_path(module);
       if (!is_one_of(target, built)) built.push_back(target);
     }
@@ -60,19 +60,19 @@ fs::path find_hip_module(const std::string& gfx, const Environment& environment)
 }
 
 // The library's name ends in ROCm's major release. Releases older than the GPU are left out.
-Strings hip_libraries(const Gpu& gpu, const Environment& environment) {
-  std::vector<RocmInstall> installs = find_rocm(system_root(environment));
+Strings hip_libraries(const host::Gpu& gpu, const Environment& environment) {
+  std::vector<host::RocmInstall> installs = host::find_rocm(host::system_root(environment));
   std::ranges::reverse(installs);
-  std::ranges::stable_sort(installs, std::greater(), [&](const RocmInstall& install) {
-    return std::pair(supports_rocm(gpu, install.version), install.is_default);
+  std::ranges::stable_sort(installs, std::greater(), [&](const host::RocmInstall& install) {
+    return std::pair(host::supports_rocm(gpu, install.version), install.is_default);
   });
   std::vector<fs::path> folders;
   if (const fs::path named = variable(environment, "ROCM_PATH"); !named.empty()) {
     folders.push_back(named / "lib");
   }
   folders.emplace_back();  // the loader's path
-  for (const RocmInstall& install : installs) folders.push_back(install.folder / "lib");
-  folders.push_back(system_root(environment) / "opt/rocm/lib");
+  for (const host::RocmInstall& install : installs) folders.push_back(install.folder / "lib");
+  folders.push_back(host::system_root(environment) / "opt/rocm/lib");
 
   const Version oldest = parse_version(gpu.oldest_rocm);
   Strings libraries;
@@ -85,7 +85,7 @@ Strings hip_libraries(const Gpu& gpu, const Environment& environment) {
   return libraries;
 }
 
-GpuCode find_cuda_code(const Environment& environment) {
+analysis::GpuCode find_cuda_code(const Environment& environment) {
   const std::string named = variable(environment, "MOLRUN_GPU_MODULE");
   if (!named.empty()) require_file(named);
   const fs::path module = absolute_path(named.empty() ? own_library("cuda-kernels.ptx") : fs::path(named));
@@ -93,32 +93,33 @@ GpuCode find_cuda_code(const Environment& environment) {
     fail(Fault::machine, "this molrun was built without the kernels for NVIDIA's GPUs",
          "use --device cpu, or install molrun from a package or with ./dev install");
   }
-  const fs::path runtime = gpu::open_runtime({"libcuda.so.1"});
+  const fs::path runtime = analysis::gpu::open_runtime({"libcuda.so.1"});
   if (runtime.empty()) {
     fail(Fault::machine, "there is no libcuda.so.1", "install NVIDIA's driver, or use --device cpu");
   }
-  return {GpuApi::cuda, runtime, module};
+  return {analysis::GpuApi::cuda, runtime, module};
 }
 
 }  // namespace
 
-GpuCode find_gpu_code(const Gpu& gpu, const Environment& environment) {
-  if (gpu.vendor == Vendor::nvidia) return find_cuda_code(environment);
+analysis::GpuCode find_gpu_code(const host::Gpu& gpu, const Environment& environment) {
+  if (gpu.vendor == host::Vendor::nvidia) return find_cuda_code(environment);
   const fs::path module = find_hip_module(gpu.gfx, environment);
-  const fs::path runtime = gpu::open_runtime(hip_libraries(gpu, environment));
+  const fs::path runtime = analysis::gpu::open_runtime(hip_libraries(gpu, environment));
   if (runtime.empty()) {
     fail(Fault::machine,
          "there is no HIP runtime (libamdhip64) for " + describe(gpu) +
              " in ROCM_PATH, the loader's path or /opt",
          "load or install " +
-             (parse_version(gpu.oldest_rocm) > Version{5} ? describe_rocm_range(gpu) : "ROCm 5, 6 or 7") +
+             (parse_version(gpu.oldest_rocm) > Version{5} ? host::describe_rocm_range(gpu)
+                                                          : "ROCm 5, 6 or 7") +
              ", or set ROCM_PATH to its folder; or use --device cpu");
   }
-  return {GpuApi::hip, runtime, module};
+  return {analysis::GpuApi::hip, runtime, module};
 }
 
 fs::path find_hipcc(const std::string& rocm, const Environment& environment) {
-  const std::vector<RocmInstall> installs = find_rocm(system_root(environment));
+  const std::vector<host::RocmInstall> installs = host::find_rocm(host::system_root(environment));
   Strings folders;
   if (rocm.empty()) {
     if (const std::string named = variable(environment, "ROCM_PATH"); !named.empty()) {
@@ -126,12 +127,12 @@ fs::path find_hipcc(const std::string& rocm, const Environment& environment) {
     }
     folders.push_back(variable(environment, "PATH"));
   }
-  if (const auto install = pick_rocm(installs, rocm)) folders.push_back(install->folder / "bin");
+  if (const auto install = host::pick_rocm(installs, rocm)) folders.push_back(install->folder / "bin");
   if (const auto hipcc = folders.empty() ? std::nullopt : find_program("hipcc", join(folders, ":"))) {
     return fs::canonical(*hipcc);
   }
   Strings versions;
-  for (const RocmInstall& install : installs) versions.push_back(install.version);
+  for (const host::RocmInstall& install : installs) versions.push_back(install.version);
   fail(Fault::machine,
        rocm.empty() ? "there is no hipcc on PATH" : "there is no hipcc of ROCm " + rocm + " in /opt",
        "load ROCm's module, or install its HIP compiler" +
@@ -154,10 +155,10 @@ fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environm
   for (const std::string& target : targets) command.argv.push_back("--offload-arch=" + target);
   if (tools.run("compiling for " + join(targets, ", "), command) != 0) {
     tools.fail_to("build the kernels with " + hipcc.string(),
-                   "if it calls a target invalid, load a newer ROCm");
+                  "if it calls a target invalid, load a newer ROCm");
   }
   try {
-    targets_in(work.path() / module_name);
+    analysis::targets_in(work.path() / module_name);
   } catch (const Error& error) {
     fail(Fault::machine, error.what(), "choose another ROCm with --rocm");
   }
@@ -165,4 +166,4 @@ fs::path build_hip_module(const fs::path& hipcc, Strings targets, const Environm
   return module;
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -7,13 +7,13 @@
 #include "support/hash.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 constexpr std::size_t longest_chain = 10;
 
 // By content, so that every checkout and installation of one catalog finds the same image.
-std::string digest_of_context(const Image& image) {
+std::string digest_of_context(const catalog::Image& image) {
   const fs::path folder = image.containerfile.parent_path();
   Strings parts;
   for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
@@ -27,7 +27,7 @@ std::string digest_of_context(const Image& image) {
   return digest_of(parts);
 }
 
-std::string stored_reference(const Image& image, const std::string& base) {
+std::string stored_reference(const catalog::Image& image, const std::string& base) {
   if (!image.file.empty()) return image.file;
   if (image.containerfile.empty() && image.bootstrap.empty()) return image.reference;
   const std::string context = image.containerfile.empty() ? "" : digest_of_context(image);
@@ -51,7 +51,7 @@ bool is_loopback_host(const std::string& host) {
          (::inet_pton(AF_INET, name.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24U == 127);
 }
 
-ImageChain resolve_image(const Catalog& catalog, const Image& image) {
+ImageChain resolve_image(const catalog::Catalog& catalog, const catalog::Image& image) {
   ImageChain chain{{.image = image}};
   while (!chain.back().image.base.empty()) {
     if (chain.size() == longest_chain) {
@@ -81,7 +81,7 @@ bool is_offline(const Environment& environment) {
   return !value.empty() && value != "0" && parse_bool(value).value_or(true);
 }
 
-std::optional<Problem> why_unobtainable(const Image& image, const Environment& environment) {
+std::optional<Problem> why_unobtainable(const catalog::Image& image, const Environment& environment) {
   if (image.reference.empty() || !image.bootstrap.empty()) return std::nullopt;
   const std::string absent = "image " + image.reference + " is not on this machine";
   if (image.reference.starts_with("localhost/")) {
@@ -94,4 +94,4 @@ std::optional<Problem> why_unobtainable(const Image& image, const Environment& e
   return std::nullopt;
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

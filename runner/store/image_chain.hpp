@@ -7,11 +7,11 @@
 #include "catalog/catalog.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 // An image's definition, and the reference under which a runtime stores it.
 struct StoredImage {
-  Image image;
+  catalog::Image image;
   std::string reference;  // for an image that molrun builds, it ends in a hash of the build's inputs
 };
 
@@ -19,7 +19,7 @@ struct StoredImage {
 using ImageChain = std::vector<StoredImage>;
 
 // Looks up the image's bases. For a base with variants, the first is used unless one is named.
-ImageChain resolve_image(const Catalog& catalog, const Image& image);
+ImageChain resolve_image(const catalog::Catalog& catalog, const catalog::Image& image);
 
 // Whether every image of the chain is defined in a file, and not just given as a reference.
 bool is_from_catalog(const ImageChain& chain);
@@ -37,6 +37,6 @@ bool is_on_loopback(const std::string& reference);
 bool is_offline(const Environment& environment);
 
 // Why the image can neither be pulled nor made, if that is the case.
-std::optional<Problem> why_unobtainable(const Image& image, const Environment& environment);
+std::optional<Problem> why_unobtainable(const catalog::Image& image, const Environment& environment);
 
-}  // namespace molrun
+}  // namespace molrun::store

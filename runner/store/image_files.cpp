@@ -12,7 +12,7 @@
 #include "support/json.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 constexpr const char* images_folder = "images";
@@ -35,7 +35,7 @@ class Converter {
         environment_(environment),
         tools_(tools) {}
 
-  void convert(ImageStore* engine) {
+  void convert(runtimes::ImageStore* engine) {
     const std::string name = link_name(chain_.front(), extension_);
     const fs::path folder = stores_.make_destination(images_folder);
     const StoreLock lock(folder / name, "image " + image_.name);
@@ -51,7 +51,7 @@ class Converter {
     if (known.id.empty() || !file) {
       require_room(folder, engine_ != nullptr ? known.bytes : expansion * known.bytes);
       const fs::path draft = lock.folder() / ("image" + extension_);
-      say(fmt::format("converting image {} to a {} file in {}; this happens once", full_name(image_),
+      say(fmt::format("converting image {} to a {} file in {}; this happens once", catalog::full_name(image_),
                       extension_, folder.string()));
       write(draft);
       if (known.id.empty()) known.id = "sha256:" + sha256_of_file(draft);
@@ -68,15 +68,15 @@ class Converter {
 
   // An image that is only pulled, or only adds conda-forge's packages, does without Podman or Docker: a
   // cluster's home folders often break their stores.
-  ImageStore* engine_if_needed() {
+  runtimes::ImageStore* engine_if_needed() {
     const auto unobtainable = why_unobtainable(image_, environment_);
     if ((is_only_pulled() && !unobtainable) || (image_.is_base_with_packages && can_assemble(chain_))) {
       return nullptr;
     }
-    for (const RuntimeKind& kind : runtime_kinds()) {
-      if (!kind.builds_images || !is_installed_runtime(kind.name, environment_)) continue;
+    for (const runtimes::RuntimeKind& kind : runtimes::runtime_kinds()) {
+      if (!kind.builds_images || !runtimes::is_installed_runtime(kind.name, environment_)) continue;
       log_detail("image " + image_.name + " has to be built, and " + kind.name + " is there to do it");
-      builder_ = make_runtime(kind.name, environment_);
+      builder_ = runtimes::make_runtime(kind.name, environment_);
       if (is_from_catalog(chain_)) builder_->images()->allow_own_store();
       return builder_->images();
     }
@@ -100,10 +100,10 @@ class Converter {
   }
 
   void require_room(const fs::path& folder, std::int64_t bytes) const {
-    require_space(folder, bytes, "image " + image_.name, "set 'store' to a folder on other storage");
+    host::require_space(folder, bytes, "image " + image_.name, "set 'store' to a folder on other storage");
     if (extension_ != ".tar") {
-      require_space(fs::temp_directory_path(), 2 * bytes, "converting image " + image_.name,
-                    "point TMPDIR at a larger local disk");
+      host::require_space(fs::temp_directory_path(), 2 * bytes, "converting image " + image_.name,
+                          "point TMPDIR at a larger local disk");
     }
   }
 
@@ -119,7 +119,7 @@ class Converter {
   void write(const fs::path& file) {
     const WorkFolder& work = work_.emplace(fs::temp_directory_path());
     const fs::path tar = extension_ == ".tar" ? file : work.path() / "image.tar";
-    const ImageFormat* format = find_image_format(extension_);
+    const runtimes::ImageFormat* format = runtimes::find_image_format(extension_);
     if (format == nullptr) return write_for_engine(tar, file);
     if (engine_ == nullptr && is_only_pulled()) {
       return run(format->pull({image_.reference, is_on_loopback(image_.reference), work.path(), environment_},
@@ -167,13 +167,13 @@ class Converter {
   }
 
   const ImageChain& chain_;
-  const Image& image_;
+  const catalog::Image& image_;
   std::string extension_;
   const StorePaths& stores_;
   const Environment& environment_;
   ToolRunner& tools_;
-  std::unique_ptr<Runtime> builder_;
-  ImageStore* engine_ = nullptr;
+  std::unique_ptr<runtimes::Runtime> builder_;
+  runtimes::ImageStore* engine_ = nullptr;
   std::optional<WorkFolder> work_;
   Strings variables_;  // the image's
 };
@@ -186,7 +186,7 @@ fs::path image_file(const StoredImage& image, const std::string& extension, cons
   return stores.find(images_folder, name).value_or(stores.destination(images_folder) / name);
 }
 
-void borrow_if_lent(ImageStore& engine, const StoredImage& image, const StorePaths& stores) {
+void borrow_if_lent(runtimes::ImageStore& engine, const StoredImage& image, const StorePaths& stores) {
   if (engine.lent_extension().empty()) return;
   const auto folder = stores.find(images_folder, link_name(image, engine.lent_extension()));
   // The lender has the image in the engine's own store, from which it starts sooner.
@@ -201,11 +201,11 @@ std::string id_of_image_file(const fs::path& file) {
 }
 
 fs::path provide_image_file(const ImageChain& chain, const std::string& extension, const StorePaths& stores,
-                            ImageStore* engine, const Environment& environment, ToolRunner& tools) {
+                            runtimes::ImageStore* engine, const Environment& environment, ToolRunner& tools) {
   if (chain.front().image.file.empty() && !stores.find(images_folder, link_name(chain.front(), extension))) {
     Converter(chain, extension, stores, environment, tools).convert(engine);
   }
   return image_file(chain.front(), extension, stores);
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -10,7 +10,7 @@
 #include "support/places.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 // Held until the file is closed, so it ends with its holder however that ends.
@@ -25,7 +25,7 @@ void take_lock(const File& lock, const std::string& image) {
 
 class ImageProvider {
  public:
-  ImageProvider(ImageStore& store, const Environment& environment, ToolRunner& tools)
+  ImageProvider(runtimes::ImageStore& store, const Environment& environment, ToolRunner& tools)
       : store_(store),
         environment_(environment),
         tools_(tools),
@@ -60,8 +60,8 @@ class ImageProvider {
     return *id;
   }
 
-  void build(const Image& image, const std::string& reference, const std::string& base) {
-    say(fmt::format("building image {} from {}; this happens once", full_name(image),
+  void build(const catalog::Image& image, const std::string& reference, const std::string& base) {
+    say(fmt::format("building image {} from {}; this happens once", catalog::full_name(image),
                     image.is_base_with_packages ? "conda-forge's packages" : image.containerfile.string()));
 
     std::optional<WorkFolder> context;
@@ -76,13 +76,13 @@ class ImageProvider {
   }
 
   // Makes a build context that has the image's packages, and returns its Containerfile.
-  fs::path add_packages(const Image& image, const fs::path& context) {
+  fs::path add_packages(const catalog::Image& image, const fs::path& context) {
     fs::copy(image.containerfile.parent_path(), context, fs::copy_options::recursive);
     install_conda_packages(image, context / "conda", environment_, tools_, lock_->descriptor());
     return context / image.containerfile.filename();
   }
 
-  void fetch(const Image& image, const std::string& reference) {
+  void fetch(const catalog::Image& image, const std::string& reference) {
     const auto pull = [&] {
       return run("pulling " + image.name, store_.pull(image.reference, is_on_loopback(image.reference)));
     };
@@ -106,7 +106,7 @@ class ImageProvider {
     return scratch_ / (sha256(reference).substr(0, 16) + extension);
   }
 
-  ImageStore& store_;
+  runtimes::ImageStore& store_;
   const Environment& environment_;
   ToolRunner& tools_;
   fs::path scratch_;
@@ -115,7 +115,7 @@ class ImageProvider {
 
 }  // namespace
 
-bool pull_or_bootstrap(const Image& image, const std::function<bool()>& pull, const fs::path& tar,
+bool pull_or_bootstrap(const catalog::Image& image, const std::function<bool()>& pull, const fs::path& tar,
                        const Environment& environment, ToolRunner& tools, int lock) {
   std::string why = "MOLRUN_OFFLINE is set";
   if (!is_offline(environment) || is_on_loopback(image.reference)) {
@@ -141,9 +141,9 @@ bool pull_or_bootstrap(const Image& image, const std::function<bool()>& pull, co
   return false;
 }
 
-std::string provide_image(const ImageChain& chain, ImageStore& store, const Environment& environment,
-                          ToolRunner& tools) {
+std::string provide_image(const ImageChain& chain, runtimes::ImageStore& store,
+                          const Environment& environment, ToolRunner& tools) {
   return ImageProvider(store, environment, tools).provide(chain);
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -7,7 +7,7 @@
 #include "support/excerpt.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 bool is_users(const fs::path& path, const StorePaths& stores) {
@@ -28,10 +28,11 @@ void remove_image_file(const fs::path& link) {
   }
 }
 
-void add_files(std::vector<StoredItem>& items, const std::vector<StoredImage>& known, const StorePaths& stores) {
+void add_files(std::vector<StoredItem>& items, const std::vector<StoredImage>& known,
+               const StorePaths& stores) {
   std::map<fs::path, std::string> names;
   for (const StoredImage& image : known) {
-    names[image_file(image, "", stores).filename()] = full_name(image.image);
+    names[image_file(image, "", stores).filename()] = catalog::full_name(image.image);
   }
   for (const fs::path& folder : stores.folders("images")) {
     std::error_code absent;
@@ -45,32 +46,32 @@ void add_files(std::vector<StoredItem>& items, const std::vector<StoredImage>& k
 }
 
 void add_from_engine(std::vector<StoredItem>& items, const std::vector<StoredImage>& known,
-                     const std::shared_ptr<Runtime>& runtime) {
-  ImageStore& engine = *runtime->images();
+                     const std::shared_ptr<runtimes::Runtime>& runtime) {
+  runtimes::ImageStore& engine = *runtime->images();
   engine.allow_own_store();
   for (const auto& [image, reference] : known) {
     if (!engine.find(reference)) continue;
     const std::string size =
         capture(engine.command({"image", "inspect", "--format={{.Size}}", reference})).out;
-    items.push_back({full_name(image), parse_integer(trim(size)).value_or(0), engine.folder(),
-                        [runtime, name = reference] {
-                          const Output answer = capture(runtime->images()->command({"rmi", name}));
-                          if (answer.exit_code != 0) {
-                            fail(Fault::machine, "cannot remove " + name, "wait until nothing uses it",
-                                 excerpt_of(answer.err));
-                          }
-                        }});
+    items.push_back({catalog::full_name(image), parse_integer(trim(size)).value_or(0), engine.folder(),
+                     [runtime, name = reference] {
+                       const Output answer = capture(runtime->images()->command({"rmi", name}));
+                       if (answer.exit_code != 0) {
+                         fail(Fault::machine, "cannot remove " + name, "wait until nothing uses it",
+                              excerpt_of(answer.err));
+                       }
+                     }});
   }
 }
 
 }  // namespace
 
-std::vector<StoredItem> stored_images(const Catalog& catalog, const StorePaths& stores, const std::string& runtime,
-                                   const Environment& environment) {
+std::vector<StoredItem> stored_images(const catalog::Catalog& catalog, const StorePaths& stores,
+                                      const std::string& runtime, const Environment& environment) {
   std::vector<StoredImage> known;
-  for (const std::string& name : keys_of(catalog.entries(Kind::image))) {
+  for (const std::string& name : keys_of(catalog.entries(catalog::Kind::image))) {
     try {
-      for (const Image& variant : catalog.variants(name)) {
+      for (const catalog::Image& variant : catalog.variants(name)) {
         known.push_back(resolve_image(catalog, variant).front());
       }
     } catch (const Error&) {
@@ -79,18 +80,18 @@ std::vector<StoredItem> stored_images(const Catalog& catalog, const StorePaths& 
   }
   std::vector<StoredItem> items;
   add_files(items, known, stores);
-  const std::shared_ptr<Runtime> engine = make_runtime(runtime, environment);
+  const std::shared_ptr<runtimes::Runtime> engine = runtimes::make_runtime(runtime, environment);
   if (engine->images() != nullptr && has_program(environment, runtime)) {
     or_warn([&] { add_from_engine(items, known, engine); });
   }
   return items;
 }
 
-std::vector<StoredItem> stored_datasets(const Catalog& catalog, const SiteDatasets& of_site,
-                                     const StorePaths& stores) {
+std::vector<StoredItem> stored_datasets(const catalog::Catalog& catalog, const SiteDatasets& of_site,
+                                        const StorePaths& stores) {
   std::vector<StoredItem> items;
-  for (const std::string& name : keys_of(catalog.entries(Kind::dataset))) {
-    Dataset dataset;
+  for (const std::string& name : keys_of(catalog.entries(catalog::Kind::dataset))) {
+    catalog::Dataset dataset;
     try {
       dataset = catalog.dataset(name);
     } catch (const Error&) {
@@ -117,4 +118,4 @@ std::vector<StoredItem> stored_datasets(const Catalog& catalog, const SiteDatase
   return items;
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

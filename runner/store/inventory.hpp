@@ -5,7 +5,7 @@
 #include "runtimes/runtime.hpp"
 #include "store/datasets.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 // A stored image or dataset, as `molrun list` shows it and `molrun remove` removes it.
 struct StoredItem {
@@ -16,10 +16,10 @@ struct StoredItem {
 };
 
 // The image files in `stores`, and the catalog's images in the runtime's own store, if it has one.
-std::vector<StoredItem> stored_images(const Catalog& catalog, const StorePaths& stores,
+std::vector<StoredItem> stored_images(const catalog::Catalog& catalog, const StorePaths& stores,
                                       const std::string& runtime, const Environment& environment);
 
-std::vector<StoredItem> stored_datasets(const Catalog& catalog, const SiteDatasets& of_site,
+std::vector<StoredItem> stored_datasets(const catalog::Catalog& catalog, const SiteDatasets& of_site,
                                         const StorePaths& stores);
 
-}  // namespace molrun
+}  // namespace molrun::store

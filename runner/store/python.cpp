@@ -1,11 +1,11 @@
 #include "store/python.hpp"
 
-#include "store/store_lock.hpp"
 #include "store/image_chain.hpp"
+#include "store/store_lock.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 // An environment cannot be moved, so it is made in its place and this is written last.
@@ -13,17 +13,17 @@ constexpr const char* finished = ".molrun-made";
 
 }  // namespace
 
-fs::path venv_for(const std::string& name, const PythonPackages& packages, const fs::path& data) {
+fs::path venv_for(const std::string& name, const catalog::PythonPackages& packages, const fs::path& data) {
   const std::string digest = digest_of({packages.python, packages.index, digest_of(packages.packages)});
   return data / "environments" / (name + "-" + digest.substr(0, 8));
 }
 
-bool is_made(const HostSetup& setup) {
+bool is_made(const catalog::HostSetup& setup) {
   return setup.uv.packages.empty() || is_present(setup.venv / finished);
 }
 
-void provide_venv(const HostSetup& setup, const Environment& variables, const Environment& environment,
-                  ToolRunner& tools) {
+void provide_venv(const catalog::HostSetup& setup, const Environment& variables,
+                  const Environment& environment, ToolRunner& tools) {
   if (is_made(setup)) return;
   if (!has_program(environment, "uv")) {
     fail(Fault::machine, "the site's Python environment is made with uv, which is not installed",
@@ -34,7 +34,7 @@ void provide_venv(const HostSetup& setup, const Environment& variables, const En
   say("making the environment " + setup.venv.string() + "; this happens once");
   remove_tree(setup.venv);
 
-  const PythonPackages& wanted = setup.uv;
+  const catalog::PythonPackages& wanted = setup.uv;
   Command create{{"uv", "venv", "--no-project", setup.venv}, variables};
   if (is_offline(environment)) create.env["UV_OFFLINE"] = "1";
   Command install{{"uv", "pip", "install", "--python", setup.venv}, create.env};
@@ -49,4 +49,4 @@ void provide_venv(const HostSetup& setup, const Environment& variables, const En
   write_file(setup.venv / finished, "");
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -6,7 +6,7 @@
 #include "support/places.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 std::optional<ImageSummary> ask_registry(const std::string& reference, const Environment& environment) {
   const fs::path own = own_library("skopeo");
@@ -31,4 +31,4 @@ std::optional<ImageSummary> ask_registry(const std::string& reference, const Env
   return image;
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -6,7 +6,7 @@
 
 #include "support/command.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 // An image's id and size.
 struct ImageSummary {
@@ -18,4 +18,4 @@ struct ImageSummary {
 // login or does not answer, or if there is no skopeo.
 std::optional<ImageSummary> ask_registry(const std::string& reference, const Environment& environment);
 
-}  // namespace molrun
+}  // namespace molrun::store

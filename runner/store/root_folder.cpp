@@ -3,7 +3,7 @@
 #include "store/conda.hpp"
 #include "store/images.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 bool can_assemble(const ImageChain& chain) {
   const bool adds_packages = chain.size() == 2 && chain.front().image.is_base_with_packages;
@@ -19,7 +19,7 @@ void RootFolder::extract(const fs::path& tar, const Strings& variables) {
 }
 
 void RootFolder::assemble(const ImageChain& chain) {
-  const Image& base = chain.back().image;
+  const catalog::Image& base = chain.back().image;
   if (const auto problem = why_unobtainable(base, environment_)) throw Error(Fault::machine, *problem);
   const fs::path tar = work_ / "root.tar";
   const auto pull_base = [&] { return pull(base.reference); };
@@ -58,4 +58,4 @@ fs::path RootFolder::inside(const fs::path& path) const {
   return root_ / path;
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -5,7 +5,7 @@
 #include "store/image_chain.hpp"
 #include "store/tool_runner.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 // Whether RootFolder::assemble can make the image: it is pulled or bootstrapped, or adds only conda-forge's
 // packages to such an image.
@@ -16,7 +16,7 @@ bool can_assemble(const ImageChain& chain);
 class RootFolder {
  public:
   // The folder is created inside `work`. `format` is that of the file that it will become.
-  RootFolder(const fs::path& work, const ImageFormat& format, const Environment& environment,
+  RootFolder(const fs::path& work, const runtimes::ImageFormat& format, const Environment& environment,
              ToolRunner& tools)
       : work_(work), root_(work / "root"), format_(format), environment_(environment), tools_(tools) {}
 
@@ -35,9 +35,9 @@ class RootFolder {
 
   fs::path work_;
   fs::path root_;
-  const ImageFormat& format_;
+  const runtimes::ImageFormat& format_;
   const Environment& environment_;
   ToolRunner& tools_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -12,20 +12,20 @@
 #include "support/hash.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 constexpr const char* holder_file = "holder";
 constexpr double silence_seconds = 120;
 
-std::string describe(const ProcessId& process) {
+std::string describe(const host::ProcessId& process) {
   return fmt::format("{} {} {} {}\n", process.host, process.boot_id, process.pid, process.start_ticks);
 }
 
 bool is_gone(const Strings& holder) {
   const auto number = [&](std::size_t field) { return parse_integer(holder[field]).value_or(0); };
-  return holder.size() == 4 &&
-         liveness({holder[0], holder[1], static_cast<int>(number(2)), number(3)}) == Liveness::gone;
+  return holder.size() == 4 && host::liveness({holder[0], holder[1], static_cast<int>(number(2)),
+                                               number(3)}) == host::Liveness::gone;
 }
 
 // Renamed first, so that the name is free at once and only one process does it.
@@ -48,7 +48,7 @@ StoreLock::StoreLock(const fs::path& thing, const std::string& label)
   // Silence is timed here, since the machines' clocks may differ.
   std::string last_sign;
   Stopwatch silence;
-  while (!claim_folder(lock_, holder_file, describe(own_process()))) {
+  while (!claim_folder(lock_, holder_file, describe(host::own_process()))) {
     const Strings holder = words(read_if_readable(file).value_or(""));
     if (last_sign.empty() && !holder.empty() && !is_gone(holder)) {
       say("waiting for a molrun on " + holder.front() + ", which is getting " + label);
@@ -82,4 +82,4 @@ StoreLock::~StoreLock() {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -6,7 +6,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 // Keeps other processes, on any machine, from making the same image or dataset. It relies only on renaming a
 // folder, which is atomic on NFS. It is taken over if its holder is gone, or has not been heard of for two
@@ -29,4 +29,4 @@ class StoreLock {
   std::unique_ptr<Heartbeat> heartbeat_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::store

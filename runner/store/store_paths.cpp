@@ -5,18 +5,18 @@
 
 #include "host/processes.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 // It belongs to one of these, and nobody else can change it.
 bool is_safe(const fs::path& path, const Strings& owners) {
   struct stat status {};
-  return ::lstat(path.c_str(), &status) == 0 && is_one_of(user_name(status.st_uid), owners) &&
+  return ::lstat(path.c_str(), &status) == 0 && is_one_of(host::user_name(status.st_uid), owners) &&
          (S_ISLNK(status.st_mode) || (status.st_mode & (S_IWGRP | S_IWOTH)) == 0);
 }
 
 Strings owners_of(const StorePaths& stores) {
-  Strings owners{user_name(::geteuid())};
+  Strings owners{host::user_name(::geteuid())};
   append(owners, stores.trusted);
   if (!is_one_of("root", owners)) owners.emplace_back("root");
   return owners;
@@ -49,7 +49,7 @@ std::optional<fs::path> StorePaths::find(const std::string& kind, const std::str
 
 fs::path StorePaths::destination(const std::string& kind) const {
   if (shared.empty()) return own / kind;
-  const std::string user = user_name(::geteuid());
+  const std::string user = host::user_name(::geteuid());
   const fs::path mine = shared / user;
   const fs::path above = is_present(shared) ? shared : shared.parent_path();
   std::error_code ignored;
@@ -81,4 +81,4 @@ void seal(const fs::path& path) {
   for (const fs::path& inner : fs::directory_iterator(path, ignored)) seal(inner);
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

@@ -8,7 +8,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 // The folders in which to look for stored images and datasets, and the one in which to put new ones.
 struct StorePaths {
@@ -32,4 +32,4 @@ void seal(const fs::path& path);
 // Creates and seals the missing folders of an absolute path.
 void make_sealed(const fs::path& folder);
 
-}  // namespace molrun
+}  // namespace molrun::store

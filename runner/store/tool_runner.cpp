@@ -10,7 +10,7 @@
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::store {
 namespace {
 
 constexpr Milliseconds tick(200);
@@ -19,8 +19,8 @@ constexpr const char* job_variable = "MOLRUN_IMAGE_JOB";
 // Told to stop, a build would leave its container running. If the container dies instead, the build fails
 // and clears up after itself.
 void abandon(Process& process, const std::string& mark) {
-  std::vector<int> inits = marked_processes(job_variable, mark);
-  std::erase_if(inits, [](int pid) { return !is_container_init(pid); });
+  std::vector<int> inits = host::marked_processes(job_variable, mark);
+  std::erase_if(inits, [](int pid) { return !host::is_container_init(pid); });
   for (const int pid : inits) ::kill(pid, SIGKILL);
   const Stopwatch watch;
   while (!inits.empty() && !process.poll() && watch.seconds() < 10) wait_for_signal(tick);
@@ -63,4 +63,4 @@ void ToolRunner::fail_to(const std::string& action, const std::string& usual_fix
        excerpt_of(output));
 }
 
-}  // namespace molrun
+}  // namespace molrun::store

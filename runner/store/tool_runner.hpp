@@ -6,7 +6,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::store {
 
 // Runs programs such as `podman pull` or curl one at a time. It appends their output to one log, and shows
 // the last line as progress.
@@ -34,4 +34,4 @@ class ToolRunner {
   std::uint64_t log_start_ = 0;
 };
 
-}  // namespace molrun
+}  // namespace molrun::store

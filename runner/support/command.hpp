@@ -7,7 +7,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 // Environment variables, by name.
 using Environment = std::map<std::string, std::string>;
@@ -32,4 +32,4 @@ bool has_program(const Environment& environment, const std::string& name);
 
 bool is_variable_name(std::string_view name);
 
-}  // namespace molrun
+}  // namespace molrun::inline support

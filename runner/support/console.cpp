@@ -19,7 +19,7 @@
 #include "support/signals.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 namespace {
 
 constexpr const char* clear_line = "\r\x1b[K";
@@ -164,4 +164,4 @@ void ProgressLine::show(const std::string& text) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -9,7 +9,7 @@
 #include "support/files.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 void say(const std::string& message);
 void warn(const std::string& message);
@@ -74,4 +74,4 @@ class ProgressLine {
   double next_plain_line_ = 10;
 };
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -8,7 +8,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 // An append-only list of plain values, stored in a temporary file.
 template <typename Item>
@@ -51,4 +51,4 @@ class DiskList {
   std::size_t size_ = 0;
 };
 
-}  // namespace molrun
+}  // namespace molrun::inline support

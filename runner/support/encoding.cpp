@@ -7,7 +7,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 std::string to_utf8(std::string bytes, const std::string& name) {
   using namespace std::string_view_literals;
@@ -41,4 +41,4 @@ std::string to_base64(std::string_view bytes) {
   return text;
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

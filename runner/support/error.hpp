@@ -7,7 +7,7 @@
 #include <system_error>
 #include <utility>
 
-namespace molrun {
+namespace molrun::inline support {
 
 // The kind of a failure: the workload failed, the user's input is wrong, or the machine lacks something.
 // The values are molrun's exit codes.
@@ -72,4 +72,4 @@ auto at_place(const Place& place, Work&& work) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -5,7 +5,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 // The log's last lines. If an error message comes earlier, the lines around that message are included too.
 std::string excerpt_of(std::string_view log);
@@ -14,4 +14,4 @@ std::string excerpt_of_file(const fs::path& log);
 // The newest lines of a log that is still growing, oldest first.
 std::vector<std::string> recent_lines(const fs::path& log);
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -18,7 +18,7 @@
 #include "support/text.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 namespace {
 
 constexpr std::size_t block_size = std::size_t{64} * 1024;
@@ -332,4 +332,4 @@ std::optional<fs::path> find_program(const std::string& name, const std::string&
   return std::nullopt;
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-namespace molrun {
+namespace molrun::inline support {
 
 namespace fs = std::filesystem;
 
@@ -126,4 +126,4 @@ class WorkFolder {
 // The program that `name` means on this search path.
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path);
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -10,7 +10,7 @@
 
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
@@ -82,4 +82,4 @@ std::string random_hex(std::size_t digits) {
   return fmt::format("{:08x}{:08x}", random(), random()).substr(0, digits);
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -7,7 +7,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 std::string sha256(std::string_view text);
 std::string sha256_of_file(const fs::path& path);
@@ -21,4 +21,4 @@ std::string content_digest(const fs::path& path);
 
 std::string random_hex(std::size_t digits);
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -7,9 +7,10 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/table.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 // A JSON value that keeps its keys in the order in which they were added.
 using Json = nlohmann::ordered_json;
@@ -18,7 +19,7 @@ inline std::string dump(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support
 
 // Maps the named fields to keys of the same names. Reading ignores unknown keys and leaves a field
 // alone if its key is absent, so a format can gain keys without a new version.
@@ -72,6 +73,7 @@ struct nlohmann::adl_serializer<std::filesystem::path> {
   }
 };
 
-namespace molrun {
+namespace molrun::inline support {
+MOLRUN_JSON(Table, header, rows)
 MOLRUN_JSON(Problem, message, hint, excerpt, cause)
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -10,7 +10,7 @@ namespace re2 {
 class RE2;
 }
 
-namespace molrun {
+namespace molrun::inline support {
 
 // A compiled regular expression.
 class Pattern {
@@ -29,4 +29,4 @@ class Pattern {
   std::shared_ptr<const re2::RE2> compiled_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -6,7 +6,7 @@
 #include "support/error.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 namespace {
 
@@ -50,4 +50,4 @@ Places user_places(const Environment& environment) {
           .cache = xdg_folder(environment, "XDG_CACHE_HOME", ".cache") / "molrun"};
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -4,7 +4,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 // The user's folders for configuration, data and cache.
 struct Places {
@@ -32,4 +32,4 @@ inline fs::path config_file(const Environment& environment) {
 // The folder that the variable names, or else `fallback` in the home folder.
 fs::path xdg_folder(const Environment& environment, const std::string& name, const fs::path& fallback);
 
-}  // namespace molrun
+}  // namespace molrun::inline support

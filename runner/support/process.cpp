@@ -20,7 +20,7 @@
 #include "support/error.hpp"
 #include "support/redaction.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 namespace {
 
 namespace bp = boost::process;
@@ -166,4 +166,4 @@ Environment own_environment() {
   return environment;
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

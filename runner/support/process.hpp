@@ -9,7 +9,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 // The number that SpawnOptions::extra has in the child. It is above the numbers that shell scripts use.
 inline constexpr int extra_descriptor = 19;
@@ -66,4 +66,4 @@ inline constexpr const char* own_program = "/proc/self/exe";
 // The variables of this process.
 Environment own_environment();
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -2,7 +2,7 @@
 
 #include "support/pattern.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 namespace {
 
 constexpr const char* redaction_mark = "***";
@@ -40,4 +40,4 @@ std::string redacted_line(Command command) {
   return shell_line(command);
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

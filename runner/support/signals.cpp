@@ -3,7 +3,7 @@
 #include <array>
 #include <csignal>
 
-namespace molrun {
+namespace molrun::inline support {
 namespace {
 
 sigset_t held_signals() {
@@ -57,4 +57,4 @@ std::string signal_name(int signal) {
   return index < names.size() ? std::string("SIG") + names.at(index) : "signal " + std::to_string(signal);
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -6,7 +6,7 @@
 #include <exception>
 #include <string>
 
-namespace molrun {
+namespace molrun::inline support {
 
 using Milliseconds = std::chrono::milliseconds;
 
@@ -37,4 +37,4 @@ void throw_if_stopped();
 
 std::string signal_name(int signal);
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -9,7 +9,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 namespace {
 
 constexpr std::size_t most_columns = 16'384;  // as in Excel
@@ -89,4 +89,4 @@ void for_each_row(std::string_view text, const std::string& name,
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -7,7 +7,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 // A row of such a table.
 struct SpreadsheetRow {
@@ -20,4 +20,4 @@ struct SpreadsheetRow {
 void for_each_row(std::string_view text, const std::string& name,
                   const std::function<void(const SpreadsheetRow&)>& visit);
 
-}  // namespace molrun
+}  // namespace molrun::inline support

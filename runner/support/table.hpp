@@ -5,7 +5,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 // A table whose cells are already formatted.
 struct Table {
@@ -13,4 +13,4 @@ struct Table {
   std::vector<Strings> rows;
 };
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace molrun {
+namespace molrun::inline support {
 namespace {
 
 constexpr std::string_view white_space = " \t\r\n";
@@ -200,4 +200,4 @@ std::size_t width_of(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

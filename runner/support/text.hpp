@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace molrun {
+namespace molrun::inline support {
 
 using Strings = std::vector<std::string>;
 
@@ -78,4 +78,4 @@ auto* find_named(List& list, std::string_view name) {
   return found;
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

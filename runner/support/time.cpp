@@ -8,7 +8,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 namespace {
 
 std::optional<double> since_epoch(const std::string& stamp) {
@@ -52,4 +52,4 @@ std::string format_duration(double seconds) {
   return fmt::format("{} h {} min", whole / 3600, whole % 3600 / 60);
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -6,7 +6,7 @@
 #include <ctime>
 #include <string>
 
-namespace molrun {
+namespace molrun::inline support {
 
 // Now, in UTC, as "2026-01-31T09:30:00.250Z". Such texts sort by time.
 std::string timestamp();
@@ -37,4 +37,4 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -7,7 +7,7 @@
 #include <string>
 #include <variant>
 
-namespace molrun {
+namespace molrun::inline support {
 
 // Text, an integer, a real number or a boolean.
 using Value = std::variant<std::string, std::int64_t, double, bool>;
@@ -35,4 +35,4 @@ std::optional<Value> parse_numeric(std::string_view text);
 // true, yes and on, or false, no and off, in any case.
 std::optional<bool> parse_bool(std::string_view text);
 
-}  // namespace molrun
+}  // namespace molrun::inline support

@@ -6,7 +6,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::inline support {
 
 // The numbers of a version, the most significant first.
 using Version = std::vector<std::int64_t>;
@@ -27,4 +27,4 @@ inline bool agree(const Version& a, const Version& b) {
   return !a.empty() && !b.empty() && (in_a == a.end() || in_b == b.end());
 }
 
-}  // namespace molrun
+}  // namespace molrun::inline support

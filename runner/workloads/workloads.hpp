@@ -6,13 +6,13 @@
 #include "workloads/gromacs/bench.hpp"
 #include "workloads/gromacs/md.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
-inline Workloads built_in_workloads() {
+inline plan::Workloads built_in_workloads() {
   return {{"alphafold", alphafold_workload()},
           {"alphafold3", alphafold3_workload()},
           {"gromacs-bench", gromacs_bench_workload()},
           {"gromacs-md", gromacs_md_workload()}};
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

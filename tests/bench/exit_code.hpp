@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "helpers/layers.hpp"
 #include "support/console.hpp"
 
 namespace molrun {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "analysis/parallel.hpp"
+#include "helpers/layers.hpp"
 #include "support/time.hpp"
 
 namespace molrun {

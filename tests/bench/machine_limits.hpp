@@ -1,6 +1,7 @@
 // The most that all of this machine's CPUs can do in a second.
 #pragma once
 
+#include "helpers/layers.hpp"
 #include "support/files.hpp"
 
 namespace molrun {

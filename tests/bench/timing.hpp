@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "analysis/statistics.hpp"
+#include "helpers/layers.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 #include "support/time.hpp"

@@ -11,6 +11,7 @@
 #include "catalog/recipe.hpp"
 #include "catalog/site.hpp"
 #include "catalog/template.hpp"
+#include "helpers/layers.hpp"
 #include "host/gpus.hpp"
 #include "support/error.hpp"
 #include "workloads/alphafold/fasta.hpp"

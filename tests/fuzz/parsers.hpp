@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "helpers/layers.hpp"
+
 namespace molrun {
 
 // By the name of their folder in corpus/.

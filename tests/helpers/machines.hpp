@@ -1,6 +1,7 @@
 // Machines with GPUs, as folders for MOLRUN_SYSROOT.
 #pragma once
 
+#include "helpers/layers.hpp"
 #include "support/files.hpp"
 
 namespace molrun {

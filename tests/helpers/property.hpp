@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <string>
 
+#include "helpers/layers.hpp"
+
 namespace molrun {
 
 template <typename Property>

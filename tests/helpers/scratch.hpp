@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "helpers/layers.hpp"
 #include "support/files.hpp"
 
 namespace molrun {

@@ -111,7 +111,7 @@ stand_in::Controls& stand_in::controls() {
   return controls;
 }
 
-namespace molrun::gpu {
+namespace molrun::analysis::gpu {
 
 unsigned thread_index() { return current_thread; }
 unsigned block_x() { return current_x; }
@@ -120,7 +120,7 @@ void sync_threads() { ::swapcontext(&threads[current_thread].context, &scheduler
 unsigned atomic_add(unsigned* sum, unsigned more) { return std::exchange(*sum, *sum + more); }
 Count atomic_add(Count* sum, Count more) { return std::exchange(*sum, *sum + more); }
 
-}  // namespace molrun::gpu
+}  // namespace molrun::analysis::gpu
 
 // NOLINTBEGIN(readability-identifier-naming): the names are HIP's
 extern "C" {
@@ -176,7 +176,7 @@ int hipModuleLoadData(const void** module, const char* image) {
 int hipModuleUnload(void* /*module*/) { return success; }
 
 int hipModuleGetFunction(const Kernel** function, void* module, const char* name) {
-  namespace gpu = molrun::gpu;
+  namespace gpu = molrun::analysis::gpu;
   static const std::map<std::string, Kernel> kernels{entry(gpu::count_distances_1), entry(gpu::list_pairs_1),
                                                      entry(gpu::fill_rmsds_1), entry(gpu::count_similar_1)};
   return call([&] { *function = &kernels.at(name); },

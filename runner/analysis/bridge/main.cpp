@@ -27,7 +27,7 @@
 
 #include "analysis/bridge/wire.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 struct Refusal : std::exception {
@@ -206,16 +206,16 @@ int serve(const std::vector<std::string>& args, std::string& reply) {
 }
 
 }  // namespace
-}  // namespace molrun
+}  // namespace molrun::analysis
 
 int main(int argc, char** argv) {
   // libgromacs talks on stdout too.
   FILE* out = ::fdopen(::dup(STDOUT_FILENO), "w");
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
-  const molrun::Installation installation;
+  const molrun::analysis::Installation installation;
   gmx::setProgramContext(&installation);
   std::string reply;
-  const int code = molrun::serve({argv + 1, argv + argc}, reply);
+  const int code = molrun::analysis::serve({argv + 1, argv + argc}, reply);
   const bool is_sent = out != nullptr && std::fwrite(reply.data(), 1, reply.size(), out) == reply.size() &&
                        std::fclose(out) == 0;
   std::_Exit(is_sent ? code : 1);  // there is no point in freeing a million atoms

@@ -8,7 +8,7 @@
 
 #include "analysis/trajectory/topology.hpp"
 
-namespace molrun::wire {
+namespace molrun::analysis::wire {
 
 // With this exit code, the bridge's output is a message, a zero byte and a hint.
 inline constexpr int refused = 2;
@@ -61,4 +61,4 @@ inline std::optional<Topology> decode(std::string_view bytes) {
   return is_short || !bytes.empty() ? std::nullopt : std::optional(std::move(topology));
 }
 
-}  // namespace molrun::wire
+}  // namespace molrun::analysis::wire

@@ -11,7 +11,7 @@
 #include "analysis/formats/pickle.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 namespace json = simdjson::ondemand;
@@ -123,4 +123,4 @@ void read_confidences(const fs::path& file, Confidences& confidences) {
   });
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

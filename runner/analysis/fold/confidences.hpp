@@ -3,7 +3,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // A predictor's own estimates of a model's accuracy: pTM, ipTM, its ranking score, and the predicted aligned
 // error (PAE).
@@ -18,4 +18,4 @@ struct Confidences {
 // Fills in the fields that are still empty from this file, which may be gzipped.
 void read_confidences(const fs::path& file, Confidences& confidences);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -12,7 +12,7 @@
 #include "analysis/statistics.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 constexpr float clash_distance = 2.2F;  // below which the PDB lists a close contact
@@ -156,4 +156,4 @@ std::vector<FoldModel> analyze_fold(const std::vector<ModelFiles>& files, double
   return ranked;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

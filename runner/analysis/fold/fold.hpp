@@ -5,7 +5,7 @@
 #include "analysis/fold/model_files.hpp"
 #include "analysis/kernels/backend.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // One predicted structure with all its scores.
 struct FoldModel {
@@ -29,4 +29,4 @@ struct FoldModel {
 std::vector<FoldModel> analyze_fold(const std::vector<ModelFiles>& files, double pae_cutoff,
                                     Backend& backend);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

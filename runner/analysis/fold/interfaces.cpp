@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 double tm_term(double error, double scale) { return 1 / (1 + error * error / (scale * scale)); }
@@ -85,4 +85,4 @@ std::vector<Interface> score_interfaces(const Structure& structure, std::span<co
   return interfaces;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

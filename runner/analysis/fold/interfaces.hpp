@@ -5,7 +5,7 @@
 #include "analysis/fold/structure.hpp"
 #include "analysis/kernels/kernels.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Residues whose side atoms (see Residue::side) are within this many angstroms are in contact.
 inline constexpr float contact_distance = 8;
@@ -26,4 +26,4 @@ struct Interface {
 std::vector<Interface> score_interfaces(const Structure& structure, std::span<const PointPair> contacts,
                                         std::span<const float> pae, double pae_cutoff);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

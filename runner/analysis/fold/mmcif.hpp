@@ -3,8 +3,8 @@
 
 #include <gemmi/model.hpp>
 
-namespace molrun {
+namespace molrun::analysis {
 
 gemmi::Structure parse_mmcif(const std::string& text);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -10,7 +10,7 @@
 #include "support/pattern.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 constexpr const char* layouts_hint =
@@ -30,7 +30,7 @@ std::string stem_of(const fs::path& file) {
   return name.extension() == ".pdb" || name.extension() == ".cif" ? name.stem() : "";
 }
 
-std::optional<std::int64_t> number_in(const std::string& text, const char* expression) {
+std::optional<std::int64_t> number_in_name(const std::string& text, const char* expression) {
   return parse_integer(Pattern(expression).find_in(text).value_or(""));
 }
 
@@ -75,7 +75,7 @@ struct Naming {
 };
 
 Naming naming_of(const std::string& stem, const Strings& order) {
-  const auto rank = number_in(stem, R"(^ranked_(\d+)$)");
+  const auto rank = number_in_name(stem, R"(^ranked_(\d+)$)");
   std::string name = rank && *rank < std::ssize(order)
                          ? order[static_cast<std::size_t>(*rank)]
                          : Pattern("^(?:un)?relaxed_(model_.*)").find_in(stem).value_or("");
@@ -89,7 +89,7 @@ Naming naming_of(const std::string& stem, const Strings& order) {
     const std::size_t at = stem.rfind(part);
     return std::string(stem).replace(at, std::strlen(part), other);
   };
-  if (const auto colabfold = number_in(stem, R"(_(?:un)?relaxed_rank_(\d+)_)")) {
+  if (const auto colabfold = number_in_name(stem, R"(_(?:un)?relaxed_rank_(\d+)_)")) {
     const char* part = contains(stem, "_unrelaxed_rank_") ? "_unrelaxed_rank_" : "_relaxed_rank_";
     return {with(part, "_rank_"),
             {with(part, "_scores_rank_") + ".json", with(part, "_unrelaxed_rank_") + "_scores.json"},
@@ -98,7 +98,7 @@ Naming naming_of(const std::string& stem, const Strings& order) {
   if (stem == "model" || stem.ends_with("_model")) {
     return {stem, {with("model", "summary_confidences.json"), with("model", "confidences.json")}};
   }
-  if (const auto server = number_in(stem, R"(_model_(\d+)$)")) {
+  if (const auto server = number_in_name(stem, R"(_model_(\d+)$)")) {
     return {stem,
             {with("_model_", "_summary_confidences_") + ".json", with("_model_", "_full_data_") + ".json"},
             server};
@@ -219,4 +219,4 @@ std::vector<ModelFiles> find_models(const fs::path& path) {
   return find_models(folders.front());
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

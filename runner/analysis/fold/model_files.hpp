@@ -4,7 +4,7 @@
 
 #include "analysis/fold/confidences.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The files that belong to one model of a prediction, and its place in the predictor's ranking.
 struct ModelFiles {
@@ -20,4 +20,4 @@ struct ModelFiles {
 // if there is none.
 std::vector<ModelFiles> find_models(const fs::path& path);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

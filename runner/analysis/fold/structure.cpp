@@ -6,7 +6,7 @@
 #include "analysis/formats/gzip.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 const Strings nucleotides{"A", "C", "G", "U", "N", "DA", "DC", "DG", "DT", "DN"};
@@ -124,4 +124,4 @@ Structure read_structure(const fs::path& file) {
   });
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

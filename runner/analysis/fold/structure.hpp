@@ -5,7 +5,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // An amino acid or a nucleotide, reduced to the two atoms that scores use.
 struct Residue {
@@ -45,4 +45,4 @@ struct Structure {
 // The first model. Fails unless the B-factors can be pLDDTs.
 Structure read_structure(const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

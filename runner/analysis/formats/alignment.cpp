@@ -8,7 +8,7 @@
 #include "analysis/formats/gzip.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
@@ -166,4 +166,4 @@ class AlignmentReader {
 
 Strings read_alignment(const fs::path& path) { return AlignmentReader(path).read(); }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

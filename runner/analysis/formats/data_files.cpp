@@ -5,7 +5,7 @@
 
 #include <bit>
 
-namespace molrun {
+namespace molrun::analysis {
 
 TextSource xvg_file(XvgHeader header, RowSource rows) {
   return [header = std::move(header), rows = std::move(rows)](const TextVisitor& write) {
@@ -62,4 +62,4 @@ TextSource pdb_file(Conformations conformations) {
   };
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -8,7 +8,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The title and the labels of an xvg file, the format in which the gmx tools write tables.
 struct XvgHeader {
@@ -39,4 +39,4 @@ struct Conformations {
 // A model for each conformation, and a chain for each molecule.
 TextSource pdb_file(Conformations conformations);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

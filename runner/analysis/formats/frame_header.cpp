@@ -3,7 +3,7 @@
 #include "analysis/formats/xdr.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 constexpr std::int32_t trr_magic = 1993;
@@ -90,4 +90,4 @@ void fail_as_damaged(const std::string& sign) {
        "copy the file again, or keep to the frames before this one with --end");
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -9,7 +9,7 @@
 
 #include "analysis/geometry.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // How an XTC frame's positions are compressed: they are rounded to whole numbers, and packed into as few bits
 // as their ranges need.
@@ -42,4 +42,4 @@ std::optional<FrameHeader> parse_frame_header(std::string_view bytes);
 
 [[noreturn]] void fail_as_damaged(const std::string& sign);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

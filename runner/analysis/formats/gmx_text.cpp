@@ -5,7 +5,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 [[noreturn]] void reject(std::string_view line) {
@@ -117,4 +117,4 @@ std::vector<IndexGroup> read_index_groups(const fs::path& file) {
   return groups;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -4,7 +4,7 @@
 #include "analysis/trajectory/topology.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The output of `gmx dump -s`.
 Topology read_gmx_dump(const fs::path& file);
@@ -18,4 +18,4 @@ struct IndexGroup {
 // What `gmx select -on` writes.
 std::vector<IndexGroup> read_index_groups(const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -8,7 +8,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 // One pass over a file. zlib reads a file that is not gzipped as it is.
@@ -87,4 +87,4 @@ std::string read_unpacked(const fs::path& path, std::int64_t most_bytes) {
   return content;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

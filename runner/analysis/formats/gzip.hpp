@@ -6,7 +6,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The size limits of files that are read into memory, unpacked. docs/runs.md states them.
 inline constexpr std::int64_t most_unpacked_bytes = 32'000'000'000;  // an alignment or a gzipped pickle
@@ -33,4 +33,4 @@ inline fs::path name_without_gz(const fs::path& path) {
   return path.extension() == ".gz" ? path.stem() : path.filename();
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

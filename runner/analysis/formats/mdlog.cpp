@@ -5,7 +5,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 // What follows `label` on a line that starts with it.
@@ -214,4 +214,4 @@ MdLog read_mdlog(const fs::path& path) {
   return reader.finish();
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -8,13 +8,15 @@
 #include <vector>
 
 #include "support/files.hpp"
+#include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // How a run of mdrun ended. Its exit code cannot tell these apart: that is 0 after -maxh, and after a run
 // that timed nothing.
 enum class MdStatus { completed, time_limit, interrupted, failed, incomplete };
 
+using support::to_text;  // or the overload below would hide it
 std::string to_text(MdStatus status);
 
 // A row of the log's time accounting.
@@ -51,4 +53,4 @@ struct MdLog {
 
 MdLog read_mdlog(const fs::path& path);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

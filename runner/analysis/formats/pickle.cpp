@@ -8,7 +8,7 @@
 #include "analysis/formats/xdr.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 constexpr int most_instructions = 1'000'000;  // an array takes some thirty, whatever its size
@@ -240,4 +240,4 @@ std::map<std::string, NumberArray> read_pickled_arrays(std::string_view pickle, 
   return arrays;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -7,7 +7,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // A NumPy array of any rank, converted to floats.
 struct NumberArray {
@@ -18,4 +18,4 @@ struct NumberArray {
 // Of a pickled dictionary, the entries with these keys: floats, or NumPy's or JAX's arrays of them.
 std::map<std::string, NumberArray> read_pickled_arrays(std::string_view pickle, const Strings& keys);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

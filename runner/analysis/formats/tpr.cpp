@@ -6,7 +6,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 [[noreturn]] void reject_tpr() {
@@ -51,4 +51,4 @@ TprHeader parse_tpr_header(std::string_view head, std::uint64_t file_size) {
   return {.release = printable(banner.substr(magic.size())), .atoms = atoms};
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

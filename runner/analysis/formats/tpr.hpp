@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace molrun {
+namespace molrun::analysis {
 
 // What the start of a .tpr file says about it.
 struct TprHeader {
@@ -21,4 +21,4 @@ int year_of(const std::string& release);
 // the header tells, a whole one.
 TprHeader parse_tpr_header(std::string_view head, std::uint64_t file_size);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

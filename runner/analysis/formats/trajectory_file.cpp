@@ -8,7 +8,7 @@
 #include "analysis/formats/xtc_positions.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 void read_plain(Xdr xdr, std::uint64_t real_size, std::span<Vec3> positions) {
@@ -106,4 +106,4 @@ std::string TrajectoryFile::place_of(const Frame& frame) const {
   return fmt::format("{}: frame {}, at {:g} ps", name_, frame.number, frame.header.time);
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -6,7 +6,7 @@
 #include "analysis/formats/frame_header.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Where a frame lies in its file, and its header. It does not hold the positions.
 struct Frame {
@@ -55,4 +55,4 @@ class TrajectoryFile {
   std::uint64_t written_;  // all after it is zeros
 };
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Reads XDR values from bytes in memory, one after another. Past the end, it reads zeros and empty strings.
 class Xdr {
@@ -46,4 +46,4 @@ class Xdr {
   std::uint64_t position_ = 0;
 };
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstring>
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 __extension__ using Wide = unsigned __int128;
@@ -192,4 +192,4 @@ void unpack_positions(const FrameHeader& frame, std::string_view bytes, std::siz
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

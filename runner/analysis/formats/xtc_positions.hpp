@@ -5,7 +5,7 @@
 
 #include "analysis/formats/frame_header.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Atoms come in runs, and bounds are checked once a run. So there has to be this much room after the bytes,
 // and after the positions that are wanted.
@@ -15,4 +15,4 @@ inline constexpr std::size_t spare_xtc_atoms = 10;
 // Unpacks the first `wanted` atoms. `bytes` need go no further than these can reach.
 void unpack_positions(const FrameHeader& frame, std::string_view bytes, std::size_t wanted, Vec3* positions);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -5,7 +5,7 @@
 #include "analysis/kernels/trial.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 // A job has to take the CPU longer than it takes to start HIP and to check the GPU. This is an estimate.
@@ -44,4 +44,4 @@ std::string Backend::describe() const {
          (why_no_gpu_.empty() ? "a GPU would gain nothing on this job" : why_no_gpu_);
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

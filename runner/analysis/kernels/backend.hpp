@@ -8,7 +8,7 @@
 #include "analysis/kernels/gpu/module.hpp"
 #include "analysis/kernels/kernels.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The values of --device. `automatic` takes a GPU only for work that is large enough to gain from it.
 enum class DeviceChoice { automatic, cpu, hip };
@@ -47,4 +47,4 @@ class Backend {
   std::mutex mutex_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -9,7 +9,7 @@
 #include "analysis/geometry.hpp"
 #include "analysis/kernels/patch.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The input of a search for near pairs: points sorted into cells, so that a point's neighbours lie in a few
 // ranges of indices. A periodic image is a point of its own.
@@ -72,4 +72,4 @@ class Kernels {
                                                    std::uint32_t most_differences) = 0;
 };
 
-}  // namespace molrun
+}  // namespace molrun::analysis

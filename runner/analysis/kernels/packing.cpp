@@ -4,7 +4,7 @@
 
 #include "analysis/superposition.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 void add_structure(Ensemble& ensemble, std::span<const Vec3> positions, std::span<const float> weights) {
   const Vec3 centre = centre_of(positions, weights);
@@ -44,4 +44,4 @@ void add_sequence(Sequences& sequences, std::string_view row) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

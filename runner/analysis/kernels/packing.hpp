@@ -5,7 +5,7 @@
 
 #include "analysis/kernels/kernels.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // `weights` has one for each atom. They need not add up to one.
 void add_structure(Ensemble& ensemble, std::span<const Vec3> positions, std::span<const float> weights);
@@ -16,4 +16,4 @@ void move_structures(Ensemble& from, Ensemble& to);
 // `row` is of capital letters, and '-' for a gap. All have the same length.
 void add_sequence(Sequences& sequences, std::string_view row);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -4,7 +4,7 @@
 #include <array>
 #include <numeric>
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 using Triple = std::array<int, 3>;
@@ -233,4 +233,4 @@ std::vector<PointPair> close_atoms(const PairSearch& search, Kernels& kernels) {
   return pairs;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -3,7 +3,7 @@
 
 #include "analysis/kernels/kernels.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Covers each ordered pair of one set, an atom with itself included. A box has to be periodic along all three
 // edges, or none.
@@ -19,4 +19,4 @@ double candidates_of(const PairSearch& search);
 // The pairs of atoms that are no farther apart than the cut-off: each once, the lower first, and sorted.
 std::vector<PointPair> close_atoms(const PairSearch& search, Kernels& kernels);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -1,7 +1,7 @@
 // The pieces of a pair search. The GPU's kernels use them too, so this includes no header.
 #pragma once
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The indices from `begin` up to, but not including, `end`.
 struct Range {
@@ -19,4 +19,4 @@ struct Patch {
   unsigned weight = 1;  // 2 where each pair stands for its reverse too
 };
 
-}  // namespace molrun
+}  // namespace molrun::analysis

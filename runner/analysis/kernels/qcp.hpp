@@ -8,7 +8,7 @@
 #define MOLRUN_ANYWHERE [[gnu::always_inline]] inline
 #endif
 
-namespace molrun::qcp {
+namespace molrun::analysis::qcp {
 
 // Newton's method doubles its digits in each step, except for atoms on a line, where it gains one bit.
 inline constexpr int most_steps = 60;
@@ -72,4 +72,4 @@ MOLRUN_ANYWHERE float rmsd_of(const double* c, double ceiling) {
   return rmsd_from(ceiling, overlap);
 }
 
-}  // namespace molrun::qcp
+}  // namespace molrun::analysis::qcp

@@ -8,7 +8,7 @@
 #include "support/error.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 // In a cube, and in steps of 1/256, so that every processor gets exactly the same squared distances.
@@ -102,4 +102,4 @@ std::vector<TrialTime> require_agreement(Kernels& gpu, Kernels& cpu, const Trial
   return times;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

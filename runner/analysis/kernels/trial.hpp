@@ -3,7 +3,7 @@
 
 #include "analysis/kernels/kernels.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Generated input for every kernel, on which a GPU's results are compared with the CPU's.
 struct Trial {
@@ -43,4 +43,4 @@ struct TrialTime {
 // Runs every kernel on both, and fails if the results differ.
 std::vector<TrialTime> require_agreement(Kernels& gpu, Kernels& cpu, const Trial& trial);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

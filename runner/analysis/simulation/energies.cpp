@@ -10,7 +10,7 @@
 #include "support/pattern.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 constexpr std::size_t blocks = 5;
@@ -61,4 +61,4 @@ Energies read_energies(const fs::path& xvg) {
   return energies;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

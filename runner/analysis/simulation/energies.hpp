@@ -6,7 +6,7 @@
 
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // One column of the table, such as Potential or Temperature, with its mean.
 struct EnergyTerm {
@@ -24,4 +24,4 @@ struct Energies {
 
 Energies read_energies(const fs::path& xvg);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

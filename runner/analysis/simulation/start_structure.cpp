@@ -10,7 +10,7 @@
 #include "analysis/formats/gzip.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 constexpr double longest_link = 3;  // angstroms; a prediction that was not relaxed has poor ones
@@ -247,4 +247,4 @@ StartStructure read_start_structure(const fs::path& file, const Strings& leave_o
   });
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -4,7 +4,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // A structure cleaned for pdb2gmx, with a list of what was changed.
 struct StartStructure {
@@ -19,4 +19,4 @@ struct StartStructure {
 // not have, unless `leave_out` has its name, or "all".
 StartStructure read_start_structure(const fs::path& file, const Strings& leave_out);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -5,7 +5,7 @@
 #include <functional>
 #include <numeric>
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 void find_centre(FrameCluster& cluster, std::span<const float> matrix, std::size_t size) {
@@ -47,4 +47,4 @@ std::vector<FrameCluster> find_clusters(std::span<const float> matrix, std::size
   return clusters;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace molrun {
+namespace molrun::analysis {
 
 // A group of similar frames, by their rows in the RMSD matrix.
 struct FrameCluster {
@@ -19,4 +19,4 @@ struct FrameCluster {
 // first.
 std::vector<FrameCluster> find_clusters(std::span<const float> matrix, std::size_t size, float cutoff);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -4,7 +4,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 // Most files keep the time as a float, and some have 900.00006 for 900.
@@ -61,4 +61,4 @@ void FrameWalk::finish(const std::optional<Frame>& beyond) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

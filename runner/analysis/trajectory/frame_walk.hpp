@@ -4,7 +4,7 @@
 #include "analysis/formats/trajectory_file.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Which frames to analyse: every `stride`th frame from `begin` to `end`.
 struct FrameChoice {
@@ -41,4 +41,4 @@ class FrameWalk {
   Strings warnings_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::analysis

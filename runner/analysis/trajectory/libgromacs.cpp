@@ -4,7 +4,7 @@
 #include "support/error.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 constexpr int not_loaded = 127;
@@ -64,4 +64,4 @@ std::string fatal_error_in(std::string_view log) {
   return replace_all(text, "Fatal error: ", "");
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

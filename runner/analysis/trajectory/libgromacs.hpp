@@ -6,7 +6,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // A topology file to read, and the selections to evaluate on it.
 struct TopologyQuery {
@@ -25,4 +25,4 @@ void convert_frames(const fs::path& bridge, const fs::path& from, const fs::path
 // What a GROMACS program said as it gave up, on one line. Empty if it said nothing of the kind.
 std::string fatal_error_in(std::string_view log);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

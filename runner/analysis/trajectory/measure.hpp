@@ -13,7 +13,7 @@
 #include "support/table.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // What a measure's option takes on the command line.
 enum class OptionType { flag, selection, length };
@@ -118,4 +118,4 @@ std::unique_ptr<Measure> create_measure(const MeasureContext& context) {
 // All measures, in the order of their sections in the report.
 const std::vector<MeasureKind>& measure_kinds();
 
-}  // namespace molrun
+}  // namespace molrun::analysis

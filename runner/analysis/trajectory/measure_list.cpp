@@ -8,7 +8,7 @@
   MEASURE(rdf)                       \
   MEASURE(rmsd_matrix)
 
-namespace molrun {
+namespace molrun::analysis {
 
 #define MOLRUN_DECLARE_MEASURE(name) MeasureKind name##_measure();
 MOLRUN_EACH_MEASURE(MOLRUN_DECLARE_MEASURE)
@@ -19,4 +19,4 @@ const std::vector<MeasureKind>& measure_kinds() {
   return kinds;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -11,7 +11,7 @@
 #include "analysis/trajectory/system.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 // More than this many are a solvent or a membrane, and no complex.
@@ -167,4 +167,4 @@ void TrajectoryReader::make_whole(const Unwrapper& unwrapper, const Frame& frame
            [&] { unwrapper.make_whole(buffer.positions, box_of(frame)); });
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

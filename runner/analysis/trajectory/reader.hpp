@@ -8,7 +8,7 @@
 #include "analysis/trajectory/frame_walk.hpp"
 #include "analysis/trajectory/unwrapping.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Which frames and atoms the reader has to prepare.
 struct ReaderSettings {
@@ -93,4 +93,4 @@ class TrajectoryReader {
   bool is_reference_split_ = false;
 };
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -7,7 +7,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 bool is_consistent(const Topology& topology) {
@@ -120,4 +120,4 @@ std::vector<float> masses_of(const Topology& topology, const AtomList& atoms) {
   return masses;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -5,7 +5,7 @@
 
 #include "analysis/trajectory/topology.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // Fails unless its parts fit together. Guesses the bonds of a gro or pdb file from its distances.
 void complete(Topology& topology, bool has_bonds);
@@ -29,4 +29,4 @@ inline void gather(std::span<const Vec3> all, const AtomList& atoms, std::vector
   for (std::size_t i = 0; i < atoms.size(); ++i) some[i] = all[atoms[i]];
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace molrun {
+namespace molrun::analysis {
 
 std::string format_nm(double length) { return fmt::format("{:.4f} nm", length); }
 
@@ -43,4 +43,4 @@ MeasureResults time_series_results(const std::string& name, const XvgHeader& hea
           .plots = {{name, LinePlot{frames.is_in_order ? time_label : "Frame", header.y_label, {series}}}}}};
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

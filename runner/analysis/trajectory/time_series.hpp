@@ -6,7 +6,7 @@
 #include "analysis/trajectory/measure.hpp"
 #include "support/disk_list.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 inline constexpr const char* time_label = "Time (ps)";
 
@@ -50,4 +50,4 @@ class TimeSeries {
   std::shared_ptr<DiskList<Row>> rows_ = std::make_shared<DiskList<Row>>();
 };
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -7,7 +7,7 @@
 
 #include "analysis/geometry.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 using AtomList = std::vector<std::uint32_t>;  // counted from zero
 
@@ -68,4 +68,4 @@ void for_each_molecule(const Topology& topology, const Visit& visit) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

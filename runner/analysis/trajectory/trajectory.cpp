@@ -2,7 +2,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 ReaderSettings reader_settings_for(const TrajectoryJob& job) {
@@ -51,4 +51,4 @@ TrajectoryResult analyze_trajectory(const Topology& topology, const TrajectoryFi
   return result;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

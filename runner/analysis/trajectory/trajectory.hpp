@@ -3,7 +3,7 @@
 
 #include "analysis/trajectory/measure.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // What to measure, on which atoms and frames. Fits and sums are weighted by mass, and the reference is the
 // topology's structure.
@@ -25,4 +25,4 @@ struct TrajectoryResult {
 TrajectoryResult analyze_trajectory(const Topology& topology, const TrajectoryFile& file,
                                     const TrajectoryJob& job, Backend& backend);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

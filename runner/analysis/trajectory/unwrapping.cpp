@@ -11,7 +11,7 @@
 #include "analysis/trajectory/system.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 // A spanning tree over the atoms of each molecule: the links that joined two separate parts when they were
@@ -170,4 +170,4 @@ std::vector<Link> contacts_among(const Topology& topology, const AtomList& atoms
   return joining;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

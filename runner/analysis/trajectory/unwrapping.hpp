@@ -5,7 +5,7 @@
 
 #include "analysis/trajectory/topology.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // What is put together again after the periodic box has cut it.
 enum class Unwrapping {
@@ -53,4 +53,4 @@ AtomList molecules_around(const Topology& topology, const AtomList& atoms);
 // It returns no contacts if the atoms are in more than `most_molecules` molecules.
 std::vector<Link> contacts_among(const Topology& topology, const AtomList& atoms, std::size_t most_molecules);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

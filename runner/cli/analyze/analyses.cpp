@@ -10,7 +10,7 @@
 #include "cli/output.hpp"
 #include "report/terminal.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
 struct AnalysisKind {
@@ -46,14 +46,15 @@ const AnalysisKind& take_kind(Strings& args) {
   return *kind;
 }
 
-AnalysisSettings read_analysis_settings(const Arguments& arguments) {
-  const std::map<std::string, DeviceChoice> choices{
-      {"auto", DeviceChoice::automatic}, {"cpu", DeviceChoice::cpu}, {"hip", DeviceChoice::hip}};
+commands::AnalysisSettings read_analysis_settings(const Arguments& arguments) {
+  const std::map<std::string, analysis::DeviceChoice> choices{{"auto", analysis::DeviceChoice::automatic},
+                                                              {"cpu", analysis::DeviceChoice::cpu},
+                                                              {"hip", analysis::DeviceChoice::hip}};
   const std::string name = arguments.has("device") ? arguments.last("device") : "auto";
   if (!choices.contains(name)) {
     fail(Fault::usage, "--device: there is no '" + name + "'", suggest(name, keys_of(choices)));
   }
-  AnalysisSettings settings{.folder = arguments.given("out"), .device = choices.at(name)};
+  commands::AnalysisSettings settings{.folder = arguments.given("out"), .device = choices.at(name)};
   if (const auto threads = read_count(arguments, "threads", 1024))
     settings.threads = static_cast<int>(*threads);
   return settings;
@@ -61,17 +62,17 @@ AnalysisSettings read_analysis_settings(const Arguments& arguments) {
 
 }  // namespace
 
-int analyze_command(const Strings& args, const World& world) {
+int analyze_command(const Strings& args, const plan::World& world) {
   Strings rest = args;
   const AnalysisKind& kind = take_kind(rest);
   if (kind.read == nullptr) return analyze_mdlog_command(rest);
   const auto [arguments, analysis] = kind.read(rest);
-  const AnalysisSettings settings = read_analysis_settings(arguments);
-  const auto [report, json] = run_analysis(analysis, settings, world);
+  const commands::AnalysisSettings settings = read_analysis_settings(arguments);
+  const auto [report, json] = commands::run_analysis(analysis, settings, world);
   const std::string next = settings.folder
                                ? "Report: " + printable((*settings.folder / "report.html").string())
                                : "Add --out DIR for the tables and plots.";
-  print(arguments.flag("json") ? json : render_text(report.document) + "\n" + next + "\n");
+  print(arguments.flag("json") ? json : report::render_text(report.document) + "\n" + next + "\n");
   return 0;
 }
 
@@ -85,7 +86,7 @@ void check_analysis(const Strings& args, bool has_gpu) {
     fail(Fault::usage, kind.name + " cannot be a step", "read the log with 'metrics'");
   }
   const Arguments arguments = kind.read(rest).arguments;
-  if (read_analysis_settings(arguments).device == DeviceChoice::hip && !has_gpu) {
+  if (read_analysis_settings(arguments).device == analysis::DeviceChoice::hip && !has_gpu) {
     fail(Fault::usage, "--device hip: the step has no GPU", "give the recipe gpus: 1, or the run --gpus 1");
   }
   if (arguments.all("out").size() > 1) {
@@ -124,4 +125,4 @@ std::optional<std::int64_t> read_count(const Arguments& arguments, const std::st
   return count;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -4,12 +4,12 @@
 #include "cli/arguments.hpp"
 #include "commands/analyze/analysis.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 // A checked command line of `molrun analyze`, and the analysis that it asks for. No file has been read yet.
 struct ParsedAnalysis {
   Arguments arguments;
-  Analysis analysis;
+  commands::Analysis analysis;
 };
 
 ParsedAnalysis read_trajectory_command(const Strings& args);
@@ -32,4 +32,4 @@ std::optional<std::int64_t> read_count(const Arguments& arguments, const std::st
 // end.
 void check_analysis(const Strings& args, bool has_gpu);
 
-}  // namespace molrun
+}  // namespace molrun::cli

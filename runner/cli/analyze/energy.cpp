@@ -3,7 +3,7 @@
 
 #include "cli/analyze/analyses.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 ParsedAnalysis read_energy_command(const Strings& args) {
   const Arguments arguments = parse_analysis(
@@ -13,7 +13,7 @@ ParsedAnalysis read_energy_command(const Strings& args) {
        .fewest_operands = 1,
        .most_operands = 1},
       args);
-  return {arguments, energy_analysis(arguments.operands[0])};
+  return {arguments, commands::energy_analysis(arguments.operands[0])};
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

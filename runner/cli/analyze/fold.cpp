@@ -3,7 +3,7 @@
 
 #include "cli/analyze/analyses.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 ParsedAnalysis read_fold_command(const Strings& args) {
   const Arguments arguments = parse_analysis(
@@ -21,9 +21,9 @@ ParsedAnalysis read_fold_command(const Strings& args) {
        .fewest_operands = 1,
        .most_operands = 1},
       args);
-  FoldRequest request{.path = arguments.operands[0], .pae_file = arguments.given("pae")};
+  commands::FoldRequest request{.path = arguments.operands[0], .pae_file = arguments.given("pae")};
   request.pae_cutoff = read_number(arguments, "pae-cutoff", 0.1, 100).value_or(request.pae_cutoff);
-  return {arguments, fold_analysis(request)};
+  return {arguments, commands::fold_analysis(request)};
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -8,7 +8,7 @@
 #include "cli/output.hpp"
 #include "report/terminal.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 namespace {
 
 template <typename Number>
@@ -24,7 +24,7 @@ std::string describe(const std::vector<NamedMdLog>& logs) {
                           cell(log.threads), log.version});
     if (!log.error.empty()) errors += fmt::format("\n{}: {}\n", file, log.error);
   }
-  return render_table(table) + printable(errors);
+  return report::render_table(table) + printable(errors);
 }
 
 }  // namespace
@@ -38,9 +38,10 @@ int analyze_mdlog_command(const Strings& args) {
                       args);
   std::vector<NamedMdLog> logs;
   logs.reserve(arguments.operands.size());
-  for (const std::string& file : arguments.operands) logs.push_back({file, read_checked_mdlog(file)});
+  for (const std::string& file : arguments.operands)
+    logs.push_back({file, commands::read_checked_mdlog(file)});
   print(arguments.flag("json") ? mdlog_json(logs) : describe(logs));
   return 0;
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

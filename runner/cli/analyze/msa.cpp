@@ -3,7 +3,7 @@
 
 #include "cli/analyze/analyses.hpp"
 
-namespace molrun {
+namespace molrun::cli {
 
 ParsedAnalysis read_msa_command(const Strings& args) {
   const Arguments arguments = parse_analysis(
@@ -18,7 +18,7 @@ ParsedAnalysis read_msa_command(const Strings& args) {
        .most_operands = 1},
       args);
   const double identity = read_number(arguments, "identity", 0.01, 1).value_or(0.8);
-  return {arguments, msa_analysis(arguments.operands[0], identity)};
+  return {arguments, commands::msa_analysis(arguments.operands[0], identity)};
 }
 
-}  // namespace molrun
+}  // namespace molrun::cli

@@ -6,7 +6,7 @@
 #include "host/file_systems.hpp"
 #include "host/machine.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 namespace {
 
 void require_folder_for_results(const fs::path& folder) {
@@ -18,23 +18,25 @@ void require_folder_for_results(const fs::path& folder) {
     fail(Fault::usage, "--out: " + folder.string() + " is a run's folder, whose report would be lost",
          "name a folder in it: --out " + (folder / "analysis").string());
   }
-  const fs::path nearest = nearest_present(absolute_path(folder));
+  const fs::path nearest = host::nearest_present(absolute_path(folder));
   if (::access((nearest / "").c_str(), W_OK) != 0) fail_on_file("write to", nearest, errno);
 }
 
 }  // namespace
 
-AnalysisOutput run_analysis(const Analysis& analysis, const AnalysisSettings& settings, const World& world) {
+AnalysisOutput run_analysis(const Analysis& analysis, const AnalysisSettings& settings,
+                            const plan::World& world) {
   if (settings.folder) require_folder_for_results(*settings.folder);
-  GpuClaim claim(world, settings.device == DeviceChoice::hip);
-  Backend backend({.choice = settings.device,
-                   .threads = settings.threads ? *settings.threads : read_machine().usable_cpus,
-                   .claim_gpu = [&] { return claim.take(); }});
+  GpuClaim claim(world, settings.device == analysis::DeviceChoice::hip);
+  analysis::Backend backend(
+      {.choice = settings.device,
+       .threads = settings.threads ? *settings.threads : host::read_machine().usable_cpus,
+       .claim_gpu = [&] { return claim.take(); }});
   AnalysisOutput output = analysis(backend, world);
   std::string& subtitle = output.report.document.subtitle;
   subtitle += (subtitle.empty() ? "on " : "\non ") + backend.describe();
-  if (settings.folder) save(output.report, *settings.folder);
+  if (settings.folder) report::save(output.report, *settings.folder);
   return output;
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

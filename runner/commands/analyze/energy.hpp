@@ -3,8 +3,8 @@
 
 #include "commands/analyze/analysis.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 Analysis energy_analysis(const fs::path& xvg);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -3,7 +3,7 @@
 
 #include "commands/analyze/analysis.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // What the user asks of predicted structures.
 struct FoldRequest {
@@ -14,4 +14,4 @@ struct FoldRequest {
 
 Analysis fold_analysis(FoldRequest request);
 
-}  // namespace molrun
+}  // namespace molrun::commands

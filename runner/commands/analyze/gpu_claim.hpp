@@ -5,21 +5,21 @@
 #include "host/leases/lease.hpp"
 #include "plan/world.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // Leases a GPU when an analysis first needs one, and holds it for as long as the object lives.
 class GpuClaim {
  public:
   // Unless `may_wait`, take() fails if every GPU is busy.
-  GpuClaim(const World& world, bool may_wait) : world_(world), may_wait_(may_wait) {}
+  GpuClaim(const plan::World& world, bool may_wait) : world_(world), may_wait_(may_wait) {}
 
   // Makes a free GPU the only one that this process sees, and returns what runs the kernels on it.
-  GpuCode take();
+  analysis::GpuCode take();
 
  private:
-  const World& world_;
+  const plan::World& world_;
   bool may_wait_;
-  std::optional<Lease> lease_;
+  std::optional<host::Lease> lease_;
 };
 
-}  // namespace molrun
+}  // namespace molrun::commands

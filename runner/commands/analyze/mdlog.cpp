@@ -2,11 +2,11 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
-MdLog read_checked_mdlog(const fs::path& file) {
+analysis::MdLog read_checked_mdlog(const fs::path& file) {
   require_file(file);
-  MdLog log = read_mdlog(file);
+  analysis::MdLog log = analysis::read_mdlog(file);
   if (!log.recognised && !fs::is_empty(file)) {
     fail(Fault::usage, file.string() + ": not a log of gmx mdrun",
          "give the file that mdrun wrote with -g, usually md.log");
@@ -14,4 +14,4 @@ MdLog read_checked_mdlog(const fs::path& file) {
   return log;
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

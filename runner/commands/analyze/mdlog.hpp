@@ -3,9 +3,9 @@
 
 #include "analysis/formats/mdlog.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // Fails unless the file is such a log. An empty file passes: its run died before writing anything.
-MdLog read_checked_mdlog(const fs::path& file);
+analysis::MdLog read_checked_mdlog(const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -3,9 +3,9 @@
 
 #include "commands/analyze/analysis.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // Sequences that are equal in at least `identity` of the columns count as one.
 Analysis msa_analysis(const fs::path& file, double identity);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -16,32 +16,33 @@
 #include "support/places.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 namespace {
 
 // A .tpr file's format changes only from one year's release to the next.
 bool host_can_read(const std::string& release, const Environment& environment) {
   if (!has_program(environment, "gmx")) return false;
   const auto own = Pattern(R"(GROMACS version: +(\S+))").find_in(capture({{"gmx", "--version"}}).out);
-  return own && year_of(*own) >= year_of(release);
+  return own && analysis::year_of(*own) >= analysis::year_of(release);
 }
 
 // Reads a topology and its selections with the gmx program of an image, or of the host.
 class GmxTopologyReader {
  public:
-  GmxTopologyReader(const TopologyQuery& query, const std::string& release, const GmxChoice& gmx,
-                    const World& world)
+  GmxTopologyReader(const analysis::TopologyQuery& query, const std::string& release, const GmxChoice& gmx,
+                    const plan::World& world)
       : query_(query),
         world_(world),
         work_(user_places(world.environment).cache),
         request_(resolve_settings(gmx.settings, world)) {
     request_.image = read_image(gmx.image.value_or(default_gmx_image), world);
     if (!gmx.image && gmx.settings.runtime.empty() && host_can_read(release, world.environment)) {
-      request_.runtime = containerless_runtime();
+      request_.runtime = runtimes::containerless_runtime();
     }
     say(fmt::format(
         "{} is of GROMACS {}, and libgromacs cannot read it; asking the gmx of {}", query.file.string(),
-        release, request_.runtime == containerless_runtime() ? "this machine" : "image " + request_.image));
+        release,
+        request_.runtime == runtimes::containerless_runtime() ? "this machine" : "image " + request_.image));
     request_.scheduler = "local";
     request_.gpus = 0;
     request_.binds.push_back({work_.path(), work_.path()});
@@ -50,25 +51,25 @@ class GmxTopologyReader {
     }
   }
 
-  [[nodiscard]] Topology read() const {
+  [[nodiscard]] analysis::Topology read() const {
     run({"dump"}, query_.file);
-    Topology topology = read_gmx_dump(work_.path() / "out");
+    analysis::Topology topology = analysis::read_gmx_dump(work_.path() / "out");
     for (const std::string& text : query_.selections) topology.selections.push_back(select(text));
     return topology;
   }
 
  private:
-  [[nodiscard]] AtomList select(const std::string& text) const {
+  [[nodiscard]] analysis::AtomList select(const std::string& text) const {
     const std::string subject = "the selection '" + text + "'";
     const fs::path file = work_.path() / "selection.ndx";
     Strings args{"select", "-nobackup", "-on", file, "-select", " " + text};
     if (!query_.index_file.empty()) append(args, {"-n", absolute_path(query_.index_file)});
     run(args, subject);
-    const std::vector<IndexGroup> groups = read_index_groups(file);
+    const std::vector<analysis::IndexGroup> groups = analysis::read_index_groups(file);
     // gmx names a changing group after its frame, and writes a centre as if it were an atom.
     if (groups.size() != 1 || groups[0].name.ends_with("_f0_t0.000") || is_one_of("of", words(text)) ||
         trim(text).starts_with('[')) {
-      fail(Fault::usage, subject + " is not a fixed set of atoms", not_fixed_hint);
+      fail(Fault::usage, subject + " is not a fixed set of atoms", analysis::not_fixed_hint);
     }
     return groups[0].atoms;
   }
@@ -76,14 +77,14 @@ class GmxTopologyReader {
   void run(const Strings& args, const std::string& subject) const {
     const File out(work_.path() / "out", O_WRONLY | O_CREAT | O_TRUNC);
     const File err(work_.path() / "err", O_WRONLY | O_CREAT | O_TRUNC);
-    ForegroundCommand foreground{
+    execution::ForegroundCommand foreground{
         .request = request_, .argv = {"gmx", "-quiet"}, .out = out.descriptor(), .err = err.descriptor()};
     append(foreground.argv, args);
     append(foreground.argv, {"-s", absolute_path(query_.file)});
-    const int exit_code = run_in_foreground(foreground, world_).exit_code;
+    const int exit_code = execution::run_in_foreground(foreground, world_).exit_code;
     if (exit_code == 0) return;
     const std::string log = read_tail(work_.path() / "err", 1U << 16U);
-    const std::string words = fatal_error_in(log);
+    const std::string words = analysis::fatal_error_in(log);
     if (words.empty()) {
       fail(Fault::machine, fmt::format("gmx {} ended with exit code {}", args[0], exit_code),
            "name an image with gmx on its PATH, with --image", excerpt_of_file(work_.path() / "err"));
@@ -94,36 +95,37 @@ class GmxTopologyReader {
                            : "use the syntax of 'gmx help selections', or name a group");
   }
 
-  const TopologyQuery& query_;
-  const World& world_;
+  const analysis::TopologyQuery& query_;
+  const plan::World& world_;
   WorkFolder work_;
-  Request request_;
+  plan::Request request_;
 };
 
 // Starting an image takes seconds, so its answer is kept, by the content of all that it depends on.
-Topology ask_gmx(const TopologyQuery& query, const std::string& release, const GmxChoice& gmx,
-                 const World& world) {
+analysis::Topology ask_gmx(const analysis::TopologyQuery& query, const std::string& release,
+                           const GmxChoice& gmx, const plan::World& world) {
   Strings key = query.selections;
   for (const fs::path& file : {query.file, query.index_file, fs::path("residuetypes.dat")}) {
     key.push_back(is_present(file) ? sha256_of_file(file) : "");
   }
   key.push_back(gmx.image.value_or(""));
-  const fs::path kept =
-      user_places(world.environment).cache / fmt::format("topologies/v{}", wire::format) / digest_of(key);
+  const fs::path kept = user_places(world.environment).cache /
+                        fmt::format("topologies/v{}", analysis::wire::format) / digest_of(key);
   // An entry is the bytes' SHA-256, and then the bytes.
   if (const std::string entry = read_if_readable(kept).value_or("");
       entry.size() > 64 && entry.starts_with(sha256(entry.substr(64)))) {
-    if (auto known = wire::decode(std::string_view(entry).substr(64))) return std::move(*known);
+    if (auto known = analysis::wire::decode(std::string_view(entry).substr(64))) return std::move(*known);
   }
-  Topology topology = GmxTopologyReader(query, release, gmx, world).read();
-  const std::string bytes = wire::encode(topology);
+  analysis::Topology topology = GmxTopologyReader(query, release, gmx, world).read();
+  const std::string bytes = analysis::wire::encode(topology);
   or_warn([&] { write_file(kept, sha256(bytes) + bytes); });
   return topology;
 }
 
 }  // namespace
 
-Topology read_topology(const TopologyQuery& query, const GmxChoice& gmx, const World& world) {
+analysis::Topology read_topology(const analysis::TopologyQuery& query, const GmxChoice& gmx,
+                                 const plan::World& world) {
   const std::string name = query.file;
   require_file(query.file);
   if (!query.index_file.empty()) require_file(query.index_file);
@@ -131,15 +133,18 @@ Topology read_topology(const TopologyQuery& query, const GmxChoice& gmx, const W
     fail(Fault::usage, name + ": not a topology that molrun reads", "give a .tpr, or else a .gro or a .pdb");
   }
   const bool is_tpr = query.file.extension() == ".tpr";
-  const TprHeader header =
-      is_tpr
-          ? at_place(name,
-                     [&] { return parse_tpr_header(read_head(query.file, 4096), fs::file_size(query.file)); })
-          : TprHeader{};
+  const analysis::TprHeader header =
+      is_tpr ? at_place(name,
+                        [&] {
+                          return analysis::parse_tpr_header(read_head(query.file, 4096),
+                                                            fs::file_size(query.file));
+                        })
+             : analysis::TprHeader{};
 
-  std::optional<Topology> topology = ask_bridge(own_library(bridge_name), query, year_of(header.release));
+  std::optional<analysis::Topology> topology =
+      analysis::ask_bridge(own_library(bridge_name), query, analysis::year_of(header.release));
   if (!topology) topology = ask_gmx(query, header.release, gmx, world);
-  at_place(name, [&] { complete(*topology, is_tpr); });
+  at_place(name, [&] { analysis::complete(*topology, is_tpr); });
   for (std::size_t i = 0; i < query.selections.size(); ++i) {
     if (!topology->selections[i].empty()) continue;
     fail(Fault::usage, fmt::format("the selection '{}' has no atom of {}", query.selections[i], name),
@@ -148,4 +153,4 @@ Topology read_topology(const TopologyQuery& query, const GmxChoice& gmx, const W
   return std::move(*topology);
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

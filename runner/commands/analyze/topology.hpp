@@ -5,7 +5,7 @@
 #include "commands/settings.hpp"
 #include "plan/world.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 inline constexpr const char* bridge_name = "molrun-gromacs";
 inline constexpr const char* default_gmx_image = "gromacs-latest";
@@ -17,6 +17,7 @@ struct GmxChoice {
 };
 
 // Fails if a selection is empty.
-Topology read_topology(const TopologyQuery& query, const GmxChoice& gmx, const World& world);
+analysis::Topology read_topology(const analysis::TopologyQuery& query, const GmxChoice& gmx,
+                                 const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -12,7 +12,7 @@
 #include "support/pattern.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 namespace {
 
 void reject_range_with_dash(const std::string& option, const std::string& selection) {
@@ -32,10 +32,11 @@ std::string in_gromacs_syntax(const std::string& selection) {
 }
 
 // Reads the topology, and stores the atoms of each selection under the name of its option.
-Topology select_atoms(const TrajectoryRequest& request, const World& world, MeasureSettings& settings) {
+analysis::Topology select_atoms(const TrajectoryRequest& request, const plan::World& world,
+                                analysis::MeasureSettings& settings) {
   std::set<std::string> distinct;
   for (const auto& [option, selection] : request.selections) distinct.insert(in_gromacs_syntax(selection));
-  Topology topology = read_topology(
+  analysis::Topology topology = read_topology(
       {request.topology, request.index_file, Strings(distinct.begin(), distinct.end())}, request.gmx, world);
   for (const auto& [option, selection] : request.selections) {
     const auto index = std::distance(distinct.begin(), distinct.find(in_gromacs_syntax(selection)));
@@ -44,42 +45,44 @@ Topology select_atoms(const TrajectoryRequest& request, const World& world, Meas
   return topology;
 }
 
-TrajectoryFile open_trajectory(const fs::path& path, const World& world) {
+analysis::TrajectoryFile open_trajectory(const fs::path& path, const plan::World& world) {
   require_file(path);
   if (is_one_of(path.extension().string(), {".pdb", ".gro", ".g96", ".tng"})) {
     const WorkFolder work(user_places(world.environment).cache);
-    convert_frames(own_library(bridge_name), path, work.path() / "frames.trr");
+    analysis::convert_frames(own_library(bridge_name), path, work.path() / "frames.trr");
     return {work.path() / "frames.trr", path};  // it lasts while it is open
   }
-  if (!fs::is_empty(path) && !starts_a_frame(read_head(path, 4))) {
+  if (!fs::is_empty(path) && !analysis::starts_a_frame(read_head(path, 4))) {
     fail(Fault::usage, path.string() + ": not a trajectory that molrun reads", "give an xtc or a trr file");
   }
   return {path, path};
 }
 
-TrajectoryResult analyze_showing_progress(const Topology& topology, const TrajectoryFile& file,
-                                          TrajectoryJob job, Backend& backend) {
+analysis::TrajectoryResult analyze_showing_progress(const analysis::Topology& topology,
+                                                    const analysis::TrajectoryFile& file,
+                                                    analysis::TrajectoryJob job, analysis::Backend& backend) {
   ProgressLine line;
   job.progress = [&, watch = Stopwatch(), next = 1.0](double share) mutable {
     if (watch.seconds() < next) return;
     next = watch.seconds() + 0.25;
     line.show(fmt::format("{}: {:.0f}%", file.name(), 100 * share));
   };
-  return analyze_trajectory(topology, file, job, backend);
+  return analysis::analyze_trajectory(topology, file, job, backend);
 }
 
-AnalysisOutput measure_trajectory(const TrajectoryRequest& request, Backend& backend, const World& world) {
-  const TrajectoryFile file = open_trajectory(request.trajectory, world);
-  TrajectoryJob job{.measures = request.measures,
-                    .settings = {.values = request.values},
-                    .frames = request.frames,
-                    .unwrapping = request.unwrapping};
-  const Topology topology = select_atoms(request, world, job.settings);
-  job.free_bytes = usable_bytes();
-  const TrajectoryResult result = analyze_showing_progress(topology, file, job, backend);
+AnalysisOutput measure_trajectory(const TrajectoryRequest& request, analysis::Backend& backend,
+                                  const plan::World& world) {
+  const analysis::TrajectoryFile file = open_trajectory(request.trajectory, world);
+  analysis::TrajectoryJob job{.measures = request.measures,
+                              .settings = {.values = request.values},
+                              .frames = request.frames,
+                              .unwrapping = request.unwrapping};
+  const analysis::Topology topology = select_atoms(request, world, job.settings);
+  job.free_bytes = host::usable_bytes();
+  const analysis::TrajectoryResult result = analyze_showing_progress(topology, file, job, backend);
   for (const std::string& warning : result.frames.warnings) warn(warning);
 
-  AnalysisReport report = trajectory_report(result);
+  report::AnalysisReport report = report::trajectory_report(result);
   report.document.title = request.trajectory.filename();
   if (request.selections.contains("select")) {
     report.document.subtitle = fmt::format("{}, {}", request.selections.at("select"),
@@ -94,11 +97,11 @@ AnalysisOutput measure_trajectory(const TrajectoryRequest& request, Backend& bac
 
 Analysis trajectory_analysis(TrajectoryRequest request) {
   for (const auto& [option, selection] : request.selections) reject_range_with_dash(option, selection);
-  if (std::ranges::any_of(request.measures, &MeasureKind::uses_selection)) {
+  if (std::ranges::any_of(request.measures, &analysis::MeasureKind::uses_selection)) {
     request.selections.emplace("select", "Backbone");
     request.selections.emplace("fit", request.selections.at("select"));
   }
   return std::bind_front(measure_trajectory, std::move(request));
 }
 
-}  // namespace molrun
+}  // namespace molrun::commands

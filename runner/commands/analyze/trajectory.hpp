@@ -5,22 +5,22 @@
 #include "commands/analyze/analysis.hpp"
 #include "commands/analyze/topology.hpp"
 
-namespace molrun {
+namespace molrun::commands {
 
 // What the user asks of a trajectory.
 struct TrajectoryRequest {
   fs::path topology;
   fs::path trajectory;
   fs::path index_file;  // empty for the default groups
-  std::vector<MeasureKind> measures;
+  std::vector<analysis::MeasureKind> measures;
   std::map<std::string, std::string> selections;  // as typed, by option: select, fit, and the measures' own
   Values values;                                  // of the measures' other options
-  FrameChoice frames;
-  Unwrapping unwrapping = Unwrapping::molecules;
+  analysis::FrameChoice frames;
+  analysis::Unwrapping unwrapping = analysis::Unwrapping::molecules;
   GmxChoice gmx;
 };
 
 // Fails on a selection that GROMACS would silently misread. It reads no file.
 Analysis trajectory_analysis(TrajectoryRequest request);
 
-}  // namespace molrun
+}  // namespace molrun::commands

@@ -2,7 +2,7 @@
 
 #include "execution/record.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 namespace {
 
 // The folders that AlphaFold's workload had found were kept in its parameter, with a mark at the end.
@@ -63,4 +63,4 @@ void migrate_attempt_start(Json& start) {
   start["dependencies"] = dependencies;
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

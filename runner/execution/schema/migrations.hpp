@@ -3,7 +3,7 @@
 
 #include "support/json.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 // run.json and session.json
 void migrate_record(Json& record);
@@ -11,4 +11,4 @@ void migrate_record(Json& record);
 // start.json
 void migrate_attempt_start(Json& start);
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -3,7 +3,7 @@
 
 #include "execution/record.hpp"
 
-namespace molrun {
+namespace molrun::execution {
 
 std::optional<Record> decode_head(const fs::path& file) {
   static simdjson::dom::parser parser;
@@ -24,4 +24,4 @@ std::optional<Record> decode_head(const fs::path& file) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -8,7 +8,24 @@
 #include "support/console.hpp"
 #include "support/json.hpp"
 
-namespace molrun {
+namespace molrun::host {
+
+MOLRUN_JSON(Machine, host, os, kernel, cpu_model, cpus, usable_cpus, memory_bytes)
+MOLRUN_JSON(GpuUsage, index, model, gfx, pci_address, is_partition, is_shared, card, samples,
+            mean_busy_percent, peak_busy_percent, peak_vram_bytes, mean_watts, joules)
+MOLRUN_JSON(OtherLoad, cpus, is_disturbing)
+MOLRUN_JSON(Waiting, place, text)
+MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
+
+}  // namespace molrun::host
+
+namespace molrun::plan {
+
+MOLRUN_JSON(Rate, metric, unit)
+
+}  // namespace molrun::plan
+
+namespace molrun::execution {
 namespace {
 
 // In the order of Dependency::Kind.
@@ -49,10 +66,6 @@ inline void from_json(const Json& json, Dependencies& dependencies) {
 }
 
 MOLRUN_JSON(OutputRecord, digest, modified, edits)
-MOLRUN_JSON(Machine, host, os, kernel, cpu_model, cpus, usable_cpus, memory_bytes)
-MOLRUN_JSON(GpuUsage, index, model, gfx, pci_address, is_partition, is_shared, card, samples,
-            mean_busy_percent, peak_busy_percent, peak_vram_bytes, mean_watts, joules)
-MOLRUN_JSON(OtherLoad, cpus, is_disturbing)
 
 MOLRUN_JSON(AttemptStart, format, session, started, machine, dependencies, image, checkpoint, writes, argv,
             env, directory, log, mark, discard, reclaim, grace_seconds, gpus, cpus, job, spans_nodes,
@@ -64,13 +77,10 @@ MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, folder, ima
 MOLRUN_JSON(InputRecord, name, source, path, bytes, sha256)
 MOLRUN_JSON(RecipeRecord, name, summary, text)
 MOLRUN_JSON(ImageRecord, name, variant, reference, id)
-MOLRUN_JSON(Waiting, place, text)
-MOLRUN_JSON(Rate, metric, unit)
 MOLRUN_JSON(JobRange, first, last)
 MOLRUN_JSON(Job, name, id, part, is_last, range, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
             continues, requeues, points, offset, index, log, begun, handed_on, state, reason)
 MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics, outdated_session)
-MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
 MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, rate, agrees, folder,
             created, started, ended, seconds, molrun, recipe, params, inputs, outputs, named_outputs, runtime,
             scheduler, image, step_images, machine, steps, points, jobs, submitted, sections, request,
@@ -140,4 +150,4 @@ template std::optional<AttemptStart> decode_state_file(const fs::path&);
 template std::optional<AttemptExit> decode_state_file(const fs::path&);
 template std::optional<AttemptResult> decode_state_file(const fs::path&);
 
-}  // namespace molrun
+}  // namespace molrun::execution

@@ -5,7 +5,7 @@
 #include "plan/request.hpp"
 #include "support/json.hpp"
 
-namespace molrun {
+namespace molrun::plan {
 
 // A target is stored as one text: its job, or else its chains with colons between them, as in FASTA for
 // ColabFold.
@@ -90,4 +90,4 @@ inline void from_json(const Json& json, Request& request) {
   });
 }
 
-}  // namespace molrun
+}  // namespace molrun::plan

@@ -7,7 +7,7 @@
 
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 inline constexpr int claim_format = 1;
 
@@ -38,4 +38,4 @@ struct Claim {
   unsigned uid = 0;
 };
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -13,7 +13,7 @@
 #include "support/hash.hpp"
 #include "support/json.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 MOLRUN_JSON(Pool, kind, units, count)
 MOLRUN_JSON(Claim, format, boot_id, host, run, mark, since, first_since, wants, holds)
@@ -186,4 +186,4 @@ bool ClaimReader::is_still_waiting(const std::string& name) const {
          seconds_since_touched(status) < silence_seconds;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -8,7 +8,7 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // MOLRUN_LEASE_DIR, or else the site's, or else the default.
 fs::path lease_folder(const Environment& environment, const fs::path& of_site);
@@ -62,4 +62,4 @@ class ClaimReader {
   std::set<std::string> dead_;  // the names of dead claims, since those of other users stay in the folder
 };
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -11,7 +11,7 @@
 #include "host/processes.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 // A waiter that may be served next reads the whole queue this often.
@@ -202,4 +202,4 @@ bool Lease::hold(const Units& units) {
   return true;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

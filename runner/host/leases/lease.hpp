@@ -10,7 +10,7 @@
 #include "support/signals.hpp"
 #include "support/time.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // The GPUs and CPUs that a step asks for, and those from which they may be chosen.
 struct LeaseRequest {
@@ -88,4 +88,4 @@ class Lease {
   TimePoint next_reading_ = TimePoint::min();  // of the whole queue, even if no watched claim has gone
 };
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -4,7 +4,7 @@
 #include <climits>
 #include <map>
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 int distance(const Gpu& a, const Gpu& b) {
@@ -86,4 +86,4 @@ std::vector<int> cpus_of(const std::vector<Core>& cores, int most) {
   return cpus;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

@@ -6,7 +6,7 @@
 #include "host/cores.hpp"
 #include "host/gpus.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // The GPUs and CPUs that a lease gives to a step.
 struct Grant {
@@ -30,4 +30,4 @@ int cores_needed(const std::vector<Core>& cores, int cpus);
 // Up to `most` CPUs of these cores. Each core gives one hardware thread before any gives a second.
 std::vector<int> cpus_of(const std::vector<Core>& cores, int most);
 
-}  // namespace molrun
+}  // namespace molrun::host

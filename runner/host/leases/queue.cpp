@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-namespace molrun {
+namespace molrun::host {
 namespace {
 
 using ClaimPointers = std::vector<const Claim*>;
@@ -162,4 +162,4 @@ Units without(Units units, const Units& others) {
   return units;
 }
 
-}  // namespace molrun
+}  // namespace molrun::host

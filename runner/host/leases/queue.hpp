@@ -5,7 +5,7 @@
 
 #include "host/leases/claim.hpp"
 
-namespace molrun {
+namespace molrun::host {
 
 // Where a waiting claim stands in the queue, and which units it may not take.
 struct QueuePosition {
@@ -30,4 +30,4 @@ Units held_by(const std::vector<Claim>& claims);
 std::size_t count_among(const Units& some, const Units& all);
 Units without(Units units, const Units& others);
 
-}  // namespace molrun
+}  // namespace molrun::host

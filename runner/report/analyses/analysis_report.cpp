@@ -3,7 +3,7 @@
 #include "report/document_json.hpp"
 #include "report/html.hpp"
 
-namespace molrun {
+namespace molrun::report {
 namespace {
 
 constexpr int summary_format = 1;
@@ -33,4 +33,4 @@ AnalysisReport load_summary(const fs::path& folder) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -9,7 +9,7 @@
 #include "support/files.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
 // The report of one analysis, with its metrics and the files that --out writes.
 struct AnalysisReport {
@@ -25,4 +25,4 @@ void save(const AnalysisReport& report, const fs::path& folder);
 // From summary.json, and so without the files.
 AnalysisReport load_summary(const fs::path& folder);
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -7,7 +7,7 @@
 #include "report/plot.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::report {
 namespace {
 
 constexpr std::size_t most_points = 2000;
@@ -30,13 +30,13 @@ std::string key_of(const std::string& term) {
 
 }  // namespace
 
-AnalysisReport energy_report(const Energies& energies, const fs::path& file) {
+AnalysisReport energy_report(const analysis::Energies& energies, const fs::path& file) {
   AnalysisReport report{.document = {.title = file.filename(),
                                      .headline = fmt::format("{} from {:g} to {:g} ps",
                                                              count_of(std::ssize(energies.times), "frame"),
                                                              energies.times.front(), energies.times.back())}};
   Section section{.title = "Energies", .table = {.header = {"term", "mean", "standard error", "unit"}}};
-  for (const EnergyTerm& term : energies.terms) {
+  for (const analysis::EnergyTerm& term : energies.terms) {
     const std::string key = key_of(term.name);
     const std::string unit = unit_of(term.name);
     section.table.rows.push_back(
@@ -46,17 +46,17 @@ AnalysisReport energy_report(const Energies& energies, const fs::path& file) {
     if (term.error) {
       report.metrics[key + "_error"] = parse_number(section.table.rows.back()[2]).value_or(*term.error);
     }
-    Series series;
+    analysis::Series series;
     for (std::size_t i = 0; i < term.values.size(); i += 1 + term.values.size() / most_points) {
       series.x.push_back(energies.times[i]);
       series.y.push_back(term.values[i]);
     }
     section.pictures.push_back(key + ".svg");
-    report.files[key + ".svg"] =
-        render_svg(LinePlot{"Time (ps)", term.name + (unit.empty() ? "" : " (" + unit + ")"), {series}});
+    report.files[key + ".svg"] = render_svg(
+        analysis::LinePlot{"Time (ps)", term.name + (unit.empty() ? "" : " (" + unit + ")"), {series}});
   }
   report.document.sections = {section};
   return report;
 }
 
-}  // namespace molrun
+}  // namespace molrun::report

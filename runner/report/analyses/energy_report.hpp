@@ -4,8 +4,8 @@
 #include "analysis/simulation/energies.hpp"
 #include "report/analyses/analysis_report.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
-AnalysisReport energy_report(const Energies& energies, const fs::path& file);
+AnalysisReport energy_report(const analysis::Energies& energies, const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -4,8 +4,8 @@
 #include "analysis/fold/fold.hpp"
 #include "report/analyses/analysis_report.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
-AnalysisReport fold_report(const std::vector<FoldModel>& models);
+AnalysisReport fold_report(const std::vector<analysis::FoldModel>& models);
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -8,11 +8,11 @@
 #include "report/csv.hpp"
 #include "report/plot.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
-AnalysisReport msa_report(const MsaResult& msa, const fs::path& file) {
+AnalysisReport msa_report(const analysis::MsaResult& msa, const fs::path& file) {
   Table table{.header = {"position", "residue", "sequences", "neff"}};
-  Series coverage{.label = "all", .y = {msa.coverage.begin(), msa.coverage.end()}};
+  analysis::Series coverage{.label = "all", .y = {msa.coverage.begin(), msa.coverage.end()}};
   for (std::size_t i = 0; i < msa.query.size(); ++i) {
     coverage.x.push_back(static_cast<double>(i + 1));
     table.rows.push_back({std::to_string(i + 1),
@@ -20,12 +20,12 @@ AnalysisReport msa_report(const MsaResult& msa, const fs::path& file) {
                           std::to_string(msa.coverage[i]),
                           fmt::format("{:.3f}", msa.residue_neff[i])});
   }
-  const LinePlot plot{.x_label = "residue of the query",
-                      .y_label = "sequences",
-                      .series = {coverage, {"effective (Neff)", coverage.x, msa.residue_neff}},
-                      .y_range = Interval{0, 1.05 * std::ranges::max(coverage.y)}};
+  const analysis::LinePlot plot{.x_label = "residue of the query",
+                                .y_label = "sequences",
+                                .series = {coverage, {"effective (Neff)", coverage.x, msa.residue_neff}},
+                                .y_range = analysis::Interval{0, 1.05 * std::ranges::max(coverage.y)}};
   const auto spread = [](const std::vector<double>& values) {
-    const auto [median, least, most] = dispersion_of(values);
+    const auto [median, least, most] = analysis::dispersion_of(values);
     return fmt::format("{:.0f} in the median, from {:.0f} to {:.0f}", median, least, most);
   };
   const Section section{
@@ -43,4 +43,4 @@ AnalysisReport msa_report(const MsaResult& msa, const fs::path& file) {
           .files = {{"coverage.csv", render_csv(table)}, {"coverage.svg", render_svg(plot)}}};
 }
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -4,8 +4,8 @@
 #include "analysis/msa.hpp"
 #include "report/analyses/analysis_report.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
-AnalysisReport msa_report(const MsaResult& msa, const fs::path& file);
+AnalysisReport msa_report(const analysis::MsaResult& msa, const fs::path& file);
 
-}  // namespace molrun
+}  // namespace molrun::report

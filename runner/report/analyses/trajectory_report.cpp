@@ -6,10 +6,10 @@
 #include "report/csv.hpp"
 #include "report/plot.hpp"
 
-namespace molrun {
+namespace molrun::report {
 namespace {
 
-void add_measure(const MeasureResults& measure, AnalysisReport& report) {
+void add_measure(const analysis::MeasureResults& measure, AnalysisReport& report) {
   report.metrics.insert(measure.metrics.begin(), measure.metrics.end());
   report.storage.push_back(measure.storage);
   for (const auto& [name, content] : measure.files) {
@@ -29,18 +29,18 @@ void add_measure(const MeasureResults& measure, AnalysisReport& report) {
 
 }  // namespace
 
-AnalysisReport trajectory_report(const TrajectoryResult& result) {
-  const FramesRead& frames = result.frames;
+AnalysisReport trajectory_report(const analysis::TrajectoryResult& result) {
+  const analysis::FramesRead& frames = result.frames;
   const auto count = static_cast<std::int64_t>(frames.count);
-  AnalysisReport report{
-      .document = {.headline = fmt::format("{}, from {} to {} ps", count_of(count, "frame"),
-                                           format_ps(frames.first_time), format_ps(frames.last_time))},
-      .metrics = {{"frames", count}}};
+  AnalysisReport report{.document = {.headline = fmt::format("{}, from {} to {} ps", count_of(count, "frame"),
+                                                             analysis::format_ps(frames.first_time),
+                                                             analysis::format_ps(frames.last_time))},
+                        .metrics = {{"frames", count}}};
   if (!frames.warnings.empty()) {
     report.document.sections.push_back({.title = "Warnings", .code = join(frames.warnings, "\n")});
   }
-  for (const MeasureResults& measure : result.measures) add_measure(measure, report);
+  for (const analysis::MeasureResults& measure : result.measures) add_measure(measure, report);
   return report;
 }
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -4,8 +4,8 @@
 #include "analysis/trajectory/trajectory.hpp"
 #include "report/analyses/analysis_report.hpp"
 
-namespace molrun {
+namespace molrun::report {
 
-AnalysisReport trajectory_report(const TrajectoryResult& result);
+AnalysisReport trajectory_report(const analysis::TrajectoryResult& result);
 
-}  // namespace molrun
+}  // namespace molrun::report

@@ -13,7 +13,7 @@
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
 constexpr double patience_seconds = 900;
@@ -56,11 +56,11 @@ std::vector<QueueEntry> parse_entries(const std::string& text) {
 }
 
 // A person may have renamed a job that they submitted themselves.
-bool is_of(const QueueEntry& entry, const Job& job) {
+bool is_of(const QueueEntry& entry, const execution::Job& job) {
   return job.id.empty() ? entry.name == job.name : entry.id == job.id;
 }
 
-std::optional<QueueEntry> find_among(const std::vector<QueueEntry>& entries, const Job& job) {
+std::optional<QueueEntry> find_among(const std::vector<QueueEntry>& entries, const execution::Job& job) {
   for (const auto index : {job.index, std::optional<int>()}) {
     const auto found = std::ranges::find_if(
         entries, [&](const QueueEntry& entry) { return entry.index == index && is_of(entry, job); });
@@ -106,8 +106,8 @@ std::string full_id(const QueueEntry& entry) {
   return entry.id + (entry.index ? "_" + std::to_string(*entry.index) : "");
 }
 
-std::optional<Queue> Queue::ask(const std::vector<Job>& jobs, const RunFolder& run) {
-  if (!has_slurm(own_environment())) return std::nullopt;
+std::optional<Queue> Queue::ask(const std::vector<execution::Job>& jobs, const execution::RunFolder& run) {
+  if (!host::has_slurm(own_environment())) return std::nullopt;
   struct stat status {};
   const unsigned owner = ::stat((run.path() / "state").c_str(), &status) == 0 ? status.st_uid : ::geteuid();
   const Output answer = ask_slurm({"squeue", "--all", "--array", "--noheader", "--states=all",
@@ -116,20 +116,20 @@ std::optional<Queue> Queue::ask(const std::vector<Job>& jobs, const RunFolder& r
   return Queue(answer.out, jobs);
 }
 
-Queue::Queue(const std::string& squeue_output, std::vector<Job> jobs)
+Queue::Queue(const std::string& squeue_output, std::vector<execution::Job> jobs)
     : jobs_(std::move(jobs)), entries_(parse_entries(squeue_output)) {
   std::erase_if(entries_, [&](const QueueEntry& entry) {
-    return std::ranges::none_of(jobs_, [&](const Job& job) {
+    return std::ranges::none_of(jobs_, [&](const execution::Job& job) {
       return is_of(entry, job) && (!job.index || !entry.index || job.index == entry.index);
     });
   });
 }
 
-std::optional<QueueEntry> Queue::find(const Job& job) {
+std::optional<QueueEntry> Queue::find(const execution::Job& job) {
   if (auto entry = find_among(entries_, job)) return entry;
   if (!accounts_) {
     Strings ids;
-    for (const Job& known : jobs_) {
+    for (const execution::Job& known : jobs_) {
       if (!known.id.empty()) ids.push_back(known.id);
     }
     accounts_ = parse_entries(
@@ -142,10 +142,10 @@ std::optional<QueueEntry> Queue::find(const Job& job) {
   return entry && !is_active(entry->state) ? entry : std::nullopt;  // the accounts lag behind
 }
 
-std::vector<Job> jobs_working_in(const fs::path& folder) {
+std::vector<execution::Job> jobs_working_in(const fs::path& folder) {
   const Output answer =
       ask_slurm({"squeue", "--all", "--noheader", fmt::format("--user={}", ::geteuid()), "--format=%F %o"});
-  std::vector<Job> jobs;
+  std::vector<execution::Job> jobs;
   for (const std::string& line : split(answer.out, '\n')) {
     const std::size_t space = line.find(' ');
     if (space != std::string::npos &&
@@ -156,7 +156,8 @@ std::vector<Job> jobs_working_in(const fs::path& folder) {
   return jobs;
 }
 
-std::string sbatch(const Job& job, const fs::path& script, const Strings& options, const RunFolder& run) {
+std::string sbatch(const execution::Job& job, const fs::path& script, const Strings& options,
+                   const execution::RunFolder& run) {
   Strings argv = sbatch_for(script);
   append(argv, {"--parsable", "--job-name=" + job.name});
   append(argv, options);
@@ -197,4 +198,4 @@ void test_submission(const std::string& script) {
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

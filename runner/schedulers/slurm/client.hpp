@@ -6,7 +6,7 @@
 
 #include "execution/run_folder.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 // A job, or a task of an array.
 struct QueueEntry {
@@ -25,26 +25,27 @@ bool is_active(const std::string& state);
 class Queue {
  public:
   // Nothing if the controller does not answer.
-  static std::optional<Queue> ask(const std::vector<Job>& jobs, const RunFolder& run);
+  static std::optional<Queue> ask(const std::vector<execution::Job>& jobs, const execution::RunFolder& run);
 
-  Queue(const std::string& squeue_output, std::vector<Job> jobs);
+  Queue(const std::string& squeue_output, std::vector<execution::Job> jobs);
 
   [[nodiscard]] const std::vector<QueueEntry>& entries() const { return entries_; }
 
   // The controller forgets a job minutes after its end. Then the accounts are asked, if the site keeps any.
-  std::optional<QueueEntry> find(const Job& job);
+  std::optional<QueueEntry> find(const execution::Job& job);
 
  private:
-  std::vector<Job> jobs_;
+  std::vector<execution::Job> jobs_;
   std::vector<QueueEntry> entries_;
   std::optional<std::vector<QueueEntry>> accounts_;
 };
 
 // The user's waiting and running jobs that molrun has submitted for a run in this folder; only their ids.
-std::vector<Job> jobs_working_in(const fs::path& folder);
+std::vector<execution::Job> jobs_working_in(const fs::path& folder);
 
 // Returns the job's id. It waits for a controller that is away, and never submits a job twice.
-std::string sbatch(const Job& job, const fs::path& script, const Strings& options, const RunFolder& run);
+std::string sbatch(const execution::Job& job, const fs::path& script, const Strings& options,
+                   const execution::RunFolder& run);
 
 // Fails if Slurm says that it would never take the script.
 void test_submission(const std::string& script);
@@ -52,4 +53,4 @@ void test_submission(const std::string& script);
 // "123" or "123_7".
 std::string full_id(const QueueEntry& entry);
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

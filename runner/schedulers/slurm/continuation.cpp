@@ -16,11 +16,11 @@
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
 // Slurm's own warning may come a minute early, and its SIGTERM comes when the job can no longer be saved.
-void warn_before_limit(const Job& job, const RunFolder& run) {
+void warn_before_limit(const execution::Job& job, const execution::RunFolder& run) {
   auto queue = Queue::ask({job}, run);
   const auto entry = queue ? queue->find(job) : std::nullopt;
   const std::int64_t left = entry ? entry->ended - std::time(nullptr) : 0;
@@ -41,11 +41,11 @@ struct JobProgress {
   std::map<fs::path, std::string> checkpoints;  // their digests, for the steps that are not finished
 };
 
-JobProgress progress_of(const RunFolder& run) {
-  JobProgress progress{.checkpoints = unfinished_checkpoints(run)};
-  for_each_record(run.read(), [&](const Record& record, const fs::path& /*folder*/) {
-    for (const Attempt& attempt : RunFolder(record.folder).last_attempts()) {
-      if (attempt.result().value_or(AttemptResult{}).status == Status::succeeded)
+JobProgress progress_of(const execution::RunFolder& run) {
+  JobProgress progress{.checkpoints = execution::unfinished_checkpoints(run)};
+  execution::for_each_record(run.read(), [&](const execution::Record& record, const fs::path& /*folder*/) {
+    for (const execution::Attempt& attempt : execution::RunFolder(record.folder).last_attempts()) {
+      if (attempt.result().value_or(execution::AttemptResult{}).status == execution::Status::succeeded)
         progress.finished.insert(attempt.folder());
     }
   });
@@ -56,7 +56,7 @@ bool has_new_checkpoint(const JobProgress& before, const JobProgress& now) {
   return !std::ranges::includes(before.checkpoints, now.checkpoints);
 }
 
-bool requeue(Job& job, const std::string& why) {
+bool requeue(execution::Job& job, const std::string& why) {
   const Output answer = capture({{"scontrol", "requeue", full_id({.id = job.id, .index = job.index})}});
   if (answer.exit_code != 0) {
     warn("Slurm would not queue the job again: " + std::string(trim(answer.err)));
@@ -69,7 +69,8 @@ bool requeue(Job& job, const std::string& why) {
 
 }  // namespace
 
-bool finish_or_requeue(const Session& session, Job& job, const std::function<void()>& work) {
+bool finish_or_requeue(const execution::Session& session, execution::Job& job,
+                       const std::function<void()>& work) {
   const JobProgress before = progress_of(session.run);
   warn_before_limit(job, session.run);
   try {
@@ -91,4 +92,4 @@ bool finish_or_requeue(const Session& session, Job& job, const std::function<voi
   return false;
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

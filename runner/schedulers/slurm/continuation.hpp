@@ -6,10 +6,11 @@
 #include "execution/session.hpp"
 #include "plan/task.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 // Does the work, but stops it shortly before the time limit. If it was stopped so, or a step crashed, and it
 // has got further, the job is queued again and the result is false. Otherwise what the work throws goes on.
-bool finish_or_requeue(const Session& session, Job& job, const std::function<void()>& work);
+bool finish_or_requeue(const execution::Session& session, execution::Job& job,
+                       const std::function<void()>& work);
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

@@ -10,7 +10,7 @@
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
 constexpr double longest_silence_seconds = 120;
@@ -33,9 +33,9 @@ class LogEcho {
   std::map<fs::path, std::pair<std::uint64_t, std::string>> logs_;
 };
 
-int exit_code_of(const Record& record) {
-  if (record.status == Status::succeeded || record.status == Status::paused) return 0;
-  if (record.status == Status::cancelled) return 128 + SIGTERM;
+int exit_code_of(const execution::Record& record) {
+  if (record.status == execution::Status::succeeded || record.status == execution::Status::paused) return 0;
+  if (record.status == execution::Status::cancelled) return 128 + SIGTERM;
   return static_cast<int>(record.reason == "machine"     ? Fault::machine
                           : record.reason == "bad_input" ? Fault::usage
                                                          : Fault::work);
@@ -67,7 +67,7 @@ void cancel_entries(const std::vector<QueueEntry>& entries, std::set<std::string
 }
 
 // Returns once none of the jobs is waiting or running. With `cancels`, it sees to that.
-void wait_for_jobs(const RunFolder& run, const std::vector<Job>& jobs, bool cancels) {
+void wait_for_jobs(const execution::RunFolder& run, const std::vector<execution::Job>& jobs, bool cancels) {
   std::set<std::string> signalled;
   Stopwatch silence;
   bool was_there = true;
@@ -94,59 +94,60 @@ void wait_for_jobs(const RunFolder& run, const std::vector<Job>& jobs, bool canc
 
 }  // namespace
 
-Outcome follow(const RunFolder& run) {
+runs::Outcome follow(const execution::RunFolder& run) {
   say("following it; Ctrl-C cancels it, and closing the terminal does not");
   Watcher watcher(run);
   LogEcho echo;
   std::string said;
-  Record record;
+  execution::Record record;
   const auto tell = [&] {
-    for (const Job& job : record.jobs) echo.catch_up(run.path() / job.log);
+    for (const execution::Job& job : record.jobs) echo.catch_up(run.path() / job.log);
     const std::string news = record.waiting          ? record.waiting->text
                              : record.points.empty() ? said
                                                      : record.headline;
-    if (news != said && is_live(record.status)) say(said = news);
+    if (news != said && execution::is_live(record.status)) say(said = news);
   };
-  while (is_live((record = watcher.look()).status)) {
+  while (execution::is_live((record = watcher.look()).status)) {
     tell();
     const int signal = wait_for_stop(Milliseconds(500));
     if (signal == SIGHUP) throw Stopped(signal);
     if (signal != 0) return {cancel_jobs(run), 128 + signal};
   }
-  if (record.status != Status::succeeded) {
+  if (record.status != execution::Status::succeeded) {
     // Only once the job is gone does Slurm say why it ended it.
     or_warn([&] { wait_for_jobs(run, record.jobs, false); });
     record = observe(run);
   }
   tell();
-  or_warn([&] { publish(run); });  // the job that ended the run may still be writing the report
+  or_warn([&] { runs::publish(run); });  // the job that ended the run may still be writing the report
   return {record, exit_code_of(record)};
 }
 
-void withdraw_jobs(const RunFolder& run, const Record& record) {
+void withdraw_jobs(const execution::RunFolder& run, const execution::Record& record) {
   if (!record.jobs.empty()) wait_for_jobs(run, record.jobs, true);
 }
 
 bool cancel_jobs_in(const fs::path& folder) {
-  const std::vector<Job> jobs = jobs_working_in(folder);
-  if (!jobs.empty()) wait_for_jobs(RunFolder(folder), jobs, true);
+  const std::vector<execution::Job> jobs = jobs_working_in(folder);
+  if (!jobs.empty()) wait_for_jobs(execution::RunFolder(folder), jobs, true);
   return !jobs.empty();
 }
 
-Record cancel_jobs(const RunFolder& run) {
+execution::Record cancel_jobs(const execution::RunFolder& run) {
   say("cancelling: steps get time to write a checkpoint");
   withdraw_jobs(run, run.read());
-  Record record = observe(run);
+  execution::Record record = observe(run);
   // A job that SIGTERM meets before it has called molrun just dies.
-  if (record.status == Status::succeeded || record.status == Status::cancelled) return record;
-  if (is_live(record.status) || !record.jobs.back().begun) {
-    record.status = Status::cancelled;
+  if (record.status == execution::Status::succeeded || record.status == execution::Status::cancelled)
+    return record;
+  if (execution::is_live(record.status) || !record.jobs.back().begun) {
+    record.status = execution::Status::cancelled;
     record.reason = "signal";
     record.error.reset();
     record.ended = timestamp();
-    if (run.claim_session(run.last_session() + 1, record)) publish(run);
+    if (run.claim_session(run.last_session() + 1, record)) runs::publish(run);
   }
   return run.read();
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

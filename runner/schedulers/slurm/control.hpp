@@ -3,17 +3,17 @@
 
 #include "schedulers/run_control.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 // Tells how the run goes until it ends. Ctrl-C cancels it; a closed terminal does not.
-Outcome follow(const RunFolder& run);
+runs::Outcome follow(const execution::RunFolder& run);
 
-Record cancel_jobs(const RunFolder& run);
+execution::Record cancel_jobs(const execution::RunFolder& run);
 
 // Cancels the user's jobs of the run that was in this folder, and returns whether there were any.
 bool cancel_jobs_in(const fs::path& folder);
 
 // Cancels those that are still in the queue, and waits until they have left it.
-void withdraw_jobs(const RunFolder& run, const Record& record);
+void withdraw_jobs(const execution::RunFolder& run, const execution::Record& record);
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

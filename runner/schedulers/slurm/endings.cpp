@@ -5,13 +5,13 @@
 #include "support/pattern.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
 struct Ending {
   Strings states;
   std::string in_log;
-  Status status;
+  execution::Status status;
   std::string reason;
   Problem problem;
 };
@@ -20,27 +20,27 @@ const std::vector<Ending>& endings() {
   static const std::vector<Ending> all{
       {{"TIMEOUT", "DEADLINE"},
        "DUE TO TIME LIMIT",
-       Status::failed,
+       execution::Status::failed,
        "timeout",
        {"the job ran out of time", "carry on with a longer limit: molrun resume RUN --time 4h"}},
       {{"PREEMPTED"},
        "DUE TO PREEMPTION",
-       Status::interrupted,
+       execution::Status::interrupted,
        "preempted",
        {"the job had to make way for another", "molrun resume submits it again"}},
       {{"NODE_FAIL", "BOOT_FAIL"},
        "DUE TO NODE FAILURE",
-       Status::interrupted,
+       execution::Status::interrupted,
        "node_failure",
        {"the job's node failed", "molrun resume submits it again"}},
       {{"OUT_OF_MEMORY"},
        R"(Detected \d+ oom.kill)",
-       Status::failed,
+       execution::Status::failed,
        "out_of_memory",
        {"the job ran out of memory", "carry on with more: molrun resume RUN --memory 128G"}},
       {{"DependencyNeverSatisfied"},
        "",
-       Status::failed,
+       execution::Status::failed,
        "dependency",
        {"a job that this one waited for has failed",
         "see to that job; then molrun resume submits this one again"}}};
@@ -58,12 +58,12 @@ std::string ending_in_log(const fs::path& log) {
   return found != endings().end() ? found->states.front() : "";
 }
 
-void explain_ending_of_job(Record& record, int signal) {
+void explain_ending_of_job(execution::Record& record, int signal) {
   if (signal == time_warning && record.reason == "signal") apply_ending(record, "TIMEOUT");
   apply_ending(record, ending_in_log("/proc/self/fd/2"));
 }
 
-bool apply_ending(Record& record, const std::string& state, const std::string& slurms_reason) {
+bool apply_ending(execution::Record& record, const std::string& state, const std::string& slurms_reason) {
   const bool is_orphan = state == "CANCELLED" && slurms_reason == "DependencyNeverSatisfied";
   const auto found = std::ranges::find_if(endings(), [&](const Ending& ending) {
     return is_one_of(is_orphan ? slurms_reason : state, ending.states);
@@ -76,4 +76,4 @@ bool apply_ending(Record& record, const std::string& state, const std::string& s
   return true;
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

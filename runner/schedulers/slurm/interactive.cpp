@@ -11,10 +11,10 @@
 #include "support/process.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
-int run_through_srun(Strings srun, const Request& request, const Strings& args) {
+int run_through_srun(Strings srun, const plan::Request& request, const Strings& args) {
   if (::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1) srun.emplace_back("--pty");
   srun.push_back(own_path());
   append(srun, args);
@@ -33,27 +33,29 @@ int run_through_srun(Strings srun, const Request& request, const Strings& args) 
 
 }  // namespace
 
-int run_interactively(const Request& request, const Strings& args, const World& world) {
-  ExecutionEnvironment execution = choose_execution_environment(request, world);
+int run_interactively(const plan::Request& request, const Strings& args, const plan::World& world) {
+  plan::ExecutionEnvironment execution = plan::choose_execution_environment(request, world);
   if (!execution.problems.empty()) throw Error(Fault::machine, execution.problems.front());
   for (const fs::path& path : {own_path(), fs::current_path()}) {
-    if (const auto problem = why_unseen(path, "use shared storage", request, execution.lease_request.root)) {
+    if (const auto problem =
+            plan::why_unseen(path, "use shared storage", request, execution.lease_request.root)) {
       throw Error(Fault::machine, *problem);
     }
   }
   hold_signals();
-  provide_software(execution, request, world, user_places(world.environment).cache / "images/exec.log");
-  Job job{.cpus = compute_node(request).usable_cpus};
-  job.billed_gpus = billed_gpus(request, request.gpus.value_or(0), job.cpus);
-  say("asking Slurm for " + describe_resources(job));
+  execution::provide_software(execution, request, world,
+                              user_places(world.environment).cache / "images/exec.log");
+  execution::Job job{.cpus = plan::compute_node(request).usable_cpus};
+  job.billed_gpus = plan::billed_gpus(request, request.gpus.value_or(0), job.cpus);
+  say("asking Slurm for " + run_report::describe_resources(job));
   Strings srun{"srun", "--job-name=molrun-exec"};
   append(srun, resource_options(request, job));
   append(srun, request.slurm.sbatch_args);
   return run_through_srun(srun, request, args);
 }
 
-std::optional<int> move_to_node(const Request& request, const Strings& args, const World& world) {
-  const auto allocation = allocation_of(world.environment);
+std::optional<int> move_to_node(const plan::Request& request, const Strings& args, const plan::World& world) {
+  const auto allocation = host::allocation_of(world.environment);
   if (!allocation || allocation->on_node) return std::nullopt;
   const std::string cpus = variable(world.environment, "SLURM_JOB_CPUS_PER_NODE");
   return run_through_srun({"srun", "--overlap", "--nodes=1", "--ntasks=1", "--relative=0", "--preserve-env",
@@ -61,4 +63,4 @@ std::optional<int> move_to_node(const Request& request, const Strings& args, con
                           request, args);
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

@@ -15,7 +15,7 @@
 #include "support/places.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
 // Slurm's own default allows the indices up to 1,000.
@@ -24,12 +24,13 @@ constexpr int usual_array = 1000;
 // Slurm may send its warning a minute early, which a shorter job cannot spare.
 constexpr std::int64_t fewest_minutes_for_warning = 15;
 
-std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, const World& world, bool describes_steps);
+std::vector<PlannedJob> jobs_of(const plan::Task& task, const plan::Plan& plan, const plan::World& world,
+                                bool describes_steps);
 
 // The jobs of a step that is a recipe are those of its child run.
-std::vector<PlannedJob> jobs_of_child(const Task& task, const Step& step, int part, const World& world,
-                                      bool describes_steps) {
-  const ChildPreview child = preview_child(task, step, world);
+std::vector<PlannedJob> jobs_of_child(const plan::Task& task, const plan::Step& step, int part,
+                                      const plan::World& world, bool describes_steps) {
+  const plan::ChildPreview child = plan::preview_child(task, step, world);
   std::vector<PlannedJob> jobs = jobs_of(child.task, child.plan, world, describes_steps);
   for (PlannedJob& job : jobs) {
     job.part = part;
@@ -39,7 +40,7 @@ std::vector<PlannedJob> jobs_of_child(const Task& task, const Step& step, int pa
     if (job.steps.empty()) job.steps = {step.name};
     if (describes_steps)
       job.script.insert(
-          0, shell_comment("  " + step.name + ", with the recipe " + child.task.recipe.name + ":"));
+          0, plan::shell_comment("  " + step.name + ", with the recipe " + child.task.recipe.name + ":"));
   }
   return jobs;
 }
@@ -48,7 +49,9 @@ std::vector<PlannedJob> jobs_of_child(const Task& task, const Step& step, int pa
 std::vector<PlannedJob> merge_alike(const std::vector<PlannedJob>& jobs) {
   std::vector<PlannedJob> merged;
   for (const PlannedJob& job : jobs) {
-    const auto needs = [](const Job& any) { return std::tie(any.nodes, any.gpus, any.billed_gpus); };
+    const auto needs = [](const execution::Job& any) {
+      return std::tie(any.nodes, any.gpus, any.billed_gpus);
+    };
     if (merged.empty() || needs(merged.back()) != needs(job)) {
       merged.push_back(job);
       continue;
@@ -65,13 +68,13 @@ std::vector<PlannedJob> merge_alike(const std::vector<PlannedJob>& jobs) {
 }
 
 // A chain of jobs. For now their scripts hold only the comments on their steps.
-std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, const World& world,
+std::vector<PlannedJob> jobs_of(const plan::Task& task, const plan::Plan& plan, const plan::World& world,
                                 bool describes_steps) {
   std::vector<PlannedJob> jobs;
-  std::vector<int> parts = parts_of(task, plan);
-  parts.resize(steps_due(task, plan));
+  std::vector<int> parts = plan::parts_of(task, plan);
+  parts.resize(plan::steps_due(task, plan));
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    const Step& step = plan.steps[i];
+    const plan::Step& step = plan.steps[i];
     if (step.call) {
       std::ranges::copy(jobs_of_child(task, step, parts[i], world, describes_steps),
                         std::back_inserter(jobs));
@@ -84,12 +87,13 @@ std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, const World&
     job.steps.push_back(step.name);
     if (step.gpus > 0) job.gpus = plan.gpus;
     if (step.nodes > 1) job.nodes = plan.nodes;
-    job.billed_gpus = billed_gpus(task.request, job.gpus, job.cpus);
+    job.billed_gpus = plan::billed_gpus(task.request, job.gpus, job.cpus);
     job.grace_seconds = std::max(job.grace_seconds, step.grace_seconds);
     job.continues |= !step.checkpoint.file.empty() && task.request.enrolment.most_minutes == 0;
     if (describes_steps) {
-      job.script += shell_comment(fmt::format("  {}{}: {}", step.name, is_deferred(step) ? " (a guess)" : "",
-                                              shell_line({step.command.argv})));
+      job.script += plan::shell_comment(fmt::format("  {}{}: {}", step.name,
+                                                    plan::is_deferred(step) ? " (a guess)" : "",
+                                                    shell_line({step.command.argv})));
     }
   }
   // The steps are not known yet, or there are none.
@@ -97,30 +101,30 @@ std::vector<PlannedJob> jobs_of(const Task& task, const Plan& plan, const World&
     jobs.push_back({{.nodes = plan.nodes,
                      .cpus = plan.cpus,
                      .gpus = plan.gpus,
-                     .billed_gpus = billed_gpus(task.request, plan.gpus, plan.cpus)}});
+                     .billed_gpus = plan::billed_gpus(task.request, plan.gpus, plan.cpus)}});
   }
   if (!task.recipe.children.empty()) jobs = merge_alike(jobs);
   jobs.back().range.last.clear();
-  for (Job& job : jobs) job.is_last = &job == &jobs.back();
+  for (execution::Job& job : jobs) job.is_last = &job == &jobs.back();
   return jobs;
 }
 
-std::vector<std::vector<PlannedJob>> chains_of_sweep(const Task& task, const World& world,
+std::vector<std::vector<PlannedJob>> chains_of_sweep(const plan::Task& task, const plan::World& world,
                                                      const std::set<int>& done) {
   const int size =
       task.request.site.cluster.max_array > 0 ? task.request.site.cluster.max_array : usual_array;
   // By the array's offset and the resources, and by the constraint.
   std::map<std::pair<std::vector<int>, std::string>, std::vector<PlannedJob>> chains;
-  plan_points(task, world, [&](int point, const PlannedRun& run) {
+  plan::plan_points(task, world, [&](int point, const plan::PlannedRun& run) {
     if (done.contains(point)) return;
     std::vector<int> key{point / size * size};
-    for (const Job& job : jobs_of(run.task, run.plan, world, false)) {
+    for (const execution::Job& job : jobs_of(run.task, run.plan, world, false)) {
       key.insert(key.end(), {job.nodes, job.gpus, job.cpus});
       key.insert(key.end(), job.range.last.begin(), job.range.last.end());
     }
     auto& chain = chains[{key, variable(run.task.request.slurm.values, "constraint")}];
     if (chain.empty()) chain = jobs_of(run.task, run.plan, world, true);
-    for (Job& job : chain) {
+    for (execution::Job& job : chain) {
       job.offset = key.front();
       job.points.push_back(point);
     }
@@ -131,17 +135,18 @@ std::vector<std::vector<PlannedJob>> chains_of_sweep(const Task& task, const Wor
   return list;
 }
 
-Strings batch_options(const Request& request, const Job& job) {
+Strings batch_options(const plan::Request& request, const execution::Job& job) {
   Strings options{"--job-name=" + job.name};
   append(options, resource_options(request, job));
   if (!job.points.empty()) {
     std::vector<int> indices = job.points;
     for (int& index : indices) index -= job.offset;
     const int limit = request.site.cluster.max_running;
-    options.push_back("--array=" + format_ranges(indices) + (limit > 0 ? "%" + std::to_string(limit) : ""));
+    options.push_back("--array=" + host::format_ranges(indices) +
+                      (limit > 0 ? "%" + std::to_string(limit) : ""));
   }
   // One that continues watches the time itself.
-  if (!job.continues && minutes_of(request.slurm) >= fewest_minutes_for_warning) {
+  if (!job.continues && catalog::minutes_of(request.slurm) >= fewest_minutes_for_warning) {
     options.push_back(fmt::format("--signal=B:USR1@{:.0f}", std::min(job.grace_seconds, 300.0) + 15));
   }
   append(options, job.continues ? Strings{"--requeue", "--open-mode=append"} : Strings{"--no-requeue"});
@@ -155,31 +160,31 @@ Strings batch_options(const Request& request, const Job& job) {
   return options;
 }
 
-std::string load_modules(const Cluster& cluster) {
+std::string load_modules(const catalog::Cluster& cluster) {
   if (cluster.modules.empty()) return "";
   Strings load{"module", "load"};
   append(load, cluster.modules);
-  return fmt::format("{}\n{}{}\n\n", define_module, cluster.purge_modules ? "module purge\n" : "",
+  return fmt::format("{}\n{}{}\n\n", runtimes::define_module, cluster.purge_modules ? "module purge\n" : "",
                      shell_line({load}));
 }
 
-std::string render(const Task& task, const PlannedJob& job, std::size_t number) {
-  const Request& request = task.request;
+std::string render(const plan::Task& task, const PlannedJob& job, std::size_t number) {
+  const plan::Request& request = task.request;
   std::string text = "#!/bin/bash\n";
   for (const std::string& option : batch_options(request_of(task, job), job)) {
     text += "#SBATCH " + option + "\n";
   }
   const std::string where =
-      !uses_images(*task.execution.runtime) ? "on the host"
+      !runtimes::uses_images(*task.execution.runtime) ? "on the host"
       : task.execution.image.empty()
           ? "with " + request.runtime
-          : "in " + full_name(task.execution.image.front().image) + ", with " + request.runtime;
+          : "in " + catalog::full_name(task.execution.image.front().image) + ", with " + request.runtime;
   text += "\n" +
-          shell_comment("molrun fits the work to the nodes, GPUs and CPUs that the lines above give it.\n" +
-                        (job.points.empty()
-                             ? "It runs these steps "
-                             : fmt::format("For point {} it runs these steps ", job.points.front())) +
-                        where + ":") +
+          plan::shell_comment(
+              "molrun fits the work to the nodes, GPUs and CPUs that the lines above give it.\n" +
+              (job.points.empty() ? "It runs these steps "
+                                  : fmt::format("For point {} it runs these steps ", job.points.front())) +
+              where + ":") +
           job.script + "\n" + load_modules(request.site.cluster);
   Command molrun{{own_path(), "job", std::to_string(number), task.facts.folder, "--"},
                  {{"MOLRUN_SITE", request.site.file}, {"MOLRUN_RUNTIME", request.runtime}}};
@@ -190,24 +195,26 @@ std::string render(const Task& task, const PlannedJob& job, std::size_t number) 
 
 }  // namespace
 
-Request request_of(const Task& task, const Job& job) {
-  Request request = task.request;
+plan::Request request_of(const plan::Task& task, const execution::Job& job) {
+  plan::Request request = task.request;
   if (find_named(task.asked.sweep, "constraint") != nullptr) {
-    request.slurm = at_point(task.asked, task.recipe, job.points.front()).slurm;
+    request.slurm = plan::at_point(task.asked, task.recipe, job.points.front()).slurm;
   }
   return request;
 }
 
-std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const RemainingWork& remainder) {
+std::vector<PlannedJob> plan_jobs(const plan::Task& task, const plan::World& world,
+                                  const RemainingWork& remainder) {
   std::vector<PlannedJob> jobs;
-  const auto is_done = [&](const Job& job) {
+  const auto is_done = [&](const execution::Job& job) {
     return !job.steps.empty() && std::ranges::all_of(job.steps, [&](const std::string& step) {
       return remainder.done_steps.contains(step);
     });
   };
-  const auto chains = task.asked.sweep.empty()
-                          ? std::vector<std::vector<PlannedJob>>{jobs_of(task, make_plan(task), world, true)}
-                          : chains_of_sweep(task, world, remainder.done_points);
+  const auto chains =
+      task.asked.sweep.empty()
+          ? std::vector<std::vector<PlannedJob>>{jobs_of(task, plan::make_plan(task), world, true)}
+          : chains_of_sweep(task, world, remainder.done_points);
   for (const auto& chain : chains) {
     std::optional<int> previous;
     for (PlannedJob job : chain) {
@@ -224,9 +231,9 @@ std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const Re
   return jobs;
 }
 
-Strings resource_options(const Request& request, const Job& job) {
+Strings resource_options(const plan::Request& request, const execution::Job& job) {
   Strings options;
-  for (const JobOption& option : job_options()) {
+  for (const catalog::JobOption& option : catalog::job_options()) {
     if (request.slurm.values.contains(option.name)) {
       options.push_back("--" + option.sbatch_name + "=" + request.slurm.values.at(option.name));
     }
@@ -238,7 +245,7 @@ Strings resource_options(const Request& request, const Job& job) {
   return options;
 }
 
-std::string dependency_option(const Job& job, const std::string& id) {
+std::string dependency_option(const execution::Job& job, const std::string& id) {
   return (job.points.empty() ? "--dependency=afterok:" : "--dependency=aftercorr:") + id;
 }
 
@@ -259,38 +266,38 @@ std::string script_for_all(const std::vector<PlannedJob>& jobs) {
   std::string script = first.script;
   return script.insert(
       script.find("\n\n") + 2,
-      shell_comment("This job first submits those that need other resources.") + others + "\n");
+      plan::shell_comment("This job first submits those that need other resources.") + others + "\n");
 }
 
-double gpu_hours(const Request& request, const std::vector<PlannedJob>& jobs) {
+double gpu_hours(const plan::Request& request, const std::vector<PlannedJob>& jobs) {
   double gpus = 0;
-  for (const Job& job : jobs) {
+  for (const execution::Job& job : jobs) {
     const int on_node = request.slurm.exclusive
                             ? std::max(job.billed_gpus, request.site.cluster.gpus_per_node)
                             : job.billed_gpus;
     gpus += on_node * job.nodes * std::max(1.0, static_cast<double>(job.points.size()));
   }
-  return gpus * static_cast<double>(minutes_of(request.slurm).value_or(60)) / 60;
+  return gpus * static_cast<double>(catalog::minutes_of(request.slurm).value_or(60)) / 60;
 }
 
-Section jobs_section(const Request& request, const std::vector<PlannedJob>& jobs) {
-  Section section{.title = "Jobs", .table = {.header = {"job", "after", "resources", "steps"}}};
-  for (const Job& job : jobs) {
+report::Section jobs_section(const plan::Request& request, const std::vector<PlannedJob>& jobs) {
+  report::Section section{.title = "Jobs", .table = {.header = {"job", "after", "resources", "steps"}}};
+  for (const execution::Job& job : jobs) {
     section.table.rows.push_back({std::to_string(section.table.rows.size() + 1),
-                                  job.after ? std::to_string(*job.after + 1) : "", describe_resources(job),
-                                  join(job.steps, ", ")});
+                                  job.after ? std::to_string(*job.after + 1) : "",
+                                  run_report::describe_resources(job), join(job.steps, ", ")});
   }
   if (const double hours = gpu_hours(request, jobs); request.site.cluster.needs_gpu) {
     section.note = fmt::format(
-        fmt::runtime(minutes_of(request.slurm)
+        fmt::runtime(catalog::minutes_of(request.slurm)
                          ? "{} has no jobs without a GPU. These are billed at most {:.4g} GPU-hours."
                          : "{} has no jobs without a GPU. Each hour of these is billed {:.4g} GPU-hours; "
                            "--time sets a limit."),
         request.site.name, hours);
-  } else if (hours > 0 && minutes_of(request.slurm)) {
+  } else if (hours > 0 && catalog::minutes_of(request.slurm)) {
     section.note = fmt::format("These take at most {:.4g} GPU-hours.", hours);
   }
   return section;
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

@@ -7,7 +7,7 @@
 #include "plan/plan.hpp"
 #include "schedulers/scheduler.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 // What a submission may leave out, because an earlier session has done it.
 struct RemainingWork {
@@ -18,24 +18,25 @@ struct RemainingWork {
 };
 
 // Each comes after the one that it waits for. A sweep's points that need the same share arrays.
-std::vector<PlannedJob> plan_jobs(const Task& task, const World& world, const RemainingWork& remainder = {});
+std::vector<PlannedJob> plan_jobs(const plan::Task& task, const plan::World& world,
+                                  const RemainingWork& remainder = {});
 
 // The task's request, with the constraint of the job's own points.
-Request request_of(const Task& task, const Job& job);
+plan::Request request_of(const plan::Task& task, const execution::Job& job);
 
 // The options of srun or sbatch for what a job holds.
-Strings resource_options(const Request& request, const Job& job);
+Strings resource_options(const plan::Request& request, const execution::Job& job);
 
 // The option that makes it wait for this job.
-std::string dependency_option(const Job& job, const std::string& id);
+std::string dependency_option(const execution::Job& job, const std::string& id);
 
 // One script for a person to submit: the first job, which submits the others.
 std::string script_for_all(const std::vector<PlannedJob>& jobs);
 
 // What all of them are billed if each runs to its time limit; without one, for each hour.
-double gpu_hours(const Request& request, const std::vector<PlannedJob>& jobs);
+double gpu_hours(const plan::Request& request, const std::vector<PlannedJob>& jobs);
 
 // For `molrun plan`.
-Section jobs_section(const Request& request, const std::vector<PlannedJob>& jobs);
+report::Section jobs_section(const plan::Request& request, const std::vector<PlannedJob>& jobs);
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

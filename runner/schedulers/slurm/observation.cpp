@@ -13,13 +13,13 @@
 #include "schedulers/slurm/endings.hpp"
 #include "support/excerpt.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
 // For so long, NFS may hide from this machine what a job wrote last.
 constexpr std::int64_t cache_seconds = 70;
 
-std::string explain_wait(const Job& job) {
+std::string explain_wait(const execution::Job& job) {
   const std::map<std::string, std::string> reasons{
       {"Priority", "other jobs are ahead"},
       {"Resources", "the nodes are busy"},
@@ -35,21 +35,21 @@ std::string explain_wait(const Job& job) {
                      plain.empty() ? "" : ": " + plain);
 }
 
-bool apply_ending_of(Record& record, const Job& job) {
+bool apply_ending_of(execution::Record& record, const execution::Job& job) {
   return apply_ending(record, job.state, job.reason) ||
          apply_ending(record, ending_in_log(record.folder / job.log));
 }
 
-void record_unreported_ending(Record& record, const Job& job) {
+void record_unreported_ending(execution::Record& record, const execution::Job& job) {
   if (apply_ending_of(record, job)) return;
   if (job.state == "CANCELLED") {
-    record.status = Status::cancelled;
+    record.status = execution::Status::cancelled;
     record.reason = "signal";
     return;
   }
   const fs::path log = record.folder / job.log;
   const bool never_began = job.state == "FAILED" && !job.begun;
-  record.status = never_began ? Status::failed : Status::interrupted;
+  record.status = never_began ? execution::Status::failed : execution::Status::interrupted;
   record.reason = never_began ? "machine" : "molrun_died";
   record.error = {fmt::format("job {} {}", job.id,
                               never_began         ? "failed before it began the run"
@@ -62,28 +62,28 @@ void record_unreported_ending(Record& record, const Job& job) {
 }
 
 // What has become of a run is put on record by whoever sees it first.
-void conclude(const RunFolder& run, int session, Record& record) {
+void conclude(const execution::RunFolder& run, int session, execution::Record& record) {
   if (record.ended.empty()) record.ended = timestamp();
   record.waiting.reset();
-  if (::access(run.path().c_str(), W_OK) == 0 && run.claim_session(session + 1, record)) publish(run);
+  if (::access(run.path().c_str(), W_OK) == 0 && run.claim_session(session + 1, record)) runs::publish(run);
 }
 
-bool is_of_these(const Record& point, const std::vector<Job>& jobs) {
+bool is_of_these(const execution::Record& point, const std::vector<execution::Job>& jobs) {
   return !point.jobs.empty() && point.jobs.front().name == jobs.front().name;
 }
 
 // Without a queue, only from the points' folders.
-void assess_points(Record& sweep, Queue* queue) {
+void assess_points(execution::Record& sweep, Queue* queue) {
   sweep.waiting.reset();
   for (int number = 0; number < std::ssize(sweep.points); ++number) {
-    PointRecord& point = sweep.points[static_cast<std::size_t>(number)];
-    if (!is_live(point.status)) continue;
-    const RunFolder run(sweep.folder / point.folder);
-    Record record{.folder = run.path(), .jobs = jobs_of_point(sweep, number)};
+    execution::PointRecord& point = sweep.points[static_cast<std::size_t>(number)];
+    if (!execution::is_live(point.status)) continue;
+    const execution::RunFolder run(sweep.folder / point.folder);
+    execution::Record record{.folder = run.path(), .jobs = jobs_of_point(sweep, number)};
     const int session = run.last_session();
     const bool has_begun = session > 0 && is_of_these(run.read(), record.jobs);
     if (has_begun) record = run.read();
-    if (queue != nullptr && record.status != Status::succeeded) {
+    if (queue != nullptr && record.status != execution::Status::succeeded) {
       const auto before = record.reason;
       assess(record, *queue);
       if (has_begun && record.reason != before) conclude(run, session, record);
@@ -92,12 +92,12 @@ void assess_points(Record& sweep, Queue* queue) {
     std::tie(point.status, point.reason, point.metrics) =
         std::tie(record.status, record.reason, record.metrics);
   }
-  summarise_points(sweep);
-  if (sweep.status != Status::queued) sweep.waiting.reset();
+  runs::summarise_points(sweep);
+  if (sweep.status != execution::Status::queued) sweep.waiting.reset();
 }
 
-void note_arrays(Record& sweep, const Queue& queue) {
-  for (Job& job : sweep.jobs) {
+void note_arrays(execution::Record& sweep, const Queue& queue) {
+  for (execution::Job& job : sweep.jobs) {
     job.state.clear();
     for (const QueueEntry& entry : queue.entries()) {
       if ((entry.id == job.id || entry.name == job.name) && job.state != "RUNNING" &&
@@ -110,9 +110,9 @@ void note_arrays(Record& sweep, const Queue& queue) {
 
 }  // namespace
 
-std::vector<Job> jobs_of_point(const Record& sweep, int point) {
-  std::vector<Job> jobs;
-  for (const Job& array : sweep.jobs) {
+std::vector<execution::Job> jobs_of_point(const execution::Record& sweep, int point) {
+  std::vector<execution::Job> jobs;
+  for (const execution::Job& array : sweep.jobs) {
     if (!std::ranges::binary_search(array.points, point)) continue;
     const int index = point - array.offset;
     jobs.push_back({.name = array.name,
@@ -132,51 +132,52 @@ std::vector<Job> jobs_of_point(const Record& sweep, int point) {
   return jobs;
 }
 
-void assess(Record& record, Queue& queue) {
+void assess(execution::Record& record, Queue& queue) {
   std::int64_t ended = 0;
-  const auto current = std::ranges::find(record.jobs, false, &Job::handed_on);
-  for (Job& job : record.jobs) {
+  const auto current = std::ranges::find(record.jobs, false, &execution::Job::handed_on);
+  for (execution::Job& job : record.jobs) {
     const auto entry = queue.find(job);
     if (entry) std::tie(job.id, job.state, job.reason) = std::tie(entry->id, entry->state, entry->reason);
     if (!entry && is_active(job.state)) job.state.clear();
     if (entry && &job == std::to_address(current)) ended = entry->ended;
   }
-  if (current == record.jobs.end() || record.status == Status::succeeded) return;
-  if (!is_live(record.status)) {
+  if (current == record.jobs.end() || record.status == execution::Status::succeeded) return;
+  if (!execution::is_live(record.status)) {
     apply_ending_of(record, *current);
   } else if (is_active(current->state)) {
-    if (record.status == Status::queued) record.waiting = {.text = explain_wait(*current)};
+    if (record.status == execution::Status::queued) record.waiting = {.text = explain_wait(*current)};
   } else if (!is_one_of(current->state, {"COMPLETED", "FAILED"}) ||
              std::time(nullptr) - ended > cache_seconds ||
-             !is_on_network(file_system_of(record.folder, "/"))) {
+             !host::is_on_network(host::file_system_of(record.folder, "/"))) {
     record_unreported_ending(record, *current);
   }
 }
 
-Record observe_jobs(const RunFolder& run) {
-  Record first = run.read();
+execution::Record observe_jobs(const execution::RunFolder& run) {
+  execution::Record first = run.read();
   // A failure may yet turn out to be Slurm's doing, as when the job's memory was full.
   const bool is_recent = seconds_between(first.ended, timestamp()) < 600;
-  if (!is_live(first.status) && (first.status == Status::succeeded || !is_recent || !first.points.empty())) {
+  if (!execution::is_live(first.status) &&
+      (first.status == execution::Status::succeeded || !is_recent || !first.points.empty())) {
     return first;
   }
 
   // The queue is asked before the record is read, so a job that is not in it has written all that it will.
   auto queue = Queue::ask(first.jobs, run);
   const int session = run.last_session();
-  Record record = run.read();
+  execution::Record record = run.read();
   if (!record.submitted || record.jobs.front().name != first.jobs.front().name) {
     return record;  // resumed meanwhile
   }
   const auto before = std::pair(record.status, record.reason);
   if (!record.points.empty()) {
-    if (!is_live(record.status)) return record;
+    if (!execution::is_live(record.status)) return record;
     if (queue) note_arrays(record, *queue);
     assess_points(record, queue ? &*queue : nullptr);
   } else if (queue) {
     assess(record, *queue);
   }
-  if (is_live(record.status)) {
+  if (execution::is_live(record.status)) {
     if (!queue) {
       record.waiting = {
           .text = "Slurm's controller does not answer here, so this is only what the run folder says"};
@@ -188,18 +189,19 @@ Record observe_jobs(const RunFolder& run) {
   return ::access(run.path().c_str(), W_OK) == 0 ? run.read() : record;
 }
 
-void conclude_if_finished(const RunFolder& sweep) {
+void conclude_if_finished(const execution::RunFolder& sweep) {
   const int session = sweep.last_session();
-  Record record = sweep.read();
+  execution::Record record = sweep.read();
   // Tasks start in order, so this spares most of them reading all the others.
-  const auto last =
-      std::ranges::max(record.jobs, {}, [](const Job& job) { return job.points.back(); }).points.back();
-  if (!is_live(record.status) || !record.submitted ||
-      !RunFolder(point_folder(sweep.path(), last)).holds_run()) {
+  const auto last = std::ranges::max(record.jobs, {}, [](const execution::Job& job) {
+                      return job.points.back();
+                    }).points.back();
+  if (!execution::is_live(record.status) || !record.submitted ||
+      !execution::RunFolder(plan::point_folder(sweep.path(), last)).holds_run()) {
     return;
   }
   assess_points(record, nullptr);
-  if (!is_live(record.status)) conclude(sweep, session, record);
+  if (!execution::is_live(record.status)) conclude(sweep, session, record);
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

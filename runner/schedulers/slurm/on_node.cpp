@@ -15,11 +15,12 @@
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
 // A person may have edited the script.
-void fit_to_job(Request& request, const Recipe& recipe, const Job& job, const Allocation& allocation) {
+void fit_to_job(plan::Request& request, const catalog::Recipe& recipe, const execution::Job& job,
+                const host::Allocation& allocation) {
   // Without a number for the whole run, the GPUs are those of a child run's own recipe.
   if (job.gpus > 0 && allocation.gpus > 0 && request.gpus.value_or(recipe.gpus) > 0)
     request.gpus = allocation.gpus;
@@ -28,27 +29,28 @@ void fit_to_job(Request& request, const Recipe& recipe, const Job& job, const Al
 }
 
 // By itself, or by Slurm after preemption or a node's failure.
-bool is_restarted(const Job& job, const World& world) {
+bool is_restarted(const execution::Job& job, const plan::World& world) {
   return job.continues && !job.handed_on &&
          parse_integer(variable(world.environment, "SLURM_RESTART_COUNT")) > 0;
 }
 
-Outcome do_part(Task& task, Session& session, std::size_t place, const World& world, bool is_frozen) {
-  Job& job = session.record.jobs.at(place);
+runs::Outcome do_part(plan::Task& task, execution::Session& session, std::size_t place,
+                      const plan::World& world, bool is_frozen) {
+  execution::Job& job = session.record.jobs.at(place);
   job.id = variable(world.environment, job.index ? "SLURM_ARRAY_JOB_ID" : "SLURM_JOB_ID");
   job.begun = session.record.submitted = true;
   if (!session.run.claim_session(session.number, session.record)) {
     fail(Fault::usage, "another molrun is at work on " + session.run.path().string(),
          "let only one work on a run");
   }
-  Outcome outcome = run_session(
+  runs::Outcome outcome = runs::run_session(
       session,
       [&] {
-        if (const auto problems = problems_of(task); !problems.empty()) {
+        if (const auto problems = plan::problems_of(task); !problems.empty()) {
           throw Error(Fault::machine, problems.front());
         }
-        for (const std::string& warning : warnings_of(task)) warn(warning);
-        const auto work = [&] { run_task(task, session, world, {job.range}, is_frozen); };
+        for (const std::string& warning : plan::warnings_of(task)) warn(warning);
+        const auto work = [&] { runs::run_task(task, session, world, {job.range}, is_frozen); };
         bool is_done = true;
         if (job.continues) {
           is_done = finish_or_requeue(session, job, work);
@@ -56,14 +58,15 @@ Outcome do_part(Task& task, Session& session, std::size_t place, const World& wo
           work();
         }
         job.handed_on = is_done && !job.is_last;
-        if (job.handed_on || !is_done) session.record.status = Status::queued;
+        if (job.handed_on || !is_done) session.record.status = execution::Status::queued;
       },
       explain_ending_of_job);
   ::rmdir(task.execution.lease_request.folder.c_str());
   return outcome;
 }
 
-Outcome run_point(const RunFolder& run, const Record& sweep, const Job& job, const World& world) {
+runs::Outcome run_point(const execution::RunFolder& run, const execution::Record& sweep,
+                        const execution::Job& job, const plan::World& world) {
   const int index =
       static_cast<int>(parse_integer(variable(world.environment, "SLURM_ARRAY_TASK_ID")).value_or(-1));
   const int point = job.offset + index;
@@ -71,29 +74,31 @@ Outcome run_point(const RunFolder& run, const Record& sweep, const Job& job, con
     fail(Fault::usage, fmt::format("the sweep has no point {}", point),
          "keep the script's --array within its points");
   }
-  auto [request, recipe] = point_request(sweep, point);
-  fit_to_job(request, recipe, job, allocation_of(world.environment).value());
-  Task task = survey(request, recipe, point_folder(run.path(), point), world, job.gpus == 0);
-  const RunFolder own(task.facts.folder);
-  std::vector<Job> jobs = (job.after || is_restarted(job, world)) && own.holds_run()
-                              ? own.read().jobs
-                              : jobs_of_point(sweep, point);
-  const auto place = static_cast<std::size_t>(std::ranges::find(jobs, job.name, &Job::name) - jobs.begin());
-  Session session = child_session(point_id(sweep, point), task);
+  auto [request, recipe] = runs::point_request(sweep, point);
+  fit_to_job(request, recipe, job, host::allocation_of(world.environment).value());
+  plan::Task task =
+      plan::survey(request, recipe, plan::point_folder(run.path(), point), world, job.gpus == 0);
+  const execution::RunFolder own(task.facts.folder);
+  std::vector<execution::Job> jobs = (job.after || is_restarted(job, world)) && own.holds_run()
+                                         ? own.read().jobs
+                                         : jobs_of_point(sweep, point);
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find(jobs, job.name, &execution::Job::name) - jobs.begin());
+  execution::Session session = runs::child_session(runs::point_id(sweep, point), task);
   session.record.jobs = jobs;
-  Outcome outcome = do_part(task, session, place, world, false);
-  if (!is_live(outcome.record.status)) conclude_if_finished(run);
+  runs::Outcome outcome = do_part(task, session, place, world, false);
+  if (!execution::is_live(outcome.record.status)) conclude_if_finished(run);
   return outcome;
 }
 
 }  // namespace
 
-Outcome run_on_first_node(const RunFolder& run, int number, const World& world) {
+runs::Outcome run_on_first_node(const execution::RunFolder& run, int number, const plan::World& world) {
   hold_signals();
-  Record record = run.read();
+  execution::Record record = run.read();
   // Whoever makes the run may not have finished. If it is a submitter that has died, the job goes ahead.
-  for (const Stopwatch watch;
-       is_live(record.status) && !record.submitted && (record.jobs.empty() || watch.seconds() < 60);
+  for (const Stopwatch watch; execution::is_live(record.status) && !record.submitted &&
+                              (record.jobs.empty() || watch.seconds() < 60);
        record = run.read()) {
     pause_or_stop(Milliseconds(200));
   }
@@ -101,21 +106,21 @@ Outcome run_on_first_node(const RunFolder& run, int number, const World& world) 
   const bool is_awaited =
       place < record.jobs.size() &&
       (record.jobs[place].begun ? is_restarted(record.jobs[place], world)
-                                : is_live(record.status) || record.reason == "molrun_died");
+                                : execution::is_live(record.status) || record.reason == "molrun_died");
   if (!is_awaited) {
     fail(Fault::usage, run.path().string() + ": already holds a run, which is not waiting for this job",
          "name a new folder in the script, or carry on with molrun resume");
   }
-  const Job job = record.jobs[place];
+  const execution::Job job = record.jobs[place];
   if (!record.points.empty()) return run_point(run, record, job, world);
 
-  auto [request, recipe] = frozen_request(record);
-  fit_to_job(request, recipe, job, allocation_of(world.environment).value());
-  Task task = survey(request, recipe, run.path(), world, job.gpus == 0);
-  Session session = next_session(run, run.last_session(), record);
-  open_session(session.record, task);
+  auto [request, recipe] = runs::frozen_request(record);
+  fit_to_job(request, recipe, job, host::allocation_of(world.environment).value());
+  plan::Task task = plan::survey(request, recipe, run.path(), world, job.gpus == 0);
+  execution::Session session = runs::next_session(run, run.last_session(), record);
+  runs::open_session(session.record, task);
   if (place > 0 || job.begun) session.record.started = record.started;
   return do_part(task, session, place, world, true);
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

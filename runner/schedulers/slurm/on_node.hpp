@@ -3,9 +3,9 @@
 
 #include "runs/sessions.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 // The work of the run's job with this number, from 1, on its first node.
-Outcome run_on_first_node(const RunFolder& run, int number, const World& world);
+runs::Outcome run_on_first_node(const execution::RunFolder& run, int number, const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

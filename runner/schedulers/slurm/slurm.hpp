@@ -3,8 +3,8 @@
 
 #include "schedulers/scheduler.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 const Scheduler& slurm();
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

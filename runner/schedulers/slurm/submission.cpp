@@ -17,77 +17,80 @@
 #include "support/console.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 namespace {
 
-void add_done_steps(const Record& record, const std::string& prefix, std::set<std::string>& done) {
-  for (const StepRecord& step : record.steps) {
-    if (step.status == Status::succeeded) done.insert(prefix + step.name);
+void add_done_steps(const execution::Record& record, const std::string& prefix, std::set<std::string>& done) {
+  for (const execution::StepRecord& step : record.steps) {
+    if (step.status == execution::Status::succeeded) done.insert(prefix + step.name);
     // Before the child has begun the session that its parent awaits, its results may be out of date.
-    if (const RunFolder child(record.folder / step.folder); !step.folder.empty() && !step.started.empty()) {
+    if (const execution::RunFolder child(record.folder / step.folder);
+        !step.folder.empty() && !step.started.empty()) {
       add_done_steps(child.read(), prefix + step.name + "/", done);
     }
   }
 }
 
 // Whether the run, or one of its children, ran in another build of an image than the one that is here now.
-bool images_have_changed(const Record& record, const ImageIds& ids) {
+bool images_have_changed(const execution::Record& record, const execution::ImageIds& ids) {
   bool has_changed = false;
-  const auto compare_id = [&](const ImageRecord& image) {
+  const auto compare_id = [&](const execution::ImageRecord& image) {
     const auto now = ids.find(image.reference);
     has_changed = has_changed || (image.id && now != ids.end() && now->second && now->second != image.id);
   };
-  for_each_record(record, [&](const Record& each, const fs::path& /*folder*/) {
+  execution::for_each_record(record, [&](const execution::Record& each, const fs::path& /*folder*/) {
     compare_id(each.image);
     for (const auto& [name, image] : each.step_images) compare_id(image);
   });
   return has_changed;
 }
 
-RemainingWork remainder_of(const Session& session, bool has_changed) {
+RemainingWork remainder_of(const execution::Session& session, bool has_changed) {
   RemainingWork remainder{.session = session.number, .salt = session.record.id};
   if (has_changed) return remainder;
-  const Record& record = session.record;
+  const execution::Record& record = session.record;
   add_done_steps(record, "", remainder.done_steps);
-  for (int number = 0; const PointRecord& point : record.points) {
-    if (point.status == Status::succeeded) remainder.done_points.insert(number);
+  for (int number = 0; const execution::PointRecord& point : record.points) {
+    if (point.status == execution::Status::succeeded) remainder.done_points.insert(number);
     ++number;
   }
   return remainder;
 }
 
 // A job that will not run again keeps its steps on record.
-void queue_jobs(const Task& task, Record& record, const std::vector<PlannedJob>& jobs, bool has_changed) {
-  const std::vector<StepRecord> before = record.steps;
-  describe_task(task, record);
+void queue_jobs(const plan::Task& task, execution::Record& record, const std::vector<PlannedJob>& jobs,
+                bool has_changed) {
+  const std::vector<execution::StepRecord> before = record.steps;
+  runs::describe_task(task, record);
   record.jobs.assign(jobs.begin(), jobs.end());
   std::set<std::string> to_run;
-  for (const Job& job : jobs) {
+  for (const execution::Job& job : jobs) {
     for (const std::string& name : job.steps) to_run.insert(split(name, '/').front());
   }
-  for (StepRecord& step : record.steps) {
-    const StepRecord* known = find_named(before, step.name);
+  for (execution::StepRecord& step : record.steps) {
+    const execution::StepRecord* known = find_named(before, step.name);
     // A child run that is partly done keeps its place too, unless a change has all its jobs run again.
-    if (known != nullptr && (!to_run.contains(step.name) ||
-                             (!has_changed && !step.folder.empty() && known->status != Status::succeeded))) {
+    if (known != nullptr &&
+        (!to_run.contains(step.name) ||
+         (!has_changed && !step.folder.empty() && known->status != execution::Status::succeeded))) {
       step = *known;
     }
   }
-  for (const Job& job : jobs) {
+  for (const execution::Job& job : jobs) {
     for (const int number : job.points) {
-      PointRecord& point = record.points.at(static_cast<std::size_t>(number));
+      execution::PointRecord& point = record.points.at(static_cast<std::size_t>(number));
       point = {.values = point.values, .folder = point.folder, .outdated_session = point.outdated_session};
       record.headline.clear();
     }
   }
 }
 
-void submit_jobs(Session& session, const std::vector<PlannedJob>& planned) {
+void submit_jobs(execution::Session& session, const std::vector<PlannedJob>& planned) {
   const fs::path& folder = session.run.path();
-  std::vector<Job>& jobs = session.record.jobs;
+  std::vector<execution::Job>& jobs = session.record.jobs;
   make_folders(folder / "logs");
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    Job& job = jobs[i];
+    execution::Job& job = jobs[i];
     const fs::path script = folder / "state/jobs" / (job.name + ".sh");
     write_file(script, planned[i].script);
     // Slurm reads % in a log's name as the start of a pattern.
@@ -97,13 +100,13 @@ void submit_jobs(Session& session, const std::vector<PlannedJob>& planned) {
       options.push_back(dependency_option(job, jobs.at(static_cast<std::size_t>(*job.after)).id));
     }
     job.id = sbatch(job, script, options, session.run);
-    say(fmt::format("submitted job {}: {}", job.id, describe_resources(job)));
+    say(fmt::format("submitted job {}: {}", job.id, run_report::describe_resources(job)));
   }
 }
 
 }  // namespace
 
-void test_jobs(const Task& task, const World& world) {
+void test_jobs(const plan::Task& task, const plan::World& world) {
   if (contains(task.facts.folder.string(), "\\")) {
     fail(Fault::usage, "Slurm cannot write a log in " + task.facts.folder.string(),
          "choose an --out without a backslash");
@@ -114,30 +117,30 @@ void test_jobs(const Task& task, const World& world) {
   }
 }
 
-void submit(Task& task, Session& session, const World& world) {
-  Record& record = session.record;
+void submit(plan::Task& task, execution::Session& session, const plan::World& world) {
+  execution::Record& record = session.record;
   // A node may have no way to get an image. This comes first, since a failure must not hide a changed input.
-  ImageIds ids;
-  provide_all_software(task, world, session.run.image_log(), ids);
-  const bool were_outputs_changed = outputs_have_changed(record);
+  execution::ImageIds ids;
+  execution::provide_all_software(task, world, session.run.image_log(), ids);
+  const bool were_outputs_changed = execution::outputs_have_changed(record);
   const bool has_changed =
-      take_inputs(task, session) || were_outputs_changed || images_have_changed(record, ids);
-  read_points(record);
-  for (const PointRecord& point : record.points) {
-    if (const RunFolder own(record.folder / point.folder);
-        is_live(point.status) && own.holds_run() && is_live(observe(own).status)) {
+      runs::take_inputs(task, session) || were_outputs_changed || images_have_changed(record, ids);
+  runs::read_points(record);
+  for (const execution::PointRecord& point : record.points) {
+    if (const execution::RunFolder own(record.folder / point.folder);
+        execution::is_live(point.status) && own.holds_run() && execution::is_live(observe(own).status)) {
       fail(Fault::usage, own.path().string() + " is running by itself", "let it end, or cancel it");
     }
   }
-  requeue_outdated_points(task, record, world, has_changed);
+  runs::requeue_outdated_points(task, record, world, has_changed);
   const std::vector<PlannedJob> jobs = plan_jobs(task, world, remainder_of(session, has_changed));
-  if (jobs.empty() && !record.points.empty()) summarise_points(record);
-  if (jobs.empty() && !task.request.until.empty()) record.status = Status::paused;
+  if (jobs.empty() && !record.points.empty()) runs::summarise_points(record);
+  if (jobs.empty() && !task.request.until.empty()) record.status = execution::Status::paused;
   if (jobs.empty()) return say("all is done, so there is nothing to submit");
 
   queue_jobs(task, record, jobs, has_changed);
   record.image.id = record.image.reference.empty() ? std::nullopt : ids[record.image.reference];
-  record.status = Status::queued;
+  record.status = execution::Status::queued;
   session.save();
   try {
     submit_jobs(session, jobs);
@@ -148,22 +151,22 @@ void submit(Task& task, Session& session, const World& world) {
   record.submitted = true;
 }
 
-void adopt_script(const std::string& id, const Task& task, const World& world) {
-  Session session = first_session(id, task);
-  open_session(session.record, task);
+void adopt_script(const std::string& id, const plan::Task& task, const plan::World& world) {
+  execution::Session session = runs::first_session(id, task);
+  runs::open_session(session.record, task);
   if (session.run.claim_session(session.number, session.record)) {
-    const Outcome outcome = run_session(session, [&] {
-      announce(session, world);
-      take_inputs(task, session);
+    const runs::Outcome outcome = runs::run_session(session, [&] {
+      runs::announce(session, world);
+      runs::take_inputs(task, session);
       queue_jobs(task, session.record, plan_jobs(task, world), false);
       const Environment job = own_environment();  // its name may have been edited
       session.record.jobs.front().id =
           variable(job, job.contains("SLURM_ARRAY_JOB_ID") ? "SLURM_ARRAY_JOB_ID" : "SLURM_JOB_ID");
-      session.record.status = Status::queued;
+      session.record.status = execution::Status::queued;
       session.record.submitted = true;
     });
     if (outcome.record.error) throw Error(Fault::machine, *outcome.record.error);
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

@@ -3,16 +3,16 @@
 
 #include "runs/sessions.hpp"
 
-namespace molrun {
+namespace molrun::schedulers {
 
 // Asks Slurm before any image is fetched, and fails if it would refuse a job.
-void test_jobs(const Task& task, const World& world);
+void test_jobs(const plan::Task& task, const plan::World& world);
 
 // Gets the software, submits what remains to be done, and leaves the run queued.
-void submit(Task& task, Session& session, const World& world);
+void submit(plan::Task& task, execution::Session& session, const plan::World& world);
 
 // For a script that a person has submitted: makes the run that its jobs then find. The task is as the login
 // node would have it.
-void adopt_script(const std::string& id, const Task& task, const World& world);
+void adopt_script(const std::string& id, const plan::Task& task, const plan::World& world);
 
-}  // namespace molrun
+}  // namespace molrun::schedulers

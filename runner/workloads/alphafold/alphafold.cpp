@@ -13,7 +13,7 @@
 #include "workloads/alphafold/reading.hpp"
 #include "workloads/alphafold/targets.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 constexpr const char* probe_step = "release";  // the recipe's own
@@ -41,14 +41,15 @@ bool is_date(const std::string& text) {
          (year(static_cast<int>(number(0, 4))) / month(number(5, 2)) / day(number(8, 2))).ok();
 }
 
-std::int64_t count_residues(const Target& target) { return std::ssize(join(target.chains, "")); }
+std::int64_t count_residues(const plan::Target& target) { return std::ssize(join(target.chains, "")); }
 
-bool has_unknown_residue(const Target& target) { return contains(join(target.chains, ""), "X"); }
+bool has_unknown_residue(const plan::Target& target) { return contains(join(target.chains, ""), "X"); }
 
 // Plans the search, the prediction and the scoring of one target.
 class PredictionPlanner {
  public:
-  PredictionPlanner(const AlphaFoldInstallation& installation, const WorkContext& context, Work& work)
+  PredictionPlanner(const AlphaFoldInstallation& installation, const plan::WorkContext& context,
+                    plan::Work& work)
       : installation_(installation),
         context_(context),
         work_(work),
@@ -79,7 +80,7 @@ class PredictionPlanner {
     add_reading(results().at("scores"), least_neff, fs::path(prediction_folder) / "ranked_0.pdb", work_);
   }
 
-  [[nodiscard]] const Results& results() const { return context_.facts.results; }
+  [[nodiscard]] const plan::Results& results() const { return context_.facts.results; }
   [[nodiscard]] std::string param(const std::string& name) const { return needed_in(context_.params, name); }
   [[nodiscard]] std::string target_name() const {
     return context_.params.contains("target") ? param("target") : "a target";
@@ -207,12 +208,13 @@ class PredictionPlanner {
                                       prediction_.presets.model));
   }
 
-  [[nodiscard]] Step step_in_image(const std::string& name, const std::string& script) const {
-    Step step{.name = name,
-              .command = {{param("python"), "-B", recipe_folder(context_.facts.folder) / "python" / script}},
-              .inputs = {placeholder::recipe_dir},
-              .mounts = {{prediction_.data_folder, prediction_.data_folder, true}},
-              .waits_for = is_probed() ? "" : "the image's release of AlphaFold"};
+  [[nodiscard]] plan::Step step_in_image(const std::string& name, const std::string& script) const {
+    plan::Step step{
+        .name = name,
+        .command = {{param("python"), "-B", plan::recipe_folder(context_.facts.folder) / "python" / script}},
+        .inputs = {catalog::placeholder::recipe_dir},
+        .mounts = {{prediction_.data_folder, prediction_.data_folder, true}},
+        .waits_for = is_probed() ? "" : "the image's release of AlphaFold"};
     for (const auto& [role, database] : prediction_.databases) {
       for (const fs::path& path : database.beyond) step.mounts.push_back({path, path, true});
     }
@@ -221,12 +223,12 @@ class PredictionPlanner {
 
   void add_analysis(const std::string& name, const std::string& summary, const Strings& args,
                     const std::string& after) {
-    make_analysis(work_.steps.emplace_back(
-        Step{.name = name, .summary = summary, .command = {args}, .needs = {after}}));
+    plan::make_analysis(work_.steps.emplace_back(
+        plan::Step{.name = name, .summary = summary, .command = {args}, .needs = {after}}));
   }
 
   void add_search() {
-    Step step = step_in_image("search", "alphafold_search.py");
+    plan::Step step = step_in_image("search", "alphafold_search.py");
     step.summary = "Search the databases side by side, unless the cache has the alignments";
     append(step.command.argv, {searches_file, "--cache", installation_.cache});
     if (installation_.is_cache_shared) step.command.argv.emplace_back("--shared");
@@ -252,7 +254,7 @@ class PredictionPlanner {
   }
 
   void add_prediction() {
-    Step step = step_in_image("predict", "alphafold_start.py");
+    plan::Step step = step_in_image("predict", "alphafold_start.py");
     step.gpus = std::min(context_.gpus, 1);
     step.summary = "Make " + count_of(5 * prediction_.per_model, "prediction");
     append(step.command.argv,
@@ -281,23 +283,23 @@ class PredictionPlanner {
   }
 
   const AlphaFoldInstallation& installation_;
-  const WorkContext& context_;
-  Work& work_;
+  const plan::WorkContext& context_;
+  plan::Work& work_;
   Prediction prediction_;
   Strings coverages_;  // the steps' names
 };
 
 // The memory that is needed grows with the square of the length. As a rule of thumb, 16 GiB hold 1,400
 // residues.
-void warn_of_length(const Task& task, Strings& warnings) {
+void warn_of_length(const plan::Task& task, Strings& warnings) {
   const auto& gpus = task.execution.lease_request.candidates;
   if (gpus.empty() || !gpus.front().vram_bytes) return;
   const auto most =
       static_cast<std::int64_t>(350 * std::sqrt(static_cast<double>(*gpus.front().vram_bytes) / (1U << 30U)));
-  const Axis* batch = find_named(task.asked.sweep, "target");
+  const plan::Axis* batch = find_named(task.asked.sweep, "target");
   const auto count =
       std::ranges::count_if(batch != nullptr ? batch->targets : std::vector{task.request.target},
-                            [&](const Target& target) { return count_residues(target) > most; });
+                            [&](const plan::Target& target) { return count_residues(target) > most; });
   if (count == 0) return;
   warnings.push_back(fmt::format(
       "{} of over {} residues may not fit the GPU's {}; predict the domains apart, or use a larger GPU",
@@ -305,19 +307,21 @@ void warn_of_length(const Task& task, Strings& warnings) {
 }
 
 // The task is that of the first target, but a complex needs other databases than a monomer.
-void inspect_batch(const Axis& batch, const AlphaFoldInstallation& installation, const Task& task,
-                   InspectedWorkload& found) {
-  const Values params = typed_params(task.request, task.recipe);
+void inspect_batch(const plan::Axis& batch, const AlphaFoldInstallation& installation, const plan::Task& task,
+                   plan::InspectedWorkload& found) {
+  const Values params = plan::typed_params(task.request, task.recipe);
   std::int64_t predictions = 0;
   for (const bool is_complex : {false, true}) {
-    const auto is_of_kind = [&](const Target& target) { return (target.chains.size() > 1) == is_complex; };
+    const auto is_of_kind = [&](const plan::Target& target) {
+      return (target.chains.size() > 1) == is_complex;
+    };
     const auto first = std::ranges::find_if(batch.targets, is_of_kind);
     if (first == batch.targets.end()) continue;
     Values own = params;
     own["target"] = batch.values.begin()[first - batch.targets.begin()];
-    const WorkContext context{
+    const plan::WorkContext context{
         .params = own, .env = task.request.env, .facts = task.facts, .cpus = 1, .target = *first};
-    Work work;
+    plan::Work work;
     predictions += PredictionPlanner(installation, context, work).plan() *
                    std::ranges::count_if(batch.targets, is_of_kind);
     if (first != batch.targets.begin()) {
@@ -338,10 +342,10 @@ std::string where_sought(const std::string& wanted, const std::string& root, con
   return !wanted.empty() ? root + "/" + wanted : usual.empty() ? root : usual;
 }
 
-InspectedWorkload inspect_alphafold(const Task& task, const World& world) {
+plan::InspectedWorkload inspect_alphafold(const plan::Task& task, const plan::World& world) {
   const Environment& environment = world.environment;
-  InspectedWorkload found;
-  const Request& request = task.request;
+  plan::InspectedWorkload found;
+  const plan::Request& request = task.request;
   const auto of_site = [&](const std::string& name) {
     return request.site.datasets.contains(name) ? request.site.datasets.at(name).string() : "";
   };
@@ -349,8 +353,8 @@ InspectedWorkload inspect_alphafold(const Task& task, const World& world) {
   std::string shared =
       request.params.contains("msa_cache") ? request.params.at("msa_cache") : of_site("alphafold-msas");
   if (shared.empty()) shared = request.storage.class_store;
-  const StorePaths stores = stores_in(
-      shared, request.storage.folder.empty() ? user_places(environment).cache : cache_folder(request),
+  const store::StorePaths stores = plan::stores_in(
+      shared, request.storage.folder.empty() ? user_places(environment).cache : plan::cache_folder(request),
       request);
   const auto& gpus = task.execution.lease_request.candidates;
   AlphaFoldInstallation installation{
@@ -358,7 +362,7 @@ InspectedWorkload inspect_alphafold(const Task& task, const World& world) {
       .declared_release = task.execution.image.empty() ? "" : task.execution.image.front().image.version,
       .cache = stores.destination("msas"),
       .other_caches = stores.folders("msas"),
-      .has_nvidia = !gpus.empty() && gpus.front().vendor == Vendor::nvidia};
+      .has_nvidia = !gpus.empty() && gpus.front().vendor == host::Vendor::nvidia};
   const auto pinned = request.found_folders.find("databases");
   for (const fs::path& path : pinned != request.found_folders.end()
                                   ? pinned->second
@@ -376,18 +380,18 @@ InspectedWorkload inspect_alphafold(const Task& task, const World& world) {
   std::erase_if(installation.other_caches,
                 [&](const fs::path& other) { return other == installation.cache || !is_present(other); });
   warn_of_length(task, found.warnings);
-  if (const Axis* batch = find_named(task.asked.sweep, "target")) {
+  if (const plan::Axis* batch = find_named(task.asked.sweep, "target")) {
     inspect_batch(*batch, installation, task, found);
   } else if (request.gpus > 1) {
     found.warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
   }
-  found.plan = [installation](const WorkContext& context, Work& work) {
+  found.plan = [installation](const plan::WorkContext& context, plan::Work& work) {
     // `molrun prepare` may be given no sequence. Then it is for complexes too.
     if (context.target.chains.empty() && installation.folders.empty() &&
         needed_in(context.params, "model_preset") == "auto") {
-      WorkContext of_complex = context;
+      plan::WorkContext of_complex = context;
       of_complex.target.chains = {"A", "C"};
-      Work other;
+      plan::Work other;
       PredictionPlanner(installation, of_complex, other).plan();
       work.downloads = other.downloads;
     }
@@ -396,7 +400,7 @@ InspectedWorkload inspect_alphafold(const Task& task, const World& world) {
   return found;
 }
 
-void read_operands(const Strings& operands, Request& request) {
+void read_operands(const Strings& operands, plan::Request& request) {
   // Jobs, and a later resume, start in other folders.
   for (const std::string name : {"databases", "msa_cache"}) {
     if (!request.params.contains(name)) continue;
@@ -411,7 +415,7 @@ void read_operands(const Strings& operands, Request& request) {
   if (!folders.empty() && find_named(request.sweep, "databases") == nullptr) {
     request.found_folders["databases"] = folders;
   }
-  Axis batch = read_targets(operands, request);
+  plan::Axis batch = read_targets(operands, request);
   if (const auto count = std::ranges::count_if(batch.targets, has_unknown_residue);
       count > 0 && variable(request.params, "relax") != "none") {
     warn(fmt::format("{}{} will not be relaxed, which an unknown residue (X) makes impossible",
@@ -427,7 +431,7 @@ void read_operands(const Strings& operands, Request& request) {
 
 }  // namespace
 
-WorkloadKind alphafold_workload() {
+plan::WorkloadKind alphafold_workload() {
   return {.inspect = inspect_alphafold,
           .takes_args = true,
           .operands = "FASTA...",
@@ -435,4 +439,4 @@ WorkloadKind alphafold_workload() {
           .list_datasets = list_databases};
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -3,7 +3,7 @@
 
 #include "plan/workload.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // A parameter or a metric, which a recipe of the user's own might lack.
 inline std::string needed_in(const Values& values, const std::string& name) {
@@ -11,7 +11,7 @@ inline std::string needed_in(const Values& values, const std::string& name) {
   fail(Fault::usage, "the workload needs '" + name + "' from its recipe", "see: molrun show alphafold");
 }
 
-WorkloadKind alphafold_workload();
-WorkloadKind alphafold3_workload();
+plan::WorkloadKind alphafold_workload();
+plan::WorkloadKind alphafold3_workload();
 
-}  // namespace molrun
+}  // namespace molrun::workloads

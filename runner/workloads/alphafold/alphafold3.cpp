@@ -7,7 +7,7 @@
 #include "workloads/alphafold/reading.hpp"
 #include "workloads/alphafold/targets.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 // As its fetch_databases.sh leaves them, from release 3.0.1 on.
@@ -24,12 +24,13 @@ const Strings database_files{"bfd-first_non_consensus_sequences.fasta",
 // The folder of the databases or the weights, what steps have to mount for it, and what it lacks.
 struct DataFolder {
   fs::path folder;
-  std::vector<Mount> mounts;
+  std::vector<catalog::Mount> mounts;
   std::vector<Problem> problems;
 };
 
 // That of the parameter, or else the site's.
-DataFolder find_data_folder(const Request& request, const std::string& param, const std::string& dataset) {
+DataFolder find_data_folder(const plan::Request& request, const std::string& param,
+                            const std::string& dataset) {
   DataFolder data{request.site.datasets.contains(dataset) ? request.site.datasets.at(dataset) : fs::path()};
   if (request.params.contains(param)) data.folder = request.params.at(param);
   if (data.folder.empty()) {
@@ -79,21 +80,21 @@ Strings without_seeds(const Strings& args) {
 }
 
 void plan_alphafold3(const DataFolder& databases, const DataFolder& weights, bool has_nvidia,
-                     const WorkContext& context, Work& work) {
+                     const plan::WorkContext& context, plan::Work& work) {
   const auto param = [&](const std::string& name) { return needed_in(context.params, name); };
   const AlphaFold3Input input =
       alphafold3_input(context.target, prediction_folder, std::stoll(param("seed")));
   // The user's own flags come last, and so count.
   const auto step_of = [&](const std::string& name, const std::string& summary, int gpus,
                            const Strings& flags, const DataFolder& data) {
-    Step step{
-        .name = name,
-        .summary = summary,
-        .command = {{param("python"), "-B", recipe_folder(context.facts.folder) / "python/alphafold_start.py",
-                     gpus > 0 ? "gpu" : "cpu"}},
-        .inputs = {placeholder::recipe_dir},
-        .gpus = gpus,
-        .mounts = data.mounts};
+    plan::Step step{.name = name,
+                    .summary = summary,
+                    .command = {{param("python"), "-B",
+                                 plan::recipe_folder(context.facts.folder) / "python/alphafold_start.py",
+                                 gpus > 0 ? "gpu" : "cpu"}},
+                    .inputs = {catalog::placeholder::recipe_dir},
+                    .gpus = gpus,
+                    .mounts = data.mounts};
     append(step.command.argv, flags);
     append(step.command.argv, name == "search" ? without_seeds(context.args) : context.args);
     work.problems.insert(work.problems.end(), data.problems.begin(), data.problems.end());
@@ -103,7 +104,7 @@ void plan_alphafold3(const DataFolder& databases, const DataFolder& weights, boo
   const fs::path searched = fs::path(alignments_folder) / prediction_folder;
   const std::string cpus =
       std::to_string(std::clamp(context.cpus / 4, 1, 8));  // it runs four searches at once
-  Step search =
+  plan::Step search =
       step_of("search", "Search for alignments and templates", 0,
               {searched, param("program"), "--norun_inference", "--json_path=input.json",
                std::string("--output_dir=") + alignments_folder, "--db_dir=" + databases.folder.string(),
@@ -114,28 +115,29 @@ void plan_alphafold3(const DataFolder& databases, const DataFolder& weights, boo
   search.outputs = {searched / "prediction_data.json"};
   for (const fs::path& file : input.files) search.mounts.push_back({file, file, true});
 
-  Step predict = step_of("predict", "Predict the structure", std::min(context.gpus, 1),
-                         {prediction_folder, param("program"), "--norun_data_pipeline",
-                          "--json_path=" + search.outputs.front().string(), "--output_dir=.",
-                          "--model_dir=" + weights.folder.string(),
-                          std::string("--flash_attention_implementation=") + (has_nvidia ? "triton" : "xla")},
-                         weights);
+  plan::Step predict =
+      step_of("predict", "Predict the structure", std::min(context.gpus, 1),
+              {prediction_folder, param("program"), "--norun_data_pipeline",
+               "--json_path=" + search.outputs.front().string(), "--output_dir=.",
+               "--model_dir=" + weights.folder.string(),
+               std::string("--flash_attention_implementation=") + (has_nvidia ? "triton" : "xla")},
+              weights);
   predict.needs = {search.name};
   predict.outputs = {prediction_folder};
 
-  Step scores{.name = "scores",
-              .summary = "Rank the models, and score them",
-              .command = {{"fold", prediction_folder}},
-              .needs = {predict.name}};
-  make_analysis(scores);
+  plan::Step scores{.name = "scores",
+                    .summary = "Rank the models, and score them",
+                    .command = {{"fold", prediction_folder}},
+                    .needs = {predict.name}};
+  plan::make_analysis(scores);
   work.steps.insert(work.steps.end(), {search, predict, scores});
-  if (const Results& results = context.facts.results; results.contains(scores.name)) {
+  if (const plan::Results& results = context.facts.results; results.contains(scores.name)) {
     add_reading(results.at(scores.name), std::nullopt, fs::path(prediction_folder) / "prediction_model.cif",
                 work);
   }
 }
 
-InspectedWorkload inspect_alphafold3(const Task& task, const World& /*world*/) {
+plan::InspectedWorkload inspect_alphafold3(const plan::Task& task, const plan::World& /*world*/) {
   DataFolder databases = find_data_folder(task.request, "databases", "alphafold3");
   DataFolder weights = find_data_folder(task.request, "weights", "alphafold3-weights");
   require_in(databases, database_files,
@@ -143,18 +145,18 @@ InspectedWorkload inspect_alphafold3(const Task& task, const World& /*world*/) {
   require_in(
       weights, weight_files(weights.folder),
       "get the weights from Google DeepMind, under its terms of use; name their folder with --weights");
-  InspectedWorkload found;
+  plan::InspectedWorkload found;
   if (task.request.gpus == 0 && !contains(join(task.request.args, " "), "--jax_backend")) {
     found.warnings.emplace_back(
         "without a GPU, AlphaFold 3 needs release 3.0.4 or later, and: -- --jax_backend=cpu");
   }
   const auto& gpus = task.execution.lease_request.candidates;
   found.plan = std::bind_front(plan_alphafold3, databases, weights,
-                               !gpus.empty() && gpus.front().vendor == Vendor::nvidia);
+                               !gpus.empty() && gpus.front().vendor == host::Vendor::nvidia);
   return found;
 }
 
-void read_alphafold3_operands(const Strings& operands, Request& request) {
+void read_alphafold3_operands(const Strings& operands, plan::Request& request) {
   for (const char* name : {"databases", "weights"}) {
     if (request.params.contains(name)) request.params[name] = absolute_path(request.params[name]);
   }
@@ -165,11 +167,11 @@ void read_alphafold3_operands(const Strings& operands, Request& request) {
 
 }  // namespace
 
-WorkloadKind alphafold3_workload() {
+plan::WorkloadKind alphafold3_workload() {
   return {.inspect = inspect_alphafold3,
           .takes_args = true,
           .operands = "FASTA|JSON...",
           .read_operands = read_alphafold3_operands};
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

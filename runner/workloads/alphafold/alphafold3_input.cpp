@@ -4,7 +4,7 @@
 
 #include "support/json.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 // Alignments, templates and chemical components may be in files of their own.
@@ -45,7 +45,7 @@ void clean_sequences(Json& entities) {
   }
 }
 
-void add_jobs(const fs::path& file, Axis& batch) {
+void add_jobs(const fs::path& file, plan::Axis& batch) {
   const std::string text = read_file(file);
   const auto is_shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
     return depth < 32;
@@ -70,8 +70,8 @@ void add_jobs(const fs::path& file, Axis& batch) {
 
 }  // namespace
 
-Axis read_alphafold3_jobs(const Strings& files) {
-  Axis batch;
+plan::Axis read_alphafold3_jobs(const Strings& files) {
+  plan::Axis batch;
   for (const std::string& file : files) {
     require_file(file);
     try {
@@ -84,7 +84,7 @@ Axis read_alphafold3_jobs(const Strings& files) {
   return batch;
 }
 
-AlphaFold3Input alphafold3_input(const Target& target, const std::string& name, std::int64_t seed) {
+AlphaFold3Input alphafold3_input(const plan::Target& target, const std::string& name, std::int64_t seed) {
   Json json{{"dialect", "alphafold3"}, {"version", 1}};
   if (!target.job.empty()) {
     json = Json::parse(target.job);
@@ -101,4 +101,4 @@ AlphaFold3Input alphafold3_input(const Target& target, const std::string& name, 
   return input;
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

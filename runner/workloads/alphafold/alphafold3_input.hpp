@@ -3,10 +3,10 @@
 
 #include "plan/request.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // Each job of the files is a target. Paths in its JSON become absolute.
-Axis read_alphafold3_jobs(const Strings& files);
+plan::Axis read_alphafold3_jobs(const Strings& files);
 
 // The contents of input.json.
 struct AlphaFold3Input {
@@ -15,6 +15,6 @@ struct AlphaFold3Input {
 };
 
 // For such a target, or for one from FASTA. The job gets this name, and the seed if it has none.
-AlphaFold3Input alphafold3_input(const Target& target, const std::string& name, std::int64_t seed);
+AlphaFold3Input alphafold3_input(const plan::Target& target, const std::string& name, std::int64_t seed);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

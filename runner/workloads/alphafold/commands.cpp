@@ -8,7 +8,7 @@
 #include "support/json.hpp"
 #include "workloads/alphafold/targets.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 // As AlphaFold's runners have them, in every release.
@@ -124,4 +124,4 @@ Strings flags_of(const Prediction& prediction) {
   return flags;
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

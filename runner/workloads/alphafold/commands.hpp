@@ -3,7 +3,7 @@
 
 #include "workloads/alphafold/databases.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // AlphaFold names its output folder after its FASTA file.
 inline constexpr const char* fasta_file = "prediction.fasta";
@@ -34,4 +34,4 @@ std::string searches_of(const Prediction& prediction);
 
 Strings flags_of(const Prediction& prediction);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -9,7 +9,7 @@
 
 #include "support/hash.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 struct Role {
@@ -122,7 +122,8 @@ DatabaseFolder inspect_databases(const fs::path& path) {
   return folder;
 }
 
-DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_site, const StorePaths& stores) {
+DatabaseFolder inspect_downloads(const catalog::Catalog& catalog, const store::SiteDatasets& of_site,
+                                 const store::StorePaths& stores) {
   // Every edition of the parameters has the same ones for monomers.
   const std::map<std::string, Strings> editions{{"params", {"params-v1", "params-v2", "params-v3"}},
                                                 {"params_ptm", {"params-v1", "params-v2", "params-v3"}},
@@ -133,9 +134,9 @@ DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_
   for (const Role& role : roles()) {
     for (const std::string& name :
          editions.contains(role.name) ? editions.at(role.name) : Strings{replace_all(role.name, "_", "-")}) {
-      const Dataset dataset = catalog.dataset("alphafold-" + name);
+      const catalog::Dataset dataset = catalog.dataset("alphafold-" + name);
       const fs::path folder =
-          find_dataset(dataset, of_site, stores).value_or(dataset_destination(dataset, stores));
+          store::find_dataset(dataset, of_site, stores).value_or(store::dataset_destination(dataset, stores));
       Database& database =
           downloads.by_role[role.name].emplace_back(inspect(folder / role.usual, role, folder));
       database.dataset = dataset.name;
@@ -222,4 +223,4 @@ std::vector<Strings> list_databases(const std::map<std::string, fs::path>& of_si
   return rows;
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -10,7 +10,7 @@
 #include "support/files.hpp"
 #include "workloads/alphafold/release.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // A file, a folder, or the prefix of an HH-suite database.
 struct Database {
@@ -37,8 +37,8 @@ Database inspect_database(const fs::path& folder, const fs::path& name);
 DatabaseFolder inspect_databases(const fs::path& path);
 
 // Each role is a dataset of its own, and so has a folder of its own. Most are usually missing.
-DatabaseFolder inspect_downloads(const Catalog& catalog, const SiteDatasets& of_site,
-                                 const StorePaths& stores);
+DatabaseFolder inspect_downloads(const catalog::Catalog& catalog, const store::SiteDatasets& of_site,
+                                 const store::StorePaths& stores);
 
 // `wanted` is absolute paths with colons between them, the name of a folder below the site's, or empty for
 // all that the site has: its default first, and then the newest.
@@ -54,4 +54,4 @@ std::string defect_of(const Databases& databases);
 // For `molrun list datasets`.
 std::vector<Strings> list_databases(const std::map<std::string, fs::path>& of_site);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

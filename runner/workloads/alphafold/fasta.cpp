@@ -7,7 +7,7 @@
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 constexpr std::string_view amino_acids = "ACDEFGHIKLMNPQRSTVWYX";
@@ -186,4 +186,4 @@ Fasta parse_fasta(std::string text, const std::string& name, bool is_surely_prot
   return FastaReader(name, is_surely_protein).read(plain_text(std::move(text), name));
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -4,7 +4,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // The size limit of a FASTA file or a list of pairs: several proteomes, but no database.
 inline constexpr std::int64_t most_input_bytes = 100'000'000;
@@ -28,4 +28,4 @@ std::string plain_text(std::string text, const std::string& name);
 // Fails, with line and position, on what AlphaFold would fail on hours later. `name` is for messages.
 Fasta parse_fasta(std::string text, const std::string& name, bool is_surely_protein = false);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

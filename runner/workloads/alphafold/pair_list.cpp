@@ -12,7 +12,7 @@
 #include "support/spreadsheet.hpp"
 #include "workloads/alphafold/targets.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 constexpr int most_title_rows = 20;
@@ -101,19 +101,20 @@ FastaRecord complex_of(const FastaRecord& first, const FastaRecord& second,
 std::vector<FastaRecord> read_pair_list(const fs::path& file, const std::vector<FastaRecord>& proteins) {
   PairListReader reader(proteins);
   std::vector<FastaRecord> pairs;
-  for_each_row(plain_text(read_unpacked(file, most_input_bytes), file), file, [&](const SpreadsheetRow& row) {
-    const std::string place = fmt::format("{}:{}", file.string(), row.line);
-    Strings cells = row.cells;
-    for (std::string& cell : cells) cell = printable(cell);
-    if (pairs.empty() && reader.is_title_or_header(cells)) {
-      return say(place + ": '" + join(cells, ",") + "' is taken for a header");
-    }
-    if (pairs.size() == most_pairs) {
-      fail(Fault::usage, fmt::format("{}: it has over {} pairs", file.string(), most_pairs),
-           "split the list into several");
-    }
-    pairs.push_back(at_place(place, [&] { return reader.read_pair(cells); }));
-  });
+  for_each_row(plain_text(analysis::read_unpacked(file, most_input_bytes), file), file,
+               [&](const SpreadsheetRow& row) {
+                 const std::string place = fmt::format("{}:{}", file.string(), row.line);
+                 Strings cells = row.cells;
+                 for (std::string& cell : cells) cell = printable(cell);
+                 if (pairs.empty() && reader.is_title_or_header(cells)) {
+                   return say(place + ": '" + join(cells, ",") + "' is taken for a header");
+                 }
+                 if (pairs.size() == most_pairs) {
+                   fail(Fault::usage, fmt::format("{}: it has over {} pairs", file.string(), most_pairs),
+                        "split the list into several");
+                 }
+                 pairs.push_back(at_place(place, [&] { return reader.read_pair(cells); }));
+               });
   if (pairs.empty()) {
     fail(Fault::usage, file.string() + ": it names no pair of the given sequences",
          "write lines such as: HBA,HBB");
@@ -121,4 +122,4 @@ std::vector<FastaRecord> read_pair_list(const fs::path& file, const std::vector<
   return pairs;
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -5,7 +5,7 @@
 
 #include "workloads/alphafold/fasta.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 inline constexpr std::size_t most_pairs = 100'000;
 
@@ -17,4 +17,4 @@ FastaRecord complex_of(const FastaRecord& first, const FastaRecord& second,
 // the first pair are skipped, with a message.
 std::vector<FastaRecord> read_pair_list(const fs::path& file, const std::vector<FastaRecord>& proteins);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

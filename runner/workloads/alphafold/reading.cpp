@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 // The bands of AlphaFold DB.
@@ -25,7 +25,7 @@ const char* reading_of_iptm(double iptm) {
 }  // namespace
 
 void add_reading(const Values& scores, std::optional<double> least_neff, const std::string& best_model,
-                 Work& work) {
+                 plan::Work& work) {
   const auto score = [&](const char* name) { return number_in(scores, name); };
   Table table{.header = {"score", "value", "reading"}};
   Strings headline;
@@ -68,4 +68,4 @@ void add_reading(const Values& scores, std::optional<double> least_neff, const s
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

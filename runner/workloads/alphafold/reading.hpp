@@ -3,11 +3,11 @@
 
 #include "plan/workload.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // `scores` are the metrics of `analyze fold`, and `least_neff` is that of the chain with the poorest
 // alignment.
 void add_reading(const Values& scores, std::optional<double> least_neff, const std::string& best_model,
-                 Work& work);
+                 plan::Work& work);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

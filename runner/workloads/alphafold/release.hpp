@@ -3,7 +3,7 @@
 
 #include "support/version.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // A release of AlphaFold 2, such as 2.3.2, and the flags and databases that it takes.
 class AlphaFoldRelease {
@@ -45,4 +45,4 @@ struct Presets {
   [[nodiscard]] bool is_multimer() const { return model == "multimer"; }
 };
 
-}  // namespace molrun
+}  // namespace molrun::workloads

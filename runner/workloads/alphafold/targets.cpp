@@ -10,14 +10,16 @@
 #include "workloads/alphafold/fasta.hpp"
 #include "workloads/alphafold/pair_list.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 using Targets = std::vector<FastaRecord>;
 
 constexpr std::size_t most_changes_told = 10;
 
-std::string stem_of(const fs::path& file) { return printable(name_without_gz(file).stem().string()); }
+std::string stem_of(const fs::path& file) {
+  return printable(analysis::name_without_gz(file).stem().string());
+}
 
 std::vector<fs::path> files_in(const fs::path& path) {
   if (!fs::is_directory(path)) return {path};
@@ -26,7 +28,7 @@ std::vector<fs::path> files_in(const fs::path& path) {
   Strings others;
   for (const fs::path& file : fs::directory_iterator(path)) {
     if (file.filename().string().starts_with('.')) continue;
-    const std::string extension = lower_case(name_without_gz(file).extension().string());
+    const std::string extension = lower_case(analysis::name_without_gz(file).extension().string());
     if (is_one_of(extension, {".fasta", ".fa", ".faa", ".fas", ".fsa", ".fst", ".pep", ".seq"})) {
       files.push_back(file);
     } else {
@@ -50,7 +52,8 @@ Targets read_files(const Strings& paths, bool by_record, bool is_surely_protein)
   Strings changes;
   for (const std::string& path : paths) {
     for (const fs::path& file : files_in(path)) {
-      const Fasta fasta = parse_fasta(read_unpacked(file, most_input_bytes), file, is_surely_protein);
+      const Fasta fasta =
+          parse_fasta(analysis::read_unpacked(file, most_input_bytes), file, is_surely_protein);
       append(changes, fasta.changes);
       if (!by_record) targets.push_back({stem_of(file)});
       for (const FastaRecord& record : fasta.records) {
@@ -84,7 +87,7 @@ Targets screen(const Targets& baits, const Targets& candidates) {
   return pairs;
 }
 
-Targets targets_of(const Strings& operands, Request& request) {
+Targets targets_of(const Strings& operands, plan::Request& request) {
   const auto take = [&](const char* name) {
     const auto entry = request.params.extract(name);
     return entry ? std::optional(entry.mapped()) : std::nullopt;
@@ -106,8 +109,8 @@ Targets targets_of(const Strings& operands, Request& request) {
 
 }  // namespace
 
-Axis read_targets(const Strings& operands, Request& request) {
-  Axis batch;
+plan::Axis read_targets(const Strings& operands, plan::Request& request) {
+  plan::Axis batch;
   for (const auto& [name, chains] : targets_of(operands, request)) {
     if (chains.size() > chain_letters.size()) {
       fail(Fault::usage,
@@ -120,7 +123,7 @@ Axis read_targets(const Strings& operands, Request& request) {
   return batch;
 }
 
-void give_targets(Axis batch, Request& request) {
+void give_targets(plan::Axis batch, plan::Request& request) {
   batch.name = "target";
   if (batch.targets.size() == 1) {
     request.params.emplace(batch.name, batch.values.front());
@@ -137,4 +140,4 @@ void give_targets(Axis batch, Request& request) {
   request.sweep.insert(request.sweep.begin(), std::move(batch));
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

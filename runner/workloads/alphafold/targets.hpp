@@ -3,16 +3,16 @@
 
 #include "plan/request.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // AlphaFold names the chains by these, in turn.
 inline constexpr std::string_view chain_letters =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
 // The targets with their names. The parameters that say how to read them are taken out of the request.
-Axis read_targets(const Strings& operands, Request& request);
+plan::Axis read_targets(const Strings& operands, plan::Request& request);
 
 // The request gets the one, or a sweep over them all. From then on it needs none of the files.
-void give_targets(Axis batch, Request& request);
+void give_targets(plan::Axis batch, plan::Request& request);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -8,7 +8,7 @@
 #include "workloads/gromacs/known_systems.hpp"
 #include "workloads/gromacs/tuning.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 // What the recipe's own steps provide.
@@ -48,7 +48,7 @@ Strings timing_flags(const Length& length) {
   return flags;
 }
 
-void add_published(const KnownSystem& system, Work& work) {
+void add_published(const KnownSystem& system, plan::Work& work) {
   if (system.published.empty()) return;
   Table table{.header = {"ns/day", "on", "source"}, .rows = system.published};
   if (work.metrics.contains("ns_per_day")) {
@@ -57,10 +57,10 @@ void add_published(const KnownSystem& system, Work& work) {
   work.sections.push_back({.title = "Published figures for " + system.name, .table = table});
 }
 
-void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, Work& work) {
-  const Results& results = context.facts.results;
-  const Input* tpr = find_named(context.facts.inputs, "tpr");
-  const bool is_readable = tpr != nullptr && is_at_hand(*tpr);
+void plan_bench(const GromacsInstallation& gromacs, const plan::WorkContext& context, plan::Work& work) {
+  const plan::Results& results = context.facts.results;
+  const plan::Input* tpr = find_named(context.facts.inputs, "tpr");
+  const bool is_readable = tpr != nullptr && plan::is_at_hand(*tpr);
   // Of a dataset that is still to be downloaded, all that is known is that it is a large one.
   const int atoms = is_readable      ? check_tpr(*tpr, gromacs.build(results))
                     : tpr != nullptr ? 1'000'000
@@ -68,18 +68,18 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
   const auto known = is_readable ? recognise(*tpr, atoms) : std::nullopt;
   const fs::path file = tpr != nullptr ? tpr->path : water_tpr;
 
-  Step reading = reading_step("read", gromacs.gmx(context), file);
+  plan::Step reading = reading_step("read", gromacs.gmx(context), file);
   reading.needs = names_of(work.steps);
   reading.inputs = {"tpr"};
   work.steps.push_back(reading);
-  for (Step& step : work.steps) step.is_brief = tpr != nullptr;  // otherwise they build a system
+  for (plan::Step& step : work.steps) step.is_brief = tpr != nullptr;  // otherwise they build a system
   const bool is_read = results.contains(reading.name);
   Mdrun mdrun = mdrun_for(gromacs, context, file,
                           is_read ? run_input_of(results.at(reading.name)) : likely_run_input(atoms));
   const bool is_amds = text_in(context.params, "preset") == "amd";
   if (is_amds) take_amds_options(mdrun.wanted);
 
-  Step pattern{
+  plan::Step pattern{
       .needs = {reading.name}, .inputs = {"tpr"}, .waits_for = is_read ? "" : "the build and the run input"};
   std::optional<Layout> tuned;
   if (text_in(context.params, "tune") == "true" &&
@@ -87,7 +87,7 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
     pattern.waits_for = "the tuning";
   }
   const Layout layout = tuned.value_or(choose_layout(mdrun.wanted));
-  const Section launch = launch_section(layout, mdrun);
+  const report::Section launch = launch_section(layout, mdrun);
   append(work.notes, tpr != nullptr && !is_readable
                          ? Strings{"the launch is a guess until the dataset is here, and its size is known"}
                          : split(launch.note, '\n'));
@@ -100,7 +100,7 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
   std::vector<Values> timings;
   for (int repeat = 1; repeat <= repeats; ++repeat) {
     const std::string name = fmt::format("mdrun-{}", repeat);
-    Step step = mdrun.step(name, layout, name + "/md", timing_flags(length));
+    plan::Step step = mdrun.step(name, layout, name + "/md", timing_flags(length));
     step.summary = fmt::format("Simulate {} steps with {}, and time all but the first {}", length.steps,
                                describe(layout), length.warmup);
     std::tie(step.needs, step.inputs, step.waits_for) =
@@ -126,12 +126,12 @@ void plan_bench(const GromacsInstallation& gromacs, const WorkContext& context, 
 
 }  // namespace
 
-WorkloadKind gromacs_bench_workload() {
-  return {.inspect = [](const Task& task, const World& world) -> InspectedWorkload {
+plan::WorkloadKind gromacs_bench_workload() {
+  return {.inspect = [](const plan::Task& task, const plan::World& world) -> plan::InspectedWorkload {
             const GromacsInstallation gromacs = inspect_gromacs(task, world);
             return {.plan = std::bind_front(plan_bench, gromacs), .warnings = gromacs.warnings};
           },
           .takes_args = true};
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -3,9 +3,9 @@
 
 #include "plan/workload.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // Adds the tuning, and a step for each repeat, to those of recipes/gromacs-bench.
-WorkloadKind gromacs_bench_workload();
+plan::WorkloadKind gromacs_bench_workload();
 
-}  // namespace molrun
+}  // namespace molrun::workloads

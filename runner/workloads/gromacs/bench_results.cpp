@@ -11,7 +11,7 @@
 #include "workloads/gromacs/mdrun.hpp"
 #include "workloads/gromacs/other_load.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 constexpr double energy_tolerance = 0.001;  // as the EESSI test suite has it
@@ -22,15 +22,15 @@ double rounded(double value, int decimals) {
   return std::round(value * scale) / scale;
 }
 
-Section activity_section(const Values& timing) {
-  Section section{
+report::Section activity_section(const Values& timing) {
+  report::Section section{
       .title = "Where the time went", .note = "The share of wall time in the first repeat.", .unit = "%"};
   for (const auto& [name, value] : timing) {
     if (name.starts_with(activity_prefix)) {
       section.bars.push_back({name.substr(activity_prefix.size()), to_number(value).value_or(0)});
     }
   }
-  std::ranges::sort(section.bars, std::greater{}, &Bar::value);
+  std::ranges::sort(section.bars, std::greater{}, &report::Bar::value);
   return section;
 }
 
@@ -44,8 +44,8 @@ std::string simd_note(const Values& timing) {
       to_text(timing.at("simd")), to_text(timing.at("best_simd")));
 }
 
-MdLog read_timed_log(const fs::path& folder, const fs::path& stem, const TimingRules& rules) {
-  MdLog log = read_sound_log(folder, stem, rules.gpus);
+analysis::MdLog read_timed_log(const fs::path& folder, const fs::path& stem, const TimingRules& rules) {
+  analysis::MdLog log = read_sound_log(folder, stem, rules.gpus);
   const auto reject = [&](const std::string& cause, const std::string& hint) {
     fail(Fault::work, fmt::format("mdrun exited with 0, but {}.log {}", stem.string(), cause), hint);
   };
@@ -75,7 +75,7 @@ MdLog read_timed_log(const fs::path& folder, const fs::path& stem, const TimingR
 }  // namespace
 
 Values read_timing(const fs::path& folder, const std::vector<fs::path>& stems, const TimingRules& rules) {
-  MdLog log = read_timed_log(folder, stems.at(0), rules);
+  analysis::MdLog log = read_timed_log(folder, stems.at(0), rules);
   double speed = log.ns_per_day.value();
   for (const fs::path& stem : std::span(stems).subspan(1)) {
     speed += read_timed_log(folder, stem, rules).ns_per_day.value();
@@ -87,21 +87,21 @@ Values read_timing(const fs::path& folder, const std::vector<fs::path>& stems, c
   }
   if (!log.simd.empty()) timing["simd"] = log.simd;
   if (!log.best_simd.empty()) timing["best_simd"] = log.best_simd;
-  for (const MdActivity& activity : log.activities) {
+  for (const analysis::MdActivity& activity : log.activities) {
     timing[std::string(activity_prefix) + activity.name] = activity.percent;
   }
   return timing;
 }
 
-void summarise_timings(const std::vector<Values>& timings, Work& work) {
+void summarise_timings(const std::vector<Values>& timings, plan::Work& work) {
   const Values& first = timings.at(0);
-  Section speed{.title = "Speed", .note = simd_note(first), .unit = "ns/day"};
+  report::Section speed{.title = "Speed", .note = simd_note(first), .unit = "ns/day"};
   std::vector<double> speeds;
   for (const Values& timing : timings) {
     speeds.push_back(to_number(timing.at("ns_per_day")).value());
     speed.bars.push_back({fmt::format("repeat {}", speeds.size()), speeds.back()});
   }
-  const Dispersion spread = dispersion_of(speeds);
+  const analysis::Dispersion spread = analysis::dispersion_of(speeds);
   const double median = rounded(spread.median, 4);  // the logs have three decimals, so this loses nothing
   work.metrics["ns_per_day"] = median;
   work.headline = fmt::format("{} ns/day", median);
@@ -122,9 +122,9 @@ void summarise_timings(const std::vector<Values>& timings, Work& work) {
   }
   work.sections.push_back(speed);
   report_other_load(timings, work);
-  if (Section activities = activity_section(first); !activities.bars.empty()) {
+  if (report::Section activities = activity_section(first); !activities.bars.empty()) {
     work.sections.push_back(std::move(activities));
   }
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

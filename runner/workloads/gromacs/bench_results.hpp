@@ -4,12 +4,12 @@
 #include "analysis/formats/mdlog.hpp"
 #include "plan/workload.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // What an mdrun log has to show for its speed to be accepted.
 struct TimingRules {
   int gpus = 0;  // at least this many were used
-  MdStatus ending = MdStatus::completed;
+  analysis::MdStatus ending = analysis::MdStatus::completed;
   bool has_warmup = true;              // the timers were reset after a warm-up
   std::optional<double> start_energy;  // the expected potential energy at the start, in kJ/mol
 };
@@ -19,6 +19,6 @@ struct TimingRules {
 Values read_timing(const fs::path& folder, const std::vector<fs::path>& stems, const TimingRules& rules);
 
 // `timings` has one result of read_timing for each repeat.
-void summarise_timings(const std::vector<Values>& timings, Work& work);
+void summarise_timings(const std::vector<Values>& timings, plan::Work& work);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

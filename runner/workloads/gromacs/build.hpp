@@ -7,7 +7,7 @@
 #include "analysis/formats/tpr.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // The reason why a task cannot run on the GPU, keyed by mdrun's option for that task: -nb, -pme, -bonded or
 // -update.
@@ -19,7 +19,7 @@ struct GromacsBuild {
   std::string gpu_api = "disabled";  // or CUDA, HIP, OpenCL or SYCL
   bool has_thread_mpi = true;
 
-  [[nodiscard]] int year() const { return year_of(release); }
+  [[nodiscard]] int year() const { return analysis::year_of(release); }
   [[nodiscard]] bool has_gpu() const { return gpu_api != "disabled"; }
 
   [[nodiscard]] Obstacles obstacles() const {
@@ -36,4 +36,4 @@ struct GromacsBuild {
   }
 };
 
-}  // namespace molrun
+}  // namespace molrun::workloads

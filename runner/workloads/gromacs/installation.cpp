@@ -8,9 +8,9 @@
 #include "runtimes/host_setup.hpp"
 #include "support/places.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
-std::string GromacsInstallation::gmx(const WorkContext& context) const {
+std::string GromacsInstallation::gmx(const plan::WorkContext& context) const {
   const std::string name = context.params.contains("gmx") ? text_in(context.params, "gmx") : "gmx";
   if (contains(name, "/") && !name.starts_with('/')) {
     fail(Fault::usage, "--gmx: " + name + " would be looked for in the run folder", "give its absolute path");
@@ -18,7 +18,7 @@ std::string GromacsInstallation::gmx(const WorkContext& context) const {
   return programs.contains(name) ? programs.at(name) : name;
 }
 
-GromacsBuild GromacsInstallation::build(const Results& results) const {
+GromacsBuild GromacsInstallation::build(const plan::Results& results) const {
   if (!results.contains(version_step)) return likely_build;
   const Values& told = results.at(version_step);
   GromacsBuild build{.release = text_in(told, "gromacs_version"),
@@ -28,22 +28,23 @@ GromacsBuild GromacsInstallation::build(const Results& results) const {
   return build;
 }
 
-GromacsInstallation inspect_gromacs(const Task& task, const World& world) {
-  const ExecutionEnvironment& execution = task.execution;
-  GromacsInstallation gromacs{.software = describe(execution.setup),
+GromacsInstallation inspect_gromacs(const plan::Task& task, const plan::World& world) {
+  const plan::ExecutionEnvironment& execution = task.execution;
+  GromacsInstallation gromacs{.software = runtimes::describe(execution.setup),
                               .has_srun = execution.is_remote || execution.allocation,
                               .tunings_folder = user_places(world.environment).cache / "tunings/v1"};
   if (const auto& gpus = execution.lease_request.candidates; task.request.gpus > 0) {
-    gromacs.likely_build.gpu_api = !gpus.empty() && gpus.front().vendor == Vendor::nvidia ? "CUDA" : "HIP";
+    gromacs.likely_build.gpu_api =
+        !gpus.empty() && gpus.front().vendor == host::Vendor::nvidia ? "CUDA" : "HIP";
     if (!gpus.empty()) gromacs.gpu = describe(gpus.front()) + " " + gpus.front().compute_partition;
   } else if (!task.asked.gpus && !task.request.site.gpu.empty()) {
     gromacs.warnings.push_back("this runs on the CPUs; --gpus 1 uses one of the site's " +
                                task.request.site.gpu);
   }
   if (!execution.image.empty()) {
-    const Image& image = execution.image.front().image;
+    const catalog::Image& image = execution.image.front().image;
     if (task.request.nodes > 1 && contains(join(image.conda, " "), "nompi")) {
-      fail(Fault::usage, "image " + full_name(image) + " has no MPI, and so runs on one node",
+      fail(Fault::usage, "image " + catalog::full_name(image) + " has no MPI, and so runs on one node",
            "name a build with MPI with --image, or leave out --nodes");
     }
     gromacs.programs = image.programs;
@@ -60,11 +61,12 @@ GromacsInstallation inspect_gromacs(const Task& task, const World& world) {
   return gromacs;
 }
 
-int check_tpr(const Input& tpr, const GromacsBuild& build) {
+int check_tpr(const plan::Input& tpr, const GromacsBuild& build) {
   return at_place(tpr.source, [&] {
-    const TprHeader header = parse_tpr_header(tpr.head, tpr.bytes);
+    const analysis::TprHeader header = analysis::parse_tpr_header(tpr.head, tpr.bytes);
     // Each yearly release has a new format. A development version may still have the last one.
-    if (build.year() > 0 && year_of(header.release) > build.year() && !contains(header.release, "-dev")) {
+    if (build.year() > 0 && analysis::year_of(header.release) > build.year() &&
+        !contains(header.release, "-dev")) {
       fail(Fault::usage,
            fmt::format("GROMACS {} made it, and GROMACS {} cannot read it", header.release, build.release),
            "use a newer one (on one node's CPUs --image gromacs-latest, on AMD's GPUs --image "
@@ -83,4 +85,4 @@ std::optional<int> count_in(const Values& values, const std::string& name) {
   return number ? std::optional(static_cast<int>(*number)) : std::nullopt;
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -4,7 +4,7 @@
 #include "plan/workload.hpp"
 #include "workloads/gromacs/build.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 inline constexpr const char* version_step = "version";  // the recipe's own
 
@@ -19,15 +19,15 @@ struct GromacsInstallation {
   std::map<fs::path, std::string> tunings;  // the files in it
   Strings warnings;
 
-  [[nodiscard]] std::string gmx(const WorkContext& context) const;
-  [[nodiscard]] GromacsBuild build(const Results& results) const;
+  [[nodiscard]] std::string gmx(const plan::WorkContext& context) const;
+  [[nodiscard]] GromacsBuild build(const plan::Results& results) const;
 };
 
-GromacsInstallation inspect_gromacs(const Task& task, const World& world);
+GromacsInstallation inspect_gromacs(const plan::Task& task, const plan::World& world);
 
 // Fails unless it is a .tpr file that this GROMACS can read. Returns its number of atoms.
-int check_tpr(const Input& tpr, const GromacsBuild& build);
+int check_tpr(const plan::Input& tpr, const GromacsBuild& build);
 
 std::optional<int> count_in(const Values& values, const std::string& name);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -1,8 +1,8 @@
 #include "workloads/gromacs/known_systems.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
-std::optional<KnownSystem> recognise(const Input& tpr, int atoms) {
+std::optional<KnownSystem> recognise(const plan::Input& tpr, int atoms) {
   const std::string amd = "AMD's ROCm blog, March 2026";
   const std::string arc = "github.com/Wesley-Jakob-Gilbert/Intel-Arc-GPU-Benchmarks";
   const std::string lumi = "github.com/rkronberg/chem-benchmarks";
@@ -35,4 +35,4 @@ std::optional<KnownSystem> recognise(const Input& tpr, int atoms) {
   return std::nullopt;
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -4,7 +4,7 @@
 #include "plan/facts.hpp"
 #include "report/document.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // A published benchmark such as benchMEM: how to recognise it, its starting energy, and the speeds that
 // others have measured.
@@ -17,6 +17,6 @@ struct KnownSystem {
 };
 
 // The benchmark that this .tpr file is, if any.
-std::optional<KnownSystem> recognise(const Input& tpr, int atoms);
+std::optional<KnownSystem> recognise(const plan::Input& tpr, int atoms);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

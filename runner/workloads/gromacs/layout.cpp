@@ -6,7 +6,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 constexpr int most_threads = 64;  // GMX_OPENMP_MAX_THREADS in many builds
@@ -94,10 +94,10 @@ bool is_legal(const Layout& layout, const LayoutRequest& wanted) {
 void require_possible(const LayoutRequest& wanted) {
   const int ranks = wanted.ranks.value_or(std::max(1, wanted.gpus));
   if (const auto needed = std::int64_t{ranks} * wanted.threads.value_or(1); needed > wanted.cpus) {
-    fail(
-        Fault::usage,
-        fmt::format("ranks times threads is {}, but only {} can be used", needed, count_of(wanted.cpus, "CPU")),
-        "ask for fewer; each GPU takes a rank");
+    fail(Fault::usage,
+         fmt::format("ranks times threads is {}, but only {} can be used", needed,
+                     count_of(wanted.cpus, "CPU")),
+         "ask for fewer; each GPU takes a rank");
   }
   if (ranks > 1 && !wanted.can_start_ranks) {
     fail(Fault::usage, "this GROMACS has no thread-MPI, so without Slurm it has one rank, for one GPU",
@@ -114,7 +114,7 @@ void require_possible(const LayoutRequest& wanted) {
     fail(wanted.build.has_gpu() ? Fault::usage : Fault::machine,
          "the GPUs would be idle: " + obstacles.at("-nb"),
          wanted.build.has_gpu() ? "make it again without, or add --gpus 0"
-                              : "name a build for them with --image or --gmx, or add --gpus 0");
+                                : "name a build for them with --image or --gmx, or add --gpus 0");
   }
   if (variable(wanted.options, "-nb") == "cpu") {
     fail(Fault::usage, "-nb cpu would leave the GPUs idle", "use --gpus 0 instead");
@@ -165,8 +165,9 @@ std::vector<int> rank_choices(const LayoutRequest& wanted, int expert) {
   if (wanted.ranks) return choices;
   for (const int factor : {1, 2, 4, 8, 16}) {
     const int ranks = wanted.gpus > 0 ? wanted.gpus * factor : wanted.cpus / wanted.threads.value_or(factor);
-    const bool is_sensible =
-        wanted.gpus > 0 ? factor <= 4 : ranks * wanted.nodes * (fewest_atoms_per_rank / 2) <= wanted.input.atoms;
+    const bool is_sensible = wanted.gpus > 0
+                                 ? factor <= 4
+                                 : ranks * wanted.nodes * (fewest_atoms_per_rank / 2) <= wanted.input.atoms;
     if (ranks >= 1 && is_sensible) choices.push_back(ranks);
   }
   if (wanted.gpus == 0 && wanted.cpus <= most_threads) choices.push_back(1);
@@ -234,9 +235,9 @@ Strings explain_offloads(const Layout& layout, const LayoutRequest& wanted) {
         {"-update", "the update", "with PME there, the positions would have to come back at every step"}}) {
     if (variable(layout.options, task) != "cpu") continue;
     const std::string reason = wanted.options.contains(task) ? "you asked for that"
-                               : obstacles.contains(task)  ? obstacles.at(task)
-                               : is_experts                ? otherwise
-                                                           : "that was measured to be faster";
+                               : obstacles.contains(task)    ? obstacles.at(task)
+                               : is_experts                  ? otherwise
+                                                             : "that was measured to be faster";
     lines.push_back(fmt::format("on the CPU: {}, since {}", name, reason));
   }
   return lines;
@@ -262,7 +263,8 @@ Environment environment_of(const Layout& layout, const LayoutRequest& wanted) {
     env.insert({{"ROC_ACTIVE_WAIT_TIMEOUT", "0"}, {"AMD_DIRECT_DISPATCH", "1"}});
   }
   // From 2025 on, GPUs talk to each other directly by default.
-  if (const int year = wanted.build.year(); layout.ranks * wanted.nodes > 1 && wanted.build.gpu_api != "OpenCL") {
+  if (const int year = wanted.build.year();
+      layout.ranks * wanted.nodes > 1 && wanted.build.gpu_api != "OpenCL") {
     if (year == 2020 || year == 2021) env.insert({{"GMX_GPU_DD_COMMS", "1"}, {"GMX_GPU_PME_PP_COMMS", "1"}});
     if (year >= 2022 && year <= 2024) env["GMX_ENABLE_DIRECT_GPU_COMM"] = "1";
   }
@@ -278,4 +280,4 @@ std::string describe(const Layout& layout) {
   return text;
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

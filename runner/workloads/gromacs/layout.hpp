@@ -6,7 +6,7 @@
 #include "support/command.hpp"
 #include "workloads/gromacs/run_input.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // The mdrun options that belong to a layout, such as -pme and -nstlist, with their values.
 using LayoutOptions = std::map<std::string, std::string>;
@@ -54,4 +54,4 @@ Environment environment_of(const Layout& layout, const LayoutRequest& wanted);
 // "2 ranks of 8 threads, -nb gpu -npme 1"
 std::string describe(const Layout& layout);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

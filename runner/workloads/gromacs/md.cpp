@@ -12,7 +12,7 @@
 #include "workloads/gromacs/other_load.hpp"
 #include "workloads/gromacs/tuning.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 // Until the box is filled.
@@ -22,7 +22,7 @@ constexpr int atoms_per_residue = 200;
 struct SimulationInputs {
   GromacsInstallation gromacs;
   MdSettings settings;
-  StartStructure structure;
+  analysis::StartStructure structure;
 };
 
 Values read_minimisation(const fs::path& folder) {
@@ -36,8 +36,8 @@ Values read_minimisation(const fs::path& folder) {
 }
 
 Values read_simulation(const fs::path& folder, const fs::path& stem, int gpus) {
-  const MdLog log = read_sound_log(folder, stem, gpus);
-  if (log.status != MdStatus::completed && log.status != MdStatus::incomplete) {
+  const analysis::MdLog log = read_sound_log(folder, stem, gpus);
+  if (log.status != analysis::MdStatus::completed && log.status != analysis::MdStatus::incomplete) {
     fail(Fault::work,
          fmt::format("mdrun exited with 0, but {}.log says: {}", stem.string(), to_text(log.status)),
          "molrun resume carries on");
@@ -67,7 +67,7 @@ void require_known_models(const Values& params, int year) {
 
 class SimulationPlanner {
  public:
-  SimulationPlanner(const SimulationInputs& inputs, const WorkContext& context, Work& work)
+  SimulationPlanner(const SimulationInputs& inputs, const plan::WorkContext& context, plan::Work& work)
       : inputs_(inputs),
         context_(context),
         work_(work),
@@ -75,7 +75,7 @@ class SimulationPlanner {
         input_(likely_run_input(atoms_per_residue * std::max(inputs.structure.residues, 500))) {}
 
   void plan() {
-    if (const Input* tpr = find_named(context_.facts.inputs, "tpr")) {
+    if (const plan::Input* tpr = find_named(context_.facts.inputs, "tpr")) {
       take_run_input(*tpr);
     } else {
       build_system();
@@ -89,10 +89,10 @@ class SimulationPlanner {
 
  private:
   [[nodiscard]] std::string param(const std::string& name) const { return text_in(context_.params, name); }
-  [[nodiscard]] const Results& results() const { return context_.facts.results; }
+  [[nodiscard]] const plan::Results& results() const { return context_.facts.results; }
 
   // Each step follows the one before.
-  Step& add(Step step) {
+  plan::Step& add(plan::Step step) {
     if (!work_.steps.empty()) step.needs = {work_.steps.back().name};
     if (is_between_simulations_ && step.checkpoint.file.empty()) {
       step.gpus = context_.gpus;
@@ -102,7 +102,7 @@ class SimulationPlanner {
   }
 
   // Or a job with another number of them would start the simulations afresh.
-  void define_without_gpus(Step& step) const {
+  void define_without_gpus(plan::Step& step) const {
     for (const std::string& arg : step.command.argv) {
       step.definition.push_back(replace_all(arg, context_.facts.folder.string(), ""));
     }
@@ -111,17 +111,17 @@ class SimulationPlanner {
 
   // `before` is shell text that leads up to the tool, for one that asks a question, edits its input, or
   // writes its paths into a file.
-  Step& add_tool(const std::string& name, const std::string& summary, const Strings& args,
-                 const std::vector<fs::path>& outputs, const std::string& before = "") {
+  plan::Step& add_tool(const std::string& name, const std::string& summary, const Strings& args,
+                       const std::vector<fs::path>& outputs, const std::string& before = "") {
     Strings argv = before.empty() ? Strings{} : Strings{"sh", "-c", before + R"( "$@")", "sh"};
     append(argv, {gmx_, "-quiet"});
     append(argv, args);
     return add({.name = name, .summary = summary, .command = {argv}, .outputs = outputs});
   }
 
-  Step& add_grompp(Stage stage, const std::string& name, const std::string& start,
-                   const std::string& topology = "system/topol.top") {
-    const Input* own = stage == Stage::md ? find_named(context_.facts.inputs, "mdp") : nullptr;
+  plan::Step& add_grompp(Stage stage, const std::string& name, const std::string& start,
+                         const std::string& topology = "system/topol.top") {
+    const plan::Input* own = stage == Stage::md ? find_named(context_.facts.inputs, "mdp") : nullptr;
     const std::string mdp = name + "/" + name + ".mdp";
     Strings args{"grompp",
                  "-f",
@@ -139,7 +139,7 @@ class SimulationPlanner {
     if (param("allow_warnings") != "0") append(args, {"-maxwarn", param("allow_warnings")});
     // GROMACS reads it only under a name that ends in .mdp.
     const std::string copy = own != nullptr ? shell_line({{"cp", "-f", own->path, mdp}}) + " &&" : "";
-    Step& step =
+    plan::Step& step =
         add_tool(name + "-input", "Make the run input for " + name, args, {name + "/" + name + ".tpr"}, copy);
     if (own != nullptr) {
       step.inputs = {"mdp"};
@@ -186,12 +186,12 @@ class SimulationPlanner {
     add_grompp(Stage::md, "md", "npt/npt");
   }
 
-  void take_run_input(const Input& tpr) {
-    if (is_at_hand(tpr)) {
+  void take_run_input(const plan::Input& tpr) {
+    if (plan::is_at_hand(tpr)) {
       input_ = likely_run_input(check_tpr(tpr, inputs_.gromacs.build(results())));
     }
     const auto length = number_in(context_.params, "length");
-    Step& step =
+    plan::Step& step =
         length
             ? add_tool("md-input", "Give the run input its length",
                        {"convert-tpr", "-s", tpr.path, "-until", to_text(1000 * *length), "-o", production},
@@ -211,7 +211,7 @@ class SimulationPlanner {
 
   // Only the production is worth several nodes, and the user's own options.
   [[nodiscard]] Mdrun mdrun_of(const fs::path& tpr, const RunInput& input) const {
-    WorkContext context = context_;
+    plan::WorkContext context = context_;
     if (tpr != production) context.nodes = 1;
     Mdrun mdrun = mdrun_for(inputs_.gromacs, context, tpr, input);
     if (tpr != production) mdrun.own_args.clear();
@@ -220,13 +220,13 @@ class SimulationPlanner {
 
   // It is short, and a GPU can do little of it.
   void minimise() {
-    WorkContext context = context_;
+    plan::WorkContext context = context_;
     context.nodes = 1;
     context.gpus = 0;
     context.args.clear();
     Mdrun mdrun = mdrun_for(inputs_.gromacs, context, "em/em.tpr", input_);
     mdrun.wanted.ranks = 1;
-    Step& step = add(mdrun.step("em", choose_layout(mdrun.wanted), "em/em", {"-v"}));
+    plan::Step& step = add(mdrun.step("em", choose_layout(mdrun.wanted), "em/em", {"-v"}));
     step.summary = "Minimise the energy, to remove clashes";
     step.outputs = {"em/em.gro"};
     step.definition = {"em"};
@@ -234,11 +234,11 @@ class SimulationPlanner {
     if (!results().contains(version_step)) step.waits_for = "the build";
   }
 
-  Step& add_simulation(const std::string& name, const Mdrun& mdrun, const Layout& layout) {
+  plan::Step& add_simulation(const std::string& name, const Mdrun& mdrun, const Layout& layout) {
     const std::string stem = name + "/" + name;
     const std::int64_t steps = input_.steps;
-    Step step = mdrun.step(name, layout, stem,
-                           {"-cpi", "-cpt", "5", "-v", "-stepout", steps > 1'000'000 ? "5000" : "100"});
+    plan::Step step = mdrun.step(name, layout, stem,
+                                 {"-cpi", "-cpt", "5", "-v", "-stepout", steps > 1'000'000 ? "5000" : "100"});
     step.checkpoint = {stem + ".cpt", stem + "_prev.cpt", is_whole_checkpoint};
     // Of the equilibration only what is read later, so that the rest can be deleted without a resume redoing
     // it all.
@@ -273,17 +273,17 @@ class SimulationPlanner {
            "use the integrator md; gmx mdrun runs any other, with molrun exec");
     }
     const Mdrun mdrun = mdrun_of(production, input_);
-    const Step pattern{.needs = {work_.steps.back().name},
-                       .waits_for = is_read_ ? "" : "the build and the run input"};
+    const plan::Step pattern{.needs = {work_.steps.back().name},
+                             .waits_for = is_read_ ? "" : "the build and the run input"};
     const bool tunes = param("tune") == "true";
     const auto tuned = tunes ? tune_layout(mdrun, inputs_.gromacs, context_, pattern, work_)
                              : remembered_layout(mdrun, inputs_.gromacs, context_);
     const Layout layout = tuned.value_or(choose_layout(mdrun.wanted));
-    Step& step = add_simulation("md", mdrun, layout);
+    plan::Step& step = add_simulation("md", mdrun, layout);
     step.summary = fmt::format("Simulate it freely, with {}{}", describe(layout), tuned ? ", as tuned" : "");
     step.needs = pattern.needs;  // a tuning that is repeated must not start it afresh
     if (tunes && !tuned) step.waits_for = "the tuning";
-    const Section launch = launch_section(layout, mdrun);
+    const report::Section launch = launch_section(layout, mdrun);
     if (is_read_) work_.sections.push_back(launch);
     is_between_simulations_ = false;
   }
@@ -292,7 +292,8 @@ class SimulationPlanner {
     add_tool("terms", "Take the main terms out of the energy file",
              {"energy", "-f", "md/md.edr", "-o", "md/energy.xvg"}, {"md/energy.xvg"},
              R"(printf '%s\n' Potential Total-Energy Temperature Pressure Density |)");
-    make_analysis(add({.name = "energy", .summary = "Plot them", .command = {{"energy", "md/energy.xvg"}}}));
+    plan::make_analysis(
+        add({.name = "energy", .summary = "Plot them", .command = {{"energy", "md/energy.xvg"}}}));
     const std::string& group = input_.saved_groups;
     if (!input_.writes_xtc || !input_.has_protein ||
         !is_one_of(group, {"", "Protein", "Protein-H", "Backbone", "MainChain", "non-Water"})) {
@@ -306,7 +307,7 @@ class SimulationPlanner {
              "echo " + (group.empty() ? "System" : group) + " |");
     Strings args{"trajectory", "-s",     "md/start.gro", "-f",    "md/md.xtc",
                  "--rmsd",     "--rmsf", "--gyration",   "--join"};
-    make_analysis(
+    plan::make_analysis(
         add({.name = "motion", .summary = "Measure how the backbone has moved", .command = {args}}));
   }
 
@@ -343,8 +344,8 @@ class SimulationPlanner {
   static constexpr const char* production = "md/md.tpr";
 
   const SimulationInputs& inputs_;
-  const WorkContext& context_;
-  Work& work_;
+  const plan::WorkContext& context_;
+  plan::Work& work_;
   std::string gmx_;
   RunInput input_;  // the one that was last read, or else a guess
   bool is_read_ = false;
@@ -352,29 +353,29 @@ class SimulationPlanner {
   Strings borrowers_;  // the steps that hold GPUs without using them
 };
 
-InspectedWorkload inspect_md(const Task& task, const World& world) {
+plan::InspectedWorkload inspect_md(const plan::Task& task, const plan::World& world) {
   SimulationInputs inputs{inspect_gromacs(task, world), MdSettings(task.recipe)};
   Strings warnings = inputs.gromacs.warnings;
-  if (const Input* input = find_named(task.facts.inputs, "structure");
-      input != nullptr && is_at_hand(*input)) {
-    inputs.structure = read_start_structure(is_present(input->source) ? input->source : input->path,
-                                            split(variable(task.request.params, "leave_out"), ','));
+  if (const plan::Input* input = find_named(task.facts.inputs, "structure");
+      input != nullptr && plan::is_at_hand(*input)) {
+    inputs.structure = analysis::read_start_structure(is_present(input->source) ? input->source : input->path,
+                                                      split(variable(task.request.params, "leave_out"), ','));
     for (const std::string& change : inputs.structure.changes) {
       warnings.push_back(input->source.filename().string() + ": " + change);
     }
   }
-  return {.plan = [inputs](const WorkContext& context,
-                           Work& work) { SimulationPlanner(inputs, context, work).plan(); },
+  return {.plan = [inputs](const plan::WorkContext& context,
+                           plan::Work& work) { SimulationPlanner(inputs, context, work).plan(); },
           .warnings = warnings};
 }
 
 }  // namespace
 
-WorkloadKind gromacs_md_workload() {
+plan::WorkloadKind gromacs_md_workload() {
   return {.inspect = inspect_md,
           .takes_args = true,
           .operands = "STRUCTURE|RUN|TPR",
           .read_operands = read_md_operand};
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -3,8 +3,8 @@
 
 #include "plan/workload.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
-WorkloadKind gromacs_md_workload();
+plan::WorkloadKind gromacs_md_workload();
 
-}  // namespace molrun
+}  // namespace molrun::workloads

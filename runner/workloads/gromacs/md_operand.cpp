@@ -4,12 +4,12 @@
 #include "runs/named_outputs.hpp"
 #include "support/process.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
-fs::path best_model_of(const RunFolder& run) {
-  const Record record = run.read();
-  if (record.named_outputs.contains("model")) return named_output_of(record, "model");
+fs::path best_model_of(const execution::RunFolder& run) {
+  const execution::Record record = run.read();
+  if (record.named_outputs.contains("model")) return runs::named_output_of(record, "model");
   fail(Fault::usage, "run " + record.id + " has no predicted structure",
        !record.points.empty() ? "name one of its targets, such as " + (run.path() / "points/0").string()
        : record.named_outputs.empty()
@@ -19,8 +19,8 @@ fs::path best_model_of(const RunFolder& run) {
 
 fs::path file_for(const std::string& name) {
   if (fs::is_regular_file(name) || (!is_present(name) && fs::path(name).has_extension())) return name;
-  if (!is_present(name) || RunFolder(name).holds_run()) {
-    return best_model_of(RunIndex(own_environment()).find(name));
+  if (!is_present(name) || execution::RunFolder(name).holds_run()) {
+    return best_model_of(execution::RunIndex(own_environment()).find(name));
   }
   for (const fs::path& file : fs::directory_iterator(name)) {
     if (file.filename() == "ranked_0.pdb" || file.string().ends_with("_model.cif")) return file;
@@ -30,7 +30,7 @@ fs::path file_for(const std::string& name) {
 
 }  // namespace
 
-void read_md_operand(const Strings& operands, Request& request) {
+void read_md_operand(const Strings& operands, plan::Request& request) {
   auto& params = request.params;
   const auto is_given = [&](const std::string& name) {
     return params.contains(name) || find_named(request.sweep, name) != nullptr;
@@ -57,4 +57,4 @@ void read_md_operand(const Strings& operands, Request& request) {
   refuse_with("mdp", "length", "mdp file");
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

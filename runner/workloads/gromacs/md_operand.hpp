@@ -3,9 +3,9 @@
 
 #include "plan/request.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // Sets the parameter `structure` or `tpr`, and refuses those that would then have no effect.
-void read_md_operand(const Strings& operands, Request& request);
+void read_md_operand(const Strings& operands, plan::Request& request);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

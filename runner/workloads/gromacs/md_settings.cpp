@@ -5,7 +5,7 @@
 
 #include "support/command.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 constexpr double timestep = 0.002;  // ps, as in dynamics.mdp
@@ -43,7 +43,7 @@ Environment dynamics_of(Stage stage, const Values& params) {
 
 }  // namespace
 
-MdSettings::MdSettings(const Recipe& recipe) {
+MdSettings::MdSettings(const catalog::Recipe& recipe) {
   for (const fs::path& file : recipe.files) {
     templates_[file.stem()] = read_file(recipe.source.parent_path() / file);
   }
@@ -54,9 +54,9 @@ std::string MdSettings::mdp(Stage stage, const Values& params) const {
   const Environment values = stage > Stage::em
                                  ? dynamics_of(stage, params)
                                  : Environment{{"electrostatics", stage == Stage::ions ? "cut-off" : "PME"}};
-  const Template text(variable(templates_, stage > Stage::em ? "dynamics" : "minimise"));
+  const catalog::Template text(variable(templates_, stage > Stage::em ? "dynamics" : "minimise"));
   return text.fill([&](const std::string& name) { return variable(values, name); }).value_or("") + "\n" +
          variable(templates_, text_in(params, "force_field").starts_with("charmm") ? "charmm" : "amber");
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -6,7 +6,7 @@
 #include "catalog/recipe.hpp"
 #include "support/value.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // The stages that each need an .mdp file: adding ions, energy minimisation, the two equilibrations, and
 // production.
@@ -15,7 +15,7 @@ enum class Stage { ions, em, nvt, npt, md };
 // Holds the recipe's .mdp templates, and fills them in for a stage.
 class MdSettings {
  public:
-  explicit MdSettings(const Recipe& recipe);
+  explicit MdSettings(const catalog::Recipe& recipe);
 
   [[nodiscard]] std::string mdp(Stage stage, const Values& params) const;
 
@@ -23,4 +23,4 @@ class MdSettings {
   std::map<std::string, std::string> templates_;  // by file name, without the extension
 };
 
-}  // namespace molrun
+}  // namespace molrun::workloads

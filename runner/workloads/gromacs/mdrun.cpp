@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 // Its arguments are command lines. It fails if any of them does.
@@ -125,16 +125,16 @@ std::vector<fs::path> Mdrun::stems_of(const fs::path& stem) const {
   return stems;
 }
 
-Step Mdrun::step(const std::string& name, const Layout& layout, const fs::path& stem,
-                 const Strings& flags) const {
-  Step step{.name = name,
-            .command = {{"sh", "-c", all_at_once, "sh"}, environment_of(layout, wanted)},
-            .cpus = cpus,
-            .threads = layout.is_default ? cpus : copies * layout.ranks * layout.threads,
-            .gpus = gpus,
-            .nodes = wanted.nodes,
-            .ranks = wanted.build.has_thread_mpi ? 1 : layout.ranks,
-            .mpi = true};
+plan::Step Mdrun::step(const std::string& name, const Layout& layout, const fs::path& stem,
+                       const Strings& flags) const {
+  plan::Step step{.name = name,
+                  .command = {{"sh", "-c", all_at_once, "sh"}, environment_of(layout, wanted)},
+                  .cpus = cpus,
+                  .threads = layout.is_default ? cpus : copies * layout.ranks * layout.threads,
+                  .gpus = gpus,
+                  .nodes = wanted.nodes,
+                  .ranks = wanted.build.has_thread_mpi ? 1 : layout.ranks,
+                  .mpi = true};
   for (int copy = 0; const fs::path& own_stem : stems_of(stem)) {
     Strings all{"-s", tpr, "-deffnm", own_stem};
     for (const Strings& more : {flags, flags_of(layout, wanted), placement_of(*this, layout, copy++)}) {
@@ -153,18 +153,18 @@ Step Mdrun::step(const std::string& name, const Layout& layout, const fs::path& 
   return step;
 }
 
-Mdrun mdrun_for(const GromacsInstallation& gromacs, const WorkContext& context, const fs::path& tpr,
+Mdrun mdrun_for(const GromacsInstallation& gromacs, const plan::WorkContext& context, const fs::path& tpr,
                 const RunInput& input) {
   const int copies = count_in(context.params, "copies").value_or(1);
   Mdrun mdrun{.gmx = gromacs.gmx(context),
               .tpr = tpr,
               .wanted = {.cpus = context.cpus / copies,
-                       .gpus = context.gpus > 0 ? std::max(1, context.gpus / copies) : 0,
-                       .nodes = context.nodes,
-                       .build = gromacs.build(context.facts.results),
-                       .input = input,
-                       .ranks = count_in(context.params, "ranks"),
-                       .threads = count_in(context.params, "threads")},
+                         .gpus = context.gpus > 0 ? std::max(1, context.gpus / copies) : 0,
+                         .nodes = context.nodes,
+                         .build = gromacs.build(context.facts.results),
+                         .input = input,
+                         .ranks = count_in(context.params, "ranks"),
+                         .threads = count_in(context.params, "threads")},
               .copies = copies,
               .cpus = context.cpus,
               .gpus = context.gpus,
@@ -173,15 +173,16 @@ Mdrun mdrun_for(const GromacsInstallation& gromacs, const WorkContext& context, 
   LayoutRequest& wanted = mdrun.wanted;
   // Thread-MPI cannot leave its node. A build with an MPI library is installed beside it under this name.
   if (context.nodes > 1 && std::exchange(wanted.build.has_thread_mpi, false)) mdrun.gmx += "_mpi";
-  wanted.can_start_ranks = wanted.build.has_thread_mpi || context.nodes > 1 || (gromacs.has_srun && copies == 1);
+  wanted.can_start_ranks =
+      wanted.build.has_thread_mpi || context.nodes > 1 || (gromacs.has_srun && copies == 1);
   take_args(context.args, mdrun);
   take_thread_variable(context.env, wanted);
   return mdrun;
 }
 
-MdLog read_sound_log(const fs::path& folder, const fs::path& stem, int gpus) {
+analysis::MdLog read_sound_log(const fs::path& folder, const fs::path& stem, int gpus) {
   const std::string file = stem.string() + ".log";
-  MdLog log = read_mdlog(folder / file);
+  analysis::MdLog log = analysis::read_mdlog(folder / file);
   const auto temperature = [](const auto& energies) {
     return energies.contains("Temperature") ? energies.at("Temperature") : 0;
   };
@@ -197,7 +198,7 @@ MdLog read_sound_log(const fs::path& folder, const fs::path& stem, int gpus) {
   return log;
 }
 
-Section launch_section(const Layout& layout, const Mdrun& mdrun) {
+report::Section launch_section(const Layout& layout, const Mdrun& mdrun) {
   const LayoutRequest& wanted = mdrun.wanted;
   Strings lines{fmt::format("{}{}{} for {} atoms",
                             mdrun.copies > 1 ? fmt::format("{} copies, each ", mdrun.copies) : "",
@@ -207,4 +208,4 @@ Section launch_section(const Layout& layout, const Mdrun& mdrun) {
   return {.title = "Launch", .note = join(lines, "\n")};
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -5,7 +5,7 @@
 #include "workloads/gromacs/installation.hpp"
 #include "workloads/gromacs/layout.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // An mdrun command without its layout: the program, the .tpr file and the hardware. It makes a step for any
 // layout.
@@ -20,20 +20,20 @@ struct Mdrun {
   bool has_whole_machine = false;
 
   // The step passes -deffnm `stem`; with several copies, each gets one of stems_of(stem).
-  [[nodiscard]] Step step(const std::string& name, const Layout& layout, const fs::path& stem,
-                          const Strings& flags) const;
+  [[nodiscard]] plan::Step step(const std::string& name, const Layout& layout, const fs::path& stem,
+                                const Strings& flags) const;
 
   [[nodiscard]] std::vector<fs::path> stems_of(const fs::path& stem) const;
 };
 
 // Applies the parameters ranks, threads and copies, and the arguments after --.
-Mdrun mdrun_for(const GromacsInstallation& gromacs, const WorkContext& context, const fs::path& tpr,
+Mdrun mdrun_for(const GromacsInstallation& gromacs, const plan::WorkContext& context, const fs::path& tpr,
                 const RunInput& input);
 
 // Reads mdrun's log. Fails if the system blew up, or if fewer than `gpus` GPUs were used.
-MdLog read_sound_log(const fs::path& folder, const fs::path& stem, int gpus);
+analysis::MdLog read_sound_log(const fs::path& folder, const fs::path& stem, int gpus);
 
 // The report section that gives the layout, and says why tasks stay on the CPU.
-Section launch_section(const Layout& layout, const Mdrun& mdrun);
+report::Section launch_section(const Layout& layout, const Mdrun& mdrun);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

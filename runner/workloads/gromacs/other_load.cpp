@@ -4,19 +4,20 @@
 
 #include <algorithm>
 
-namespace molrun {
+namespace molrun::workloads {
 
-bool shared_its_cpus(const Values& result) { return text_in(result, cpus_shared_metric) == "true"; }
+bool shared_its_cpus(const Values& result) { return text_in(result, plan::cpus_shared_metric) == "true"; }
 
-void report_other_load(const std::vector<Values>& results, Work& work) {
-  const Values& worst = *std::ranges::max_element(
-      results, {}, [](const Values& result) { return number_in(result, other_load_metric).value_or(-1); });
-  if (!worst.contains(other_load_metric)) return;
-  work.metrics[other_load_metric] = worst.at(other_load_metric);
-  work.metrics[cpus_shared_metric] = shared_its_cpus(worst);
+void report_other_load(const std::vector<Values>& results, plan::Work& work) {
+  const Values& worst = *std::ranges::max_element(results, {}, [](const Values& result) {
+    return number_in(result, plan::other_load_metric).value_or(-1);
+  });
+  if (!worst.contains(plan::other_load_metric)) return;
+  work.metrics[plan::other_load_metric] = worst.at(plan::other_load_metric);
+  work.metrics[plan::cpus_shared_metric] = shared_its_cpus(worst);
   if (!shared_its_cpus(worst)) return;
   work.headline += fmt::format("; other work took {} CPUs from it, so the speed is no fair figure",
-                               text_in(worst, other_load_metric));
+                               text_in(worst, plan::other_load_metric));
   work.sections.push_back(
       {.title = "Other load on the CPUs",
        .note =
@@ -26,4 +27,4 @@ void report_other_load(const std::vector<Values>& results, Work& work) {
            "--threads."});
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -6,7 +6,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 // Of a dump that may have gigabytes: the settings, the box, every constraint, and one of each other term.
@@ -161,7 +161,7 @@ RunInput likely_run_input(int atoms) {
   return {.atoms = atoms, .box = {side, side, side}};
 }
 
-Step reading_step(const std::string& name, const std::string& gmx, const fs::path& tpr) {
+plan::Step reading_step(const std::string& name, const std::string& gmx, const fs::path& tpr) {
   const fs::path file = name + ".txt";
   return {
       .name = name,
@@ -191,4 +191,4 @@ RunInput run_input_of(const Values& result) {
   return input;
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

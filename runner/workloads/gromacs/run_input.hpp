@@ -7,7 +7,7 @@
 #include "plan/step.hpp"
 #include "workloads/gromacs/build.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // The properties of a .tpr file (a "run input" in GROMACS's terms) that the layout and the analysis depend
 // on.
@@ -30,9 +30,9 @@ struct RunInput {
 RunInput likely_run_input(int atoms);
 
 // The step in which GROMACS reads the file.
-Step reading_step(const std::string& name, const std::string& gmx, const fs::path& tpr);
+plan::Step reading_step(const std::string& name, const std::string& gmx, const fs::path& tpr);
 
 // Converts the result of reading_step.
 RunInput run_input_of(const Values& result);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -7,7 +7,7 @@
 
 #include "analysis/statistics.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 // The shares of the budget by which each of the first two rounds ends.
@@ -52,7 +52,7 @@ class LayoutSearch {
   // One that has ever failed is out.
   [[nodiscard]] double mean(std::size_t candidate) const {
     const std::vector<double>& speeds = tuning_.speeds.at(candidate);
-    return speeds.empty() || std::ranges::min(speeds) <= 0 ? 0 : mean_of(speeds);
+    return speeds.empty() || std::ranges::min(speeds) <= 0 ? 0 : analysis::mean_of(speeds);
   }
 
   [[nodiscard]] double trials_until(double share) const {
@@ -93,8 +93,8 @@ class LayoutSearch {
       if (first <= 0 || second <= 0) return std::nullopt;
       logs.push_back(std::log(leads ? first / second : second / first));
     }
-    const double middle = mean_of(logs);
-    const double margin = t_values.at(pairs - fewest_pairs) * standard_error_of(logs);
+    const double middle = analysis::mean_of(logs);
+    const double margin = t_values.at(pairs - fewest_pairs) * analysis::standard_error_of(logs);
     return Gain{std::exp(middle), std::exp(middle - margin), std::exp(middle + margin), pairs};
   }
 
@@ -112,4 +112,4 @@ std::optional<Tuning> tune(std::size_t candidates, double budget_seconds, const 
   return LayoutSearch(candidates, budget_seconds, run_trial).run();
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

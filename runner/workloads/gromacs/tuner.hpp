@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-namespace molrun {
+namespace molrun::workloads {
 
 // One timed trial of a candidate: the speed it reached, and how much of the budget it used.
 struct TrialResult {
@@ -39,4 +39,4 @@ struct Tuning {
 // trial that has not run.
 std::optional<Tuning> tune(std::size_t candidates, double budget_seconds, const RunTrial& run_trial);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

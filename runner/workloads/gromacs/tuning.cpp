@@ -11,16 +11,16 @@
 #include "workloads/gromacs/other_load.hpp"
 #include "workloads/gromacs/tuner.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 namespace {
 
 constexpr double trials_in_budget = 36;
 
 // A system is known by what its speed depends on, so that it stays the same as it is simulated.
-std::string key_of(const Mdrun& mdrun, const GromacsInstallation& gromacs, const WorkContext& context) {
+std::string key_of(const Mdrun& mdrun, const GromacsInstallation& gromacs, const plan::WorkContext& context) {
   const LayoutRequest& wanted = mdrun.wanted;
-  Strings parts{fmt::format("{} {} {} {} {} {} {}", wanted.input.atoms, wanted.cpus, wanted.gpus, wanted.nodes,
-                            mdrun.copies, wanted.ranks.value_or(0), wanted.threads.value_or(0)),
+  Strings parts{fmt::format("{} {} {} {} {} {} {}", wanted.input.atoms, wanted.cpus, wanted.gpus,
+                            wanted.nodes, mdrun.copies, wanted.ranks.value_or(0), wanted.threads.value_or(0)),
                 context.facts.machine.cpu_model,
                 gromacs.gpu,
                 gromacs.software,
@@ -46,12 +46,13 @@ std::string verdict_on(const Tuning& tuning, const std::vector<Layout>& layouts)
       100 * (low - 1), 100 * (high - 1), pairs);
 }
 
-void report(const Tuning& tuning, const std::vector<Layout>& layouts, Work& work) {
+void report(const Tuning& tuning, const std::vector<Layout>& layouts, plan::Work& work) {
   Table table{.header = {"layout", "trials", "mean ns/day"}};
   for (std::size_t i = 0; i < layouts.size() && !tuning.speeds[i].empty(); ++i) {
     const std::vector<double>& speeds = tuning.speeds[i];
-    table.rows.push_back({describe(layouts[i]), std::to_string(speeds.size()),
-                          std::ranges::min(speeds) > 0 ? fmt::format("{:.3f}", mean_of(speeds)) : "failed"});
+    table.rows.push_back(
+        {describe(layouts[i]), std::to_string(speeds.size()),
+         std::ranges::min(speeds) > 0 ? fmt::format("{:.3f}", analysis::mean_of(speeds)) : "failed"});
   }
   work.metrics["tuning"] = verdict_on(tuning, layouts);
   work.sections.push_back(
@@ -70,11 +71,12 @@ void report(const Tuning& tuning, const std::vector<Layout>& layouts, Work& work
 }  // namespace
 
 std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation& gromacs,
-                                  const WorkContext& context, const Step& pattern, Work& work) {
+                                  const plan::WorkContext& context, const plan::Step& pattern,
+                                  plan::Work& work) {
   const std::vector<Layout> layouts = candidate_layouts(mdrun.wanted);
   const double budget = 60 * number_in(context.params, "budget").value_or(5);
   const double seconds = std::clamp(budget / trials_in_budget, 1.0, 120.0);
-  const Results& results = context.facts.results;
+  const plan::Results& results = context.facts.results;
   std::size_t trials = 0;
   Values seen;  // the key of the machine that they ran on, and whether anyone else did
   bool has_shared_cpus = false;
@@ -82,16 +84,17 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
     const std::string name = fmt::format("tune-{}", ++trials);
     const fs::path stem = fmt::format("tune/{}/md", trials);
     // By the clock, so that it takes as long whatever the system.
-    Step step = mdrun.step(name, layouts[candidate], stem,
-                           {"-nsteps", "-1", "-maxh", fmt::format("{:.6f}", seconds / 3600), "-resethway",
-                            "-notunepme", "-noconfout"});
+    plan::Step step = mdrun.step(name, layouts[candidate], stem,
+                                 {"-nsteps", "-1", "-maxh", fmt::format("{:.6f}", seconds / 3600),
+                                  "-resethway", "-notunepme", "-noconfout"});
     step.summary = "Try " + describe(layouts[candidate]);
     std::tie(step.needs, step.inputs, step.waits_for) =
         std::tie(pattern.needs, pattern.inputs, pattern.waits_for);
     step.is_timing = step.may_fail = true;
     step.read_result = [stems = mdrun.stems_of(stem), gpus = mdrun.wanted.gpus,
                         key = key_of(mdrun, gromacs, context)](const fs::path& folder) {
-      const Values timing = read_timing(folder, stems, {.gpus = gpus, .ending = MdStatus::time_limit});
+      const Values timing =
+          read_timing(folder, stems, {.gpus = gpus, .ending = analysis::MdStatus::time_limit});
       return Values{{"ns_per_day", timing.at("ns_per_day")}, {"key", key}};
     };
     work.steps.push_back(step);
@@ -121,7 +124,7 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
 
 // It has to be among the candidates, so no file can bring in a layout that is illegal here.
 std::optional<Layout> remembered_layout(const Mdrun& mdrun, const GromacsInstallation& gromacs,
-                                        const WorkContext& context) {
+                                        const plan::WorkContext& context) {
   const auto file = gromacs.tunings.find(gromacs.tunings_folder / key_of(mdrun, gromacs, context));
   if (file == gromacs.tunings.end()) return std::nullopt;
   for (const Layout& layout : candidate_layouts(mdrun.wanted)) {
@@ -130,4 +133,4 @@ std::optional<Layout> remembered_layout(const Mdrun& mdrun, const GromacsInstall
   return std::nullopt;
 }
 
-}  // namespace molrun
+}  // namespace molrun::workloads

@@ -3,15 +3,16 @@
 
 #include "workloads/gromacs/mdrun.hpp"
 
-namespace molrun {
+namespace molrun::workloads {
 
 // Adds a step for each trial up to the first that has not run, with the dependencies and inputs of `pattern`.
 // Once all have run, it adds the report section, caches the winner, and returns it.
 std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation& gromacs,
-                                  const WorkContext& context, const Step& pattern, Work& work);
+                                  const plan::WorkContext& context, const plan::Step& pattern,
+                                  plan::Work& work);
 
 // The cached winner of an earlier tuning with the same system, hardware, software and user options.
 std::optional<Layout> remembered_layout(const Mdrun& mdrun, const GromacsInstallation& gromacs,
-                                        const WorkContext& context);
+                                        const plan::WorkContext& context);
 
-}  // namespace molrun
+}  // namespace molrun::workloads

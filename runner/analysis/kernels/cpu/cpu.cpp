@@ -22,7 +22,7 @@
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
-namespace molrun::HWY_NAMESPACE {
+namespace molrun::analysis::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -79,11 +79,11 @@ class Cpu final : public Kernels {
 
 std::unique_ptr<Kernels> make_kernels(int threads) { return std::make_unique<Cpu>(threads); }
 
-}  // namespace molrun::HWY_NAMESPACE
+}  // namespace molrun::analysis::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace molrun {
+namespace molrun::analysis {
 
 std::vector<std::unique_ptr<Kernels>> cpu_kernels(int threads) {
   std::vector<std::unique_ptr<Kernels>> kernels;
@@ -103,5 +103,5 @@ std::vector<std::unique_ptr<Kernels>> cpu_kernels(int threads) {
   return kernels;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis
 #endif

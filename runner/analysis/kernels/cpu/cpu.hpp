@@ -5,9 +5,9 @@
 
 #include "analysis/kernels/kernels.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // One for each instruction set that this processor has, the fastest first. There is at least one.
 std::vector<std::unique_ptr<Kernels>> cpu_kernels(int threads);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

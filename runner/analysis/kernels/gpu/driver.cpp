@@ -6,7 +6,7 @@
 #include "analysis/kernels/hip/arguments.hpp"
 #include "analysis/parallel.hpp"
 
-namespace molrun::gpu {
+namespace molrun::analysis::gpu {
 namespace {
 
 static_assert(letter_planes == Sequences::planes && sizeof(Vec3) == 3 * sizeof(float) &&
@@ -224,12 +224,12 @@ class Driver final : public Kernels {
 };
 
 }  // namespace
-}  // namespace molrun::gpu
+}  // namespace molrun::analysis::gpu
 
-namespace molrun {
+namespace molrun::analysis {
 
 std::unique_ptr<Kernels> gpu_kernels(const GpuCode& code, int threads, std::size_t most_bytes) {
   return std::make_unique<gpu::Driver>(code, threads, most_bytes);
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -8,7 +8,7 @@
 #include "analysis/kernels/gpu/runtime.hpp"
 #include "support/error.hpp"
 
-namespace molrun::gpu {
+namespace molrun::analysis::gpu {
 
 // A single allocation of GPU memory. It grows up to a limit, and is divided into arrays anew for each piece
 // of work.
@@ -57,4 +57,4 @@ class Arena {
   void* start_ = nullptr;
 };
 
-}  // namespace molrun::gpu
+}  // namespace molrun::analysis::gpu

@@ -4,7 +4,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // After the magic string comes a count of entries. Each is an offset, a size, and the length and text of an
 // id such as "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-". HIP is not told the file's size, and trusts these.
@@ -44,4 +44,4 @@ Strings targets_in(const fs::path& module) {
   return targets;
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -4,7 +4,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 
 // The interface through which a GPU is driven: HIP for AMD's, and CUDA for NVIDIA's.
 enum class GpuApi { hip, cuda };
@@ -19,4 +19,4 @@ struct GpuCode {
 // The GPUs that a bundle has code for, such as gfx90a. Fails unless the file is a whole bundle.
 Strings targets_in(const fs::path& module);
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -7,7 +7,7 @@
 
 #include "support/error.hpp"
 
-namespace molrun::gpu {
+namespace molrun::analysis::gpu {
 
 // A runtime is never closed, as HIP cannot be unloaded.
 fs::path open_runtime(const Strings& libraries) {
@@ -120,4 +120,4 @@ void DeviceContext::launch(const char* kernel, Grid grid, void* arguments) const
   check(calls_.synchronize(), "run a kernel");
 }
 
-}  // namespace molrun::gpu
+}  // namespace molrun::analysis::gpu

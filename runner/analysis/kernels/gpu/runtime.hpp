@@ -9,7 +9,7 @@
 #include "analysis/kernels/gpu/module.hpp"
 #include "analysis/kernels/hip/arguments.hpp"
 
-namespace molrun::gpu {
+namespace molrun::analysis::gpu {
 
 // Opens the first of these libraries that loads, and returns its path. A name without a folder is looked for
 // by the dynamic loader. If none is there, the path is empty; if those that are there do not load, it fails.
@@ -99,4 +99,4 @@ class DeviceContext {
   void* module_ = nullptr;
 };
 
-}  // namespace molrun::gpu
+}  // namespace molrun::analysis::gpu

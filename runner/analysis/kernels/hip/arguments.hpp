@@ -4,7 +4,7 @@
 
 #include "analysis/kernels/patch.hpp"
 
-namespace molrun::gpu {
+namespace molrun::analysis::gpu {
 
 using Count = unsigned long long;
 
@@ -80,4 +80,4 @@ struct CountSimilar {
   unsigned* column_counts;
 };
 
-}  // namespace molrun::gpu
+}  // namespace molrun::analysis::gpu

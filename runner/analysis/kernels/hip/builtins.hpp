@@ -15,7 +15,7 @@
 #define MOLRUN_SHARED static
 #endif
 
-namespace molrun::gpu {
+namespace molrun::analysis::gpu {
 
 #if defined(__HIP__)
 
@@ -69,4 +69,4 @@ Count atomic_add(Count* sum, Count more);
 MOLRUN_DEVICE unsigned min(unsigned a, unsigned b) { return a < b ? a : b; }
 MOLRUN_DEVICE unsigned max(unsigned a, unsigned b) { return a < b ? b : a; }
 
-}  // namespace molrun::gpu
+}  // namespace molrun::analysis::gpu

@@ -6,7 +6,7 @@
 #include "analysis/kernels/qcp.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
-namespace molrun::gpu {
+namespace molrun::analysis::gpu {
 
 MOLRUN_DEVICE unsigned thread_row() { return thread_index() / block_side; }
 MOLRUN_DEVICE unsigned thread_column() { return thread_index() % block_side; }
@@ -110,5 +110,5 @@ MOLRUN_KERNEL void count_similar_1(CountSimilar job) {
   if (found[1][thread] > 0) atomic_add(&column_counts[edge + thread], found[1][thread]);
 }
 
-}  // namespace molrun::gpu
+}  // namespace molrun::analysis::gpu
 // NOLINTEND(modernize-avoid-c-arrays)

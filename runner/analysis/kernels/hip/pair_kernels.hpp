@@ -5,7 +5,7 @@
 #include "analysis/kernels/hip/builtins.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): device code has no std::array
-namespace molrun::gpu {
+namespace molrun::analysis::gpu {
 
 inline constexpr unsigned shared_bins = 4096;
 
@@ -74,5 +74,5 @@ MOLRUN_KERNEL void list_pairs_1(ListPairs job) {
   });
 }
 
-}  // namespace molrun::gpu
+}  // namespace molrun::analysis::gpu
 // NOLINTEND(modernize-avoid-c-arrays)

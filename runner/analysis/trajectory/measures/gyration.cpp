@@ -2,7 +2,7 @@
 #include "analysis/superposition.hpp"
 #include "analysis/trajectory/time_series.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 class Gyration final : public MeasureWith<TimeSeries<4>::Rows> {
@@ -35,4 +35,4 @@ MeasureKind gyration_measure() {
           .create = create_measure<Gyration>};
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -10,7 +10,7 @@
 #include "analysis/trajectory/system.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 double sphere(double radius) { return 4 * std::numbers::pi / 3 * std::pow(std::max(0.0, radius), 3); }
@@ -122,4 +122,4 @@ MeasureKind rdf_measure() {
           .create = create_measure<Rdf>};
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

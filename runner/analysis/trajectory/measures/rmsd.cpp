@@ -2,7 +2,7 @@
 #include "analysis/superposition.hpp"
 #include "analysis/trajectory/time_series.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 class Rmsd final : public MeasureWith<TimeSeries<1>::Rows> {
@@ -33,4 +33,4 @@ MeasureKind rmsd_measure() {
           .create = create_measure<Rmsd>};
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

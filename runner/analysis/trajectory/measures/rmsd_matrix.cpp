@@ -9,7 +9,7 @@
 #include "analysis/trajectory/time_series.hpp"
 #include "support/error.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 constexpr std::size_t most_clusters_in_pdb = 20;
@@ -136,4 +136,4 @@ MeasureKind rmsd_matrix_measure() {
           .create = create_measure<RmsdMatrix>};
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis

@@ -8,7 +8,7 @@
 #include "analysis/trajectory/system.hpp"
 #include "analysis/trajectory/time_series.hpp"
 
-namespace molrun {
+namespace molrun::analysis {
 namespace {
 
 // For each atom, the sums of its offsets from the reference along x, y and z, and of all their squares.
@@ -108,4 +108,4 @@ MeasureKind rmsf_measure() {
           .create = create_measure<Rmsf>};
 }
 
-}  // namespace molrun
+}  // namespace molrun::analysis
