@@ -75,7 +75,7 @@ class StepReader {
     read_image();
     node_.find("recipe") != nullptr ? read_call() : read_command();
     read_grace();
-    step_.env = recipe_.env;
+    if (!step_.call) step_.env = recipe_.env;
     for (const Yaml& entry : node_.variables()) step_.env[entry.key()] = read_template(entry);
     if (const Yaml* file = node_.find("checkpoint")) step_.checkpoint = read_template(*file);
     if (const Yaml* cpus = node_.find("cpus")) step_.cpus = read_template(*cpus);

@@ -24,8 +24,9 @@ std::string where_next(const execution::Record& record) {
     if (const fs::path handed_in = classes::hand_in_folder_of(record); !handed_in.empty()) {
       table.rows.push_back({"Handed in:", handed_in});
     }
-    if (record.status != execution::Status::succeeded)
+    if (record.status != execution::Status::succeeded && run.holds_run()) {
       table.rows.push_back({"Resume:", "molrun resume " + folder});
+    }
   }
   return "\n" + report::render_table(table);
 }

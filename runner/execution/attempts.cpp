@@ -44,6 +44,10 @@ AttemptStart describe_start(const plan::Step& step, const plan::Task& task) {
   return start;
 }
 
+std::vector<fs::path> named_outputs_of(const Attempt& attempt) {
+  return attempt.result().value_or(AttemptResult{}).named_outputs;
+}
+
 // A recipe's named outputs need not be among the outputs of any step.
 std::vector<fs::path> undeclared_outputs(const Attempt& attempt, const plan::Task& task,
                                          const plan::Plan& plan) {
@@ -127,7 +131,20 @@ void Attempts::accept_rebuilt_image(const plan::Step& step, const AttemptStart& 
 
 Attempt Attempts::keep(const plan::Step& step) {
   old_files_.keep(step.name);
-  return run_.last_attempt(step.name).value();
+  Attempt attempt = run_.last_attempt(step.name).value();
+  for (const fs::path& path : named_outputs_of(attempt)) named_outputs_.insert(path);
+  return attempt;
+}
+
+bool Attempts::is_left_over(const fs::path& file) const {
+  const auto holds_it = [&](const auto& files) { return std::ranges::find(files, file) != files.end(); };
+  const auto has_written_it = [&](const Attempt& attempt) {
+    return !finished_.contains(attempt.step()) &&
+           (holds_it(attempt.start().writes) || holds_it(named_outputs_of(attempt)));
+  };
+  return !named_outputs_.contains(file) &&
+         std::ranges::none_of(finished_, [&](const auto& step) { return holds_it(step.second.outputs); }) &&
+         std::ranges::any_of(run_.last_attempts(), has_written_it);
 }
 
 Attempt Attempts::begin(const plan::Step& step, const Decision& decision) {
@@ -137,6 +154,11 @@ Attempt Attempts::begin(const plan::Step& step, const Decision& decision) {
   clear_predecessor(start);
   if (decision.action == Action::resume) start.writes = old_files_.keep(step.name);
   if (decision.action == Action::redo) old_files_.set_aside(step, number > 1);
+  if (decision.action == Action::redo && earlier) {
+    for (const fs::path& path : named_outputs_of(*earlier)) {
+      if (!named_outputs_.contains(path)) run_.set_aside(path);
+    }
+  }
   run_.set_aside(start.log);
   start.writes.merge(files_claimed_by(step, run_.path()));
   for (const fs::path& output : step.outputs) make_folders((run_.path() / output).parent_path());
@@ -158,8 +180,11 @@ Attempt Attempts::begin(const plan::Step& step, const Decision& decision) {
 AttemptResult Attempts::conclude(const plan::Step& step, const Attempt& attempt, const plan::Plan& plan) {
   AttemptResult result = judge(step, attempt, task_, catalog_);
   std::vector<fs::path> paths = outputs_it_may_have_changed(step);
+  result.named_outputs = undeclared_outputs(attempt, task_, plan);
+  // A step that edits an earlier step's file is not its writer.
+  std::erase_if(result.named_outputs, [&](const fs::path& path) { return named_outputs_.contains(path); });
   if (result.status == Status::succeeded) {
-    result.named_outputs = undeclared_outputs(attempt, task_, plan);
+    named_outputs_.insert(result.named_outputs.begin(), result.named_outputs.end());
     for (const fs::path& path : result.named_outputs) flush_to_disk(run_.path() / path);
     for (const auto& own : {step.outputs, result.named_outputs}) {
       for (const fs::path& path : own) session_.record.outputs[paths.emplace_back(path)].modified.clear();

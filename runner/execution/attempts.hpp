@@ -28,6 +28,13 @@ class Attempts {
   // For an attempt that has ended.
   AttemptResult conclude(const plan::Step& step, const Attempt& attempt, const plan::Plan& plan);
 
+  [[nodiscard]] std::string upstream_of_child(const plan::Step& step) const {
+    return upstream_of(step, finished_, task_, session_.record);
+  }
+
+  // Whether the file is only there from a step that the plan no longer has.
+  [[nodiscard]] bool is_left_over(const fs::path& file) const;
+
   // Tells the steps that need this one what they now depend on.
   void mark_finished(const plan::Step& step, const std::string& revision) {
     finished_[step.name] = {revision, step.outputs};
@@ -46,6 +53,7 @@ class Attempts {
   bool has_told_of_image_ = false;
   OldFiles old_files_;
   FinishedSteps finished_;
+  std::set<fs::path> named_outputs_;  // the undeclared ones that finished steps have written
 };
 
 }  // namespace molrun::execution

@@ -26,7 +26,30 @@ void for_each_checkpoint(const RunFolder& run,
   });
 }
 
+// Empty if the step has none.
+fs::path unfinished_checkpoint_of(const plan::Step& step, const RunFolder& run) {
+  if (const RunFolder child(run.path() / step.name); step.call) {
+    const Strings files = child.holds_run() ? keys_of(unfinished_checkpoints(child)) : Strings{};
+    return files.empty() ? "" : files.front();
+  }
+  const fs::path file = run.path() / step.checkpoint.file;
+  const auto attempt = run.last_attempt(step.name);
+  return !step.checkpoint.file.empty() && is_present(file) && attempt && !has_succeeded(*attempt) ? file : "";
+}
+
 }  // namespace
+
+std::optional<std::string> loss_in(const RunFolder& child) {
+  if (!child.holds_run()) return child.path().string() + " is gone";
+  std::optional<std::string> loss;
+  for_each_record(child.read(), [&](const Record& record, const fs::path& /*folder*/) {
+    for (const auto& [path, output] : record.outputs) {
+      if (!output.digest.empty() && !is_present(record.folder / path))
+        loss = (record.folder / path).string() + " is gone";
+    }
+  });
+  return loss;
+}
 
 bool holds_checkpoint(const plan::Plan& plan, const RunFolder& run) {
   return std::ranges::any_of(plan.steps, [&](const plan::Step& step) {
@@ -68,13 +91,12 @@ void refuse_to_discard_checkpoint(const plan::Step& step, const std::string& rea
     if (std::ranges::none_of(later.needs, [&](const std::string& need) { return affected.contains(need); }))
       continue;
     affected.insert(later.name);
-    const fs::path& file = later.checkpoint.file;
-    if (file.empty() || !is_present(run.path() / file)) continue;
-    if (const auto attempt = run.last_attempt(later.name); !attempt || has_succeeded(*attempt)) continue;
+    const fs::path file = unfinished_checkpoint_of(later, run);
+    if (file.empty()) continue;
     fail(Fault::usage,
          fmt::format("{}, and making it again would start step '{}' afresh, despite its checkpoint", reason,
                      later.name),
-         "put the file back; or, to start afresh, remove " + (run.path() / file).string());
+         "put the file back; or, to start afresh, remove " + file.string());
   }
 }
 

@@ -16,6 +16,9 @@ std::map<fs::path, std::string> unfinished_checkpoints(const RunFolder& run);
 // checkpoint is damaged and there is no whole backup.
 bool repair_checkpoint(const plan::Checkpoint& checkpoint, const RunFolder& run);
 
+// Says what is gone, if a child run has lost its folder or an output and so would redo a step.
+std::optional<std::string> loss_in(const RunFolder& child);
+
 // Fails if a later step is unfinished and has a checkpoint, since redoing this step would discard that.
 void refuse_to_discard_checkpoint(const plan::Step& step, const std::string& reason, const plan::Plan& plan,
                                   const RunFolder& run);

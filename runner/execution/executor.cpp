@@ -107,7 +107,11 @@ class Executor {
     } while (!is_idle());
     note_all_outputs(session_.record.outputs, run_.path());
     if (failure_) {
-      or_warn([&] { replan_if_outdated(); });
+      try {
+        replan_if_outdated();
+      } catch (const Error& error) {
+        log_detail(error.what());  // the first failure is the one to report
+      }
       std::rethrow_exception(failure_);
     }
     replan_if_outdated();
@@ -275,8 +279,12 @@ class Executor {
 
   bool try_start_child(const plan::Step& step) {
     if (!next_child_) {
-      next_child_ =
-          prepare_child_(step, {range_within(options_.range, part_of(step)), options_.keeps_results});
+      if (const auto loss =
+              options_.keeps_results ? loss_in(RunFolder(run_.path() / step.name)) : std::nullopt) {
+        refuse_to_discard_checkpoint(step, *loss, plan_, run_);
+      }
+      next_child_ = prepare_child_(step, {range_within(options_.range, part_of(step)), options_.keeps_results,
+                                          attempts_->upstream_of_child(step)});
     }
     if (!children_.has_room_for(next_child_->share)) return false;
     say(label(step) + (step.summary.empty() ? "" : ": " + step.summary));
@@ -352,7 +360,7 @@ class Executor {
     record_of(step).attempt = child.last_session();
     auto& outputs = task_.facts.named_outputs[step.name];
     for (const auto& [name, path] : record.named_outputs) outputs[name] = step.name / path;
-    mark_done(step, revision_of(record), record.metrics);
+    mark_done(step, record_of(step).revision = revision_of(record), record.metrics);
   }
 
   // A workload may make anything of a result. The steps of a plain recipe are filled in one by one.
@@ -396,7 +404,7 @@ class Executor {
   void record_named_outputs() {
     const bool has_all_steps = !task_.workload.plan && plan_.steps.size() == task_.recipe.steps.size();
     for (const auto& [name, path] : plan_.named_outputs) {
-      if (is_present(run_.path() / path)) {
+      if (is_present(run_.path() / path) && !attempts_->is_left_over(path)) {
         session_.record.named_outputs[name] = path;
       } else if (has_all_steps) {
         fail(Fault::work,
@@ -462,18 +470,18 @@ void execute(plan::Task& task, Session& session, const catalog::Catalog& catalog
 }
 
 void record_plan(const plan::Task& task, const plan::Plan& plan, Record& record) {
-  std::map<std::string, std::pair<int, Status>> known;
-  for (const StepRecord& step : record.steps) known[step.name] = {step.attempt, step.status};
-  record.steps.clear();
+  std::map<std::string, StepRecord> known;
+  for (const StepRecord& step : std::exchange(record.steps, {})) known[step.name] = step;
   for (const plan::Step& step : plan.steps) {
     const Command command = plan::full_command(task, step);
-    const auto [attempt, status] = known[step.name];
+    const StepRecord& before = known[step.name];
     record.steps.push_back({.name = step.name,
-                            .status = status,
+                            .status = before.status,
                             .argv = command.argv,
                             .env = command.env,
-                            .attempt = attempt,
+                            .attempt = before.attempt,
                             .folder = step.call ? step.name : "",
+                            .revision = before.revision,
                             .image = step.image});
   }
   record.metrics = plan.metrics;

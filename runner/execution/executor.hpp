@@ -12,6 +12,7 @@ struct ExecutionOptions {
   JobRange range;  // the parts before it are taken as done
   // Whether a checkpoint elsewhere depends on the run, so that a rebuilt image must not have it redone.
   bool keeps_results = false;
+  std::string upstream;  // for a child run; see Request
 };
 
 // Makes the child run of a step that is a recipe ready to start.

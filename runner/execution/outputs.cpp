@@ -46,8 +46,11 @@ bool outputs_have_changed(const Record& record) {
           has_changed || (last_change(file) != output.modified && content_digest(file) != output.digest);
     }
     for (const StepRecord& step : each.steps) {
-      has_changed = has_changed || (step.attempt > 0 && !step.folder.empty() &&
-                                    !RunFolder(each.folder / step.folder).holds_run());
+      if (has_changed || step.attempt == 0 || step.folder.empty()) continue;
+      const RunFolder child(each.folder / step.folder);
+      // It may have been resumed by itself.
+      has_changed = !child.holds_run() ||
+                    (step.status == Status::succeeded && revision_of(child.read()) != step.revision);
     }
   });
   return has_changed;

@@ -37,7 +37,7 @@ inline bool is_live(Status status) { return status == Status::queued || status =
 
 // One thing that a step's result depends on.
 struct Dependency {
-  enum class Kind { file, input, definition, environment, image, processor, step, variable };
+  enum class Kind { file, input, definition, environment, image, processor, step, variable, parent };
 
   Kind kind = Kind::definition;
   std::string name;  // of the file, input, step or variable
@@ -114,9 +114,10 @@ struct StepRecord {
   Strings argv;
   Environment env;
   std::optional<int> exit_code;
-  int attempt = 0;    // for a step that is a recipe, the session of its child run
-  fs::path folder;    // of that child run
-  std::string image;  // if it is not the run's
+  int attempt = 0;       // for a step that is a recipe, the session of its child run
+  fs::path folder;       // of that child run
+  std::string revision;  // of that child run, when the steps after it took its results; see revision_of
+  std::string image;     // if it is not the run's
   std::string host;
   std::string started;
   std::string ended;

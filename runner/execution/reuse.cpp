@@ -37,8 +37,9 @@ std::string digest_of_definition(const plan::Step& step, const plan::Task& task)
 
 std::string phrase_for(const Dependency& dependency) {
   // In the order of Dependency::Kind.
-  const std::array phrases{"file ",     "input ",        "its definition", "its environment",
-                           "the image", "the processor", "the result of ", "the variable "};
+  const std::array phrases{"file ",           "input ",        "its definition",
+                           "its environment", "the image",     "the processor",
+                           "the result of ",  "the variable ", "what its parent run gives it"};
   return phrases.at(static_cast<std::size_t>(dependency.kind)) + dependency.name;
 }
 
@@ -64,6 +65,7 @@ Dependencies dependencies_of(const plan::Step& step, const FinishedSteps& finish
   for (const auto& [name, value] : step.needs.empty() ? step.recipe_env : Environment{}) {
     all[{On::variable, name}] = sha256(without_folder(value, task.facts.folder));
   }
+  if (step.needs.empty() && !task.request.upstream.empty()) all[{On::parent}] = task.request.upstream;
   if (step.is_timing) all[{On::processor}] = task.facts.machine.cpu_model;
   for (const InputRecord& read : record.inputs) {
     if (is_one_of(read.name, step.inputs)) all[{On::input, read.name}] += read.sha256;
@@ -76,6 +78,29 @@ Dependencies dependencies_of(const plan::Step& step, const FinishedSteps& finish
     }
   }
   return all;
+}
+
+std::string upstream_of(const plan::Step& step, const FinishedSteps& finished, const plan::Task& task,
+                        const Record& record) {
+  Strings parts{task.request.upstream};
+  for (const auto& [what, state] : dependencies_of(step, finished, task, record)) {
+    if (what.kind == Dependency::Kind::step || what.kind == Dependency::Kind::file)
+      append(parts, {what.name, state});
+  }
+  for (const auto& [name, value] : step.recipe_env)
+    append(parts, {name, without_folder(value, task.facts.folder)});
+  // The child follows these files itself, and redoes only the steps that read them.
+  const plan::RecipeCall& call = step.call.value();
+  Strings passed = call.inputs;
+  for (const catalog::Param& param : task.recipe.children.at(call.recipe).params) {
+    if (catalog::is_path(param)) passed.push_back(variable(call.params, param.name));
+  }
+  for (const InputRecord& input : record.inputs) {
+    if (is_one_of(input.name, step.inputs) && !is_one_of((task.facts.folder / input.path).string(), passed)) {
+      parts.push_back(input.sha256);
+    }
+  }
+  return digest_of(parts);
 }
 
 Decision decide(const EarlierAttempt& earlier, const Dependencies& now) {

@@ -18,6 +18,10 @@ using FinishedSteps = std::map<std::string, FinishedStep>;
 Dependencies dependencies_of(const plan::Step& step, const FinishedSteps& finished, const plan::Task& task,
                              const Record& record);
 
+// For a step that is a recipe: the `upstream` of its child's request.
+std::string upstream_of(const plan::Step& step, const FinishedSteps& finished, const plan::Task& task,
+                        const Record& record);
+
 // What becomes of a step when its run is resumed.
 enum class Action {
   skip,    // its result stands

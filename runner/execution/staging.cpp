@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "execution/step_records.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
 #include "support/signals.hpp"
 
 namespace molrun::execution {
 namespace {
+
+constexpr std::uint64_t slow_to_hash = 100'000'000;  // bytes
 
 std::string refresh_copy(const plan::Input& input, const RunFolder& run) {
   if (is_present(input.path)) {
@@ -65,6 +68,22 @@ std::string digest_of_input(const plan::Input& input, const fs::path& path, cons
   return input.writable ? "" : digest_of_listing(path, task);
 }
 
+Strings changed_inputs_of_children(const Record& record, const plan::Task& task, InputDigests& known) {
+  Strings changed;
+  std::set<fs::path> parents;  // where they were when the children ran
+  for_each_record(record, [&](const Record& each, const fs::path& folder) {
+    if (!each.request.parent.empty()) parents.insert(each.request.parent);
+    for (const InputRecord& input : folder.empty() ? std::vector<InputRecord>{} : each.inputs) {
+      const auto holds_it = [&](const fs::path& parent) { return is_within(input.source, parent); };
+      if (input.sha256.empty() || !is_present(input.source) || std::ranges::any_of(parents, holds_it))
+        continue;
+      if (!known.contains(input.source)) known[input.source] = digest_of_input({}, input.source, task);
+      if (known.at(input.source) != input.sha256) changed.push_back(input.source);
+    }
+  });
+  return changed;
+}
+
 std::vector<InputRecord> stage_inputs(const plan::Task& task, const RunFolder& run) {
   std::vector<InputRecord> records;
   for (const plan::Input& input : task.facts.inputs) {
@@ -73,7 +92,7 @@ std::vector<InputRecord> stage_inputs(const plan::Task& task, const RunFolder& r
       record.path = input.path.lexically_relative(run.path());
       record.sha256 = refresh_copy(input, run);
     } else {
-      if (!input.with_folder && !fs::is_directory(input.path)) say("hashing " + input.path.string());
+      if (!input.with_folder && input.bytes > slow_to_hash) say("hashing " + input.path.string());
       record.sha256 = digest_of_input(input, input.path, task);
     }
     records.push_back(record);

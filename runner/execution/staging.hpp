@@ -12,6 +12,12 @@ namespace molrun::execution {
 // change.
 std::string digest_of_input(const plan::Input& input, const fs::path& path, const plan::Task& task);
 
+// By their sources, so that an input of many runs is read once.
+using InputDigests = std::map<fs::path, std::string>;
+
+// The files and folders that the run's children have read from outside the run, and that have changed since.
+Strings changed_inputs_of_children(const Record& record, const plan::Task& task, InputDigests& known);
+
 // When a run is resumed, a source that has changed replaces its copy.
 std::vector<InputRecord> stage_inputs(const plan::Task& task, const RunFolder& run);
 

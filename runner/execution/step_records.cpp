@@ -105,8 +105,9 @@ void for_each_record(const Record& record, const std::function<void(const Record
 std::string revision_of(const Record& record) {
   Strings parts;
   for_each_record(record, [&](const Record& each, const fs::path& /*folder*/) {
+    parts.push_back(each.created);
     for (const StepRecord& step : each.steps) {
-      if (step.folder.empty()) append(parts, {step.name, std::to_string(step.attempt), step.ended});
+      if (step.folder.empty()) append(parts, {step.name, std::to_string(step.attempt)});
     }
     for (const auto& [path, output] : each.outputs) append(parts, {path, std::to_string(output.edits)});
     for (const PointRecord& point : each.points)

@@ -29,6 +29,7 @@ Request settings_for_child(const Task& parent, const Step& step) {
   request.parent = parent.facts.folder;
   request.image = step.image;
   request.env.insert(step.command.env.begin(), step.command.env.end());
+  for (const auto& [name, value] : step.recipe_env) request.inherited_env[name] = value;
   if (step.cpus > 0) request.cpus = step.cpus;
   request.nodes = step.nodes > 1 ? std::optional(step.nodes) : std::nullopt;
   // Where nobody has said how many GPUs the run has, each child has the number in its own recipe.
@@ -43,6 +44,7 @@ class ChildRequest {
       : parent_(parent),
         world_(world),
         is_preview_(is_preview),
+        has_needs_(!step.needs.empty()),
         recipe_(parent.recipe.children.at(step.call.value().recipe)),
         request_(settings_for_child(parent, step)),
         inputs_(step.call.value().inputs),
@@ -53,6 +55,7 @@ class ChildRequest {
     request_.recipe = recipe_.source;
     if (!reads_inputs()) give_inputs_to_params();
     locate_files();
+    if (!is_preview) bind_paths_in_texts();
   }
 
   // Whether the child's steps cannot be planned until an earlier step has run.
@@ -93,18 +96,13 @@ class ChildRequest {
   }
 
   void locate_files() {
-    for (catalog::Param& param : recipe_.params) {
+    for (const catalog::Param& param : recipe_.params) {
       if (!request_.params.contains(param.name)) continue;
       std::string& text = request_.params.at(param.name);
       if (lacks_result(text)) {
         request_.params.erase(param.name);
         is_unknown_ = true;
         continue;
-      }
-      // Or the child's container would not see the file, and a resume would not notice a change of it.
-      if (param.type == catalog::ParamType::string && recipe_.uses.empty() &&
-          is_within(text, parent_.facts.folder) && is_present(text)) {
-        param.type = fs::is_directory(text) ? catalog::ParamType::directory : catalog::ParamType::file;
       }
       if (!catalog::is_path(param)) continue;
       text = locate(text);
@@ -116,14 +114,32 @@ class ChildRequest {
     }
   }
 
+  // A path may also reach the child in a variable, or in a parameter that is plain text.
+  void bind_paths_in_texts() {
+    std::string texts;
+    for (const Environment* env : {&request_.env, &request_.inherited_env}) {
+      for (const auto& entry : *env) texts += entry.second + "\n";
+    }
+    for (const catalog::Param& param : recipe_.params) {
+      if (!catalog::is_path(param)) texts += variable(request_.params, param.name) + "\n";
+    }
+    std::vector<fs::path> paths{parent_.facts.folder};
+    for (const Input& input : parent_.facts.inputs) {
+      if (!is_within(input.path, parent_.facts.folder)) paths.push_back(input.path);
+    }
+    for (const fs::path& path : paths) {
+      if (contains(texts, path.string())) request_.binds.insert(request_.binds.begin(), {path, path, true});
+    }
+  }
+
   [[nodiscard]] bool lacks_result(const std::string& text) const {
     return is_preview_ && contains(text, "{{steps.");
   }
 
   [[nodiscard]] bool is_pending(const fs::path& path) const {
     const auto is_it = [&](const Input& input) { return input.is_pending && is_within(path, input.path); };
-    return is_preview_ &&
-           (is_within(path, parent_.facts.folder) || std::ranges::any_of(parent_.facts.inputs, is_it));
+    return is_preview_ && ((has_needs_ && is_within(path, parent_.facts.folder)) ||
+                           path == parent_.facts.folder || std::ranges::any_of(parent_.facts.inputs, is_it));
   }
 
   // Before a run has begun, or has brought its copies up to date, only the originals can be read.
@@ -136,7 +152,8 @@ class ChildRequest {
     }
     if (!is_preview_ && !is_present(path)) {
       fail(Fault::usage, path.string() + ": there is no such file",
-           "a relative path is in the run folder, unless it names a file beside the recipe");
+           "a relative path is in the run folder, unless it names a file beside the recipe; give a folder by "
+           "its absolute path");
     }
     return path;
   }
@@ -144,6 +161,7 @@ class ChildRequest {
   const Task& parent_;
   const World& world_;
   bool is_preview_;
+  bool has_needs_;
   catalog::Recipe recipe_;
   Request request_;
   Strings inputs_;

@@ -221,6 +221,7 @@ runtimes::Launch launch_of(const Task& task, const Step& step) {
   Environment& env = launch.command.env;  // the first to set a variable wins
   env.insert(step.command.env.begin(), step.command.env.end());
   env.insert(step.recipe_env.begin(), step.recipe_env.end());
+  env.insert(task.request.inherited_env.begin(), task.request.inherited_env.end());
   if (runtimes::is_parallel(launch.spread)) {
     const catalog::Interconnect& interconnect = task.request.site.cluster.interconnect;
     if (step.mpi) launch.spread.mpi = interconnect.mpi;

@@ -129,6 +129,7 @@ class StepPlanner {
     if (!spec.image.empty()) append(argv, {"--image", spec.image});
     append(argv, {"--runtime", request_.runtime, "--out", spec.name});
     step_.call = call;
+    step_.recipe_env = variables(recipe_.env);
   }
 
   [[nodiscard]] std::size_t place_of(const std::string& step) const { return recipe_.step_places.at(step); }
@@ -193,7 +194,12 @@ class StepPlanner {
                                             const catalog::StepReference& reference) {
     const catalog::StepSpec& source = recipe_.steps[place_of(reference.step)];
     const Facts& facts = context_.facts;
-    if (!applies(source, context_.params)) return std::nullopt;
+    if (!applies(source, context_.params)) {
+      if (!reference.is_output || is_lenient_) return std::nullopt;
+      fail(Fault::usage,
+           fmt::format("step '{}' uses an output of step '{}', which is left out", step_.name, source.name),
+           "give both steps the same when: or unless:");
+    }
     if (!facts.results.contains(source.name)) {
       step_.waits_for = "the result of " + source.name;
       const auto likely = reference.is_output ? likely_output(recipe_, reference) : std::nullopt;

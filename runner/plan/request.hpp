@@ -107,7 +107,11 @@ struct Request {
 
   // How the run came about.
   CommandLine command_line;
-  fs::path parent;         // for a child run, the folder of the run that it is part of
+  fs::path parent;  // for a child run, the folder of the run that it is part of
+  // For a step that is a recipe: a digest of all in its parent that the step depends on, apart from the files
+  // that it gets as parameters. When it changes, the whole child is redone.
+  std::string upstream;
+  Environment inherited_env;  // from the `env` of the recipes above it; its own recipe's variables win
   Strings pending_params;  // in a preview of a child run, files that its parent has yet to write; not stored
   std::optional<OriginalRun> original;
   Enrolment enrolment;

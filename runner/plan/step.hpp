@@ -57,7 +57,7 @@ struct Step {
   std::string name;
   std::string summary;
   Command command;                 // as it runs inside the container
-  Environment recipe_env;          // for a step that a workload has added; the command's own variables win
+  Environment recipe_env;          // for a workload's step or a child run; the command's own variables win
   bool is_analysis = false;        // molrun runs it itself, on the host; see make_analysis
   std::optional<RecipeCall> call;  // with one, the command only shows what the child run does
   std::string image;               // if it is not the run's

@@ -10,10 +10,7 @@
 namespace molrun::runs {
 namespace {
 
-// By their sources, so that an input of all points is read once.
-using InputDigests = std::map<fs::path, std::string>;
-
-bool is_up_to_date(const execution::Record& point, const plan::Task& task, InputDigests& digests) {
+bool is_up_to_date(const execution::Record& point, const plan::Task& task, execution::InputDigests& digests) {
   const auto digest_now = [&](const plan::Input& input) {
     const auto [entry, is_new] = digests.try_emplace(input.source);
     if (is_new) {
@@ -24,7 +21,8 @@ bool is_up_to_date(const execution::Record& point, const plan::Task& task, Input
   };
   return std::ranges::equal(point.inputs, task.facts.inputs, {}, &execution::InputRecord::sha256,
                             digest_now) &&
-         !execution::outputs_have_changed(point);
+         point.request.upstream == task.request.upstream && !execution::outputs_have_changed(point) &&
+         execution::changed_inputs_of_children(point, task, digests).empty();
 }
 
 }  // namespace
@@ -35,7 +33,7 @@ void requeue_outdated_points(const plan::Task& task, execution::Record& sweep, c
     return point.status != execution::Status::queued || point.outdated_session > 0;
   };
   if (std::ranges::none_of(sweep.points, has_begun)) return;
-  InputDigests digests;
+  execution::InputDigests digests;
   for (const execution::InputRecord& input : sweep.inputs) digests[input.source] = input.sha256;
   plan::plan_points(task, world, [&](int number, const plan::PlannedRun& planned) {
     const plan::Task& own = planned.task;

@@ -71,6 +71,17 @@ std::pair<plan::Request, catalog::Recipe> repeat_request(const execution::Record
 Strings changed_inputs(const execution::Record& record, const plan::Task& task, const plan::World& world) {
   std::set<std::string> changed;
   note_changes(record.inputs, task, changed);
+  execution::InputDigests digests;
+  const auto note_children = [&](const execution::Record& parent) {
+    for (const std::string& path : execution::changed_inputs_of_children(parent, task, digests))
+      changed.insert(path);
+  };
+  note_children(record);
+  for (const execution::PointRecord& point :
+       task.recipe.children.empty() ? std::vector<execution::PointRecord>{} : record.points) {
+    if (const execution::RunFolder run(record.folder / point.folder); run.holds_run())
+      note_children(run.read());
+  }
   const bool sweeps_inputs = std::ranges::any_of(task.asked.sweep, [&](const plan::Axis& axis) {
     return find_named(record.inputs, axis.name) != nullptr;
   });

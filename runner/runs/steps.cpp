@@ -22,6 +22,7 @@ execution::ChildRun prepare_step(const plan::Task& parent, const execution::Reco
   plan::Task task = plan::survey_child(
       parent, step, world,
       folder.holds_run() ? folder.read().request.found_folders : decltype(plan::Request::found_folders){});
+  task.asked.upstream = task.request.upstream = options.upstream;
   const double share = share_of_machine(task, world);
   return {step.name, share,
           [task, id = record.id + "-" + step.name, name = step.name, options, &world]() mutable {

@@ -29,6 +29,36 @@ void require_room_beside_other_runs(const plan::Task& task, const plan::World& w
   classes::require_room_in_class(task.asked, live_runs);
 }
 
+// A child run refers to files in its parent's folder, which may have been moved or copied with the child.
+void follow_parent(plan::Request& request, const fs::path& folder) {
+  if (request.parent.empty() || is_within(folder, request.parent)) return;
+  fs::path parent = folder.parent_path();
+  if (!execution::RunFolder(parent).holds_run()) parent = parent.parent_path();  // above points/
+  if (!execution::RunFolder(parent).holds_run()) return;
+  const auto moved = [old = std::exchange(request.parent, parent), &parent](const fs::path& path) {
+    return is_within(path, old) ? absolute_path(parent / path.lexically_relative(old)) : path;
+  };
+  request.recipe = moved(request.recipe);
+  for (auto* texts : {&request.params, &request.env, &request.inherited_env}) {
+    for (auto& entry : *texts) entry.second = moved(entry.second);
+  }
+  for (catalog::Mount& bind : request.binds) bind = {moved(bind.source), moved(bind.target), bind.read_only};
+}
+
+catalog::Recipe recipe_to_resume(const plan::Request& request, const execution::Record& record,
+                                 const catalog::Catalog& catalog) {
+  try {
+    return plan::reload_recipe(request, record.folder, catalog);
+  } catch (const Error&) {
+    const auto lost = std::ranges::find_if(record.inputs, [](const execution::InputRecord& input) {
+      return input.name == plan::recipe_input && !is_present(input.source);
+    });
+    if (lost == record.inputs.end()) throw;
+    warn(lost->source.string() + " is gone, so the run goes on with its own copies of all its recipes");
+    return runs::frozen_request(record).second;
+  }
+}
+
 void require_feasible(plan::Task& task, const plan::World& world, bool is_resume) {
   hold_signals();
   const runs::RunCheck check = check_start(task, world, is_resume);
@@ -82,6 +112,7 @@ runs::Outcome start_run(const std::string& id, plan::Task task, const plan::Worl
 plan::Task task_to_resume(const execution::Record& record, const plan::World& world,
                           const ResumeOptions& options) {
   plan::Request request = record.request;
+  follow_parent(request, record.folder);
   request.slurm = options.slurm;
   request.until = options.until;
   catalog::JobOptions earlier = record.request.slurm;
@@ -89,8 +120,7 @@ plan::Task task_to_resume(const execution::Record& record, const plan::World& wo
   std::erase_if(earlier.sbatch_args,
                 [&](const std::string& option) { return for_one_submission.matches(option); });
   catalog::fill_in(request.slurm, earlier);
-  return plan::survey(request, plan::reload_recipe(request, record.folder, world.catalog), record.folder,
-                      world);
+  return plan::survey(request, recipe_to_resume(request, record, world.catalog), record.folder, world);
 }
 
 runs::Outcome resume_run(const execution::RunFolder& run, const plan::World& world,
@@ -190,7 +220,8 @@ execution::Record cancel_run(const std::string& name, const Environment& environ
             .status = execution::Status::cancelled,
             .reason = "signal",
             .headline = "its folder had been deleted",
-            .folder = folder};
+            .folder = folder,
+            .recipe = {.name = name}};
   }
   return cancel_run(index.find(name));
 }

@@ -118,6 +118,44 @@ TEST_P(Pipeline, AResumeRedoesOnlyWhatIsUnfinishedChangedOrGone) {
   EXPECT_THAT(molrun({"logs", "out", "b"}).out, HasSubstr("==> b/whole <==\n7"));
 }
 
+TEST_P(Pipeline, AChildIsRedoneForAFileThatReachesItByAnyRoute) {
+  write("reader.yaml", R"(format: 1
+name: reader
+params: {text: {default: ""}, file: {type: file, optional: true}}
+steps: [{name: s, run: [sh, -c, 'cat $IN "$@" > read', sh, "{{file}}"]}])");
+  write("outside.txt", "old");
+  recipe(R"(params: {data: {type: file}, n: {}}
+steps:
+  - {name: copy, run: [cp, -f, "{{data}}", copied], outputs: [copied]}
+  - {name: a, recipe: reader.yaml, env: {IN: "{{run.dir}}/copied"}}
+  - {name: b, needs: [], recipe: reader.yaml, env: {IN: "{{data}}"}}
+  - {name: c, needs: [], recipe: reader.yaml, with: {file: ")" +
+         (path() / "outside.txt").string() + "\"}}");
+  ASSERT_TRUE(exits(0, run({"--data", "data.txt", "--sweep", "n=1"})));
+  const auto resume = [&] {
+    EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+    return join({read("out/points/0/a/read"), read("out/points/0/b/read"), read("out/points/0/c/read")}, " ");
+  };
+  write("outside.txt", "new");
+  EXPECT_THAT(molrun({"reproduce", "out"}).err, HasSubstr("outside.txt has changed"));
+  EXPECT_EQ(resume(), "old old new");
+  write("data.txt", "new");
+  EXPECT_EQ(resume(), "new new new");
+}
+
+TEST_P(Pipeline, NoticesThatAChildWasResumedByItself) {
+  ASSERT_TRUE(exits(0, run({"--data", "data.txt"})));
+  fs::copy(path() / "out", path() / "copy", fs::copy_options::recursive);
+  write("out/a/half", "edited");
+  ASSERT_TRUE(exits(0, molrun({"resume", "out/a"})));
+  fs::remove(path() / "copier.yaml");
+  ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
+  EXPECT_EQ(read("out/end"), "edited");
+
+  ASSERT_TRUE(exits(0, molrun({"resume", "copy/b"})));
+  EXPECT_EQ(read("copy/b/copy"), "old");
+}
+
 TEST_P(Pipeline, CanBeSwept) {
   write("other.txt", "other");
   ASSERT_TRUE(exits(0, run({"--sweep", "data=data.txt,other.txt"})));
@@ -231,6 +269,7 @@ TEST_F(Composition, PlanAndRunRefuseTheSameFaultsOfAChild) {
            {"recipe: copier.yaml, with: {form: x}", "did you mean 'from'"},
            {"recipe: copier.yaml", "copier needs from"},
            {"recipe: copier.yaml, with: {from: /absent}", "/absent"},
+           {"needs: [], recipe: copier.yaml, with: {from: typo.txt}", "typo.txt"},
            {"recipe: copier.yaml, run: ['true']", "has no 'run'"},
            {"recipe: typed.yaml, with: {n: many}", "'many'"},
            {"recipe: typed.yaml, inputs: [a]", "no parameter left"},
@@ -268,6 +307,57 @@ TEST_F(Composition, EachRunLogsItsOwnCommandsAndDecisions) {
   EXPECT_THAT(read("out/logs/_molrun-details.log"), HasSubstr("child run a is process"));
   EXPECT_THAT(read("out/a/logs/_molrun-details.log"),
               AllOf(HasSubstr("echo inside"), HasSubstr("done before, skipped")));
+}
+
+TEST_F(Composition, AnOutputOfAnEarlierSessionIsNotTakenForThisOnes) {
+  const auto resume_with = [&](const std::string& step) {
+    recipe("params: {never: {type: bool}}\nsteps: [" + step + "]\noutputs: {text: note.txt}");
+    return is_present(path() / "out") ? molrun({"resume", "out"}) : run();
+  };
+  ASSERT_TRUE(exits(0, resume_with("{name: s, run: [sh, -c, 'echo 1 >> note.txt']}")));
+  ASSERT_TRUE(exits(0, resume_with("{name: s, run: [sh, -c, 'echo 2 >> note.txt']}")));
+  EXPECT_EQ(read("out/note.txt"), "2\n");
+  ASSERT_TRUE(exits(0, resume_with("{name: s, when: never, run: ['true']}, {name: t, run: ['true']}")));
+  EXPECT_THAT(status().named_outputs, IsEmpty());
+  EXPECT_THAT(resume_with("{name: s, run: [touch, other.txt]}").err, HasSubstr("no step wrote note.txt"));
+}
+
+TEST_F(Composition, TheOutputOfAChildThatIsLeftOutIsRefused) {
+  write("copier.yaml", copier_recipe);
+  recipe(R"(params: {copies: {type: bool}}
+steps:
+  - {name: a, when: copies, recipe: copier.yaml}
+  - {name: b, run: [wc, "{{steps.a.outputs.copy}}"]})");
+  EXPECT_THAT(run().err, HasSubstr("uses an output of step 'a', which is left out"));
+}
+
+TEST_F(Composition, AChildsOwnVariablesWinOverItsParentsButNotOverItsSteps) {
+  write("inner.yaml", R"(format: 1
+name: inner
+env: {B: child, C: child}
+steps: [{name: s, run: [sh, -c, 'echo $A $B $C']}])");
+  recipe("env: {A: parent, B: parent, C: parent}\nsteps: [{name: a, recipe: inner.yaml, env: {C: step}}]");
+  ASSERT_TRUE(exits(0, run()));
+  EXPECT_EQ(read("out/a/logs/s.log"), "parent child step\n");
+}
+
+TEST_F(Composition, ALostFileDoesNotRestartTheCheckpointedStepOfAnotherRun) {
+  write("copier.yaml", copier_recipe);
+  write("data.txt", "text");
+  write("md.yaml",
+        "format: 1\nname: md\nsteps: [{name: s, run: [sh, -c, 'echo >> cpt; false'], checkpoint: cpt}]");
+  recipe(R"(steps:
+  - {name: a, recipe: copier.yaml, with: {from: data.txt}}
+  - {name: b, run: [touch, tpr], outputs: [tpr]}
+  - {name: md, recipe: md.yaml})");
+  ASSERT_TRUE(exits(1, run()));
+  for (const char* file : {"out/tpr", "out/a/half"}) {
+    fs::rename(path() / file, path() / "aside");
+    EXPECT_THAT(molrun({"resume", "out"}).err, HasSubstr("would start step 'md' afresh")) << file;
+    fs::rename(path() / "aside", path() / file);
+  }
+  ASSERT_TRUE(exits(1, molrun({"resume", "out"})));
+  EXPECT_EQ(read("out/md/cpt"), "\n\n");
 }
 
 TEST_F(Composition, AnOutputThatNoStepWroteFailsTheRun) {

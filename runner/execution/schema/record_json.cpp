@@ -29,8 +29,8 @@ namespace molrun::execution {
 namespace {
 
 // In the order of Dependency::Kind.
-const Strings dependency_kinds{"file",  "input",     "definition", "environment",
-                               "image", "processor", "step",       "variable"};
+const Strings dependency_kinds{"file",      "input", "definition", "environment", "image",
+                               "processor", "step",  "variable",   "parent"};
 
 // Thrown for a file whose contents make no sense.
 struct Damage : std::runtime_error {
@@ -72,8 +72,8 @@ MOLRUN_JSON(AttemptStart, format, session, started, machine, dependencies, image
             system_root, threads)
 MOLRUN_JSON(AttemptExit, ended, seconds, exit_code, stopped, gpus, other_load, dependencies)
 MOLRUN_JSON(AttemptResult, status, error, metrics, tables, machine_at_fault, named_outputs, outputs)
-MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, folder, image, host, started, ended,
-            seconds, log, metrics, tables, gpus, cpus)
+MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, folder, revision, image, host, started,
+            ended, seconds, log, metrics, tables, gpus, cpus)
 MOLRUN_JSON(InputRecord, name, source, path, bytes, sha256)
 MOLRUN_JSON(RecipeRecord, name, summary, text)
 MOLRUN_JSON(ImageRecord, name, variant, reference, id)

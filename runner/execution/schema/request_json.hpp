@@ -59,6 +59,8 @@ void for_each_stored_field(AnyRequest& request, const Visit& key) {
   key("slurm", request.slurm);
   key("sweep", request.sweep);
   key("parent", request.parent);
+  key("upstream", request.upstream);
+  key("inherited_env", request.inherited_env);
   key("command_line", request.command_line.args);
   key("directory", request.command_line.directory);
   key("original", request.original);

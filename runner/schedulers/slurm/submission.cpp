@@ -6,6 +6,7 @@
 
 #include "execution/outputs.hpp"
 #include "execution/provision.hpp"
+#include "execution/staging.hpp"
 #include "execution/step_records.hpp"
 #include "plan/sweep.hpp"
 #include "run_report/run_report.hpp"
@@ -122,9 +123,11 @@ void submit(plan::Task& task, execution::Session& session, const plan::World& wo
   // A node may have no way to get an image. This comes first, since a failure must not hide a changed input.
   execution::ImageIds ids;
   execution::provide_all_software(task, world, session.run.image_log(), ids);
-  const bool were_outputs_changed = execution::outputs_have_changed(record);
+  execution::InputDigests digests;
+  const bool were_files_changed = execution::outputs_have_changed(record) ||
+                                  !execution::changed_inputs_of_children(record, task, digests).empty();
   const bool has_changed =
-      runs::take_inputs(task, session) || were_outputs_changed || images_have_changed(record, ids);
+      runs::take_inputs(task, session) || were_files_changed || images_have_changed(record, ids);
   runs::read_points(record);
   for (const execution::PointRecord& point : record.points) {
     if (const execution::RunFolder own(record.folder / point.folder);
