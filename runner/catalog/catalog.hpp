@@ -13,6 +13,7 @@
 
 namespace molrun::catalog {
 
+// The kinds of entry that the catalog holds.
 enum class Kind { recipe, image, site, diagnosis, dataset };
 
 // A folder holds recipes/, containers/, datasets/, sites/ and diagnoses/, with NAME.yaml or NAME/recipe.yaml

@@ -10,8 +10,10 @@
 
 namespace molrun::catalog {
 
+// A text of a recipe, split into literal pieces and placeholders.
 class Template {
  public:
+  // Gives a placeholder's value, if it has one.
   using Lookup = std::function<std::optional<std::string>(const std::string& name)>;
 
   // "{{{{" stands for a literal "{{".

@@ -35,6 +35,7 @@ class ChildPool {
   std::optional<EndedChild> collect();
 
  private:
+  // A child run and its process.
   struct Running {
     std::string name;
     double share = 1;

@@ -37,6 +37,7 @@ inline bool is_live(Status status) { return status == Status::queued || status =
 
 // One thing that a step's result depends on.
 struct Dependency {
+  // `file` is an output of an earlier step, and `step` is that step's attempt.
   enum class Kind { file, input, definition, environment, image, processor, step, variable, parent };
 
   Kind kind = Kind::definition;
@@ -55,6 +56,7 @@ struct OutputRecord {
   int edits = 0;  // how often it was found changed between sessions
 };
 
+// By their paths in the run folder.
 using Outputs = std::map<std::string, OutputRecord>;
 
 // Written by the executor, to claim an attempt at a step. It tells the supervisor what to do.

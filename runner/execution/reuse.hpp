@@ -12,6 +12,7 @@ struct FinishedStep {
   std::vector<fs::path> outputs;
 };
 
+// By the steps' names.
 using FinishedSteps = std::map<std::string, FinishedStep>;
 
 // All that the step's result depends on. It leaves out where the run folder lies, so that a run can move.

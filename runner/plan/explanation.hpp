@@ -14,7 +14,7 @@ struct Explanation {
   Strings notes;
   Strings warnings;
   std::vector<Problem> problems;
-  std::set<Strings> reach;                  // what the steps can reach of this machine, and how
+  std::set<Strings> reach;  // rows of a path, the network or a variable, and how steps may use it
   std::vector<report::Section> child_runs;  // the steps of each step that is a recipe
 };
 
@@ -23,7 +23,8 @@ struct Explanation {
 void explain_run(const PlannedRun& run, const Task& top, const Environment& environment,
                  Explanation& explanation);
 
-// Warnings of the arguments after -- that name a file here, which the steps will not find by that name.
+// Warnings of the arguments after -- that name a file on the host which the steps will not find under that
+// name.
 Strings unseen_arguments(const Task& task, const Plan& plan);
 
 report::Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation);

@@ -71,6 +71,7 @@ struct WorkloadKind {
   std::function<std::vector<Strings>(const std::map<std::string, fs::path>&)> list_datasets;
 };
 
+// By the names that recipes give under `uses:`.
 using Workloads = std::map<std::string, WorkloadKind>;
 
 }  // namespace molrun::plan

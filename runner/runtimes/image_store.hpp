@@ -16,7 +16,8 @@ class ImageStore {
  public:
   virtual ~ImageStore() = default;
 
-  // Tells the engine that molrun provides all the images, so they may be kept wherever they start fastest.
+  // Lets the engine keep images in a store of molrun's, and not in the user's usual one, if they start faster
+  // there. That is safe when the run names no image that the user has built or pulled by hand.
   virtual void allow_own_store() = 0;
 
   // The store's folder; empty until `find` has been called.

@@ -1,5 +1,6 @@
-// One unpacked copy of an image for all users of Podman: an "additional image store" that holds it alone. Its
-// files are the lender's, and fuse-overlayfs shows them to each borrower's container as root's.
+// Lending an image: one user keeps it unpacked in the shared store, and all users of Podman start it from
+// there, as an "additional image store". fuse-overlayfs makes that user's files appear as root's in each
+// container.
 #pragma once
 
 #include "runtimes/runtime.hpp"

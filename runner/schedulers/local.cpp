@@ -47,7 +47,7 @@ class Local final : public Scheduler {
 
 }  // namespace
 
-const Scheduler& local() {
+const Scheduler& local_scheduler() {
   static const Local scheduler;
   return scheduler;
 }

@@ -5,9 +5,7 @@
 
 namespace molrun::schedulers {
 
-const Scheduler& local();
-
-// As that scheduler starts a run. Another one does the same inside an allocation, and explains its own
+// As the local scheduler starts a run. Another one does the same inside an allocation, and explains its own
 // endings.
 runs::Outcome start_here(plan::Task& task, execution::Session& session, const plan::World& world, bool detach,
                          const std::function<void()>& claim, const runs::ExplainEnding& explain_ending);

@@ -1,12 +1,20 @@
 #include "schedulers/scheduler.hpp"
 
-#include "schedulers/local.hpp"
-#include "schedulers/slurm/slurm.hpp"
-
 namespace molrun::schedulers {
 
+// Each has a function NAME_scheduler() in its own file.
+#define SCHEDULERS \
+  SCHEDULER(local) \
+  SCHEDULER(slurm)
+
+#define SCHEDULER(name) const Scheduler& name##_scheduler();
+SCHEDULERS
+#undef SCHEDULER
+
 const std::vector<const Scheduler*>& all_schedulers() {
-  static const std::vector<const Scheduler*> all{&local(), &slurm()};
+#define SCHEDULER(name) &name##_scheduler(),
+  static const std::vector<const Scheduler*> all{SCHEDULERS};
+#undef SCHEDULER
   return all;
 }
 

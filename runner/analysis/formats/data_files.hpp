@@ -18,6 +18,7 @@ struct XvgHeader {
   Strings legends;  // if there are several columns of y
 };
 
+// Receives one row of a table of numbers: its first column, and the others.
 using RowVisitor = std::function<void(double x, std::span<const double> y)>;
 
 // Gives the rows of a table one by one, so that they need not all be in memory.

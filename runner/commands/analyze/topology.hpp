@@ -12,8 +12,9 @@ inline constexpr const char* default_gmx_image = "gromacs-latest";
 
 // Where to find a gmx for a .tpr file that is too new for molrun's libgromacs.
 struct GmxChoice {
-  std::optional<std::string> image;  // without one or a runtime, the host's gmx is used if it is new enough
-  SettingOptions settings;           // the runtime and the site
+  std::optional<std::string>
+      image;                // if neither this nor a runtime is given, a new enough gmx on the host is used
+  SettingOptions settings;  // the runtime and the site
 };
 
 // Fails if a selection is empty.

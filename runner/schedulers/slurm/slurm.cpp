@@ -1,5 +1,4 @@
-#include "schedulers/slurm/slurm.hpp"
-
+// Slurm as a scheduler. The other files of this folder do its work.
 #include "plan/cluster_fit.hpp"
 #include "schedulers/local.hpp"
 #include "schedulers/slurm/control.hpp"
@@ -56,7 +55,7 @@ class Slurm final : public Scheduler {
   // It may still be submitting, or have run inside an allocation.
   execution::Record cancel(const execution::RunFolder& run, const execution::Record& record) const override {
     if (execution::is_live(record.status) && !record.submitted) stop_process_of(record);
-    if (run.read().jobs.empty()) return local().cancel(run, run.read());
+    if (run.read().jobs.empty()) return scheduler_named(plan::local_scheduler).cancel(run, run.read());
     if (execution::is_live(record.status)) return cancel_jobs(run);
     withdraw_jobs(run, record);
     return record;
@@ -91,7 +90,7 @@ class Slurm final : public Scheduler {
 
 }  // namespace
 
-const Scheduler& slurm() {
+const Scheduler& slurm_scheduler() {
   static const Slurm scheduler;
   return scheduler;
 }

@@ -11,7 +11,4 @@ inline std::string needed_in(const Values& values, const std::string& name) {
   fail(Fault::usage, "the workload needs '" + name + "' from its recipe", "see: molrun show alphafold");
 }
 
-plan::WorkloadKind alphafold_workload();
-plan::WorkloadKind alphafold3_workload();
-
 }  // namespace molrun::workloads

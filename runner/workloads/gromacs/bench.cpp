@@ -1,5 +1,4 @@
-#include "workloads/gromacs/bench.hpp"
-
+// gromacs-bench: timing mdrun on a .tpr file, or on a box of water.
 #include <fmt/format.h>
 
 #include <algorithm>

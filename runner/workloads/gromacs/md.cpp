@@ -1,5 +1,4 @@
-#include "workloads/gromacs/md.hpp"
-
+// gromacs-md: from a structure to a simulation and its analysis.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 // Structures as the RMSD matrix takes them. A part of cpu.cpp, which includes it once for each instruction
 // set.
 
+// The 3 by 3 covariance matrix of two structures, row by row.
 using Covariance = std::array<double, 9>;
 
 // The structures of an ensemble, in the form from which the CPU computes their RMSD matrix in floats.

@@ -49,6 +49,7 @@ class RmsdStrip {
   }
 
  private:
+  // The nine entries of the covariance matrix, each for all the structures of a strip.
   using Covariances = std::array<std::array<double, width>, 9>;
 
   static constexpr std::size_t lanes = HWY_LANES(float);

@@ -1,8 +1,9 @@
 // A strip of the matrix of similar sequences. A part of cpu.cpp, which includes it once for each instruction
 // set.
 
-// Compares a few sequences, the columns, with many others, the rows. Each vector lane has a column's
-// sequence, and a row's sequence is broadcast to all lanes.
+// Counts for each sequence how many others differ from it in no more than `most_differences` positions. One
+// strip compares 128 sequences, the columns, with all sequences up to them, the rows. Each vector lane has a
+// column's sequence, and a row's sequence is broadcast to all lanes.
 class SimilarStrip {
  public:
   static constexpr std::size_t width = 128;
@@ -13,7 +14,7 @@ class SimilarStrip {
         end_(std::min(first + width, sequences.count)),
         length_(sequences.words * Sequences::planes),
         too_many_(static_cast<std::int32_t>(most_differences + 1)),
-        panels_(width * length_, ~0U) {  // a letter that none has fills the last strip
+        panels_(width * length_, ~0U) {  // the last strip is padded with a letter that never matches
     for (std::size_t column = 0; column < end_ - first; ++column) {
       for (std::size_t at = 0; at < length_; ++at) {
         panels_[(column / lanes * length_ + at) * lanes + column % lanes] =
@@ -22,7 +23,8 @@ class SimilarStrip {
     }
   }
 
-  // Above the diagonal's square a pair counts for both. That square has each pair twice.
+  // A similar pair adds to its column's count, and also to its row's unless that row is one of the strip's
+  // own columns. Such a pair is met twice.
   void count(std::span<std::atomic<std::uint32_t>> counts) const {
     const Counts d;
     HWY_ALIGN std::array<std::int32_t, width> of_columns{};
@@ -49,16 +51,19 @@ class SimilarStrip {
   }
 
  private:
+  // Highway's tags for two kinds of vector: of words that hold one bit of each of 32 letters, and of
+  // counters.
   using Words = hn::ScalableTag<std::uint32_t>;
   using Counts = hn::ScalableTag<std::int32_t>;
 
   static constexpr std::size_t lanes = HWY_LANES(std::uint32_t);
-  static constexpr std::size_t height = 4;
-  static constexpr std::size_t breadth = HWY_MAX_BYTES >= 64 ? 2 : 1;  // in vectors
+  static constexpr std::size_t height = 4;                             // of a tile, in rows
+  static constexpr std::size_t breadth = HWY_MAX_BYTES >= 64 ? 2 : 1;  // of a tile, in vectors of columns
 
+  // The number of differences for each pair in a tile of rows and columns.
   using Block = std::array<hn::Vec<Counts>, height * breadth>;
 
-  // It stops counting when all have too many.
+  // The numbers of differences in one tile. Counting stops once every pair in the tile has too many.
   [[nodiscard]] HWY_INLINE Block differences(std::size_t top, std::size_t column) const {
     const Counts d;
     std::array<const std::uint32_t*, height> rows;

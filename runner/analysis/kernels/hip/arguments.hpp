@@ -1,11 +1,13 @@
-// What the host passes to the kernels. Each kernel takes one struct, which names it. The number in that name
-// changes whenever the struct does, so that a module built from older source is refused.
+// What the host passes to the kernels. Each kernel takes one struct, whose member `kernel` is the kernel's
+// name. The number in that name changes whenever the struct does, so that a module built from older source is
+// refused.
 #pragma once
 
 #include "analysis/kernels/patch.hpp"
 
 namespace molrun::analysis::gpu {
 
+// A counter, of the type that the GPU's atomic addition takes.
 using Count = unsigned long long;
 
 inline constexpr unsigned block_side = 16;
@@ -14,8 +16,9 @@ inline constexpr unsigned rmsd_tile = 2 * block_side;
 inline constexpr unsigned similar_tile = 4 * block_side;
 inline constexpr unsigned letter_planes = 5;
 
-// The part of a PairSearch that is in the GPU's memory: some patches, and a window on the points that they
-// are compared with. Indices are those of the whole search. A point is three floats.
+// The part of a search for close pairs of points that is in the GPU's memory at one time: some patches (small
+// groups of neighbouring points), and a window (a consecutive run of the points that they are compared with).
+// Indices are those of the whole search. A point is three floats.
 struct PairBatch {
   const Patch* patches;
   unsigned patch_count;
