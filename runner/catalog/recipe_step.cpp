@@ -42,8 +42,9 @@ void require_known(const Yaml& node, const std::string& name, const Recipe& so_f
   append(known, {placeholder::run_dir, placeholder::run_cpus, placeholder::run_gpus, placeholder::run_nodes,
                  placeholder::recipe_dir});
   const StepReference asked = parse_step_reference(name).value_or(StepReference{});
-  if (const StepSpec* source = find_step(so_far, asked.step))
+  if (const StepSpec* source = find_step(so_far, asked.step)) {
     append(known, references_to(*source, so_far, asked));
+  }
   if (is_one_of(name, known)) return;
   for (const StepSpec& step : so_far.steps) {
     if (step.name != asked.step) append(known, references_to(step, so_far, asked));

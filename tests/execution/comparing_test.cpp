@@ -1,6 +1,6 @@
 #include "execution/reproduction.hpp"
-#include "run_report/scaling.hpp"
 #include "helpers/testing.hpp"
+#include "run_report/scaling.hpp"
 
 namespace molrun {
 namespace {

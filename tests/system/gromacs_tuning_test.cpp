@@ -116,8 +116,8 @@ TEST_P(EachRelease, AcceptsEveryLayoutThatTheTunerProposesForCpus) {
   for (const auto& [tpr, cpus] :
        {std::pair("out/water.tpr", 2), {"out/water.tpr", 6}, {"slanted.tpr", 4}, {"cube.tpr", 8}}) {
     const LayoutRequest wanted{.cpus = cpus,
-                          .build = {.gpu_api = GetParam() == "gromacs@cpu" ? "disabled" : "OpenCL"},
-                          .input = read_input(tpr)};
+                               .build = {.gpu_api = GetParam() == "gromacs@cpu" ? "disabled" : "OpenCL"},
+                               .input = read_input(tpr)};
     for (const Layout& layout : candidate_layouts(wanted)) {
       if (layout.ranks > 4 && layout.options.contains("-nstlist") && layout.options.at("-nstlist") != "100") {
         continue;

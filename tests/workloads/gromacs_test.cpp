@@ -116,11 +116,11 @@ TEST(MdPlan, StaysTheSameWithAnotherNumberOfGpus) {
   const auto dependencies = [&](int gpus) {
     task.execution.lease_request.gpus = gpus;
     const Plan plan = make_plan(task);
-    FinishedSteps finished;
+    FinishedSteps done;
     std::vector<Dependencies> all;
     for (const Step& step : plan.steps) {
-      all.push_back(dependencies_of(step, finished, task, {}));
-      finished[step.name] = {"1", step.outputs};
+      all.push_back(dependencies_of(step, done, task, {}));
+      done[step.name] = {"1", step.outputs};
     }
     return all;
   };

@@ -148,12 +148,12 @@ TEST(Layout, EveryOneForGpusKeepsToMdrunsRules) {
   expect_property([] {
     const MadeUpSystem system;
     LayoutRequest wanted{.gpus = *rc::gen::element(1, 1, 2, 3, 4, 8, 12),
-                    .nodes = *rc::gen::element(1, 1, 1, 2, 4),
-                    .input = system.read()};
+                         .nodes = *rc::gen::element(1, 1, 1, 2, 4),
+                         .input = system.read()};
     wanted.cpus = wanted.gpus * *rc::gen::element(1, 2, 7, 16, 96);
     wanted.build = {*rc::gen::element<std::string>("2022.5", "2024.4", "2025.2", "2026.1"),
-                  *rc::gen::element<std::string>("HIP", "SYCL", "CUDA", "OpenCL"),
-                  wanted.nodes == 1 && !MadeUpSystem::rarely()};
+                    *rc::gen::element<std::string>("HIP", "SYCL", "CUDA", "OpenCL"),
+                    wanted.nodes == 1 && !MadeUpSystem::rarely()};
     std::vector<Layout> layouts;
     try {
       layouts = candidate_layouts(wanted);
