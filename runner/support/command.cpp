@@ -5,7 +5,8 @@
 
 #include "support/files.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 bool is_made_of(std::string_view word, std::string_view punctuation) {
@@ -44,4 +45,5 @@ bool is_variable_name(std::string_view name) {
   return is_made_of(name, "_") && std::isdigit(static_cast<unsigned char>(name[0])) == 0;
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

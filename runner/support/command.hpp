@@ -7,7 +7,8 @@
 
 #include "support/text.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // Environment variables, by name.
 using Environment = std::map<std::string, std::string>;
@@ -32,4 +33,5 @@ bool has_program(const Environment& environment, const std::string& name);
 
 bool is_variable_name(std::string_view name);
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

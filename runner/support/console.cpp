@@ -19,7 +19,8 @@
 #include "support/signals.hpp"
 #include "support/text.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 constexpr const char* clear_line = "\r\x1b[K";
@@ -164,4 +165,5 @@ void ProgressLine::show(const std::string& text) {
   }
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -9,7 +9,8 @@
 #include "support/files.hpp"
 #include "support/time.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 void say(const std::string& message);
 void warn(const std::string& message);
@@ -74,4 +75,5 @@ class ProgressLine {
   double next_plain_line_ = 10;
 };
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

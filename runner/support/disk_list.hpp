@@ -8,7 +8,8 @@
 
 #include "support/files.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // An append-only list of plain values, stored in a temporary file.
 template <typename Item>
@@ -51,4 +52,5 @@ class DiskList {
   std::size_t size_ = 0;
 };
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -7,7 +7,8 @@
 
 #include "support/error.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 std::string to_utf8(std::string bytes, const std::string& name) {
   using namespace std::string_view_literals;
@@ -41,4 +42,5 @@ std::string to_base64(std::string_view bytes) {
   return text;
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

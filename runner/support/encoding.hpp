@@ -4,7 +4,8 @@
 #include <string>
 #include <string_view>
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // A file's content as UTF-8. A byte-order mark of UTF-16 or UTF-32 says what to convert from; without one,
 // the bytes are returned as they are. `name` is for the error message.
@@ -12,4 +13,5 @@ std::string to_utf8(std::string bytes, const std::string& name);
 
 std::string to_base64(std::string_view bytes);
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

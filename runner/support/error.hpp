@@ -7,7 +7,8 @@
 #include <system_error>
 #include <utility>
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // The kind of a failure: the workload failed, the user's input is wrong, or the machine lacks something.
 // The values are molrun's exit codes.
@@ -72,4 +73,5 @@ auto at_place(const Place& place, Work&& work) {
   }
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

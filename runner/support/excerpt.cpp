@@ -4,7 +4,8 @@
 
 #include "support/text.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 constexpr std::ptrdiff_t last_lines = 10;
@@ -52,4 +53,5 @@ std::string excerpt_of_file(const fs::path& log) { return excerpt_of(read_tail(l
 
 Strings recent_lines(const fs::path& log) { return lines_of(read_tail(log, 4096)); }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -18,7 +18,8 @@
 #include "support/text.hpp"
 #include "support/time.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 constexpr std::size_t block_size = std::size_t{64} * 1024;
@@ -332,4 +333,5 @@ std::optional<fs::path> find_program(const std::string& name, const std::string&
   return std::nullopt;
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -10,7 +10,8 @@
 #include <utility>
 #include <vector>
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 namespace fs = std::filesystem;
 
@@ -126,4 +127,5 @@ class WorkFolder {
 // The program that `name` means on this search path.
 std::optional<fs::path> find_program(const std::string& name, const std::string& search_path);
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -10,7 +10,8 @@
 
 #include "support/signals.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
@@ -82,4 +83,5 @@ std::string random_hex(std::size_t digits) {
   return fmt::format("{:08x}{:08x}", random(), random()).substr(0, digits);
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -7,7 +7,8 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 std::string sha256(std::string_view text);
 std::string sha256_of_file(const fs::path& path);
@@ -21,4 +22,5 @@ std::string content_digest(const fs::path& path);
 
 std::string random_hex(std::size_t digits);
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -10,7 +10,8 @@
 #include "support/table.hpp"
 #include "support/value.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // A JSON value that keeps its keys in the order in which they were added.
 using Json = nlohmann::ordered_json;
@@ -19,7 +20,8 @@ inline std::string dump(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun
 
 // Maps the named fields to keys of the same names. Reading ignores unknown keys and leaves a field
 // alone if its key is absent, so a format can gain keys without a new version.
@@ -73,7 +75,9 @@ struct nlohmann::adl_serializer<std::filesystem::path> {
   }
 };
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 MOLRUN_JSON(Table, header, rows)
 MOLRUN_JSON(Problem, message, hint, excerpt, cause)
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -4,7 +4,8 @@
 
 #include "support/error.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 Pattern::Pattern(const std::string& expression, Use use)
     : compiled_(std::make_shared<RE2>(expression, RE2::Quiet)) {
@@ -30,4 +31,5 @@ std::optional<std::string> Pattern::find_in(std::string_view line) const {
 
 const std::string& Pattern::expression() const { return compiled_->pattern(); }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

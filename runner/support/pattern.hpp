@@ -10,7 +10,8 @@ namespace re2 {
 class RE2;
 }
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // A compiled regular expression.
 class Pattern {
@@ -29,4 +30,5 @@ class Pattern {
   std::shared_ptr<const re2::RE2> compiled_;
 };
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -6,7 +6,8 @@
 #include "support/error.hpp"
 #include "support/process.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 namespace {
 
@@ -50,4 +51,5 @@ Places user_places(const Environment& environment) {
           .cache = xdg_folder(environment, "XDG_CACHE_HOME", ".cache") / "molrun"};
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -4,7 +4,8 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // The user's folders for configuration, data and cache.
 struct Places {
@@ -32,4 +33,5 @@ inline fs::path config_file(const Environment& environment) {
 // The folder that the variable names, or else `fallback` in the home folder.
 fs::path xdg_folder(const Environment& environment, const std::string& name, const fs::path& fallback);
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -20,7 +20,8 @@
 #include "support/error.hpp"
 #include "support/redaction.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 namespace bp = boost::process;
@@ -166,4 +167,5 @@ Environment own_environment() {
   return environment;
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

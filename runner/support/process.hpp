@@ -9,7 +9,8 @@
 #include "support/command.hpp"
 #include "support/files.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // The number that SpawnOptions::extra has in the child. It is above the numbers that shell scripts use.
 inline constexpr int extra_descriptor = 19;
@@ -66,4 +67,5 @@ inline constexpr const char* own_program = "/proc/self/exe";
 // The variables of this process.
 Environment own_environment();
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -2,7 +2,8 @@
 
 #include "support/pattern.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 constexpr const char* redaction_mark = "***";
@@ -40,4 +41,5 @@ std::string redacted_line(Command command) {
   return shell_line(command);
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -6,7 +6,8 @@
 
 #include "support/command.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // Whether a variable's name, such as HF_TOKEN, says that its value is a secret.
 bool is_secret_name(std::string_view name);
@@ -17,4 +18,5 @@ bool has_login_in_url(std::string_view text);
 // The command as shell_line gives it, but with *** in place of such secrets. Use it for every log message.
 std::string redacted_line(Command command);
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -3,7 +3,8 @@
 #include <array>
 #include <csignal>
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 sigset_t held_signals() {
@@ -57,4 +58,5 @@ std::string signal_name(int signal) {
   return index < names.size() ? std::string("SIG") + names.at(index) : "signal " + std::to_string(signal);
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -6,7 +6,8 @@
 #include <exception>
 #include <string>
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 using Milliseconds = std::chrono::milliseconds;
 
@@ -37,4 +38,5 @@ void throw_if_stopped();
 
 std::string signal_name(int signal);
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

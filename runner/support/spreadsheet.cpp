@@ -9,7 +9,8 @@
 
 #include "support/error.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 constexpr std::size_t most_columns = 16'384;  // as in Excel
@@ -89,4 +90,5 @@ void for_each_row(std::string_view text, const std::string& name,
   }
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

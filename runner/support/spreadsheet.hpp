@@ -7,7 +7,8 @@
 
 #include "support/text.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // A row of such a table.
 struct SpreadsheetRow {
@@ -20,4 +21,5 @@ struct SpreadsheetRow {
 void for_each_row(std::string_view text, const std::string& name,
                   const std::function<void(const SpreadsheetRow&)>& visit);
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -5,7 +5,8 @@
 
 #include "support/text.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // A table whose cells are already formatted.
 struct Table {
@@ -13,4 +14,5 @@ struct Table {
   std::vector<Strings> rows;
 };
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

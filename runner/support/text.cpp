@@ -8,7 +8,8 @@
 #include <cmath>
 #include <numeric>
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 constexpr std::string_view white_space = " \t\r\n";
@@ -200,4 +201,5 @@ std::size_t width_of(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 using Strings = std::vector<std::string>;
 
@@ -78,4 +79,5 @@ auto* find_named(List& list, std::string_view name) {
   return found;
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -8,7 +8,8 @@
 
 #include "support/text.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 namespace {
 
 std::optional<double> since_epoch(const std::string& stamp) {
@@ -52,4 +53,5 @@ std::string format_duration(double seconds) {
   return fmt::format("{} h {} min", whole / 3600, whole % 3600 / 60);
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

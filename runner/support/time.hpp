@@ -6,7 +6,8 @@
 #include <ctime>
 #include <string>
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // Now, in UTC, as "2026-01-31T09:30:00.250Z". Such texts sort by time.
 std::string timestamp();
@@ -37,4 +38,5 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -4,7 +4,8 @@
 
 #include "support/text.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 std::string to_text(const Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
@@ -28,4 +29,5 @@ std::optional<bool> parse_bool(std::string_view text) {
   return std::nullopt;
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

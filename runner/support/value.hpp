@@ -7,7 +7,8 @@
 #include <string>
 #include <variant>
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // Text, an integer, a real number or a boolean.
 using Value = std::variant<std::string, std::int64_t, double, bool>;
@@ -35,4 +36,5 @@ std::optional<Value> parse_numeric(std::string_view text);
 // true, yes and on, or false, no and off, in any case.
 std::optional<bool> parse_bool(std::string_view text);
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun

@@ -6,7 +6,8 @@
 
 #include "support/text.hpp"
 
-namespace molrun::inline support {
+namespace molrun {
+inline namespace support {
 
 // The numbers of a version, the most significant first.
 using Version = std::vector<std::int64_t>;
@@ -27,4 +28,5 @@ inline bool agree(const Version& a, const Version& b) {
   return !a.empty() && !b.empty() && (in_a == a.end() || in_b == b.end());
 }
 
-}  // namespace molrun::inline support
+}  // namespace support
+}  // namespace molrun
