@@ -60,7 +60,7 @@ void keep_defaults_reachable(Recipe& recipe) {
 fs::path find_child_recipe(const std::string& name, const std::string& step, const fs::path& folder,
                            const RecipeFinder& find_recipe) {
   std::error_code absent;
-  if (const fs::path copy = child_recipe_folder(folder, step) / child_recipe_file; fs::exists(copy, absent)) {
+  if (fs::path copy = child_recipe_folder(folder, step) / child_recipe_file; fs::exists(copy, absent)) {
     return copy;
   }
   return find_recipe ? find_recipe(name, folder) : folder / name;

@@ -44,8 +44,9 @@ std::optional<Course> joined_course(const Environment& environment) {
                 .settings = settings};
   const fs::path folder = course.source.parent_path();
   if (contains(course.site, ".y")) course.site = folder / course.site;
-  if (const catalog::Yaml* hand_in = root.find("hand_in"))
+  if (const catalog::Yaml* hand_in = root.find("hand_in")) {
     course.hand_in = absolute_path(folder / hand_in->text());
+  }
   if (const catalog::Yaml* limits = root.find("limits")) read_limits(*limits, course);
   for (const catalog::Yaml& recipe : root.entries("defaults")) {
     if (!course.recipes.empty() && !is_one_of(recipe.key(), course.recipes)) {

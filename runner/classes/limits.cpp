@@ -38,8 +38,9 @@ void require_room_in_class(const plan::Request& asked, const std::vector<executi
   Strings others;
   for (const execution::Record& other : live_runs) {
     const std::int64_t held = most_gpus_held(other.request);
-    if (!execution::is_live(other.status) || other.request.enrolment.course != rules.course || held == 0)
+    if (!execution::is_live(other.status) || other.request.enrolment.course != rules.course || held == 0) {
       continue;
+    }
     gpus += held;
     others.push_back(other.id);
   }

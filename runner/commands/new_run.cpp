@@ -48,8 +48,9 @@ fs::path choose_folder(const std::optional<fs::path>& typed, const std::string& 
 
 void check_analyses(const plan::Task& task, const plan::World& world, const AnalysisCheck& check) {
   if (task.recipe.children.empty() &&
-      std::ranges::none_of(task.recipe.steps, &catalog::StepSpec::is_analysis))
+      std::ranges::none_of(task.recipe.steps, &catalog::StepSpec::is_analysis)) {
     return;
+  }
   plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
     for (const plan::Step& step : run.plan.steps) {
       const catalog::StepSpec* spec = catalog::find_step(run.task.recipe, step.name);

@@ -90,8 +90,9 @@ Table prepare_recipe(ChosenRecipe chosen, RunOptions options, bool agreed, const
   Table ready{.header = {"kind", "name", "place"}};
   for (const plan::Task& each : tasks) {
     prepare_software(each.execution, each.request, world, ready);
-    for (const auto& [name, execution] : each.step_images)
+    for (const auto& [name, execution] : each.step_images) {
       prepare_software(execution, each.request, world, ready);
+    }
   }
   for (const plan::Input& input : task.facts.inputs) {
     const std::string given = variable(task.request.params, input.name);

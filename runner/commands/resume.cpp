@@ -12,8 +12,9 @@ RunResult resume_named_run(const ResumeCommand& command, const plan::World& worl
   const auto course = classes::joined_course(world.environment);
   recall_secrets(record.request, course, world);
   classes::warn_if_begun_outside_class(course, record.request, command.run);
-  if (command.only_plan)
+  if (command.only_plan) {
     return preview_task(schedulers::task_to_resume(record, world, command.options), world, true);
+  }
   if (const auto exit_code =
           schedulers::scheduler_named(record.request.scheduler)
               .run_on_node(record.request, with_command("resume", command.command_line), world, false)) {

@@ -86,8 +86,9 @@ void move_caches(plan::Request& request, const Environment& environment) {
                             {"UV_CACHE_DIR", "uv"},       {"UV_PYTHON_INSTALL_DIR", "python"},
                             {"XDG_CACHE_HOME", "other"}};
   for (const auto& [name, folder] : folders) {
-    if (request.runtime != runtimes::containerless_runtime() || !environment.contains(name))
+    if (request.runtime != runtimes::containerless_runtime() || !environment.contains(name)) {
       request.env.emplace(name, cache / folder);
+    }
   }
   request.binds.insert(request.binds.begin(), {cache, cache});
 }
@@ -97,8 +98,9 @@ void move_caches(plan::Request& request, const Environment& environment) {
 std::string detect_runtime(const catalog::Settings& settings, const plan::Request& request,
                            const Environment& environment) {
   Strings names = settings.other_runtimes;
-  if (names.empty() || !schedulers::scheduler_named(request.scheduler).is_installed(environment))
+  if (names.empty() || !schedulers::scheduler_named(request.scheduler).is_installed(environment)) {
     return settings.runtime;
+  }
   names.insert(names.begin(), settings.runtime);
   const auto found = std::ranges::find_if(
       names, [&](const std::string& name) { return runtimes::is_installed_runtime(name, environment); });

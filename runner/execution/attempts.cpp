@@ -54,16 +54,16 @@ std::vector<fs::path> undeclared_outputs(const Attempt& attempt, const plan::Tas
   std::vector<fs::path> written;
   if (task.workload.plan) return written;
   for (const auto& output : plan.named_outputs) {
-    const fs::path& path = output.second;
+    const fs::path& file = output.second;
     const auto declares_it = [&](const plan::Step& step) {
-      return (step.call && is_within(path, step.name)) ||
-             std::ranges::any_of(step.outputs, [&](const fs::path& own) {
-               return is_within(path, own) || is_within(own, path);
+      return (step.call && is_within(file, step.name)) ||
+             std::ranges::any_of(step.outputs, [&](const fs::path& declared) {
+               return is_within(file, declared) || is_within(declared, file);
              });
     };
-    if (last_change(task.facts.folder / path) >= attempt.start_time() &&
+    if (last_change(task.facts.folder / file) >= attempt.start_time() &&
         std::ranges::none_of(plan.steps, declares_it)) {
-      written.push_back(path);
+      written.push_back(file);
     }
   }
   return written;
@@ -101,11 +101,12 @@ Decision Attempts::decide_on(const plan::Step& step, const plan::Plan& plan) {
   earlier.succeeded = can_go_on(step, result);
   for (const auto& outputs : {step.outputs, result.value_or(AttemptResult{}).named_outputs}) {
     for (const fs::path& output : outputs) {
-      if (!is_present(run_.path() / output) || old_files_.is_anothers(output, step.name))
+      if (!is_present(run_.path() / output) || old_files_.is_anothers(output, step.name)) {
         earlier.lost_output = output;
+      }
     }
   }
-  const Decision decision = decide(earlier, now);
+  Decision decision = decide(earlier, now);
   if (decision.action == Action::redo && earlier.dependencies == now) {
     refuse_to_discard_checkpoint(step, decision.reason, plan, run_);
   }
@@ -119,8 +120,9 @@ void Attempts::accept_rebuilt_image(const plan::Step& step, const AttemptStart& 
                                     const Dependencies& now) {
   const Dependency image{Dependency::Kind::image};
   const bool is_same_name = earlier.image.empty() || earlier.image == image_name_of(step, task_);
-  if (!keeps_results_ || !is_same_name || !before.contains(image) || before.at(image) == now.at(image))
+  if (!keeps_results_ || !is_same_name || !before.contains(image) || before.at(image) == now.at(image)) {
     return;
+  }
   before[image] = now.at(image);
   if (std::exchange(has_told_of_image_, true)) return;
   warn(format_problem({"image " + image_name_of(step, task_) +
@@ -201,8 +203,9 @@ std::vector<fs::path> Attempts::outputs_it_may_have_changed(const plan::Step& st
     for (const auto& output : outputs) paths.emplace_back(output.first);
     return paths;
   }
-  for (const std::string& need : step.needs)
+  for (const std::string& need : step.needs) {
     std::ranges::copy(finished_.at(need).outputs, std::back_inserter(paths));
+  }
   return paths;
 }
 

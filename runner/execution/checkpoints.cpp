@@ -20,8 +20,9 @@ void for_each_checkpoint(const RunFolder& run,
                          const std::function<void(const Attempt&, const fs::path&)>& visit) {
   for_each_record(run.read(), [&](const Record& record, const fs::path& /*folder*/) {
     for (const Attempt& attempt : RunFolder(record.folder).last_attempts()) {
-      if (const fs::path file = attempt.start().checkpoint; !file.empty())
+      if (const fs::path file = attempt.start().checkpoint; !file.empty()) {
         visit(attempt, record.folder / file);
+      }
     }
   });
 }
@@ -44,8 +45,9 @@ std::optional<std::string> loss_in(const RunFolder& child) {
   std::optional<std::string> loss;
   for_each_record(child.read(), [&](const Record& record, const fs::path& /*folder*/) {
     for (const auto& [path, output] : record.outputs) {
-      if (!output.digest.empty() && !is_present(record.folder / path))
+      if (!output.digest.empty() && !is_present(record.folder / path)) {
         loss = (record.folder / path).string() + " is gone";
+      }
     }
   });
   return loss;
@@ -88,8 +90,9 @@ void refuse_to_discard_checkpoint(const plan::Step& step, const std::string& rea
                                   const RunFolder& run) {
   std::set<std::string> affected{step.name};
   for (const plan::Step& later : plan.steps) {
-    if (std::ranges::none_of(later.needs, [&](const std::string& need) { return affected.contains(need); }))
+    if (std::ranges::none_of(later.needs, [&](const std::string& need) { return affected.contains(need); })) {
       continue;
+    }
     affected.insert(later.name);
     const fs::path file = unfinished_checkpoint_of(later, run);
     if (file.empty()) continue;

@@ -55,8 +55,9 @@ JobRange range_within(const JobRange& range, int part) {
   const std::string step = "step '" + ended.name + "'";
   if (!ended.has_begun) fail(Fault::work, step + " could not be started", "molrun resume tries again");
   const Record record = child.read();
-  if (!record.error)
+  if (!record.error) {
     fail(Fault::work, step + " was stopped from outside", "molrun resume carries on with it");
+  }
   Problem problem = *record.error;
   problem.message = "in " + step + ", " + problem.message;
   const bool is_fault =
@@ -91,13 +92,7 @@ class Executor {
           throw_if_stopped();
           collect_ended();
         }
-        if (is_idle()) break;
-        if (is_unsaved_ && since_save_.seconds() * share_for_saving >= save_seconds_) save();
-        for (const RunningStep& running : running_) {
-          if (running.lease) or_warn([&] { running.lease->keep(); });
-        }
-        if (!running_.empty() || leases_.queued() != nullptr) line.show(describe_progress());
-        pause_or_stop(time_to_sleep());
+        if (!is_idle()) wait(line);
       } catch (const Stopped& stopped) {
         stop_all(stopped.signal);
       } catch (const std::exception&) {
@@ -124,6 +119,15 @@ class Executor {
 
   [[nodiscard]] Milliseconds time_to_sleep() const {
     return is_busy() || leases_.queued() == nullptr ? tick : leases_.queued()->retry_delay();
+  }
+
+  void wait(ProgressLine& line) {
+    if (is_unsaved_ && since_save_.seconds() * share_for_saving >= save_seconds_) save();
+    for (const RunningStep& running : running_) {
+      if (running.lease) or_warn([&] { running.lease->keep(); });
+    }
+    if (!running_.empty() || leases_.queued() != nullptr) line.show(describe_progress());
+    pause_or_stop(time_to_sleep());
   }
 
   void replan() {

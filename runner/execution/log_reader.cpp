@@ -16,8 +16,9 @@ std::vector<LogFile> logs_of(const RunFolder& run, const Record& record, const s
     if (step.folder.empty()) {
       logs.push_back({step.name, run.path() / step.log});
     } else if (child.holds_run()) {
-      for (const LogFile& log : logs_of(child, child.read(), ""))
+      for (const LogFile& log : logs_of(child, child.read(), "")) {
         logs.push_back({step.name + "/" + log.step, log.path});
+      }
     }
   }
   for (const Job& job : record.jobs) {

@@ -97,8 +97,10 @@ bool OldFiles::is_anothers(const fs::path& file, const std::string& step) const 
 
 void OldFiles::set_aside(const plan::Step& step, bool ran_before) {
   std::set<fs::path> files = keep(step.name);
-  if (ran_before && !step.checkpoint.backup.empty())
-    files.insert(step.checkpoint.backup);  // or it might be resumed from
+  // or it might be resumed from
+  if (ran_before && !step.checkpoint.backup.empty()) {
+    files.insert(step.checkpoint.backup);
+  }
   for (const fs::path& file : step.outputs) {
     if (writers_.erase(file) > 0 || ran_before) files.insert(file);
   }

@@ -1,10 +1,10 @@
 // The record of a run, and the files in state/ that it is built from. docs/runs.md describes them.
 #pragma once
 
-#include <compare>
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "host/cpu_meter.hpp"
@@ -43,7 +43,10 @@ struct Dependency {
   Kind kind = Kind::definition;
   std::string name;  // of the file, input, step or variable
 
-  auto operator<=>(const Dependency&) const = default;
+  bool operator==(const Dependency&) const = default;
+  bool operator<(const Dependency& other) const {
+    return std::tie(kind, name) < std::tie(other.kind, other.name);
+  }
 };
 
 // With the state of each, such as a digest. A step is redone when one of these changes.

@@ -138,8 +138,9 @@ plan::OriginalRun original_of(const Record& record) {
   }
   for_each_record(record, [&](const Record& each, const fs::path& folder) {
     for (const auto& [path, output] : each.outputs) original.outputs[folder / path] = output.digest;
-    for (const auto& [name, image] : each.step_images)
+    for (const auto& [name, image] : each.step_images) {
       original.setting["id of image " + name] = image.id.value_or("");
+    }
     if (!folder.empty() && each.image.id) original.setting["id of image " + each.image.name] = *each.image.id;
   });
   for (const PointRecord& point : record.points) {

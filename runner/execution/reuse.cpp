@@ -59,8 +59,9 @@ Dependencies dependencies_of(const plan::Step& step, const FinishedSteps& finish
       record.step_images.contains(step.image) ? record.step_images.at(step.image) : record.image;
   Dependencies all{{{On::definition}, digest_of_definition(step, task)},
                    {{On::image}, own_image.id.value_or("")}};
-  if (const std::string setup = runtimes::describe(plan::execution_of(task, step).setup); !setup.empty())
+  if (const std::string setup = runtimes::describe(plan::execution_of(task, step).setup); !setup.empty()) {
     all[{On::environment}] = setup;
+  }
   // A change of these reaches the other steps through the ones that they need.
   for (const auto& [name, value] : step.needs.empty() ? step.recipe_env : Environment{}) {
     all[{On::variable, name}] = sha256(without_folder(value, task.facts.folder));
@@ -84,11 +85,13 @@ std::string upstream_of(const plan::Step& step, const FinishedSteps& finished, c
                         const Record& record) {
   Strings parts{task.request.upstream};
   for (const auto& [what, state] : dependencies_of(step, finished, task, record)) {
-    if (what.kind == Dependency::Kind::step || what.kind == Dependency::Kind::file)
+    if (what.kind == Dependency::Kind::step || what.kind == Dependency::Kind::file) {
       append(parts, {what.name, state});
+    }
   }
-  for (const auto& [name, value] : step.recipe_env)
+  for (const auto& [name, value] : step.recipe_env) {
     append(parts, {name, without_folder(value, task.facts.folder)});
+  }
   // The child follows these files itself, and redoes only the steps that read them.
   const plan::RecipeCall& call = step.call.value();
   Strings passed = call.inputs;

@@ -75,8 +75,9 @@ Strings changed_inputs_of_children(const Record& record, const plan::Task& task,
     if (!each.request.parent.empty()) parents.insert(each.request.parent);
     for (const InputRecord& input : folder.empty() ? std::vector<InputRecord>{} : each.inputs) {
       const auto holds_it = [&](const fs::path& parent) { return is_within(input.source, parent); };
-      if (input.sha256.empty() || !is_present(input.source) || std::ranges::any_of(parents, holds_it))
+      if (input.sha256.empty() || !is_present(input.source) || std::ranges::any_of(parents, holds_it)) {
         continue;
+      }
       if (!known.contains(input.source)) known[input.source] = digest_of_input({}, input.source, task);
       if (known.at(input.source) != input.sha256) changed.push_back(input.source);
     }

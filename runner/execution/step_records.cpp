@@ -58,8 +58,9 @@ void read_child_step(const Record& record, bool may_lag, StepRecord& step) {
   }
   or_warn([&] {
     const Record own = child.read();
-    if (step.attempt == 0 && may_lag && !record.submitted && own.started >= record.started)
+    if (step.attempt == 0 && may_lag && !record.submitted && own.started >= record.started) {
       step.attempt = session;
+    }
     if (step.attempt > 0) describe_child_run(own, is_live(record.status), step);
   });
 }
@@ -110,8 +111,9 @@ std::string revision_of(const Record& record) {
       if (step.folder.empty()) append(parts, {step.name, std::to_string(step.attempt)});
     }
     for (const auto& [path, output] : each.outputs) append(parts, {path, std::to_string(output.edits)});
-    for (const PointRecord& point : each.points)
+    for (const PointRecord& point : each.points) {
       parts.push_back(revision_of(RunFolder(each.folder / point.folder).read()));
+    }
   });
   return digest_of(parts);
 }

@@ -91,8 +91,9 @@ std::vector<ProcessId> processes_holding_deleted(const fs::path& folder, const s
     if (!stat) continue;
     for (const auto& descriptor : numbered_entries(entry / "fd")) {
       if (std::error_code closed;
-          fs::read_symlink(descriptor.second, closed) != folder.string() + " (deleted)")
+          fs::read_symlink(descriptor.second, closed) != folder.string() + " (deleted)") {
         continue;
+      }
       ProcessId& process = found.emplace_back(own_process());
       std::tie(process.pid, process.start_ticks) = std::tie(pid, stat->start_ticks);
       break;

@@ -49,9 +49,10 @@ class ChildRequest {
         request_(settings_for_child(parent, step)),
         inputs_(step.call.value().inputs),
         folder_(parent.facts.folder / step.name) {
-    if (!is_preview)
+    if (!is_preview) {
       move_recipe(recipe_, catalog::child_recipe_folder(recipe_folder(parent.facts.folder), step.name) /
                                catalog::child_recipe_file);
+    }
     request_.recipe = recipe_.source;
     if (!reads_inputs()) give_inputs_to_params();
     locate_files();
@@ -63,8 +64,10 @@ class ChildRequest {
 
   Task survey(const std::map<std::string, std::vector<fs::path>>& found_folders) {
     if (is_unknown_) {
-      if (!recipe_.uses.empty())
-        recipe_.steps.emplace_back();  // stands for those that the workload would add
+      // stands for those that the workload would add
+      if (!recipe_.uses.empty()) {
+        recipe_.steps.emplace_back();
+      }
       recipe_.uses.clear();
       for (catalog::Param& param : recipe_.params) param.required = false;
     } else if (reads_inputs()) {

@@ -224,8 +224,9 @@ ExecutionEnvironment choose_execution_environment(const Request& request, const 
                 : offer_gpus(request, *execution.runtime, world.environment);
   }
   execution.warnings = offer.warnings;
-  if (offer.on_machine > execution.lease_request.gpus)
+  if (offer.on_machine > execution.lease_request.gpus) {
     execution.share = 1.0 * execution.lease_request.gpus / offer.on_machine;
+  }
   if (offer.problem) execution.problems.push_back(*offer.problem);
   if (!offer.kinds.empty()) execution.lease_request.candidates = offer.kinds.front();
 

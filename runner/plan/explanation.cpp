@@ -98,11 +98,13 @@ std::optional<std::string> explain_image(const ExecutionEnvironment& execution,
 
 report::Section child_run_section(const Task& child, const Plan& plan, const fs::path& name) {
   report::Section section{.title = "The run in " + name.string() + "/, of " + child.recipe.name};
-  if (!child.execution.image.empty())
+  if (!child.execution.image.empty()) {
     section.note = "In the image " + catalog::full_name(child.execution.image.front().image);
+  }
   if (plan.steps.empty()) section.table.rows.push_back({"its steps depend on an earlier result"});
-  for (const Step& step : plan.steps)
+  for (const Step& step : plan.steps) {
     section.table.rows.push_back({step.name, shell_line({step.command.argv})});
+  }
   return section;
 }
 
@@ -148,9 +150,10 @@ void explain_run(const PlannedRun& run, const Task& top, const Environment& envi
   const fs::path first = top.asked.sweep.empty() ? top.facts.folder : point_folder(top.facts.folder, 0);
   if (!is_within(task.facts.folder, first)) return;
   const bool is_child = task.facts.folder != first;
-  if (is_child)
+  if (is_child) {
     explanation.child_runs.push_back(
         child_run_section(task, run.plan, task.facts.folder.lexically_relative(first)));
+  }
   add_notes(notes_of(is_child ? task : top), explanation);
   add_notes(run.plan.notes, explanation);
   const auto takes_lease = [&](const Step& step) {

@@ -54,8 +54,9 @@ void add_recipe_files(const catalog::Recipe& recipe, const fs::path& copy, const
     inputs.emplace_back(describe_file(name, source, target)).path = target;
   };
   add(recipe_input, recipe.source, copy);
-  for (const fs::path& file : recipe.files)
+  for (const fs::path& file : recipe.files) {
     add(name_of_files, recipe.source.parent_path() / file, copy.parent_path() / file);
+  }
   for (const catalog::StepSpec& step : recipe.steps) {
     if (!step.call) continue;
     add_recipe_files(recipe.children.at(step.call->recipe),

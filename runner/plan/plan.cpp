@@ -248,8 +248,9 @@ std::vector<runtimes::Launch> image_launches(const Task& task) {
   const int nodes =
       std::min(task.request.nodes.value_or(1), task.execution.allocation.value_or(host::Allocation{}).nodes);
   std::vector<runtimes::Launch> launches;
-  for (const std::string& image : images)
+  for (const std::string& image : images) {
     launches.push_back(launch_of(task, {.name = "_image", .image = image, .nodes = nodes}));
+  }
   return launches;
 }
 
@@ -273,8 +274,10 @@ std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
   if (task.execution.is_remote) {
     // Away from the cluster, the paths would be others.
     if (host::has_slurm(own_environment())) check_visibility(task, plan, problems);
-    if (!runtimes::uses_images(*task.execution.runtime))
-      return problems;  // a node's programs are not the login node's
+    // a node's programs are not the login node's
+    if (!runtimes::uses_images(*task.execution.runtime)) {
+      return problems;
+    }
   }
   for (const Step& step : plan.steps) {
     if (step.is_analysis || step.call) continue;

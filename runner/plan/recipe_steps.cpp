@@ -208,8 +208,9 @@ class StepPlanner {
     }
     Values given = reference.is_output ? Values{} : facts.results.at(source.name);
     if (reference.is_output) {
-      for (const auto& [output, path] : facts.named_outputs.at(source.name))
+      for (const auto& [output, path] : facts.named_outputs.at(source.name)) {
         given[output] = (facts.folder / path).string();
+      }
     }
     if (given.contains(reference.name)) return to_text(given.at(reference.name));
     if (is_lenient_ && reference.is_output) return std::nullopt;

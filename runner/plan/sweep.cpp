@@ -71,8 +71,9 @@ void complete_axis(Axis& axis, const Request& request, const catalog::Recipe& re
   axis.name = rule.name;
   for (std::string& text : axis.values) {
     catalog::parse_value(rule, text);
-    if (catalog::is_path(rule) && (is_present(text) || !is_one_of(text, datasets)))
+    if (catalog::is_path(rule) && (is_present(text) || !is_one_of(text, datasets))) {
       text = absolute_path(text);
+    }
   }
 }
 
@@ -196,8 +197,9 @@ void plan_points(const Task& sweep, const World& world,
       complete_params(task.request, task.recipe, datasets);
       task.facts.folder = folder;
       task.facts.inputs = locate_inputs(task.request, task.recipe, folder, world);
-      if (!is_new && (!has_same_resources || values.params != last.params))
+      if (!is_new && (!has_same_resources || values.params != last.params)) {
         task.workload = inspect_workload(task, world);
+      }
       visit(point, {task, make_plan(task), !is_new && values.paths == last.paths});
     });
     last = values;

@@ -30,8 +30,9 @@ Strings commands_of(const Request& request, const catalog::Recipe& recipe) {
   };
   Strings commands;
   for (const catalog::StepSpec& step : recipe.steps) {
-    for (const catalog::Template& argument : step.run)
+    for (const catalog::Template& argument : step.run) {
       commands.push_back(argument.fill(values_of).value_or(""));
+    }
   }
   for (const fs::path& file : recipe.files) {
     commands.push_back(read_head(recipe.source.parent_path() / file, 65536));  // it may be a script

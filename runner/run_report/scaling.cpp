@@ -129,8 +129,9 @@ std::optional<Scaling> scaling_of(const execution::Record& sweep) {
       return point.speed && units > 0 ? fmt::format("{:.4g}", 24 * units / *point.speed) : "";
     };
     Strings& row = scaling.table.rows.emplace_back();
-    for (const plan::Axis& axis : sweep.request.sweep)
+    for (const plan::Axis& axis : sweep.request.sweep) {
       row.push_back(variable(sweep.points[i].values, axis.name));
+    }
     append(row, {to_text(sweep.points[i].status), point.speed ? to_text(*point.speed) : "",
                  point.efficiency ? fmt::format("{:.0f}", 100 * *point.efficiency) : "", hours(point.gpus),
                  hours(point.cpus)});

@@ -61,8 +61,10 @@ RunCheck check_runs(const plan::Task& task, const plan::World& world,
     }
     add_problems(run.task.workload.problems);
     add_problems(run.plan.problems);
-    if (!plan::is_batch(task.asked))
-      add_warnings(plan::warnings_of(run.task));  // a batch has spoken for all its targets
+    // a batch has spoken for all its targets
+    if (!plan::is_batch(task.asked)) {
+      add_warnings(plan::warnings_of(run.task));
+    }
     if (visit) visit(run);
   });
   return check;

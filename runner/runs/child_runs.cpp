@@ -37,8 +37,9 @@ double share_of_machine(const plan::Task& task, const plan::World& world) {
   double share = least_share(task.facts.machine);
   plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
     if (run.plan.rate || run.plan.steps.empty()) share = 1;
-    for (const plan::Step& step : run.plan.steps)
+    for (const plan::Step& step : run.plan.steps) {
       share = std::max(share, share_of_step(step, run.task, run.plan));
+    }
   });
   return std::min(share, 1.0);
 }

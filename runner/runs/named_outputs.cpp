@@ -35,8 +35,9 @@ fs::path named_output_of(const execution::Record& record, const std::string& nam
 std::string resolve_run_output(const std::string& text, const Environment& environment) {
   const std::size_t colon = text.rfind(':');
   if (colon == std::string::npos || colon == 0 || is_present(text) ||
-      !catalog::is_name(text.substr(colon + 1)))
+      !catalog::is_name(text.substr(colon + 1))) {
     return text;
+  }
   return at_place(text, [&] {
     return named_output_of(execution::RunIndex(environment).find(text.substr(0, colon)).read(),
                            text.substr(colon + 1));

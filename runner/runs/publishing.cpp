@@ -18,15 +18,17 @@ void publish(const execution::RunFolder& run) {
   if (!record.request.enrolment.hand_in.empty() && record.request.parent.empty()) {
     or_warn([&] { classes::hand_in(record, has_ended ? read_file(run.report_file()) : ""); });
   }
-  if (has_ended && !record.points.empty())
+  if (has_ended && !record.points.empty()) {
     write_file(run.path() / "sweep.csv", report::render_csv(run_report::points_table(record)));
+  }
 }
 
 void write_report(const execution::RunFolder& run, const execution::Record& record) {
   if (const auto scaling = run_report::scaling_of(record)) {
     write_file(run.path() / "scaling.csv", report::render_csv(scaling->table));
-    if (!scaling->plot.series.empty())
+    if (!scaling->plot.series.empty()) {
       write_file(run.path() / run_report::scaling_plot, report::render_svg(scaling->plot));
+    }
   }
   run.write_report(report::render_html(run_report::full_report(record), run.path()));
 }

@@ -73,14 +73,16 @@ Strings changed_inputs(const execution::Record& record, const plan::Task& task, 
   note_changes(record.inputs, task, changed);
   execution::InputDigests digests;
   const auto note_children = [&](const execution::Record& parent) {
-    for (const std::string& path : execution::changed_inputs_of_children(parent, task, digests))
+    for (const std::string& path : execution::changed_inputs_of_children(parent, task, digests)) {
       changed.insert(path);
+    }
   };
   note_children(record);
   for (const execution::PointRecord& point :
        task.recipe.children.empty() ? std::vector<execution::PointRecord>{} : record.points) {
-    if (const execution::RunFolder run(record.folder / point.folder); run.holds_run())
+    if (const execution::RunFolder run(record.folder / point.folder); run.holds_run()) {
       note_children(run.read());
+    }
   }
   const bool sweeps_inputs = std::ranges::any_of(task.asked.sweep, [&](const plan::Axis& axis) {
     return find_named(record.inputs, axis.name) != nullptr;

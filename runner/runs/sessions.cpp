@@ -90,8 +90,9 @@ void settle_with_children(const execution::RunFolder& run) {
     if (execution::is_live(record.status)) return;  // it has been resumed by itself
     settle_all(execution::RunFolder(record.folder));
     for (const execution::PointRecord& point : record.points) {
-      if (const execution::RunFolder own(record.folder / point.folder); own.holds_run())
+      if (const execution::RunFolder own(record.folder / point.folder); own.holds_run()) {
         settle_with_children(own);
+      }
     }
   });
 }
@@ -155,8 +156,9 @@ void restore_defaults(catalog::Recipe& recipe, const execution::Record& record) 
     for (catalog::Param& param : child.params) {
       if (copy == record.inputs.end() || !catalog::is_path(param) || !param.default_text) continue;
       const fs::path original = copy->source.parent_path() / *param.default_text;
-      if (!is_present(child.source.parent_path() / *param.default_text) && is_present(original))
+      if (!is_present(child.source.parent_path() / *param.default_text) && is_present(original)) {
         param.default_text = original;
+      }
     }
     restore_defaults(child, record);
   }

@@ -49,8 +49,9 @@ void run_steps(plan::Task& task, execution::Session& session, const plan::World&
     execution::provide_all_software(task, world, log, provided);
   }
   std::list<execution::UnpackedImage> unpacked;
-  for (const runtimes::Launch& launch : plan::image_launches(task))
+  for (const runtimes::Launch& launch : plan::image_launches(task)) {
     unpacked.emplace_back(*task.execution.runtime, launch, world.catalog, log);
+  }
 
   // Up to here, a resume that fails leaves the earlier results on record.
   const auto submitted = std::pair(record.request, record.params);

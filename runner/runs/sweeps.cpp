@@ -66,8 +66,9 @@ class PointRunner {
       }
     }
     if (failure_) std::rethrow_exception(failure_);
-    if (!are_all_started_)
+    if (!are_all_started_) {
       fail(Fault::work, "not every point could be started", "molrun resume tries those again");
+    }
   }
 
  private:
@@ -87,8 +88,9 @@ class PointRunner {
   [[nodiscard]] double share_of(const plan::Task& point) const {
     // One more than there are GPUs, so that its work on the CPUs is done by the time that a GPU comes free.
     if (plan::is_batch(task_.asked)) return 1.0 / (gpus_of_batch() + 1);
-    if (compares_speeds(task_) || classes::runs_one_at_a_time(task_.asked) || sweep().points.size() == 1)
+    if (compares_speeds(task_) || classes::runs_one_at_a_time(task_.asked) || sweep().points.size() == 1) {
       return 1;
+    }
     return share_of_machine(point, world_);
   }
 
@@ -109,8 +111,9 @@ class PointRunner {
     return {std::to_string(number), share, [this, point, number, is_silent]() mutable {
               return run_as_child(point_id(sweep(), number), point, world_, {},
                                   [&] {
-                                    if (is_silent)
+                                    if (is_silent) {
                                       ::dup2(File("/dev/null", O_WRONLY).descriptor(), STDERR_FILENO);
+                                    }
                                   })
                   .exit_code;
             }};
@@ -124,8 +127,9 @@ class PointRunner {
     or_warn([&] {
       const execution::Record record = execution::RunFolder(sweep().folder / point.folder).read();
       const bool has_result = record.status == execution::Status::succeeded && !record.headline.empty();
-      if (silent_.erase(number) > 0)
+      if (silent_.erase(number) > 0) {
         say(describe(point) + ": " + (has_result ? record.headline : to_text(record.status)));
+      }
       if (record.error) complain(*record.error);
     });
   }

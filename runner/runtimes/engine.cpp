@@ -71,8 +71,9 @@ Strings run_arguments(const Launch& launch, const Strings& own) {
 }
 
 std::vector<Problem> container_problems(const Launch& launch) {
-  if (host::devices_of(launch.gpus, launch.root).cdi_names.empty() || host::has_cdi_spec(launch.root))
+  if (host::devices_of(launch.gpus, launch.root).cdi_names.empty() || host::has_cdi_spec(launch.root)) {
     return {};
+  }
   return {{"nothing describes this machine's NVIDIA GPUs to containers (CDI)",
            "an administrator installs NVIDIA's container toolkit and runs: nvidia-ctk cdi generate "
            "--output=/etc/cdi/nvidia.yaml"}};

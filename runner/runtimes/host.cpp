@@ -28,8 +28,9 @@ class Host final : public Runtime {
       command.env.merge(host::showing_only(launch.gpus));
     }
     const bool needs_shell = !setup.empty() || is_parallel(launch.spread) || has_stray_variables(command.env);
-    if (!needs_shell && !launch.cpus.empty())
+    if (!needs_shell && !launch.cpus.empty()) {
       command.argv = {"taskset", "-c", host::format_ranges(launch.cpus)};
+    }
     append(command.argv, needs_shell ? on_host(launch, setup) : launch.command.argv);
     return command;
   }

@@ -23,7 +23,8 @@ class Local final : public Scheduler {
     return start_here(task, session, world, detach, claim, {});
   }
 
-  execution::Record cancel(const execution::RunFolder& run, const execution::Record& record) const override {
+  [[nodiscard]] execution::Record cancel(const execution::RunFolder& run,
+                                         const execution::Record& record) const override {
     if (execution::is_live(record.status)) {
       stop_process_of(record);
     } else if (record.status != execution::Status::interrupted) {
@@ -39,8 +40,9 @@ class Local final : public Scheduler {
     for (const host::ProcessId& process : processes) {
       for (const int signal : {SIGTERM, SIGCONT}) ::kill(process.pid, signal);
     }
-    while (std::ranges::count(processes, host::Liveness::alive, host::liveness) > 0)
+    while (std::ranges::count(processes, host::Liveness::alive, host::liveness) > 0) {
       pause_or_stop(Milliseconds(50));
+    }
     return !processes.empty();
   }
 };
@@ -77,8 +79,9 @@ runs::Outcome start_here(plan::Task& task, execution::Session& session, const pl
 }
 
 void stop_process_of(const execution::Record& record) {
-  if (host::liveness(record.process) == host::Liveness::on_another_host)
+  if (host::liveness(record.process) == host::Liveness::on_another_host) {
     reject_elsewhere(record, " to cancel it");
+  }
   if (::kill(record.process.pid, SIGTERM) != 0 && errno == EPERM) {
     fail(Fault::usage, "run " + record.id + " belongs to another user", "ask them to cancel it");
   }

@@ -22,8 +22,9 @@ void require_room_beside_other_runs(const plan::Task& task, const plan::World& w
   std::vector<execution::Record> live_runs;
   for (const execution::RunFolder& run : execution::RunIndex(world.environment).all()) {
     or_warn([&] {
-      if (execution::Record other = observe_briefly(run); execution::is_live(other.status))
+      if (execution::Record other = observe_briefly(run); execution::is_live(other.status)) {
         live_runs.push_back(std::move(other));
+      }
     });
   }
   classes::require_room_in_class(task.asked, live_runs);
@@ -63,8 +64,9 @@ void require_feasible(plan::Task& task, const plan::World& world, bool is_resume
   hold_signals();
   const runs::RunCheck check = check_start(task, world, is_resume);
   if (!check.problems.empty()) throw Error(check.problems.front());
-  if (const fs::path& hand_in = task.request.enrolment.hand_in; !hand_in.empty())
+  if (const fs::path& hand_in = task.request.enrolment.hand_in; !hand_in.empty()) {
     classes::require_hand_in(hand_in);
+  }
   scheduler_named(runs::scheduler_of(task)).require_acceptable(task, world);
   for (const std::string& warning : check.warnings) warn(warning);
   execution::provide_datasets(task, world, false);
@@ -168,8 +170,9 @@ execution::Record observe(const execution::RunFolder& run) {
   execution::Record now = record;
   runs::read_points(now);
   for (std::size_t i = 0; i < now.points.size(); ++i) {
-    if (!record.submitted || now.points[i].status == execution::Status::succeeded)
+    if (!record.submitted || now.points[i].status == execution::Status::succeeded) {
       record.points[i] = now.points[i];
+    }
   }
   if (record.submitted) runs::summarise_points(record);
   return record;
@@ -200,8 +203,9 @@ execution::Record Watcher::look() {
 execution::Record cancel_run(const execution::RunFolder& run) {
   const execution::Record record = observe(run);
   hold_signals();
-  if (!execution::is_live(record.status))
+  if (!execution::is_live(record.status)) {
     say(fmt::format("run {} has already ended: {}", record.id, to_text(record.status)));
+  }
   const execution::Record cancelled = scheduler_named(record.scheduler).cancel(run, record);
   return cancelled.points.empty() ? cancelled : observe(run);
 }

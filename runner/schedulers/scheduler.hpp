@@ -46,8 +46,8 @@ class Scheduler {
   }
 
   // Each returns once nothing of the run is left running or waiting.
-  virtual execution::Record cancel(const execution::RunFolder& run,
-                                   const execution::Record& record) const = 0;
+  [[nodiscard]] virtual execution::Record cancel(const execution::RunFolder& run,
+                                                 const execution::Record& record) const = 0;
   virtual void withdraw(const execution::RunFolder& /*run*/, const execution::Record& /*record*/) const {}
 
   // For a folder that has been deleted. Returns whether anything of a run in it was left to stop.

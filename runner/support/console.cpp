@@ -61,8 +61,9 @@ class LogFileSink final : public spdlog::sinks::base_sink<spdlog::details::null_
     if (path_.empty()) return;
     const File file(
         ::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666));
-    for (const std::string& line : pending_)
+    for (const std::string& line : pending_) {
       std::ignore = ::write(file.descriptor(), line.data(), line.size());
+    }
     pending_.clear();
   }
 

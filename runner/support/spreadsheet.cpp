@@ -72,7 +72,8 @@ class CsvParser {
 // In a tie the rarer character wins, since a cell's own text is more likely to hold a comma than a tab.
 char choose_separator(std::string_view text) {
   const std::string_view sample = text.substr(0, std::size_t{1} << 20U);
-  return std::ranges::max({'\t', ';', ','}, {}, [&](char separator) {
+  const std::string_view separators = "\t;,";
+  return *std::ranges::max_element(separators, {}, [&](char separator) {
     std::size_t split_rows = 0;
     const auto bad_line = CsvParser(separator).parse(
         sample, [&](const SpreadsheetRow& row) { split_rows += row.cells.size() > 1 ? 1U : 0U; });

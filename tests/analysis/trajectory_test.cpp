@@ -233,8 +233,9 @@ TEST(Measures, EachHasOptionsOfItsOwnAndAHintIfItIgnoresSelect) {
   std::set<std::string> names{"select", "fit"};
   for (const MeasureKind& kind : measure_kinds()) {
     ASSERT_FALSE(kind.options.empty());
-    for (const MeasureOption& option : kind.options)
+    for (const MeasureOption& option : kind.options) {
       EXPECT_TRUE(names.insert(option.name).second) << option.name;
+    }
     EXPECT_EQ(kind.instead_of_select.empty(), kind.uses_selection()) << kind.options[0].name;
   }
 }

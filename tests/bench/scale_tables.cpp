@@ -23,8 +23,9 @@ Table table_of_steps() {
   for (int repeat = 0; repeat < repeats; ++repeat) {
     for (const int steps : {100, 1000}) {
       std::string body = "steps:\n";
-      for (int step = 0; step < steps; ++step)
+      for (int step = 0; step < steps; ++step) {
         body += fmt::format("  - {{name: s{}, run: ['true']}}\n", step);
+      }
       box.recipe(body);
       times[steps].push_back(
           milliseconds(box.command({box.launcher.front(), "run", "r.yaml", "--runtime", "host"})));

@@ -178,8 +178,9 @@ TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
               AllOf(HasSubstr("that would be 2"), HasSubstr("molrun cancel count-")));
   become(instructor);
   std::string report;  // a live run hands in with some delay
-  while (!contains(report, "in step count") && !process.poll())
+  while (!contains(report, "in step count") && !process.poll()) {
     report = molrun({"report", "course/hand-in"}).out;
+  }
   EXPECT_THAT(report, testing::ContainsRegex("running .* in step count"));
   EXPECT_EQ(process.wait(), 1);
   EXPECT_THAT(molrun({"report", "course/hand-in"}).out, HasSubstr("allows a run 1 minute at a time"));

@@ -75,8 +75,9 @@ TEST_F(CheckpointedRun, IsNotStartedAfreshForALostFileUnlessTheCheckpointIsRemov
 // The record of a long run is saved only now and then.
 TEST_F(DamagedRun, OneOfManyStepsThatWasKilledKnowsAllThatItDid) {
   std::string steps = "steps:\n";
-  for (int step = 0; step < 120; ++step)
+  for (int step = 0; step < 120; ++step) {
     steps += fmt::format("  - {{name: s{0}, run: [touch, f{0}], outputs: [f{0}]}}\n", step);
+  }
   recipe(steps + "  - {name: last, run: [sh, -c, 'touch started; [ -e go ] || sleep 600']}");
   Process process = start(run_args());
   ASSERT_TRUE(wait_for_file(process, "out/started"));

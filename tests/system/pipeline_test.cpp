@@ -203,8 +203,9 @@ TEST_P(Pipeline, KilledAtRandomItRedoesOnlyUnfinishedSteps) {
     for (const fs::path name : {"a/half", "a/whole", "b/half", "b/whole", "c"}) {
       const auto attempt = RunFolder(path() / "out" / name.parent_path()).last_attempt(name.filename());
       const std::string count = "out/" + name.string() + "-ran";
-      if (attempt && attempt->result().value_or(AttemptResult{}).status == Status::succeeded)
+      if (attempt && attempt->result().value_or(AttemptResult{}).status == Status::succeeded) {
         finished[count] = read(count);
+      }
     }
     ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
     EXPECT_EQ(read("out/end"), "old");

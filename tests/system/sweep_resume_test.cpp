@@ -19,8 +19,9 @@ steps:
     run: [sh, -c, 'echo ran >> count; [ ! -e hold ] || { touch held; sleep 600; }; cat "$0" "$1" > both', "{{common}}", "{{own}}"]
     outputs: [both])");
     Strings options{"--common", "common.txt", "--sweep", "own=a.txt,b.txt", "--site", GetParam()};
-    if (GetParam() == "slurm")
+    if (GetParam() == "slurm") {
       append(options, {"--sbatch-arg=--nodelist=n1", "--exclusive"});  // one at a time
+    }
     ASSERT_TRUE(exits(0, run(options)));
   }
 

@@ -80,8 +80,9 @@ FramesRead TrajectoryReader::read(int threads,
     frames.last_time = thread.frames.back().header.time;
     frames.count += thread.frames.size();
     split_frames += std::exchange(thread.split_frames, 0);
-    if (progress)
+    if (progress) {
       progress(static_cast<double>(thread.frames.back().end()) / static_cast<double>(file_.size()));
+    }
   };
   const std::size_t batch_size =
       settings_.has_slow_measure ? 1 : std::clamp<std::size_t>((1U << 17U) / atoms_needed_, 1, 64);

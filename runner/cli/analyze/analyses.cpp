@@ -55,8 +55,9 @@ commands::AnalysisSettings read_analysis_settings(const Arguments& arguments) {
     fail(Fault::usage, "--device: there is no '" + name + "'", suggest(name, keys_of(choices)));
   }
   commands::AnalysisSettings settings{.folder = arguments.given("out"), .device = choices.at(name)};
-  if (const auto threads = read_count(arguments, "threads", 1024))
+  if (const auto threads = read_count(arguments, "threads", 1024)) {
     settings.threads = static_cast<int>(*threads);
+  }
   return settings;
 }
 

@@ -38,8 +38,9 @@ int analyze_mdlog_command(const Strings& args) {
                       args);
   std::vector<NamedMdLog> logs;
   logs.reserve(arguments.operands.size());
-  for (const std::string& file : arguments.operands)
+  for (const std::string& file : arguments.operands) {
     logs.push_back({file, commands::read_checked_mdlog(file)});
+  }
   print(arguments.flag("json") ? mdlog_json(logs) : describe(logs));
   return 0;
 }

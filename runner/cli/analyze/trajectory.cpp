@@ -91,8 +91,9 @@ void read_measures(const Arguments& arguments, commands::TrajectoryRequest& requ
     for (const auto& [name, type, help] : kind.options) {
       if (!arguments.has(name)) continue;
       if (type == analysis::OptionType::selection) request.selections[name] = arguments.last(name);
-      if (type == analysis::OptionType::length)
+      if (type == analysis::OptionType::length) {
         request.values[name] = read_number(arguments, name, 1e-5, 1000).value();
+      }
     }
   }
 }
@@ -123,8 +124,9 @@ analysis::FrameChoice read_frame_choice(const Arguments& arguments) {
 }
 
 analysis::Unwrapping read_unwrapping(const Arguments& arguments) {
-  if (!arguments.flag("no-whole"))
+  if (!arguments.flag("no-whole")) {
     return arguments.flag("join") ? analysis::Unwrapping::complexes : analysis::Unwrapping::molecules;
+  }
   reject_if_given(arguments, "join", "leave out --no-whole");
   return analysis::Unwrapping::none;
 }

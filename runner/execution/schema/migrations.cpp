@@ -18,8 +18,9 @@ void migrate_found_folders(Json& request) {
 void add_named_outputs(Json& record) {
   record["named_outputs"] = Json::object();
   for (const Json& section : record.value("sections", Json::array())) {
-    if (const std::string model = section.value("structure", ""); !model.empty())
+    if (const std::string model = section.value("structure", ""); !model.empty()) {
       record["named_outputs"]["model"] = model;
+    }
   }
 }
 

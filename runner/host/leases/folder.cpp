@@ -111,6 +111,12 @@ bool is_abandoned(const std::string& name, const File& file, const struct stat& 
          set_lock(file.descriptor(), F_RDLCK);
 }
 
+std::map<std::string, Claim> by_file(std::vector<Claim> claims) {
+  std::map<std::string, Claim> found;
+  for (Claim& claim : claims) std::swap(found[claim.file], claim);
+  return found;
+}
+
 }  // namespace
 
 fs::path lease_folder(const Environment& environment, const fs::path& of_site) {
@@ -148,9 +154,7 @@ void end_claim(int descriptor) { set_lock(descriptor, F_UNLCK); }
 const std::vector<Claim>& ClaimReader::read() {
   const File folder = open_folder(path_);
   const std::string this_boot = boot_id();
-  std::map<std::string, Claim> known;
-  for (Claim& claim : claims_) std::swap(known[claim.file], claim);
-  claims_.clear();
+  std::map<std::string, Claim> known = by_file(std::exchange(claims_, {}));
   std::error_code absent;
   for (const fs::path& entry : fs::directory_iterator(path_, absent)) {
     const std::string name = entry.filename();

@@ -35,8 +35,9 @@ bool has_half(const Claim& waiter, const ClaimPointers& holders) {
   if (waiter.wants.empty()) return false;
   const Units& wanted = waiter.wants[0].units;
   std::size_t held = 0;
-  for (const Claim* holder : holders)
+  for (const Claim* holder : holders) {
     held += holder->uid == waiter.uid ? count_among(holder->holds, wanted) : 0;
+  }
   return 2 * held >= wanted.size();
 }
 

@@ -45,8 +45,9 @@ JobProgress progress_of(const execution::RunFolder& run) {
   JobProgress progress{.checkpoints = execution::unfinished_checkpoints(run)};
   execution::for_each_record(run.read(), [&](const execution::Record& record, const fs::path& /*folder*/) {
     for (const execution::Attempt& attempt : execution::RunFolder(record.folder).last_attempts()) {
-      if (attempt.result().value_or(execution::AttemptResult{}).status == execution::Status::succeeded)
+      if (attempt.result().value_or(execution::AttemptResult{}).status == execution::Status::succeeded) {
         progress.finished.insert(attempt.folder());
+      }
     }
   });
   return progress;

@@ -138,8 +138,9 @@ execution::Record cancel_jobs(const execution::RunFolder& run) {
   withdraw_jobs(run, run.read());
   execution::Record record = observe(run);
   // A job that SIGTERM meets before it has called molrun just dies.
-  if (record.status == execution::Status::succeeded || record.status == execution::Status::cancelled)
+  if (record.status == execution::Status::succeeded || record.status == execution::Status::cancelled) {
     return record;
+  }
   if (execution::is_live(record.status) || !record.jobs.back().begun) {
     record.status = execution::Status::cancelled;
     record.reason = "signal";

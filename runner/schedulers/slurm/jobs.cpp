@@ -38,9 +38,10 @@ std::vector<PlannedJob> jobs_of_child(const plan::Task& task, const plan::Step& 
     job.range.last.insert(job.range.last.begin(), part);
     for (std::string& name : job.steps) name.insert(0, step.name + "/");
     if (job.steps.empty()) job.steps = {step.name};
-    if (describes_steps)
+    if (describes_steps) {
       job.script.insert(
           0, plan::shell_comment("  " + step.name + ", with the recipe " + child.task.recipe.name + ":"));
+    }
   }
   return jobs;
 }

@@ -22,8 +22,9 @@ namespace {
 void fit_to_job(plan::Request& request, const catalog::Recipe& recipe, const execution::Job& job,
                 const host::Allocation& allocation) {
   // Without a number for the whole run, the GPUs are those of a child run's own recipe.
-  if (job.gpus > 0 && allocation.gpus > 0 && request.gpus.value_or(recipe.gpus) > 0)
+  if (job.gpus > 0 && allocation.gpus > 0 && request.gpus.value_or(recipe.gpus) > 0) {
     request.gpus = allocation.gpus;
+  }
   if (job.nodes > 1 || (job.part == 0 && job.is_last)) request.nodes = allocation.nodes;
   request.cpus.reset();
 }

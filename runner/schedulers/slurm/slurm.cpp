@@ -37,8 +37,9 @@ class Slurm final : public Scheduler {
 
   runs::Outcome start(plan::Task& task, execution::Session& session, const plan::World& world, bool detach,
                       const std::function<void()>& claim) const override {
-    if (!task.execution.is_remote)
+    if (!task.execution.is_remote) {
       return start_here(task, session, world, detach, claim, explain_ending_of_job);
+    }
     claim();
     const runs::Outcome submission = runs::run_session(session, [&] {
       runs::announce(session, world);
@@ -53,7 +54,8 @@ class Slurm final : public Scheduler {
   }
 
   // It may still be submitting, or have run inside an allocation.
-  execution::Record cancel(const execution::RunFolder& run, const execution::Record& record) const override {
+  [[nodiscard]] execution::Record cancel(const execution::RunFolder& run,
+                                         const execution::Record& record) const override {
     if (execution::is_live(record.status) && !record.submitted) stop_process_of(record);
     if (run.read().jobs.empty()) return scheduler_named(plan::local_scheduler).cancel(run, run.read());
     if (execution::is_live(record.status)) return cancel_jobs(run);

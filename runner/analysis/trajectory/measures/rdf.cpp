@@ -95,8 +95,9 @@ class Rdf final : public MeasureWith<DistanceCounts> {
   }
 
   void merge(DistanceCounts& batch) override {
-    for (std::size_t i = 0; i < batch.counts.size(); ++i)
+    for (std::size_t i = 0; i < batch.counts.size(); ++i) {
       total_.counts[i] += std::exchange(batch.counts[i], 0);
+    }
     total_.inverse_volumes += std::exchange(batch.inverse_volumes, 0);
   }
 
