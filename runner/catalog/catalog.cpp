@@ -74,7 +74,8 @@ std::vector<Image> Catalog::variants(const std::string& name_or_reference) const
     fail(Fault::usage, "unknown image '" + name + "'",
          suggest(name, keys_of(known)) + " (or give a reference with its tag, as NAME:TAG)");
   }
-  std::vector<Image> all = load_variants(known.at(name));
+  if (!variants_.contains(name)) variants_[name] = load_variants(known.at(name));
+  const std::vector<Image>& all = variants_.at(name);
   if (name == name_or_reference) return all;
   Strings names;
   for (const Image& image : all) {
@@ -98,6 +99,8 @@ std::vector<fs::path> Catalog::files(Kind kind) const {
 
 Site Catalog::site_of_host(const std::string& host) const {
   for (const fs::path& file : files(Kind::site)) {
+    // Every command comes through here, and parsing takes far longer than reading.
+    if (!contains(lower_case(read_if_readable(file).value_or("host")), "host")) continue;
     Site site;
     or_warn([&] { site = load_site(file); });
     if (has_host(site, host)) return site;

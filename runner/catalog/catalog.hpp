@@ -43,6 +43,7 @@ class Catalog {
   [[nodiscard]] std::vector<fs::path> files(Kind kind) const;
 
   std::vector<fs::path> folders_;
+  mutable std::map<std::string, std::vector<Image>> variants_;  // of the images that have been read
 };
 
 // The folder of the class's file, MOLRUN_PATH, the user's own folder, then what came with molrun.

@@ -63,8 +63,8 @@ Strings preferred_variants(const Request& request, const catalog::Recipe& recipe
 }
 
 std::string missing_program(const catalog::Image& image, const Strings& commands) {
-  if (image.lacks.empty()) return "";
   std::string text = join(commands, " ");
+  if (std::ranges::none_of(image.lacks, [&](const std::string& name) { return contains(text, name); })) return "";
   std::ranges::replace_if(
       text,
       [](char letter) {
@@ -73,6 +73,7 @@ std::string missing_program(const catalog::Image& image, const Strings& commands
       ' ');
   for (const std::string& word : words(text)) {
     for (const std::string& lacking : image.lacks) {
+      if (!contains(word, lacking)) continue;
       if (lacking.starts_with('/') ? is_within(word, lacking) : fs::path(word).filename() == lacking) {
         return lacking;
       }
