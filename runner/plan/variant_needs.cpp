@@ -64,7 +64,9 @@ Strings preferred_variants(const Request& request, const catalog::Recipe& recipe
 
 std::string missing_program(const catalog::Image& image, const Strings& commands) {
   std::string text = join(commands, " ");
-  if (std::ranges::none_of(image.lacks, [&](const std::string& name) { return contains(text, name); })) return "";
+  if (std::ranges::none_of(image.lacks, [&](const std::string& name) { return contains(text, name); })) {
+    return "";
+  }
   std::ranges::replace_if(
       text,
       [](char letter) {

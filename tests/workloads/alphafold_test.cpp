@@ -219,6 +219,8 @@ TEST_F(AlphaFoldPlan, AListOfPairsMayGiveCopies) {
   EXPECT_THAT(batch.values, ElementsAre("P1x2+HBB", "HBB+HBB"));
   EXPECT_THAT(batch.targets.at(0).chains, ElementsAre("MKT", "MKT", "WW"));
   EXPECT_THAT(batch.targets.at(1).chains, ElementsAre("WW", "WW"));
+  write("p.csv", "P1;HBB\nHBB,HBB\nP1\tP1\n");
+  EXPECT_THAT(task_for(proteins).asked.sweep.at(0).values, ElementsAre("P1+HBB", "HBB+HBB", "P1+P1"));
   write("p.csv", "P1,HBB\nP1,HBC\n");
   EXPECT_THAT(complaint_of([&] { task_for(proteins); }), HasSubstr("p.csv:2: no sequence is called 'HBC'"));
 }

@@ -85,6 +85,14 @@ class PairListReader {
   bool has_header_ = false;
 };
 
+// A list that was typed by hand may have another separator on some of its lines.
+Strings cells_of(const SpreadsheetRow& row) {
+  Strings cells = row.cells;
+  if (cells.size() != 1 || contains(cells[0], "\"")) return cells;
+  for_each_row(row.cells[0], "", [&](const SpreadsheetRow& again) { cells = again.cells; });
+  return cells;
+}
+
 }  // namespace
 
 FastaRecord complex_of(const FastaRecord& first, const FastaRecord& second,
@@ -104,7 +112,7 @@ std::vector<FastaRecord> read_pair_list(const fs::path& file, const std::vector<
   for_each_row(plain_text(analysis::read_unpacked(file, most_input_bytes), file), file,
                [&](const SpreadsheetRow& row) {
                  const std::string place = fmt::format("{}:{}", file.string(), row.line);
-                 Strings cells = row.cells;
+                 Strings cells = cells_of(row);
                  for (std::string& cell : cells) cell = printable(cell);
                  if (pairs.empty() && reader.is_title_or_header(cells)) {
                    return say(place + ": '" + join(cells, ",") + "' is taken for a header");
