@@ -10,7 +10,7 @@ namespace molrun::catalog {
 namespace {
 
 Strings read_targets(const Yaml& variant, const std::string& key) {
-  const Pattern amd("^gfx[0-9]{1,2}[0-9a-f]{2}$", Pattern::Use::match);
+  static const Pattern amd("^gfx[0-9]{1,2}[0-9a-f]{2}$", Pattern::Use::match);
   Strings targets;
   for (const Yaml& node : variant.items(key)) {
     if (!is_one_of(node.text(), {cpu_target, nvidia_target}) && !amd.matches(node.text())) {

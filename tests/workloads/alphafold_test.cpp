@@ -236,7 +236,7 @@ TEST_F(AlphaFoldPlan, AListOfPairsIsReadAsSpreadsheetsSaveIt) {
   }
   for (const auto& [text, complaint] :
        {std::pair("first,second\nx,y\nc,c\n", "p.csv:2: no sequence is called"),
-        {"c;c\nc,c\nc,c\n", "p.csv:1: a line has two names"}}) {
+        {"c\nc,c\nc,c\n", "p.csv:1: a line has two names"}}) {
     write("p.csv", text);
     EXPECT_THAT(complaint_of([&] { task_for(proteins); }), HasSubstr(complaint));
   }
