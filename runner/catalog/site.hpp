@@ -46,7 +46,8 @@ struct HostSetup {
   std::string rocm;   // the version of an installation in /opt
 };
 
-// The settings that a site's profile, the user's configuration and a class's file can all contain.
+// The runtime, scheduler, storage, mounts and variables that runs get. A site's profile, the user's
+// configuration and an instructor's class file can each give them.
 struct Settings {
   std::string runtime;
   Strings other_runtimes;  // tried in order if `runtime` is not installed

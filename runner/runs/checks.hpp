@@ -5,7 +5,8 @@
 
 namespace molrun::runs {
 
-// `molrun run` fails on the first of the problems, and `molrun plan` lists them all.
+// The result of checking whether a run can begin. `molrun run` fails on the first of the problems, and
+// `molrun plan` lists them all.
 struct RunCheck {
   std::vector<Error> problems;
   Strings warnings;

@@ -5,7 +5,7 @@
 
 namespace molrun::commands {
 
-// What the user asks of predicted structures.
+// The input and options of `molrun analyze fold`, which scores an existing prediction.
 struct FoldRequest {
   fs::path path;                     // a folder of models, or one file of a model
   std::optional<fs::path> pae_file;  // for a single model whose PAE is not found by its name
