@@ -5,7 +5,7 @@
 
 namespace molrun::analysis {
 
-// A position or a displacement.
+// A 3D vector: a position or a displacement.
 struct Vec3 {
   float x = 0;
   float y = 0;

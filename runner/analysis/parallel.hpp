@@ -9,8 +9,8 @@ namespace molrun::analysis {
 // Does the tasks from 0 to `count`, starting them in that order.
 void parallel_for(int threads, std::size_t count, const std::function<void(std::size_t)>& task);
 
-// What one thread does with each piece of work in a pipeline. The thread keeps its piece from one stage to
-// the next.
+// The three callbacks of one thread in a parallel pipeline: take a piece of work, process it, and merge the
+// result. The thread keeps its piece from one stage to the next.
 struct PipelineStages {
   std::function<bool()> take;   // one thread at a time; false at the end
   std::function<void()> work;   // side by side

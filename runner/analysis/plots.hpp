@@ -21,7 +21,7 @@ struct Series {
   std::vector<double> y;
 };
 
-// One or more lines over the same axes.
+// The data and labels of a line plot: one or more lines over the same axes.
 struct LinePlot {
   std::string x_label;  // each label includes its unit
   std::string y_label;
@@ -30,7 +30,8 @@ struct LinePlot {
   std::vector<double> borders;      // vertical lines, such as those between chains
 };
 
-// A square matrix in colours, with its first row at the top. A large one is drawn as the means of its blocks.
+// The data and labels of a heat map: a square matrix shown in colours, with its first row at the top. A large
+// matrix is drawn as the means of its blocks.
 struct HeatMap {
   std::string x_label;
   std::string y_label;

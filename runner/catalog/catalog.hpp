@@ -16,6 +16,7 @@ namespace molrun::catalog {
 // The kinds of entry that the catalog holds.
 enum class Kind { recipe, image, site, diagnosis, dataset };
 
+// Looks up recipes, images, datasets, sites and diagnoses by name in a list of folders, and loads their YAML.
 // A folder holds recipes/, containers/, datasets/, sites/ and diagnoses/, with NAME.yaml or NAME/recipe.yaml
 // (image.yaml, site.yaml) in them. An earlier folder hides the same name in a later one.
 class Catalog {
@@ -29,7 +30,7 @@ class Catalog {
 
   [[nodiscard]] Dataset dataset(const std::string& name) const;
 
-  // All of a name's, or the one that NAME@VARIANT, a reference or an absolute path means.
+  // All variants of the named image, or the single variant that NAME@VARIANT, a reference or a path means.
   [[nodiscard]] std::vector<Image> variants(const std::string& name_or_reference) const;
 
   // These two read many files, and warn of one that is faulty.
@@ -39,7 +40,7 @@ class Catalog {
  private:
   [[nodiscard]] fs::path locate(Kind kind, const std::string& name_or_file) const;
 
-  // Those of earlier folders first.
+  // The files of earlier folders come first.
   [[nodiscard]] std::vector<fs::path> files(Kind kind) const;
 
   std::vector<fs::path> folders_;

@@ -7,7 +7,7 @@
 
 namespace molrun::catalog {
 
-class Yaml;
+class Yaml;  // a node of a YAML document; see yaml.hpp
 
 // The Slurm options of a job, other than its GPUs, CPUs and nodes.
 struct JobOptions {

@@ -12,7 +12,8 @@ namespace molrun::catalog {
 
 inline constexpr int diagnoses_format = 1;
 
-// A known failure: the pattern that finds it in a log, and the cause and fix to show the user.
+// The signature of a known failure: the pattern that finds it in a log, and the cause and fix to show the
+// user.
 struct Signature {
   std::string name;
   Pattern pattern;

@@ -16,7 +16,8 @@ inline constexpr int image_format = 1;
 inline constexpr const char* cpu_target = "cpu";
 inline constexpr const char* nvidia_target = "nvidia";
 
-// One variant of an image. It is pulled (`reference`), built (`containerfile`), or ready (`file`).
+// The definition of a container image, or of one variant of it, such as a build for certain GPUs. The image
+// is pulled (`reference`), built (`containerfile`), or already a file (`file`).
 struct Image {
   fs::path source;  // empty for a bare reference, which is not in the catalog
   std::string name;

@@ -9,9 +9,9 @@
 
 namespace molrun::catalog {
 
-class Yaml;
+class Yaml;  // a node of a YAML document; see yaml.hpp
 
-// The types that a parameter can have.
+// The data type of a recipe's parameter.
 enum class ParamType { string, integer, number, boolean, file, directory };
 
 using support::to_text;  // or the overload below would hide it

@@ -17,7 +17,7 @@ inline constexpr int recipe_format = 1;
 inline constexpr int most_gpus = 4096;
 inline constexpr double default_grace_seconds = 60;
 
-// How a recipe finds a metric in what a step has written.
+// A recipe's rule for extracting a metric (a named result) from a step's log or file by regular expression.
 struct MetricSpec {
   std::string name;
   Pattern pattern;
@@ -25,20 +25,20 @@ struct MetricSpec {
   bool is_text = false;
 };
 
-// How a recipe finds in a step's log how far the step is.
+// A recipe's rule for reading a step's progress: a pattern for the count in its log, and the count at 100%.
 struct ProgressSpec {
   Pattern pattern;
   Template total;
 };
 
-// What a step that is another recipe gives to that recipe.
+// A step that runs another recipe, as written in YAML: which recipe, with which parameters and inputs.
 struct RecipeCallSpec {
   std::size_t recipe = 0;                // its place in the caller's `children`
   std::map<std::string, Template> with;  // parameters
   std::vector<Template> inputs;          // what would follow the recipe's name on the command line
 };
 
-// A step as its recipe spells it out, with its placeholders still unfilled.
+// One step of a recipe as written in YAML: its command, resources and outputs, with placeholders unfilled.
 struct StepSpec {
   std::string name;
   std::string place;  // file and line
@@ -65,7 +65,7 @@ struct StepSpec {
   std::optional<ProgressSpec> progress;
 };
 
-// The contents of a recipe's file.
+// A workflow definition, parsed from its YAML file: its parameters, its container image and its steps.
 struct Recipe {
   fs::path source;
   std::string text;
@@ -102,7 +102,7 @@ inline constexpr const char* recipe_dir = "recipe.dir";
 inline constexpr std::string_view metric_prefix = "steps.";  // steps.STEP.METRIC
 }  // namespace placeholder
 
-// A placeholder steps.STEP.METRIC or steps.STEP.outputs.NAME, taken apart.
+// A parsed placeholder that refers to an earlier step's result: steps.STEP.METRIC or steps.STEP.outputs.NAME.
 struct StepReference {
   std::string step;
   std::string name;
@@ -118,7 +118,7 @@ inline fs::path child_recipe_folder(const fs::path& folder, const std::string& s
 
 inline constexpr const char* child_recipe_file = "recipe.yaml";  // the name of that copy
 
-// Gives the file of a recipe that a step names. The folder is that of the step's own recipe.
+// A callback that finds the YAML file of a recipe by its name. `folder` is that of the calling recipe.
 using RecipeFinder = std::function<fs::path(const std::string& name, const fs::path& folder)>;
 
 // Also loads the recipes that its steps run. A run's copy of a recipe needs no finder for those.

@@ -6,7 +6,7 @@
 
 namespace molrun::catalog {
 
-// Loads the recipe that the step of this name runs.
+// A callback that loads the recipe which a step calls, given the names of that recipe and of the step.
 using LoadChildRecipe = std::function<Recipe(const std::string& recipe, const std::string& step)>;
 
 // A step that is a recipe is added to the caller's `children`, and may add to its `files`.

@@ -13,7 +13,7 @@ namespace molrun::catalog {
 inline constexpr int site_format = 1;
 inline constexpr int config_format = 1;
 
-// A path of the host that is made visible in a container.
+// A bind mount: a path of the host that is made visible in a container.
 struct Mount {
   fs::path source;
   fs::path target;
@@ -46,8 +46,8 @@ struct HostSetup {
   std::string rocm;   // the version of an installation in /opt
 };
 
-// The runtime, scheduler, storage, mounts and variables that runs get. A site's profile, the user's
-// configuration and an instructor's class file can each give them.
+// The configurable defaults for runs: container runtime, scheduler, storage, mounts and variables. A site's
+// profile, the user's configuration and an instructor's class file can each give them.
 struct Settings {
   std::string runtime;
   Strings other_runtimes;  // tried in order if `runtime` is not installed
@@ -85,7 +85,7 @@ Site load_site(const fs::path& file);
 
 bool has_host(const Site& site, const std::string& host);
 
-// The user's config.yaml.
+// The user's own configuration, from config.yaml: the default site, and settings for all sites or for one.
 struct Config {
   std::string site;
   Settings settings;

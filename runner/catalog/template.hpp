@@ -10,10 +10,10 @@
 
 namespace molrun::catalog {
 
-// A text of a recipe, split into literal pieces and placeholders.
+// A string with {{placeholders}} from a recipe, parsed so that values can be filled in.
 class Template {
  public:
-  // Gives a placeholder's value, if it has one.
+  // A callback that returns a placeholder's value, if it has one.
   using Lookup = std::function<std::optional<std::string>(const std::string& name)>;
 
   // "{{{{" stands for a literal "{{".
@@ -29,6 +29,7 @@ class Template {
   [[nodiscard]] std::optional<std::string> fill(const Lookup& lookup) const;
 
  private:
+  // A stretch of literal text, or the name of one placeholder.
   struct Piece {
     std::string text;
     bool is_placeholder = false;

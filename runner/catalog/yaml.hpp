@@ -44,6 +44,7 @@ class Yaml {
 
  private:
   friend class YamlConverter;
+  // The type of a YAML node.
   enum class Kind { empty, scalar, list, map };
 
   [[nodiscard]] std::string subject() const;

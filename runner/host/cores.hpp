@@ -11,7 +11,7 @@ namespace molrun::host {
 
 // A physical core of the processor.
 struct Core {
-  std::string name;       // what leases call it
+  std::string name;       // its name in leases
   std::vector<int> cpus;  // its hardware threads
   std::optional<std::int64_t> numa_node;
 };

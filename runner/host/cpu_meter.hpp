@@ -17,7 +17,7 @@ struct CpuTicks {
 // `stat` is the text of /proc/stat. `own` is left at zero.
 CpuTicks ticks_of(const std::vector<int>& cpus, const std::string& stat);
 
-// The load that other programs put on a step's CPUs.
+// The load that other programs put on a step's CPUs while the step was being timed.
 struct OtherLoad {
   double cpus = 0;             // how many of the step's CPUs it kept busy, on average
   bool is_disturbing = false;  // enough to distort a timing

@@ -15,7 +15,8 @@ struct Device {
   fs::path target;  // in the container
 };
 
-// What a container needs in order to use some GPUs, and what prevents this user from opening them.
+// The device files and groups that a container needs for some GPUs, and any that are missing or not
+// permitted.
 struct Devices {
   std::vector<Device> files;
   Strings cdi_names;              // NVIDIA's GPUs are passed by these names (Container Device Interface)

@@ -28,7 +28,7 @@ struct GpuUsage {
 // Names the GPU, and has no samples yet.
 GpuUsage usage_of(const Gpu& gpu);
 
-// Sums the readings of one GPU over a step into a GpuUsage.
+// Accumulates periodic readings of one GPU during a step into mean and peak load, memory, power and energy.
 class GpuMeter {
  public:
   explicit GpuMeter(GpuUsage usage) : usage_(std::move(usage)) {}

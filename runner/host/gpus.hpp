@@ -19,7 +19,7 @@ struct GpuUser {
   std::int64_t vram_bytes = 0;
 };
 
-// A card's load, used memory and power at one moment.
+// One sample of a GPU's sensors: its load, used memory and power.
 struct GpuReading {
   std::optional<std::int64_t> busy_percent;
   std::optional<std::int64_t> vram_used_bytes;
@@ -29,7 +29,8 @@ struct GpuReading {
 // The maker of a GPU.
 enum class Vendor { amd, nvidia };
 
-// What ROCm or CUDA counts as one device: a card, or a partition of one. What is unknown is empty.
+// One GPU of the machine, with its model, addresses, memory and current use. It is what ROCm or CUDA counts
+// as one device: a card, or a partition of one. Unknown fields are empty.
 struct Gpu {
   int index = 0;
   int ordinal = 0;  // as its vendor's runtime counts; -1 if that skips it, as it cannot be opened
@@ -69,7 +70,7 @@ bool is_partition(const Gpu& gpu);
 // Whether anyone is computing on it, with or without a lease.
 bool is_in_use(const Gpu& gpu);
 
-// What leases call it. Unlike its index, this is the same for every user and in every cgroup.
+// The GPU's name in leases. Unlike its index, this is the same for every user and in every cgroup.
 std::string unit_name(const Gpu& gpu);
 
 // "Instinct MI100 (gfx908)"

@@ -22,7 +22,7 @@ struct Machine {
 
 Machine read_machine();
 
-// How busy the machine is now.
+// The machine's current CPU load and free memory.
 struct Load {
   double busy_cpus = 0;         // the load average of the last minute
   std::int64_t free_bytes = 0;  // counting caches that can be dropped

@@ -10,7 +10,7 @@ namespace molrun::host {
 
 // The Slurm job that molrun is running in, and the resources that the job was given.
 struct Allocation {
-  std::string scheduler;  // the name of the one that has made it
+  std::string scheduler;  // the scheduler that made the allocation
   std::string job;
   int nodes = 1;
   int cpus = 0;  // these two are of this node
@@ -23,7 +23,7 @@ std::optional<Allocation> allocation_of(const Environment& environment);
 // Whether Slurm's commands are installed and have a configuration. Without one they would search the network.
 bool has_slurm(const Environment& environment);
 
-// One line of sinfo: nodes of a partition that are alike.
+// A group of identical nodes in a Slurm partition, with their CPUs, GPUs and features: one line of sinfo.
 struct NodeGroup {
   std::string partition;
   bool is_default = false;

@@ -13,7 +13,8 @@ inline constexpr const char* define_module =
     R"(for init in "$MODULESHOME/init/bash" /etc/profile.d/{modules,lmod,z00_lmod}.sh; do )"
     R"(if [ -r "$init" ]; then source "$init"; break; fi; done)";
 
-// The shell commands that activate a HostSetup, and the reasons why that cannot work on this machine.
+// The bash lines that activate software on the host (modules, conda or a virtual environment), and any
+// reasons why that cannot work on this machine.
 struct SetupScript {
   Strings lines;  // for bash, each of which must succeed
   std::vector<Problem> problems;

@@ -11,7 +11,7 @@
 
 namespace molrun::runtimes {
 
-// An image to pull from a registry.
+// The arguments for pulling a container image: its reference in a registry, and how to download it.
 struct ImageSource {
   std::string reference;
   bool plain_http = false;
@@ -19,7 +19,7 @@ struct ImageSource {
   Environment environment;
 };
 
-// Returns the host's path of a file in an unpacked image, given its path there without the first slash.
+// A callback that maps a path inside an unpacked image, given without the first slash, to the host's path.
 using ImagePathResolver = std::function<fs::path(const fs::path&)>;
 
 // A kind of file that holds a whole image, such as .sif or .sqsh, and the commands that write such a file.

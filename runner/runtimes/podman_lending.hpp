@@ -14,7 +14,8 @@ bool can_lend(const Environment& environment);
 std::vector<Command> lending_commands(const ImageStore& podman, const fs::path& tar, const fs::path& work,
                                       const fs::path& folder, const Environment& environment);
 
-// An image that Podman starts from another user's folder.
+// A container image that another user has unpacked in shared storage, and that Podman starts from there
+// without a copy.
 struct BorrowedImage {
   fs::path folder;
   std::string id;

@@ -9,7 +9,8 @@
 
 namespace molrun::runtimes {
 
-// What earlier trials found out about this user's Podman. It is cached between runs.
+// The cached result of probing this user's Podman: its storage driver and folder, and the workarounds it
+// needs.
 struct PodmanState {
   std::string driver;  // of the user's store; empty until Podman has been asked
   fs::path store;

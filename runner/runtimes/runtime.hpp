@@ -12,10 +12,10 @@
 
 namespace molrun::runtimes {
 
-class Runtime;
+class Runtime;  // defined below
 
-// A runtime's entry in the list of runtimes: how to create it, and its properties that are the same on every
-// machine. Other layers ask for these properties, and never compare a runtime's name.
+// A container runtime's entry in the list of runtimes: how to create it, and its properties that are the same
+// on every machine. Other layers ask for these properties, and never compare a runtime's name.
 struct RuntimeKind {
   std::string name;  // as in --runtime; the list fills it in
   std::unique_ptr<Runtime> (*make)(const Environment&) = nullptr;
@@ -29,8 +29,8 @@ struct RuntimeKind {
   std::string inside_step;       // the runtime that a molrun inside a step has to use, if not this one
 };
 
-// A way to run commands, such as Podman, Apptainer or the bare host. It only builds command lines; the caller
-// runs them.
+// The interface of a way to run commands, such as Podman, Apptainer or the bare host. It only builds command
+// lines; the caller runs them.
 class Runtime {
  public:
   virtual ~Runtime() = default;

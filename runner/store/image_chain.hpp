@@ -9,13 +9,14 @@
 
 namespace molrun::store {
 
-// An image's definition, and the reference under which a runtime stores it.
+// A container image's definition in the catalog, and the reference under which a runtime stores it.
 struct StoredImage {
   catalog::Image image;
   std::string reference;  // for an image that molrun builds, it ends in a hash of the build's inputs
 };
 
-// The wanted image first, then its base, and so on. Empty for no image.
+// A container image followed by the image that it is built on, that image's base, and so on. Empty for no
+// image.
 using ImageChain = std::vector<StoredImage>;
 
 // Looks up the image's bases. For a base with variants, the first is used unless one is named.

@@ -8,7 +8,7 @@
 
 namespace molrun::store {
 
-// An image's id and size.
+// The id and the size of a container image.
 struct ImageSummary {
   std::string id;          // "sha256:" and the digest of its configuration, as container engines give it
   std::int64_t bytes = 0;  // from a registry, the size of the compressed layers; 0 if it is not known

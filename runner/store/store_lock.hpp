@@ -8,9 +8,9 @@
 
 namespace molrun::store {
 
-// Keeps other processes, on any machine, from making the same image or dataset. It relies only on renaming a
-// folder, which is atomic on NFS. It is taken over if its holder is gone, or has not been heard of for two
-// minutes.
+// A lock that keeps other processes, on any machine, from making the same image or dataset. It relies only on
+// renaming a folder, which is atomic on NFS. It is taken over if its holder is gone, or has not been heard of
+// for two minutes.
 class StoreLock {
  public:
   StoreLock(const fs::path& thing, const std::string& label);

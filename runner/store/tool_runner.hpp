@@ -14,7 +14,7 @@ class ToolRunner {
  public:
   explicit ToolRunner(fs::path log) : log_(std::move(log)) {}
 
-  // Optional settings for one program.
+  // Optional settings for running one program: a lock for it to hold, and its progress text.
   struct Options {
     // The descriptor of a lock. If given, the program holds the lock and runs to its end even if molrun is
     // killed.

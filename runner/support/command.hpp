@@ -13,7 +13,7 @@ inline namespace support {
 // Environment variables, by name.
 using Environment = std::map<std::string, std::string>;
 
-// A program to run, with its arguments.
+// A program to run, with its arguments and its extra environment variables.
 struct Command {
   Strings argv;
   Environment env;  // added to the environment that molrun was given

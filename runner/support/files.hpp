@@ -15,7 +15,7 @@ inline namespace support {
 
 namespace fs = std::filesystem;
 
-// An open file descriptor that children do not inherit.
+// An owned file descriptor, which is closed on destruction. Child processes do not inherit it.
 class File {
  public:
   File(const fs::path& path, int flags);
@@ -67,9 +67,9 @@ std::optional<std::string> read_if_readable(const fs::path& path);
 std::string read_head(const fs::path& path, std::size_t bytes);
 std::string read_tail(const fs::path& path, std::size_t bytes);  // empty if there is no such file
 
-// Receives a text piece by piece.
+// A callback that receives a long text piece by piece.
 using TextVisitor = std::function<void(std::string_view)>;
-// Produces a long text by calling the visitor for each piece.
+// A long text as a function that passes each piece to a visitor, so that not all of it need be in memory.
 using TextSource = std::function<void(const TextVisitor&)>;
 
 // Visits the file from `offset` to its present end, and returns that end.

@@ -7,7 +7,7 @@
 #include <string_view>
 
 namespace re2 {
-class RE2;
+class RE2;  // the RE2 library's compiled expression
 }
 
 namespace molrun {

@@ -44,7 +44,7 @@ class Process {
   void signal_group(int number) const;  // the child and its own children, unless it is interactive
 
  private:
-  struct Child;  // keeps Boost.Process out of this header
+  struct Child;  // Boost.Process's handle, which is kept out of this header
 
   std::shared_ptr<Child> child_;
   int pid_ = 0;

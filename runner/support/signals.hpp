@@ -9,6 +9,7 @@
 namespace molrun {
 inline namespace support {
 
+// A duration in milliseconds, for timeouts and delays.
 using Milliseconds = std::chrono::milliseconds;
 
 // The signal that Slurm sends to molrun, and not to its steps, shortly before a job's time limit.

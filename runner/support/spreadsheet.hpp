@@ -10,7 +10,7 @@
 namespace molrun {
 inline namespace support {
 
-// A row of such a table.
+// One row of a CSV or tab-separated file: its cells, and its line number for error messages.
 struct SpreadsheetRow {
   std::size_t line = 0;  // on which the row ends, counted from 1
   Strings cells;         // without quotes or surrounding space; empty cells at the end are left out

@@ -8,7 +8,7 @@
 namespace molrun {
 inline namespace support {
 
-// A table whose cells are already formatted.
+// A table of text cells under an optional header, for a report or a CSV file.
 struct Table {
   Strings header;  // without one, each row is a label and its value
   std::vector<Strings> rows;

@@ -10,6 +10,7 @@
 namespace molrun {
 inline namespace support {
 
+// A list of strings, such as a command's arguments or a table's row.
 using Strings = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);

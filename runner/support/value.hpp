@@ -10,9 +10,9 @@
 namespace molrun {
 inline namespace support {
 
-// Text, an integer, a real number or a boolean.
+// The value of a recipe's parameter or of a metric: text, an integer, a real number or a boolean.
 using Value = std::variant<std::string, std::int64_t, double, bool>;
-// Parameters or metrics, by name.
+// The values of parameters or of metrics, by name.
 using Values = std::map<std::string, Value>;
 
 // A number comes out in the fewest digits that read back as the same number.

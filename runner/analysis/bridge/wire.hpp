@@ -1,4 +1,5 @@
-// How a topology gets from the bridge to molrun. The two are built together, so it goes as it lies in memory.
+// The byte format in which molrun-gromacs, the helper program that links libgromacs, sends a topology to
+// molrun. The two are built together, so values are copied as they lie in memory.
 #pragma once
 
 #include <cstring>
@@ -16,10 +17,10 @@ inline constexpr int refused = 2;
 // The .tpr file is of a later release than the library.
 inline constexpr int too_new = 3;
 
-// The cache of topologies holds these bytes too, so a change of them takes a new number.
+// Cached topologies are stored in this format too, so any change to it needs a new number.
 inline constexpr int format = 1;
 
-// `move(address, bytes)` either sends or receives, and the rest is the same both ways.
+// Serialises or deserialises `item`, according to whether `move(address, bytes)` sends or receives.
 template <typename Move, typename Item>
 void transfer(const Move& move, Item& item) {
   const auto each = [&](auto&... fields) { (transfer(move, fields), ...); };

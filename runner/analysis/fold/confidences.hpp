@@ -1,4 +1,4 @@
-// What AlphaFold and ColabFold say of a model beside its structure, in JSON or in a pickle.
+// Reading the confidence scores that AlphaFold and ColabFold write for a model, as JSON or as a pickle.
 #pragma once
 
 #include "support/files.hpp"

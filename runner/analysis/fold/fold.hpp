@@ -7,7 +7,7 @@
 
 namespace molrun::analysis {
 
-// One predicted structure with all its scores.
+// One predicted protein structure with all its scores: confidence, interfaces, clashes and RMSDs.
 struct FoldModel {
   std::string name;
   fs::path file;

@@ -6,13 +6,13 @@
 
 namespace molrun::analysis {
 
-// The files that belong to one model of a prediction, and its place in the predictor's ranking.
+// The structure and confidence files of one predicted model, and its place in the predictor's ranking.
 struct ModelFiles {
   std::string name;
-  std::vector<fs::path> structures;   // of the one model; the first is read
+  std::vector<fs::path> structures;   // several files of the same model; the first is read
   std::vector<fs::path> confidences;  // earlier files take precedence
   std::optional<std::int64_t> rank;   // lower is better
-  Confidences listed;                 // what the run's ranking says of it
+  Confidences listed;                 // the scores given in the predictor's ranking file
   bool may_be_copy = false;           // of another model
 };
 

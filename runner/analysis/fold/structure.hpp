@@ -12,10 +12,10 @@ struct Residue {
   std::string name;
   int number = 0;
   std::size_t chain = 0;
-  std::size_t token = 0;  // of its anchor, as AlphaFold 3 counts them
+  std::size_t token = 0;  // the index of its anchor among AlphaFold 3's tokens
   Vec3 anchor;            // CA, or C1'
   Vec3 side;              // CB, or C3'; the anchor where there is neither
-  float plddt = 0;        // of each of the two
+  float plddt = 0;        // of the anchor atom, and of the side atom
   float side_plddt = 0;
 };
 
@@ -34,7 +34,8 @@ struct HeavyAtom {
   bool is_sulphur = false;
 };
 
-// The polymer chains of a predicted model. Ligands and ions count only towards `tokens`.
+// A predicted 3D structure: its protein and nucleic acid chains, residues and atoms. Ligands and ions count
+// only towards `tokens`.
 struct Structure {
   std::vector<Chain> chains;
   std::vector<Residue> residues;
@@ -42,7 +43,7 @@ struct Structure {
   std::size_t tokens = 0;  // one for each standard residue, and one for each heavy atom of any other
 };
 
-// The first model. Fails unless the B-factors can be pLDDTs.
+// Reads the file's first model. Fails unless the B-factors can be pLDDTs.
 Structure read_structure(const fs::path& file);
 
 }  // namespace molrun::analysis

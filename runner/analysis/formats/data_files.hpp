@@ -18,10 +18,10 @@ struct XvgHeader {
   Strings legends;  // if there are several columns of y
 };
 
-// Receives one row of a table of numbers: its first column, and the others.
+// A callback that receives one row of a table of numbers: its first column, and the others.
 using RowVisitor = std::function<void(double x, std::span<const double> y)>;
 
-// Gives the rows of a table one by one, so that they need not all be in memory.
+// A table of numbers as a function that passes each row to a visitor, so that not all need be in memory.
 using RowSource = std::function<void(const RowVisitor&)>;
 
 TextSource xvg_file(XvgHeader header, RowSource rows);
@@ -30,7 +30,7 @@ TextSource xvg_file(XvgHeader header, Series series);
 // A square matrix for NumPy. `matrix` has to outlive the result.
 TextSource npy_file(std::span<const float> matrix, std::size_t size);
 
-// Several conformations of the same whole molecules.
+// Several sets of coordinates of the same molecules, such as cluster centres, to write as a PDB file.
 struct Conformations {
   std::vector<Atom> atoms;
   AtomList molecules;  // for each atom, a number that it shares with the other atoms of its molecule

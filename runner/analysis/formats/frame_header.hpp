@@ -1,4 +1,4 @@
-// What stands before the positions in a frame of an XTC or TRR file.
+// Parsing the header of a frame in an XTC or TRR trajectory file.
 #pragma once
 
 #include <array>

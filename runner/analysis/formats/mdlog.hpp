@@ -19,14 +19,14 @@ enum class MdStatus { completed, time_limit, interrupted, failed, incomplete };
 using support::to_text;  // or the overload below would hide it
 std::string to_text(MdStatus status);
 
-// A row of the log's time accounting.
+// A row of the time accounting table in mdrun's log: a task, such as PME mesh, and its share of the time.
 struct MdActivity {
   std::string name;
   double percent = 0;
 };
 
-// What a log of mdrun says. A continued run appends to its log: the energies and the warnings then cover all
-// parts, and the other fields describe the last part.
+// A parsed log of gmx mdrun: the run's ending, speed, hardware and energies. A continued run appends to its
+// log: the energies and the warnings then cover all parts, and the other fields describe the last part.
 struct MdLog {
   bool recognised = false;  // anything in the file was written by mdrun
   MdStatus status = MdStatus::incomplete;

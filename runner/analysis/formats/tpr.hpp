@@ -8,7 +8,7 @@
 
 namespace molrun::analysis {
 
-// What the start of a .tpr file says about it.
+// The header of a GROMACS .tpr file: the release that wrote the file, and the number of atoms.
 struct TprHeader {
   std::string release;  // of the GROMACS that wrote it
   int atoms = 0;

@@ -8,7 +8,7 @@
 
 namespace molrun::analysis {
 
-// Where a frame lies in its file, and its header. It does not hold the positions.
+// One frame of a trajectory file: its number, its byte offset and its header, but not its positions.
 struct Frame {
   std::size_t number = 0;    // from one, among those with positions
   std::uint64_t offset = 0;  // in the file
@@ -23,7 +23,7 @@ struct FrameBuffer {
   std::string bytes;
 };
 
-// An open XTC or TRR file. What mdrun appends after it was opened is not read.
+// An XTC or TRR trajectory file, open for reading frames. Frames appended after it was opened are not read.
 class TrajectoryFile {
  public:
   // `name` is what messages call it.

@@ -8,7 +8,8 @@
 
 namespace molrun::analysis {
 
-// Reads XDR values from bytes in memory, one after another. Past the end, it reads zeros and empty strings.
+// A decoder of XDR, the binary encoding of GROMACS's files. It reads values one after another from bytes in
+// memory. Past the end, it reads zeros and empty strings.
 class Xdr {
  public:
   explicit Xdr(std::string_view bytes) : bytes_(bytes) {}

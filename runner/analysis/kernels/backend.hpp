@@ -10,7 +10,8 @@
 
 namespace molrun::analysis {
 
-// The values of --device. `automatic` takes a GPU only for work that is large enough to gain from it.
+// Where the user wants an analysis to be computed (--device). `automatic` uses a GPU only for work that is
+// large enough to gain from it.
 enum class DeviceChoice { automatic, cpu, hip };
 
 // Which devices and how many threads an analysis may use.

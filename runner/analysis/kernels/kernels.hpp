@@ -1,4 +1,4 @@
-// The quadratic work, as the CPU and the GPU both do it.
+// The computations that compare all pairs of points, structures or sequences, on the CPU or on a GPU.
 #pragma once
 
 #include <cstdint>
@@ -49,8 +49,9 @@ struct Sequences {
   std::vector<std::uint32_t> bits;
 };
 
-// The interface of the computations that compare all pairs. The CPU and the GPU each implement it. Several
-// threads may call these at once; on the CPU, the first two use only the caller's thread.
+// The interface of the all-pairs computations: neighbour search, RMSD matrix and sequence similarity. The CPU
+// and the GPU each implement it. Several threads may call these at once; on the CPU, the first two use only
+// the caller's thread.
 class Kernels {
  public:
   virtual ~Kernels() = default;

@@ -7,10 +7,10 @@
 
 namespace molrun::analysis {
 
-// `weights` has one for each atom. They need not add up to one.
+// `weights` has a weight for each atom. They need not add up to one.
 void add_structure(Ensemble& ensemble, std::span<const Vec3> positions, std::span<const float> weights);
 
-// Leaves `from` without any.
+// Appends the structures of `from` to `to`, and leaves `from` empty.
 void move_structures(Ensemble& from, Ensemble& to);
 
 // `row` is of capital letters, and '-' for a gap. All have the same length.

@@ -3,14 +3,14 @@
 
 namespace molrun::analysis {
 
-// The indices from `begin` up to, but not including, `end`.
+// A half-open range of indices: from `begin` up to, but not including, `end`.
 struct Range {
   unsigned begin = 0;
   unsigned end = 0;
 };
 
-// One piece of work in a pair search: a few points, each of which is compared with every point of some
-// ranges.
+// A unit of work in a neighbour search: a few points that lie together, and the ranges of points that they
+// have to be compared with.
 struct Patch {
   static constexpr unsigned most_points = 64;
 

@@ -5,7 +5,7 @@
 
 namespace molrun::analysis {
 
-// Generated input for every kernel, on which a GPU's results are compared with the CPU's.
+// Generated test input for every compute kernel, used to check a GPU's results against the CPU's.
 struct Trial {
   static constexpr float bin = 0.01F;
 
@@ -15,7 +15,7 @@ struct Trial {
   std::uint32_t most_differences = 0;
 };
 
-// How much input make_trial() generates for each kernel.
+// The dimensions of the generated test input: how many points, structures and sequences it has.
 struct TrialSize {
   std::size_t points;  // as dense as the oxygens of water
   float cutoff;

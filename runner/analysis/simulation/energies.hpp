@@ -8,7 +8,7 @@
 
 namespace molrun::analysis {
 
-// One column of the table, such as Potential or Temperature, with its mean.
+// One quantity of a simulation over time, such as Potential or Temperature, with its mean.
 struct EnergyTerm {
   std::string name;
   std::vector<double> values;

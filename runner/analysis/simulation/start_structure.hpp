@@ -6,7 +6,8 @@
 
 namespace molrun::analysis {
 
-// A structure cleaned for pdb2gmx, with a list of what was changed.
+// A protein structure cleaned up for gmx pdb2gmx, to start a simulation from, with a list of what was
+// changed.
 struct StartStructure {
   std::string pdb;  // one model of whole chains, without hydrogens, water or alternate locations
   int residues = 0;

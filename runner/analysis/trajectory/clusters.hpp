@@ -7,7 +7,7 @@
 
 namespace molrun::analysis {
 
-// A group of similar frames, by their rows in the RMSD matrix.
+// A cluster of similar trajectory frames, which are given by their rows in the RMSD matrix.
 struct FrameCluster {
   std::vector<std::size_t> members;
   std::size_t centre = 0;  // the member whose mean RMSD from the others is least

@@ -13,7 +13,8 @@ struct FrameChoice {
   std::size_t stride = 1;
 };
 
-// An iterator over the headers of the chosen frames. It collects warnings about the file as it goes.
+// An iterator over the headers of the trajectory frames that were chosen for analysis. It collects warnings
+// about the file as it goes.
 class FrameWalk {
  public:
   FrameWalk(const TrajectoryFile& file, FrameChoice choice, std::size_t atoms)

@@ -15,17 +15,17 @@
 
 namespace molrun::analysis {
 
-// What a measure's option takes on the command line.
+// The kind of value that a measure's command-line option takes: none, an atom selection, or a length in nm.
 enum class OptionType { flag, selection, length };
 
-// A command-line option of a measure.
+// The definition of a command-line option that requests or adjusts a measure, such as --rmsd.
 struct MeasureOption {
   std::string name;  // without the dashes
   OptionType type = OptionType::flag;
   std::string help;
 };
 
-// Which positions a measure needs in each frame.
+// Which atom positions a measure needs from each frame, and how they have to be prepared.
 enum class MeasureInput {
   stored,     // FramePositions::all, as in the file, for the atoms that its own options select
   whole,      // the same, with their molecules made whole
@@ -33,7 +33,7 @@ enum class MeasureInput {
   fitted,     // FramePositions::fitted as well, which is fitted on the atoms of --fit
 };
 
-// The values of the measures' options, by the options' names. An option that was not given is absent.
+// The values that the user gave for the measures' options, by name. An option that was not given is absent.
 struct MeasureSettings {
   Values values;                          // lengths, in nm
   std::map<std::string, AtomList> atoms;  // selections
@@ -43,7 +43,8 @@ struct MeasureSettings {
   }
 };
 
-// What a measure may use while it lives.
+// The constructor arguments of every measure: the trajectory reader, the option values, the CPU or GPU
+// kernels, and the memory budget. They outlive the measure.
 struct MeasureContext {
   const TrajectoryReader& reader;
   const MeasureSettings& settings;
@@ -51,14 +52,14 @@ struct MeasureContext {
   std::uint64_t free_bytes;  // of memory
 };
 
-// A measure's section of the report.
+// The table and the plots that one measure contributes to the report.
 struct MeasureSection {
   std::string title;
   Table table;
   std::map<std::string, std::variant<LinePlot, HeatMap>> plots;  // by the name of the file, without .svg
 };
 
-// All that a measure found.
+// The output of one measure: its metrics, its data files and its section of the report.
 struct MeasureResults {
   Values metrics;
   std::map<std::string, std::variant<TextSource, Table>> files;  // by name; a Table is written as CSV
@@ -66,7 +67,8 @@ struct MeasureResults {
   std::shared_ptr<const void> storage;  // owns any large data that the files and plots only refer to
 };
 
-// One measure at work on one trajectory. Measures derive from MeasureWith, below.
+// The interface of one calculation over a trajectory's frames, such as the RMSD. Implementations derive from
+// MeasureWith, below.
 class Measure {
  public:
   virtual ~Measure() = default;
@@ -78,7 +80,8 @@ class Measure {
   virtual MeasureResults finish(const FramesRead& frames) = 0;
 };
 
-// A measure whose threads each collect what they find in a `Batch` of their own.
+// The base class for implementing a measure. Each thread accumulates its frames in a `Batch` of its own, and
+// the batches are then merged in order.
 template <typename Batch>
 class MeasureWith : public Measure {
  public:
@@ -96,7 +99,7 @@ class MeasureWith : public Measure {
   virtual void merge(Batch& batch) = 0;
 };
 
-// What the command knows of a measure before any file is read.
+// A measure's entry in the list of measures: its options, the positions that it needs, and its factory.
 struct MeasureKind {
   std::vector<MeasureOption> options;  // the first asks for the measure, and the others adjust it
   MeasureInput input = MeasureInput::selection;

@@ -10,7 +10,7 @@
 
 namespace molrun::analysis {
 
-// Which frames and atoms the reader has to prepare.
+// The settings of a TrajectoryReader: which frames to read, and which atoms to make whole and to fit.
 struct ReaderSettings {
   FrameChoice frames;
   Unwrapping unwrapping = Unwrapping::molecules;
@@ -29,7 +29,8 @@ struct WeightedAtoms {
   std::vector<Vec3> reference;
 };
 
-// One frame as a measure sees it. The positions last only during the call that receives them.
+// The time, the box and the atom positions of one frame, as they are passed to a measure. The positions are
+// valid only during that call.
 struct FramePositions {
   double time = 0;  // in ps
   Box box;
@@ -38,14 +39,15 @@ struct FramePositions {
   std::span<const Vec3> fitted;     // the same, after the fit to the reference
 };
 
-// One measure's work on one thread. A thread adds a batch of frames, and then merges what it found in them.
+// The two callbacks through which one thread feeds a measure: `add` for each frame of a batch, and then
+// `merge` to add the batch to the measure's totals.
 struct FrameConsumer {
   std::function<void(const FramePositions&)> add;  // runs beside other threads
   std::function<void()> merge;                     // one thread at a time, in the order of the file
   bool takes_stored_positions = false;             // it gets each frame before molecules are made whole
 };
 
-// Which frames were read, and what was odd about them.
+// A summary of one pass over a trajectory: the number of frames read, their time span, and any warnings.
 struct FramesRead {
   std::size_t count = 0;
   double first_time = 0;  // in ps
@@ -54,7 +56,8 @@ struct FramesRead {
   Strings warnings;
 };
 
-// Reads the chosen frames of one trajectory. The topology and the file have to outlive it.
+// Reads a trajectory's frames on several threads, makes molecules whole, fits them to the reference, and
+// passes the positions to the measures. The topology and the file have to outlive it.
 class TrajectoryReader {
  public:
   TrajectoryReader(const Topology& topology, const TrajectoryFile& file, ReaderSettings settings);
@@ -76,7 +79,7 @@ class TrajectoryReader {
   [[nodiscard]] const Topology& topology() const { return topology_; }
 
  private:
-  struct ThreadState;
+  struct ThreadState;  // one thread's buffers, and its callbacks into the measures
 
   void make_whole(const Unwrapper& unwrapper, const Frame& frame, FrameBuffer& buffer) const;
   void process(const Frame& frame, ThreadState& thread) const;

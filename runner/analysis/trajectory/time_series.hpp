@@ -21,16 +21,18 @@ std::string format_ps(double time);
 MeasureResults time_series_results(const std::string& name, const XvgHeader& header, const std::string& unit,
                                    const RowSource& rows, const FramesRead& frames);
 
-// `Columns` numbers for each frame. They are kept on the disk, so memory does not grow with the frames.
+// The results of a measure over time, with `Columns` numbers for each frame. They are kept on the disk, so
+// memory does not grow with the number of frames.
 template <std::size_t Columns>
 class TimeSeries {
  public:
-  // The numbers of one frame.
+  // The time and the measured values of one frame.
   struct Row {
     double time = 0;
     std::array<double, Columns> values{};
   };
 
+  // The rows of consecutive frames that one thread has collected in memory.
   using Rows = std::vector<Row>;
 
   // Appends the rows, and leaves `rows` empty.

@@ -9,7 +9,8 @@
 
 namespace molrun::analysis {
 
-using AtomList = std::vector<std::uint32_t>;  // counted from zero
+// A set of atoms, as their indices in the system, counted from zero.
+using AtomList = std::vector<std::uint32_t>;
 
 // The name, the residue and the mass of one atom.
 struct Atom {

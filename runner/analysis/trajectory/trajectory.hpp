@@ -5,8 +5,8 @@
 
 namespace molrun::analysis {
 
-// What to measure, on which atoms and frames. Fits and sums are weighted by mass, and the reference is the
-// topology's structure.
+// The full description of one trajectory analysis: which measures to compute, on which atoms and frames. Fits
+// and sums are weighted by mass, and the reference is the topology's structure.
 struct TrajectoryJob {
   std::vector<MeasureKind> measures;
   MeasureSettings settings;  // its atoms include "select" and "fit", if a measure uses the selection
@@ -16,7 +16,7 @@ struct TrajectoryJob {
   std::function<void(double)> progress;   // is told the share of the file that has been read
 };
 
-// What the measures found, in the order of the job.
+// The results of a trajectory analysis: a summary of the frames read, and each measure's output in order.
 struct TrajectoryResult {
   FramesRead frames;
   std::vector<MeasureResults> measures;

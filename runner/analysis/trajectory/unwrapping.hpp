@@ -7,15 +7,15 @@
 
 namespace molrun::analysis {
 
-// What is put together again after the periodic box has cut it.
+// How to undo the splitting of molecules across the boundaries of the periodic box.
 enum class Unwrapping {
   none,
   molecules,  // each molecule by itself, with its first atom left where it is, as the gmx tools do
   complexes,  // also, molecules that touch in the topology's structure stay side by side
 };
 
-// Makes the molecules of some atoms whole in each frame. It moves only the atoms on the paths of bonds from
-// each molecule's first atom to the wanted atoms.
+// Makes molecules whole where the periodic boundary has split them, frame by frame. It moves only the atoms
+// on the paths of bonds from each molecule's first atom to the wanted atoms.
 class Unwrapper {
  public:
   // `contacts` join molecules, the most trusted first.

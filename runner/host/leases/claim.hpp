@@ -11,17 +11,19 @@ namespace molrun::host {
 
 inline constexpr int claim_format = 1;
 
-// A set of GPUs and cores, by name. A unit is one GPU or one core.
+// The names of some GPUs and CPU cores. A unit is one GPU or one core, the smallest thing that can be
+// reserved.
 using Units = std::set<std::string>;
 
-// A request for `count` units of one kind, where any of `units` will do.
+// A request to reserve `count` GPUs or `count` cores, chosen from the candidates in `units`.
 struct Pool {
   std::string kind;  // "GPU" or "core"
   Units units;
   int count = 0;
 };
 
-// The contents of a claim's file: which run it is for, and the units that it waits for or holds.
+// A reservation of GPUs and cores on a shared machine, as stored in a file that all users can read: the run
+// that it is for, and what that run waits for or holds.
 struct Claim {
   int format = claim_format;
   std::string boot_id;

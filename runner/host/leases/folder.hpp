@@ -13,7 +13,8 @@ namespace molrun::host {
 // MOLRUN_LEASE_DIR, or else the site's, or else the default.
 fs::path lease_folder(const Environment& environment, const fs::path& of_site);
 
-// This process's claim, as a locked file in the folder. Destroying the object removes the file.
+// The locked file that publishes this process's claim (its reservation of GPUs and cores) to other users.
+// Destroying the object removes the file.
 class ClaimFile {
  public:
   // Makes the folder if there is none, open to all users as /tmp is.
@@ -41,10 +42,11 @@ class ClaimFile {
 // Ends a claim through an inherited descriptor, for all who have it open.
 void end_claim(int descriptor);
 
-// Reads the claims of all users. A claim's file never changes, so the reader parses each only once.
+// Reads all users' claims (reservations of GPUs and cores) from the shared folder. A claim's file never
+// changes, so the reader parses each only once.
 class ClaimReader {
  public:
-  // What the reader removes from the folder.
+  // Whether the reader deletes this user's claim files whose processes have died.
   enum class Tidying { none, own_dead_claims };
 
   ClaimReader(fs::path folder, Tidying tidying) : path_(std::move(folder)), tidying_(tidying) {}

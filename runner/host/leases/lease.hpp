@@ -12,7 +12,7 @@
 
 namespace molrun::host {
 
-// The GPUs and CPUs that a step asks for, and those from which they may be chosen.
+// A request to reserve GPUs and CPUs for a step: how many, and the candidates to choose from.
 struct LeaseRequest {
   fs::path folder;   // where the claims are kept
   fs::path root;     // where sys/ is
@@ -31,7 +31,7 @@ inline bool needs_lease(const LeaseRequest& wanted) { return wanted.gpus > 0 || 
 // What the request would get if nobody held a lease.
 Grant likely_grant(const LeaseRequest& wanted);
 
-// A waiting step's place in the queue, as the user is told it.
+// The position of a step that is waiting for GPUs or cores, and the message that tells the user so.
 struct Waiting {
   int place = 0;
   std::string text;  // "waiting for 2 GPUs: number 1 in the queue; USER has 8"
@@ -39,10 +39,12 @@ struct Waiting {
   bool operator==(const Waiting&) const = default;
 };
 
-// A step's place in the queue, and then its exclusive use of GPUs and cores. Destroying the object gives up
-// either. If molrun is killed, the lease ends as described in ClaimFile.
+// An exclusive reservation of GPUs and cores for one step, among all users of the machine. It waits in a
+// queue until they are free. Destroying the object releases it; if molrun is killed, it ends as described in
+// ClaimFile.
 class Lease {
  public:
+  // A moment on the monotonic clock.
   using TimePoint = std::chrono::steady_clock::time_point;
 
   // `now` tells the time between attempts. Tests pass a clock of their own.

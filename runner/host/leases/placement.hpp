@@ -8,7 +8,7 @@
 
 namespace molrun::host {
 
-// The GPUs and CPUs that a lease gives to a step.
+// The particular GPUs and CPUs that have been allocated to a step.
 struct Grant {
   std::vector<Gpu> gpus;
   std::vector<int> cpus;  // empty if the step is not pinned

@@ -7,7 +7,7 @@
 
 namespace molrun::host {
 
-// Where a waiting claim stands in the queue, and which units it may not take.
+// A waiting request's position in the queue for GPUs and cores, and which of those it may not take.
 struct QueuePosition {
   int place = 1;               // from 1, among the claims that wait for the same units
   bool is_users_first = true;  // no other claim of the same user waits ahead of it

@@ -11,7 +11,7 @@
 
 namespace molrun::report {
 
-// The report of one analysis, with its metrics and the files that --out writes.
+// The report of one `molrun analyze` command, with its metrics and the files that --out writes.
 struct AnalysisReport {
   Document document;
   Values metrics;  // for a run's record, where the analysis is a step

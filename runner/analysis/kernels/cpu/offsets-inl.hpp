@@ -1,13 +1,11 @@
-// Structures as the RMSD matrix takes them. A part of cpu.cpp, which includes it once for each instruction
-// set.
+// Preparing structures for the RMSD matrix. cpu.cpp includes this file once for each instruction set.
 
 // The 3 by 3 covariance matrix of two structures, row by row.
 using Covariance = std::array<double, 9>;
 
-// The structures of an ensemble, in the form from which the CPU computes their RMSD matrix in floats.
-// An RMSD is a small difference of large sums, which floats alone would lose. So each structure is turned
-// onto the first, and split into that one and its offsets from it. Only the product of two structures'
-// offsets has to be worked out for every pair, and that is small enough for floats.
+// A set of structures, each stored as its atoms' offsets from the first structure after superposition. This
+// lets the CPU compute their RMSD matrix in floats: an RMSD is a small difference of large sums, which floats
+// would lose, but the products of offsets are small.
 class Offsets {
  public:
   Offsets(const Ensemble& ensemble, int threads)

@@ -1,7 +1,7 @@
 // Distances between near points. A part of cpu.cpp, which includes it once for each instruction set.
 
-// Some of the points that a patch is compared with, laid out for vector loads, and few enough to stay in the
-// first-level cache.
+// A buffer of possible neighbours in a search for close pairs of points. The coordinates are laid out for
+// SIMD loads, and are few enough to stay in the L1 cache.
 struct Candidates {
   static constexpr std::size_t most = 1024;
   static constexpr std::size_t room = most + HWY_LANES(float);
@@ -45,7 +45,8 @@ HWY_INLINE Vector compress(Vector vector, Mask chosen) {
 #endif
 }
 
-// Visits each point of each patch with its candidates. What follows the last of those is infinitely far.
+// Calls `visit` for each point of each patch with its candidate neighbours, padded with infinitely far
+// points.
 template <typename Visit>
 HWY_INLINE void sweep(const PairSearch& search, const Visit& visit) {
   Candidates near;

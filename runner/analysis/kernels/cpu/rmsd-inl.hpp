@@ -54,8 +54,8 @@ class RmsdStrip {
 
   static constexpr std::size_t lanes = HWY_LANES(float);
   static constexpr std::size_t height = HWY_MAX_BYTES >= 64 ? 3 : 1;  // as many as there are registers for
-  // A band of rows passes by a stretch of a panel, which stays in the first cache. No float sums more than
-  // that.
+  // Cache blocking: `band` rows are multiplied by `stretch` atoms at a time, which stay in the L1 cache. No
+  // sum in floats has more terms than `stretch`.
   static constexpr std::size_t band = 12;
   static constexpr std::size_t stretch = 144;
 

@@ -1,9 +1,9 @@
 // A strip of the matrix of similar sequences. A part of cpu.cpp, which includes it once for each instruction
 // set.
 
-// Counts for each sequence how many others differ from it in no more than `most_differences` positions. One
-// strip compares 128 sequences, the columns, with all sequences up to them, the rows. Each vector lane has a
-// column's sequence, and a row's sequence is broadcast to all lanes.
+// Counts similar sequences (with at most `most_differences` mismatches) in 128 columns of the all-against-all
+// comparison of an alignment. Each vector lane has a column's sequence, and a row's sequence is broadcast to
+// all lanes.
 class SimilarStrip {
  public:
   static constexpr std::size_t width = 128;
@@ -51,9 +51,9 @@ class SimilarStrip {
   }
 
  private:
-  // Highway's tags for two kinds of vector: of words that hold one bit of each of 32 letters, and of
-  // counters.
+  // Highway's tag for a SIMD vector of words, each of which holds one bit of each of 32 letters.
   using Words = hn::ScalableTag<std::uint32_t>;
+  // Highway's tag for a SIMD vector of counters.
   using Counts = hn::ScalableTag<std::int32_t>;
 
   static constexpr std::size_t lanes = HWY_LANES(std::uint32_t);

@@ -19,10 +19,10 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   ~Arena() { device_.release_quietly(start_); }
 
-  // What a piece of work may ask for, whatever the alignment takes.
+  // The bytes that one piece of work may ask for, after allowing for alignment.
   [[nodiscard]] std::size_t room() const { return limit_ - std::min(limit_, 8 * alignment); }
 
-  // Arrays of so many items each. What earlier ones held is lost.
+  // Divides the memory into one array for each of `counts`. Arrays from earlier calls become invalid.
   template <typename... Items>
   std::tuple<Items*...> arrays(const std::array<std::size_t, sizeof...(Items)>& counts) {
     std::array<std::size_t, sizeof...(Items)> offsets{sizeof(Items)...};

@@ -64,7 +64,7 @@ class DeviceContext {
   }
 
  private:
-  // The runtime's functions, looked up by name. Each returns a status, of which 0 is success.
+  // A table of pointers to the HIP or CUDA library's functions. Each returns a status, of which 0 is success.
   struct Calls {
     int (*init)(unsigned flags);
     int (*count_devices)(int* count);

@@ -32,7 +32,7 @@ struct PairBatch {
   float cutoff_squared;
 };
 
-// The arguments of the kernel that makes a histogram of distances.
+// The arguments of the GPU kernel that makes a histogram of the distances between points.
 struct CountDistances {
   static constexpr const char* kernel = "count_distances_1";
 
@@ -42,7 +42,7 @@ struct CountDistances {
   Count* counts;
 };
 
-// The arguments of the kernel that lists the pairs within the cut-off.
+// The arguments of the GPU kernel that lists the pairs of points within a cut-off distance.
 struct ListPairs {
   static constexpr const char* kernel = "list_pairs_1";
 
@@ -52,7 +52,8 @@ struct ListPairs {
   Count* found;
 };
 
-// Consecutive structures or sequences in the GPU's memory: the rows or the columns of one part of a matrix.
+// A view of consecutive structures or sequences in GPU memory. They are the rows or the columns of one block
+// of an all-against-all comparison.
 template <typename Word>
 struct Slab {
   const Word* words;
@@ -61,7 +62,7 @@ struct Slab {
   unsigned count;
 };
 
-// The arguments of the kernel that computes one part of the RMSD matrix.
+// The arguments of the GPU kernel that computes one block of the matrix of RMSDs between all structures.
 struct FillRmsds {
   static constexpr const char* kernel = "fill_rmsds_1";
 
@@ -72,7 +73,7 @@ struct FillRmsds {
   float* rmsds;
 };
 
-// The arguments of the kernel that counts similar sequences in one part of the matrix.
+// The arguments of the GPU kernel that compares two sets of aligned sequences, and counts the similar pairs.
 struct CountSimilar {
   static constexpr const char* kernel = "count_similar_1";
 
