@@ -8,7 +8,7 @@
 
 namespace molrun::classes {
 
-// The report on a class, and the two files that it was written to.
+// An instructor's overview of all students' runs, and the HTML and CSV files that it was written to.
 struct ClassReport {
   report::Document document;
   Table table;  // every metric, with a row for each student and recipe

@@ -9,7 +9,8 @@ namespace molrun::classes {
 
 inline constexpr int course_format = 1;
 
-// The contents of a class's file. It is named Course because `class` is a C++ keyword.
+// A taught class as its instructor has configured it in YAML: the students, their recipes, their limits and
+// the hand-in folder. It is named Course because `class` is a C++ keyword.
 struct Course {
   fs::path source;  // the file itself
   std::string name;

@@ -19,7 +19,7 @@ struct Option {
   std::string spellings;  // in CLI11's syntax, if there is more to it than --name
 };
 
-// Everything that a command accepts. It drives both the parser and --help.
+// The definition of a command's syntax: its options, operands and help text. It drives the parser and --help.
 struct Usage {
   std::string synopsis;
   std::string description;

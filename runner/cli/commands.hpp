@@ -7,7 +7,7 @@
 
 namespace molrun::cli {
 
-// A command's name, its entry point, and its line in `molrun --help`.
+// A subcommand's entry in the dispatch table: its name, its entry point, and its line in `molrun --help`.
 struct CommandEntry {
   std::string name;
   int (*function)(const Strings&, const plan::World&);

@@ -23,7 +23,7 @@ commands::RunOptions read_run_options(const Arguments& arguments, const Strings&
 // The option that sets a recipe's parameter.
 Option option_for(const catalog::Param& param);
 
-// A command line that names a recipe, after parsing.
+// The parsed command line of `molrun run` or a similar command: the recipe that it names, and its options.
 struct ParsedRunCommand {
   Arguments arguments;  // without the recipe's parameters
   commands::ChosenRecipe chosen;

@@ -8,7 +8,7 @@
 
 namespace molrun::commands {
 
-// The module of GPU kernels that was built, and the compiler that built it.
+// The result of `molrun build-kernels`: the file of compiled GPU kernels, its targets, and the compiler used.
 struct BuiltKernels {
   fs::path module;
   Strings targets;  // such as gfx90a

@@ -9,7 +9,7 @@
 
 namespace molrun::commands {
 
-// What the user has said to `molrun exec`.
+// The arguments of `molrun exec`, which runs one command or a shell in a container image.
 struct ExecCommand {
   SettingOptions settings;
   std::string image;

@@ -8,7 +8,7 @@
 
 namespace molrun::commands {
 
-// How one Slurm job of a run has ended.
+// The result of one Slurm job of a run: the run's state afterwards, and whether this process should print it.
 struct JobResult {
   runs::Outcome outcome;
   bool should_print =

@@ -11,18 +11,19 @@
 
 namespace molrun::commands {
 
-// The recipe that a command names, and what else decides which options it takes.
+// The recipe named on the command line, loaded together with its workload (the C++ code that plans its steps)
+// and the class that the user is enrolled in. These decide which options the command takes.
 struct ChosenRecipe {
   catalog::Recipe recipe;
   plan::WorkloadKind workload;            // empty if the recipe uses none
   std::optional<classes::Course> course;  // the user's class
 };
 
-// Fails on a mistake in the arguments of an `analyze` step. They are a command line, so cli/ supplies this
-// function.
+// A callback that validates the arguments of a recipe's `analyze` step, and fails on a mistake. They are a
+// command line, so cli/ supplies it.
 using AnalysisCheck = std::function<void(const Strings& args, bool has_gpu)>;
 
-// What the user has said about a new run, besides its recipe.
+// The command-line options of a new run: parameter values, settings, sweep and output folder.
 struct RunOptions {
   SettingOptions settings;
   std::map<std::string, std::string> params;
@@ -38,7 +39,8 @@ struct RunOptions {
   AnalysisCheck check_analysis;
 };
 
-// A run whose inputs and machine have been examined, and of which nothing is on disk yet.
+// A run that is ready to start: its id, and its request with the inputs and the machine examined. Nothing of
+// it is on disk yet.
 struct NewRun {
   std::string id;
   plan::Task task;

@@ -7,7 +7,8 @@
 
 namespace molrun::commands {
 
-// What a run would do, why, and what stands in its way.
+// The result of a dry run (`molrun plan`): the steps and jobs that a run would have, the reasons for them,
+// and any problems that would stop it.
 struct RunPreview {
   plan::Task task;
   plan::Plan plan;

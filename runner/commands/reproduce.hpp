@@ -5,7 +5,7 @@
 
 namespace molrun::commands {
 
-// What the user has said to `molrun reproduce`.
+// The arguments of `molrun reproduce`, which repeats an earlier run as a new one.
 struct ReproduceCommand {
   std::string run;     // its folder, its id, or "last"
   RunOptions options;  // what is to differ from that run

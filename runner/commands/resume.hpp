@@ -6,7 +6,7 @@
 
 namespace molrun::commands {
 
-// What the user has said to `molrun resume`.
+// The arguments of `molrun resume`, which continues a run that was interrupted, paused or has failed.
 struct ResumeCommand {
   std::string run;  // its folder, its id, or "last"
   schedulers::ResumeOptions options;

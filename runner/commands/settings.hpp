@@ -10,8 +10,8 @@
 
 namespace molrun::commands {
 
-// The options that say where, and with what software and hardware, a command runs. An empty field was not
-// given.
+// The command-line options that say where, and with what software and hardware, a command runs. An empty
+// field was not given.
 struct SettingOptions {
   std::optional<std::string> site;  // the name or file of a profile
   std::string runtime;

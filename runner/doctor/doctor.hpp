@@ -11,8 +11,8 @@
 
 namespace molrun::doctor {
 
-// The result of a check. A warning is about something that the present settings do not need, or that may
-// still work.
+// The verdict of one check of `molrun doctor`. A warning is about something that the present settings do not
+// need, or that may still work.
 enum class Health { ok, warning, failed };
 
 using support::to_text;  // or the overload below would hide it
@@ -20,16 +20,17 @@ inline std::string to_text(Health health) {
   return std::array{"ok", "warning", "failed"}.at(static_cast<std::size_t>(health));
 }
 
-// One line of the report of `molrun doctor`.
+// The result of one check of `molrun doctor`: what was checked, the verdict, and how to fix any problem.
 struct Finding {
   std::string topic;
   Health health = Health::ok;
   Problem problem;  // only its message is set if the check passed
 };
 
+// The results of all checks of `molrun doctor`, in the order in which they are printed.
 using Findings = std::vector<Finding>;
 
-// The site, the settings and the machine that the checks examine.
+// The input of every check of `molrun doctor`: the site, the settings and the machine to examine.
 struct DoctorContext {
   catalog::Site site;
   plan::Request request;  // the settings in force

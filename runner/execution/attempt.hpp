@@ -7,7 +7,8 @@
 
 namespace molrun::execution {
 
-// The files of one attempt. One that is damaged counts as absent.
+// One execution of a step, as stored on disk. It reads and writes the attempt's start.json, exit.json and
+// result.json. A damaged file counts as absent.
 class Attempt {
  public:
   explicit Attempt(fs::path folder) : folder_(std::move(folder)) {}

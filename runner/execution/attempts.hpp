@@ -1,4 +1,4 @@
-// A session's attempts at its steps: whether one is needed, beginning it, and putting its verdict on record.
+// Deciding whether a step has to run, beginning an attempt at it, and recording the attempt's result.
 #pragma once
 
 #include "execution/outputs.hpp"
@@ -7,25 +7,26 @@
 
 namespace molrun::execution {
 
-// Whether the run can go on from this verdict.
+// Whether the run can continue after this result of the step.
 bool can_go_on(const plan::Step& step, const std::optional<AttemptResult>& result);
 
-// Decides on, begins and concludes the attempts of one session. The executor says when.
+// The executor's bookkeeping for running steps: it decides whether a step can be skipped on a resume, creates
+// the folder of each new attempt (one execution of a step), and records the attempt's result.
 class Attempts {
  public:
-  // With `keeps_results`, what was done in another build of the same image is not redone.
+  // With `keeps_results`, a step that ran in another build of the same image is not redone.
   Attempts(const plan::Task& task, Session& session, const catalog::Catalog& catalog, bool keeps_results);
 
-  // For a step whose needs are finished.
+  // Whether to skip, resume or redo the step. The steps that it depends on must have finished.
   Decision decide_on(const plan::Step& step, const plan::Plan& plan);
 
   // For a step that is skipped: returns its last attempt, whose files stay.
   Attempt keep(const plan::Step& step);
 
-  // Clears the way for a new attempt, and claims it. The supervisor has yet to be started.
+  // Moves old outputs aside where necessary, and creates a new attempt. It does not start the supervisor.
   Attempt begin(const plan::Step& step, const Decision& decision);
 
-  // For an attempt that has ended.
+  // Judges an attempt that has ended, and records its result.
   AttemptResult conclude(const plan::Step& step, const Attempt& attempt, const plan::Plan& plan);
 
   [[nodiscard]] std::string upstream_of_child(const plan::Step& step) const {

@@ -8,21 +8,22 @@
 
 namespace molrun::execution {
 
-// A child run that is ready to start.
+// A nested run (a point of a sweep, or a step that is a recipe) that is ready to start in a forked process.
 struct ChildRun {
   std::string name;
   double share = 1;           // of this machine; those that run together have no more than 1
   std::function<int()> work;  // does the run in its own folder, and returns molrun's exit code for it
 };
 
-// A child run whose process has ended. Its folder has the rest.
+// The name and the exit code of a nested run whose process has ended. Its results are in its own folder.
 struct EndedChild {
   std::string name;
   int exit_code = 0;
-  bool has_begun = true;  // or else its record says nothing of this attempt, and it has printed why
+  bool has_begun = true;  // false if it failed before updating its record; it has then printed why
 };
 
-// The child runs that are at work. Each is a fork of this molrun, and dies with it.
+// A process pool for nested runs. It forks molrun for each, and tracks how much of the machine they take up.
+// The processes die with their parent.
 class ChildPool {
  public:
   [[nodiscard]] bool is_empty() const { return running_.empty(); }
@@ -31,11 +32,11 @@ class ChildPool {
   void start(const ChildRun& child);
   void signal_all(int signal) const;
 
-  // One that has ended, if any has.
+  // Removes and returns a child that has ended, if any has.
   std::optional<EndedChild> collect();
 
  private:
-  // A child run and its process.
+  // A child run in progress: its name, its share of the machine and its process id.
   struct Running {
     std::string name;
     double share = 1;

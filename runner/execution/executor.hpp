@@ -7,7 +7,7 @@
 
 namespace molrun::execution {
 
-// Which of a run's steps one session is to do, and how.
+// The options of one call of execute(): which of the run's steps to do, and when earlier results stay valid.
 struct ExecutionOptions {
   JobRange range;  // the parts before it are taken as done
   // Whether a checkpoint elsewhere depends on the run, so that a rebuilt image must not have it redone.
@@ -15,7 +15,7 @@ struct ExecutionOptions {
   std::string upstream;  // for a child run; see Request
 };
 
-// Makes the child run of a step that is a recipe ready to start.
+// A callback that turns a step which calls another recipe into a nested run that is ready to start.
 using PrepareChild = std::function<ChildRun(const plan::Step&, const ExecutionOptions&)>;
 
 // Returns when every step of its range has succeeded, or the record says that it is paused. Throws Error if

@@ -5,16 +5,17 @@
 
 namespace molrun::execution {
 
-// A command that `molrun exec` or an analysis runs in an image, and where its output goes.
+// A single command to run in a container image, in the current folder and without a run folder, as `molrun
+// exec` does.
 struct ForegroundCommand {
   plan::Request request;
   Strings argv;  // a shell if empty
   bool network = false;
   int out = -1;  // the descriptors for its stdout and stderr, if not molrun's
-  int err = -1;  // with one of its own, it has no use for the terminal
+  int err = -1;  // if this is set, the command gets no terminal
 };
 
-// The whole command that was run, runtime included, and how it ended.
+// The exit code of a command that ran in a container, and its full command line with the runtime's part.
 struct ForegroundResult {
   Command command;
   int exit_code = 0;

@@ -1,4 +1,5 @@
-// Keeps the points of a batch to the number of GPUs that it has asked for, though more points than that run.
+// Lock files that limit a batch of predictions to the GPUs that it asked for, however many points are
+// running.
 #pragma once
 
 #include <fcntl.h>

@@ -10,7 +10,7 @@
 
 namespace molrun::execution {
 
-// Takes these outputs, as they now are, for the steps' own work. Returns the entries that have changed.
+// Records the present state of these outputs as written by the steps. Returns the entries that have changed.
 Outputs note_outputs(Outputs& outputs, const fs::path& folder, const std::vector<fs::path>& paths);
 void note_all_outputs(Outputs& outputs, const fs::path& folder);
 
@@ -20,7 +20,8 @@ bool outputs_have_changed(const Record& record);
 // At the start of a session: counts as edited what differs from how the steps left it.
 void count_edits(Outputs& outputs, const RunFolder& run);
 
-// The files that steps wrote in earlier sessions, and that nothing in this one has vouched for yet.
+// Tracks the files that steps wrote before a run was resumed. A step's old files are kept if it is skipped or
+// resumes, and are moved to previous/ if it is redone.
 class OldFiles {
  public:
   explicit OldFiles(const RunFolder& run);
@@ -41,7 +42,7 @@ class OldFiles {
   std::map<std::string, std::vector<fs::path>> files_;  // the same, by step, as they were at first
 };
 
-// Its outputs, and those of its metric files that no earlier step has made.
+// The step's outputs, and those of its metric files that no earlier step has made.
 std::set<fs::path> files_claimed_by(const plan::Step& step, const fs::path& folder);
 
 }  // namespace molrun::execution

@@ -15,7 +15,7 @@ std::optional<std::string> provide_software(plan::ExecutionEnvironment& executio
 // Gets the run's image and those of its steps, and puts them on its record.
 void provide_images(plan::Task& task, const plan::World& world, const fs::path& log, Record& record);
 
-// The ids of images by their references; an environment on the host has none.
+// The ids of container images, by their references. An environment on the host has no id.
 using ImageIds = std::map<std::string, std::optional<std::string>>;
 
 // Gets the software of all the runs that the task stands for, and adds it to `provided`. What is there
@@ -27,15 +27,16 @@ void provide_all_software(const plan::Task& task, const plan::World& world, cons
 // leaves it unpacked, for them to borrow.
 void share_image(plan::ExecutionEnvironment& execution, const plan::World& world, const fs::path& log);
 
-// Downloads those that the task, or any point of its sweep, lacks. Unless `agreed`, it asks before a large
-// one.
+// Downloads the datasets that the task, or any point of its sweep, lacks. Unless `agreed`, it asks before a
+// large one.
 void provide_datasets(plan::Task& task, const plan::World& world, bool agreed);
 
-// Downloads those that the plans name as the cure of their problems, and returns their names. No run does so
+// Downloads the datasets that would solve the plans' problems, and returns their names. No run does so
 // by itself: they may be terabytes. Unless `agreed`, it asks once for all.
 Strings provide_downloads(const plan::Task& task, const plan::World& world, bool agreed);
 
-// The runtime's own copy of an image, for as long as this object lives.
+// A scope guard that unpacks a container image for a runtime that needs that, such as Enroot, and removes the
+// unpacked copy when it is destroyed.
 class UnpackedImage {
  public:
   UnpackedImage(const runtimes::Runtime& runtime, const runtimes::Launch& launch,

@@ -1,4 +1,4 @@
-// Finding the steps whose needs are met, in a time that does not grow with the length of the plan.
+// Finding the steps whose dependencies are done, in a time that does not grow with the length of the plan.
 #pragma once
 
 #include <set>
@@ -8,14 +8,14 @@
 
 namespace molrun::execution {
 
-// The steps of a plan that have not been taken yet, each with the number of its needs that are not done.
+// The executor's ready queue: it counts each step's unfinished dependencies, and yields the steps with none.
 class ReadySteps {
  public:
   // To be called whenever the plan has been replaced. `done` has the results of the steps that are done.
   void reset(const std::vector<plan::Step>& steps, const plan::Results& done);
 
-  // The place in the plan of the first step whose needs are met. A step is given once for each reset, unless
-  // it has been taken.
+  // The index in the plan of the first step that is ready. A step is returned once for each reset, unless it
+  // has been taken.
   std::optional<std::size_t> next();
 
   void mark_taken(const std::string& step) { taken_.insert(step); }

@@ -24,8 +24,8 @@ namespace molrun::execution {
 inline constexpr int run_format = 1;
 inline constexpr int attempt_format = 2;  // of start.json
 
-// How a run or a step stands. Only a step can be skipped: the run ended before its turn. Only a run can be
-// paused, by --until.
+// The state of a run or of a step. Only a step can be skipped: the run ended before its turn. Only a run can
+// be paused, by --until.
 enum class Status { queued, running, succeeded, failed, cancelled, interrupted, paused, skipped };
 
 using support::to_text;  // or the overload below would hide it
@@ -35,9 +35,9 @@ std::optional<Status> parse_status(std::string_view text);
 // A run is queued while it runs no step and waits for a lease or for Slurm.
 inline bool is_live(Status status) { return status == Status::queued || status == Status::running; }
 
-// One thing that a step's result depends on.
+// Names one thing that a step's result depends on, such as an input file or the container image.
 struct Dependency {
-  // `file` is an output of an earlier step, and `step` is that step's attempt.
+  // The sort of thing depended on. `file` is an output of an earlier step, and `step` is that step's attempt.
   enum class Kind { file, input, definition, environment, image, processor, step, variable, parent };
 
   Kind kind = Kind::definition;
@@ -49,20 +49,22 @@ struct Dependency {
   }
 };
 
-// With the state of each, such as a digest. A step is redone when one of these changes.
+// Everything that a step's result depends on, each with a fingerprint of its state, such as a digest. On a
+// resume, the step is redone if any has changed.
 using Dependencies = std::map<Dependency, std::string>;
 
-// A step's output as molrun last saw it, which tells whether a person has edited it since.
+// The digest and the modification time of a step's output, to tell whether a person has edited it since.
 struct OutputRecord {
   std::string digest;
   std::string modified;
   int edits = 0;  // how often it was found changed between sessions
 };
 
-// By their paths in the run folder.
+// The recorded state of all outputs of a run's steps, by their paths in the run folder.
 using Outputs = std::map<std::string, OutputRecord>;
 
-// Written by the executor, to claim an attempt at a step. It tells the supervisor what to do.
+// The contents of start.json, written before a step runs: the command for the supervisor process to start,
+// the machine and GPUs, and what the result depends on.
 struct AttemptStart {
   int format = attempt_format;
   int session = 0;
@@ -78,7 +80,7 @@ struct AttemptStart {
   fs::path log;
   std::string mark;  // the value of step_variable in the step's processes
   Strings discard;   // removes its container
-  Strings reclaim;   // gives the user the files that it made another's
+  Strings reclaim;   // returns ownership of the step's files to the user
   double grace_seconds = 0;
   std::vector<host::GpuUsage> gpus;  // of its lease, as yet without figures
   std::vector<int> cpus;
@@ -88,7 +90,8 @@ struct AttemptStart {
   int threads = 0;           // see Step
 };
 
-// Written by the supervisor, once nothing of the step is left running.
+// The contents of exit.json, which the supervisor process writes once nothing of a step is left running: the
+// exit code, the duration and the GPU usage.
 struct AttemptExit {
   std::string ended;
   std::optional<double> seconds;  // by a clock that nobody can set; none if its supervisor was killed
@@ -101,7 +104,7 @@ struct AttemptExit {
 
 double seconds_of(const AttemptStart& start, const AttemptExit& exit);
 
-// Written by the executor: its verdict.
+// The contents of result.json, the verdict on a step that has ended: success or error, metrics and outputs.
 struct AttemptResult {
   Status status = Status::failed;
   std::optional<Problem> error;
@@ -112,7 +115,7 @@ struct AttemptResult {
   Outputs outputs;                      // the entries of the run's `outputs` that have changed with this step
 };
 
-// A step in the record of its run.
+// One step's entry in run.json: its status, command, times, hardware and metrics.
 struct StepRecord {
   std::string name;
   Status status = Status::queued;
@@ -134,7 +137,7 @@ struct StepRecord {
   std::vector<int> cpus;
 };
 
-// A file or folder that the run has read.
+// One input's entry in run.json: where the file or folder came from, its size and its checksum.
 struct InputRecord {
   std::string name;
   fs::path source;
@@ -143,14 +146,14 @@ struct InputRecord {
   std::string sha256;  // for a folder, of its listing
 };
 
-// The recipe as it was when the run last began.
+// The recipe's entry in run.json: its name, and its full YAML text when the run was last started.
 struct RecipeRecord {
   std::string name;
   std::string summary;
   std::string text;
 };
 
-// An image that steps have run in.
+// A container image's entry in run.json: which image the steps ran in, with its exact id.
 struct ImageRecord {
   std::string name;
   std::string variant;
@@ -158,14 +161,15 @@ struct ImageRecord {
   std::optional<std::string> id;
 };
 
-// The stretch of a run that one job does. Each end is the number of a part (see parts_of) and then, if that
-// part is a child run, of a part of the child, and so on. An empty end is that of the whole run.
+// The first and the last part of a run that one batch job executes. A part is a group of consecutive steps
+// with the same resources (see parts_of). Each end is a path: a part's number and then, if that part is a
+// child run, the number of a part of the child, and so on. An empty end is that of the whole run.
 struct JobRange {
   std::vector<int> first;
   std::vector<int> last;
 };
 
-// A batch job, or an array of them, that runs some of a run's steps.
+// A Slurm job or job array that runs some of a run's steps: its id, its resources and its last known state.
 struct Job {
   std::string name;  // unique, so it also finds a job whose id was never learnt
   std::string id;
@@ -191,7 +195,8 @@ struct Job {
   std::string reason;
 };
 
-// A point in the record of its sweep. The point's own folder has the rest.
+// One point (a combination of parameter values) in the record of a sweep, with the status and the metrics of
+// its run. The point's own folder has the details.
 struct PointRecord {
   std::map<std::string, std::string> values;
   fs::path folder;
@@ -201,7 +206,7 @@ struct PointRecord {
   int outdated_session = 0;  // up to this one, the sessions in its folder no longer count
 };
 
-// All that is known of a run: the contents of run.json.
+// The record of a run, as stored in run.json: its status, request, inputs, steps, jobs and results.
 struct Record {
   int format = run_format;
   std::string id;
@@ -238,7 +243,7 @@ struct Record {
   host::ProcessId process;
 };
 
-// These three exist for Record and the three Attempt types.
+// JSON conversion. These three are defined for Record, AttemptStart, AttemptExit and AttemptResult.
 template <typename T>
 std::string encode(const T& value);
 template <typename T>

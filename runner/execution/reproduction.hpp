@@ -1,4 +1,4 @@
-// StoredItem a run against one that it repeats.
+// Comparing a run with the earlier run that it reproduces.
 #pragma once
 
 #include "execution/record.hpp"
@@ -7,7 +7,7 @@ namespace molrun::execution {
 
 plan::OriginalRun original_of(const Record& record);
 
-// The comparison of a run with its reproduction.
+// The result of comparing a run with its reproduction: whether their metrics agree, and what differed.
 struct Agreement {
   std::optional<bool> agrees;  // nothing if they differ, and no spread was measured
   std::string verdict;

@@ -6,13 +6,14 @@
 
 namespace molrun::execution {
 
-// A finished step, as far as the steps that need it care.
+// What later steps depend on in a finished step: its output files, and a revision that shows if it was
+// redone.
 struct FinishedStep {
   std::string revision;  // changes whenever it is redone
   std::vector<fs::path> outputs;
 };
 
-// By the steps' names.
+// The finished steps of a run, by name.
 using FinishedSteps = std::map<std::string, FinishedStep>;
 
 // All that the step's result depends on. It leaves out where the run folder lies, so that a run can move.
@@ -23,20 +24,20 @@ Dependencies dependencies_of(const plan::Step& step, const FinishedSteps& finish
 std::string upstream_of(const plan::Step& step, const FinishedSteps& finished, const plan::Task& task,
                         const Record& record);
 
-// What becomes of a step when its run is resumed.
+// What to do with a step when its run is resumed.
 enum class Action {
   skip,    // its result stands
   resume,  // run it among the files that it left, such as a checkpoint
   redo     // set those aside first
 };
 
-// That action, and why.
+// Whether to skip, resume or redo a step, with the reason to show the user.
 struct Decision {
   Action action = Action::redo;
   std::string reason;  // for redoing it
 };
 
-// How the last attempt at a step went.
+// The facts about a step's previous execution that decide whether it has to run again.
 struct EarlierAttempt {
   Dependencies dependencies;
   bool succeeded = false;

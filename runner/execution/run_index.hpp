@@ -10,7 +10,7 @@ namespace molrun::execution {
 
 std::string new_run_id(const std::string& recipe);
 
-// The folder through which a user's runs are found.
+// The folder that lists all of a user's runs. It resolves a run's id, or "last", to the run's folder.
 class RunIndex {
  public:
   explicit RunIndex(const Environment& environment);

@@ -1,11 +1,12 @@
-// One molrun's turn at a run: the first, or a resume.
+// A session is one molrun process's work on a run: the first start, a resume, or a Slurm job.
 #pragma once
 
 #include "execution/run_folder.hpp"
 
 namespace molrun::execution {
 
-// A run's folder and its record, in the hands of the one molrun that may change them.
+// One molrun process's work on a run, such as the first start or a resume. It holds the run's folder and the
+// record that this process alone may update.
 struct Session {
   RunFolder run;
   int number = 0;

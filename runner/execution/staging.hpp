@@ -12,7 +12,7 @@ namespace molrun::execution {
 // change.
 std::string digest_of_input(const plan::Input& input, const fs::path& path, const plan::Task& task);
 
-// By their sources, so that an input of many runs is read once.
+// A cache of the inputs' digests by source path, so that an input of many runs is read only once.
 using InputDigests = std::map<fs::path, std::string>;
 
 // The files and folders that the run's children have read from outside the run, and that have changed since.

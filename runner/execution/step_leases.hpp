@@ -6,7 +6,8 @@
 
 namespace molrun::execution {
 
-// A run's place in the queue for leases. It has one place, however many of its steps could start.
+// Acquires leases (exclusive reservations of GPUs and cores) for a run's steps. The run waits for one lease
+// at a time, however many of its steps could start.
 class StepLeases {
  public:
   explicit StepLeases(const plan::Task& task, std::string run) : task_(task), run_(std::move(run)) {}

@@ -11,7 +11,7 @@ namespace molrun::execution {
 // Follows the log of one running step, and estimates the time that is left.
 class StepProgress {
  public:
-  // "mdrun-1: 40%, 12 s left" where the step has a rule for it; or else its age and its last words.
+  // The step's name and running time, then "40% done, 12 s left" or else the last line of its log.
   std::string describe(const plan::Step& step, const fs::path& folder);
 
  private:

@@ -10,7 +10,7 @@
 
 namespace molrun::execution {
 
-// What a supervisor understands.
+// The signals that a supervisor acts on.
 inline constexpr int stop_signal = SIGTERM;
 inline constexpr int orphan_signal = SIGHUP;  // the same, but nobody asked: the step counts as interrupted
 inline constexpr int kill_now_signal = SIGQUIT;
@@ -22,8 +22,8 @@ inline constexpr const char* supervise_command = "--supervise";
 // the step inherit it, and the supervisor ends the lease.
 Process start_supervisor(const Attempt& attempt, const AttemptStart& step, int lease);
 
-// The supervisor's own life. Its attempt is the current folder. Returns the run if molrun has died, and so
-// has left its summaries out of date.
+// The supervisor's main function. Its attempt is the current folder. Returns the run if molrun has died, and
+// so has left its summaries out of date.
 std::optional<RunFolder> supervise();
 
 bool is_supervised(const AttemptStart& step);

@@ -10,7 +10,8 @@ namespace molrun::plan {
 Task survey_child(const Task& parent, const Step& step, const World& world,
                   const std::map<std::string, std::vector<fs::path>>& found_folders = {});
 
-// A child run as far as it is known before the steps that it needs have run.
+// The provisional plan of a nested run (a step that calls another recipe), made before the earlier steps have
+// run, so that it can be checked and shown.
 struct ChildPreview {
   Task task;
   Plan plan;  // without steps, if those depend on results that are not known yet

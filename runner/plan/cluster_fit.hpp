@@ -1,4 +1,4 @@
-// StoredItem a request against what a cluster has, on a login node that has none of it.
+// Checking on the login node that a request fits the cluster's compute nodes.
 #pragma once
 
 #include "host/machine.hpp"
@@ -13,7 +13,7 @@ void learn_cluster(Request& request, const Environment& environment);
 // Fails if the request asks for more than any node has.
 void require_possible(const Request& request);
 
-// A node, as far as the request's jobs have it.
+// The part of a compute node that the request's jobs get.
 host::Machine compute_node(const Request& request);
 
 // The number of GPUs that a job is billed for, even if it uses fewer.
@@ -22,7 +22,7 @@ int billed_gpus(const Request& request, int used, int cpus);
 // What keeps the request from being submitted on this machine.
 std::vector<Problem> submission_problems(const Request& request, const Environment& environment);
 
-// Nothing if the nodes see the path. `root` is where proc/ is.
+// The problem if the compute nodes cannot see the path. `root` is where proc/ is.
 std::optional<Problem> why_unseen(const fs::path& path, const std::string& fix, const Request& request,
                                   const fs::path& root);
 

@@ -13,7 +13,8 @@
 
 namespace molrun::plan {
 
-// The runtime, image, GPUs and CPUs with which steps run, and what this machine lacks of them.
+// The container runtime, image, GPUs and CPUs chosen for a run's steps, and any problems that keep this
+// machine from providing them.
 struct ExecutionEnvironment {
   std::shared_ptr<runtimes::Runtime> runtime;
   store::ImageChain image;   // empty if the runtime uses none
@@ -21,7 +22,7 @@ struct ExecutionEnvironment {
   catalog::HostSetup setup;  // for a runtime that uses none
   store::StorePaths stores;
   std::optional<host::Allocation> allocation;  // the job that molrun is running in, if any
-  Environment fabric;                          // what a site's modules have set for MPI and RCCL
+  Environment fabric;                          // the site's variables for MPI and RCCL
   Strings secrets;
   bool is_remote = false;
   bool image_is_settled = true;      // false if only the compute node can tell which variant fits
@@ -33,10 +34,10 @@ struct ExecutionEnvironment {
   std::optional<Problem> unpreparable;  // the problem, if any, that keeps even `prepare` from working
 };
 
-// The exceptions to a run needing its image and its GPUs here.
+// Options for choose_execution_environment: whether the run's GPUs and its image are needed on this machine.
 struct ExecutionNeeds {
-  bool gpus_elsewhere = false;  // in a job that has none of the run's GPUs
-  bool has_image = true;        // or else all its steps have their own
+  bool gpus_elsewhere = false;  // true in a Slurm job that has none of the run's GPUs
+  bool has_image = true;        // false if every step names its own image
 };
 
 // Reads, but writes nothing.

@@ -8,7 +8,8 @@
 
 namespace molrun::plan {
 
-// All that `molrun plan` says besides the steps.
+// The commentary that `molrun plan` prints with the steps: reasons for its choices, warnings, problems, and
+// the files and network that the steps can access.
 struct Explanation {
   std::optional<std::string> image_id;  // if the image is known to be here
   Strings notes;

@@ -1,4 +1,4 @@
-// All that planning may know of the world. The executor adds to it, and plans again.
+// The state of the machine and of the run that planning may use. The executor adds to it, and plans again.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@
 
 namespace molrun::plan {
 
-// A file or folder that steps read.
+// An input file or folder of a run: where it comes from, and the path at which steps read it.
 struct Input {
   std::string name;  // the placeholder by which steps reach it, or recipe_input
   fs::path source;
@@ -29,15 +29,17 @@ inline bool is_at_hand(const Input& input) { return input.absent_dataset.empty()
 // Names the recipe itself among the inputs.
 inline constexpr const char* recipe_input = "recipe";
 
-using Results = std::map<std::string, Values>;  // the metrics of the steps that have succeeded
+// The metrics of the steps that have succeeded, by step name.
+using Results = std::map<std::string, Values>;
 
-// What is known of a run and of its machine so far.
+// The observed state that planning is based on: the machine, the input files, and the results and allocated
+// GPUs of the steps so far.
 struct Facts {
   fs::path folder;  // of the run
   host::Machine machine;
   std::vector<Input> inputs;
   Results results;
-  // Of the steps that are recipes and have succeeded, relative to the run folder.
+  // The named outputs of the child runs that have succeeded, by step. Paths are relative to the run folder.
   std::map<std::string, std::map<std::string, fs::path>> named_outputs;
   int runs_side_by_side = 1;                  // so many child runs of its parent may share the CPUs
   std::map<std::string, host::Grant> grants;  // of the steps that have taken their lease

@@ -9,10 +9,10 @@
 
 namespace molrun::plan {
 
-// A run has one image, and so GPUs of one kind.
+// A group of GPUs of the same model, which one image can serve. A run takes all its GPUs from one such group.
 using GpuKind = std::vector<host::Gpu>;
 
-// The GPUs from which a run can choose.
+// The GPUs available to a run, grouped by kind, or the reason why there are not enough.
 struct GpuOffer {
   // The kinds of which there are enough GPUs, the best first. If there is a problem, the kinds to show in the
   // plan.

@@ -7,7 +7,7 @@
 
 namespace molrun::plan {
 
-// The work of one run, and the resources that it has for it.
+// The execution plan of one run: its steps and its results so far, with the CPUs, GPUs and nodes it may use.
 struct Plan : Work {
   int cpus = 1;
   int gpus = 0;

@@ -12,20 +12,23 @@
 
 namespace molrun::plan {
 
-// What a structure is predicted for. It is read once, so that jobs and resumes need none of the user's files.
+// The protein or complex whose structure is to be predicted. It is read once, so that jobs and resumes need
+// none of the user's files.
 struct Target {
   Strings chains;   // the sequence of each
   std::string job;  // or else a job in the JSON of the program that predicts
 };
 
-// One --sweep: a parameter, or gpus, cpus, nodes, image or constraint, and its values.
+// One dimension of a parameter sweep (one --sweep option): what is varied, and the values to try. The name is
+// a parameter's, or gpus, cpus, nodes, image or constraint.
 struct Axis {
   std::string name;
   Strings values;
   std::vector<Target> targets;  // in a batch of predictions, one for each value
 };
 
-// What a reproduction keeps of the run that it repeats.
+// The results and the set-up of an earlier run, kept so that `molrun reproduce` can compare the new run with
+// it.
 struct OriginalRun {
   std::string id;
   Values metrics;
@@ -33,7 +36,8 @@ struct OriginalRun {
   std::map<std::string, std::string> outputs;  // their digests
 };
 
-// What a student's run keeps of the class's file.
+// The rules of a taught class that apply to a student's run: its GPU and time limits, and where to hand in
+// the results. They are copied from the instructor's file.
 struct Enrolment {
   std::string course;  // empty for anyone else
   fs::path hand_in;
@@ -42,7 +46,8 @@ struct Enrolment {
   Strings defaulted;  // the parameters that the class has set, and not the student
 };
 
-// What the site's profile and the user's configuration say about the machines.
+// The description of the machines or cluster that a run uses, with their datasets and images. It is copied
+// from the site's profile and the user's configuration.
 struct SiteSettings {
   std::string name;
   fs::path file;
@@ -55,7 +60,7 @@ struct SiteSettings {
   std::map<std::string, catalog::HostSetup> environments;  // the same, for steps that run without a container
 };
 
-// Where runs, images, datasets and caches are kept.
+// The folders in which runs, images, datasets and caches are kept, and whose files there are trusted.
 struct StorageSettings {
   fs::path folder;       // for the user's large files; empty to keep them in the home folder
   fs::path store;        // for the images and datasets of all users
@@ -70,8 +75,8 @@ struct CommandLine {
   fs::path directory;
 };
 
-// Everything that was asked for, from the command line and from settings. execution/schema/ has its stored
-// form.
+// The full specification of a run: its recipe, parameters, software and hardware, merged from the command
+// line and the settings. execution/schema/ has its stored form.
 struct Request {
   // What to run.
   fs::path recipe;

@@ -12,7 +12,7 @@
 
 namespace molrun::plan {
 
-// The last match of the pattern is the metric's value.
+// A rule for extracting a metric (a named result) from a step's log or file. The pattern's last match counts.
 struct MetricRule {
   std::string name;
   Pattern pattern;
@@ -20,13 +20,13 @@ struct MetricRule {
   bool is_text = false;
 };
 
-// A file of tab-separated values under a header, for the report.
+// Names a file of tab-separated values that a step writes, to be shown as a table in the run's report.
 struct TableRule {
   std::string title;
   fs::path file;
 };
 
-// The pattern finds in the log how much of `total` is done.
+// A rule for reading a step's progress: the pattern finds in the log how much of `total` is done.
 struct ProgressRule {
   Pattern pattern;
   double total = 0;
@@ -37,22 +37,24 @@ struct ProgressRule {
 inline constexpr const char* other_load_metric = "other_load_cpus";
 inline constexpr const char* cpus_shared_metric = "cpus_shared";
 
-// What a step that is a recipe asks of its child run. The child's folder has the step's name.
+// A planned step's call of another recipe: which recipe, with which parameters and inputs. That recipe runs
+// as a child run, in a folder of the step's name.
 struct RecipeCall {
   std::size_t recipe = 0;  // its place in the `children` of the run's recipe
   std::map<std::string, std::string> params;
   Strings inputs;         // what would follow the recipe's name on the command line
-  bool has_gpus = false;  // the step says how many
+  bool has_gpus = false;  // the step states its number of GPUs
 };
 
-// The file from which a step resumes its work.
+// The checkpoint file from which an interrupted step resumes, its backup, and a test for damage.
 struct Checkpoint {
   fs::path file;                                  // empty if the step has none
   fs::path backup;                                // an older one, for when that file is damaged
   std::function<bool(const fs::path&)> is_whole;  // empty if that cannot be told
 };
 
-// One command of a plan. Paths are relative to the run folder, where the step runs.
+// One step of a plan, ready to run: its command, dependencies, resources and expected outputs. Paths are
+// relative to the run folder, where the step runs.
 struct Step {
   std::string name;
   std::string summary;
@@ -62,7 +64,7 @@ struct Step {
   std::optional<RecipeCall> call;  // with one, the command only shows what the child run does
   std::string image;               // if it is not the run's
   Strings needs;
-  Strings inputs;            // the names of those that it reads
+  Strings inputs;            // the names of the inputs that it reads
   bool is_timing = false;    // its result holds only for the processor that it ran on
   bool fills_cache = false;  // `molrun prepare` runs the steps up to it
   bool may_fail = false;     // the run goes on, and the step's result has no metrics
@@ -86,8 +88,8 @@ struct Step {
 
   Checkpoint checkpoint;  // under Slurm, its job is queued again for as long as that advances
 
-  // If there is one, it stands for the command and the resources when a resume asks what has changed. So a
-  // step can resume with other threads on another node.
+  // If not empty, a resume compares this, and not the command and the resources, to see whether the step has
+  // changed. So a step can resume with other threads on another node.
   Strings definition;
 
   // For metrics that no pattern can read. It is given the run folder, and fails if there is no result.

@@ -14,7 +14,8 @@ Axis parse_axis(const std::string& text);
 // Checks the axes against the recipe, and makes their paths absolute.
 void complete_sweep(Request& request, const catalog::Recipe& recipe, const Strings& datasets);
 
-// A sweep over targets. They are no timings, and so may run side by side, each on one GPU.
+// Whether the sweep is over prediction targets. Those are not timed, and so may run side by side, one per
+// GPU.
 inline bool is_batch(const Request& request) {
   return std::ranges::any_of(request.sweep, [](const Axis& axis) { return !axis.targets.empty(); });
 }
@@ -27,8 +28,8 @@ Request at_point(Request request, const catalog::Recipe& recipe, int point);
 
 fs::path point_folder(const fs::path& sweep_folder, int point);
 
-// One of the runs that a request stands for: the run itself, a point of its sweep, or a step that is a
-// recipe.
+// A view of one run's task and plan. A request can expand into many runs: the points of a sweep, and the
+// steps that are recipes.
 struct PlannedRun {
   const Task& task;
   const Plan& plan;

@@ -8,7 +8,8 @@
 
 namespace molrun::plan {
 
-// One run, ready to be planned: what was asked for, and what was found out about that.
+// The complete input of the planner for one run: the user's request, the loaded recipe, the chosen runtime
+// and image, and what was found out about the machine and the input files.
 struct Task {
   Request asked;    // what the record keeps, so that a resume sees a recipe's new defaults
   Request request;  // with the recipe's image, GPUs and defaults filled in

@@ -10,17 +10,18 @@
 
 namespace molrun::plan {
 
-// What a variant of an image has to fit.
+// The criteria for choosing among the variants (builds) of a container image: the GPU, the ROCm version, and
+// the programs that the run calls.
 struct VariantRequest {
   std::optional<host::Gpu> gpu;      // none for the CPU
   std::string rocm;                  // the version that the variant must have
   std::string host_rocm;             // the driver is likely to be of this version
   bool is_named = false;             // the user chose the variant, and may know better
-  std::optional<Strings> preferred;  // these two as in Request; without the first, the images' own say counts
+  std::optional<Strings> preferred;  // see Request::preferred_variants; if unset, Image::is_preferred counts
   Strings commands;
 };
 
-// The variant that was chosen, and what to tell the user about it.
+// The variant (build) of a container image that was chosen for a run, with the reason and any warning.
 struct VariantChoice {
   catalog::Image image;  // with a problem, only something to show in a plan
   std::string reason;

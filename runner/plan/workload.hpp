@@ -1,4 +1,4 @@
-// A workload plans what YAML cannot say. A recipe names it with `uses:`.
+// A workload is C++ code that plans steps which YAML cannot express. A recipe names it with `uses:`.
 #pragma once
 
 #include <functional>
@@ -15,7 +15,8 @@
 
 namespace molrun::plan {
 
-// The steps of a run and its results so far, as a recipe and its workload have planned them.
+// The output of planning a recipe: the list of steps, and the metrics and report sections derived from the
+// steps that have finished.
 struct Work {
   std::vector<Step> steps;
   Values metrics;
@@ -23,13 +24,14 @@ struct Work {
   std::vector<report::Section> sections;
   Strings notes;                                  // why the plan is as it is
   std::vector<Problem> problems;                  // what this machine lacks for it
-  Strings downloads;                              // the datasets that would supply it
+  Strings downloads;                              // the datasets that would solve those problems
   std::map<std::string, fs::path> named_outputs;  // relative to the run folder
   std::optional<Rate> rate;
   std::map<fs::path, std::string> cache_entries;  // files for later runs to read, outside the run folder
 };
 
-// All that a workload may know when it plans.
+// The read-only input for planning a recipe's steps: parameter values, variables, resources and results so
+// far.
 struct WorkContext {
   const Values& params;
   const Environment& env;  // from the user and the site; it wins over a step's own
@@ -41,14 +43,16 @@ struct WorkContext {
   Strings args;   // what followed --
 };
 
-// Adds to the work that the recipe's own steps make. It is called again whenever a step has succeeded,
-// and must be a pure function: it starts nothing and touches no file.
+// A function that plans application-specific steps, such as those of a GROMACS benchmark, and adds them to
+// the recipe's own. It is called again whenever a step has succeeded, and must be pure: it starts nothing and
+// touches no file.
 using Workload = std::function<void(const WorkContext&, Work&)>;
 
-struct Task;
-struct World;
+struct Task;   // the planner's input for one run; see task.hpp
+struct World;  // the environment variables and the catalog; see world.hpp
 
-// A workload that has read the files which it needs, and what it has to say about them.
+// The result of letting a workload read its input files: its planning function, and any notes, warnings and
+// problems about those files.
 struct InspectedWorkload {
   Workload plan;
   Strings notes;
@@ -56,8 +60,8 @@ struct InspectedWorkload {
   std::vector<Problem> problems;  // what this machine lacks
 };
 
-// What a recipe can name with `uses:`. Unlike the planning itself, these functions may read files. All but
-// `inspect` may be missing.
+// The plug-in interface of a workload, such as GROMACS or AlphaFold, which a recipe selects with `uses:`.
+// Unlike the planning itself, these functions may read files. All but `inspect` may be missing.
 struct WorkloadKind {
   std::function<InspectedWorkload(const Task&, const World&)> inspect;
   bool takes_args = false;  // after --
@@ -67,11 +71,11 @@ struct WorkloadKind {
   std::string operands;
   std::function<void(const Strings&, Request&)> read_operands;
 
-  // Name, place and summary of those that it finds among a site's.
+  // Lists the workload's datasets among those of a site, as rows of name, place and summary.
   std::function<std::vector<Strings>(const std::map<std::string, fs::path>&)> list_datasets;
 };
 
-// By the names that recipes give under `uses:`.
+// The registry of workloads (application-specific planners), by the names that recipes give under `uses:`.
 using Workloads = std::map<std::string, WorkloadKind>;
 
 }  // namespace molrun::plan

@@ -6,8 +6,8 @@
 
 namespace molrun::plan {
 
-// The environment variables, the catalog and the workloads. They are passed in, so that tests can replace
-// them.
+// The global context of one invocation of molrun: its environment variables, its catalog of recipes and
+// images, and its workloads. It is passed in, so that tests can replace it.
 struct World {
   Environment environment;
   catalog::Catalog catalog;

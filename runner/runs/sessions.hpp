@@ -1,4 +1,4 @@
-// The course of a session, which is the same on this machine and in a job.
+// Starting, running and ending a session: one molrun process's work on a run, here or in a Slurm job.
 #pragma once
 
 #include "execution/executor.hpp"
@@ -6,7 +6,7 @@
 
 namespace molrun::runs {
 
-// How a session has ended.
+// The result of starting or resuming a run: the run's record afterwards, and the exit code for molrun.
 struct Outcome {
   execution::Record record;
   int exit_code = 0;
@@ -23,7 +23,7 @@ std::string scheduler_of(const plan::Task& task);
 // Marks the record as running in this process.
 void open_session(execution::Record& record, const plan::Task& task);
 
-// Makes it the record of this task, with no step done.
+// Resets the record to describe this task, with no step done.
 void describe_task(const plan::Task& task, execution::Record& record);
 
 // Enters the run in the user's index.
@@ -36,7 +36,8 @@ void settle_with_children(const execution::RunFolder& run);
 // Brings the run's copies of the inputs up to date, and returns whether anything that steps read has changed.
 bool take_inputs(const plan::Task& task, execution::Session& session);
 
-// Lets a scheduler put its own reason on the record of a session that failed, or that this signal stopped.
+// A callback with which a scheduler records its own reason, such as a time limit, for a run that has failed
+// or was stopped by this signal.
 using ExplainEnding = std::function<void(execution::Record&, int signal)>;
 
 // Does the work, and records how that ended. Unless it leaves the run queued, the run has then ended too.

@@ -5,7 +5,7 @@
 
 namespace molrun::runs {
 
-// On this machine, side by side as far as it has room. Fails if any of them does.
+// Runs the points on this machine, side by side as far as it has room. Fails if any point fails.
 void run_points(plan::Task& task, execution::Session& session, const plan::World& world);
 
 // The request and the recipe of one point.

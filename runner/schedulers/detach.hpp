@@ -7,16 +7,17 @@
 
 namespace molrun::schedulers {
 
-// Splits molrun in two. The child has a session of its own, but speaks to the terminal until it is under way,
-// so that a run which cannot begin says so there.
+// Forks molrun into the background for --detach. The child has a session of its own, but writes to the
+// terminal until the run has started, so that start-up errors are seen there.
 class Detachment {
  public:
-  // In the parent, this returns once the child is under way. If the child ends before, so does the parent.
+  // In the parent, this returns once the child calls get_under_way. If the child exits before, so does the
+  // parent.
   Detachment();
 
   [[nodiscard]] bool is_parent() const { return !pipe_; }
 
-  // For the child: from here on it writes to the log.
+  // For the child: lets the parent return, and sends all further output to the log.
   void get_under_way(const fs::path& log);
 
  private:

@@ -5,8 +5,8 @@
 
 namespace molrun::schedulers {
 
-// As the local scheduler starts a run. Another one does the same inside an allocation, and explains its own
-// endings.
+// Starts the run in this process. Other schedulers do the same inside an allocation, with their own
+// `explain_ending`.
 runs::Outcome start_here(plan::Task& task, execution::Session& session, const plan::World& world, bool detach,
                          const std::function<void()>& claim, const runs::ExplainEnding& explain_ending);
 

@@ -8,7 +8,7 @@
 
 namespace molrun::schedulers {
 
-// The options of `molrun resume`.
+// The options of `molrun resume`, which change how an unfinished run is continued.
 struct ResumeOptions {
   bool force = false;  // takes over a run that another host has left marked as running
   bool detach = false;
@@ -31,14 +31,13 @@ runs::Outcome resume_run(const execution::RunFolder& run, const plan::World& wor
 plan::Task task_to_resume(const execution::Record& record, const plan::World& world,
                           const ResumeOptions& options);
 
-// The run as it stands. Of one that was submitted it asks the scheduler, and puts on record how a job has
-// ended.
+// The run's current record. For a submitted run it asks the scheduler, and records how any job has ended.
 execution::Record observe(const execution::RunFolder& run);
 
-// As observe, but of a run that has long ended only what a list shows.
+// Like observe, but for a run that has long ended it reads only the fields that a list of runs shows.
 execution::Record observe_briefly(const execution::RunFolder& run);
 
-// Observes a run again and again, and asks the scheduler ever more rarely.
+// Polls the status of a run. It queries the scheduler at growing intervals, to keep the load on it low.
 class Watcher {
  public:
   explicit Watcher(execution::RunFolder run) : run_(std::move(run)) {}

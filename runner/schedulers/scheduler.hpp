@@ -5,12 +5,12 @@
 
 namespace molrun::schedulers {
 
-// A job that has not been submitted yet.
+// A batch job that has not been submitted yet, with the text of its script.
 struct PlannedJob : execution::Job {
   std::string script;
 };
 
-// What `molrun plan` shows of a run's jobs.
+// The batch jobs that a run would be submitted as, with their scripts and their cost, for `molrun plan`.
 struct JobPlan {
   std::vector<PlannedJob> jobs;  // none if the run needs no submitting
   std::string script;            // submits them all
@@ -18,7 +18,8 @@ struct JobPlan {
   std::optional<double> gpu_hours;  // at most, if the jobs have a time limit
 };
 
-// The interface of all schedulers. The defaults are those of one that has no queue of jobs.
+// The interface for starting, watching and cancelling runs, in this process or through a batch system such as
+// Slurm. The default implementations suit a scheduler without a queue.
 class Scheduler {
  public:
   virtual ~Scheduler() = default;

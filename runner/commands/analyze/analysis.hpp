@@ -10,16 +10,17 @@
 
 namespace molrun::commands {
 
-// What an analysis found: a report for people, and the document that --json prints.
+// The output of `molrun analyze`: a report for people, and the document that --json prints.
 struct AnalysisOutput {
   report::AnalysisReport report;
   std::string json;
 };
 
-// An analysis whose options have been checked. Calling it reads the files and does the work.
+// A function that carries out one `molrun analyze` command: it reads the input files and computes the
+// results. Its options are already checked and bound.
 using Analysis = std::function<AnalysisOutput(analysis::Backend&, const plan::World&)>;
 
-// The options that all analyses have.
+// The options common to all `molrun analyze` commands: the output folder, the device and the threads.
 struct AnalysisSettings {
   std::optional<fs::path> folder;  // for the tables, the plots and the report
   analysis::DeviceChoice device = analysis::DeviceChoice::automatic;

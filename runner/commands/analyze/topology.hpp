@@ -10,7 +10,8 @@ namespace molrun::commands {
 inline constexpr const char* bridge_name = "molrun-gromacs";
 inline constexpr const char* default_gmx_image = "gromacs-latest";
 
-// Where to find a gmx for a .tpr file that is too new for molrun's libgromacs.
+// The user's choice of a GROMACS installation for reading a .tpr file that is too new for molrun's
+// libgromacs.
 struct GmxChoice {
   std::optional<std::string>
       image;                // if neither this nor a runtime is given, a new enough gmx on the host is used

@@ -7,7 +7,7 @@
 
 namespace molrun::commands {
 
-// What the user asks of a trajectory.
+// The input and options of `molrun analyze trajectory`: the files, measures, atom selections and frames.
 struct TrajectoryRequest {
   fs::path topology;
   fs::path trajectory;

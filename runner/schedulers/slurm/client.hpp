@@ -8,7 +8,7 @@
 
 namespace molrun::schedulers {
 
-// A job, or a task of an array.
+// The state of one Slurm job or array task, as squeue or sacct reports it.
 struct QueueEntry {
   std::string name;
   std::string id;  // for a task, the array's
@@ -18,10 +18,10 @@ struct QueueEntry {
   std::int64_t ended = 0;  // seconds since 1970, if known
 };
 
-// Whether it is still to run, or running.
+// Whether a job in this state is waiting or running.
 bool is_active(const std::string& state);
 
-// What Slurm knows of a run's jobs at one moment.
+// A snapshot of Slurm's queue, for looking up the states of one run's jobs.
 class Queue {
  public:
   // Nothing if the controller does not answer.

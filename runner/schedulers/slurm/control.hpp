@@ -5,7 +5,7 @@
 
 namespace molrun::schedulers {
 
-// Tells how the run goes until it ends. Ctrl-C cancels it; a closed terminal does not.
+// Shows the run's progress until it ends. Ctrl-C cancels it; a closed terminal does not.
 runs::Outcome follow(const execution::RunFolder& run);
 
 execution::Record cancel_jobs(const execution::RunFolder& run);
@@ -13,7 +13,7 @@ execution::Record cancel_jobs(const execution::RunFolder& run);
 // Cancels the user's jobs of the run that was in this folder, and returns whether there were any.
 bool cancel_jobs_in(const fs::path& folder);
 
-// Cancels those that are still in the queue, and waits until they have left it.
+// Cancels the run's jobs that are still in the queue, and waits until they have left it.
 void withdraw_jobs(const execution::RunFolder& run, const execution::Record& record);
 
 }  // namespace molrun::schedulers

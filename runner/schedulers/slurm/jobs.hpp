@@ -9,7 +9,8 @@
 
 namespace molrun::schedulers {
 
-// What a submission may leave out, because an earlier session has done it.
+// The steps and sweep points that are already done when a run is submitted again, so that only the remaining
+// work gets jobs.
 struct RemainingWork {
   int session = 1;
   std::string salt;                  // tells the jobs from those of an earlier run in the same folder
@@ -17,7 +18,7 @@ struct RemainingWork {
   std::set<int> done_points;
 };
 
-// Each comes after the one that it waits for. A sweep's points that need the same share arrays.
+// Each job is listed after the job that it waits for. Sweep points with the same resources share job arrays.
 std::vector<PlannedJob> plan_jobs(const plan::Task& task, const plan::World& world,
                                   const RemainingWork& remainder = {});
 
@@ -27,13 +28,13 @@ plan::Request request_of(const plan::Task& task, const execution::Job& job);
 // The options of srun or sbatch for what a job holds.
 Strings resource_options(const plan::Request& request, const execution::Job& job);
 
-// The option that makes it wait for this job.
+// The sbatch option that makes `job` wait for the job with this id.
 std::string dependency_option(const execution::Job& job, const std::string& id);
 
 // One script for a person to submit: the first job, which submits the others.
 std::string script_for_all(const std::vector<PlannedJob>& jobs);
 
-// What all of them are billed if each runs to its time limit; without one, for each hour.
+// The GPU hours that the jobs are billed if each runs to its time limit; without one, for each hour.
 double gpu_hours(const plan::Request& request, const std::vector<PlannedJob>& jobs);
 
 // For `molrun plan`.

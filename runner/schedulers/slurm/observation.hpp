@@ -1,4 +1,4 @@
-// How a run that has been submitted stands. A job that Slurm kills cannot say so itself.
+// Finding out the status of a submitted run. A job that Slurm kills cannot record that itself.
 #pragma once
 
 #include "schedulers/slurm/client.hpp"

@@ -8,7 +8,7 @@ namespace molrun::workloads {
 // Each job of the files is a target. Paths in its JSON become absolute.
 plan::Axis read_alphafold3_jobs(const Strings& files);
 
-// The contents of input.json.
+// The input.json that AlphaFold 3 is given for one prediction, and the files that it refers to.
 struct AlphaFold3Input {
   std::string json;
   std::vector<fs::path> files;  // that it refers to

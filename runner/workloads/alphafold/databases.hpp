@@ -1,5 +1,5 @@
-// AlphaFold's databases and parameters. A folder's number says nothing of its layout, so its files are looked
-// at.
+// Finding and checking AlphaFold's databases and parameters. A folder's name does not tell its layout, so its
+// files are inspected.
 #pragma once
 
 #include <map>
@@ -12,13 +12,14 @@
 
 namespace molrun::workloads {
 
-// A file, a folder, or the prefix of an HH-suite database.
+// One of AlphaFold's sequence databases, template databases or sets of weights, as found on disk, and whether
+// it is complete. Its path is a file, a folder, or the prefix of an HH-suite database.
 struct Database {
   fs::path path;
   std::string identity;          // of its files' names, sizes and times
   std::vector<fs::path> beyond;  // where its links lead out of the folder
   std::string defect;            // empty if it is all there, and readable
-  std::string dataset;           // from which it comes, among the downloads
+  std::string dataset;           // the downloadable dataset that provides it
 };
 
 // A folder of AlphaFold's databases, such as a site's data.2, and what was found in it.
@@ -28,7 +29,7 @@ struct DatabaseFolder {
   std::map<std::string, std::vector<Database>> by_role;  // the oldest first; never none
 };
 
-// Of those that a prediction needs, by their roles.
+// The databases chosen for a prediction, by their roles, such as uniref90.
 using Databases = std::map<std::string, Database>;
 
 // One file, or one folder, of those in `folder`.

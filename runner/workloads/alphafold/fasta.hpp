@@ -15,7 +15,7 @@ struct FastaRecord {
   Strings chains;    // of the twenty amino acids and X, in capitals
 };
 
-// The content of a FASTA file.
+// A parsed FASTA file: its protein sequences, and warnings about what had to be cleaned up.
 struct Fasta {
   std::vector<FastaRecord> records;
   Strings changes;  // warnings about what was left out or assumed, each with its line

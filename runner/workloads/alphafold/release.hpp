@@ -37,7 +37,7 @@ inline std::vector<AlphaFoldRelease> alphafold_generations() {
   return {AlphaFoldRelease("2.3.2"), AlphaFoldRelease("2.2"), AlphaFoldRelease("2.1.2")};
 }
 
-// AlphaFold's --model_preset and --db_preset.
+// The choice of AlphaFold 2's model (--model_preset), and of its full or reduced databases (--db_preset).
 struct Presets {
   std::string model;  // monomer, monomer_ptm, monomer_casp14 or multimer
   bool is_reduced = false;

@@ -12,7 +12,7 @@ inline constexpr std::string_view chain_letters =
 // The targets with their names. The parameters that say how to read them are taken out of the request.
 plan::Axis read_targets(const Strings& operands, plan::Request& request);
 
-// The request gets the one, or a sweep over them all. From then on it needs none of the files.
+// Puts a single target into the request, or a sweep over several. The request then needs none of the files.
 void give_targets(plan::Axis batch, plan::Request& request);
 
 }  // namespace molrun::workloads

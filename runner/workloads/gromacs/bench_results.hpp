@@ -6,7 +6,7 @@
 
 namespace molrun::workloads {
 
-// What an mdrun log has to show for its speed to be accepted.
+// The conditions that an mdrun log has to meet for its speed to count as a valid benchmark result.
 struct TimingRules {
   int gpus = 0;  // at least this many were used
   analysis::MdStatus ending = analysis::MdStatus::completed;

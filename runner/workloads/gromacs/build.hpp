@@ -9,7 +9,7 @@
 
 namespace molrun::workloads {
 
-// The reason why a task cannot run on the GPU, keyed by mdrun's option for that task: -nb, -pme, -bonded or
+// The reasons why mdrun cannot offload tasks to the GPU, keyed by the task's option: -nb, -pme, -bonded or
 // -update.
 using Obstacles = std::map<std::string, std::string>;
 

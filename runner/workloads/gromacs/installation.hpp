@@ -8,11 +8,12 @@ namespace molrun::workloads {
 
 inline constexpr const char* version_step = "version";  // the recipe's own
 
-// What is known of the GROMACS in an image or on the host, and the layouts that were tuned for it.
+// The GROMACS that a run will use, in an image or on the host: its programs, its probable build options, and
+// the cached results of tuning mdrun for it.
 struct GromacsInstallation {
   std::map<std::string, std::string> programs;  // see Image
   GromacsBuild likely_build;
-  std::string software;  // these two tell it from others that a layout was tuned for
+  std::string software;  // with `gpu`, identifies which cached tunings apply
   std::string gpu;
   bool has_srun = false;
   fs::path tunings_folder;

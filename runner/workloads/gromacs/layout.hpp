@@ -8,7 +8,7 @@
 
 namespace molrun::workloads {
 
-// The mdrun options that belong to a layout, such as -pme and -nstlist, with their values.
+// The mdrun options that affect how work is divided, such as -pme and -nstlist, with their values.
 using LayoutOptions = std::map<std::string, std::string>;
 
 // One way to launch mdrun: its MPI ranks, its OpenMP threads, and the tasks that it offloads.
@@ -21,8 +21,8 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
-// Everything that the choice of a layout depends on: the hardware, the build, the system and the user's
-// options.
+// The input for choosing mdrun's ranks, threads and GPU offloads: the hardware, the GROMACS build, the
+// simulated system and the user's options.
 struct LayoutRequest {
   int cpus = 1;  // CPUs and GPUs are per node
   int gpus = 0;

@@ -8,11 +8,11 @@
 
 namespace molrun::workloads {
 
-// The stages that each need an .mdp file: adding ions, energy minimisation, the two equilibrations, and
-// production.
+// A stage of a molecular dynamics workflow, each with its own .mdp file: adding ions, energy minimisation,
+// the two equilibrations, and production.
 enum class Stage { ions, em, nvt, npt, md };
 
-// Holds the recipe's .mdp templates, and fills them in for a stage.
+// Generates the GROMACS .mdp (settings) file of each simulation stage from the recipe's templates.
 class MdSettings {
  public:
   explicit MdSettings(const catalog::Recipe& recipe);

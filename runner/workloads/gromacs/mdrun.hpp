@@ -7,8 +7,8 @@
 
 namespace molrun::workloads {
 
-// An mdrun command without its layout: the program, the .tpr file and the hardware. It makes a step for any
-// layout.
+// A builder of steps that run gmx mdrun. It holds the program, the .tpr file and the hardware, and makes a
+// step for any layout of ranks and threads.
 struct Mdrun {
   std::string gmx;
   fs::path tpr;

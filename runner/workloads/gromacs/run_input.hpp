@@ -9,8 +9,8 @@
 
 namespace molrun::workloads {
 
-// The properties of a .tpr file (a "run input" in GROMACS's terms) that the layout and the analysis depend
-// on.
+// The properties of a GROMACS .tpr file (system size, box, time step and algorithms) that decide how mdrun is
+// launched and what can be analysed.
 struct RunInput {
   int atoms = 0;
   std::array<double, 3> box{};  // nm

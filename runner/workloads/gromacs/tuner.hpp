@@ -7,16 +7,16 @@
 
 namespace molrun::workloads {
 
-// One timed trial of a candidate: the speed it reached, and how much of the budget it used.
+// The result of timing one candidate configuration: the speed it reached, and how long the trial took.
 struct TrialResult {
   double speed = 0;  // 0 if it failed
   double seconds = 0;
 };
 
-// Returns the result of the next trial, which uses this candidate, or nothing if that trial has not run yet.
+// A callback that returns the result of the next timing of a candidate, or nothing if that has not run yet.
 using RunTrial = std::function<std::optional<TrialResult>(std::size_t candidate)>;
 
-// A candidate's speed divided by the baseline's: the estimate, and its 95% confidence interval.
+// A candidate configuration's speed-up over the baseline: the estimate, and its 95% confidence interval.
 struct Gain {
   double estimate = 1;
   double low = 1;
@@ -26,7 +26,8 @@ struct Gain {
   [[nodiscard]] bool is_real() const { return low > 1; }
 };
 
-// The result of a finished search. Candidates are given by their index.
+// The result of a search for the fastest configuration: the winner, its speed-up, and all measured speeds.
+// Candidates are given by their index.
 struct Tuning {
   std::optional<std::size_t> winner;  // none if all failed
   std::size_t challenger = 0;         // the fastest candidate other than the baseline
