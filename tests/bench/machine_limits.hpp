@@ -6,6 +6,7 @@
 
 namespace molrun {
 
+// The measured peak throughput of all this machine's CPUs, per second, to compare the analyses' speed with.
 struct Limits {
   double bytes_read = 0;      // from the page cache
   double multiply_adds = 0;   // of doubles; twice as many of floats

@@ -11,6 +11,7 @@
 
 namespace molrun {
 
+// The times of repeated runs of one command, in milliseconds.
 using Samples = std::vector<double>;
 
 // Fails if the command does.

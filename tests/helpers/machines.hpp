@@ -6,6 +6,7 @@
 
 namespace molrun {
 
+// The ids by which the kernel identifies a model of AMD GPU, for making up a GPU in a fake sys/ folder.
 struct GpuModel {
   int target = 0;  // as the kernel writes it
   int device_id = 0;

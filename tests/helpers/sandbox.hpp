@@ -6,6 +6,7 @@
 
 namespace molrun {
 
+// A temporary folder with its own environment variables, in which a test runs the real molrun in isolation.
 class Sandbox : public Scratch {
  public:
   // Runs, leases, Docker's socket, Slurm and what is known of Podman are private to the sandbox. Images are

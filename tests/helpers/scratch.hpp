@@ -8,7 +8,7 @@
 
 namespace molrun {
 
-// A folder that lasts as long as the object.
+// A temporary folder for a test's files, which is removed when the object is destroyed.
 class Scratch {
  public:
   Scratch();

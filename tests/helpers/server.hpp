@@ -7,6 +7,7 @@
 
 namespace molrun {
 
+// An HTTP server on loopback that serves a sandbox's files and can misbehave on request, to test downloads.
 class TestServer {
  public:
   explicit TestServer(const Sandbox& sandbox)

@@ -5,6 +5,8 @@
 
 namespace stand_in {
 
+// The settings and call counters of the simulated HIP library, with which tests inject faults and check its
+// use.
 struct Controls {
   int gpus = 1;
   std::size_t memory = std::size_t{1} << 30U;

@@ -5,6 +5,7 @@
 
 namespace molrun {
 
+// The fixture for tests that submit runs from the login node of a private Slurm cluster.
 class OnCluster : public SystemTest {
  protected:
   void SetUp() override {

@@ -13,6 +13,8 @@ testing::AssertionResult exits(int code, const Output& output);
 // molrun's child is the supervisor, whose child is the runtime's client.
 int child_of(int pid);
 
+// The base fixture for end-to-end tests. It runs the real molrun in a sandbox, with a chosen container
+// runtime, Slurm cluster or made-up GPUs.
 class SystemTest : public testing::Test, public Sandbox {
  protected:
   // `molrun run r.yaml --out out`, with the fixture's runtime.
@@ -64,12 +66,13 @@ class SystemTest : public testing::Test, public Sandbox {
   std::optional<Process> cluster_;
 };
 
+// The fixture for end-to-end tests whose steps run in Podman.
 class InPodman : public SystemTest {
  protected:
   void SetUp() override { use_runtime("podman"); }
 };
 
-// For what must hold with and without a container.
+// The fixture for end-to-end tests that are repeated for several runtimes, with and without containers.
 class InEachRuntime : public SystemTest, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override { use_runtime(GetParam()); }

@@ -32,6 +32,7 @@ class ReservedPort {
   std::string address_;
 };
 
+// The fixture for tests of pulling, building and sharing container images, with Podman and a local registry.
 class Images : public InPodman {
  protected:
   void SetUp() override {
