@@ -62,13 +62,14 @@ Liveness liveness(const ProcessId& process) {
 }
 
 std::vector<int> marked_processes(const std::string& name, const std::string& value) {
-  const std::string mark = name + "=" + value;
+  const std::string mark = '\0' + name + "=" + value + '\0';
+  const int own = ::getpid();
   std::vector<int> found;
   std::vector<int> others;
   for (const fs::path& entry : fs::directory_iterator("/proc")) {
     const auto pid = static_cast<int>(parse_integer(entry.filename().string()).value_or(0));
-    if (pid == 0 || pid == ::getpid()) continue;
-    (is_one_of(mark, split(proc_file(pid, "environ"), '\0')) ? found : others).push_back(pid);
+    if (pid == 0 || pid == own) continue;
+    (contains('\0' + proc_file(pid, "environ"), mark) ? found : others).push_back(pid);
   }
   if (found.empty()) return found;
 

@@ -183,13 +183,18 @@ std::string read_file(const fs::path& path) {
   return content;
 }
 
+// It throws nothing, since that would take longer than reading: /proc has many files that cannot be read.
 std::optional<std::string> read_if_readable(const fs::path& path) {
-  if (::access(path.c_str(), R_OK) != 0) return std::nullopt;
-  try {
-    return read_file(path);
-  } catch (const Error&) {
-    return std::nullopt;  // files in /proc vanish, and refuse readers whom their mode admits
+  const File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string content;
+  std::array<char, block_size> block;
+  while (file.descriptor() >= 0) {
+    const ssize_t count = ::read(file.descriptor(), block.data(), block.size());
+    if (count == 0) return content;
+    if (count < 0) break;
+    content.append(block.data(), static_cast<std::size_t>(count));
   }
+  return std::nullopt;
 }
 
 std::string read_head(const fs::path& path, std::size_t bytes) { return read_at(path, 0, bytes); }
@@ -202,7 +207,7 @@ std::string read_tail(const fs::path& path, std::size_t bytes) {
 
 std::uint64_t for_each_block(const fs::path& path, const TextVisitor& visit, std::uint64_t offset) {
   const File file(path, O_RDONLY);
-  std::array<char, block_size> block;  // not cleared: most files read here are a few bytes of /proc
+  std::array<char, block_size> block;  // not cleared: most files are far smaller
   while (true) {
     const std::size_t count = read_into(block, file, path, offset);
     if (count == 0) return offset;
