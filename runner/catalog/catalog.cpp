@@ -21,6 +21,11 @@ std::string subfolder(Kind kind) {
       static_cast<std::size_t>(kind));
 }
 
+// Every command looks for its site, and parsing a profile takes far longer than reading it.
+bool may_have_key(const fs::path& file, const std::string& key) {
+  return contains(lower_case(read_if_readable(file).value_or(key)), key);
+}
+
 }  // namespace
 
 bool is_yaml_file_name(const fs::path& path) {
@@ -99,13 +104,17 @@ std::vector<fs::path> Catalog::files(Kind kind) const {
 
 Site Catalog::site_of_host(const std::string& host) const {
   for (const fs::path& file : files(Kind::site)) {
-    // Every command comes through here, and parsing takes far longer than reading.
-    if (!contains(lower_case(read_if_readable(file).value_or("host")), "host")) continue;
+    if (!may_have_key(file, "host")) continue;
     Site site;
     or_warn([&] { site = load_site(file); });
     if (has_host(site, host)) return site;
   }
   return site("local");
+}
+
+fs::path Catalog::leases_of_host(const std::string& host) const {
+  const auto sets_leases = [](const fs::path& file) { return may_have_key(file, "leases"); };
+  return std::ranges::any_of(files(Kind::site), sets_leases) ? site_of_host(host).leases : "";
 }
 
 std::vector<Signature> Catalog::signatures() const {

@@ -33,8 +33,10 @@ class Catalog {
   // All variants of the named image, or the single variant that NAME@VARIANT, a reference or a path means.
   [[nodiscard]] std::vector<Image> variants(const std::string& name_or_reference) const;
 
-  // These two read many files, and warn of one that is faulty.
+  // These read many files, and warn of one that is faulty.
   [[nodiscard]] Site site_of_host(const std::string& host) const;  // "local" if none claims it
+  [[nodiscard]] fs::path leases_of_host(
+      const std::string& host) const;  // that site's folder, if it names one
   [[nodiscard]] std::vector<Signature> signatures() const;
 
  private:

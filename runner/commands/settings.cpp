@@ -129,10 +129,11 @@ catalog::Site load_chosen_site(const std::optional<std::string>& option,
                                const plan::World& world) {
   const std::string name = first_of({option.value_or(""), variable(world.environment, "MOLRUN_SITE"),
                                      course ? course->site : "", config.site});
-  catalog::Site of_host = world.catalog.site_of_host(host::host_name());
-  if (name.empty() && !option) return of_host;
+  if (name.empty() && !option) return world.catalog.site_of_host(host::host_name());
   catalog::Site site = world.catalog.site(name);
-  if (!of_host.leases.empty()) site.leases = of_host.leases;  // or this user would have a queue of their own
+  // Otherwise this user would have a queue of their own.
+  if (const fs::path leases = world.catalog.leases_of_host(host::host_name()); !leases.empty())
+    site.leases = leases;
   return site;
 }
 

@@ -19,7 +19,9 @@ namespace {
 class Podman final : public Runtime, public ImageStore {
  public:
   explicit Podman(Environment environment)
-      : environment_(std::move(environment)), state_(recall_podman(environment_)) {}
+      : environment_(std::move(environment)),
+        remedies_(podman_remedies(environment_)),
+        state_(recall_podman(environment_)) {}
 
   [[nodiscard]] Command wrap(const Launch& wanted) const override {
     Launch launch = wanted;
@@ -169,7 +171,7 @@ class Podman final : public Runtime, public ImageStore {
 
  private:
   [[nodiscard]] std::vector<Remedy> applied_remedies() const {
-    std::vector<Remedy> remedies = podman_remedies(environment_);
+    std::vector<Remedy> remedies = remedies_;
     std::erase_if(remedies, [&](const Remedy& remedy) {
       return !remedy.foreseen && !is_one_of(remedy.name, state_.remedies);
     });
@@ -217,7 +219,7 @@ class Podman final : public Runtime, public ImageStore {
   void apply_remedy(const std::string& attempt, const std::string& complaint) {
     throw_if_stopped();
     const Strings applied = names_of(applied_remedies());
-    for (const Remedy& remedy : podman_remedies(environment_)) {
+    for (const Remedy& remedy : remedies_) {
       if (is_one_of(remedy.name, applied) || !shows_symptom(complaint, remedy.symptoms)) continue;
       log_detail("Podman cannot " + attempt + ", so molrun tries again: " + remedy.reason);
       state_.remedies.push_back(remedy.name);
@@ -229,6 +231,7 @@ class Podman final : public Runtime, public ImageStore {
   }
 
   Environment environment_;
+  std::vector<Remedy> remedies_;  // all that are possible here
   bool own_store_allowed_ = false;
   std::optional<BorrowedImage> borrowed_;
   PodmanState state_;

@@ -1,6 +1,7 @@
 #include "support/hash.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/sha.h>
 #include <unistd.h>
 
@@ -26,9 +27,7 @@ class Sha256 {
   std::string finish() {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     SHA256_Final(digest.data(), &context_);
-    std::string hex;
-    for (const unsigned char byte : digest) hex += fmt::format("{:02x}", byte);
-    return hex;
+    return fmt::format("{:02x}", fmt::join(digest, ""));
   }
 
  private:
