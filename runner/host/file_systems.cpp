@@ -24,8 +24,8 @@ FileSystem file_system_of(const fs::path& path, const fs::path& root) {
 }
 
 bool is_on_network(const FileSystem& system) {
-  return is_one_of(system.type,
-                   {"nfs", "nfs4", "cifs", "smb3", "lustre", "gpfs", "beegfs", "ceph", "wekafs", "panfs"});
+  return is_one_of(system.type, {"nfs", "nfs4", "cifs", "smb3", "lustre", "gpfs", "beegfs", "ceph", "wekafs",
+                                 "panfs", "fuse.nfs", "fuse.sshfs", "fuse.glusterfs", "fuse.ceph-fuse"});
 }
 
 void require_space(const fs::path& folder, std::int64_t bytes, const std::string& purpose,

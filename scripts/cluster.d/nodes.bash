@@ -1,0 +1,76 @@
+# What makes each node of the strict cluster a machine of its own.
+
+# Sets aside the folders of this machine that every node sees at their usual paths, wherever those are.
+set_aside_shown() {
+  local folders folder enroot
+  IFS=: read -ra folders <<<"${CLUSTER_SHOW-}"
+  ! enroot=$(command -v enroot) || folders+=("$(realpath "${enroot%/*}/..")")
+  for folder in "${self%/*/*}" "$tools" "${CLUSTER_PYXIS:+${CLUSTER_PYXIS%/*}}" "${folders[@]}"; do
+    [[ -d $folder ]] || continue
+    folder=$(realpath "$folder")
+    mount --mkdir --bind "$folder" "$CLUSTER/private/shown/$(md5sum <<<"$folder" | cut -c1-8)"
+    echo "$folder"
+  done | sort --unique >"$CLUSTER/private/shown.txt"
+}
+
+# A folder above one of them that is closed to the user, such as /root, gives way to an empty folder.
+show_folders() {
+  local folder above part parts
+  while read -r folder; do
+    above=
+    IFS=/ read -ra parts <<<"${folder%/*}"
+    for part in "${parts[@]:1}"; do
+      above+=/$part
+      [[ ! -d $above || -n $(find "$above" -maxdepth 0 -perm -o+x) ]] || mount -t tmpfs -o mode=755,size=1M closed "$above"
+    done
+    [[ -d $folder ]] || mount --mkdir --bind "$CLUSTER/private/shown/$(md5sum <<<"$folder" | cut -c1-8)" "$folder"
+  done <"$CLUSTER/private/shown.txt"
+}
+
+# For after /tmp and /var/tmp. There is no /run/user, as nothing here goes through logind.
+make_own_folders() {
+  mount -t tmpfs -o mode=755,size=64M run /run
+  mount -t tmpfs -o mode=755,size=1M homes /home
+  mount --mkdir --bind "$CLUSTER/home" "$home"
+  show_folders
+  mount --make-rshared /
+}
+
+# An overlay's whiteout takes the program out of its folder, which can stay on the PATH that jobs inherit.
+hide_program() {
+  local program whiteouts=$CLUSTER/private/without-$1
+  program=$(command -v "$1") || return 0
+  mkdir "$whiteouts"
+  mknod "$whiteouts/$1" c 0 0
+  mount -t overlay -o "lowerdir=$whiteouts:${program%/*}" "without-$1" "${program%/*}"
+}
+
+become_login_node() {
+  local folder
+  for folder in /tmp /var/tmp /dev/shm; do mount -t tmpfs -o "size=${CLUSTER_TMP_SIZE:-32M}" small $folder; done
+  for folder in dev sys; do mount -t tmpfs -o mode=755,size=1M no-gpu "$MOLRUN_SYSROOT/$folder"; done
+  make_own_folders
+  hide_program enroot
+}
+
+# Runs as the first process of the node's namespaces.
+become_compute_node() {
+  local node=$1 folder
+  hostname "$node"
+  for folder in /tmp /var/tmp; do
+    install -d -m 1777 "$CLUSTER/private/$node$folder"
+    mount --bind "$CLUSTER/private/$node$folder" $folder
+  done
+  mount -t tmpfs shm /dev/shm
+  # The kernel lets a container mount /proc only while some /proc has nothing mounted over its files.
+  mount --mkdir -t proc proc "$CLUSTER/private/$node/proc"
+  cat /proc/sys/kernel/random/uuid >"$CLUSTER/private/$node/boot_id"
+  mount --bind "$CLUSTER/private/$node/boot_id" /proc/sys/kernel/random/boot_id
+  make_own_folders
+  exec catatonit -- "${slurmd[@]}" -N "$node"
+}
+
+start_compute_node() {
+  setpriv --pdeathsig KILL nsenter --net="$node_network" unshare --mount --uts --ipc --pid --mount-proc --kill-child \
+    "$self" --node "$1" &>"$CLUSTER/$1-start.log" &
+}
