@@ -1,16 +1,25 @@
 # What makes each node of the strict cluster a machine of its own.
 
-# Sets aside the folders of this machine that every node sees at their usual paths, wherever those are.
+place_aside() { echo "$CLUSTER/shown/$(md5sum <<<"$1" | cut -c1-8)"; }
+
+# set_aside local|shared FOLDER: a folder of this machine that every node will see at its usual path.
+set_aside() {
+  [[ -d $2 ]] || return 0
+  local folder
+  folder=$(realpath "$2")
+  mount --mkdir --bind "$folder" "$(place_aside "$folder")"
+  [[ $1 == local ]] || serve_like_nfs "$(place_aside "$folder")"
+  echo "$folder" >>"$CLUSTER/shown.txt"
+}
+
+# The checkout counts as shared storage, because jobs run the molrun in it.
 set_aside_shown() {
   local folders folder enroot
   IFS=: read -ra folders <<<"${CLUSTER_SHOW-}"
-  ! enroot=$(command -v enroot) || folders+=("$(realpath "${enroot%/*}/..")")
-  for folder in "${self%/*/*}" "$tools" "${CLUSTER_PYXIS:+${CLUSTER_PYXIS%/*}}" "${folders[@]}"; do
-    [[ -d $folder ]] || continue
-    folder=$(realpath "$folder")
-    mount --mkdir --bind "$folder" "$CLUSTER/private/shown/$(md5sum <<<"$folder" | cut -c1-8)"
-    echo "$folder"
-  done | sort --unique >"$CLUSTER/private/shown.txt"
+  for folder in "${self%/*/*}" "${folders[@]}"; do set_aside shared "$folder"; done
+  set_aside local "$tools"
+  [[ -z ${CLUSTER_PYXIS-} ]] || set_aside local "${CLUSTER_PYXIS%/*}"
+  ! enroot=$(command -v enroot) || set_aside local "${enroot%/*}/.."
 }
 
 # A folder above one of them that is closed to the user, such as /root, gives way to an empty folder.
@@ -23,8 +32,8 @@ show_folders() {
       above+=/$part
       [[ ! -d $above || -n $(find "$above" -maxdepth 0 -perm -o+x) ]] || mount -t tmpfs -o mode=755,size=1M closed "$above"
     done
-    [[ -d $folder ]] || mount --mkdir --bind "$CLUSTER/private/shown/$(md5sum <<<"$folder" | cut -c1-8)" "$folder"
-  done <"$CLUSTER/private/shown.txt"
+    mount --mkdir --bind "$(place_aside "$folder")" "$folder"
+  done < <(sort --unique "$CLUSTER/shown.txt")
 }
 
 # For after /tmp and /var/tmp. There is no /run/user, as nothing here goes through logind.

@@ -13,8 +13,7 @@
 #   CLUSTER_HOME_SIZE       the quota (100M)
 #   CLUSTER_TMP_SIZE        the size of the login node's /tmp (32M)
 #   CLUSTER_STORAGE         a folder in which /shared and /rds outlast the cluster
-#   CLUSTER_SHOW            folders, joined by colons, that all nodes see even below /tmp, /home or /root;
-#                           the checkout and the tools of ./dev always are
+#   CLUSTER_SHOW            folders, joined by colons, that are shared storage as the checkout is, wherever they lie
 
 # shellcheck source-path=SCRIPTDIR
 source "${self%/*}/cluster.d/accounting.bash"
