@@ -60,7 +60,8 @@ void SystemTest::use_runtime(const std::string& name) {
   // No distribution has these two, so not even CI needs them.
   if (is_one_of(name, {"enroot", "pyxis"}) && !is_installed("enroot")) GTEST_SKIP() << "needs Enroot";
   if (name == "pyxis") {
-    if (!own_environment().contains("CLUSTER_PYXIS")) GTEST_SKIP() << "needs Pyxis, named by CLUSTER_PYXIS";
+    if (variable(own_environment(), "CLUSTER_PYXIS").empty())
+      GTEST_SKIP() << "needs Pyxis, named by CLUSTER_PYXIS";
     use_cluster();
     if (!cannot_go_on()) enter_allocation({"--cpus-per-task=4", "--gres=gpu:4"});
     return;
@@ -98,10 +99,30 @@ void SystemTest::take_variables(const fs::path& file, const std::string& express
 
 void SystemTest::use_cluster(const std::string& conf) {
   NEED(::geteuid() == 0 && is_installed("slurmctld"), "root, and Slurm");
-  Command cluster = command(
-      {source_folder() / "scripts/cluster", "sh", "-c",
-       R"(env -0 > login.env; echo $$ > draft; mv draft login.pid; exec tail --pid="$0" -s 0.2 -f /dev/null)",
-       std::to_string(::getpid())});
+  start_cluster({source_folder() / "scripts/cluster"}, conf);
+}
+
+void SystemTest::use_strict_cluster(const std::string& conf) {
+  NEED(::geteuid() == 0 && is_installed("slurmdbd") && is_installed("mariadbd") && is_installed("bindfs"),
+       "root, slurmdbd, MariaDB and bindfs");
+  for (const char* name : {"MOLRUN_HOME", "MOLRUN_LEASE_DIR", "ENROOT_DATA_PATH", "ENROOT_CACHE_PATH"}) {
+    env.erase(name);
+  }
+  env["CLUSTER_SHOW"] = path().string() + ":" + build_folder().string();
+  fs::permissions(path(), fs::perms::all);
+  start_cluster({source_folder() / "scripts/cluster", "--strict", "env", "--chdir=" + path().string()}, conf);
+  if (cannot_go_on()) return;
+  take_variables("login.env", "^(HOME|USER|LOGNAME)=");
+  append(gateway, {"setpriv", "--reuid", env.at("USER"), "--regid", std::string(trim(read("login.gid"))),
+                   "--init-groups", "env", "--unset=XDG_RUNTIME_DIR", "--unset=TMPDIR"});
+}
+
+void SystemTest::start_cluster(Strings argv, const std::string& conf) {
+  append(argv, {"sh", "-c",
+                R"(env -0 > login.env; id -g > login.gid; echo $$ > draft; mv draft login.pid
+exec tail --pid="$0" -s 0.2 -f /dev/null)",
+                std::to_string(::getpid())});
+  Command cluster = command(argv);
   cluster.env["CLUSTER_CONF"] = conf;
   const File log(path() / "cluster.log", O_WRONLY | O_CREAT);
   ASSERT_TRUE(wait_for_file(
@@ -110,7 +131,8 @@ void SystemTest::use_cluster(const std::string& conf) {
       "login.pid"))
       << read("cluster.log");
   take_variables("login.env", "^(CLUSTER|MODULEPATH|MOLRUN_SYSROOT|OMPI_.*|PATH|SLURM_CONF)=");
-  gateway = {"nsenter", "--net", "--uts", "--mount", "--target", std::string(trim(read("login.pid")))};
+  login_shell_ = std::stoi(read("login.pid"));
+  gateway = {"nsenter", "--net", "--uts", "--mount", "--target", std::to_string(login_shell_)};
 }
 
 void SystemTest::enter_allocation(const Strings& options) {
@@ -122,8 +144,8 @@ void SystemTest::enter_allocation(const Strings& options) {
 }
 
 void SystemTest::TearDown() {
-  if (cluster_ && !gateway.empty()) {
-    ::kill(std::stoi(gateway.back()), SIGTERM);
+  if (cluster_ && login_shell_ != 0) {
+    ::kill(login_shell_, SIGTERM);
     cluster_->wait();
   }
   if (!docker_daemon_) return;

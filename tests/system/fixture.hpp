@@ -40,6 +40,10 @@ class SystemTest : public testing::Test, public Sandbox {
   // From here on commands run on the login node of scripts/cluster. `conf` is added to its slurm.conf.
   void use_cluster(const std::string& conf = "");
 
+  // The same for its strict cluster, as an ordinary user with an empty store. The sandbox is on shared
+  // storage. The cluster's variables, such as CLUSTER_MAX_JOBS, go in `env` first.
+  void use_strict_cluster(const std::string& conf = "");
+
   // As a shell on the node would be, after `salloc` with these options.
   void enter_allocation(const Strings& options);
 
@@ -60,10 +64,13 @@ class SystemTest : public testing::Test, public Sandbox {
  private:
   void serve_docker();
 
+  void start_cluster(Strings argv, const std::string& conf);
+
   void take_variables(const fs::path& file, const std::string& expression);
 
   std::optional<Process> docker_daemon_;
   std::optional<Process> cluster_;
+  int login_shell_ = 0;
 };
 
 // The fixture for end-to-end tests whose steps run in Podman.
