@@ -117,3 +117,46 @@ signatures:
     cause: this Slurm cannot start ranks in the way that the site's profile names
     fix: in a copy of the profile, set 'mpi' under 'interconnect' to one that srun --mpi=list shows
     example: 'srun: error: Invalid MPI type ''pmix'', --mpi=list for acceptable types'
+
+  pull-limit:
+    pattern: 'toomanyrequests|429 Too Many Requests|returned error code: 429|reached your (unauthenticated )?pull rate limit'
+    cause: the server has had too many requests from this address, which all of a cluster's users may share
+    fix: >-
+      try again in some hours; or, for an image, log in to its registry (podman login or docker login; for Enroot,
+      ~/.config/enroot/.credentials), or name a copy that the site has with --image
+    example: 'Error: reading manifest 7.2 in docker.io/rocm/pytorch: toomanyrequests: You have reached your pull rate limit.'
+
+  # Slurm starts Pyxis's lines with "slurmstepd: ", with nothing (24.11) or with the time (25.05).
+  pyxis-mount:
+    pattern: 'pyxis: --container-mounts: source path does not exist|enroot-mount: failed to mount.*No such file'
+    cause: a folder that the container is to see is not on the compute node
+    fix: keep inputs and the folders of --bind on storage that the nodes mount
+    example: 'error: pyxis: --container-mounts: source path does not exist: /scratch/data'
+
+  enroot-namespace:
+    pattern: 'enroot-(nsenter|unshare): failed to create user namespace'
+    cause: this node does not let Enroot make a user namespace
+    fix: >-
+      an administrator allows it: with sysctl user.max_user_namespaces, and from Ubuntu 24.04 on with an AppArmor
+      profile for enroot-nsenter
+    example: '[2026-10-10T08:30:15.097] error: pyxis:     enroot-nsenter: failed to create user namespace: Permission denied'
+
+  pyxis-unpack:
+    pattern: 'pyxis: failed to create container filesystem'
+    cause: Pyxis could not unpack the image on the node
+    fix: check that the node sees the image's file, and has room for three times its size
+    vague: true
+    example: '[2026-10-10T08:30:15.097] error: pyxis: failed to create container filesystem for image: /shared/a.sqsh'
+
+  pyxis-start:
+    pattern: 'pyxis: (container start failed|container exited too soon|failed to start container)'
+    cause: Enroot failed while Pyxis was starting the container
+    fix: show the lines with "pyxis:" to the cluster's administrator, or try --runtime enroot
+    vague: true
+    example: 'slurmstepd-node7: error: pyxis: container start failed with error code: 1'
+
+  no-pyxis:
+    pattern: 'unrecognized option .--container-|SPANK plugin "pyxis" option .* not found'
+    cause: Pyxis is not installed on this node
+    fix: choose another --runtime, or ask an administrator to install it on all nodes
+    example: 'srun: unrecognized option ''--container-image=/shared/a.sqsh'''

@@ -54,3 +54,18 @@ signatures:
     fix: run molrun doctor
     vague: true
     example: 'check failed: PyTorch 2.4.0 sees only 0 of the 1 granted GPU(s)'
+
+  scratch-reclaim:
+    pattern: 'HSA_NO_SCRATCH_RECLAIM=1 must be set'
+    cause: this release of RCCL does not start without HSA_NO_SCRATCH_RECLAIM=1
+    fix: add --env HSA_NO_SCRATCH_RECLAIM=1
+    example: '[FATAL ERROR]: HSA_NO_SCRATCH_RECLAIM=1 must be set'
+
+  rdma-library:
+    pattern: 'Driver \w+ does not support the kernel ABI'
+    cause: the image's RDMA library does not fit the driver of the node's network cards, such as Pensando's ionic
+    fix: >-
+      use the host's software (--runtime host), or an image that is built for the cluster; --env NCCL_IB_DISABLE=1
+      uses TCP, which is far slower
+    vague: true
+    example: 'libibverbs: Warning: Driver ionic does not support the kernel ABI of 1 (supports 4 to 4)'

@@ -26,7 +26,8 @@ signatures:
   relative-path:
     pattern: 'FileNotFoundError: \[Errno 2\] No such file or directory: ''[^/]'
     cause: a step starts in the run folder, so that is where a relative path starts
-    fix: give the absolute path, with --bind if it is not an input; the recipe pytorch also takes --workdir .
+    fix: >-
+      give the absolute path, with --bind if it is not an input; the recipes pytorch and tensorflow also take --workdir .
     example: 'FileNotFoundError: [Errno 2] No such file or directory: ''data/train.csv'''
 
   unbound-path:
@@ -46,8 +47,8 @@ signatures:
     pattern: 'Temporary failure in name resolution|Could not resolve host'
     cause: a name could not be looked up; a step has no network unless it asks for it
     fix: >-
-      add network: true to the step, or give --network to exec or the recipe pytorch; a build uses the network
-      of the host
+      add network: true to the step, or give --network to exec or the recipes pytorch and tensorflow; a build
+      uses the network of the host
     example: 'urllib.error.URLError: <urlopen error [Errno -3] Temporary failure in name resolution>'
 
   illegal-instruction:

@@ -2,6 +2,7 @@
 #include "host/slurm.hpp"
 #include "runtimes/enroot.hpp"
 #include "runtimes/inside.hpp"
+#include "support/pattern.hpp"
 #include "support/process.hpp"
 
 namespace molrun::runtimes {
@@ -63,8 +64,13 @@ class Pyxis final : public Runtime {
   }
 
   void require_started(const std::string& program, int exit_code, const std::string& output) const override {
-    require_started_inside("Pyxis", {"slurmstepd: error: pyxis:", "srun: unrecognized option"}, program,
-                           exit_code, output);
+    require_started_inside("Pyxis", {"srun: unrecognized option"}, program, exit_code, output);
+    // Depending on its release, Slurm starts the line with "slurmstepd: ", with nothing, or with the time.
+    if (Pattern(R"(\A.*error: pyxis: |error: spank: required plugin \S*pyxis\S*: \w*init)",
+                Pattern::Use::match)
+            .matches(output)) {
+      fail(Fault::machine, "Pyxis could not start its container");
+    }
   }
 
   [[nodiscard]] std::vector<Problem> problems(const Launch& launch) const override {
