@@ -2,6 +2,7 @@ format: 1
 name: zenith
 summary: Cambridge's Zenith, with MI355X of 288 GiB each
 hosts: ["login-dawn*", "gpu-u-[0-9]*"]
+partitions: [mi355x]
 gpu: MI355X
 runtime: [pyxis, apptainer, enroot, host]  # its guide names none
 scheduler: slurm
@@ -15,9 +16,11 @@ cluster:
   account_pattern: "*-ZENITH-GPU"
   purge_modules: true  # the login nodes have another architecture
   modules: [rhel9/default-amdgpu-zenith]
+  conda_module: miniforge3
   interconnect: {mpi: pmix}
 shared: [/home, /rds]
 storage: [/rds/user/$USER/hpc-work, /rds/user/$USER/*]  # the home folder has 50 GB
+env: {UV_HTTP_TIMEOUT: "600"}  # ROCm's wheels take longer than uv's 30 seconds
 environments:
   pytorch:
     modules: [openmpi]  # which brings ROCm's libraries

@@ -117,6 +117,16 @@ fs::path Catalog::leases_of_host(const std::string& host) const {
   return std::ranges::any_of(files(Kind::site), sets_leases) ? site_of_host(host).leases : "";
 }
 
+std::vector<Site> Catalog::sites_with_partitions() const {
+  std::vector<Site> sites;
+  for (const fs::path& file : files(Kind::site)) {
+    if (!may_have_key(file, "partitions")) continue;
+    or_warn([&] { sites.push_back(load_site(file)); });
+  }
+  std::erase_if(sites, [](const Site& site) { return site.partitions.empty(); });
+  return sites;
+}
+
 std::vector<Signature> Catalog::signatures() const {
   std::vector<Signature> all;
   for (const fs::path& file : files(Kind::diagnosis)) {

@@ -37,6 +37,7 @@ class Catalog {
   [[nodiscard]] Site site_of_host(const std::string& host) const;  // "local" if none claims it
   [[nodiscard]] fs::path leases_of_host(
       const std::string& host) const;  // that site's folder, if it names one
+  [[nodiscard]] std::vector<Site> sites_with_partitions() const;
   [[nodiscard]] std::vector<Signature> signatures() const;
 
  private:

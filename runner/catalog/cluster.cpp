@@ -15,23 +15,6 @@ bool matches(const std::string& text, const char* expression) {
   return Pattern(expression, Pattern::Use::match).matches(text);
 }
 
-// Slurm's forms, and 90m, 2h or 1d. Slurm rounds up to minutes too.
-std::optional<std::int64_t> parse_minutes(const std::string& text) {
-  const auto number = [](const std::string& digits) { return parse_integer(digits).value_or(0); };
-  if (matches(text, R"(^\d{1,6}(m|min|h|d)$)")) {
-    return number(text.substr(0, text.find_first_of("mhd"))) * (text.ends_with('d')   ? 1440
-                                                                : text.ends_with('h') ? 60
-                                                                                      : 1);
-  }
-  if (!matches(text, R"(^(\d{1,4}-)?\d{1,6}(:\d{1,2}){0,2}$)")) return std::nullopt;
-  const Strings halves = split(text, '-');
-  Strings clock = split(halves.back(), ':');
-  if (halves.size() == 1 && clock.size() < 3) clock.insert(clock.begin(), "0");
-  clock.resize(3);
-  return (halves.size() == 2 ? 1440 * number(halves[0]) : 0) + 60 * number(clock[0]) + number(clock[1]) +
-         (number(clock[2]) + 59) / 60;
-}
-
 std::string plain_time(const std::string& text) {
   const std::int64_t minutes = parse_minutes(text).value_or(0);
   if (minutes == 0) {
@@ -110,6 +93,28 @@ void fill_in(JobOptions& options, const JobOptions& defaults) {
                              defaults.sbatch_args.end());
 }
 
+std::optional<std::int64_t> parse_minutes(const std::string& text) {
+  const auto number = [](const std::string& digits) { return parse_integer(digits).value_or(0); };
+  if (matches(text, R"(^\d{1,6}(m|min|h|d)$)")) {
+    return number(text.substr(0, text.find_first_of("mhd"))) * (text.ends_with('d')   ? 1440
+                                                                : text.ends_with('h') ? 60
+                                                                                      : 1);
+  }
+  if (!matches(text, R"(^(\d{1,4}-)?\d{1,6}(:\d{1,2}){0,2}$)")) return std::nullopt;
+  const Strings halves = split(text, '-');
+  Strings clock = split(halves.back(), ':');
+  if (halves.size() == 1 && clock.size() < 3) clock.insert(clock.begin(), "0");
+  clock.resize(3);
+  return (halves.size() == 2 ? 1440 * number(halves[0]) : 0) + 60 * number(clock[0]) + number(clock[1]) +
+         (number(clock[2]) + 59) / 60;
+}
+
+bool sets_memory(const JobOptions& options) {
+  return options.values.contains("memory") ||
+         std::ranges::any_of(options.sbatch_args,
+                             [](const std::string& arg) { return arg.starts_with("--mem-per-"); });
+}
+
 std::optional<std::int64_t> minutes_of(const JobOptions& options) {
   return parse_minutes(variable(options.values, "time"));
 }
@@ -133,7 +138,8 @@ JobOptions read_job_options(const Yaml& node) {
 
 Cluster read_cluster(const Yaml& node) {
   node.allow_keys({"gpus_per_node", "cpus_per_node", "cpus_per_gpu", "needs_gpu", "account_pattern",
-                   "features", "max_array", "max_running", "modules", "purge_modules", "interconnect"});
+                   "features", "max_array", "max_running", "modules", "purge_modules", "interconnect",
+                   "module_setup", "conda_module"});
   const Yaml* interconnect = node.find("interconnect");
   return {.gpus_per_node = read_count(node, "gpus_per_node"),
           .cpus_per_node = read_count(node, "cpus_per_node"),
@@ -145,7 +151,9 @@ Cluster read_cluster(const Yaml& node) {
           .max_running = read_count(node, "max_running"),
           .modules = node.texts("modules"),
           .purge_modules = node.flag("purge_modules"),
-          .interconnect = interconnect != nullptr ? read_interconnect(*interconnect) : Interconnect{}};
+          .interconnect = interconnect != nullptr ? read_interconnect(*interconnect) : Interconnect{},
+          .module_setup = node.text("module_setup"),
+          .conda_module = node.text("conda_module")};
 }
 
 }  // namespace molrun::catalog

@@ -33,6 +33,12 @@ void add_sbatch_arg(JobOptions& options, const std::string& text);
 // Adds the defaults for the options that are not set.
 void fill_in(JobOptions& options, const JobOptions& defaults);
 
+// Reads Slurm's forms of a duration, and 90m, 2h or 1d. Like Slurm, it rounds up to minutes.
+std::optional<std::int64_t> parse_minutes(const std::string& text);
+
+// Whether the options say how much memory a job has, in any of Slurm's ways.
+bool sets_memory(const JobOptions& options);
+
 // The job's time limit, if one is set.
 std::optional<std::int64_t> minutes_of(const JobOptions& options);
 
@@ -56,6 +62,12 @@ struct Cluster {
   Strings modules;              // that each job loads
   bool purge_modules = false;
   Interconnect interconnect;
+  std::string module_setup;  // a script that puts the site's modules on MODULEPATH
+  std::string conda_module;  // the module that has conda
+
+  // These come from Slurm, and never from a profile.
+  std::map<std::string, int> gpus_in_mode;  // of a node, by the feature that splits its cards, such as cpx
+  int megabytes_per_cpu = 0;                // what a job asks for, if Slurm's default is too little
 };
 
 JobOptions read_job_options(const Yaml& node);

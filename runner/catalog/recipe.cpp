@@ -15,7 +15,7 @@ constexpr int most_steps = 10'000;  // with those of the recipes that steps run
 int read_gpus(const Yaml& node) {
   const std::int64_t count = parse_integer(node.text()).value_or(-1);
   if (count < 0 || count > most_gpus) {
-    node.reject("'gpus' cannot be '" + node.text() + "'", "give a whole number from 0");
+    node.reject("'gpus' cannot be '" + node.text() + "'", "give a whole number from 0, or all");
   }
   return static_cast<int>(count);
 }
@@ -79,7 +79,10 @@ Recipe load_called_recipe(const fs::path& file, const RecipeFinder& find_recipe,
                 .image = root.text("image"),
                 .uses = root.text("uses"),
                 .examples = root.texts("examples")};
-  if (const Yaml* gpus = root.find("gpus")) recipe.gpus = read_gpus(*gpus);
+  if (const Yaml* gpus = root.find("gpus")) {
+    recipe.all_gpus = gpus->text() == "all";
+    recipe.gpus = recipe.all_gpus ? 1 : read_gpus(*gpus);
+  }
   for (const Yaml& node : root.items("files")) {
     recipe.files.push_back(read_companion(node, file.parent_path()));
   }

@@ -74,6 +74,7 @@ struct Recipe {
   std::string image;
   std::string uses;         // a workload, which plans what YAML cannot say
   int gpus = 0;             // unless the user asks for another number
+  bool all_gpus = false;    // it asks for all that there are; `gpus` is then 1
   bool takes_args = false;  // a step uses {{run.args}}
   std::optional<Template> headline;
   Strings examples;

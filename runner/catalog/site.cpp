@@ -105,12 +105,13 @@ bool is_system_folder(const fs::path& folder) {
 
 Site load_site(const fs::path& file) {
   const Yaml root = Yaml::load(file, site_format);
-  const Settings settings = read_settings(root, {"format", "name", "summary", "hosts", "gpu", "rocm",
-                                                 "leases", "datasets", "image_scripts", "cluster"});
+  const Settings settings = read_settings(root, {"format", "name", "summary", "hosts", "partitions", "gpu",
+                                                 "rocm", "leases", "datasets", "image_scripts", "cluster"});
   Site site{.source = absolute_path(file),
             .name = read_name(root),
             .summary = root.text("summary"),
             .hosts = root.texts("hosts"),
+            .partitions = root.texts("partitions"),
             .gpu = root.text("gpu"),
             .rocm = read_version(root, "rocm"),
             .leases = read_absolute(root, "leases"),
@@ -132,6 +133,12 @@ bool has_host(const Site& site, const std::string& host) {
   return std::ranges::any_of(site.hosts, [&](const std::string& pattern) {
     const std::string name = contains(pattern, ".") ? host : split(host, '.').front();
     return ::fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+  });
+}
+
+bool matches_partition(const Strings& patterns, const std::string& partition) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return ::fnmatch(pattern.c_str(), partition.c_str(), 0) == 0;
   });
 }
 

@@ -71,8 +71,9 @@ struct Site {
   fs::path source;  // its YAML file
   std::string name;
   std::string summary;
-  Strings hosts;    // shell patterns for its host names
-  std::string gpu;  // its GPU model and ROCm version, for planning on another machine
+  Strings hosts;       // shell patterns for its host names
+  Strings partitions;  // shell patterns for its Slurm partitions
+  std::string gpu;     // its GPU model and ROCm version, for planning on another machine
   std::string rocm;
   fs::path leases;  // the folder for GPU and CPU leases
   std::map<std::string, fs::path> datasets;
@@ -84,6 +85,7 @@ struct Site {
 Site load_site(const fs::path& file);
 
 bool has_host(const Site& site, const std::string& host);
+bool matches_partition(const Strings& patterns, const std::string& partition);
 
 // The user's own configuration, from config.yaml: the default site, and settings for all sites or for one.
 struct Config {

@@ -72,6 +72,7 @@ void apply_class_defaults(const std::optional<Course>& course, const catalog::Re
     const Value value = check_default(*course, recipe, name, text);
     if (find_named(recipe.params, name) == nullptr) {
       std::optional<int>& asked = name == "gpus" ? request.gpus : request.cpus;
+      if (name == "gpus" && request.all_gpus) continue;
       if (!asked) asked = static_cast<int>(std::get<std::int64_t>(value));
     } else if (find_named(request.sweep, name) == nullptr && request.params.emplace(name, text).second) {
       request.enrolment.defaulted.push_back(name);
@@ -90,7 +91,7 @@ void admit_to_class(const std::optional<Course>& course, const catalog::Recipe& 
     fail(Fault::usage, course->name + " does not use the recipe " + recipe.name,
          "choose from: " + join(course->recipes, ", "));
   }
-  if (!request.gpus && recipe.gpus > 0) request.gpus = recipe.gpus;
+  if (!plan::names_gpus(request) && recipe.gpus > 0) request.gpus = recipe.gpus;
 }
 
 void warn_if_begun_outside_class(const std::optional<Course>& course, const plan::Request& request,

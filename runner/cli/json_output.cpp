@@ -127,6 +127,7 @@ std::string recipe_json(const catalog::Recipe& recipe) {
   return dump(catalog_entry("recipe", recipe,
                             {{"image", or_null(recipe.image)},
                              {"gpus", recipe.gpus},
+                             {"all_gpus", recipe.all_gpus},
                              {"uses", or_null(recipe.uses)},
                              {"params", array_of(recipe.params, param_json)},
                              {"steps", array_of(recipe.steps, step_json)},
@@ -166,6 +167,7 @@ std::string site_json(const catalog::Site& site) {
   return dump(
       catalog_entry("site", site,
                     {{"hosts", site.hosts},
+                     {"partitions", site.partitions},
                      {"gpu", or_null(site.gpu)},
                      {"rocm", or_null(site.rocm)},
                      {"leases", or_null(site.leases)},

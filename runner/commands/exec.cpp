@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "classes/limits.hpp"
-#include "plan/cluster_fit.hpp"
+#include "plan/gpu_offer.hpp"
 #include "schedulers/scheduler.hpp"
 
 namespace molrun::commands {
@@ -17,10 +17,11 @@ std::variant<execution::ForegroundResult, RanOnNode> exec_in_image(const ExecCom
   if (!request.site.environments.contains(request.image) && !request.site.images.contains(request.image)) {
     std::ignore = world.catalog.variants(request.image);
   }
-  classes::require_class_limits(request);
   const Strings args = with_command("exec", command.command_line);
   const schedulers::Scheduler& scheduler = schedulers::scheduler_named(request.scheduler);
   scheduler.inspect_cluster(request, world.environment);
+  if (!request.gpus && request.all_gpus) request.gpus = plan::count_all_gpus(request, world.environment);
+  classes::require_class_limits(request);
   if (const auto exit_code = scheduler.run_on_node(request, args, world, true)) return RanOnNode{*exit_code};
   return execution::run_in_foreground(
       {.request = request, .argv = command.argv, .network = command.network, .out = command.out}, world);

@@ -25,11 +25,15 @@ Strings without_display_options(Strings args, const catalog::Recipe& recipe) {
   return args;
 }
 
-// Inside an allocation, a recipe that can use GPUs or nodes gets all that it has.
+// Inside an allocation, a recipe that can use GPUs or nodes gets as many as the allocation asked for.
 void take_allocation(plan::Request& request, const catalog::Recipe& recipe, const Environment& environment) {
   const auto allocation = host::allocation_of(environment);
   if (!allocation) return;
-  if (!request.gpus && recipe.gpus > 0 && allocation->gpus > 0) request.gpus = allocation->gpus;
+  if (!plan::names_gpus(request) && !recipe.all_gpus && recipe.gpus > 0 && allocation->gpus > 0) {
+    const auto job = allocation->gpus > 1 ? host::ask_job_gpus(*allocation, environment) : std::nullopt;
+    request.gpus =
+        std::clamp(job.value_or(host::JobGpus{}).requested.value_or(allocation->gpus), 1, allocation->gpus);
+  }
   if (!request.nodes && std::ranges::any_of(recipe.steps, [](const catalog::StepSpec& step) {
         return step.nodes.has_value();
       })) {

@@ -53,9 +53,11 @@ plan::Request settings_to_reproduce(const plan::Request& old, const RunOptions& 
   if (keeps_site) {
     settings.site = old.site.file;
     if (settings.scheduler.empty()) settings.scheduler = old.scheduler;
-    if (settings.runtime.empty() && !settings.venv && options.image.empty()) {
+    if (settings.runtime.empty() && !names_host_software(settings) && options.image.empty()) {
       settings.runtime = old.runtime;
       if (!old.venv.empty()) settings.venv = old.venv;
+      if (!old.conda.empty()) settings.conda = old.conda;
+      settings.modules = old.modules;
     }
   }
   settings.variables = variables_to_reproduce(old, settings.variables);

@@ -9,6 +9,7 @@
 
 #include "classes/enrolment.hpp"
 #include "commands/secrets.hpp"
+#include "commands/site_recognition.hpp"
 #include "host/processes.hpp"
 #include "host/slurm.hpp"
 #include "runtimes/runtime.hpp"
@@ -59,12 +60,50 @@ void use_venv(const std::string& folder, plan::Request& request) {
     fail(Fault::usage, "--venv: '" + folder + "' has no programs in bin/",
          "name the folder of a Python or conda environment");
   }
+  request.venv = absolute_path(folder);
+}
+
+void use_host_software(const SettingOptions& options, plan::Request& request) {
   if (!is_one_of(request.runtime, {"", runtimes::containerless_runtime()})) {
-    fail(Fault::usage, "--venv is for software on the host, not in " + request.runtime,
+    const std::string option = options.venv ? "--venv" : options.conda ? "--conda" : "--module";
+    fail(Fault::usage, option + " is for software on the host, not in " + request.runtime,
          "leave out --runtime");
   }
-  request.venv = absolute_path(folder);
   request.runtime = runtimes::containerless_runtime();
+  if (options.venv && options.conda) {
+    fail(Fault::usage, "--venv and --conda each name a Python environment", "give one of them");
+  }
+  if (options.venv) use_venv(*options.venv, request);
+  if (options.conda) {
+    const std::string& name = *options.conda;
+    if (name.empty() || name.starts_with('-')) {
+      fail(Fault::usage, "--conda: '" + name + "' names no environment", "conda env list shows yours");
+    }
+    if (contains(name, "/")) at_place("--conda", [&] { require_folder(name); });
+    request.conda = contains(name, "/") ? absolute_path(name).string() : name;
+  }
+  for (const std::string& name : options.modules) {
+    if (words(name).size() != 1 || name.starts_with('-')) {
+      fail(Fault::usage, "--module: '" + name + "' is not the name of one module",
+           "repeat the option for each; module avail shows them");
+    }
+    request.modules.push_back(name);
+  }
+}
+
+void use_gpu_ids(const std::vector<int>& ids, plan::Request& request, const Environment& environment) {
+  if (plan::is_remote(request, environment)) {
+    fail(Fault::usage, "--gpu-ids: Slurm chooses the GPUs of a job",
+         "ask for --gpus all; or get an allocation, and choose among its GPUs there");
+  }
+  if (request.gpus == 0 || request.gpus > std::ssize(ids)) {
+    fail(Fault::usage,
+         "--gpus is " + std::to_string(*request.gpus) + ", but --gpu-ids names " +
+             count_of(std::ssize(ids), "GPU"),
+         "leave out --gpus");
+  }
+  request.gpu_ids = ids;
+  if (!request.gpus) request.gpus = static_cast<int>(ids.size());
 }
 
 // The folder of the first pattern that matches exactly one. If none does, it returns the first pattern, which
@@ -124,12 +163,18 @@ void choose_scheduler(plan::Request& request, const catalog::JobOptions& typed,
   }
 }
 
-catalog::Site load_chosen_site(const std::optional<std::string>& option,
+catalog::Site load_chosen_site(const std::optional<std::string>& option, const std::string& partition,
                                const std::optional<classes::Course>& course, const catalog::Config& config,
                                const plan::World& world) {
   const std::string name = first_of({option.value_or(""), variable(world.environment, "MOLRUN_SITE"),
                                      course ? course->site : "", config.site});
-  if (name.empty() && !option) return world.catalog.site_of_host(host::host_name());
+  if (name.empty() && !option) {
+    catalog::Site site = world.catalog.site_of_host(host::host_name());
+    if (site.name != "local") return site;
+    const std::string wanted = first_of({variable(world.environment, "SLURM_JOB_PARTITION"), partition,
+                                         variable(config.settings.slurm.values, "partition")});
+    return site_of_cluster(wanted, world).value_or(site);
+  }
   catalog::Site site = world.catalog.site(name);
   // Otherwise this user would have a queue of their own.
   if (const fs::path leases = world.catalog.leases_of_host(host::host_name()); !leases.empty())
@@ -141,7 +186,7 @@ catalog::Site load_chosen_site(const std::optional<std::string>& option,
 
 catalog::Site choose_site(const std::optional<std::string>& option,
                           const std::optional<classes::Course>& course, const plan::World& world) {
-  return load_chosen_site(option, course, read_config(world), world);
+  return load_chosen_site(option, "", course, read_config(world), world);
 }
 
 plan::Request resolve_settings(const SettingOptions& options, const std::optional<classes::Course>& course,
@@ -152,9 +197,10 @@ plan::Request resolve_settings(const SettingOptions& options, const std::optiona
                         .cpus = options.cpus,
                         .gpus = options.gpus,
                         .nodes = options.nodes,
+                        .all_gpus = options.all_gpus,
                         .allow_busy_gpus = options.allow_busy_gpus,
                         .slurm = options.slurm};
-  if (options.venv) use_venv(*options.venv, request);
+  if (names_host_software(options)) use_host_software(options, request);
   add_binds_and_variables(options, request);
   const Environment& environment = world.environment;
   catalog::Settings variables{.runtime = variable(environment, "MOLRUN_RUNTIME")};
@@ -163,7 +209,8 @@ plan::Request resolve_settings(const SettingOptions& options, const std::optiona
     at_place("SBATCH_ACCOUNT", [&] { catalog::set_job_option(variables.slurm, "account", account); });
   }
   catalog::Config config = read_config(world);
-  const catalog::Site site = load_chosen_site(options.site, course, config, world);
+  const catalog::Site site =
+      load_chosen_site(options.site, variable(options.slurm.values, "partition"), course, config, world);
   const std::array layers{variables, course.value_or(classes::Course{}).settings, config.sites[site.name],
                           config.settings, site.settings};
   const bool has_runtime = !request.runtime.empty();
@@ -172,6 +219,7 @@ plan::Request resolve_settings(const SettingOptions& options, const std::optiona
   }
   plan::apply_site(request, site);
   choose_scheduler(request, options.slurm, environment);
+  if (!options.gpu_ids.empty()) use_gpu_ids(options.gpu_ids, request, environment);
   if (!has_runtime) {
     request.runtime =
         detect_runtime(*std::ranges::find_if_not(layers, &std::string::empty, &catalog::Settings::runtime),

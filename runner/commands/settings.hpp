@@ -18,16 +18,26 @@ struct SettingOptions {
   std::string scheduler;
   std::string rocm;
   std::optional<fs::path> venv;
+  std::optional<std::string> conda;
+  Strings modules;
   std::vector<catalog::Mount> binds;
   Strings variables;  // each is NAME=VALUE, or NAME to pass on the user's value without recording it
   std::optional<int> cpus;
   std::optional<int> gpus;
   std::optional<int> nodes;
+  bool all_gpus = false;
+  std::vector<int> gpu_ids;
   bool allow_busy_gpus = false;
   catalog::JobOptions slurm;
 };
 
-// The profile that `option` or the settings name, or else the one that lists this host.
+// Whether the options name software that is installed on the host.
+inline bool names_host_software(const SettingOptions& options) {
+  return options.venv || options.conda || !options.modules.empty();
+}
+
+// The profile that `option` or the settings name, or else the one that lists this host or this cluster's
+// partitions.
 catalog::Site choose_site(const std::optional<std::string>& option,
                           const std::optional<classes::Course>& course, const plan::World& world);
 

@@ -27,6 +27,20 @@ Finding check_access(const DoctorContext& context, const plan::GpuKind& kind) {
   return {"devices", is_needed ? Health::failed : Health::warning, devices.denied.front()};
 }
 
+Finding check_count(const DoctorContext& context, const host::GpuSurvey& survey, const plan::GpuKind& kind) {
+  const std::string found = fmt::format("{} of {}", kind.size(), describe(kind.front()));
+  std::map<std::string, int> cards;  // with the partitions that each should have
+  for (const host::Gpu& gpu : kind) cards[gpu.physical_id] = std::max(1, host::expected_partitions(gpu));
+  int expected = 0;
+  for (const auto& card : cards) expected += card.second;
+  if (kind.size() == survey.gpus.size()) expected = std::max(expected, context.site.cluster.gpus_per_node);
+  if (survey.hidden > 0 || std::ssize(kind) >= expected) return {"GPUs", Health::ok, {found}};
+  return {"GPUs",
+          Health::warning,
+          {fmt::format("{}, but there should be {}", found, expected),
+           "runs can use the others; show this and the output of dmesg to an administrator"}};
+}
+
 Finding check_rocm(const DoctorContext& context, const host::Gpu& gpu) {
   const std::vector<host::RocmInstall> installs = host::find_rocm(context.root);
   if (installs.empty()) return {"ROCm", Health::ok, {"none in /opt; images bring their own"}};
@@ -98,7 +112,12 @@ void check_gpus(const DoctorContext& context, Findings& findings) {
                        ? "if it is meant for you, show this and the output of dmesg to an administrator"
                        : "an administrator installs AMD's driver, amdgpu-dkms"}});
   }
-  if (survey.gpus.empty()) {
+  if (survey.gpus.empty() && survey.hidden > 0) {
+    findings.push_back({"GPUs",
+                        Health::warning,
+                        {"this job or container was given none of the machine's GPUs",
+                         "to check one, get an allocation with --gres=gpu:1"}});
+  } else if (survey.gpus.empty()) {
     const std::string& expected = context.site.gpu;
     findings.push_back(
         {"GPUs",
@@ -110,7 +129,7 @@ void check_gpus(const DoctorContext& context, Findings& findings) {
   }
   for (const plan::GpuKind& kind : plan::by_kind(survey.gpus)) {
     const host::Gpu& gpu = kind.front();
-    findings.push_back({"GPUs", Health::ok, {fmt::format("{} of {}", kind.size(), describe(gpu))}});
+    findings.push_back(check_count(context, survey, kind));
     if (gpu.vendor == host::Vendor::amd && has_driver) {
       findings.push_back(check_access(context, kind));
       findings.push_back(check_rocm(context, gpu));

@@ -9,13 +9,12 @@
 #include "host/file_systems.hpp"
 #include "host/leases/folder.hpp"
 #include "host/processes.hpp"
+#include "plan/storage_access.hpp"
 
 namespace molrun::doctor {
 namespace {
 
 constexpr std::int64_t run_bytes = std::int64_t{5} << 30U;
-
-bool permits(const fs::path& path, int mode) { return ::access(path.c_str(), mode) == 0; }
 
 std::string with_type(const fs::path& path, const fs::path& root) {
   const std::string type = host::file_system_of(path, root).type;
@@ -24,27 +23,20 @@ std::string with_type(const fs::path& path, const fs::path& root) {
 
 Finding check_runs(const DoctorContext& context) {
   const fs::path folder = plan::data_folder(context.request, context.world.environment) / "runs";
-  const std::string fix = "point MOLRUN_HOME at other storage, or give each run an --out there";
-  if (!permits(host::nearest_present(folder), W_OK | X_OK)) {
-    return {"runs", Health::failed, {"you may not write in " + host::nearest_present(folder).string(), fix}};
-  }
-  return check_space("runs", folder, run_bytes, fix, context.root);
+  if (const auto problem = plan::why_no_runs_in(folder)) return {"runs", Health::failed, *problem};
+  return check_space("runs", folder, run_bytes,
+                     "point MOLRUN_HOME at other storage, or give each run an --out there", context.root);
 }
 
 Finding check_leases(const DoctorContext& context) {
   const fs::path folder = host::lease_folder(context.world.environment, context.request.site.leases);
-  const std::string fix = "an administrator runs: install -d -m 1777 -o root " + shell_quote(folder.string());
+  if (const auto problem = plan::why_no_leases_in(folder)) return {"leases", Health::failed, *problem};
+  const std::string fix = plan::lease_folder_fix(folder);
   const auto found = [&](Health health, const std::string& what) {
     return Finding{"leases", health, {folder.string() + " " + what, health == Health::ok ? "" : fix}};
   };
   struct stat status {};
-  if (::lstat(folder.c_str(), &status) != 0) {
-    return permits(host::nearest_present(folder), W_OK | X_OK)
-               ? found(Health::ok, "is made by the first lease")
-               : found(Health::failed, "is missing, and you may not make it");
-  }
-  if (!S_ISDIR(status.st_mode)) return found(Health::failed, "is a link or a file, and has to be removed");
-  if (!permits(folder, R_OK | W_OK | X_OK)) return found(Health::failed, "is closed to you");
+  if (::lstat(folder.c_str(), &status) != 0) return found(Health::ok, "is made by the first lease");
   if ((status.st_mode & (S_IWGRP | S_IWOTH)) == 0) return found(Health::warning, "is closed to other users");
   if ((status.st_mode & S_ISVTX) == 0) return found(Health::warning, "lets any user remove another's lease");
   if (status.st_uid != 0 && status.st_uid != ::geteuid()) {
@@ -67,16 +59,7 @@ bool hides_processes(const fs::path& root) {
 }
 
 Finding check_readable(const std::string& topic, const fs::path& path, const fs::path& root) {
-  const auto is_closed = [](const fs::path& entry) {
-    std::error_code ignored;
-    return !permits(entry, fs::is_directory(entry, ignored) ? R_OK | X_OK : R_OK);
-  };
-  if (is_closed(host::nearest_present(path))) {
-    return {topic,
-            Health::failed,
-            {"you may not read " + host::nearest_present(path).string(),
-             "ask its owner to add you to its group"}};
-  }
+  if (const auto problem = plan::why_unreadable(path)) return {topic, Health::failed, *problem};
   if (!is_present(path)) {
     return {topic,
             Health::failed,

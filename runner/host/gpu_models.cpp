@@ -75,6 +75,23 @@ std::string model_among(const Strings& labels) {
   return "";
 }
 
+// Without it, RCCL is slow on these targets, or refuses to start.
+Environment variables_for(const Gpu& gpu) {
+  if (!is_one_of(gpu.gfx, {"gfx942", "gfx950"})) return {};
+  return {{"HSA_NO_SCRATCH_RECLAIM", "1"}};
+}
+
+// The partitions share the card's compute dies equally. A virtual function (VF) has only some of them.
+int expected_partitions(const Gpu& gpu) {
+  if (!gpu.model.starts_with("Instinct MI3") || gpu.model.ends_with("VF")) return 0;
+  const int dies = gpu.model.ends_with("MI300A") ? 6 : gpu.model.ends_with("MI308X") ? 4 : 8;
+  const std::map<std::string, int> of_mode{{"SPX", 1}, {"DPX", 2}, {"TPX", 3}, {"QPX", 4}, {"CPX", dies}};
+  if (of_mode.contains(gpu.compute_partition)) return of_mode.at(gpu.compute_partition);
+  int count = gpu.partitions;
+  while (count < dies && dies % count != 0) ++count;
+  return count;
+}
+
 bool supports_rocm(const Gpu& gpu, const std::string& version) {
   const auto is_before = [](const std::string& earlier, const std::string& later) {
     const Version a = parse_version(earlier);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "host/gpus.hpp"
+#include "support/command.hpp"
 
 namespace molrun::host {
 
@@ -15,6 +16,12 @@ Gpu gpu_of_model(const std::string& name);
 
 // The model that one of these words names, in any case, as a GRES type or a node's feature may; or nothing.
 std::string model_among(const Strings& labels);
+
+// The variables that AMD's guides set for programs on this GPU.
+Environment variables_for(const Gpu& gpu);
+
+// How many partitions the GPU's card should have; 0 if that is unknown.
+int expected_partitions(const Gpu& gpu);
 
 // True also where the version or the range is unknown.
 bool supports_rocm(const Gpu& gpu, const std::string& version);

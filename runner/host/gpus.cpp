@@ -116,12 +116,22 @@ void read_topology(const fs::path& root, GpuSurvey& survey) {
     if (properties.number("simd_count") > 0 && properties.number("drm_render_minor") > 0) {
       survey.gpus.push_back(read_node(node, properties));
       survey.gpus.back().users = read_users(root, read_attribute(node / "gpu_id"));
+    } else if (!text && is_present(node / "properties")) {
+      ++survey.hidden;  // the kernel refuses the read if a cgroup denies the device
     } else {
       survey.warnings.push_back(
-          fmt::format("skipped {}: {}", node.string(),
-                      text ? "its properties are damaged"
-                           : "it cannot be read, as when a job or container was not given that GPU"));
+          fmt::format("skipped {}: its properties are {}", node.string(), text ? "damaged" : "missing"));
     }
+  }
+}
+
+void warn_of_missing_partitions(GpuSurvey& survey) {
+  std::set<std::string> cards;
+  for (const Gpu& gpu : survey.gpus) {
+    const int expected = expected_partitions(gpu);
+    if (gpu.partitions >= expected || !cards.insert(gpu.physical_id).second) continue;
+    survey.warnings.push_back(fmt::format("the kernel lists only {} of the {} partitions of the {} at {}",
+                                          gpu.partitions, expected, gpu.model, gpu.physical_id));
   }
 }
 
@@ -195,6 +205,7 @@ GpuSurvey survey_gpus(const fs::path& root) {
     gpu.partitions = static_cast<int>(std::ranges::count(survey.gpus, gpu.physical_id, &Gpu::physical_id));
     if (cards.contains(gpu.pci_address)) attach_card(gpu, cards.at(gpu.pci_address));
   }
+  if (survey.hidden == 0) warn_of_missing_partitions(survey);
   return survey;
 }
 

@@ -58,6 +58,7 @@ struct Gpu {
 struct GpuSurvey {
   std::vector<Gpu> gpus;  // AMD's in ROCm's order, then NVIDIA's by address
   Strings warnings;
+  int hidden = 0;  // how many more the kernel hides, because this job or container was not given them
 };
 
 // `root` is where sys/ is.

@@ -25,6 +25,20 @@ std::vector<RocmInstall> find_rocm(const fs::path& root) {
   return installs;
 }
 
+std::vector<RocmInstall> find_rocm_modules(const Environment& environment) {
+  std::vector<RocmInstall> modules;
+  for (const std::string& folder : split(variable(environment, "MODULEPATH"), ':')) {
+    if (folder.empty()) continue;
+    std::error_code absent;
+    for (const fs::path& file : fs::directory_iterator(fs::path(folder) / "rocm", absent)) {
+      const std::string version = file.extension() == ".lua" ? file.stem() : file.filename();
+      if (!parse_version(version).empty()) modules.push_back({version});
+    }
+  }
+  std::ranges::sort(modules, {}, [](const RocmInstall& install) { return parse_version(install.version); });
+  return modules;
+}
+
 std::optional<RocmInstall> pick_rocm(const std::vector<RocmInstall>& installs, const std::string& version) {
   std::optional<RocmInstall> picked;
   for (const RocmInstall& install : installs) {

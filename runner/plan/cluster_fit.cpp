@@ -4,46 +4,16 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <set>
 
 #include "host/file_systems.hpp"
-#include "host/gpu_models.hpp"
 #include "host/slurm.hpp"
-#include "support/console.hpp"
 #include "support/places.hpp"
-#include "support/signals.hpp"
 
 namespace molrun::plan {
 namespace {
 
 // For a job without a GPU, where neither the user nor the site says.
 constexpr int usual_cpus = 8;
-
-// None only if there is no Slurm here.
-std::vector<host::NodeGroup> await_nodes(const Environment& environment) {
-  std::vector<host::NodeGroup> groups = host::ask_sinfo(environment);
-  if (!groups.empty() || !host::has_slurm(environment)) return groups;
-  say("Slurm's controller does not answer; trying again");
-  for (const Stopwatch watch; groups.empty(); groups = host::ask_sinfo(environment)) {
-    if (watch.seconds() > 300) {
-      fail(Fault::machine, "Slurm's controller does not answer",
-           "see whether sinfo works, and try again later");
-    }
-    pause_or_stop(std::chrono::seconds(5));
-  }
-  return groups;
-}
-
-// Without a model if the nodes differ.
-std::string model_of(const std::vector<host::NodeGroup>& groups) {
-  std::set<std::string> models;
-  for (const host::NodeGroup& group : groups) {
-    Strings labels = group.features;
-    labels.insert(labels.begin(), group.gpu_type);
-    if (group.gpus > 0) models.insert(host::model_among(labels));
-  }
-  return models.size() == 1 ? *models.begin() : "";
-}
 
 void require_features(const Request& request) {
   const Strings& known = request.site.cluster.features;
@@ -71,52 +41,23 @@ void require_at_most(const char* noun, std::optional<int> asked, int most, const
   }
 }
 
-// A constraint that splits the cards multiplies what Slurm counts as GPUs.
-int gpus_on_node(const Request& request) {
-  const std::string constraint = variable(request.slurm.values, "constraint");
-  const int parts = contains(constraint, "cpx")   ? 8
-                    : contains(constraint, "qpx") ? 4
-                    : contains(constraint, "dpx") ? 2
-                                                  : 1;
-  return parts * request.site.cluster.gpus_per_node;
-}
-
 }  // namespace
 
-void learn_cluster(Request& request, const Environment& environment) {
-  catalog::Cluster& cluster = request.site.cluster;
-  const std::vector<host::NodeGroup> all = await_nodes(environment);
-  std::vector<host::NodeGroup> groups = host::in_partition(all, variable(request.slurm.values, "partition"));
-  if (groups.empty() && !all.empty() && cluster.cpus_per_node == 0) {
-    Strings names;
-    for (const host::NodeGroup& group : all) {
-      if (!is_one_of(group.partition, names)) names.push_back(group.partition);
-    }
-    fail(Fault::usage,
-         request.slurm.values.contains("partition")
-             ? "this cluster has no partition '" + request.slurm.values.at("partition") + "'"
-             : "this cluster has no default partition",
-         "give --partition one of: " + join(names, ", "));
-  }
-  if (groups.empty()) return;
-  if (std::ranges::all_of(groups, [](const host::NodeGroup& group) {
-        return is_one_of(group.host, {"localhost", split(host::host_name(), '.').front()});
-      })) {
-    request.storage.shared.emplace_back("/");
-  }
-  if (cluster.max_array == 0 && !request.sweep.empty()) cluster.max_array = host::ask_max_array(environment);
-  if (cluster.cpus_per_node > 0) return;
+const std::map<std::string, int>& partition_modes() {
+  static const std::map<std::string, int> modes{{"spx", 1}, {"dpx", 2}, {"qpx", 4}, {"cpx", 8}};
+  return modes;
+}
 
-  const host::NodeGroup& largest = *std::ranges::max_element(
-      groups, {}, [](const host::NodeGroup& group) { return std::pair(group.gpus, group.cpus); });
-  cluster.gpus_per_node = largest.gpus;
-  cluster.cpus_per_node = std::ranges::max(groups, {}, &host::NodeGroup::cpus).cpus;
-  for (const host::NodeGroup& group : groups) {
-    for (const std::string& feature : group.features) {
-      if (!is_one_of(feature, cluster.features)) cluster.features.push_back(feature);
-    }
+int gpus_on_node(const Request& request) {
+  const catalog::Cluster& cluster = request.site.cluster;
+  const std::string constraint = lower_case(variable(request.slurm.values, "constraint"));
+  int most = 0;
+  for (const auto& [mode, parts] : partition_modes()) {
+    if (!contains(constraint, mode)) continue;
+    most = std::max(most, cluster.gpus_in_mode.contains(mode) ? cluster.gpus_in_mode.at(mode)
+                                                              : parts * cluster.gpus_per_node);
   }
-  if (request.site.gpu.empty()) request.site.gpu = model_of(groups);
+  return most > 0 ? most : cluster.gpus_per_node;
 }
 
 void require_possible(const Request& request) {
@@ -143,10 +84,11 @@ host::Machine compute_node(const Request& request) {
   const int gpus = request.gpus.value_or(0);
   int cpus = std::max(1, gpus) * (cluster.cpus_per_gpu > 0 ? cluster.cpus_per_gpu : usual_cpus);
   if (cluster.cpus_per_node > 0) {
-    if (gpus > 0 && cluster.cpus_per_gpu == 0 && cluster.gpus_per_node > 0) {
+    if (gpus > 0 && cluster.cpus_per_gpu == 0 && gpus_on_node(request) > 0) {
       cpus = std::max(1, cluster.cpus_per_node * gpus / gpus_on_node(request));
     }
-    cpus = request.slurm.exclusive ? cluster.cpus_per_node : std::min(cpus, cluster.cpus_per_node);
+    cpus =
+        request.slurm.exclusive && gpus == 0 ? cluster.cpus_per_node : std::min(cpus, cluster.cpus_per_node);
   }
   return {.cpus = cluster.cpus_per_node, .usable_cpus = request.cpus.value_or(cpus)};
 }
@@ -159,7 +101,7 @@ int billed_gpus(const Request& request, int used, int cpus) {
 }
 
 std::vector<Problem> submission_problems(const Request& request, const Environment& environment) {
-  std::vector<Problem> problems;
+  std::vector<Problem> problems = request.site.findings.problems;
   if (const std::string& pattern = request.site.cluster.account_pattern;
       !pattern.empty() && !request.slurm.values.contains("account")) {
     const std::string form = replace_all(pattern, "*", "NAME");

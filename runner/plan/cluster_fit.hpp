@@ -7,8 +7,11 @@
 
 namespace molrun::plan {
 
-// Fills in from sinfo what the site's profile leaves open.
-void learn_cluster(Request& request, const Environment& environment);
+// The features by which a job asks for partitioned GPUs, with the number of partitions of a card.
+const std::map<std::string, int>& partition_modes();
+
+// The GPUs that Slurm counts on a node that meets the request's constraint; 0 if that is unknown.
+int gpus_on_node(const Request& request);
 
 // Fails if the request asks for more than any node has.
 void require_possible(const Request& request);

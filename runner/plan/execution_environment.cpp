@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "host/gpu_models.hpp"
 #include "host/processes.hpp"
@@ -13,6 +14,7 @@
 #include "host/visibility.hpp"
 #include "plan/cluster_fit.hpp"
 #include "plan/gpu_offer.hpp"
+#include "plan/storage_access.hpp"
 #include "plan/variant_choice.hpp"
 #include "runtimes/host_setup.hpp"
 #include "store/image_files.hpp"
@@ -39,6 +41,14 @@ void choose_setup(ExecutionEnvironment& execution, const Request& request) {
   if (request.site.environments.contains(software)) setup = request.site.environments.at(software);
   if (!setup.uv.packages.empty()) setup.venv = store::venv_for(software, setup.uv, execution.stores.own);
   if (!request.venv.empty()) setup = {.venv = request.venv};
+  if (!request.conda.empty()) setup = {.modules = setup.modules, .conda = request.conda};
+  const std::string& conda_module = request.site.cluster.conda_module;
+  if (!setup.conda.empty() && !conda_module.empty() && !is_one_of(conda_module, setup.modules)) {
+    setup.modules.push_back(conda_module);
+  }
+  const auto is_rocm = [](const std::string& name) { return name.starts_with("rocm/"); };
+  if (std::ranges::any_of(request.modules, is_rocm)) std::erase_if(setup.modules, is_rocm);
+  append(setup.modules, request.modules);
   if (!request.rocm.empty()) setup.rocm = request.rocm;
   if (const std::string text = runtimes::describe(setup); !text.empty()) {
     execution.notes.push_back("steps run with " + text);
@@ -49,7 +59,7 @@ void choose_setup(ExecutionEnvironment& execution, const Request& request) {
   }
 
   // Only a warning, since a module or a Python package may bring a ROCm of its own.
-  const std::string rocm = installed_rocm(execution.lease_request.root, setup.rocm, "");
+  const std::string rocm = installed_rocm(execution.lease_request.root, setup.rocm, setup.rocm);
   if (const auto& gpus = execution.lease_request.candidates;
       !gpus.empty() && !host::supports_rocm(gpus.front(), rocm)) {
     execution.warnings.push_back(fmt::format("{} takes {}, not {}; --rocm chooses another version",
@@ -127,9 +137,20 @@ void choose_image(ExecutionEnvironment& execution, const Request& request, const
   if (choice.problem) execution.problems.push_back(execution.unpreparable.emplace(*choice.problem));
 }
 
+// A run that does not need such a dataset must not be told about it.
+bool is_sites_dataset(const fs::path& folder, const Request& request) {
+  return std::ranges::any_of(request.site.datasets,
+                             [&](const auto& dataset) { return dataset.second == folder; });
+}
+
 void check_storage_and_cpus(ExecutionEnvironment& execution, const Request& request) {
   for (const catalog::Mount& bind : request.binds) {
-    if (is_present(bind.source) || bind.source == cache_folder(request)) continue;
+    if (bind.source == cache_folder(request)) continue;
+    if (const auto problem = why_unreadable(bind.source);
+        problem && !is_sites_dataset(bind.source, request)) {
+      execution.warnings.push_back(problem->message + "; " + problem->hint);
+    }
+    if (is_present(bind.source)) continue;
     execution.problems.push_back({"cannot bind " + bind.source.string() + ": it is not on this machine",
                                   "mount that storage, or choose another --site"});
   }
@@ -139,7 +160,7 @@ void check_storage_and_cpus(ExecutionEnvironment& execution, const Request& requ
          "name a folder of yours under 'storage' in your configuration"});
     execution.unpreparable = execution.problems.back();
   }
-  if (!request.cpus || execution.is_remote || execution.allocation) return;
+  if (!request.cpus || execution.is_remote || execution.allocation || execution.is_other_machine) return;
   if (const int usable = host::read_machine().usable_cpus; *request.cpus > usable) {
     execution.problems.push_back({fmt::format("--cpus {}: only {} can be used here", *request.cpus, usable),
                                   "ask for fewer, or leave the option out to use them all"});
@@ -179,6 +200,28 @@ void keep_to_allocation(ExecutionEnvironment& execution, const Request& request,
   }
 }
 
+void assume_sites_machine(ExecutionEnvironment& execution, const Request& request) {
+  const int cpus = compute_node(request).usable_cpus;
+  execution.is_other_machine = true;
+  execution.share = 1;
+  std::vector<int>& allowed = execution.lease_request.allowed_cpus;
+  allowed.resize(static_cast<std::size_t>(cpus));
+  std::iota(allowed.begin(), allowed.end(), 0);
+  if (request.cpus) return;
+  execution.notes.push_back(
+      fmt::format("the plan assumes {} on a machine of {}; there the run gets its GPUs' share of the CPUs",
+                  count_of(cpus, "CPU"), request.site.name));
+}
+
+// A value that the user has exported wins, although containers get no other variable that way.
+void choose_gpu_variables(ExecutionEnvironment& execution, const Environment& environment) {
+  if (execution.lease_request.candidates.empty()) return;
+  execution.gpu_variables = host::variables_for(execution.lease_request.candidates.front());
+  for (auto& [name, value] : execution.gpu_variables) {
+    if (environment.contains(name)) value = environment.at(name);
+  }
+}
+
 }  // namespace
 
 store::StorePaths stores_of(const Request& request, const Environment& environment) {
@@ -192,11 +235,12 @@ store::StorePaths stores_in(const fs::path& shared, const fs::path& own, const R
 }
 
 host::Machine machine_for(const Request& request, const ExecutionEnvironment& execution) {
-  if (execution.is_remote) return compute_node(request);
+  if (execution.is_remote || execution.is_other_machine) return compute_node(request);
   host::Machine machine = host::read_machine();
   if (execution.allocation && execution.allocation->cpus > 0) {
     machine.usable_cpus =
-        std::min({machine.usable_cpus, execution.allocation->cpus, request.cpus.value_or(machine.cpus)});
+        std::min({machine.usable_cpus, execution.allocation->cpus,
+                  request.cpus.value_or(execution.allocation->requested_cpus.value_or(machine.cpus))});
   }
   return machine;
 }
@@ -216,6 +260,10 @@ ExecutionEnvironment choose_execution_environment(const Request& request, const 
   if (execution.is_remote) {
     require_possible(request);
     execution.problems = submission_problems(request, world.environment);
+    execution.notes = request.site.findings.notes;
+    for (const Problem& doubt : request.site.findings.warnings) {
+      execution.warnings.push_back(doubt.message + "; " + doubt.hint);
+    }
   }
   GpuOffer offer;
   if (request.gpus > 0) {
@@ -223,12 +271,14 @@ ExecutionEnvironment choose_execution_environment(const Request& request, const 
                 ? site_gpus(request)
                 : offer_gpus(request, *execution.runtime, world.environment);
   }
-  execution.warnings = offer.warnings;
+  append(execution.warnings, offer.warnings);
   if (offer.on_machine > execution.lease_request.gpus) {
     execution.share = 1.0 * execution.lease_request.gpus / offer.on_machine;
   }
   if (offer.problem) execution.problems.push_back(*offer.problem);
   if (!offer.kinds.empty()) execution.lease_request.candidates = offer.kinds.front();
+
+  if (offer.are_stand_ins) assume_sites_machine(execution, request);
 
   keep_to_allocation(execution, request, world.environment);
   if (!runtimes::uses_images(*execution.runtime)) {
@@ -236,6 +286,7 @@ ExecutionEnvironment choose_execution_environment(const Request& request, const 
   } else if (needs.has_image) {
     choose_image(execution, request, offer.kinds, world.catalog);
   }
+  choose_gpu_variables(execution, world.environment);
   check_storage_and_cpus(execution, request);
   check_secrets(execution, request);
   return execution;
@@ -252,6 +303,14 @@ void complete_launch(runtimes::Launch& launch, const ExecutionEnvironment& execu
   if (!execution.image_file.empty()) launch.image = execution.image_file;
   if (Strings& argv = launch.command.argv; !argv.empty()) argv[0] = program_path(execution, argv[0]);
   launch.setup = execution.setup;
+  if (!grant.gpus.empty()) {
+    launch.command.env.insert(execution.gpu_variables.begin(), execution.gpu_variables.end());
+  }
+  // On one node molrun chooses among all the job's GPUs. On several, Slurm chooses on each.
+  if (execution.allocation && execution.allocation->gpus > 0 && !grant.gpus.empty()) {
+    launch.spread.gpus =
+        launch.spread.nodes > 1 ? static_cast<int>(grant.gpus.size()) : execution.allocation->gpus;
+  }
   launch.secrets = execution.secrets;
   for (const std::string& name : launch.secrets) launch.command.env.erase(name);
   launch.root = execution.lease_request.root;

@@ -23,8 +23,10 @@ struct ExecutionEnvironment {
   store::StorePaths stores;
   std::optional<host::Allocation> allocation;  // the job that molrun is running in, if any
   Environment fabric;                          // the site's variables for MPI and RCCL
+  Environment gpu_variables;                   // what ROCm needs on this model of GPU
   Strings secrets;
   bool is_remote = false;
+  bool is_other_machine = false;     // the plan is for one of the site's machines, which this one is not
   bool image_is_settled = true;      // false if only the compute node can tell which variant fits
   host::LeaseRequest lease_request;  // for all the GPUs and CPUs that the request names
   double share = 1;                  // of the machine's GPUs

@@ -6,8 +6,10 @@
 
 #include "host/devices.hpp"
 #include "host/gpu_models.hpp"
+#include "host/slurm.hpp"
 #include "host/sysfs.hpp"
 #include "host/visibility.hpp"
+#include "plan/cluster_fit.hpp"
 
 namespace molrun::plan {
 namespace {
@@ -54,6 +56,42 @@ GpuKind stand_ins(const std::string& model, int count) {
   return gpus;
 }
 
+Environment variables_of(const Request& request, const Environment& environment) {
+  Environment variables = request.env;
+  variables.insert(environment.begin(), environment.end());
+  return variables;
+}
+
+std::vector<host::Gpu> among_ids(std::vector<host::Gpu> gpus, const std::vector<int>& ids) {
+  std::erase_if(
+      gpus, [&](const host::Gpu& gpu) { return !ids.empty() && std::ranges::count(ids, gpu.index) == 0; });
+  return gpus;
+}
+
+std::optional<Problem> find_absent_id(const std::vector<host::Gpu>& gpus, const std::vector<int>& ids) {
+  const auto absent = std::ranges::find_if(ids, [&](int id) { return id >= std::ssize(gpus); });
+  if (absent == ids.end() || gpus.empty()) return std::nullopt;
+  return Problem{fmt::format("--gpu-ids: there is no GPU {}; this machine has {}, numbered from 0", *absent,
+                             count_of(std::ssize(gpus), "GPU")),
+                 "molrun gpus shows their numbers"};
+}
+
+// Of a machine whose GPUs are too few, or are of different kinds.
+Problem too_few(const std::vector<GpuKind>& kinds, const Request& request) {
+  Strings counts;
+  for (const GpuKind& kind : kinds) {
+    counts.push_back(fmt::format("{} of {}", kind.size(), describe(kind.front())));
+  }
+  return {(request.gpu_ids.empty() ? "this machine has only " : "--gpu-ids names ") + join(counts, ", and "),
+          counts.size() > 1 ? "ask for fewer: a run's GPUs are of one kind" : "ask for fewer"};
+}
+
+// Whether the site's profile names a GPU of which this machine has none.
+bool lacks_sites_gpu(const std::vector<host::Gpu>& gpus, const Request& request) {
+  return !request.site.gpu.empty() &&
+         std::ranges::count(gpus, host::gpu_of_model(request.site.gpu).gfx, &host::Gpu::gfx) == 0;
+}
+
 }  // namespace
 
 std::vector<GpuKind> by_kind(const std::vector<host::Gpu>& gpus) {
@@ -76,21 +114,34 @@ GpuOffer site_gpus(const Request& request) {
   return {.kinds = {stand_ins(request.site.gpu, request.gpus.value_or(0))}};
 }
 
+int count_all_gpus(const Request& request, const Environment& environment, bool gpus_elsewhere) {
+  const auto allocation = host::allocation_of(environment);
+  if (allocation && allocation->gpus > 0 && !gpus_elsewhere) return allocation->gpus;
+  if (!gpus_elsewhere && !is_remote(request, environment)) {
+    const std::vector<GpuKind> kinds = by_kind(host::visible_gpus(
+        host::survey_gpus(host::system_root(environment)).gpus, variables_of(request, environment)));
+    if (!kinds.empty()) return static_cast<int>(kinds.front().size());
+  }
+  return std::max(1, gpus_on_node(request));
+}
+
 GpuOffer offer_gpus(const Request& request, const runtimes::Runtime& runtime,
                     const Environment& environment) {
   const int count = request.gpus.value_or(0);
   const fs::path root = host::system_root(environment);
-  Environment variables = request.env;
-  variables.insert(environment.begin(), environment.end());
+  const Environment variables = variables_of(request, environment);
   const auto has_enough = [&](const std::vector<host::Gpu>& gpus) {
     return std::ranges::any_of(by_kind(gpus), [&](const GpuKind& kind) { return std::ssize(kind) >= count; });
   };
 
   const host::GpuSurvey survey = host::survey_gpus(root);
-  const std::vector<host::Gpu> visible = host::visible_gpus(survey.gpus, variables);
+  const std::vector<host::Gpu> visible =
+      among_ids(host::visible_gpus(survey.gpus, variables), request.gpu_ids);
   std::vector<host::Gpu> usable;
   GpuOffer offer{.warnings = survey.warnings};
   if (!survey.gpus.empty()) offer.on_machine = static_cast<int>(by_kind(survey.gpus).front().size());
+  offer.problem = find_absent_id(survey.gpus, request.gpu_ids);
+  if (offer.problem) return offer;
   for (const host::Gpu& gpu : visible) {
     const auto problem = why_unusable(gpu, runtime, root);
     if (!problem) usable.push_back(gpu);
@@ -103,23 +154,21 @@ GpuOffer offer_gpus(const Request& request, const runtimes::Runtime& runtime,
     return offer;
   }
 
-  offer.kinds = by_kind(survey.gpus);
+  const std::vector<host::Gpu> named = among_ids(survey.gpus, request.gpu_ids);
+  offer.kinds = by_kind(named);
   if (survey.gpus.empty()) {
     offer.problem = no_gpu(root);
-    offer.kinds = site_gpus(request).kinds;
-  } else if (!has_enough(survey.gpus)) {
-    Strings kinds;
-    for (const GpuKind& kind : offer.kinds) {
-      kinds.push_back(fmt::format("{} of {}", kind.size(), describe(kind.front())));
-    }
-    offer.problem = {"this machine has only " + join(kinds, ", and "),
-                     kinds.size() > 1 ? "ask for fewer: a run's GPUs are of one kind" : "ask for fewer"};
+  } else if (!has_enough(named)) {
+    offer.problem = too_few(offer.kinds, request);
   } else if (!has_enough(visible)) {
     offer.problem = hidden_by_variables(variables, visible.size());
   }
-  offer.problem->message =
-      fmt::format("{} asked for, but {}", count == 1 ? "1 GPU is" : count_of(count, "GPU") + " are",
-                  offer.problem->message);
+  offer.are_stand_ins = !has_enough(named) && lacks_sites_gpu(survey.gpus, request);
+  if (offer.are_stand_ins) offer.kinds = site_gpus(request).kinds;
+  const std::string asked = request.all_gpus ? "all GPUs are"
+                            : count == 1     ? "1 GPU is"
+                                             : count_of(count, "GPU") + " are";
+  offer.problem->message = asked + " asked for, but " + offer.problem->message;
   return offer;
 }
 

@@ -19,7 +19,8 @@ struct GpuOffer {
   std::vector<GpuKind> kinds;
   std::optional<Problem> problem;
   Strings warnings;
-  int on_machine = 0;  // of the best kind, hidden ones included
+  int on_machine = 0;          // of the best kind, hidden ones included
+  bool are_stand_ins = false;  // this machine lacks the site's GPUs, so the plan is for one that has them
 };
 
 GpuOffer offer_gpus(const Request& request, const runtimes::Runtime& runtime, const Environment& environment);
@@ -27,6 +28,10 @@ GpuOffer offer_gpus(const Request& request, const runtimes::Runtime& runtime, co
 // The GPUs as the site's profile describes them, for planning on a login node. None if the profile names no
 // model.
 GpuOffer site_gpus(const Request& request);
+
+// The number that `--gpus all` stands for on each node. It is at least 1, so that a machine without a GPU is
+// refused. With `gpus_elsewhere`, molrun is in a job that has none of the run's GPUs.
+int count_all_gpus(const Request& request, const Environment& environment, bool gpus_elsewhere = false);
 
 std::vector<GpuKind> by_kind(const std::vector<host::Gpu>& gpus);
 

@@ -7,6 +7,7 @@
 
 #include "plan/cluster_fit.hpp"
 #include "plan/recipe_steps.hpp"
+#include "plan/storage_access.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
@@ -146,6 +147,19 @@ void check_visibility(const Task& task, const Plan& plan, std::vector<Problem>& 
   }
 }
 
+void check_folders(const Task& task, const Plan& plan, std::vector<Problem>& problems) {
+  // Storage that is absent has been reported already.
+  if (const fs::path& storage = task.request.storage.folder; storage.empty() || is_present(storage)) {
+    if (const auto problem = why_no_runs_in(task.facts.folder)) problems.push_back(*problem);
+  }
+  const auto takes_lease = [&](const Step& step) {
+    return !step.call && host::needs_lease(lease_request_of(task, step));
+  };
+  if (task.execution.is_remote || std::ranges::none_of(plan.steps, takes_lease)) return;
+  if (const auto problem = why_no_leases_in(task.execution.lease_request.folder))
+    problems.push_back(*problem);
+}
+
 }  // namespace
 
 Plan make_plan(const Task& task) {
@@ -271,6 +285,7 @@ Command full_command(const Task& task, const Step& step) {
 std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
   std::vector<Problem> problems = problems_of(task);
   problems.insert(problems.end(), plan.problems.begin(), plan.problems.end());
+  check_folders(task, plan, problems);
   if (task.execution.is_remote) {
     // Away from the cluster, the paths would be others.
     if (host::has_slurm(own_environment())) check_visibility(task, plan, problems);

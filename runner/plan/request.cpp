@@ -66,6 +66,8 @@ void apply_site(Request& request, const catalog::Site& site) {
   request.site.file = site.source;
   request.site.datasets = site.datasets;
   request.site.cluster = site.cluster;
+  request.site.partition = variable(site.settings.slurm.values, "partition");
+  request.site.partitions = site.partitions;
   // A run that does not need a dataset must not fail for lack of it.
   for (const auto& [name, folder] : site.datasets) {
     if (is_present(folder)) request.binds.insert(request.binds.begin(), {folder, folder, true});

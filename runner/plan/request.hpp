@@ -8,6 +8,7 @@
 
 #include "catalog/recipe.hpp"
 #include "catalog/site.hpp"
+#include "support/error.hpp"
 #include "support/value.hpp"
 
 namespace molrun::plan {
@@ -46,6 +47,13 @@ struct Enrolment {
   Strings defaulted;  // the parameters that the class has set, and not the student
 };
 
+// The result of comparing a site's profile and a request with what Slurm reports of the cluster.
+struct ClusterFindings {
+  std::vector<Problem> problems;  // Slurm would refuse the jobs
+  std::vector<Problem> warnings;
+  Strings notes;  // the defaults that molrun has chosen
+};
+
 // The description of the machines or cluster that a run uses, with their datasets and images. It is copied
 // from the site's profile and the user's configuration.
 struct SiteSettings {
@@ -58,6 +66,11 @@ struct SiteSettings {
   catalog::Cluster cluster;
   std::map<std::string, std::string> images;               // replacements for the catalog's images
   std::map<std::string, catalog::HostSetup> environments;  // the same, for steps that run without a container
+
+  // These are not stored.
+  std::string partition;  // the profile's own
+  Strings partitions;     // the profile's patterns
+  ClusterFindings findings;
 };
 
 // The folders in which runs, images, datasets and caches are kept, and whose files there are trusted.
@@ -92,6 +105,8 @@ struct Request {
   std::string image;
   std::string rocm;
   fs::path venv;
+  std::string conda;  // the name or folder of a conda environment
+  Strings modules;
   std::vector<catalog::Mount> binds;
   Environment env;
   Strings secrets;  // the names of variables that steps get from molrun's own environment
@@ -105,6 +120,8 @@ struct Request {
   std::optional<int> cpus;  // these two are for each node
   std::optional<int> gpus;
   std::optional<int> nodes;
+  bool all_gpus = false;     // --gpus all; the survey puts the number in `gpus`
+  std::vector<int> gpu_ids;  // the only GPUs that the run may take, as `molrun gpus` numbers them
   bool allow_busy_gpus = false;
   catalog::JobOptions slurm;
   SiteSettings site;
@@ -128,6 +145,9 @@ inline constexpr const char* local_scheduler = "local";
 inline bool uses_queue(const Request& request) {
   return !is_one_of(request.scheduler, {"", local_scheduler});
 }
+
+// Whether the user has said how many GPUs the run has.
+inline bool names_gpus(const Request& request) { return request.gpus || request.all_gpus; }
 
 // Whether it has to be submitted, so that the machine that will run it is not this one.
 bool is_remote(const Request& request, const Environment& environment);

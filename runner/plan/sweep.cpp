@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "plan/cluster_fit.hpp"
 #include "plan/inputs.hpp"
 #include "plan/variant_needs.hpp"
 
@@ -158,6 +159,10 @@ Request at_point(Request request, const catalog::Recipe& recipe, int point) {
       request.image = text;
     } else if (name == "constraint") {
       request.slurm.values[name] = text;
+      // The constraint may split the cards.
+      if (request.all_gpus && find_named(request.sweep, "gpus") == nullptr) {
+        request.gpus = std::max(1, gpus_on_node(request));
+      }
     } else {
       request.*find_named(resources(), name)->count = std::stoi(text);
     }

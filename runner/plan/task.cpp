@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "plan/gpu_offer.hpp"
 #include "plan/inputs.hpp"
 #include "plan/sweep.hpp"
 #include "plan/variant_needs.hpp"
@@ -67,6 +68,10 @@ Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, con
     request.preferred_variants = preferred_variants(request, recipe, world.catalog);
   }
   if (request.commands.empty()) request.commands = commands_of(request, recipe);
+  if (!request.gpus && (request.all_gpus || recipe.all_gpus)) {
+    request.all_gpus = true;
+    request.gpus = count_all_gpus(request, world.environment, gpus_elsewhere);
+  }
   Request asked = request;
   if (!request.sweep.empty()) request = at_point(request, recipe, 0);
   if (request.image.empty()) request.image = recipe.image;

@@ -45,7 +45,7 @@ std::pair<plan::Request, catalog::Recipe> repeat_request(const execution::Record
   const bool is_preferred =
       is_one_of(record.image.name + "@" + record.image.variant, old.preferred_variants.value_or(Strings{}));
   const bool may_keep_variant =
-      !here.gpus && here.site.name == old.site.name && old.sweep.empty() && !is_preferred;
+      !plan::names_gpus(here) && here.site.name == old.site.name && old.sweep.empty() && !is_preferred;
   here.recipe = old.recipe;
   for (const auto& [name, folders] : old.found_folders) {
     if (!here.params.contains(name) && here.site.name == old.site.name) here.found_folders[name] = folders;
@@ -61,7 +61,8 @@ std::pair<plan::Request, catalog::Recipe> repeat_request(const execution::Record
                      : old.image;
   }
   if (here.rocm.empty()) here.rocm = old.rocm;
-  for (const auto count : {&plan::Request::gpus, &plan::Request::cpus, &plan::Request::nodes}) {
+  if (!plan::names_gpus(here)) here.gpus = old.gpus;
+  for (const auto count : {&plan::Request::cpus, &plan::Request::nodes}) {
     if (!(here.*count)) here.*count = old.*count;
   }
   here.original = execution::original_of(record);

@@ -39,7 +39,7 @@ class Host final : public Runtime {
                        const std::string& output) const override {
     if (exit_code == setup_failed && contains(output, setup_complaint)) {
       fail(Fault::machine, "its environment could not be set up",
-           "check 'environments' in the site's profile or your configuration");
+           "check --module and --conda, and 'environments' in the site's profile or your configuration");
     }
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/rocm.hpp"
+#include "support/version.hpp"
 
 namespace molrun::runtimes {
 namespace {
@@ -21,17 +22,39 @@ void load_modules(SetupScript& script, const Strings& modules, const Environment
   }
   Strings load{"module", "load"};
   append(load, modules);
-  append(script.lines, {define_module, shell_line({load})});
+  script.lines.emplace_back(define_module);
+  // The job or the login may have loaded another version, with which this one would conflict.
+  if (std::ranges::any_of(modules, [](const std::string& name) { return name.starts_with("rocm/"); })) {
+    script.lines.emplace_back("{ module unload rocm || true; }");
+  }
+  script.lines.push_back(shell_line({load}));
 }
 
-void select_rocm(SetupScript& script, const std::string& version, const fs::path& root) {
+void activate_conda(SetupScript& script, const std::string& name, const Environment& environment) {
+  if (script.lines.empty() && !environment.contains("CONDA_EXE") && !has_program(environment, "conda")) {
+    script.problems.push_back(
+        {"conda environment " + name + " cannot be activated: there is no conda on PATH",
+         "add --module with the module that has conda, or name the environment's folder with --venv"});
+  }
+  append(script.lines,
+         {R"x(eval "$("${CONDA_EXE:-conda}" shell.bash hook)")x", "conda activate " + shell_quote(name)});
+}
+
+void select_rocm(SetupScript& script, const std::string& version, const fs::path& root,
+                 const Environment& environment) {
   const std::vector<host::RocmInstall> installs = host::find_rocm(root);
   const auto install = host::pick_rocm(installs, version);
   if (!install) {
+    const std::vector<host::RocmInstall> modules = host::find_rocm_modules(environment);
+    if (const auto module = host::pick_rocm(modules, version)) {
+      return load_modules(script, {"rocm/" + module->version}, environment);
+    }
     Strings versions;
-    for (const host::RocmInstall& other : installs) versions.push_back(other.version);
+    for (const auto* list : {&installs, &modules}) {
+      for (const host::RocmInstall& other : *list) versions.push_back(other.version);
+    }
     script.problems.push_back(
-        {fmt::format("ROCm {} is not installed in {}", version, (root / "opt").string()),
+        {fmt::format("ROCm {} is not installed in {}, nor as a module", version, (root / "opt").string()),
          versions.empty() ? "no version is; an image brings its own: leave out --runtime host"
                           : "choose from: " + join(versions, ", ")});
     return;
@@ -55,10 +78,7 @@ SetupScript script_for(const catalog::HostSetup& setup, const fs::path& root,
             "run it on one of the site's machines, or use an environment of your own: --venv DIR");
     script.lines.push_back("source " + shell_quote(setup.source.string()));
   }
-  if (!setup.conda.empty()) {
-    append(script.lines, {R"x(eval "$("${CONDA_EXE:-conda}" shell.bash hook)")x",
-                          "conda activate " + shell_quote(setup.conda)});
-  }
+  if (!setup.conda.empty()) activate_conda(script, setup.conda, environment);
   if (!setup.venv.empty()) {
     if (setup.uv.packages.empty()) {
       require(setup.venv / "bin", "name the folder of a Python or conda environment");
@@ -66,7 +86,7 @@ SetupScript script_for(const catalog::HostSetup& setup, const fs::path& root,
     append(script.lines, {"unset PYTHONHOME", "export VIRTUAL_ENV=" + shell_quote(setup.venv.string()),
                           prepend("PATH", {setup.venv / "bin"})});
   }
-  if (!setup.rocm.empty()) select_rocm(script, setup.rocm, root);
+  if (!setup.rocm.empty()) select_rocm(script, setup.rocm, root, environment);
   return script;
 }
 

@@ -83,6 +83,8 @@ Strings srun_for(const Launch& launch) {
                fmt::format("--ntasks={}", spread.nodes * spread.ranks),
                fmt::format("--ntasks-per-node={}", spread.ranks),
                fmt::format("--cpus-per-task={}", std::max(1, spread.cpus / spread.ranks))};
+  // By default a step gets the GPUs that the job asked for, and an exclusive job holds more than those.
+  if (spread.gpus > 0) argv.push_back(fmt::format("--gres=gpu:{}", spread.gpus));
   if (is_parallel(spread)) append(argv, {"--kill-on-bad-exit=1", "--distribution=block"});
   if (!spread.mpi.empty()) argv.push_back("--mpi=" + spread.mpi);
   if (launch.terminal) argv.emplace_back("--pty");

@@ -13,6 +13,7 @@
 #include "catalog/template.hpp"
 #include "helpers/layers.hpp"
 #include "host/gpus.hpp"
+#include "host/slurm.hpp"
 #include "support/error.hpp"
 #include "workloads/alphafold/fasta.hpp"
 #include "workloads/alphafold/pair_list.hpp"
@@ -113,6 +114,14 @@ void sysfs(std::string_view bytes) {
   }
 }
 
+void slurm_output(std::string_view bytes) {
+  const std::string text(bytes);
+  for (const NodeGroup& group : parse_sinfo(text)) promise(group.cpus >= 0 && group.gpus >= 0);
+  const JobGpus gpus = parse_job_gpus(text);
+  promise(gpus.held >= 0 && gpus.requested.value_or(0) >= 0);
+  promise(parse_limits(text, text).default_minutes >= 0);
+}
+
 }  // namespace
 
 const std::map<std::string, void (*)(std::string_view)>& parsers() {
@@ -127,6 +136,7 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
       {"placeholders", placeholders},
       {"recipe", [](std::string_view bytes) { load_recipe(file_of(bytes)); }},
       {"site", [](std::string_view bytes) { load_site(file_of(bytes)); }},
+      {"slurm", slurm_output},
       {"sysfs", sysfs},
       {"tpr", [](std::string_view bytes) { parse_tpr_header(bytes, bytes.size()); }},
       {"trr", trajectory},

@@ -50,6 +50,7 @@ TEST_F(Gpus, SixtyThreePartitionsOfEightMi300x) {
   for (const Gpu& gpu : survey.gpus) EXPECT_EQ(gpu.render_minor, 128 + gpu.index);
   EXPECT_THAT(distinct(survey, &Gpu::gfx), ElementsAre("gfx942"));
   EXPECT_THAT(distinct(survey, &Gpu::partitions), ElementsAre(7, 8));
+  EXPECT_THAT(survey.warnings, ElementsAre(HasSubstr("only 7 of the 8 partitions")));
   EXPECT_EQ(distinct(survey, &Gpu::physical_id).size(), 8);
 }
 
@@ -71,7 +72,7 @@ TEST_F(Gpus, ACardWithoutTheComputeDriver) {
   EXPECT_THAT(survey.warnings, ElementsAre(HasSubstr("no compute driver")));
 }
 
-TEST_F(Gpus, ADamagedOrUnreadableNodeIsSkippedWithAWarning) {
+TEST_F(Gpus, ADamagedNodeIsSkippedWithAWarning) {
   node(0, "properties", "simd_count 0\n");
   node(1, "properties", "simd_count many\ndrm_render_minor 128\n");
   node(2, "properties", "simd_count 4\n");
@@ -80,7 +81,7 @@ TEST_F(Gpus, ADamagedOrUnreadableNodeIsSkippedWithAWarning) {
   node(9, "properties", "simd_count 4\ndrm_render_minor 131\n");
   const GpuSurvey survey = survey_gpus(path());
   EXPECT_THAT(survey.warnings, ElementsAre(HasSubstr("1: its properties are damaged"), HasSubstr("2: its"),
-                                           HasSubstr("3: it cannot be read")));
+                                           HasSubstr("3: its properties are missing")));
   ASSERT_EQ(survey.gpus.size(), 2);
   EXPECT_EQ(survey.gpus[0].render_minor, 131);
   EXPECT_NE(survey.gpus[0].physical_id, survey.gpus[1].physical_id);

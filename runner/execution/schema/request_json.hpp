@@ -48,10 +48,14 @@ void for_each_stored_field(AnyRequest& request, const Visit& key) {
   key("image", request.image);
   key("cpus", request.cpus);
   key("gpus", request.gpus);
+  key("all_gpus", request.all_gpus);
+  key("gpu_ids", request.gpu_ids);
   key("nodes", request.nodes);
   key("allow_busy_gpus", request.allow_busy_gpus);
   key("rocm", request.rocm);
   key("venv", request.venv);
+  key("conda", request.conda);
+  key("modules", request.modules);
   key("binds", request.binds);
   key("env", request.env);
   key("secrets", request.secrets);

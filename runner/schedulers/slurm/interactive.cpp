@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "execution/provision.hpp"
 #include "plan/cluster_fit.hpp"
 #include "run_report/run_report.hpp"
@@ -57,10 +59,16 @@ int run_interactively(const plan::Request& request, const Strings& args, const p
 std::optional<int> move_to_node(const plan::Request& request, const Strings& args, const plan::World& world) {
   const auto allocation = host::allocation_of(world.environment);
   if (!allocation || allocation->on_node) return std::nullopt;
-  const std::string cpus = variable(world.environment, "SLURM_JOB_CPUS_PER_NODE");
-  return run_through_srun({"srun", "--overlap", "--nodes=1", "--ntasks=1", "--relative=0", "--preserve-env",
-                           "--mpi=none", "--cpus-per-task=" + cpus.substr(0, cpus.find_first_of("(,"))},
-                          request, args);
+  const std::string held = variable(world.environment, "SLURM_JOB_CPUS_PER_NODE");
+  int cpus = static_cast<int>(parse_integer(held.substr(0, held.find_first_of("(,"))).value_or(1));
+  if (!request.cpus) cpus = std::min(cpus, allocation->requested_cpus.value_or(cpus));
+  Strings srun{"srun",         "--overlap",      "--nodes=1",  "--ntasks=1",
+               "--relative=0", "--preserve-env", "--mpi=none", "--cpus-per-task=" + std::to_string(cpus)};
+  // All that the job holds, for the molrun on the node to choose from.
+  if (const auto gpus = host::ask_job_gpus(*allocation, world.environment); gpus && gpus->held > 0) {
+    srun.push_back("--gres=gpu:" + std::to_string(gpus->held));
+  }
+  return run_through_srun(srun, request, args);
 }
 
 }  // namespace molrun::schedulers

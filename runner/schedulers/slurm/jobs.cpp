@@ -165,8 +165,11 @@ std::string load_modules(const catalog::Cluster& cluster) {
   if (cluster.modules.empty()) return "";
   Strings load{"module", "load"};
   append(load, cluster.modules);
-  return fmt::format("{}\n{}{}\n\n", runtimes::define_module, cluster.purge_modules ? "module purge\n" : "",
-                     shell_line({load}));
+  const std::string setup = cluster.module_setup.empty() ? ""
+                                                         : fmt::format("[ ! -r {0} ] || source {0}\n",
+                                                                       shell_quote(cluster.module_setup));
+  return fmt::format("{}\n{}{}{}\n\n", runtimes::define_module, setup,
+                     cluster.purge_modules ? "module purge\n" : "", shell_line({load}));
 }
 
 std::string render(const plan::Task& task, const PlannedJob& job, std::size_t number) {
@@ -241,6 +244,10 @@ Strings resource_options(const plan::Request& request, const execution::Job& job
   }
   append(options, {fmt::format("--nodes={}", job.nodes), "--ntasks-per-node=1",
                    fmt::format("--cpus-per-task={}", job.cpus)});
+  if (const int megabytes = request.site.cluster.megabytes_per_cpu;
+      megabytes > 0 && !catalog::sets_memory(request.slurm)) {
+    options.push_back(fmt::format("--mem-per-cpu={}M", megabytes));
+  }
   if (job.billed_gpus > 0) options.push_back(fmt::format("--gres=gpu:{}", job.billed_gpus));
   if (request.slurm.exclusive) options.emplace_back("--exclusive");
   return options;

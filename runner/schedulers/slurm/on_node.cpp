@@ -18,15 +18,23 @@
 namespace molrun::schedulers {
 namespace {
 
-// A person may have edited the script.
+// The run follows what the job asked for, since a person may have edited the script. It does not follow what
+// the job holds, which is the whole node if the job or its partition is exclusive.
 void fit_to_job(plan::Request& request, const catalog::Recipe& recipe, const execution::Job& job,
-                const host::Allocation& allocation) {
+                const Environment& environment) {
+  const host::Allocation allocation = host::allocation_of(environment).value();
   // Without a number for the whole run, the GPUs are those of a child run's own recipe.
   if (job.gpus > 0 && allocation.gpus > 0 && request.gpus.value_or(recipe.gpus) > 0) {
-    request.gpus = allocation.gpus;
+    int requested = job.gpus;
+    if (allocation.gpus > job.gpus) {
+      if (const auto gpus = host::ask_job_gpus(allocation, environment)) {
+        requested = gpus->requested.value_or(allocation.gpus);
+      }
+    }
+    request.gpus = std::clamp(requested, 1, allocation.gpus);
   }
   if (job.nodes > 1 || (job.part == 0 && job.is_last)) request.nodes = allocation.nodes;
-  request.cpus.reset();
+  if (allocation.requested_cpus != job.cpus) request.cpus.reset();
 }
 
 // By itself, or by Slurm after preemption or a node's failure.
@@ -76,7 +84,7 @@ runs::Outcome run_point(const execution::RunFolder& run, const execution::Record
          "keep the script's --array within its points");
   }
   auto [request, recipe] = runs::point_request(sweep, point);
-  fit_to_job(request, recipe, job, host::allocation_of(world.environment).value());
+  fit_to_job(request, recipe, job, world.environment);
   plan::Task task =
       plan::survey(request, recipe, plan::point_folder(run.path(), point), world, job.gpus == 0);
   const execution::RunFolder own(task.facts.folder);
@@ -116,7 +124,7 @@ runs::Outcome run_on_first_node(const execution::RunFolder& run, int number, con
   if (!record.points.empty()) return run_point(run, record, job, world);
 
   auto [request, recipe] = runs::frozen_request(record);
-  fit_to_job(request, recipe, job, host::allocation_of(world.environment).value());
+  fit_to_job(request, recipe, job, world.environment);
   plan::Task task = plan::survey(request, recipe, run.path(), world, job.gpus == 0);
   execution::Session session = runs::next_session(run, run.last_session(), record);
   runs::open_session(session.record, task);

@@ -1,5 +1,5 @@
 // Slurm as a scheduler. The other files of this folder do its work.
-#include "plan/cluster_fit.hpp"
+#include "plan/cluster_survey.hpp"
 #include "schedulers/local.hpp"
 #include "schedulers/slurm/control.hpp"
 #include "schedulers/slurm/endings.hpp"
