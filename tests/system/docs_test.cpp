@@ -55,6 +55,12 @@ TEST_F(Docs, ThePageOnRunsWorksAsWritten) { EXPECT_GE(run_page("docs/runs.md"), 
 
 TEST_F(Docs, ThePageOnSitesWorksAsWritten) { EXPECT_GE(run_page("docs/sites.md"), 2); }
 
+TEST_F(Docs, ThePageOfEachSiteWorksAsWritten) {
+  for (const char* page : {"docs/sites/aac.md", "docs/sites/zenith.md", "docs/sites/brcf.md"}) {
+    EXPECT_GE(run_page(page), 1) << page;
+  }
+}
+
 TEST_F(Docs, ThePageOnGpusWorksAsWritten) {
   use_gpus(0);
   EXPECT_GE(run_page("docs/gpus.md"), 1);
