@@ -179,23 +179,18 @@ TEST_F(Frames, AMatrixThatWillNotFitIsRefusedWithAStrideThatDoes) {
 }
 
 // A measure that molrun does not have: the distance between the two atoms of a selection of its own.
-class TwoAtoms final : public MeasureWith<TimeSeries<1>::Rows> {
+class TwoAtoms final : public TimeSeriesMeasure<1> {
  public:
-  explicit TwoAtoms(const MeasureContext& context) : atoms_(context.settings.atoms.at("two")) {}
-
-  MeasureResults finish(const FramesRead& frames) override {
-    return time_series_results("two", {"Two atoms", time_label, "nm"}, "nm", series_.rows(), frames);
-  }
+  explicit TwoAtoms(const MeasureContext& context)
+      : TimeSeriesMeasure("two", {"Two atoms", time_label, "nm"}, "nm"),
+        atoms_(context.settings.atoms.at("two")) {}
 
  private:
-  void add(const FramePositions& frame, TimeSeries<1>::Rows& rows) const override {
-    rows.push_back({frame.time, {std::sqrt(squared(frame.all[atoms_[0]] - frame.all[atoms_[1]]))}});
+  [[nodiscard]] std::array<double, 1> values_of(const FramePositions& frame) const override {
+    return {std::sqrt(squared(frame.all[atoms_[0]] - frame.all[atoms_[1]]))};
   }
 
-  void merge(TimeSeries<1>::Rows& rows) override { series_.take(rows); }
-
   AtomList atoms_;
-  TimeSeries<1> series_;
 };
 
 TEST_F(Frames, ANewMeasureGetsThePositionsThatItAsksForAndIsReported) {

@@ -21,35 +21,48 @@ std::string format_ps(double time);
 MeasureResults time_series_results(const std::string& name, const XvgHeader& header, const std::string& unit,
                                    const RowSource& rows, const FramesRead& frames);
 
-// The results of a measure over time, with `Columns` numbers for each frame. They are kept on the disk, so
-// memory does not grow with the number of frames.
+// The time of one frame, and the numbers that a measure has computed from it.
 template <std::size_t Columns>
-class TimeSeries {
+struct TimeSeriesRow {
+  double time = 0;
+  std::array<double, Columns> values{};
+};
+
+// The base class for a measure that computes `Columns` numbers from each frame, such as the RMSD. The numbers
+// are kept on the disk, so memory does not grow with the number of frames.
+template <std::size_t Columns>
+class TimeSeriesMeasure : public MeasureWith<std::vector<TimeSeriesRow<Columns>>> {
  public:
-  // The time and the measured values of one frame.
-  struct Row {
-    double time = 0;
-    std::array<double, Columns> values{};
-  };
+  // The arguments are those of time_series_results.
+  TimeSeriesMeasure(std::string name, XvgHeader header, std::string unit)
+      : name_(std::move(name)), header_(std::move(header)), unit_(std::move(unit)) {}
 
-  // The rows of consecutive frames that one thread has collected in memory.
-  using Rows = std::vector<Row>;
-
-  // Appends the rows, and leaves `rows` empty.
-  void take(Rows& rows) {
-    rows_->append(rows);
-    rows.clear();
-  }
-
-  // For after the last take(). The source keeps the rows alive.
-  [[nodiscard]] RowSource rows() const {
-    return [rows = rows_](const RowVisitor& visit) {
-      rows->for_each([&](const Row& row) { visit(row.time, row.values); });
+  MeasureResults finish(const FramesRead& frames) final {
+    const RowSource source = [rows = rows_](const RowVisitor& visit) {
+      rows->for_each([&](const TimeSeriesRow<Columns>& row) { visit(row.time, row.values); });
     };
+    return time_series_results(name_, header_, unit_, source, frames);
   }
 
  private:
-  std::shared_ptr<DiskList<Row>> rows_ = std::make_shared<DiskList<Row>>();
+  // Runs on several threads at once.
+  [[nodiscard]] virtual std::array<double, Columns> values_of(const FramePositions& frame) const = 0;
+
+  void add(const FramePositions& frame, std::vector<TimeSeriesRow<Columns>>& batch) const final {
+    batch.push_back({frame.time, values_of(frame)});
+  }
+
+  void merge(std::vector<TimeSeriesRow<Columns>>& batch) final {
+    rows_->append(batch);
+    batch.clear();
+  }
+
+  std::string name_;
+  XvgHeader header_;
+  std::string unit_;
+  // Shared with the results, which may outlive the measure.
+  std::shared_ptr<DiskList<TimeSeriesRow<Columns>>> rows_ =
+      std::make_shared<DiskList<TimeSeriesRow<Columns>>>();
 };
 
 }  // namespace molrun::analysis

@@ -5,25 +5,21 @@
 namespace molrun::analysis {
 namespace {
 
-class Gyration final : public MeasureWith<TimeSeries<4>::Rows> {
+class Gyration final : public TimeSeriesMeasure<4> {
  public:
-  explicit Gyration(const MeasureContext& context) : atoms_(context.reader.selection()) {}
-
-  MeasureResults finish(const FramesRead& frames) override {
-    const XvgHeader header{
-        "Radius of gyration", time_label, "Rg (nm)", {"Rg", "Rg about x", "Rg about y", "Rg about z"}};
-    return time_series_results("gyration", header, "nm", series_.rows(), frames);
-  }
+  explicit Gyration(const MeasureContext& context)
+      : TimeSeriesMeasure(
+            "gyration",
+            {"Radius of gyration", time_label, "Rg (nm)", {"Rg", "Rg about x", "Rg about y", "Rg about z"}},
+            "nm"),
+        atoms_(context.reader.selection()) {}
 
  private:
-  void add(const FramePositions& frame, TimeSeries<4>::Rows& rows) const override {
-    rows.push_back({frame.time, gyration_of(frame.selection, atoms_.masses)});
+  [[nodiscard]] std::array<double, 4> values_of(const FramePositions& frame) const override {
+    return gyration_of(frame.selection, atoms_.masses);
   }
 
-  void merge(TimeSeries<4>::Rows& rows) override { series_.take(rows); }
-
   const WeightedAtoms& atoms_;
-  TimeSeries<4> series_;
 };
 
 }  // namespace

@@ -5,23 +5,18 @@
 namespace molrun::analysis {
 namespace {
 
-class Rmsd final : public MeasureWith<TimeSeries<1>::Rows> {
+class Rmsd final : public TimeSeriesMeasure<1> {
  public:
-  explicit Rmsd(const MeasureContext& context) : atoms_(context.reader.selection()) {}
-
-  MeasureResults finish(const FramesRead& frames) override {
-    return time_series_results("rmsd", {"RMSD", time_label, "RMSD (nm)"}, "nm", series_.rows(), frames);
-  }
+  explicit Rmsd(const MeasureContext& context)
+      : TimeSeriesMeasure("rmsd", {"RMSD", time_label, "RMSD (nm)"}, "nm"),
+        atoms_(context.reader.selection()) {}
 
  private:
-  void add(const FramePositions& frame, TimeSeries<1>::Rows& rows) const override {
-    rows.push_back({frame.time, {rmsd_between(frame.fitted, atoms_.reference, atoms_.masses)}});
+  [[nodiscard]] std::array<double, 1> values_of(const FramePositions& frame) const override {
+    return {rmsd_between(frame.fitted, atoms_.reference, atoms_.masses)};
   }
 
-  void merge(TimeSeries<1>::Rows& rows) override { series_.take(rows); }
-
   const WeightedAtoms& atoms_;
-  TimeSeries<1> series_;
 };
 
 }  // namespace
