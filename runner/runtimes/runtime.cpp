@@ -19,8 +19,8 @@ MOLRUN_RUNTIMES(MOLRUN_DECLARE_RUNTIME)
 const std::vector<RuntimeKind>& runtime_kinds() {
   static const std::vector<RuntimeKind> all = [] {
     std::vector<RuntimeKind> kinds;
-#define MOLRUN_ADD_RUNTIME(id) kinds.emplace_back(id##_runtime()).name = #id;
-    MOLRUN_RUNTIMES(MOLRUN_ADD_RUNTIME)
+#define MOLRUN_LIST_RUNTIME(id) kinds.emplace_back(id##_runtime()).name = #id;
+    MOLRUN_RUNTIMES(MOLRUN_LIST_RUNTIME)
     return kinds;
   }();
   return all;

@@ -1,20 +1,18 @@
 #include "schedulers/scheduler.hpp"
 
-namespace molrun::schedulers {
-
-// Each has a function NAME_scheduler() in its own file.
-#define SCHEDULERS \
-  SCHEDULER(local) \
+// The list of schedulers. Each NAME stands for the function NAME_scheduler() in its own file.
+#define MOLRUN_SCHEDULERS(SCHEDULER) \
+  SCHEDULER(local)                   \
   SCHEDULER(slurm)
 
-#define SCHEDULER(name) const Scheduler& name##_scheduler();
-SCHEDULERS
-#undef SCHEDULER
+namespace molrun::schedulers {
+
+#define MOLRUN_DECLARE_SCHEDULER(name) const Scheduler& name##_scheduler();
+MOLRUN_SCHEDULERS(MOLRUN_DECLARE_SCHEDULER)
 
 const std::vector<const Scheduler*>& all_schedulers() {
-#define SCHEDULER(name) &name##_scheduler(),
-  static const std::vector<const Scheduler*> all{SCHEDULERS};
-#undef SCHEDULER
+#define MOLRUN_LIST_SCHEDULER(name) &name##_scheduler(),
+  static const std::vector<const Scheduler*> all{MOLRUN_SCHEDULERS(MOLRUN_LIST_SCHEDULER)};
   return all;
 }
 

@@ -1,21 +1,21 @@
 // The list of measures. A line MEASURE(name) stands for the function name_measure() in measures/name.cpp.
 #include "analysis/trajectory/measure.hpp"
 
-#define MOLRUN_EACH_MEASURE(MEASURE) \
-  MEASURE(rmsd)                      \
-  MEASURE(rmsf)                      \
-  MEASURE(gyration)                  \
-  MEASURE(rdf)                       \
+#define MOLRUN_MEASURES(MEASURE) \
+  MEASURE(rmsd)                  \
+  MEASURE(rmsf)                  \
+  MEASURE(gyration)              \
+  MEASURE(rdf)                   \
   MEASURE(rmsd_matrix)
 
 namespace molrun::analysis {
 
 #define MOLRUN_DECLARE_MEASURE(name) MeasureKind name##_measure();
-MOLRUN_EACH_MEASURE(MOLRUN_DECLARE_MEASURE)
+MOLRUN_MEASURES(MOLRUN_DECLARE_MEASURE)
 
 const std::vector<MeasureKind>& measure_kinds() {
 #define MOLRUN_LIST_MEASURE(name) name##_measure(),
-  static const std::vector<MeasureKind> kinds{MOLRUN_EACH_MEASURE(MOLRUN_LIST_MEASURE)};
+  static const std::vector<MeasureKind> kinds{MOLRUN_MEASURES(MOLRUN_LIST_MEASURE)};
   return kinds;
 }
 
