@@ -64,11 +64,7 @@ class ChildRequest {
 
   Task survey(const std::map<std::string, std::vector<fs::path>>& found_folders) {
     if (is_unknown_) {
-      // stands for those that the workload would add
-      if (!recipe_.uses.empty()) {
-        recipe_.steps.emplace_back();
-      }
-      recipe_.uses.clear();
+      request_.awaits_results = true;
       for (catalog::Param& param : recipe_.params) param.required = false;
     } else if (reads_inputs()) {
       world_.workloads.at(recipe_.uses).read_operands(inputs_, request_);

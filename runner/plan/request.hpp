@@ -135,6 +135,7 @@ struct Request {
   std::string upstream;
   Environment inherited_env;  // from the `env` of the recipes above it; its own recipe's variables win
   Strings pending_params;  // in a preview of a child run, files that its parent has yet to write; not stored
+  bool awaits_results = false;  // in such a preview, its steps depend on results yet to come; not stored
   std::optional<OriginalRun> original;
   Enrolment enrolment;
 };

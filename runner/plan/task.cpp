@@ -99,6 +99,7 @@ InspectedWorkload inspect_workload(const Task& task, const World& world) {
     fail(Fault::usage, fmt::format("{}: 'uses' names no workload: '{}'", recipe.source.string(), recipe.uses),
          suggest(recipe.uses, keys_of(world.workloads)));
   }
+  if (task.request.awaits_results) return {};  // its inputs cannot be read yet
   return world.workloads.at(recipe.uses).inspect(task, world);
 }
 

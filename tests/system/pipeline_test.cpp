@@ -285,6 +285,16 @@ TEST_F(Composition, PlanAndRunRefuseTheSameFaultsOfAChild) {
   }
 }
 
+TEST_F(Composition, AMisspeltWorkloadIsRefusedEvenInAChildThatWaitsForAResult) {
+  write("late.yaml", "format: 1\nname: late\nuses: gromacs-mdd\nparams: {n: {}}");
+  recipe(R"(steps:
+  - {name: first, run: [echo, 7], metrics: {n: '^(\d)'}}
+  - {name: a, recipe: late.yaml, with: {n: "{{steps.first.n}}"}})");
+  const Output output = molrun({"plan", "r.yaml", "--runtime", "host"});
+  EXPECT_TRUE(exits(2, output));
+  EXPECT_THAT(output.err, HasSubstr("did you mean 'gromacs-md'"));
+}
+
 TEST_F(Composition, FilesBesideTheRecipesTravelWithTheRun) {
   write("parts/inner.yaml", R"(format: 1
 name: inner
