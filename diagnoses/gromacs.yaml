@@ -30,7 +30,7 @@ signatures:
   no-gpu:
     pattern: 'Nonbonded interactions on the GPU were requested with -nb gpu, but|^Cannot run .* on a GPU because no GPU'
     cause: this GROMACS has no GPU, or was built without support for one
-    fix: ask for one with --gpus 1, and name a build for it with --image; or use -nb cpu
+    fix: ask for one with --gpus 1, and leave out --image so that molrun picks a build for it; or use -nb cpu
     example: 'Cannot run PME on a GPU because no GPU is detected.'
 
   prime-ranks:
@@ -48,7 +48,7 @@ signatures:
   reset-while-tuning:
     pattern: 'PME tuning was still active when attempting to reset'
     cause: the counters were reset while PME was being tuned
-    fix: add -notunepme, or make -resetstep larger
+    fix: add -notunepme, or make the warm-up longer (-resetstep; in a benchmark, --seconds or --warmup)
     example: 'PME tuning was still active when attempting to reset mdrun counters at step'
 
   library-mpi:
@@ -91,5 +91,7 @@ signatures:
   other-build:
     pattern: 'gmx_(d|mpi|mpi_d)(: (command )?not found|\b.*No such file)'
     cause: this GROMACS has no build for MPI or for double precision
-    fix: on CPUs, add --image gromacs@cpu, which has gmx_mpi, gmx_d and gmx_mpi_d
+    fix: >-
+      for a run without GPUs, add --image gromacs@cpu, which has gmx_mpi, gmx_d and gmx_mpi_d; with GPUs, use a
+      module that has gmx_mpi (--runtime host)
     example: 'run.sh: 3: gmx_d: not found'

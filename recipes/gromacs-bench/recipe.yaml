@@ -3,10 +3,10 @@ name: gromacs-bench
 summary: Measure how many ns/day GROMACS simulates on this machine
 examples:
   - molrun run gromacs-bench
-  - molrun run gromacs-bench topol.tpr --steps 10000 --repeats 3
+  - molrun run gromacs-bench topol.tpr --seconds 120 --repeats 3
   - molrun run gromacs-bench benchMEM --gpus 2 --tune
   - molrun run gromacs-bench benchPEP-h --site aac-mi355x --sweep gpus=1,2,4,8
-  - molrun run gromacs-bench adh --gpus 1 -- -nstlist 150 -bonded gpu
+  - molrun run gromacs-bench adh --gpus 1 -- -nstlist 100 -bonded cpu
 image: gromacs
 files: [water.mdp]
 env:
@@ -14,8 +14,9 @@ env:
 
 params:
   tpr: {type: file, positional: true, optional: true, help: A run input or a dataset; without one a box of water}
-  steps: {type: int, optional: true, min: 1, max: 2000000000, help: "MD steps in each repeat, warm-up included; 4000 unless given"}
-  warmup: {type: int, optional: true, min: 0, max: 2000000000, help: Steps left out of the timing; a quarter unless given}
+  seconds: {type: float, optional: true, min: 1, max: 86400, help: "Length of each repeat, whose second half is timed; 60 on GPUs, else 30, or 8 for the water"}
+  steps: {type: int, optional: true, min: 1, max: 2000000000, help: "MD steps in each repeat, warm-up included, in place of seconds"}
+  warmup: {type: int, optional: true, min: 0, max: 2000000000, help: Of those steps how many are not timed; a quarter unless given}
   repeats: {type: int, default: 1, min: 1, max: 100, help: Runs to take the median of}
   copies: {type: int, default: 1, min: 1, max: 1024, help: Run so many at once and add their speeds}
   preset: {optional: true, choices: [amd], help: Launch it as AMD does for its figures of adh}

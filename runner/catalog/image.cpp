@@ -66,6 +66,17 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
   return image;
 }
 
+// The Dockerfiles in AMD's repository InfinityHub-CI start from an image that is in no registry, but is built
+// from another folder of that repository.
+Image with_amds_base(Image image) {
+  const fs::path base = image.containerfile.parent_path() / "../../base-gpu-mpi-rocm-docker";
+  if (is_present(base / "Dockerfile") && contains(read_file(image.containerfile), "ARG IMAGE=")) {
+    image.base = fs::canonical(base);
+    image.base_argument = "IMAGE";
+  }
+  return image;
+}
+
 }  // namespace
 
 std::vector<Image> load_variants(const fs::path& file) {
@@ -95,7 +106,7 @@ Image image_at(const fs::path& path) {
   }
   for (const char* name : {"Containerfile", "Dockerfile"}) {
     if (is_present(path / name)) {
-      return {.source = path / "image.yaml", .name = path, .containerfile = path / name};
+      return with_amds_base({.source = path / "image.yaml", .name = path, .containerfile = path / name});
     }
   }
   fail(Fault::usage, path.string() + (is_present(path) ? ": is no image" : ": no such file or folder"),
@@ -104,6 +115,7 @@ Image image_at(const fs::path& path) {
 
 void build_for(Image& image, const std::string& gfx) {
   if (image.containerfile.empty() || gfx.empty()) return;
+  image.build_target = gfx;
   const Pattern declaration(R"(^\s*(?i:ARG)\s+((?:GFX|GPU|AMDGPU)_TARGETS?|PYTORCH_ROCM_ARCH)\b)");
   for_each_line(image.containerfile, [&](std::string_view line) {
     if (const auto name = declaration.find_in(line)) image.build_args[*name] = gfx;

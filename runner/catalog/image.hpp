@@ -39,6 +39,9 @@ struct Image {
   std::string rocm;
   Strings targets;
   Strings unconfirmed;  // targets that are expected to work, but not confirmed
+  std::string base_argument =
+      "BASE";                // another argument that receives `base`, if the Containerfile wants that
+  std::string build_target;  // the GPU target to build it and its base for
 };
 
 // Reads an image's YAML file. The result has at least one variant.

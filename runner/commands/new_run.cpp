@@ -107,6 +107,10 @@ NewRun survey_new_run(plan::Request request, const ChosenRecipe& chosen, const R
                       const plan::World& world) {
   classes::admit_to_class(chosen.course, chosen.recipe, request);
   schedulers::scheduler_named(request.scheduler).inspect_cluster(request, world.environment);
+  if (const auto workload = world.workloads.find(chosen.recipe.uses);
+      workload != world.workloads.end() && workload->second.choose_software) {
+    workload->second.choose_software(request, chosen.recipe, options.settings.runtime.empty(), world);
+  }
   const std::string id = execution::new_run_id(chosen.recipe.name);
   const fs::path folder = choose_folder(options.folder, id, request, world);
   plan::Task task = plan::survey(std::move(request), chosen.recipe, folder, world);

@@ -138,6 +138,7 @@ struct Request {
   bool awaits_results = false;  // in such a preview, its steps depend on results yet to come; not stored
   std::optional<OriginalRun> original;
   Enrolment enrolment;
+  Strings swept_sizes;  // for a point of a sweep: those of gpus, cpus and nodes that differ among its points
 };
 
 // The scheduler that runs steps at once, on this machine. All others have a queue of jobs.

@@ -6,6 +6,7 @@
 
 #include "plan/cluster_fit.hpp"
 #include "plan/inputs.hpp"
+#include "plan/scaling_curve.hpp"
 #include "plan/variant_needs.hpp"
 
 namespace molrun::plan {
@@ -169,6 +170,9 @@ Request at_point(Request request, const catalog::Recipe& recipe, int point) {
   }
   if (is_batch(request) && request.gpus > 1) request.gpus = 1;  // the others are for other points
   request.target = target_at(request, point);
+  for (const Axis& axis : request.sweep) {
+    if (is_size_axis(axis.name) && axis.values.size() > 1) request.swept_sizes.push_back(axis.name);
+  }
   request.sweep.clear();
   request.original.reset();
   return request;

@@ -28,6 +28,7 @@ struct Work {
   std::map<std::string, fs::path> named_outputs;  // relative to the run folder
   std::optional<Rate> rate;
   std::map<fs::path, std::string> cache_entries;  // files for later runs to read, outside the run folder
+  Values conditions;                              // the values that the rate's conditions are planned to have
 };
 
 // The read-only input for planning a recipe's steps: parameter values, variables, resources and results so
@@ -73,6 +74,11 @@ struct WorkloadKind {
 
   // Lists the workload's datasets among those of a site, as rows of name, place and summary.
   std::function<std::vector<Strings>(const std::map<std::string, fs::path>&)> list_datasets;
+
+  // Before a new run is surveyed, it may point the request at software that the site has. The flag is false
+  // if the command line named the runtime.
+  std::function<void(Request&, const catalog::Recipe&, bool may_change_runtime, const World&)>
+      choose_software;
 };
 
 // The registry of workloads (application-specific planners), by the names that recipes give under `uses:`.

@@ -162,7 +162,9 @@ void add_agreement(report::Document& document, const plan::OriginalRun& first,
 void add_scaling(report::Document& document, const execution::Record& record) {
   const auto scaling = scaling_of(record);
   if (!scaling) return;
-  report::Section section{.title = "Scaling", .note = scaling->advice, .table = scaling->table};
+  Strings lines = scaling->changes;
+  if (!scaling->advice.empty()) lines.insert(lines.begin(), scaling->advice);
+  report::Section section{.title = "Scaling", .note = join(lines, "\n"), .table = scaling->table};
   if (!scaling->plot.series.empty()) section.pictures = {scaling_plot};
   add(document, section);
 }
@@ -182,7 +184,9 @@ report::Document results_of(const execution::Record& record, std::size_t most_po
   } else {
     add(document, points_section(record, most_points));
   }
-  add(document, {.title = "Metrics", .table = table_of(record.metrics)});
+  Values metrics = record.metrics;
+  if (record.rate) metrics.erase(plan::caveat_metric);  // the headline has it
+  add(document, {.title = "Metrics", .table = table_of(metrics)});
   Table outputs;
   for (const auto& [name, path] : record.named_outputs) outputs.rows.push_back({name, path});
   add(document, {.title = "Outputs", .table = outputs});
@@ -236,6 +240,8 @@ report::Document full_report(const execution::Record& record) {
   report::Document document = results_of(record, 10'000);
   document.sections.insert(document.sections.begin(), record.sections.begin(), record.sections.end());
   if (record.error) document.sections.insert(document.sections.begin(), error_section(record));
+  add(document,
+      {.title = "What ran at each point", .table = scaling_of(record).value_or(Scaling{}).conditions});
   add(document, steps_section(record));
   add(document, jobs_section(record));
   add(document, {.title = "Parameters", .table = table_of(record.params)});

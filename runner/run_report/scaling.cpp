@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "plan/scaling_curve.hpp"
 #include "plan/step.hpp"
 
 namespace molrun::run_report {
@@ -94,6 +95,36 @@ std::string advice_for(const std::vector<Point>& points, const std::string& unit
       has_sizes ? fmt::format(" with an efficiency of {:.0f}% or more", 100 * least_efficiency) : "");
 }
 
+void add_metric_columns(Table& table, const Strings& metrics, const execution::Record& sweep) {
+  append(table.header, metrics);
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    for (const std::string& name : metrics) table.rows[i].push_back(text_in(sweep.points[i].metrics, name));
+  }
+}
+
+// Conditions that differ get a column beside the speeds, so that they are not overlooked.
+void add_conditions(Scaling& scaling, const execution::Record& sweep, const plan::Rate& rate) {
+  std::vector<plan::CurvePoint> curve;
+  curve.reserve(sweep.points.size());
+  for (const execution::PointRecord& point : sweep.points) curve.push_back({point.values, point.metrics});
+  scaling.changes = plan::describe_changes(rate, curve);
+  add_metric_columns(scaling.table, plan::changing_conditions(rate, curve), sweep);
+
+  Strings known = rate.details;
+  append(known, keys_of(rate.conditions));
+  std::erase_if(known, [&](const std::string& name) {
+    return std::ranges::none_of(
+        curve, [&](const plan::CurvePoint& point) { return point.conditions.contains(name); });
+  });
+  if (known.empty()) return;
+  scaling.conditions.header = names_of(sweep.request.sweep);
+  for (Strings row : scaling.table.rows) {
+    row.resize(sweep.request.sweep.size());
+    scaling.conditions.rows.push_back(row);
+  }
+  add_metric_columns(scaling.conditions, known, sweep);
+}
+
 }  // namespace
 
 std::optional<Scaling> scaling_of(const execution::Record& sweep) {
@@ -136,6 +167,7 @@ std::optional<Scaling> scaling_of(const execution::Record& sweep) {
                  point.efficiency ? fmt::format("{:.0f}", 100 * *point.efficiency) : "", hours(point.gpus),
                  hours(point.cpus)});
   }
+  add_conditions(scaling, sweep, *sweep.rate);
   return scaling;
 }
 

@@ -9,6 +9,7 @@
 #include "host/visibility.hpp"
 #include "plan/child_runs.hpp"
 #include "plan/explanation.hpp"
+#include "plan/scaling_curve.hpp"
 
 namespace molrun::runs {
 namespace {
@@ -52,7 +53,9 @@ RunCheck check_runs(const plan::Task& task, const plan::World& world,
   };
   add_problems(plan::problems_of(task));
   add_warnings(plan::warnings_of(task));
+  plan::PlannedCurve curve(task);
   plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
+    curve.add(run);
     if (!run.is_like_last) {
       classes::require_class_limits(run.task.request);
       add_problems(plan::find_problems(run.task, run.plan));
@@ -67,6 +70,7 @@ RunCheck check_runs(const plan::Task& task, const plan::World& world,
     }
     if (visit) visit(run);
   });
+  add_warnings(curve.changes());
   return check;
 }
 

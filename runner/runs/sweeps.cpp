@@ -196,6 +196,14 @@ void summarise_points(execution::Record& sweep) {
   Strings parts;
   for (const auto& [status, count] : counts) parts.push_back(fmt::format("{} {}", count, to_text(status)));
   sweep.headline = count_of(std::ssize(sweep.points), "point") + ": " + join(parts, ", ");
+  const auto with_caveat = std::ranges::find_if(sweep.points, [](const execution::PointRecord& point) {
+    return point.metrics.contains(plan::caveat_metric);
+  });
+  if (with_caveat != sweep.points.end()) {
+    const bool is_of_all = find_named(sweep.request.sweep, "image") == nullptr;
+    sweep.headline += (is_of_all ? "; " : "; in " + describe(*with_caveat) + ", ") +
+                      text_in(with_caveat->metrics, plan::caveat_metric);
+  }
   if (counts.contains(execution::Status::queued) || counts.contains(execution::Status::running)) {
     sweep.status = counts[execution::Status::queued] == std::ssize(sweep.points) ? execution::Status::queued
                                                                                  : execution::Status::running;

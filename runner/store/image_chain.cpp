@@ -59,6 +59,7 @@ ImageChain resolve_image(const catalog::Catalog& catalog, const catalog::Image& 
            "give 'base' another image");
     }
     chain.push_back({.image = catalog.variants(chain.back().image.base).front()});
+    if (image.base.starts_with('/')) catalog::build_for(chain.back().image, image.build_target);
   }
   std::string base;
   for (auto link = chain.rbegin(); link != chain.rend(); ++link) {

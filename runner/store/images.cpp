@@ -68,7 +68,7 @@ class ImageProvider {
     const fs::path file =
         image.conda.empty() ? image.containerfile : add_packages(image, context.emplace(scratch_).path());
     Environment arguments = image.build_args;
-    if (!base.empty()) arguments["BASE"] = base;
+    if (!base.empty()) arguments["BASE"] = arguments[image.base_argument] = base;
     if (!run("building " + image.name, store_.build(file, arguments, !is_offline(environment_), reference))) {
       tools_.fail_to("build image " + image.name,
                      "a build needs the network for the packages that it installs");

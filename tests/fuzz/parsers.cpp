@@ -14,9 +14,11 @@
 #include "helpers/layers.hpp"
 #include "host/gpus.hpp"
 #include "host/slurm.hpp"
+#include "runtimes/module_list.hpp"
 #include "support/error.hpp"
 #include "workloads/alphafold/fasta.hpp"
 #include "workloads/alphafold/pair_list.hpp"
+#include "workloads/gromacs/build.hpp"
 
 namespace molrun {
 namespace {
@@ -129,8 +131,10 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
       {"alignment", alignment},
       {"fasta", fasta},
       {"gmx-dump", [](std::string_view bytes) { read_gmx_dump(file_of(bytes)); }},
+      {"gmx-version", [](std::string_view bytes) { parse_native_build(bytes, "gfx950"); }},
       {"index", [](std::string_view bytes) { read_index_groups(file_of(bytes)); }},
       {"mdlog", [](std::string_view bytes) { read_mdlog(file_of(bytes)); }},
+      {"module-list", [](std::string_view bytes) { parse_module_list(bytes, "gromacs"); }},
       {"pair-list", pair_list},
       {"pickle", pickle},
       {"placeholders", placeholders},

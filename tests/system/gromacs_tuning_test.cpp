@@ -134,6 +134,22 @@ TEST_P(EachRelease, AcceptsEveryLayoutThatTheTunerProposesForCpus) {
       AllOf(testing::Each("fine"), testing::SizeIs(count)));
 }
 
+// The CPU stands in for the GPUs: the box is divided by the same rules.
+TEST_P(EachRelease, DividesTheBoxAmongTheRanksThatGpusGet) {
+  fs::copy(sample("gromacs/lysozyme/md.tpr"), path() / "cube.tpr");
+  fs::copy(sample("gromacs/adh/topol.tpr"), path() / "slanted.tpr");
+  for (const auto& [tpr, ranks] : {std::pair("slanted.tpr", 8), {"cube.tpr", 16}}) {
+    Layout layout =
+        choose_layout({.cpus = 16, .gpus = 8, .build = {"2026", "HIP"}, .input = read_input(tpr)});
+    EXPECT_EQ(layout.ranks, ranks);
+    EXPECT_EQ(layout.options["-pme"], "gpu");
+    EXPECT_TRUE(
+        exits(0, in_image(words(fmt::format("env OMP_NUM_THREADS=1 gmx mdrun -s {} -nsteps 0 -noconfout -pin "
+                                            "off -nb cpu -ntmpi {} -npme 1 -nstlist {}",
+                                            tpr, layout.ranks, layout.options["-nstlist"])))));
+  }
+}
+
 TEST_P(EachRelease, ShowsInItsDumpWhatRulesOutAnOffload) {
   fs::copy(sample("gromacs/pdb-villin/1vii_3frames.pdb"), path() / "v.pdb");
   ASSERT_TRUE(exits(0, in_image({"sh", "-ec",

@@ -26,6 +26,8 @@ TEST(Bench, PinsOnlyWhenItHasTheWholeMachine) {
   Task task = bench_task({}, 3);
   task.facts.results["version"] = {{"gromacs_version", std::string("2026.3")}};
   EXPECT_THAT(mdrun_line(task), HasSubstr("-pin inherit"));
+  task.facts.machine.usable_cpus = 8;
+  EXPECT_THAT(mdrun_line(task), HasSubstr("-pin inherit")) << "the same at every size";
 }
 
 TEST(Bench, TakesAnyOptionOfMdrunsOnce) {
@@ -43,7 +45,7 @@ TEST(Bench, HasAmdsSettingsAsAPresetAndGivesEachCopyItsGpu) {
   task.execution.lease_request.gpus = 2;
   task.facts.results["version"] = {{"gpu_support", std::string("HIP")}};
   EXPECT_THAT(mdrun_line(task),
-              AllOf(HasSubstr("-nsteps 100000 -resetstep 90000"),
+              AllOf(HasSubstr("-nsteps 100000 -resetstep 90000"), Not(HasSubstr("-notunepme")),
                     HasSubstr("-ntmpi 2 -ntomp 4 -bonded gpu -nb gpu -npme 1 -nstlist 200 -pme gpu")));
   task.request.params["copies"] = "4";
   EXPECT_THAT(make_plan(task).steps.back().command.argv.back(), HasSubstr("-gpu_id 1, -pin on -pinoffset 6"));

@@ -56,7 +56,7 @@ TEST(Layout, FillsInWhatTheUserLeftOpen) {
   wanted = wish_for(32, 100'000, 2);
   wanted.options["-pme"] = "cpu";
   EXPECT_EQ(chosen(wanted),
-            "2 ranks of 16 threads, -bonded gpu -nb gpu -npme 0 -nstlist 200 -pme cpu -update cpu");
+            "2 ranks of 16 threads, -bonded gpu -nb gpu -npme 0 -nstlist 150 -pme cpu -update cpu");
   wanted.options = {{"-npme", "0"}};
   EXPECT_THAT(chosen(wanted), HasSubstr("-pme cpu"));
   wanted.ranks = 3;
@@ -65,7 +65,7 @@ TEST(Layout, FillsInWhatTheUserLeftOpen) {
 
 TEST(Layout, OnGpusIsThatOfTheExpertsAndSaysWhatStaysBehind) {
   EXPECT_EQ(chosen(wish_for(16, 100'000, 1)),
-            "1 rank of 16 threads, -bonded cpu -nb gpu -pme gpu -update gpu");
+            "1 rank of 8 threads, -bonded gpu -nb gpu -nstlist 150 -pme gpu -update gpu");
   EXPECT_EQ(chosen(wish_for(56, 1'000'000, 8)),
             "8 ranks of 7 threads, -bonded gpu -nb gpu -npme 1 -nstlist 200 -pme gpu -update gpu");
   EXPECT_THAT(chosen(wish_for(96, 1'000'000, 12)), HasSubstr("36 ranks")) << "11 and 23 are primes";

@@ -19,6 +19,36 @@ std::string word_at(std::string_view text, std::size_t index) {
   return index < all.size() ? all[index] : "";
 }
 
+void read_gpu_tasks(std::string_view line, MdLaunch& launch) {
+  if (line.starts_with("Mapping of GPU IDs")) {
+    launch.ranks_on_node = parse_integer(word_at(line, 11)).value_or(0);
+  }
+  launch.has_gpu_pme |= (line.starts_with("PP:") || line.starts_with("PME:")) && contains(line, "PME:");
+  launch.has_cpu_fft |= line.starts_with("PME tasks will do only spread and gather");
+  launch.has_gpu_bonded |= line.starts_with("PP tasks will do") && contains(line, " bonded interactions");
+  launch.has_gpu_update |= line == "PP task will update and constrain coordinates on the GPU";
+  launch.has_direct_communication |= line.starts_with("GPU direct communication will be used") ||
+                                     line.starts_with("This run uses the 'GPU halo exchange' feature");
+}
+
+void read_launch(std::string_view line, MdLaunch& launch) {
+  read_gpu_tasks(line, launch);
+  if (line.starts_with("Log file opened") || line.starts_with("Restarting from checkpoint")) {
+    launch = {};
+  } else if (const auto grid = after(line, "Domain decomposition grid ")) {
+    launch.domains = replace_all(split(*grid, ',').front(), " ", "");
+    launch.pme_ranks = parse_integer(split(*grid, ' ').back()).value_or(0);
+  } else if (const auto pme_grid = after(line, "PME domain decomposition:")) {
+    launch.has_pme_decomposition = *pme_grid != "1 x 1 x 1";
+  } else if (line.starts_with("Using ") && word_at(line, 2) == "MPI") {
+    launch.has_mpi_library = word_at(line, 3).starts_with("process");
+  } else if (line.starts_with("Pinning threads with")) {
+    launch.is_pinned = true;
+  } else if (contains(line, "Thread affinity was not set")) {
+    launch.is_pinned = false;
+  }
+}
+
 // How the part of the log that is being read has ended so far.
 struct Ending {
   std::optional<MdStatus> cause;  // if it stopped early
@@ -31,6 +61,8 @@ class MdLogReader {
   void read(std::string_view raw_line) {
     const std::string_view line = trim(raw_line);
     read_setup(line);
+    read_settings(line);
+    read_launch(line, log_.launch);
     read_ending(line);
     read_accounting(line);
     read_speed(line);
@@ -55,6 +87,17 @@ class MdLogReader {
     log_.error.clear();
     log_.activities.clear();
     in_averages_ = false;
+  }
+
+  // The .tpr file's, and then mdrun's changes to them.
+  void read_settings(std::string_view line) {
+    if (line.starts_with("coulombtype ")) log_.has_pme = word_at(line, 2).starts_with("PME");
+    if (line.starts_with("nstlist ") && word_at(line, 1) == "=")
+      log_.nstlist = parse_integer(word_at(line, 2));
+    if (line.starts_with("Changing nstlist from"))
+      log_.nstlist = parse_integer(split(word_at(line, 5), ',')[0]);
+    if (line.starts_with("rcoulomb ")) log_.coulomb_cutoff = parse_number(word_at(line, 2));
+    if (line.starts_with("optimal pme grid")) log_.coulomb_cutoff = parse_number(split(line, ' ').back());
   }
 
   void read_steps(std::string_view line) {

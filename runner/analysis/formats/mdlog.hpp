@@ -25,6 +25,21 @@ struct MdActivity {
   double percent = 0;
 };
 
+// How mdrun divided the work among ranks and GPUs, as its log reports at the start.
+struct MdLaunch {
+  std::string domains = "1x1x1";
+  std::int64_t pme_ranks = 0;      // that do nothing else
+  std::int64_t ranks_on_node = 0;  // known only with GPUs
+  bool has_pme_decomposition = false;
+  bool has_gpu_pme = false;
+  bool has_cpu_fft = false;  // the GPU does only the rest of PME
+  bool has_gpu_bonded = false;
+  bool has_gpu_update = false;
+  bool has_direct_communication = false;  // between GPUs
+  bool has_mpi_library = false;           // and not thread-MPI
+  bool is_pinned = false;                 // by mdrun itself
+};
+
 // A parsed log of gmx mdrun: the run's ending, speed, hardware and energies. A continued run appends to its
 // log: the energies and the warnings then cover all parts, and the other fields describe the last part.
 struct MdLog {
@@ -49,6 +64,10 @@ struct MdLog {
   std::string best_simd;  // what the CPU offers, if that is better
   std::string error;
   std::vector<MdActivity> activities;
+  MdLaunch launch;
+  bool has_pme = false;
+  std::optional<std::int64_t> nstlist;   // after mdrun has raised it
+  std::optional<double> coulomb_cutoff;  // nm, after PME tuning
 };
 
 MdLog read_mdlog(const fs::path& path);

@@ -21,7 +21,7 @@ MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
 
 namespace molrun::plan {
 
-MOLRUN_JSON(Rate, metric, unit)
+MOLRUN_JSON(Rate, metric, unit, conditions, details)
 
 }  // namespace molrun::plan
 

@@ -63,6 +63,7 @@ void for_each_stored_field(AnyRequest& request, const Visit& key) {
   key("slurm", request.slurm);
   key("sweep", request.sweep);
   key("parent", request.parent);
+  key("swept_sizes", request.swept_sizes);
   key("upstream", request.upstream);
   key("inherited_env", request.inherited_env);
   key("command_line", request.command_line.args);

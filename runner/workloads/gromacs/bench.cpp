@@ -3,8 +3,11 @@
 
 #include <algorithm>
 
+#include "workloads/gromacs/bench_length.hpp"
 #include "workloads/gromacs/bench_results.hpp"
+#include "workloads/gromacs/conditions.hpp"
 #include "workloads/gromacs/known_systems.hpp"
+#include "workloads/gromacs/site_build.hpp"
 #include "workloads/gromacs/tuning.hpp"
 
 namespace molrun::workloads {
@@ -14,37 +17,58 @@ namespace {
 constexpr const char* water_tpr = "water.tpr";
 constexpr int water_atoms = 6495;
 
-struct Length {
-  int steps = 0;
-  int warmup = 0;
-};
-
-Length length_of(const Values& params, bool is_amds) {
-  const int steps = count_in(params, "steps").value_or(is_amds ? 100'000 : 4000);
-  const int warmup =
-      count_in(params, "warmup").value_or(is_amds ? steps - std::max(1, steps / 10) : steps / 4);
-  if (warmup >= steps) {
-    fail(Fault::usage, fmt::format("--warmup {} leaves none of the {} steps to time", warmup, steps),
-         "make --warmup smaller than --steps");
-  }
-  return {steps, warmup};
-}
-
-// As AMD publishes them for ADH, in InfinityHub-CI.
+// As AMD publishes them for ADH, in InfinityHub-CI. Its ranks share 64 threads.
 void take_amds_options(LayoutRequest& wanted) {
   const int gpus = wanted.gpus * wanted.nodes;
   if (gpus == 0) fail(Fault::usage, "--preset amd is for GPUs", "add --gpus 1");
+  wanted.cpus =
+      std::min(wanted.cpus, std::max(64, wanted.ranks.value_or(wanted.gpus) * wanted.threads.value_or(1)));
+  wanted.uses_all_cpus = true;
   if (gpus == 1) wanted.options.emplace("-bonded", "cpu");  // with several, on the GPU wherever that can be
   wanted.options.insert({{"-update", "auto"}, {"-nstlist", gpus == 1 ? "100" : gpus < 8 ? "200" : "150"}});
 }
 
-Strings timing_flags(const Length& length) {
-  // Resetting the counters while PME is being tuned is fatal, and the final coordinates are of no use.
-  Strings flags{"-nsteps", std::to_string(length.steps)};
-  if (length.warmup > 0) append(flags, {"-resetstep", std::to_string(length.warmup)});
-  append(flags, {"-notunepme", "-noconfout", "-v", "-stepout",
-                 std::to_string(std::clamp(length.steps / 100, 10, 100))});
-  return flags;
+plan::Step timed_step(const std::string& name, const Mdrun& mdrun, const Layout& layout,
+                      const BenchLength& length, std::optional<double> start_energy) {
+  Strings flags = timing_flags(length);
+  const int steps_per_line = !length.is_by_clock() ? std::clamp(length.steps / 100, 10, 100)
+                             : mdrun.gpus > 0      ? 1000
+                                                   : 100;
+  append(flags, {"-v", "-stepout", std::to_string(steps_per_line)});
+  plan::Step step = mdrun.step(name, layout, name + "/md", flags);
+  step.summary = describe(length, layout);
+  step.is_timing = true;
+  if (!length.is_by_clock()) step.progress = {Pattern(R"(step (\d+))"), static_cast<double>(length.steps)};
+  const TimingRules rules{
+      .gpus = mdrun.wanted.gpus,
+      .ending = length.is_by_clock() ? analysis::MdStatus::time_limit : analysis::MdStatus::completed,
+      .has_warmup = length.is_by_clock() || length.warmup > 0,
+      .start_energy = start_energy};
+  step.read_result = [stems = mdrun.stems_of(name + "/md"), rules](const fs::path& folder) {
+    return read_timing(folder, stems, rules);
+  };
+  return step;
+}
+
+// Empty unless the GPUs are driven through OpenCL.
+std::string opencl_caveat(const GromacsInstallation& gromacs, const Mdrun& mdrun) {
+  if (mdrun.gpus == 0 || mdrun.wanted.build.gpu_api != "OpenCL") return "";
+  return "this GROMACS uses OpenCL, which is not the GPU's full speed" +
+         (gromacs.hip_command.empty() ? "" : ". For HIP, run: " + gromacs.hip_command);
+}
+
+void add_caveat(const std::string& caveat, plan::Work& work) {
+  if (caveat.empty()) return;
+  work.metrics[plan::caveat_metric] = caveat;
+  work.headline += "; " + caveat;
+}
+
+// A large system on little hardware gets through few steps in the default time.
+void flag_few_steps(plan::Work& work) {
+  constexpr int fewest_steps = 100;  // about one lifetime of a pair list
+  if (const int steps = count_in(work.metrics, "timed_steps").value_or(fewest_steps); steps < fewest_steps) {
+    work.headline += "; that is from only " + count_of(steps, "step") + ", so give more --seconds";
+  }
 }
 
 void add_published(const KnownSystem& system, plan::Work& work) {
@@ -61,7 +85,7 @@ void plan_bench(const GromacsInstallation& gromacs, const plan::WorkContext& con
   const plan::Input* tpr = find_named(context.facts.inputs, "tpr");
   const bool is_readable = tpr != nullptr && plan::is_at_hand(*tpr);
   // Of a dataset that is still to be downloaded, all that is known is that it is a large one.
-  const int atoms = is_readable      ? check_tpr(*tpr, gromacs.build(results))
+  const int atoms = is_readable      ? check_tpr(*tpr, gromacs, results)
                     : tpr != nullptr ? 1'000'000
                                      : water_atoms;
   const auto known = is_readable ? recognise(*tpr, atoms) : std::nullopt;
@@ -75,8 +99,7 @@ void plan_bench(const GromacsInstallation& gromacs, const plan::WorkContext& con
   const bool is_read = results.contains(reading.name);
   Mdrun mdrun = mdrun_for(gromacs, context, file,
                           is_read ? run_input_of(results.at(reading.name)) : likely_run_input(atoms));
-  const bool is_amds = text_in(context.params, "preset") == "amd";
-  if (is_amds) take_amds_options(mdrun.wanted);
+  if (text_in(context.params, "preset") == "amd") take_amds_options(mdrun.wanted);
 
   plan::Step pattern{
       .needs = {reading.name}, .inputs = {"tpr"}, .waits_for = is_read ? "" : "the build and the run input"};
@@ -91,33 +114,28 @@ void plan_bench(const GromacsInstallation& gromacs, const plan::WorkContext& con
                          ? Strings{"the launch is a guess until the dataset is here, and its size is known"}
                          : split(launch.note, '\n'));
 
-  const Length length = length_of(context.params, is_amds);
+  const BenchLength length = bench_length(context.params, mdrun);
   const int repeats = count_in(context.params, "repeats").value_or(1);
-  const TimingRules rules{.gpus = mdrun.wanted.gpus,
-                          .has_warmup = length.warmup > 0,
-                          .start_energy = known ? known->start_energy : std::nullopt};
   std::vector<Values> timings;
   for (int repeat = 1; repeat <= repeats; ++repeat) {
     const std::string name = fmt::format("mdrun-{}", repeat);
-    plan::Step step = mdrun.step(name, layout, name + "/md", timing_flags(length));
-    step.summary = fmt::format("Simulate {} steps with {}, and time all but the first {}", length.steps,
-                               describe(layout), length.warmup);
+    plan::Step& step = work.steps.emplace_back(
+        timed_step(name, mdrun, layout, length, known.value_or(KnownSystem{}).start_energy));
     std::tie(step.needs, step.inputs, step.waits_for) =
         std::tie(pattern.needs, pattern.inputs, pattern.waits_for);
-    step.is_timing = true;
-    step.progress = {Pattern(R"(step (\d+))"), static_cast<double>(length.steps)};
-    step.read_result = [stems = mdrun.stems_of(name + "/md"), rules](const fs::path& folder) {
-      return read_timing(folder, stems, rules);
-    };
-    work.steps.push_back(step);
     if (results.contains(name)) timings.push_back(results.at(name));
   }
 
-  work.rate = {"ns_per_day", "ns"};
+  work.rate = bench_rate(mdrun.gpus > 0);
+  work.conditions = planned_conditions(mdrun, layout);
+  const std::string caveat = opencl_caveat(gromacs, mdrun);
+  if (!caveat.empty()) work.notes.push_back(caveat);
   if (std::ssize(timings) == repeats) {
     summarise_timings(timings, work);
     work.metrics.insert({{"cpus", context.cpus}, {"gpus", context.gpus}, {"layout", describe(layout)}});
     if (mdrun.copies > 1) work.headline = fmt::format("{} copies together: {}", mdrun.copies, work.headline);
+    if (length.is_by_clock()) flag_few_steps(work);
+    add_caveat(caveat, work);
     work.sections.push_back(launch);
   }
   if (known) add_published(*known, work);
@@ -130,7 +148,8 @@ plan::WorkloadKind gromacs_bench_workload() {
             const GromacsInstallation gromacs = inspect_gromacs(task, world);
             return {.plan = std::bind_front(plan_bench, gromacs), .warnings = gromacs.warnings};
           },
-          .takes_args = true};
+          .takes_args = true,
+          .choose_software = prefer_site_build};
 }
 
 }  // namespace molrun::workloads

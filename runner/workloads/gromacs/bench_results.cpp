@@ -8,7 +8,7 @@
 #include "analysis/formats/mdlog.hpp"
 #include "analysis/statistics.hpp"
 #include "support/error.hpp"
-#include "workloads/gromacs/mdrun.hpp"
+#include "workloads/gromacs/conditions.hpp"
 #include "workloads/gromacs/other_load.hpp"
 
 namespace molrun::workloads {
@@ -44,6 +44,10 @@ std::string simd_note(const Values& timing) {
       to_text(timing.at("simd")), to_text(timing.at("best_simd")));
 }
 
+std::int64_t timed_steps_of(const analysis::MdLog& log) {
+  return log.last_step + 1 - log.timed_from_step.value_or(log.first_step);
+}
+
 analysis::MdLog read_timed_log(const fs::path& folder, const fs::path& stem, const TimingRules& rules) {
   analysis::MdLog log = read_sound_log(folder, stem, rules.gpus);
   const auto reject = [&](const std::string& cause, const std::string& hint) {
@@ -51,7 +55,9 @@ analysis::MdLog read_timed_log(const fs::path& folder, const fs::path& stem, con
   };
   if (log.status != rules.ending) reject("shows no completed run: " + to_text(log.status), "");
   if (!log.ns_per_day) {
-    reject("holds no ns/day", "a minimisation has none; benchmark a run input with integrator = md");
+    reject("holds no ns/day", rules.ending == analysis::MdStatus::time_limit
+                                  ? "the time was up before the warm-up had ended; allow more"
+                                  : "a minimisation has none; benchmark a run input with integrator = md");
   }
   if (rules.has_warmup && !log.timed_from_step) reject("shows that the warm-up was timed too", "");
   if (log.constraint_warnings > 0) {
@@ -59,8 +65,7 @@ analysis::MdLog read_timed_log(const fs::path& folder, const fs::path& stem, con
   }
   // After a reset, mdrun's own figure is short by the steps before the .tpr file's first.
   if (log.first_step != 0 && log.timed_from_step && log.wall_seconds > 0) {
-    log.ns_per_day = static_cast<double>(log.last_step + 1 - *log.timed_from_step) * log.timestep * 86.4 /
-                     *log.wall_seconds;
+    log.ns_per_day = static_cast<double>(timed_steps_of(log)) * log.timestep * 86.4 / *log.wall_seconds;
   }
   if (log.ns_per_day <= 0) reject("holds no usable ns/day", "time more steps");
   const double energy = log.first_energies["Potential"];
@@ -85,6 +90,8 @@ Values read_timing(const fs::path& folder, const std::vector<fs::path>& stems, c
        {std::pair{"atoms", log.atoms}, {"ranks", log.ranks}, {"threads", log.threads}}) {
     if (count) timing[name] = *count;
   }
+  timing.merge(logged_conditions(log));
+  timing.insert({{"timed_steps", timed_steps_of(log)}, {"timed_seconds", log.wall_seconds.value_or(0)}});
   if (!log.simd.empty()) timing["simd"] = log.simd;
   if (!log.best_simd.empty()) timing["best_simd"] = log.best_simd;
   for (const analysis::MdActivity& activity : log.activities) {
@@ -112,7 +119,11 @@ void summarise_timings(const std::vector<Values>& timings, plan::Work& work) {
                          {"ns_per_day_spread_percent", percent}});
     work.headline += fmt::format(" (median of {}, from {} to {})", speeds.size(), spread.min, spread.max);
   }
-  for (const char* name : {"atoms", "ranks", "threads", "simd", "start_energy", "gpus_are", "gpus_shared"}) {
+  const plan::Rate rate = bench_rate(false);
+  Strings names{"atoms", "simd", "start_energy", "gpus_are", "gpus_shared"};
+  append(names, rate.details);
+  append(names, keys_of(rate.conditions));
+  for (const std::string& name : names) {
     if (first.contains(name)) work.metrics[name] = first.at(name);
   }
   if (std::ranges::any_of(timings,
@@ -121,6 +132,7 @@ void summarise_timings(const std::vector<Values>& timings, plan::Work& work) {
     work.headline += "; other work shared the GPUs, so that is no fair figure";
   }
   work.sections.push_back(speed);
+  if (first.contains("pinning")) work.sections.push_back(conditions_section(first));
   report_other_load(timings, work);
   if (report::Section activities = activity_section(first); !activities.bars.empty()) {
     work.sections.push_back(std::move(activities));

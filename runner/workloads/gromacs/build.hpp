@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "analysis/formats/tpr.hpp"
@@ -18,8 +19,10 @@ struct GromacsBuild {
   std::string release;
   std::string gpu_api = "disabled";  // or CUDA, HIP, OpenCL or SYCL
   bool has_thread_mpi = true;
+  bool is_recent = false;  // the release is not known yet, but is 2026 or later
 
   [[nodiscard]] int year() const { return analysis::year_of(release); }
+  [[nodiscard]] bool can_inherit_affinity() const { return is_recent || year() >= 2026; }
   [[nodiscard]] bool has_gpu() const { return gpu_api != "disabled"; }
 
   [[nodiscard]] Obstacles obstacles() const {
@@ -35,5 +38,9 @@ struct GromacsBuild {
             {"-update", "a build for OpenCL cannot do that"}};
   }
 };
+
+// Reads what libexec/gromacs-build.sh printed. Nothing unless it is a build for HIP or SYCL that can run on
+// the target `gfx`. The release is empty if the program did not start.
+std::optional<GromacsBuild> parse_native_build(std::string_view evidence, const std::string& gfx);
 
 }  // namespace molrun::workloads

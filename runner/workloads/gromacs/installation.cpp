@@ -7,6 +7,7 @@
 #include "plan/world.hpp"
 #include "runtimes/host_setup.hpp"
 #include "support/places.hpp"
+#include "workloads/gromacs/advice.hpp"
 
 namespace molrun::workloads {
 
@@ -32,7 +33,14 @@ GromacsInstallation inspect_gromacs(const plan::Task& task, const plan::World& w
   const plan::ExecutionEnvironment& execution = task.execution;
   GromacsInstallation gromacs{.software = runtimes::describe(execution.setup),
                               .has_srun = execution.is_remote || execution.allocation,
-                              .tunings_folder = user_places(world.environment).cache / "tunings/v1"};
+                              .tunings_folder = user_places(world.environment).cache / "tunings/v1",
+                              .swept_sizes = task.request.swept_sizes,
+                              .way_to_newer = how_to_get_newer(task, world),
+                              .hip_command = command_for_hip(task, world)};
+  // Slurm may count a core with two hardware threads as one CPU.
+  if (const auto& job = execution.allocation; job && job->cpus > 0) {
+    gromacs.is_confined = std::ssize(execution.lease_request.allowed_cpus) <= std::int64_t{2} * job->cpus;
+  }
   if (const auto& gpus = execution.lease_request.candidates; task.request.gpus > 0) {
     gromacs.likely_build.gpu_api =
         !gpus.empty() && gpus.front().vendor == host::Vendor::nvidia ? "CUDA" : "HIP";
@@ -45,14 +53,15 @@ GromacsInstallation inspect_gromacs(const plan::Task& task, const plan::World& w
     const catalog::Image& image = execution.image.front().image;
     if (task.request.nodes > 1 && contains(join(image.conda, " "), "nompi")) {
       fail(Fault::usage, "image " + catalog::full_name(image) + " has no MPI, and so runs on one node",
-           "name a build with MPI with --image, or leave out --nodes");
+           how_to_get_mpi(task) + "; or leave out --nodes");
     }
     gromacs.programs = image.programs;
     gromacs.software = execution.image.front().reference;
     if (task.request.params.contains("gmx") && task.request.params.at("gmx") == "gmx") {
       gromacs.likely_build.release = image.version;
     }
-    if (contains(image.variant, "opencl")) gromacs.likely_build.gpu_api = "OpenCL";
+    if (uses_opencl(image)) gromacs.likely_build.gpu_api = "OpenCL";
+    gromacs.likely_build.is_recent = contains(join(image.conda, " "), "gromacs>=2026");
   }
   std::error_code absent;
   for (const fs::path& file : fs::directory_iterator(gromacs.tunings_folder, absent)) {
@@ -61,7 +70,8 @@ GromacsInstallation inspect_gromacs(const plan::Task& task, const plan::World& w
   return gromacs;
 }
 
-int check_tpr(const plan::Input& tpr, const GromacsBuild& build) {
+int check_tpr(const plan::Input& tpr, const GromacsInstallation& gromacs, const plan::Results& results) {
+  const GromacsBuild build = gromacs.build(results);
   return at_place(tpr.source, [&] {
     const analysis::TprHeader header = analysis::parse_tpr_header(tpr.head, tpr.bytes);
     // Each yearly release has a new format. A development version may still have the last one.
@@ -69,8 +79,7 @@ int check_tpr(const plan::Input& tpr, const GromacsBuild& build) {
         !contains(header.release, "-dev")) {
       fail(Fault::usage,
            fmt::format("GROMACS {} made it, and GROMACS {} cannot read it", header.release, build.release),
-           "use a newer one (on one node's CPUs --image gromacs-latest, on AMD's GPUs --image "
-           "gromacs@opencl, or a module with --runtime host); or make the run input again with this one");
+           gromacs.way_to_newer + "; or make the run input again with this GROMACS");
     }
     if (tpr.source.extension() != ".tpr") {
       fail(Fault::usage, "GROMACS reads a run input only under a name that ends in .tpr",

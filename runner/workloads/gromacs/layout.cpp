@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/error.hpp"
 
@@ -17,8 +18,15 @@ constexpr int cpus_for_one_rank = 16;
 // Beyond this a rank's threads wait on each other, and more ranks do better.
 constexpr int good_threads = 4;
 
-// With so many beside one GPU, they compute the bonded terms while it does the rest.
-constexpr int threads_for_bonded = 8;
+// The most threads in a rank whose GPU does all the work. mdrun advises 2 to 8; AMD and LUMI give each of
+// eight GPUs 8 and 7.
+constexpr int threads_for_resident_gpu = 8;
+
+// The most where the CPUs have a part in every step: as far as mdrun expects OpenMP to scale on an EPYC.
+constexpr int threads_beside_gpu = 16;
+
+// mdrun's own limit, beyond which the ranks spend their time waiting for the GPU.
+constexpr int most_ranks_per_gpu = 4;
 
 constexpr int fewest_atoms_per_rank = 2000;
 
@@ -30,14 +38,33 @@ bool has_only_small_factors(int number) {
   return number == 1;
 }
 
-// Into cells with a margin for slanted boxes, long bonded terms and load balancing.
-bool can_decompose(const RunInput& input, int cells) {
+// mdrun's cells have to be wider than an atom can move in the lifetime of a pair list, with a quarter to
+// spare for load balancing. It puts that distance at about 3.1 nm for each ps in solvated proteins.
+double cell_width_for(const RunInput& input, double nstlist) {
+  return std::max(input.list_radius + 0.2, 1.25 * 3.4 * nstlist * std::max(input.timestep, 0.002));
+}
+
+// On CPUs the cells get a wider margin, since smaller ones would be slow.
+double narrowest_cell(const Layout& layout, const LayoutRequest& wanted) {
+  const RunInput& input = wanted.input;
+  const auto nstlist = parse_number(variable(layout.options, "-nstlist"));
+  const double legal = cell_width_for(input, nstlist.value_or(0));
+  return wanted.gpus > 0 ? legal : std::max(legal, 1.25 * (input.list_radius + 0.2));
+}
+
+bool can_decompose(const RunInput& input, int cells, double narrowest) {
   const auto most = [&](std::size_t axis) {
-    return std::max(1, static_cast<int>(input.box.at(axis) / (1.25 * (input.list_radius + 0.2))));
+    const double width = input.box.at(axis) * input.skew.at(axis);
+    const bool holds_two_lists = width >= 2 * (input.list_radius + 0.6);
+    return holds_two_lists ? std::max(1, static_cast<int>(width / narrowest)) : 1;
   };
+  const bool is_slanted = std::ranges::min(input.skew) < 1;
   for (int x = 1; x <= std::min(most(0), cells); ++x) {
     for (int y = 1; y <= most(1) && x * y <= cells; ++y) {
-      if (cells % (x * y) == 0 && cells / (x * y) <= most(2)) return has_only_small_factors(cells);
+      const int z = cells / (x * y);
+      const bool skips_an_axis = (x == 1 && y * z > 1) || (y == 1 && z > 1);
+      if (x * y * z == cells && z <= most(2) && !(is_slanted && skips_an_axis))
+        return has_only_small_factors(cells);
     }
   }
   return false;
@@ -57,7 +84,18 @@ bool is_on_gpu(const LayoutOptions& options, const std::string& task) {
   return variable(options, task) == "gpu";
 }
 
-// As AMD and LUMI launch it: a rank for each GPU, one of them for PME, and all else offloaded.
+// GROMACS's manual advises 200 steps of 2 fs. Where eight GPUs could not share the box with that, it is 150,
+// as AMD has for ADH. The buffer of the list grows with that time, and has to fit the box.
+std::optional<int> nstlist_on_gpus(const RunInput& input) {
+  if (input.has_fixed_list || std::ranges::min(input.box) < 3 * input.list_radius) return std::nullopt;
+  const auto steps_in = [&](double ps) {
+    return 10 * std::max(1, static_cast<int>(std::lround(ps / std::max(input.timestep, 0.002) / 10)));
+  };
+  return steps_in(can_decompose(input, 7, cell_width_for(input, steps_in(0.4))) ? 0.4 : 0.3);
+}
+
+// As LUMI launches it: a rank for each GPU, one of them for PME, and all else offloaded. Apart from the rank
+// for PME, nothing depends on the number of GPUs, so that the points of a scaling curve do the same work.
 Layout fill_in(const LayoutRequest& wanted, int ranks) {
   Layout layout{ranks, wanted.threads.value_or(std::min(wanted.cpus / ranks, most_threads)), wanted.options};
   LayoutOptions& options = layout.options;
@@ -72,10 +110,15 @@ Layout fill_in(const LayoutRequest& wanted, int ranks) {
   const bool has_several = ranks * wanted.nodes > 1;
   offload("-nb", true);
   offload("-pme", !has_several || is_one_of(variable(options, "-npme"), {"", "1"}));
-  offload("-bonded", has_several || layout.threads < threads_for_bonded);
+  offload("-bonded", true);
   offload("-update", is_on_gpu(options, "-pme") || !wanted.input.has_pme);
   if (has_several) options.emplace("-npme", is_on_gpu(options, "-pme") ? "1" : "0");
-  if (has_several && !wanted.input.has_fixed_list) options.emplace("-nstlist", "200");
+  if (const auto nstlist = nstlist_on_gpus(wanted.input))
+    options.emplace("-nstlist", std::to_string(*nstlist));
+  if (!wanted.threads && !wanted.uses_all_cpus) {
+    const bool is_resident = is_on_gpu(options, "-update") && variable(wanted.options, "-bonded") != "cpu";
+    layout.threads = std::min(layout.threads, is_resident ? threads_for_resident_gpu : threads_beside_gpu);
+  }
   return layout;
 }
 
@@ -86,7 +129,8 @@ bool is_legal(const Layout& layout, const LayoutRequest& wanted) {
   const auto is_ruled_out = [&](const auto& obstacle) { return is_on_gpu(layout.options, obstacle.first); };
   return layout.threads >= 1 && layout.ranks * layout.threads <= wanted.cpus &&
          (layout.ranks == 1 || wanted.can_start_ranks) && 2 * for_pme <= all &&
-         (for_pme == 0 || wanted.input.has_pme) && can_decompose(wanted.input, all - for_pme) &&
+         (for_pme == 0 || wanted.input.has_pme) &&
+         can_decompose(wanted.input, all - for_pme, narrowest_cell(layout, wanted)) &&
          !(layout.options.contains("-nstlist") && wanted.input.has_fixed_list) &&
          std::ranges::none_of(obstacles_of(wanted, layout.ranks), is_ruled_out);
 }
@@ -114,7 +158,8 @@ void require_possible(const LayoutRequest& wanted) {
     fail(wanted.build.has_gpu() ? Fault::usage : Fault::machine,
          "the GPUs would be idle: " + obstacles.at("-nb"),
          wanted.build.has_gpu() ? "make it again without, or add --gpus 0"
-                                : "name a build for them with --image or --gmx, or add --gpus 0");
+                                : "leave out --image, --gmx and --runtime host, so that molrun picks a build "
+                                  "for them; or add --gpus 0");
   }
   if (variable(wanted.options, "-nb") == "cpu") {
     fail(Fault::usage, "-nb cpu would leave the GPUs idle", "use --gpus 0 instead");
@@ -140,12 +185,20 @@ Layout layout_on_cpus(const LayoutRequest& wanted) {
   return best;
 }
 
+// PME on the CPUs needs all of them, and so may need several ranks for each GPU.
+int best_ranks_per_gpu(const LayoutRequest& wanted) {
+  if (!wanted.input.has_pme || is_on_gpu(fill_in(wanted, wanted.gpus).options, "-pme")) return 1;
+  const int for_cpus = wanted.cpus / wanted.gpus / wanted.threads.value_or(threads_beside_gpu);
+  const int for_atoms = wanted.input.atoms / wanted.nodes / wanted.gpus / fewest_atoms_per_rank;
+  return std::clamp(std::min(for_cpus, for_atoms), 1, most_ranks_per_gpu);
+}
+
 // A rank for PME may leave a number of others that the box cannot be split among.
 Layout layout_on_gpus(const LayoutRequest& wanted) {
   LayoutRequest without_pme = wanted;
   without_pme.options.emplace("-pme", "cpu");
   for (const LayoutRequest& one : {wanted, without_pme}) {
-    for (int each = 1; each <= 4; ++each) {
+    for (const int each : {best_ranks_per_gpu(one), 1, 2, 3, most_ranks_per_gpu}) {
       if (Layout layout = fill_in(one, wanted.ranks.value_or(each * wanted.gpus)); is_legal(layout, wanted)) {
         return layout;
       }
@@ -166,7 +219,7 @@ std::vector<int> rank_choices(const LayoutRequest& wanted, int expert) {
   for (const int factor : {1, 2, 4, 8, 16}) {
     const int ranks = wanted.gpus > 0 ? wanted.gpus * factor : wanted.cpus / wanted.threads.value_or(factor);
     const bool is_sensible = wanted.gpus > 0
-                                 ? factor <= 4
+                                 ? factor <= most_ranks_per_gpu
                                  : ranks * wanted.nodes * (fewest_atoms_per_rank / 2) <= wanted.input.atoms;
     if (ranks >= 1 && is_sensible) choices.push_back(ranks);
   }
@@ -183,9 +236,10 @@ std::vector<LayoutRequest> variations(const LayoutRequest& wanted, int ranks) {
     for (const char* task : {"-pme", "-bonded", "-update"}) choices[task] = {"gpu", "cpu"};
   } else if (all > 1) {
     choices["-npme"] = {std::to_string(std::max(1, all / 4))};
-    if (all > 18) choices["-npme"].emplace_back("0");  // from there on, mdrun sets some aside unasked
+    if (all >= ranks_for_separate_pme) choices["-npme"].emplace_back("0");
   }
   std::vector<LayoutRequest> wishes{wanted};
+  if (wanted.gpus > 0) wishes.emplace_back(wanted).uses_all_cpus = true;
   for (const auto& [option, values] : choices) {
     for (LayoutRequest other : wanted.options.contains(option) ? std::vector<LayoutRequest>{} : wishes) {
       for (const std::string& value : values) {
@@ -220,7 +274,8 @@ std::vector<Layout> candidate_layouts(const LayoutRequest& wanted) {
     const auto differs = [&](const auto& option) {
       return variable(expert.options, option.first) != option.second;
     };
-    return std::ranges::count_if(layout.options, differs) + static_cast<int>(layout.ranks != expert.ranks);
+    return std::ranges::count_if(layout.options, differs) +
+           static_cast<int>(layout.ranks != expert.ranks || layout.threads != expert.threads);
   });
   return layouts;
 }
@@ -231,7 +286,7 @@ Strings explain_offloads(const Layout& layout, const LayoutRequest& wanted) {
   Strings lines;
   for (const auto& [task, name, otherwise] :
        {std::tuple("-pme", "PME", "on a GPU it needs one rank of its own, which does not fit this layout"),
-        {"-bonded", "the bonded terms", "beside one GPU, the CPUs have time for them"},
+        {"-bonded", "the bonded terms", "they cannot be offloaded in this layout"},
         {"-update", "the update", "with PME there, the positions would have to come back at every step"}}) {
     if (variable(layout.options, task) != "cpu") continue;
     const std::string reason = wanted.options.contains(task) ? "you asked for that"
@@ -262,6 +317,8 @@ Environment environment_of(const Layout& layout, const LayoutRequest& wanted) {
   if (wanted.build.gpu_api == "HIP") {
     env.insert({{"ROC_ACTIVE_WAIT_TIMEOUT", "0"}, {"AMD_DIRECT_DISPATCH", "1"}});
   }
+  // Only OpenCL times its kernels by default, which slows a fast run.
+  if (wanted.build.gpu_api == "OpenCL") env["GMX_DISABLE_GPU_TIMING"] = "1";
   // From 2025 on, GPUs talk to each other directly by default.
   if (const int year = wanted.build.year();
       layout.ranks * wanted.nodes > 1 && wanted.build.gpu_api != "OpenCL") {

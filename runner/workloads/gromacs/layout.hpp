@@ -8,6 +8,9 @@
 
 namespace molrun::workloads {
 
+// From this many ranks on, mdrun sets some aside for PME unasked.
+inline constexpr int ranks_for_separate_pme = 19;
+
 // The mdrun options that affect how work is divided, such as -pme and -nstlist, with their values.
 using LayoutOptions = std::map<std::string, std::string>;
 
@@ -35,6 +38,7 @@ struct LayoutRequest {
   std::optional<int> ranks;
   std::optional<int> threads;
   LayoutOptions options;
+  bool uses_all_cpus = false;  // even more threads than a GPU has a use for
 };
 
 // The layout to use without tuning. Fails if the request needs more than there is, or the GPUs cannot be

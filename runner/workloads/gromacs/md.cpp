@@ -9,6 +9,7 @@
 #include "workloads/gromacs/md_operand.hpp"
 #include "workloads/gromacs/md_settings.hpp"
 #include "workloads/gromacs/other_load.hpp"
+#include "workloads/gromacs/site_build.hpp"
 #include "workloads/gromacs/tuning.hpp"
 
 namespace molrun::workloads {
@@ -52,11 +53,10 @@ bool is_whole_checkpoint(const fs::path& file) {
   return read_tail(file, 4) == std::string("\x00\x02\x9f\x2b", 4);
 }
 
-void require_known_models(const Values& params, int year) {
+void require_known_models(const Values& params, int year, const std::string& way_to_newer) {
   const std::string water = text_in(params, "water");
   if (year > 0 && year < 2026 && is_one_of(water, {"tip4pew", "opc", "opc3"})) {
-    fail(Fault::usage, "--water " + water + " needs GROMACS 2026",
-         "add --image gromacs@cpu-2026 (for GPUs, gromacs@opencl), or choose another");
+    fail(Fault::usage, "--water " + water + " needs GROMACS 2026", way_to_newer + "; or choose another");
   }
   if (text_in(params, "force_field").starts_with("gromos")) {
     fail(Fault::usage, "molrun has no settings for GROMOS's force fields",
@@ -149,7 +149,8 @@ class SimulationPlanner {
   }
 
   void build_system() {
-    require_known_models(context_.params, inputs_.gromacs.build(results()).year());
+    require_known_models(context_.params, inputs_.gromacs.build(results()).year(),
+                         inputs_.gromacs.way_to_newer);
     add_tool("topology", "Add hydrogens, and describe the molecules in " + param("force_field"),
              {"pdb2gmx", "-f", "start.pdb", "-ff", param("force_field"), "-water", param("water"), "-ignh",
               "-merge", inputs_.structure.has_bridged_chains ? "all" : "no", "-o", "protein.gro", "-p",
@@ -187,7 +188,7 @@ class SimulationPlanner {
 
   void take_run_input(const plan::Input& tpr) {
     if (plan::is_at_hand(tpr)) {
-      input_ = likely_run_input(check_tpr(tpr, inputs_.gromacs.build(results())));
+      input_ = likely_run_input(check_tpr(tpr, inputs_.gromacs, results()));
     }
     const auto length = number_in(context_.params, "length");
     plan::Step& step =
@@ -374,7 +375,8 @@ plan::WorkloadKind gromacs_md_workload() {
   return {.inspect = inspect_md,
           .takes_args = true,
           .operands = "STRUCTURE|RUN|TPR",
-          .read_operands = read_md_operand};
+          .read_operands = read_md_operand,
+          .choose_software = prefer_site_build};
 }
 
 }  // namespace molrun::workloads

@@ -61,6 +61,7 @@ void take_args(const Strings& args, Mdrun& mdrun) {
     } else if (flag == "-ntomp") {
       wanted.threads = count_after(group);
     } else if (flag == "-nt") {
+      wanted.uses_all_cpus = true;
       wanted.cpus = std::min(wanted.cpus, count_after(group));
     } else if (group.size() == 2 &&
                is_one_of(flag, words("-nb -pme -bonded -update -npme -nstlist -gputasks"))) {
@@ -93,11 +94,17 @@ void require_room_for_copies(const Mdrun& mdrun, int nodes) {
        "they run on one node, and each needs a CPU and an equal share of the GPUs");
 }
 
-// The lease has confined the step to the cores nearest its GPUs. Before 2026, mdrun's pinning would leave
-// them.
+// The lease or Slurm has confined the step to its cores. Before 2026, mdrun's pinning would leave them. It is
+// then safe only on a whole node, and is left off along a sweep whose other points have less.
+std::string pinning_for(const GromacsInstallation& gromacs, const plan::WorkContext& context) {
+  if (gromacs.is_confined && gromacs.build(context.facts.results).can_inherit_affinity()) return "inherit";
+  const bool is_share_swept =
+      is_one_of("gpus", gromacs.swept_sizes) || is_one_of("cpus", gromacs.swept_sizes);
+  return context.cpus == context.facts.machine.cpus && !is_share_swept ? "on" : "off";
+}
+
 Strings placement_of(const Mdrun& mdrun, const Layout& layout, int copy) {
   const LayoutRequest& wanted = mdrun.wanted;
-  const int threads = layout.ranks * layout.threads;
   Strings flags;
   if (mdrun.copies > 1 && mdrun.gpus > 0) {
     flags = {"-gpu_id", ""};
@@ -106,14 +113,41 @@ Strings placement_of(const Mdrun& mdrun, const Layout& layout, int copy) {
     }
   }
   if (layout.is_default) return flags;
-  if (mdrun.has_whole_machine && threads * mdrun.copies == mdrun.cpus) {
-    append(flags, {"-pin", "on"});
-    if (mdrun.copies > 1) append(flags, {"-pinoffset", std::to_string(copy * threads), "-pinstride", "1"});
-  } else {
-    const bool inherits = wanted.build.year() >= 2026 && wanted.build.has_thread_mpi && threads == mdrun.cpus;
-    append(flags, {"-pin", inherits ? "inherit" : "off"});
-  }
+  append(flags, {"-pin", mdrun.pinning});
+  if (mdrun.pinning == "off" || is_one_of("-pin", mdrun.own_args)) return flags;
+  // mdrun would put the ranks of all GPUs on the first cores, and so on one socket.
+  const int share = mdrun.cpus / mdrun.copies;
+  const int stride = std::max(1, share / (layout.ranks * layout.threads));
+  if (mdrun.copies > 1) append(flags, {"-pinoffset", std::to_string(copy * share)});
+  if (mdrun.copies > 1 || (mdrun.gpus > 0 && stride > 1))
+    append(flags, {"-pinstride", std::to_string(stride)});
   return flags;
+}
+
+// What keeps a run on GPUs from using all its hardware.
+Strings explain_limits(const Layout& layout, const LayoutRequest& wanted) {
+  constexpr int atoms_to_fill_a_gpu = 20'000;
+  constexpr int gpus_for_one_pme_rank = 8;
+  const int gpus = wanted.gpus * wanted.nodes;
+  Strings lines;
+  if (const int used = layout.ranks * layout.threads; !wanted.threads && 2 * used <= wanted.cpus) {
+    lines.push_back(
+        fmt::format("it uses {} of its {} CPUs, since more threads seldom speed up a rank with a GPU; "
+                    "--threads sets another number, and --tune tries it",
+                    used, wanted.cpus));
+  }
+  if (wanted.input.atoms / gpus < atoms_to_fill_a_gpu) {
+    lines.push_back(
+        fmt::format("{} atoms are too few to keep {} busy; the datasets adh and benchPEP-h are larger",
+                    wanted.input.atoms, count_of(gpus, "GPU")));
+  }
+  if (gpus > gpus_for_one_pme_rank && variable(layout.options, "-npme") == "1") {
+    lines.push_back(
+        fmt::format("one of the {} GPUs does all of PME, which limits the speed; more need a build "
+                    "with HeFFTe or cuFFTMp, and -npme",
+                    gpus));
+  }
+  return lines;
 }
 
 }  // namespace
@@ -164,15 +198,19 @@ Mdrun mdrun_for(const GromacsInstallation& gromacs, const plan::WorkContext& con
                          .build = gromacs.build(context.facts.results),
                          .input = input,
                          .ranks = count_in(context.params, "ranks"),
-                         .threads = count_in(context.params, "threads")},
+                         .threads = count_in(context.params, "threads"),
+                         .uses_all_cpus = is_one_of("cpus", gromacs.swept_sizes)},
               .copies = copies,
               .cpus = context.cpus,
               .gpus = context.gpus,
-              .has_whole_machine = context.nodes == 1 && context.cpus == context.facts.machine.cpus};
+              .pinning = pinning_for(gromacs, context)};
   require_room_for_copies(mdrun, context.nodes);
   LayoutRequest& wanted = mdrun.wanted;
   // Thread-MPI cannot leave its node. A build with an MPI library is installed beside it under this name.
-  if (context.nodes > 1 && std::exchange(wanted.build.has_thread_mpi, false)) mdrun.gmx += "_mpi";
+  // A sweep of nodes uses that build on one node too, or it would compare two programs.
+  const bool needs_library =
+      context.nodes > 1 || (gromacs.has_srun && copies == 1 && is_one_of("nodes", gromacs.swept_sizes));
+  if (needs_library && std::exchange(wanted.build.has_thread_mpi, false)) mdrun.gmx += "_mpi";
   wanted.can_start_ranks =
       wanted.build.has_thread_mpi || context.nodes > 1 || (gromacs.has_srun && copies == 1);
   take_args(context.args, mdrun);
@@ -205,6 +243,13 @@ report::Section launch_section(const Layout& layout, const Mdrun& mdrun) {
                             wanted.nodes > 1 ? fmt::format("on each of {} nodes, ", wanted.nodes) : "",
                             describe(layout), wanted.input.atoms)};
   append(lines, explain_offloads(layout, wanted));
+  if (wanted.gpus > 0 && !layout.is_default) append(lines, explain_limits(layout, wanted));
+  if (mdrun.pinning == "off" && !layout.is_default && !is_one_of("-pin", mdrun.own_args)) {
+    lines.emplace_back(wanted.build.can_inherit_affinity()
+                           ? "threads are not pinned, since Slurm does not keep this job to CPUs of its own"
+                           : "threads are not pinned: before 2026, GROMACS can do that only if every run has "
+                             "its whole node");
+  }
   return {.title = "Launch", .note = join(lines, "\n")};
 }
 

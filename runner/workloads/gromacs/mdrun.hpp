@@ -17,7 +17,7 @@ struct Mdrun {
   int copies = 1;        // how many mdruns run at once
   int cpus = 1;          // CPUs and GPUs are per node, for all copies together
   int gpus = 0;
-  bool has_whole_machine = false;
+  std::string pinning = "off";  // the value of -pin
 
   // The step passes -deffnm `stem`; with several copies, each gets one of stems_of(stem).
   [[nodiscard]] plan::Step step(const std::string& name, const Layout& layout, const fs::path& stem,

@@ -15,8 +15,8 @@ constexpr const char* excerpt =
 
 struct Dump {
   std::map<std::string, std::string> settings;
-  std::set<std::string> terms;  // such as BONDS and VSITE3
-  std::array<double, 3> box{};
+  std::set<std::string> terms;                 // such as BONDS and VSITE3
+  std::array<std::array<double, 3>, 3> box{};  // its three vectors
   std::int64_t energy_groups = 1;
   std::string saved_groups;
   bool has_alpha_carbons = false;
@@ -39,6 +39,23 @@ bool are_coupled(const std::vector<std::pair<std::string, std::string>>& constra
   });
 }
 
+// From "box[ 0]={ 4.0, 0.0, 0.0}".
+std::array<double, 3> vector_in(std::string_view line) {
+  Strings row = split(replace_all(std::string(line.substr(line.find('{') + 1)), "}", ""), ',');
+  row.resize(3);
+  const auto number = [&](std::size_t i) { return parse_number(trim(row[i])).value_or(0); };
+  return {number(0), number(1), number(2)};
+}
+
+// The distance between the box's faces along x and along y, as a share of its length there.
+std::pair<double, double> skew_of(const Dump& dump) {
+  const std::array<double, 3>& b = dump.box[1];
+  const std::array<double, 3>& c = dump.box[2];
+  if (b[1] <= 0 || c[2] <= 0) return {1, 1};
+  return {1 / std::hypot(1.0, b[0] / b[1], (c[0] - c[1] * b[0] / b[1]) / c[2]),
+          1 / std::hypot(1.0, c[1] / c[2])};
+}
+
 Dump read_dump(const fs::path& file) {
   Dump dump;
   std::vector<std::pair<std::string, std::string>> constraints;  // of one kind of molecule
@@ -58,9 +75,7 @@ Dump read_dump(const fs::path& file) {
     } else if (parts.size() > 2 && parts[1] == "=") {
       dump.settings.emplace(parts[0], lower_case(parts[2]));
     } else if (trim(line).starts_with("box[") && box_rows < 3) {
-      const Strings row = split(replace_all(std::string(line.substr(line.find('{') + 1)), "}", ""), ',');
-      dump.box.at(box_rows) = parse_number(trim(row.at(box_rows))).value_or(0);
-      ++box_rows;
+      dump.box.at(box_rows++) = vector_in(line);
     } else if (const auto count = groups.find_in(line)) {
       dump.energy_groups = parse_integer(*count).value_or(1);
     } else if (const auto names = saved.find_in(line)) {
@@ -137,9 +152,11 @@ Values read_result(const fs::path& file) {
   if (number("#atoms") < 1) fail(Fault::work, "gmx dump could not read the run input");
   Values result{
       {"atoms", static_cast<std::int64_t>(number("#atoms"))},
-      {"box_x", dump.box[0]},
-      {"box_y", dump.box[1]},
-      {"box_z", dump.box[2]},
+      {"box_x", dump.box[0][0]},
+      {"box_y", dump.box[1][1]},
+      {"box_z", dump.box[2][2]},
+      {"skew_x", skew_of(dump).first},
+      {"skew_y", skew_of(dump).second},
       {"list_radius", number("rlist")},
       {"steps", static_cast<std::int64_t>(number("nsteps"))},
       {"timestep", number("dt")},
@@ -174,17 +191,19 @@ plan::Step reading_step(const std::string& name, const std::string& gmx, const f
 RunInput run_input_of(const Values& result) {
   const auto number = [&](const char* name) { return to_number(result.at(name)).value_or(0); };
   const auto flag = [&](const char* name) { return result.at(name) == Value(true); };
-  RunInput input{.atoms = static_cast<int>(number("atoms")),
-                 .box = {number("box_x"), number("box_y"), number("box_z")},
-                 .list_radius = number("list_radius"),
-                 .steps = static_cast<std::int64_t>(number("steps")),
-                 .timestep = number("timestep"),
-                 .is_dynamics = flag("is_dynamics"),
-                 .has_pme = flag("has_pme"),
-                 .has_fixed_list = flag("has_fixed_list"),
-                 .has_protein = flag("has_protein"),
-                 .writes_xtc = flag("writes_xtc"),
-                 .saved_groups = text_in(result, "saved_groups")};
+  RunInput input{
+      .atoms = static_cast<int>(number("atoms")),
+      .box = {number("box_x"), number("box_y"), number("box_z")},
+      .skew = {number_in(result, "skew_x").value_or(1), number_in(result, "skew_y").value_or(1), 1},
+      .list_radius = number("list_radius"),
+      .steps = static_cast<std::int64_t>(number("steps")),
+      .timestep = number("timestep"),
+      .is_dynamics = flag("is_dynamics"),
+      .has_pme = flag("has_pme"),
+      .has_fixed_list = flag("has_fixed_list"),
+      .has_protein = flag("has_protein"),
+      .writes_xtc = flag("writes_xtc"),
+      .saved_groups = text_in(result, "saved_groups")};
   for (const auto& [name, value] : result) {
     if (name.starts_with("no-")) input.obstacles[name.substr(2)] = to_text(value);
   }

@@ -13,8 +13,9 @@ namespace molrun::workloads {
 // launched and what can be analysed.
 struct RunInput {
   int atoms = 0;
-  std::array<double, 3> box{};  // nm
-  double list_radius = 1.1;     // of the neighbour list, in nm
+  std::array<double, 3> box{};          // nm
+  std::array<double, 3> skew{1, 1, 1};  // how much narrower a slanted box is along each axis
+  double list_radius = 1.1;             // of the neighbour list, in nm
   std::int64_t steps = 0;
   double timestep = 0;  // ps
   bool is_dynamics = true;

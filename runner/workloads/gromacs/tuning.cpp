@@ -7,6 +7,7 @@
 
 #include "analysis/statistics.hpp"
 #include "support/hash.hpp"
+#include "workloads/gromacs/bench_length.hpp"
 #include "workloads/gromacs/bench_results.hpp"
 #include "workloads/gromacs/other_load.hpp"
 #include "workloads/gromacs/tuner.hpp"
@@ -84,9 +85,7 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
     const std::string name = fmt::format("tune-{}", ++trials);
     const fs::path stem = fmt::format("tune/{}/md", trials);
     // By the clock, so that it takes as long whatever the system.
-    plan::Step step = mdrun.step(name, layouts[candidate], stem,
-                                 {"-nsteps", "-1", "-maxh", fmt::format("{:.6f}", seconds / 3600),
-                                  "-resethway", "-notunepme", "-noconfout"});
+    plan::Step step = mdrun.step(name, layouts[candidate], stem, timing_flags({.seconds = seconds}));
     step.summary = "Try " + describe(layouts[candidate]);
     std::tie(step.needs, step.inputs, step.waits_for) =
         std::tie(pattern.needs, pattern.inputs, pattern.waits_for);
