@@ -47,6 +47,15 @@ Interconnect read_interconnect(const Yaml& node) {
   return interconnect;
 }
 
+std::string read_scratch(const Yaml& node) {
+  std::string folder = node.text("scratch");
+  if (!folder.empty() && (!folder.starts_with('/') || contains(replace_all(folder, "$USER", ""), "$"))) {
+    node.at("scratch").reject("'scratch' must be an absolute path, with no variable but $USER",
+                              "write it as /local/$USER; molrun finds a job's TMPDIR by itself");
+  }
+  return folder;
+}
+
 }  // namespace
 
 const std::vector<JobOption>& job_options() {
@@ -139,7 +148,7 @@ JobOptions read_job_options(const Yaml& node) {
 Cluster read_cluster(const Yaml& node) {
   node.allow_keys({"gpus_per_node", "cpus_per_node", "cpus_per_gpu", "needs_gpu", "account_pattern",
                    "features", "max_array", "max_running", "modules", "purge_modules", "interconnect",
-                   "module_setup", "conda_module"});
+                   "module_setup", "conda_module", "scratch", "network"});
   const Yaml* interconnect = node.find("interconnect");
   return {.gpus_per_node = read_count(node, "gpus_per_node"),
           .cpus_per_node = read_count(node, "cpus_per_node"),
@@ -153,7 +162,9 @@ Cluster read_cluster(const Yaml& node) {
           .purge_modules = node.flag("purge_modules"),
           .interconnect = interconnect != nullptr ? read_interconnect(*interconnect) : Interconnect{},
           .module_setup = node.text("module_setup"),
-          .conda_module = node.text("conda_module")};
+          .conda_module = node.text("conda_module"),
+          .scratch = read_scratch(node),
+          .network = node.find("network") == nullptr || node.flag("network")};
 }
 
 }  // namespace molrun::catalog

@@ -64,6 +64,8 @@ struct Cluster {
   Interconnect interconnect;
   std::string module_setup;  // a script that puts the site's modules on MODULEPATH
   std::string conda_module;  // the module that has conda
+  std::string scratch;       // a folder on each node's own disk, perhaps with $USER
+  bool network = true;       // whether the nodes reach registries and package servers
 
   // These come from Slurm, and never from a profile.
   std::map<std::string, int> gpus_in_mode;  // of a node, by the feature that splits its cards, such as cpx

@@ -13,6 +13,6 @@ MOLRUN_JSON(JobOptions, values, exclusive, sbatch_args)
 MOLRUN_JSON(Interconnect, devices, env, mpi)
 MOLRUN_JSON(Cluster, gpus_per_node, cpus_per_node, cpus_per_gpu, needs_gpu, account_pattern, features,
             max_array, max_running, modules, purge_modules, interconnect, module_setup, conda_module,
-            gpus_in_mode, megabytes_per_cpu)
+            gpus_in_mode, megabytes_per_cpu, scratch, network)
 
 }  // namespace molrun::catalog

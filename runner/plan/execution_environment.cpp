@@ -10,6 +10,7 @@
 #include "host/gpu_models.hpp"
 #include "host/processes.hpp"
 #include "host/rocm.hpp"
+#include "host/scratch.hpp"
 #include "host/sysfs.hpp"
 #include "host/visibility.hpp"
 #include "plan/cluster_fit.hpp"
@@ -245,10 +246,26 @@ host::Machine machine_for(const Request& request, const ExecutionEnvironment& ex
   return machine;
 }
 
+bool is_only_on_nodes(const ExecutionEnvironment& execution) {
+  const runtimes::RuntimeKind& kind = execution.runtime->kind();
+  return execution.is_remote && kind.has_containers && !kind.needs_slurm &&
+         !runtimes::is_installed_runtime(kind.name, execution.environment);
+}
+
+Environment with_scratch(Environment environment, const Request& request) {
+  const std::string& folder = request.site.cluster.scratch;
+  if (!folder.empty() && host::allocation_of(environment).value_or(host::Allocation{}).on_node) {
+    environment.emplace(host::scratch_variable, replace_all(folder, "$USER", host::user_name(::geteuid())));
+  }
+  return environment;
+}
+
 ExecutionEnvironment choose_execution_environment(const Request& request, const World& world,
                                                   ExecutionNeeds needs) {
+  const Environment environment = with_scratch(world.environment, request);
   ExecutionEnvironment execution{
-      .runtime = runtimes::make_runtime(request.runtime, world.environment),
+      .environment = environment,
+      .runtime = runtimes::make_runtime(request.runtime, environment),
       .stores = stores_of(request, world.environment),
       .is_remote = is_remote(request, world.environment),
       .lease_request = {.folder = host::lease_folder(world.environment, request.site.leases),
@@ -289,6 +306,10 @@ ExecutionEnvironment choose_execution_environment(const Request& request, const 
   choose_gpu_variables(execution, world.environment);
   check_storage_and_cpus(execution, request);
   check_secrets(execution, request);
+  if (is_only_on_nodes(execution)) {
+    execution.warnings.push_back(request.runtime +
+                                 " is not on this machine, so the jobs fail unless the nodes have it");
+  }
   return execution;
 }
 

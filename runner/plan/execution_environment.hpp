@@ -16,6 +16,7 @@ namespace molrun::plan {
 // The container runtime, image, GPUs and CPUs chosen for a run's steps, and any problems that keep this
 // machine from providing them.
 struct ExecutionEnvironment {
+  Environment environment;  // molrun's own, with the scratch folder that the site names for its nodes
   std::shared_ptr<runtimes::Runtime> runtime;
   store::ImageChain image;   // empty if the runtime uses none
   fs::path image_file;       // if the runtime starts from one
@@ -42,9 +43,15 @@ struct ExecutionNeeds {
   bool has_image = true;        // false if every step names its own image
 };
 
+// molrun's variables, to which a node adds the scratch folder of its site's profile.
+Environment with_scratch(Environment environment, const Request& request);
+
 // Reads, but writes nothing.
 ExecutionEnvironment choose_execution_environment(const Request& request, const World& world,
                                                   ExecutionNeeds needs = {});
+
+// Whether the run is to be submitted with a runtime that the login node lacks, and the nodes may have.
+bool is_only_on_nodes(const ExecutionEnvironment& execution);
 
 // For images and datasets.
 store::StorePaths stores_of(const Request& request, const Environment& environment);

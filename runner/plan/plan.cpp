@@ -297,6 +297,7 @@ std::vector<Problem> find_problems(const Task& task, const Plan& plan) {
   for (const Step& step : plan.steps) {
     if (step.is_analysis || step.call) continue;
     if (step.has_placeholders && contains(step.command.argv.front(), "{{")) continue;
+    if (is_only_on_nodes(execution_of(task, step))) continue;
     for (const Problem& problem : execution_of(task, step).runtime->problems(launch_of(task, step))) {
       if (std::ranges::find(problems, problem.message, &Problem::message) == problems.end()) {
         problems.push_back(problem);

@@ -32,6 +32,12 @@ class SifFormat final : public ImageFormat {
     return build(file, "docker-archive:" + tar.string(), work);
   }
 
+  void complete_root(const ImagePathResolver& in_image, const Strings& variables) const override {
+    std::string lines;
+    for (const std::string& setting : variables) lines += "export " + shell_quote(setting) + "\n";
+    write_file(in_image(".singularity.d/env/10-image.sh"), lines);
+  }
+
   void prepend_to_path(const ImagePathResolver& in_image, const std::string& folder) const override {
     write_file(in_image(".singularity.d/env/91-conda.sh"), "export PATH=" + folder + ":$PATH\n");
   }

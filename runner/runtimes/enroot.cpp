@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "host/scratch.hpp"
 #include "runtimes/inside.hpp"
 #include "support/places.hpp"
 
@@ -18,9 +19,23 @@ std::string fstab_field(const fs::path& path) {
   return field;
 }
 
+// By default Enroot unpacks images in the home folder. The user's own choices stay.
+Environment with_paths(const Launch& launch, const Environment& environment) {
+  Environment variables = enroot_variables(launch, environment);
+  if (!host::needs_scratch(xdg_folder(environment, "XDG_DATA_HOME", ".local/share"), environment))
+    return variables;
+  const fs::path own = host::own_scratch_folder(environment);
+  // Enroot creates all but the last, and the last with them.
+  const Strings folders{own / "enroot", own / "enroot-cache", own / "enroot-run", own};
+  for (std::size_t i = 0; i < folders.size(); ++i) {
+    if (variable(environment, enroot_paths[i]).empty()) variables[enroot_paths[i]] = folders[i];
+  }
+  return variables;
+}
+
 std::vector<Command> here_then_elsewhere(const Launch& launch, const Strings& argv,
-                                         const Environment& environment) {
-  std::vector<Command> commands{{argv, enroot_variables(launch, environment)}};
+                                         const Environment& variables) {
+  std::vector<Command> commands{{argv, variables}};
   if (launch.spread.nodes == 1) return commands;
   commands.push_back({srun_for(on_each_node(launch, argv)), commands.front().env});
   append(commands.back().argv, argv);
@@ -40,7 +55,9 @@ class SquashfsFormat final : public ImageFormat {
     }
     Command command{{"enroot", "import", "--output", file, "docker://" + uri},
                     enroot_variables({}, image.environment)};
-    command.env["ENROOT_CACHE_PATH"] = image.work;
+    for (const std::string& name : enroot_paths) command.env[name] = image.work;
+    command.env["ENROOT_SQUASH_OPTIONS"] =
+        "-comp lzo -noD -exit-on-error -mem " + std::string(squashfs_memory);
     if (image.plain_http) command.env["ENROOT_ALLOW_HTTP"] = "y";
     return command;
   }
@@ -64,10 +81,13 @@ class SquashfsFormat final : public ImageFormat {
 
   [[nodiscard]] Command pack(const fs::path& root, const fs::path& file,
                              const fs::path& /*work*/) const override {
-    return {{"mksquashfs", root, file, "-all-root", "-no-progress", "-no-xattrs", "-comp", "lzo"}};
+    return {{"mksquashfs", root, file, "-all-root", "-no-progress", "-no-xattrs", "-comp", "lzo", "-mem",
+             squashfs_memory}};
   }
 
  private:
+  // By default mksquashfs takes a quarter of the machine's memory, which is more than a job may have.
+  static constexpr const char* squashfs_memory = "1G";
   // Enroot takes an image's variables from this file. The last value counts, so a default goes first.
   static constexpr const char* variables_file = "etc/environment";
   static constexpr const char* default_path =
@@ -81,7 +101,7 @@ class Enroot final : public Runtime {
   explicit Enroot(Environment environment) : environment_(std::move(environment)) {}
 
   [[nodiscard]] Command wrap(const Launch& launch) const override {
-    Command command{srun_if_parallel(launch), enroot_variables(launch, environment_)};
+    Command command{srun_if_parallel(launch), with_paths(launch, environment_)};
     Strings fstab;
     for (const catalog::Mount& mount : outermost_first(launch.mounts)) {
       fstab.push_back(join({fstab_field(mount.source), fstab_field(mount.target), "none",
@@ -102,13 +122,13 @@ class Enroot final : public Runtime {
         here_then_elsewhere(launch,
                             {"sh", "-c", R"(enroot list | grep -qx "$0" || enroot create --name "$0" "$1")",
                              launch.unpacked, launch.image},
-                            environment_);
+                            with_paths(launch, environment_));
     commands.front().argv = {"enroot", "create", "--force", "--name", launch.unpacked, launch.image};
     return commands;
   }
 
   [[nodiscard]] std::vector<Command> clear(const Launch& launch) const override {
-    return remove_unpacked(launch, launch.unpacked, environment_);
+    return remove_unpacked(launch, launch.unpacked, with_paths(launch, environment_));
   }
 
   void require_started(const std::string& program, int exit_code, const std::string& output) const override {
@@ -147,9 +167,8 @@ Environment enroot_variables(const Launch& launch, const Environment& environmen
 }
 
 std::vector<Command> remove_unpacked(const Launch& launch, const std::string& name,
-                                     const Environment& environment) {
-  return here_then_elsewhere(launch, {"sh", "-c", R"(enroot remove --force "$0" || true)", name},
-                             environment);
+                                     const Environment& variables) {
+  return here_then_elsewhere(launch, {"sh", "-c", R"(enroot remove --force "$0" || true)", name}, variables);
 }
 
 RuntimeKind enroot_runtime() {

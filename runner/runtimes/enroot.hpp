@@ -12,8 +12,13 @@ const ImageFormat& squashfs_format();
 Environment enroot_variables(const Launch& launch, const Environment& environment);
 
 // The commands that remove an unpacked image: on this node first, and then on the other nodes, which may or
-// may not share Enroot's folder with this one.
+// may not share Enroot's folder with this one. `variables` say where that folder is.
 std::vector<Command> remove_unpacked(const Launch& launch, const std::string& name,
-                                     const Environment& environment);
+                                     const Environment& variables);
+
+// The variables in which Enroot takes its folders: for unpacked images, layers, running containers and
+// temporary files.
+inline const Strings enroot_paths{"ENROOT_DATA_PATH", "ENROOT_CACHE_PATH", "ENROOT_RUNTIME_PATH",
+                                  "ENROOT_TEMP_PATH"};
 
 }  // namespace molrun::runtimes

@@ -49,7 +49,7 @@ class ImageFormat {
   }
 
   // Adds what the runtime needs to the files of an exported container. `variables` are NAME=VALUE.
-  virtual void complete_root(const ImagePathResolver& /*in_image*/, const Strings& /*variables*/) const {}
+  virtual void complete_root(const ImagePathResolver& in_image, const Strings& variables) const = 0;
 
   // Puts the folder first on the PATH of an unpacked image.
   virtual void prepend_to_path(const ImagePathResolver& in_image, const std::string& folder) const = 0;

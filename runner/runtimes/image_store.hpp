@@ -23,6 +23,9 @@ class ImageStore {
   // The store's folder; empty until `find` has been called.
   [[nodiscard]] virtual fs::path folder() const = 0;
 
+  // Whether the store is on a machine's scratch disk, since the usual one is on the network.
+  [[nodiscard]] virtual bool is_on_scratch() const { return false; }
+
   // A hint on how to move the store to another disk.
   [[nodiscard]] virtual std::string how_to_move() const = 0;
 

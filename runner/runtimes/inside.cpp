@@ -55,14 +55,14 @@ Strings shell_around(const Launch& launch, const std::string& shell, const Strin
 
 }  // namespace
 
-Strings inside_container(const Launch& launch) {
+Strings inside_container(const Launch& launch, const Strings& leaked) {
   // The user's own home folder is not there, and programs want one.
   Environment env = launch.command.env;
   const std::string home = env.emplace("HOME", fmt::format("/tmp/molrun-home-{}", ::geteuid())).first->second;
-  return shell_around(launch, "/bin/sh",
-                      {"cd " + shell_quote(launch.directory.string()),
-                       "{ mkdir -p -m 700 " + shell_quote(home) + " || true; }"},
-                      env, true);
+  Strings setup{"cd " + shell_quote(launch.directory.string()),
+                "{ mkdir -p -m 700 " + shell_quote(home) + " || true; }"};
+  if (!leaked.empty()) setup.push_back("unset " + join(leaked, " "));
+  return shell_around(launch, "/bin/sh", setup, env, true);
 }
 
 Strings on_host(const Launch& launch, const Strings& setup) {

@@ -14,8 +14,9 @@ inline constexpr std::string_view setup_complaint = "molrun: the environment cou
 // srun would take the first that has written its checkpoint for a failure, and kill the others.
 inline fs::path stop_notice(const std::string& mark) { return "state/stopping-" + mark; }
 
-// The command with that shell around it, to run in a container.
-Strings inside_container(const Launch& launch);
+// The command with that shell around it, to run in a container. The shell unsets `leaked`: variables that are
+// meant for the runtime, and name folders that the container lacks.
+Strings inside_container(const Launch& launch, const Strings& leaked = {});
 
 // The same for the host. `setup` are lines for bash that come first.
 Strings on_host(const Launch& launch, const Strings& setup);

@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include "host/devices.hpp"
+#include "host/file_systems.hpp"
+#include "host/scratch.hpp"
 #include "runtimes/engine.hpp"
 #include "runtimes/podman_lending.hpp"
 #include "runtimes/podman_remedies.hpp"
@@ -33,6 +35,7 @@ class Podman final : public Runtime, public ImageStore {
     } else if (devices.needs_own_groups) {
       own.emplace_back("--group-add=keep-groups");  // a number would name one of the container's own groups
     }
+    if (limits_processes()) own.emplace_back("--pids-limit=-1");
     append(own, options(&Remedy::build_and_run));
     append(own, options(&Remedy::run_only));
     Strings run{"--log-level=error"};  // its warnings would end up in the step's log, among the results
@@ -79,6 +82,9 @@ class Podman final : public Runtime, public ImageStore {
     for (const Remedy& remedy : applied_remedies()) notes.push_back(remedy.reason);
     if (borrowed_) {
       notes.push_back("Podman starts the image from " + borrowed_->folder.string() + ", without a copy");
+    } else if (uses_own_store() && state_.needs_scratch) {
+      notes.push_back("Podman's store cannot be on network storage, so molrun keeps its images in " +
+                      own_store().string());
     } else if (uses_own_store()) {
       notes.push_back("Podman's store copies an image at every start (vfs), so molrun keeps its images in " +
                       own_store().string());
@@ -94,6 +100,7 @@ class Podman final : public Runtime, public ImageStore {
   void allow_own_store() override { own_store_allowed_ = true; }
 
   [[nodiscard]] std::string how_to_move() const override {
+    if (uses_own_store() && state_.needs_scratch) return "point MOLRUN_SCRATCH at a large local disk";
     return "set graphroot in ~/.config/containers/storage.conf to a large local disk";
   }
 
@@ -101,6 +108,8 @@ class Podman final : public Runtime, public ImageStore {
   [[nodiscard]] bool must_finish(const Command& command) const override {
     return is_one_of("podman", command.argv);
   }
+
+  [[nodiscard]] bool is_on_scratch() const override { return uses_own_store() && state_.needs_scratch; }
 
   [[nodiscard]] bool is_per_user() const override { return true; }
 
@@ -130,10 +139,12 @@ class Podman final : public Runtime, public ImageStore {
 
   [[nodiscard]] std::optional<std::string> find(const std::string& reference) override {
     if (state_.driver.empty() && !borrowed_) inspect_store();
+    if (borrowed_ ? borrowed_->is_on_scratch : state_.needs_scratch) make_scratch_stores(environment_);
     if (auto id = peek(reference)) return id;
     const Output found = capture(podman({"image", "inspect", "--format={{.Id}}", reference}));
-    if (found.exit_code != 0) return std::nullopt;
-    return "sha256:" + std::string(trim(found.out));
+    if (found.exit_code == 0) return "sha256:" + std::string(trim(found.out));
+    // An image that the user does not have yet cannot go into a store on the network.
+    return state_.needs_scratch && !std::exchange(own_store_allowed_, true) ? find(reference) : std::nullopt;
   }
 
   [[nodiscard]] Command pull(const std::string& reference, bool plain_http) const override {
@@ -160,7 +171,7 @@ class Podman final : public Runtime, public ImageStore {
           capture(wrap({.command = {{"true"}}, .name = name, .image = reference, .directory = "/"}));
       if (trial.exit_code > 1) {  // 1 is from an image without `true`
         capture({discard(name)});
-        apply_remedy("start a container", trial.err);
+        if (!try_remedy("start a container", trial.err)) give_up("start a container", trial.err);
       } else {
         state_.proven = true;
         remember_podman(environment_, state_);
@@ -176,6 +187,13 @@ class Podman final : public Runtime, public ImageStore {
       return !remedy.foreseen && !is_one_of(remedy.name, state_.remedies);
     });
     return remedies;
+  }
+
+  // By default to 2,048 processes and threads, which a node with 256 CPUs exceeds. Rootless under cgroups
+  // version 1 there is no limit, and the option would put a warning in the step's log.
+  [[nodiscard]] bool limits_processes() const {
+    return (::geteuid() == 0 || is_present("/sys/fs/cgroup/cgroup.controllers")) &&
+           !is_one_of("pids", state_.remedies) && !is_one_of("no-cgroups", state_.remedies);
   }
 
   [[nodiscard]] Strings options(Strings Remedy::*kind) const {
@@ -194,20 +212,38 @@ class Podman final : public Runtime, public ImageStore {
   }
 
   // The user's own images stay where the user put them, however slow that is.
-  [[nodiscard]] bool uses_own_store() const { return own_store_allowed_ && state_.own_store_is_faster; }
-  [[nodiscard]] fs::path own_store() const { return user_places(environment_).data / "podman"; }
+  [[nodiscard]] bool uses_own_store() const {
+    return own_store_allowed_ && (state_.own_store_is_faster || state_.needs_scratch);
+  }
+
+  [[nodiscard]] fs::path own_store() const {
+    return (state_.needs_scratch ? host::own_scratch_folder(environment_) : user_places(environment_).data) /
+           "podman";
+  }
+
   [[nodiscard]] Strings own_store_options() const {
-    return {"--root=" + own_store().string(), "--storage-driver=overlay"};
+    Strings own = state_.needs_scratch ? scratch_store_options("podman", environment_)
+                                       : Strings{"--root=" + own_store().string()};
+    own.emplace_back("--storage-driver=overlay");
+    return own;
   }
 
   void inspect_store() {
     const Strings info{"info", "--format={{.Store.GraphDriverName}}\n{{.Store.GraphRoot}}"};
+    const auto is_remote = [](const fs::path& folder) {
+      return host::is_on_network(host::file_system_of(folder, "/"));
+    };
+    const fs::path in_home = xdg_folder(environment_, "XDG_DATA_HOME", ".local/share") / "containers/storage";
     Output answer;
-    while ((answer = capture(podman(info))).exit_code != 0) apply_remedy("open its store", answer.err);
-    const Strings lines = split(answer.out, '\n');
+    while ((answer = capture(podman(info))).exit_code != 0 && try_remedy("open its store", answer.err)) {
+    }
+    if (answer.exit_code != 0 && (::geteuid() == 0 || !is_remote(in_home)))
+      give_up("open its store", answer.err);
+    const Strings lines = answer.exit_code == 0 ? split(answer.out, '\n') : Strings{"overlay", in_home};
     state_.driver = lines.at(0);
     state_.store = lines.at(1);
-    if (state_.driver == "vfs") {
+    state_.needs_scratch = is_remote(state_.store) || (state_.driver == "vfs" && is_remote(own_store()));
+    if (state_.driver == "vfs" && !state_.needs_scratch) {
       Strings trial = own_store_options();
       append(trial, info);
       state_.own_store_is_faster = capture(podman(trial)).exit_code == 0;
@@ -215,16 +251,20 @@ class Podman final : public Runtime, public ImageStore {
     if (state_.proven) remember_podman(environment_, state_);  // with a borrowed image, which needs no store
   }
 
-  // Adds the first unused remedy that fits the complaint, or else gives up.
-  void apply_remedy(const std::string& attempt, const std::string& complaint) {
+  // Adds the first unused remedy that fits the complaint, and returns whether there was one.
+  bool try_remedy(const std::string& attempt, const std::string& complaint) {
     throw_if_stopped();
     const Strings applied = names_of(applied_remedies());
     for (const Remedy& remedy : remedies_) {
       if (is_one_of(remedy.name, applied) || !shows_symptom(complaint, remedy.symptoms)) continue;
       log_detail("Podman cannot " + attempt + ", so molrun tries again: " + remedy.reason);
       state_.remedies.push_back(remedy.name);
-      return;
+      return true;
     }
+    return false;
+  }
+
+  [[noreturn]] static void give_up(const std::string& attempt, const std::string& complaint) {
     fail(Fault::machine, "Podman cannot " + attempt,
          "show this to the machine's administrator; --runtime host runs without a container",
          excerpt_of(complaint));

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include "host/file_systems.hpp"
 #include "host/machine.hpp"
+#include "runtimes/podman_state.hpp"
 #include "support/places.hpp"
 
 namespace molrun::runtimes {
@@ -53,9 +55,14 @@ std::optional<BorrowedImage> borrow_image(const fs::path& folder, const std::str
     return std::nullopt;
   }
   Strings options = overlay_options(root, environment);
+  const bool is_on_scratch = host::is_on_network(host::file_system_of(root, "/"));
+  if (is_on_scratch) {
+    options.erase(options.begin());
+    append(options, scratch_store_options("podman-" + store.stem().string().substr(0, 19), environment));
+  }
   append(options, {"--storage-opt=overlay.imagestore=" + store.string(),
                    "--storage-opt=overlay.mountopt=squash_to_root"});
-  return BorrowedImage{folder, id, options};
+  return BorrowedImage{folder, id, options, is_on_scratch};
 }
 
 }  // namespace molrun::runtimes

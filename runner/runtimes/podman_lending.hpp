@@ -19,7 +19,8 @@ std::vector<Command> lending_commands(const ImageStore& podman, const fs::path& 
 struct BorrowedImage {
   fs::path folder;
   std::string id;
-  Strings options;  // the global options that make Podman use that folder
+  Strings options;             // the global options that make Podman use that folder
+  bool is_on_scratch = false;  // where its containers are, since the home folder is on the network
 };
 
 // Nothing if this user cannot use fuse-overlayfs.

@@ -58,6 +58,10 @@ std::vector<Remedy> podman_remedies(const Environment& environment) {
                         .symptoms = {"crun"},
                         .global = {"--runtime=runc"}});
   }
+  remedies.push_back(
+      {.name = "pids",
+       .reason = "cgroups cannot count processes here, so Podman's limit on them is left as it is",
+       .symptoms = {"pids"}});
   remedies.push_back({.name = "no-cgroups",
                       .reason = "cgroups cannot be created here, so containers run without their own",
                       .symptoms = {"/sys/fs/cgroup"},

@@ -4,17 +4,18 @@
 
 #include "host/machine.hpp"
 #include "host/processes.hpp"
+#include "host/scratch.hpp"
 #include "support/hash.hpp"
 #include "support/json.hpp"
 #include "support/places.hpp"
 
 namespace molrun::runtimes {
 
-MOLRUN_JSON(PodmanState, driver, store, own_store_is_faster, remedies, proven)
+MOLRUN_JSON(PodmanState, driver, store, own_store_is_faster, needs_scratch, remedies, proven)
 
 namespace {
 
-constexpr int cache_format = 1;
+constexpr int cache_format = 2;
 
 // Hosts may share a home folder.
 fs::path cache_file(const Environment& environment) {
@@ -46,6 +47,12 @@ std::string circumstances(const Environment& environment) {
   return digest_of(parts);
 }
 
+// Podman 3.4 allows the runroot 50 characters, since it holds sockets.
+Environment for_runroot(const Environment& environment) {
+  const bool is_short = host::own_scratch_folder(environment).string().size() <= 37;
+  return is_short ? environment : Environment{{host::scratch_variable, "/tmp"}};
+}
+
 }  // namespace
 
 PodmanState recall_podman(const Environment& environment) {
@@ -64,6 +71,19 @@ void remember_podman(const Environment& environment, const PodmanState& state) {
   write_file(
       cache_file(environment),
       dump({{"format", cache_format}, {"circumstances", circumstances(environment)}, {"podman", state}}));
+}
+
+Strings scratch_store_options(const std::string& name, const Environment& environment) {
+  const fs::path root = host::own_scratch_folder(environment) / name;
+  const fs::path run =
+      host::own_scratch_folder(for_runroot(environment)) / sha256(root.string()).substr(0, 8);
+  return {"--root=" + root.string(), "--runroot=" + run.string() + ".run",
+          "--tmpdir=" + run.string() + ".tmp"};
+}
+
+void make_scratch_stores(const Environment& environment) {
+  host::make_own_scratch_folder(environment);
+  host::make_own_scratch_folder(for_runroot(environment));
 }
 
 std::optional<std::string> indexed_image(const fs::path& store, const std::string& driver,

@@ -1,4 +1,5 @@
 // Pyxis, the plugin with which Slurm's srun starts Enroot.
+#include "host/scratch.hpp"
 #include "host/slurm.hpp"
 #include "runtimes/enroot.hpp"
 #include "runtimes/inside.hpp"
@@ -23,12 +24,23 @@ bool has_pyxis(const Environment& environment) {
   return host::has_slurm(environment) && contains(capture({{"srun", "--help"}}).out, "--container-image");
 }
 
+// Pyxis hides the job's ENROOT_*_PATH from Enroot, which then takes its folders from the site's enroot.conf.
+// That file's values, and its defaults, are made from these.
+Environment folder_variables(const Environment& environment) {
+  const fs::path own = host::own_scratch_folder(environment);
+  Environment variables{{"XDG_DATA_HOME", own}, {"XDG_CACHE_HOME", own / "cache"}};
+  for (const char* name : {"USER", "LOGNAME", "TMPDIR"}) {
+    if (environment.contains(name)) variables[name] = environment.at(name);
+  }
+  return variables;
+}
+
 class Pyxis final : public Runtime {
  public:
   explicit Pyxis(Environment environment) : environment_(std::move(environment)) {}
 
   [[nodiscard]] Command wrap(const Launch& launch) const override {
-    Command command{srun_for(launch), enroot_variables(launch, environment_)};
+    Command command{srun_for(launch), variables_for(launch)};
     Strings mounts;
     for (const catalog::Mount& mount : outermost_first(launch.mounts)) {
       mounts.push_back(spell(mount.source) + ":" + spell(mount.target) + (mount.read_only ? ":ro" : ""));
@@ -47,7 +59,7 @@ class Pyxis final : public Runtime {
       command.argv.push_back("--nodelist=" +
                              environment_.at("SLURMD_NODENAME"));  // whose GPUs molrun has seen
     }
-    append(command.argv, inside_container(launch));
+    append(command.argv, inside_container(launch, {"XDG_DATA_HOME", "XDG_CACHE_HOME", "TMPDIR"}));
     return command;
   }
 
@@ -60,7 +72,9 @@ class Pyxis final : public Runtime {
   }
 
   [[nodiscard]] std::vector<Command> clear(const Launch& launch) const override {
-    return remove_unpacked(launch, "pyxis_" + launch.unpacked, environment_);
+    Environment variables = variables_for(launch);
+    for (const std::string& name : enroot_paths) variables[name] = "";  // as under Pyxis
+    return remove_unpacked(launch, "pyxis_" + launch.unpacked, variables);
   }
 
   void require_started(const std::string& program, int exit_code, const std::string& output) const override {
@@ -82,6 +96,13 @@ class Pyxis final : public Runtime {
   }
 
  private:
+  [[nodiscard]] Environment variables_for(const Launch& launch) const {
+    Environment variables = enroot_variables(launch, environment_);
+    variables.merge(folder_variables(environment_));
+    variables.emplace("XDG_RUNTIME_DIR", variable(environment_, "XDG_RUNTIME_DIR"));
+    return variables;
+  }
+
   Environment environment_;
   mutable std::optional<bool> is_installed_;
 };
