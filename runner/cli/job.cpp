@@ -10,12 +10,16 @@ namespace molrun::cli {
 int job_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun job NUMBER FOLDER -- RECIPE [INPUT...] [OPTIONS]",
-       .description = "Do one job of the run in FOLDER. If there is none yet, make it as molrun run would.",
+       .description = "Do one job of the run in FOLDER. If there is none yet, make it as molrun run "
+                      "would.\nWith the word image for NUMBER, get the image that FOLDER describes.",
        .examples = {"molrun plan gromacs-bench --site slurm --script > bench.sh; sbatch bench.sh"},
        .fewest_operands = 2,
        .most_operands = 2,
        .passes_on = true},
       args);
+  if (arguments.operands[0] == "image") {
+    return commands::do_image_job(absolute_path(arguments.operands[1]), world);
+  }
   const auto number = parse_integer(arguments.operands[0]).value_or(0);
   commands::require_job(number, world.environment);
   const execution::RunFolder run(absolute_path(arguments.operands[1]));

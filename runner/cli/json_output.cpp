@@ -77,6 +77,7 @@ std::string plan_json(const plan::Task& task, const plan::Plan& plan, const plan
                {"steps", array_of(plan.steps, step_json)},
                {"jobs", jobs.empty() ? Json::array({Json{{"script", plan::render_script(task, plan)}}})
                                      : array_of(jobs, job_json)},
+               {"image_jobs", array_of(submission.image_jobs, job_json)},
                {"gpu_hours", submission.gpu_hours},
                {"notes", explanation.notes},
                {"warnings", explanation.warnings},

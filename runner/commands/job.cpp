@@ -32,6 +32,11 @@ void create_run_for_script(const execution::RunFolder& run, const ChosenRecipe& 
   scheduler.adopt(surveyed.id, surveyed.task, world);
 }
 
+int do_image_job(const fs::path& folder, const plan::World& world) {
+  require_job(1, world.environment);
+  return scheduler_of_job(world.environment).run_image_job(folder, world);
+}
+
 JobResult do_job(const execution::RunFolder& run, int number, const plan::World& world) {
   const runs::Outcome outcome = scheduler_of_job(world.environment).run_job(run, number, world);
   std::error_code ignored;

@@ -23,6 +23,9 @@ void require_job(std::int64_t number, const Environment& environment);
 void create_run_for_script(const execution::RunFolder& run, const ChosenRecipe& chosen, RunOptions options,
                            plan::World world);
 
+// Does the work of a job that gets an image. `folder` is the job's own. Returns the exit code.
+int do_image_job(const fs::path& folder, const plan::World& world);
+
 // Does the work of the run's job with this number, counting from 1.
 JobResult do_job(const execution::RunFolder& run, int number, const plan::World& world);
 

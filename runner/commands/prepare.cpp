@@ -7,6 +7,7 @@
 #include "plan/child_runs.hpp"
 #include "plan/plan.hpp"
 #include "schedulers/run_control.hpp"
+#include "schedulers/scheduler.hpp"
 #include "store/datasets.hpp"
 #include "support/places.hpp"
 #include "support/signals.hpp"
@@ -51,6 +52,7 @@ void require_preparable(const plan::Task& task) {
 void prepare_software(plan::ExecutionEnvironment execution, const plan::Request& request,
                       const plan::World& world, Table& ready) {
   execution.image_is_settled = true;
+  schedulers::scheduler_named(request.scheduler).provide_on_node(execution, request, world);
   const fs::path log = user_places(world.environment).cache / "images/prepare.log";
   const auto image_id = execution::provide_software(execution, request, world, log);
   const runtimes::ImageStore* engine = execution.runtime->images();
@@ -60,7 +62,7 @@ void prepare_software(plan::ExecutionEnvironment execution, const plan::Request&
   }
   Strings row;
   if (image_id) {
-    const auto& [image, reference] = execution.image.front();
+    const auto& [image, reference, download] = execution.image.front();
     row = {"image", catalog::full_name(image),
            execution.image_file.empty() ? reference : execution.image_file.string()};
   }
@@ -91,7 +93,7 @@ Table prepare_recipe(ChosenRecipe chosen, RunOptions options, bool agreed, const
   for (const plan::Task& each : tasks) {
     prepare_software(each.execution, each.request, world, ready);
     for (const auto& [name, execution] : each.step_images) {
-      prepare_software(execution, each.request, world, ready);
+      prepare_software(execution, plan::request_for_image(each, name), world, ready);
     }
   }
   for (const plan::Input& input : task.facts.inputs) {

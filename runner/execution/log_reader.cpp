@@ -21,6 +21,9 @@ std::vector<LogFile> logs_of(const RunFolder& run, const Record& record, const s
       }
     }
   }
+  for (const Job& job : record.image_jobs) {
+    if (only.empty() && record.status != Status::succeeded) logs.push_back({"job " + job.id, job.log});
+  }
   for (const Job& job : record.jobs) {
     if (only.empty() && !is_live(record.status) && record.status != Status::succeeded) {
       logs.push_back({"job " + job.id, run.path() / job.log});

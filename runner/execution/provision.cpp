@@ -7,11 +7,13 @@
 
 #include "host/file_systems.hpp"
 #include "host/processes.hpp"
+#include "host/scratch.hpp"
 #include "plan/child_runs.hpp"
 #include "plan/inputs.hpp"
 #include "plan/sweep.hpp"
 #include "runtimes/host_setup.hpp"
 #include "store/datasets.hpp"
+#include "store/image_download.hpp"
 #include "store/image_files.hpp"
 #include "store/images.hpp"
 #include "store/python.hpp"
@@ -54,6 +56,13 @@ std::string provide_to_engine(runtimes::ImageStore& engine, const plan::Executio
   return store::provide_image(chain, engine, environment, tools);
 }
 
+// The programs that pull and build would otherwise fill /tmp or /var/tmp.
+Environment temporary_files_in_job(const Environment& environment) {
+  if (!host::allocation_of(environment).value_or(host::Allocation{}).on_node) return {};
+  host::make_own_scratch_folder(environment);
+  return {{"TMPDIR", host::scratch_folder(environment)}};
+}
+
 void download_all(const std::set<std::string>& names, const plan::Task& task, const plan::World& world,
                   bool agreed) {
   store::ToolRunner tools(user_places(world.environment).cache / "datasets.log");
@@ -71,16 +80,16 @@ std::optional<std::string> provide_software(plan::ExecutionEnvironment& executio
                                             const plan::Request& request, const plan::World& world,
                                             const fs::path& log) {
   return diagnosed(world.catalog, [&]() -> std::optional<std::string> {
-    store::ToolRunner tools(log);
+    store::ToolRunner tools(log, temporary_files_in_job(execution.environment));
     if (!request.storage.folder.empty()) make_folders(plan::cache_folder(request));
     store::provide_venv(execution.setup, request.env, world.environment, tools);
     if (execution.image.empty() || !execution.image_is_settled) return std::nullopt;
     runtimes::Runtime& runtime = *execution.runtime;
     if (runtimes::ImageStore* engine = runtime.images()) {
-      return provide_to_engine(*engine, execution, world.environment, tools);
+      return provide_to_engine(*engine, execution, execution.environment, tools);
     }
     execution.image_file = store::provide_image_file(execution.image, runtime.image_extension(),
-                                                     execution.stores, nullptr, world.environment, tools);
+                                                     execution.stores, nullptr, execution.environment, tools);
     return store::id_of_image_file(execution.image_file);
   });
 }
@@ -89,7 +98,7 @@ void provide_images(plan::Task& task, const plan::World& world, const fs::path& 
   const auto provide = [&](plan::ExecutionEnvironment& execution) {
     const auto id = provide_software(execution, task.request, world, log);
     if (execution.image.empty()) return ImageRecord{};
-    const auto& [image, reference] = execution.image.front();
+    const auto& [image, reference, download] = execution.image.front();
     return ImageRecord{image.name, image.variant, reference, id};
   };
   std::map<std::string, ImageRecord> of_steps;
@@ -98,18 +107,44 @@ void provide_images(plan::Task& task, const plan::World& world, const fs::path& 
   record.step_images = of_steps;
 }
 
+std::optional<fs::path> missing_software(const plan::ExecutionEnvironment& execution) {
+  if (!store::is_made(execution.setup)) return execution.setup.venv;
+  if (execution.image.empty() || !execution.image_is_settled || !execution.image.front().image.file.empty())
+    return std::nullopt;
+  const fs::path file = execution.image_file.empty()
+                            ? store::image_file(execution.image.front(), ".tar", execution.stores)
+                            : execution.image_file;
+  return is_present(file) ? std::nullopt : std::optional(file);
+}
+
+void download_for_nodes(const plan::ExecutionEnvironment& execution, const fs::path& folder,
+                        const plan::World& world, const fs::path& log) {
+  store::ToolRunner tools(log);
+  diagnosed(world.catalog, [&] { store::download_image(execution.image, folder, world.environment, tools); });
+}
+
+std::string software_key(const plan::ExecutionEnvironment& execution) {
+  return execution.image.empty() ? runtimes::describe(execution.setup) : execution.image.front().reference;
+}
+
+void for_each_software(
+    const plan::Task& task, const plan::World& world,
+    const std::function<void(const plan::ExecutionEnvironment&, const plan::Request&)>& visit) {
+  std::set<std::string> seen;
+  plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
+    if (seen.insert(software_key(run.task.execution)).second) visit(run.task.execution, run.task.request);
+    for (const auto& [name, execution] : run.task.step_images) {
+      if (seen.insert(software_key(execution)).second)
+        visit(execution, plan::request_for_image(run.task, name));
+    }
+  });
+}
+
 void provide_all_software(const plan::Task& task, const plan::World& world, const fs::path& log,
                           ImageIds& provided) {
-  plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
-    const auto provide = [&](const plan::ExecutionEnvironment& execution) {
-      const std::string key =
-          execution.image.empty() ? runtimes::describe(execution.setup) : execution.image.front().reference;
-      if (provided.contains(key)) return;
-      plan::ExecutionEnvironment copy = execution;
-      provided.emplace(key, provide_software(copy, run.task.request, world, log));
-    };
-    provide(run.task.execution);
-    for (const auto& [name, execution] : run.task.step_images) provide(execution);
+  for_each_software(task, world, [&](plan::ExecutionEnvironment execution, const plan::Request& request) {
+    const std::string key = software_key(execution);
+    if (!provided.contains(key)) provided.emplace(key, provide_software(execution, request, world, log));
   });
 }
 

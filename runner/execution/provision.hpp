@@ -15,6 +15,21 @@ std::optional<std::string> provide_software(plan::ExecutionEnvironment& executio
 // Gets the run's image and those of its steps, and puts them on its record.
 void provide_images(plan::Task& task, const plan::World& world, const fs::path& log, Record& record);
 
+// The file or folder that provide_software would have to make for the nodes; nothing if all is there.
+std::optional<fs::path> missing_software(const plan::ExecutionEnvironment& execution);
+
+// Downloads what the image is made of into the folder, for a node without a network.
+void download_for_nodes(const plan::ExecutionEnvironment& execution, const fs::path& folder,
+                        const plan::World& world, const fs::path& log);
+
+// Visits the software of all the runs that the task stands for, each image or environment once.
+void for_each_software(
+    const plan::Task& task, const plan::World& world,
+    const std::function<void(const plan::ExecutionEnvironment&, const plan::Request&)>& visit);
+
+// What tells one image or environment from another: for an image, its reference.
+std::string software_key(const plan::ExecutionEnvironment& execution);
+
 // The ids of container images, by their references. An environment on the host has no id.
 using ImageIds = std::map<std::string, std::optional<std::string>>;
 

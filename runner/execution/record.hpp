@@ -169,6 +169,13 @@ struct JobRange {
   std::vector<int> last;
 };
 
+// Some tasks of a job array, which Slurm has accepted under an id of their own, since the whole array was
+// more than its queue would take.
+struct ArraySlice {
+  std::string id;
+  std::vector<int> points;
+};
+
 // A Slurm job or job array that runs some of a run's steps: its id, its resources and its last known state.
 struct Job {
   std::string name;  // unique, so it also finds a job whose id was never learnt
@@ -187,7 +194,8 @@ struct Job {
   int requeues = 0;         // how often it has queued itself again
   std::vector<int> points;  // of a sweep. Each is a task of the array, whose index is less by `offset`
   int offset = 0;
-  std::optional<int> index;  // in a point's own record
+  std::vector<ArraySlice> slices;  // those submitted so far, of an array that has no `id`
+  std::optional<int> index;        // in a point's own record
   fs::path log;
   bool begun = false;
   bool handed_on = false;  // it has done its steps, and a later job does the rest
@@ -237,7 +245,9 @@ struct Record {
   std::vector<StepRecord> steps;
   std::vector<PointRecord> points;
   std::vector<Job> jobs;
-  bool submitted = false;  // from then on Slurm knows whether it is alive, and `process` does not
+  std::vector<Job> image_jobs;  // that `jobs` wait for. Other runs may wait for them too
+  bool is_fed = false;          // a sweep that goes into the queue slice by slice
+  bool submitted = false;       // from then on Slurm knows whether it is alive, and `process` does not
   std::vector<report::Section> sections;
   plan::Request request;
   host::ProcessId process;

@@ -126,7 +126,8 @@ Record RunFolder::read() const {
   Record record = std::move(*stored);
   if (is_copy_of(record.folder) && is_live(record.status)) {
     record.jobs.clear();  // they are the original's
-    record.submitted = false;
+    record.image_jobs.clear();
+    record.submitted = record.is_fed = false;
   }
   record.folder = path_;
   const bool may_lag = is_live(record.status);

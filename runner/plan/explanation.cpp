@@ -78,7 +78,7 @@ std::optional<std::string> explain_image(const ExecutionEnvironment& execution,
   if (execution.image.empty() || !execution.image_is_settled || !execution.image.front().image.file.empty()) {
     return std::nullopt;
   }
-  const auto& [image, reference] = execution.image.front();
+  const auto& [image, reference, download] = execution.image.front();
   const fs::path& file = execution.image_file;
   if (is_present(file)) return store::id_of_image_file(file);
   if (const runtimes::ImageStore* store = execution.runtime->images()) {

@@ -20,16 +20,16 @@ struct Target {
   std::string job;  // or else a job in the JSON of the program that predicts
 };
 
-// One dimension of a parameter sweep (one --sweep option): what is varied, and the values to try. The name is
-// a parameter's, or gpus, cpus, nodes, image or constraint.
+// One dimension of a sweep: what is varied, and the values to try. It is either one --sweep option (a
+// parameter, or gpus, cpus, nodes, image or constraint), or a batch of predictions, named "target".
 struct Axis {
   std::string name;
   Strings values;
   std::vector<Target> targets;  // in a batch of predictions, one for each value
 };
 
-// The results and the set-up of an earlier run, kept so that `molrun reproduce` can compare the new run with
-// it.
+// A run's results and set-up, in the form in which two runs are compared. `molrun reproduce` stores those of
+// the original in the new run's request.
 struct OriginalRun {
   std::string id;
   Values metrics;

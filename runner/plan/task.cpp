@@ -103,6 +103,13 @@ InspectedWorkload inspect_workload(const Task& task, const World& world) {
   return world.workloads.at(recipe.uses).inspect(task, world);
 }
 
+Request request_for_image(const Task& task, const std::string& step_image) {
+  Request request = task.request;
+  request.image = step_image;
+  request.gpus = task.step_images.at(step_image).lease_request.gpus;
+  return request;
+}
+
 const ExecutionEnvironment& execution_of(const Task& task, const Step& step) {
   return step.image.empty() || step.call ? task.execution : task.step_images.at(step.image);
 }

@@ -30,6 +30,9 @@ Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, con
 // Lets the recipe's workload, if it has one, read the files that the task's parameters name.
 InspectedWorkload inspect_workload(const Task& task, const World& world);
 
+// The task's request, as it would be if the image of some of its steps were the run's.
+Request request_for_image(const Task& task, const std::string& step_image);
+
 const ExecutionEnvironment& execution_of(const Task& task, const Step& step);
 
 // What the survey has found, for all the task's images and for its workload.

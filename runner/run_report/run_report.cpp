@@ -72,11 +72,16 @@ report::Section gpus_section(const execution::Record& record) {
 
 report::Section jobs_section(const execution::Record& record) {
   Table table{.header = {"job", "state", "resources", "steps", "log"}};
-  for (const execution::Job& job : record.jobs) {
+  std::vector<execution::Job> jobs = record.image_jobs;
+  for (execution::Job& job : jobs) job.handed_on = !record.jobs.empty() && record.jobs.front().begun;
+  jobs.insert(jobs.end(), record.jobs.begin(), record.jobs.end());
+  for (const execution::Job& job : jobs) {
     std::string state = lower_case(job.state) + (job.reason.empty() ? "" : " (" + job.reason + ")");
     if (job.handed_on || record.status == execution::Status::succeeded) state = "completed";
     if (job.requeues > 0) state += ", queued again " + count_of(job.requeues, "time");
-    table.rows.push_back({job.id + (job.index ? "_" + std::to_string(*job.index) : ""), state,
+    const std::string id =
+        job.slices.empty() ? job.id : fmt::format("{} to {}", job.slices.front().id, job.slices.back().id);
+    table.rows.push_back({id + (job.index ? "_" + std::to_string(*job.index) : ""), state,
                           describe_resources(job), join(job.steps, ", "), job.log});
   }
   return {.title = "Jobs", .table = table};

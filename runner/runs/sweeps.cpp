@@ -229,6 +229,10 @@ void summarise_points(execution::Record& sweep) {
         "see why with: molrun status " + shell_quote((sweep.folder / point->folder).string()) +
             "; molrun resume runs those again"};
   }
+  if (sweep.reason == "queue_full") {
+    sweep.error->hint =
+        "no job of the sweep was left in the queue to submit it; molrun resume submits the rest";
+  }
   if (sweep.status == execution::Status::cancelled) sweep.error.reset();
 }
 

@@ -78,7 +78,8 @@ runs::Outcome begin(plan::Task& task, execution::Session& session, const plan::W
   return scheduler_named(runs::scheduler_of(task)).start(task, session, world, detach, [&] {
     runs::open_session(session.record, task);
     session.record.jobs.clear();
-    session.record.submitted = false;
+    session.record.image_jobs.clear();
+    session.record.submitted = session.record.is_fed = false;
     claim();
   });
 }
@@ -174,7 +175,9 @@ execution::Record observe(const execution::RunFolder& run) {
       record.points[i] = now.points[i];
     }
   }
-  if (record.submitted) runs::summarise_points(record);
+  const bool never_began =
+      std::ranges::count(record.points, execution::Status::skipped, &execution::PointRecord::status) > 0;
+  if (record.submitted && !never_began) runs::summarise_points(record);
   return record;
 }
 

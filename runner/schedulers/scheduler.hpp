@@ -12,8 +12,9 @@ struct PlannedJob : execution::Job {
 
 // The batch jobs that a run would be submitted as, with their scripts and their cost, for `molrun plan`.
 struct JobPlan {
-  std::vector<PlannedJob> jobs;  // none if the run needs no submitting
-  std::string script;            // submits them all
+  std::vector<PlannedJob> jobs;        // none if the run needs no submitting
+  std::vector<PlannedJob> image_jobs;  // that get what is missing of the software, before the others start
+  std::string script;                  // submits `jobs`, of which the first then gets what is missing
   report::Section section;
   std::optional<double> gpu_hours;  // at most, if the jobs have a time limit
 };
@@ -36,6 +37,10 @@ class Scheduler {
 
   // Fails if the scheduler says that it would refuse one of the jobs.
   virtual void require_acceptable(const plan::Task& /*task*/, const plan::World& /*world*/) const {}
+
+  // If the nodes lack this software, has one of them get it, and waits for that.
+  virtual void provide_on_node(const plan::ExecutionEnvironment& /*execution*/,
+                               const plan::Request& /*request*/, const plan::World& /*world*/) const {}
 
   // Carries out one session. `claim` makes the session this process's, or fails.
   virtual runs::Outcome start(plan::Task& task, execution::Session& session, const plan::World& world,
@@ -70,6 +75,11 @@ class Scheduler {
   // For a script that a person has submitted: makes the run that its jobs then find.
   virtual void adopt(const std::string& /*id*/, const plan::Task& /*task*/,
                      const plan::World& /*world*/) const {}
+
+  // Does the work of a job that gets an image, which has this folder, and returns the exit code.
+  [[nodiscard]] virtual int run_image_job(const fs::path& /*folder*/, const plan::World& /*world*/) const {
+    fail(Fault::usage, "the scheduler " + name() + " has no jobs", "use molrun prepare");
+  }
 
   // Does the work of the run's job with this number, counting from 1.
   [[nodiscard]] virtual runs::Outcome run_job(const execution::RunFolder& /*run*/, int /*number*/,

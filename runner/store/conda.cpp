@@ -2,13 +2,21 @@
 
 #include <sys/utsname.h>
 
+#include "store/image_download.hpp"
 #include "support/error.hpp"
 #include "support/places.hpp"
 
 namespace molrun::store {
 
-void install_conda_packages(const catalog::Image& image, const fs::path& folder,
-                            const Environment& environment, ToolRunner& tools, int lock) {
+void install_conda_packages(const StoredImage& stored, const fs::path& folder, const Environment& environment,
+                            ToolRunner& tools, int lock) {
+  const catalog::Image& image = stored.image;
+  if (!stored.download.empty()) {
+    if (tools.run("copying the packages",
+                  {{"cp", "-RP", "--preserve=mode,timestamps", downloaded_packages(stored), folder}}) == 0)
+      return;
+    tools.fail_to("copy the packages of image " + image.name, "point MOLRUN_SCRATCH at a larger local disk");
+  }
   const fs::path own = own_library("micromamba");
   if (!is_present(own) && !has_program(environment, "micromamba")) {
     fail(Fault::machine,

@@ -1,7 +1,7 @@
 // Installing an image's packages from conda-forge.
 #pragma once
 
-#include "catalog/image.hpp"
+#include "store/image_chain.hpp"
 #include "store/tool_runner.hpp"
 
 namespace molrun::store {
@@ -11,7 +11,7 @@ inline constexpr const char* conda_prefix = "/opt/conda";
 
 // Installs the packages in `folder`, ready to be moved to conda_prefix. molrun's own micromamba runs on the
 // host, so the host's mirrors, proxies and certificates apply. For `lock`, see ToolRunner::Options.
-void install_conda_packages(const catalog::Image& image, const fs::path& folder,
-                            const Environment& environment, ToolRunner& tools, int lock);
+void install_conda_packages(const StoredImage& stored, const fs::path& folder, const Environment& environment,
+                            ToolRunner& tools, int lock);
 
 }  // namespace molrun::store

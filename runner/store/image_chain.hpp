@@ -13,6 +13,7 @@ namespace molrun::store {
 struct StoredImage {
   catalog::Image image;
   std::string reference;  // for an image that molrun builds, it ends in a hash of the build's inputs
+  fs::path download;      // a folder with all that it needs from the network, if that was fetched beforehand
 };
 
 // A container image followed by the image that it is built on, that image's base, and so on. Empty for no

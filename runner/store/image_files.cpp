@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "host/file_systems.hpp"
+#include "host/scratch.hpp"
+#include "store/image_download.hpp"
 #include "store/images.hpp"
 #include "store/registry.hpp"
 #include "store/root_folder.hpp"
@@ -42,10 +44,8 @@ class Converter {
     if (stores_.find(images_folder, name)) return;
 
     engine_ = engine != nullptr ? engine : engine_if_needed();
-    ImageSummary known = engine_ != nullptr ? inspect() : ImageSummary{};
-    if (engine_ == nullptr && is_only_pulled()) {
-      known = ask_registry(image_.reference, environment_).value_or(known);
-    }
+    ImageSummary known = engine_ != nullptr ? inspect() : summary_of_base();
+    if (engine_ == nullptr && !is_only_pulled()) known.id.clear();
     const auto file_name = [&] { return replace_all(known.id, ":", "-") + extension_; };
     auto file = stores_.find(images_folder, file_name());
     if (known.id.empty() || !file) {
@@ -59,6 +59,7 @@ class Converter {
       fs::rename(draft, file.emplace(folder / file_name()));
     }
     write_link(folder / name, file->parent_path() == folder ? file->filename() : *file);
+    if (builder_ && builds_on_scratch_ && chain_.size() > 1) free_scratch();
   }
 
  private:
@@ -70,7 +71,8 @@ class Converter {
   // cluster's home folders often break their stores.
   runtimes::ImageStore* engine_if_needed() {
     const auto unobtainable = why_unobtainable(image_, environment_);
-    if ((is_only_pulled() && !unobtainable) || (image_.is_base_with_packages && can_assemble(chain_))) {
+    if ((is_only_pulled() && !unobtainable) || !chain_.front().download.empty() ||
+        (image_.is_base_with_packages && can_assemble(chain_))) {
       return nullptr;
     }
     for (const runtimes::RuntimeKind& kind : runtimes::runtime_kinds()) {
@@ -88,7 +90,38 @@ class Converter {
              " file here, and name it with --image");
   }
 
+  // What the registry, or a download from it, says of the image that this one is built on, or that it is.
+  [[nodiscard]] ImageSummary summary_of_base() const {
+    const StoredImage& base = chain_.back();
+    if (const auto download = read_download(base)) return download->summary;
+    const std::string& reference = base.image.reference;
+    const bool may_ask = !reference.empty() && base.download.empty() &&
+                         !reference.starts_with("localhost/") &&
+                         (!is_offline(environment_) || is_on_loopback(reference));
+    return may_ask ? ask_registry(reference, environment_).value_or(ImageSummary{}) : ImageSummary{};
+  }
+
+  void require_scratch(std::int64_t bytes) const {
+    host::require_space(
+        host::scratch_folder(environment_), bytes, "converting image " + image_.name,
+        "name a larger local disk with MOLRUN_SCRATCH, or with 'scratch' in the cluster's profile");
+  }
+
+  // A node's scratch disk is for others too. A base that was made here stays, as another job may be building
+  // on it.
+  void free_scratch() const {
+    for (const StoredImage& link : chain_) {
+      const bool is_pulled = link.reference == link.image.reference;
+      if (is_pulled || &link == &chain_.front()) capture(engine_->command({"rmi", link.reference}));
+    }
+  }
+
   ImageSummary inspect() {
+    builds_on_scratch_ = !engine_->find(chain_.front().reference) && engine_->is_on_scratch();
+    if (builds_on_scratch_) {
+      // For the engine's copy, the archive that it exports, and the files unpacked from that.
+      require_scratch((extension_ == ".tar" ? 1 : 3) * expansion * summary_of_base().bytes);
+    }
     const std::string id = provide_image(chain_, *engine_, environment_, tools_);
     const std::string format = "--format=[{{.Size}}, {{json .Config.Env}}]";
     const Json facts =
@@ -101,10 +134,7 @@ class Converter {
 
   void require_room(const fs::path& folder, std::int64_t bytes) const {
     host::require_space(folder, bytes, "image " + image_.name, "set 'store' to a folder on other storage");
-    if (extension_ != ".tar") {
-      host::require_space(fs::temp_directory_path(), 2 * bytes, "converting image " + image_.name,
-                          "point TMPDIR at a larger local disk");
-    }
+    if (extension_ != ".tar") require_scratch(2 * bytes);
   }
 
   void run(const Command& command) {
@@ -117,11 +147,11 @@ class Converter {
 
   // Images are unpacked on the local disk: NFS has neither their attributes nor their speed.
   void write(const fs::path& file) {
-    const WorkFolder& work = work_.emplace(fs::temp_directory_path());
+    const WorkFolder& work = work_.emplace(host::scratch_folder(environment_));
     const fs::path tar = extension_ == ".tar" ? file : work.path() / "image.tar";
     const runtimes::ImageFormat* format = runtimes::find_image_format(extension_);
     if (format == nullptr) return write_for_engine(tar, file);
-    if (engine_ == nullptr && is_only_pulled()) {
+    if (engine_ == nullptr && is_only_pulled() && chain_.front().download.empty()) {
       return run(format->pull({image_.reference, is_on_loopback(image_.reference), work.path(), environment_},
                               file));
     }
@@ -174,6 +204,7 @@ class Converter {
   ToolRunner& tools_;
   std::unique_ptr<runtimes::Runtime> builder_;
   runtimes::ImageStore* engine_ = nullptr;
+  bool builds_on_scratch_ = false;
   std::optional<WorkFolder> work_;
   Strings variables_;  // the image's
 };

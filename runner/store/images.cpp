@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include "host/scratch.hpp"
 #include "store/conda.hpp"
+#include "store/image_download.hpp"
 #include "support/console.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
@@ -29,7 +31,7 @@ class ImageProvider {
       : store_(store),
         environment_(environment),
         tools_(tools),
-        scratch_(user_places(environment).cache / "images") {}
+        cache_(user_places(environment).cache / "images") {}
 
   std::string provide(const ImageChain& chain) {
     const StoredImage& wanted = chain.front();
@@ -42,43 +44,50 @@ class ImageProvider {
 
  private:
   std::string obtain(const ImageChain& chain) {
-    const auto& [image, reference] = chain.front();
-    if (const auto problem = why_unobtainable(image, environment_)) throw Error(Fault::machine, *problem);
-    make_folders(scratch_);
+    const StoredImage& wanted = chain.front();
+    const catalog::Image& image = wanted.image;
+    const std::string& reference = wanted.reference;
+    if (const auto problem = why_unobtainable(image, environment_); problem && wanted.download.empty())
+      throw Error(Fault::machine, *problem);
+    make_folders(cache_);
     const ImageChain bases(chain.begin() + 1, chain.end());
     if (!bases.empty()) provide(bases);
-    take_lock(lock_.emplace(scratch_file(reference, ".lock"), O_RDWR | O_CREAT), image.name);
+    take_lock(lock_.emplace(cache_ / (sha256(reference).substr(0, 16) + ".lock"), O_RDWR | O_CREAT),
+              image.name);
     if (const auto id = store_.find(reference)) return *id;
 
     if (image.containerfile.empty()) {
-      fetch(image, reference);
+      wanted.download.empty() ? fetch(image, reference) : load(wanted);
     } else {
-      build(image, reference, bases.empty() ? "" : bases.front().reference);
+      build(wanted, bases.empty() ? "" : bases.front().reference);
     }
     const auto id = store_.find(reference);
     if (!id) tools_.fail_to("find image " + reference + " after getting it", "");
     return *id;
   }
 
-  void build(const catalog::Image& image, const std::string& reference, const std::string& base) {
+  void build(const StoredImage& wanted, const std::string& base) {
+    const catalog::Image& image = wanted.image;
     say(fmt::format("building image {} from {}; this happens once", catalog::full_name(image),
                     image.is_base_with_packages ? "conda-forge's packages" : image.containerfile.string()));
 
     std::optional<WorkFolder> context;
-    const fs::path file =
-        image.conda.empty() ? image.containerfile : add_packages(image, context.emplace(scratch_).path());
+    const fs::path file = image.conda.empty() ? image.containerfile
+                                              : add_packages(wanted, context.emplace(work_parent()).path());
     Environment arguments = image.build_args;
     if (!base.empty()) arguments["BASE"] = arguments[image.base_argument] = base;
-    if (!run("building " + image.name, store_.build(file, arguments, !is_offline(environment_), reference))) {
+    if (!run("building " + image.name,
+             store_.build(file, arguments, !is_offline(environment_), wanted.reference))) {
       tools_.fail_to("build image " + image.name,
                      "a build needs the network for the packages that it installs");
     }
   }
 
   // Makes a build context that has the image's packages, and returns its Containerfile.
-  fs::path add_packages(const catalog::Image& image, const fs::path& context) {
+  fs::path add_packages(const StoredImage& wanted, const fs::path& context) {
+    const catalog::Image& image = wanted.image;
     fs::copy(image.containerfile.parent_path(), context, fs::copy_options::recursive);
-    install_conda_packages(image, context / "conda", environment_, tools_, lock_->descriptor());
+    install_conda_packages(wanted, context / "conda", environment_, tools_, lock_->descriptor());
     return context / image.containerfile.filename();
   }
 
@@ -86,14 +95,34 @@ class ImageProvider {
     const auto pull = [&] {
       return run("pulling " + image.name, store_.pull(image.reference, is_on_loopback(image.reference)));
     };
-    const WorkFolder work(scratch_);
+    const WorkFolder work(work_parent());
     const fs::path tar = work.path() / "root.tar";
     if (pull_or_bootstrap(image, pull, tar, environment_, tools_, lock_->descriptor())) {
       if (reference != image.reference) {
         run("naming " + image.name, store_.command({"tag", image.reference, reference}));
       }
-    } else if (!run("importing " + image.name, store_.command({"import", tar, reference}))) {
+    } else {
+      import(image, tar, reference);
+    }
+  }
+
+  void import(const catalog::Image& image, const fs::path& tar, const std::string& reference) {
+    if (!run("importing " + image.name, store_.command({"import", tar, reference}))) {
       tools_.fail_to("import image " + image.name, "run molrun doctor");
+    }
+  }
+
+  void load(const StoredImage& wanted) {
+    const auto download = read_download(wanted);
+    if (!download) return import(wanted.image, downloaded_root(wanted), wanted.reference);
+    const WorkFolder work(work_parent());
+    const std::string tar = work.path() / "image.tar";
+    for (const Command& command :
+         {skopeo({"copy", "dir:" + downloaded_layers(wanted).string(), "docker-archive:" + tar}),
+          store_.command({"load", "--input", tar}),
+          store_.command({"tag", split(download->summary.id, ':').back(), wanted.reference})}) {
+      if (!run("loading " + wanted.image.name, command))
+        tools_.fail_to("load image " + wanted.image.name, "run molrun doctor");
     }
   }
 
@@ -102,14 +131,14 @@ class ImageProvider {
     return tools_.run(label, command, {.lock = lock_->descriptor()}) == 0;
   }
 
-  [[nodiscard]] fs::path scratch_file(const std::string& reference, const std::string& extension) const {
-    return scratch_ / (sha256(reference).substr(0, 16) + extension);
+  [[nodiscard]] fs::path work_parent() const {
+    return host::needs_scratch(cache_, environment_) ? host::scratch_folder(environment_) : cache_;
   }
 
   runtimes::ImageStore& store_;
   const Environment& environment_;
   ToolRunner& tools_;
-  fs::path scratch_;
+  fs::path cache_;
   std::optional<File> lock_;  // for the image that is being made
 };
 

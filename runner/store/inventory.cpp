@@ -49,7 +49,7 @@ void add_from_engine(std::vector<StoredItem>& items, const std::vector<StoredIma
                      const std::shared_ptr<runtimes::Runtime>& runtime) {
   runtimes::ImageStore& engine = *runtime->images();
   engine.allow_own_store();
-  for (const auto& [image, reference] : known) {
+  for (const auto& [image, reference, download] : known) {
     if (!engine.find(reference)) continue;
     const std::string size =
         capture(engine.command({"image", "inspect", "--format={{.Size}}", reference})).out;

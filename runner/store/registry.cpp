@@ -8,18 +8,26 @@
 
 namespace molrun::store {
 
-std::optional<ImageSummary> ask_registry(const std::string& reference, const Environment& environment) {
+Command skopeo(const Strings& arguments) {
   const fs::path own = own_library("skopeo");
-  if (!is_present(own) && !has_program(environment, "skopeo")) {
+  // A policy says whose signatures to demand. Machines without Podman have none, and skopeo would refuse.
+  Command command{{is_present(own) ? own.string() : "skopeo"}};
+  if (!is_present("/etc/containers/policy.json")) command.argv.emplace_back("--insecure-policy");
+  append(command.argv, arguments);
+  return command;
+}
+
+std::optional<ImageSummary> ask_registry(const std::string& reference, const Environment& environment) {
+  if (!is_present(own_library("skopeo")) && !has_program(environment, "skopeo")) {
     log_detail("there is no skopeo to ask for the id of " + reference);
     return std::nullopt;
   }
   const auto inspect = [&](const Strings& options) {
-    Strings argv{is_present(own) ? own.string() : "skopeo", "--command-timeout=30s", "inspect", "--no-creds"};
+    Strings argv{"--command-timeout=30s", "inspect", "--no-creds"};
     if (is_on_loopback(reference)) argv.emplace_back("--tls-verify=false");
     append(argv, options);
     argv.push_back("docker://" + reference);
-    return capture({argv});
+    return capture(skopeo(argv));
   };
   const Output configuration = inspect({"--config", "--raw"});
   if (configuration.exit_code != 0) return std::nullopt;  // the program that pulls it will say what is wrong

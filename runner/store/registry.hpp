@@ -18,4 +18,7 @@ struct ImageSummary {
 // login or does not answer, or if there is no skopeo.
 std::optional<ImageSummary> ask_registry(const std::string& reference, const Environment& environment);
 
+// A command of molrun's own skopeo, or else of the one on PATH.
+Command skopeo(const Strings& arguments);
+
 }  // namespace molrun::store

@@ -29,7 +29,9 @@ class RootFolder {
   void pack(const fs::path& file);
 
  private:
+  void get_base(const StoredImage& base);
   bool pull(const std::string& reference);
+  void unpack(const fs::path& archive, const fs::path& folder);
   void run(const std::string& action, const Command& command);
   [[nodiscard]] fs::path inside(const fs::path& path) const;
 

@@ -50,7 +50,7 @@ StoreLock::StoreLock(const fs::path& thing, const std::string& label)
   Stopwatch silence;
   while (!claim_folder(lock_, holder_file, describe(host::own_process()))) {
     const Strings holder = words(read_if_readable(file).value_or(""));
-    if (last_sign.empty() && !holder.empty() && !is_gone(holder)) {
+    if (!label.empty() && last_sign.empty() && !holder.empty() && !is_gone(holder)) {
       say("waiting for a molrun on " + holder.front() + ", which is getting " + label);
     }
     if (const std::string sign = last_change(file) + "."; std::exchange(last_sign, sign) != sign) {

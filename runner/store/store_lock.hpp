@@ -13,6 +13,7 @@ namespace molrun::store {
 // for two minutes.
 class StoreLock {
  public:
+  // While it waits, it says who is getting `label`, unless that is empty.
   StoreLock(const fs::path& thing, const std::string& label);
   StoreLock(const StoreLock&) = delete;
   StoreLock& operator=(const StoreLock&) = delete;

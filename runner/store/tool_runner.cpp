@@ -32,6 +32,7 @@ void abandon(Process& process, const std::string& mark) {
 
 int ToolRunner::run(const std::string& label, Command command, const Options& options) {
   const std::string mark = command.env[job_variable] = random_hex(12);
+  command.env.insert(variables_.begin(), variables_.end());
   make_folders(log_.parent_path());
   const File log(log_, O_WRONLY | O_CREAT | O_APPEND);
   log_start_ = fs::file_size(log_);

@@ -12,7 +12,9 @@ namespace molrun::store {
 // the last line as progress.
 class ToolRunner {
  public:
-  explicit ToolRunner(fs::path log) : log_(std::move(log)) {}
+  // Each program gets these variables, unless its command sets them.
+  explicit ToolRunner(fs::path log, Environment variables = {})
+      : log_(std::move(log)), variables_(std::move(variables)) {}
 
   // Optional settings for running one program: a lock for it to hold, and its progress text.
   struct Options {
@@ -31,6 +33,7 @@ class ToolRunner {
 
  private:
   fs::path log_;
+  Environment variables_;
   std::uint64_t log_start_ = 0;
 };
 

@@ -55,7 +55,7 @@ TEST_F(Jobs, ZenithBillsAGpuForEachSixteenCpusAndNeverGuessesTheAccount) {
   EXPECT_THAT(jobs[0].script, AllOf(HasSubstr("--gres=gpu:3\n"),
                                     HasSubstr("module purge\nmodule load rhel9/default-amdgpu-zenith"),
                                     Not(HasSubstr("--account"))));
-  EXPECT_THAT(jobs_section(task.request, jobs).note, HasSubstr("at most 4.5 GPU-hours"));
+  EXPECT_THAT(jobs_section(task.request, {}, jobs).note, HasSubstr("at most 4.5 GPU-hours"));
   EXPECT_THAT(task.execution.problems.at(0).hint, HasSubstr("--account NAME-ZENITH-GPU"));
   EXPECT_THAT(complaint_at("zenith"), HasSubstr("a job with 1 GPU has 16"));
   request.cpus.reset();

@@ -78,13 +78,14 @@ MOLRUN_JSON(InputRecord, name, source, path, bytes, sha256)
 MOLRUN_JSON(RecipeRecord, name, summary, text)
 MOLRUN_JSON(ImageRecord, name, variant, reference, id)
 MOLRUN_JSON(JobRange, first, last)
+MOLRUN_JSON(ArraySlice, id, points)
 MOLRUN_JSON(Job, name, id, part, is_last, range, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
-            continues, requeues, points, offset, index, log, begun, handed_on, state, reason)
+            continues, requeues, points, offset, slices, index, log, begun, handed_on, state, reason)
 MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics, outdated_session)
 MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, rate, agrees, folder,
             created, started, ended, seconds, molrun, recipe, params, inputs, outputs, named_outputs, runtime,
-            scheduler, image, step_images, machine, steps, points, jobs, submitted, sections, request,
-            process)
+            scheduler, image, step_images, machine, steps, points, jobs, image_jobs, is_fed, submitted,
+            sections, request, process)
 
 template <typename T>
 std::string encode(const T& value) {

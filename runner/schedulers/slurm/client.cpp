@@ -1,5 +1,6 @@
 #include "schedulers/slurm/client.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -21,9 +22,38 @@ constexpr double patience_seconds = 900;
 bool is_away(const std::string& complaint) {
   return Pattern(
              "(?i)unable to contact|timed out|connection (refused|reset|failure)|zero bytes|transport "
-             "endpoint|standby|temporarily|communication",
+             "endpoint|standby|communication",
              Pattern::Use::match)
       .matches(complaint);
+}
+
+// sbatch says this when the cluster's MaxJobCount is reached, and then goes on trying for two minutes.
+constexpr const char* sbatch_retries = "sleeping and retrying";
+
+void throw_if_full(const std::string& complaint) {
+  if (!contains(complaint, sbatch_retries) &&
+      !Pattern("(Max|Grp)SubmitJob", Pattern::Use::match).matches(complaint))
+    return;
+  throw QueueFull{Pattern("MaxSubmitJob(PerUser)?Limit", Pattern::Use::match).matches(complaint),
+                  std::string(trim(complaint))};
+}
+
+// Unlike capture, it heeds Ctrl-C, and does not sit through those two minutes.
+Output run_sbatch(const Strings& argv) {
+  const WorkFolder work(fs::temp_directory_path());
+  const File out(work.path() / "out", O_WRONLY | O_CREAT);
+  const File err(work.path() / "err", O_WRONLY | O_CREAT);
+  Process process({argv}, {.out = out.descriptor(), .err = err.descriptor()});
+  int signal = 0;
+  while (!process.poll()) {
+    if (signal == 0) signal = wait_for_signal(Milliseconds(50));
+    if (signal != 0 || contains(read_file(work.path() / "err"), sbatch_retries)) {
+      process.signal(SIGKILL);
+      process.wait();
+    }
+  }
+  if (signal != 0) throw Stopped(signal);
+  return {process.wait(), read_file(work.path() / "out"), read_file(work.path() / "err")};
 }
 
 // Without the user's own defaults for the command, which could hide a job or change the output.
@@ -37,7 +67,7 @@ Output ask_slurm(const Strings& argv) {
 }
 
 // Lines of ID|STATE|REASON|END|NAME, where the id may be 123_7, or 123_[8-9] for tasks that never started.
-std::vector<QueueEntry> parse_entries(const std::string& text) {
+std::vector<QueueEntry> parse_entries(const std::string& text, bool from_accounts) {
   std::vector<QueueEntry> entries;
   for (const std::string& line : split(text, '\n')) {
     const Strings fields = split(line, '|');
@@ -48,6 +78,8 @@ std::vector<QueueEntry> parse_entries(const std::string& text) {
                                                         .state = words(fields[1]).front(),
                                                         .reason = fields[2] == "None" ? "" : fields[2],
                                                         .ended = parse_integer(fields[3]).value_or(0)});
+    // sacct adds "by UID" if a person did it, and gives no reason if Slurm did.
+    entry.is_cancelled_by_slurm = from_accounts && fields[1] == "CANCELLED";
     if (const auto index = parse_integer(id.back()); index && id.size() > 1) {
       entry.index = static_cast<int>(*index);
     }
@@ -75,6 +107,13 @@ Strings sbatch_for(const fs::path& script) {
   for (const char* name :
        {"ARRAY_INX", "ERROR", "GPUS", "GPUS_PER_NODE", "GRES", "REQUEUE", "SIGNAL", "WAIT"}) {
     append(argv, {"-u", std::string("SBATCH_") + name});
+  }
+  // A job that is submitted by another would take that one's GPUs, memory and folders for its own.
+  const Environment environment = own_environment();
+  const Pattern of_job("^(SLURMD?_|SRUN_|TMPDIR$|GPU_DEVICE_ORDINAL$|(ROCR|CUDA|HIP)_VISIBLE_DEVICES$)",
+                       Pattern::Use::match);
+  for (const std::string& name : host::allocation_of(environment) ? keys_of(environment) : Strings{}) {
+    if (of_job.matches(name) && !name.starts_with("SLURM_CONF")) append(argv, {"-u", name});
   }
   const Environment options{{"ACCOUNT", "account"},  {"CONSTRAINT", "constraint"},
                             {"MEM_PER_NODE", "mem"}, {"PARTITION", "partition"},
@@ -107,9 +146,12 @@ std::string full_id(const QueueEntry& entry) {
 }
 
 std::optional<Queue> Queue::ask(const std::vector<execution::Job>& jobs, const execution::RunFolder& run) {
-  if (!host::has_slurm(own_environment())) return std::nullopt;
   struct stat status {};
-  const unsigned owner = ::stat((run.path() / "state").c_str(), &status) == 0 ? status.st_uid : ::geteuid();
+  return ask(jobs, ::stat((run.path() / "state").c_str(), &status) == 0 ? status.st_uid : ::geteuid());
+}
+
+std::optional<Queue> Queue::ask(const std::vector<execution::Job>& jobs, unsigned owner) {
+  if (!host::has_slurm(own_environment())) return std::nullopt;
   const Output answer = ask_slurm({"squeue", "--all", "--array", "--noheader", "--states=all",
                                    fmt::format("--user={}", owner), "--format=%i|%T|%r|%e|%j"});
   if (answer.exit_code != 0) return std::nullopt;
@@ -117,28 +159,36 @@ std::optional<Queue> Queue::ask(const std::vector<execution::Job>& jobs, const e
 }
 
 Queue::Queue(const std::string& squeue_output, std::vector<execution::Job> jobs)
-    : jobs_(std::move(jobs)), entries_(parse_entries(squeue_output)) {
+    : jobs_(std::move(jobs)), entries_(parse_entries(squeue_output, false)) {
+  const auto count_active = [&] {
+    return static_cast<int>(std::ranges::count_if(entries_, is_active, &QueueEntry::state));
+  };
+  const int all = count_active();
   std::erase_if(entries_, [&](const QueueEntry& entry) {
     return std::ranges::none_of(jobs_, [&](const execution::Job& job) {
       return is_of(entry, job) && (!job.index || !entry.index || job.index == entry.index);
     });
   });
+  others_ = all - count_active();
 }
+
+bool Queue::has_active() const { return std::ranges::any_of(entries_, is_active, &QueueEntry::state); }
 
 std::optional<QueueEntry> Queue::find(const execution::Job& job) {
   if (auto entry = find_among(entries_, job)) return entry;
-  if (!accounts_) {
-    Strings ids;
-    for (const execution::Job& known : jobs_) {
-      if (!known.id.empty()) ids.push_back(known.id);
-    }
-    accounts_ = parse_entries(
-        ids.empty() ? ""
-                    : ask_slurm({"sacct", "--allocations", "--noheader", "--parsable2",
-                                 "--jobs=" + join(ids, ","), "--format=JobID,State,Reason,End,JobName"})
-                          .out);
+  // All at once, except for the slices of an array, which may be thousands.
+  Strings ids;
+  if (!job.id.empty() && asked_.insert(job.id).second) ids.push_back(job.id);
+  for (const execution::Job& known : jobs_) {
+    if (!known.id.empty() && asked_.insert(known.id).second) ids.push_back(known.id);
   }
-  auto entry = find_among(*accounts_, job);
+  if (!ids.empty()) {
+    const Output answer = ask_slurm({"sacct", "--allocations", "--noheader", "--parsable2",
+                                     "--jobs=" + join(ids, ","), "--format=JobID,State,Reason,End,JobName"});
+    std::ranges::copy(parse_entries(answer.out, true), std::back_inserter(accounts_));
+  }
+  auto entry = find_among(accounts_, job);
+  if (entry && entry->is_cancelled_by_slurm && !job.begun) entry->reason = failed_dependency;
   return entry && !is_active(entry->state) ? entry : std::nullopt;  // the accounts lag behind
 }
 
@@ -156,20 +206,26 @@ std::vector<execution::Job> jobs_working_in(const fs::path& folder) {
   return jobs;
 }
 
-std::string sbatch(const execution::Job& job, const fs::path& script, const Strings& options,
-                   const execution::RunFolder& run) {
+bool has_dependents(const std::string& id) {
+  const Output answer = ask_slurm({"squeue", "--all", "--noheader", "--states=pending",
+                                   fmt::format("--user={}", ::geteuid()), "--format=%E"});
+  return answer.exit_code != 0 || Pattern(":" + id + R"(\b)", Pattern::Use::match).matches(answer.out);
+}
+
+std::string sbatch(const std::string& name, const fs::path& script, const Strings& options,
+                   const Strings& known_ids) {
   Strings argv = sbatch_for(script);
-  append(argv, {"--parsable", "--job-name=" + job.name});
+  append(argv, {"--parsable", "--job-name=" + name});
   append(argv, options);
   argv.push_back(script);
   const Stopwatch watch;
   for (bool is_first = true;; is_first = false) {
-    const Output answer = capture({argv});
-    if (const auto id = Pattern(R"((?m)^(\d+)(?:;.*)?$)").find_in(answer.out); id && answer.exit_code == 0) {
-      return *id;
-    }
+    const Output answer = run_sbatch(argv);
+    if (const auto id = Pattern(R"((?m)^(\d+)(?:;.*)?$)").find_in(answer.out)) return *id;
+    throw_if_full(answer.err);
     if (!is_away(answer.err)) reject_job(answer.err);
     if (is_first) say("Slurm's controller does not answer; trying again");
+
     // The job may have arrived, and only the answer been lost.
     std::optional<Queue> queue;
     while (!queue) {
@@ -178,9 +234,11 @@ std::string sbatch(const execution::Job& job, const fs::path& script, const Stri
              "molrun resume submits the run when it is back", excerpt_of(answer.err));
       }
       if (const int signal = wait_for_stop(std::chrono::seconds(5))) throw Stopped(signal);
-      queue = Queue::ask({job}, run);
+      queue = Queue::ask({{.name = name}}, ::geteuid());
     }
-    if (!queue->entries().empty()) return queue->entries().front().id;
+    for (const QueueEntry& entry : queue->entries()) {
+      if (entry.state != "CANCELLED" && !is_one_of(entry.id, known_ids)) return entry.id;
+    }
   }
 }
 

@@ -1,11 +1,15 @@
 #include "schedulers/slurm/control.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 #include <set>
 
 #include "runs/publishing.hpp"
 #include "schedulers/slurm/client.hpp"
+#include "schedulers/slurm/feeding.hpp"
+#include "schedulers/slurm/image_jobs.hpp"
 #include "support/console.hpp"
 #include "support/process.hpp"
 #include "support/signals.hpp"
@@ -92,15 +96,28 @@ void wait_for_jobs(const execution::RunFolder& run, const std::vector<execution:
   }
 }
 
+// Returns the signal that has interrupted it, or 0.
+int feed(const execution::Record& sweep) {
+  try {
+    or_warn([&] { submit_more(sweep); });
+    return 0;
+  } catch (const Stopped& stopped) {
+    return stopped.signal;
+  }
+}
+
 }  // namespace
 
 runs::Outcome follow(const execution::RunFolder& run) {
   say("following it; Ctrl-C cancels it, and closing the terminal does not");
   Watcher watcher(run);
   LogEcho echo;
+  const Stopwatch age;
+  Stopwatch since_feeding;
   std::string said;
   execution::Record record;
   const auto tell = [&] {
+    for (const execution::Job& job : record.image_jobs) echo.catch_up(job.log);
     for (const execution::Job& job : record.jobs) echo.catch_up(run.path() / job.log);
     const std::string news = record.waiting          ? record.waiting->text
                              : record.points.empty() ? said
@@ -109,7 +126,12 @@ runs::Outcome follow(const execution::RunFolder& run) {
   };
   while (execution::is_live((record = watcher.look()).status)) {
     tell();
-    const int signal = wait_for_stop(Milliseconds(500));
+    int signal = wait_for_stop(Milliseconds(500));
+    // The tasks cannot if the limit leaves no room beside them, or the nodes may not submit.
+    if (signal == 0 && record.is_fed && since_feeding.seconds() > std::clamp(age.seconds() / 4, 2.0, 30.0)) {
+      signal = feed(record);
+      since_feeding = {};
+    }
     if (signal == SIGHUP) throw Stopped(signal);
     if (signal != 0) return {cancel_jobs(run), 128 + signal};
   }
@@ -124,7 +146,24 @@ runs::Outcome follow(const execution::RunFolder& run) {
 }
 
 void withdraw_jobs(const execution::RunFolder& run, const execution::Record& record) {
+  stop_submitting(record);
   if (!record.jobs.empty()) wait_for_jobs(run, record.jobs, true);
+  release_image_jobs(record.image_jobs);
+}
+
+void await_image_job(execution::Job job) {
+  LogEcho echo;
+  for (const Stopwatch age; job.state != "COMPLETED";) {
+    if (const int signal =
+            wait_for_stop(Milliseconds(static_cast<int>(1000 * std::clamp(age.seconds() / 4, 0.5, 10.0))))) {
+      if (signal != SIGHUP) release_image_jobs({job});
+      throw Stopped(signal);
+    }
+    auto queue = Queue::ask({job}, ::geteuid());
+    if (const auto problem = queue ? failure_of_image_job(job, *queue) : std::nullopt)
+      throw Error(Fault::machine, *problem);
+    echo.catch_up(job.log);
+  }
 }
 
 bool cancel_jobs_in(const fs::path& folder) {

@@ -10,6 +10,10 @@ runs::Outcome follow(const execution::RunFolder& run);
 
 execution::Record cancel_jobs(const execution::RunFolder& run);
 
+// Shows the job's log until it has ended, and fails if the job does. Ctrl-C cancels it, unless runs wait for
+// it.
+void await_image_job(execution::Job job);
+
 // Cancels the user's jobs of the run that was in this folder, and returns whether there were any.
 bool cancel_jobs_in(const fs::path& folder);
 

@@ -7,6 +7,7 @@
 #include "execution/provision.hpp"
 #include "plan/cluster_fit.hpp"
 #include "run_report/run_report.hpp"
+#include "schedulers/scheduler.hpp"
 #include "schedulers/slurm/jobs.hpp"
 #include "support/console.hpp"
 #include "support/places.hpp"
@@ -45,6 +46,7 @@ int run_interactively(const plan::Request& request, const Strings& args, const p
     }
   }
   hold_signals();
+  scheduler_named(request.scheduler).provide_on_node(execution, request, world);
   execution::provide_software(execution, request, world,
                               user_places(world.environment).cache / "images/exec.log");
   execution::Job job{.cpus = plan::compute_node(request).usable_cpus};

@@ -139,45 +139,20 @@ std::vector<std::vector<PlannedJob>> chains_of_sweep(const plan::Task& task, con
 Strings batch_options(const plan::Request& request, const execution::Job& job) {
   Strings options{"--job-name=" + job.name};
   append(options, resource_options(request, job));
-  if (!job.points.empty()) {
-    std::vector<int> indices = job.points;
-    for (int& index : indices) index -= job.offset;
-    const int limit = request.site.cluster.max_running;
-    options.push_back("--array=" + host::format_ranges(indices) +
-                      (limit > 0 ? "%" + std::to_string(limit) : ""));
-  }
+  if (!job.points.empty()) options.push_back(array_option(request.site.cluster, job, job.points));
   // One that continues watches the time itself.
   if (!job.continues && catalog::minutes_of(request.slurm) >= fewest_minutes_for_warning) {
     options.push_back(fmt::format("--signal=B:USR1@{:.0f}", std::min(job.grace_seconds, 300.0) + 15));
   }
-  append(options, job.continues ? Strings{"--requeue", "--open-mode=append"} : Strings{"--no-requeue"});
+  append(options, job.continues ? Strings{"--requeue"} : Strings{"--no-requeue"});
+  if (job.continues || !job.points.empty()) options.emplace_back("--open-mode=append");
   options.emplace_back("--kill-on-invalid-dep=yes");
-  for (const std::string& option : request.slurm.sbatch_args) {
-    const std::size_t value = option.find('=') + 1;
-    options.push_back(option.find_first_of(" \t'") == std::string::npos
-                          ? option
-                          : option.substr(0, value) + '"' + option.substr(value) + '"');
-  }
   return options;
-}
-
-std::string load_modules(const catalog::Cluster& cluster) {
-  if (cluster.modules.empty()) return "";
-  Strings load{"module", "load"};
-  append(load, cluster.modules);
-  const std::string setup = cluster.module_setup.empty() ? ""
-                                                         : fmt::format("[ ! -r {0} ] || source {0}\n",
-                                                                       shell_quote(cluster.module_setup));
-  return fmt::format("{}\n{}{}{}\n\n", runtimes::define_module, setup,
-                     cluster.purge_modules ? "module purge\n" : "", shell_line({load}));
 }
 
 std::string render(const plan::Task& task, const PlannedJob& job, std::size_t number) {
   const plan::Request& request = task.request;
-  std::string text = "#!/bin/bash\n";
-  for (const std::string& option : batch_options(request_of(task, job), job)) {
-    text += "#SBATCH " + option + "\n";
-  }
+  std::string text = script_head(batch_options(request_of(task, job), job), request);
   const std::string where =
       !runtimes::uses_images(*task.execution.runtime) ? "on the host"
       : task.execution.image.empty()
@@ -253,6 +228,34 @@ Strings resource_options(const plan::Request& request, const execution::Job& job
   return options;
 }
 
+std::string array_option(const catalog::Cluster& cluster, const execution::Job& job,
+                         std::vector<int> points) {
+  for (int& index : points) index -= job.offset;
+  return "--array=" + host::format_ranges(points) +
+         (cluster.max_running > 0 ? "%" + std::to_string(cluster.max_running) : "");
+}
+
+std::string script_head(Strings options, const plan::Request& request) {
+  for (const std::string& option : request.slurm.sbatch_args) {
+    const std::size_t value = option.find('=') + 1;
+    options.push_back(option.find_first_of(" \t'") == std::string::npos
+                          ? option
+                          : option.substr(0, value) + '"' + option.substr(value) + '"');
+  }
+  return "#!/bin/bash\n#SBATCH " + join(options, "\n#SBATCH ") + "\n";
+}
+
+std::string load_modules(const catalog::Cluster& cluster) {
+  if (cluster.modules.empty()) return "";
+  Strings load{"module", "load"};
+  append(load, cluster.modules);
+  const std::string setup = cluster.module_setup.empty() ? ""
+                                                         : fmt::format("[ ! -r {0} ] || source {0}\n",
+                                                                       shell_quote(cluster.module_setup));
+  return fmt::format("{}\n{}{}{}\n\n", runtimes::define_module, setup,
+                     cluster.purge_modules ? "module purge\n" : "", shell_line({load}));
+}
+
 std::string dependency_option(const execution::Job& job, const std::string& id) {
   return (job.points.empty() ? "--dependency=afterok:" : "--dependency=aftercorr:") + id;
 }
@@ -288,11 +291,18 @@ double gpu_hours(const plan::Request& request, const std::vector<PlannedJob>& jo
   return gpus * static_cast<double>(catalog::minutes_of(request.slurm).value_or(60)) / 60;
 }
 
-report::Section jobs_section(const plan::Request& request, const std::vector<PlannedJob>& jobs) {
+report::Section jobs_section(const plan::Request& request, const std::vector<PlannedJob>& image_jobs,
+                             const std::vector<PlannedJob>& jobs) {
   report::Section section{.title = "Jobs", .table = {.header = {"job", "after", "resources", "steps"}}};
-  for (const execution::Job& job : jobs) {
-    section.table.rows.push_back({std::to_string(section.table.rows.size() + 1),
-                                  job.after ? std::to_string(*job.after + 1) : "",
+  Strings first;
+  for (const execution::Job& job : image_jobs) {
+    first.push_back(image_jobs.size() == 1 ? "image" : fmt::format("image {}", first.size() + 1));
+    section.table.rows.push_back(
+        {first.back(), "", run_report::describe_resources(job), join(job.steps, ", ")});
+  }
+  for (int number = 0; const execution::Job& job : jobs) {
+    section.table.rows.push_back({std::to_string(++number),
+                                  job.after ? std::to_string(*job.after + 1) : join(first, ", "),
                                   run_report::describe_resources(job), join(job.steps, ", ")});
   }
   if (const double hours = gpu_hours(request, jobs); request.site.cluster.needs_gpu) {
@@ -304,6 +314,9 @@ report::Section jobs_section(const plan::Request& request, const std::vector<Pla
         request.site.name, hours);
   } else if (hours > 0 && catalog::minutes_of(request.slurm)) {
     section.note = fmt::format("These take at most {:.4g} GPU-hours.", hours);
+  }
+  if (!image_jobs.empty() && image_jobs.front().billed_gpus > 0) {
+    section.note += " Getting an image adds one GPU for as long as it takes, once.";
   }
   return section;
 }

@@ -28,6 +28,15 @@ plan::Request request_of(const plan::Task& task, const execution::Job& job);
 // The options of srun or sbatch for what a job holds.
 Strings resource_options(const plan::Request& request, const execution::Job& job);
 
+// The option that submits these points of an array.
+std::string array_option(const catalog::Cluster& cluster, const execution::Job& job, std::vector<int> points);
+
+// The start of a script: its #SBATCH lines with these options and the request's `sbatch_args`.
+std::string script_head(Strings options, const plan::Request& request);
+
+// The lines that load the cluster's modules.
+std::string load_modules(const catalog::Cluster& cluster);
+
 // The sbatch option that makes `job` wait for the job with this id.
 std::string dependency_option(const execution::Job& job, const std::string& id);
 
@@ -38,6 +47,7 @@ std::string script_for_all(const std::vector<PlannedJob>& jobs);
 double gpu_hours(const plan::Request& request, const std::vector<PlannedJob>& jobs);
 
 // For `molrun plan`.
-report::Section jobs_section(const plan::Request& request, const std::vector<PlannedJob>& jobs);
+report::Section jobs_section(const plan::Request& request, const std::vector<PlannedJob>& image_jobs,
+                             const std::vector<PlannedJob>& jobs);
 
 }  // namespace molrun::schedulers

@@ -11,6 +11,8 @@
 #include "runs/publishing.hpp"
 #include "runs/sweeps.hpp"
 #include "schedulers/slurm/endings.hpp"
+#include "schedulers/slurm/feeding.hpp"
+#include "schedulers/slurm/image_jobs.hpp"
 #include "support/excerpt.hpp"
 
 namespace molrun::schedulers {
@@ -72,9 +74,38 @@ bool is_of_these(const execution::Record& point, const std::vector<execution::Jo
   return !point.jobs.empty() && point.jobs.front().name == jobs.front().name;
 }
 
+// A point that is yet to be submitted relies on its sweep's tasks for that, or on the molrun that follows it.
+void end_if_abandoned(execution::Record& point, const execution::Record& sweep, const Queue& queue) {
+  if (is_submitting_stopped(sweep)) {
+    point.status = execution::Status::cancelled;
+    point.reason = "signal";
+  } else if (!queue.has_active() && host::liveness(sweep.process) != host::Liveness::alive) {
+    point.status = execution::Status::interrupted;
+    point.reason = "queue_full";
+  }
+}
+
+// Fails the run, and returns true, if a job that was to get its image has failed.
+bool assess_image_jobs(execution::Record& record, Queue& queue) {
+  if (record.status != execution::Status::queued || record.jobs.front().begun) return false;
+  for (execution::Job& job : record.image_jobs) {
+    const auto problem = failure_of_image_job(job, queue);
+    const bool is_run_cancelled =
+        job.state == "CANCELLED" && !queue.has_active() &&
+        std::ranges::count(queue.entries(), failed_dependency, &QueueEntry::reason) == 0;
+    if (!problem || is_run_cancelled) continue;
+    record.status = execution::Status::failed;
+    record.reason = "machine";
+    record.error = problem;
+    return true;
+  }
+  return false;
+}
+
 // Without a queue, only from the points' folders.
 void assess_points(execution::Record& sweep, Queue* queue) {
   sweep.waiting.reset();
+  const std::set<int> unsubmitted = unsubmitted_points(sweep);
   for (int number = 0; number < std::ssize(sweep.points); ++number) {
     execution::PointRecord& point = sweep.points[static_cast<std::size_t>(number)];
     if (!execution::is_live(point.status)) continue;
@@ -83,7 +114,10 @@ void assess_points(execution::Record& sweep, Queue* queue) {
     const int session = run.last_session();
     const bool has_begun = session > 0 && is_of_these(run.read(), record.jobs);
     if (has_begun) record = run.read();
-    if (queue != nullptr && record.status != execution::Status::succeeded) {
+    if (unsubmitted.contains(number)) {
+      // It may have been submitted a moment ago.
+      if (queue != nullptr && !has_begun) end_if_abandoned(record, sweep, *queue);
+    } else if (queue != nullptr && record.status != execution::Status::succeeded) {
       const auto before = record.reason;
       assess(record, *queue);
       if (has_begun && record.reason != before) conclude(run, session, record);
@@ -102,7 +136,8 @@ void note_arrays(execution::Record& sweep, const Queue& queue) {
     for (const QueueEntry& entry : queue.entries()) {
       if ((entry.id == job.id || entry.name == job.name) && job.state != "RUNNING" &&
           (job.state.empty() || is_active(entry.state))) {
-        std::tie(job.id, job.state) = std::tie(entry.id, entry.state);
+        job.state = entry.state;
+        if (!sweep.is_fed) job.id = entry.id;
       }
     }
   }
@@ -115,8 +150,11 @@ std::vector<execution::Job> jobs_of_point(const execution::Record& sweep, int po
   for (const execution::Job& array : sweep.jobs) {
     if (!std::ranges::binary_search(array.points, point)) continue;
     const int index = point - array.offset;
+    const auto slice = std::ranges::find_if(array.slices, [&](const execution::ArraySlice& any) {
+      return std::ranges::binary_search(any.points, point);
+    });
     jobs.push_back({.name = array.name,
-                    .id = array.id,
+                    .id = slice != array.slices.end() ? slice->id : array.id,
                     .part = array.part,
                     .is_last = array.is_last,
                     .range = array.range,
@@ -157,20 +195,32 @@ execution::Record observe_jobs(const execution::RunFolder& run) {
   execution::Record first = run.read();
   // A failure may yet turn out to be Slurm's doing, as when the job's memory was full.
   const bool is_recent = seconds_between(first.ended, timestamp()) < 600;
+  const bool lacks_image =
+      first.reason == "machine" && !first.image_jobs.empty() && !first.jobs.front().begun;
   if (!execution::is_live(first.status) &&
-      (first.status == execution::Status::succeeded || !is_recent || !first.points.empty())) {
+      (first.status == execution::Status::succeeded || !is_recent || lacks_image || !first.points.empty())) {
     return first;
   }
 
   // The queue is asked before the record is read, so a job that is not in it has written all that it will.
-  auto queue = Queue::ask(first.jobs, run);
+  // Slices are read before both, so that each is in the queue's answer unless it has ended.
+  read_slices(first);
+  std::vector<execution::Job> all_jobs = first.jobs;
+  all_jobs.insert(all_jobs.end(), first.image_jobs.begin(), first.image_jobs.end());
+  auto queue = Queue::ask(all_jobs, run);
   const int session = run.last_session();
   execution::Record record = run.read();
   if (!record.submitted || record.jobs.front().name != first.jobs.front().name) {
     return record;  // resumed meanwhile
   }
   const auto before = std::pair(record.status, record.reason);
-  if (!record.points.empty()) {
+  for (std::size_t i = 0; record.is_fed && i < record.jobs.size(); ++i)
+    record.jobs[i].slices = first.jobs.at(i).slices;
+  if (queue && assess_image_jobs(record, *queue)) {
+    for (execution::PointRecord& point : record.points) {
+      if (execution::is_live(point.status)) point.status = execution::Status::skipped;
+    }
+  } else if (!record.points.empty()) {
     if (!execution::is_live(record.status)) return record;
     if (queue) note_arrays(record, *queue);
     assess_points(record, queue ? &*queue : nullptr);
@@ -178,6 +228,9 @@ execution::Record observe_jobs(const execution::RunFolder& run) {
     assess(record, *queue);
   }
   if (execution::is_live(record.status)) {
+    for (const execution::Job& job : record.image_jobs) {
+      if (is_active(job.state)) record.waiting = {.text = explain_wait(job) + "; it " + job.steps.front()};
+    }
     if (!queue) {
       record.waiting = {
           .text = "Slurm's controller does not answer here, so this is only what the run folder says"};
@@ -200,6 +253,7 @@ void conclude_if_finished(const execution::RunFolder& sweep) {
       !execution::RunFolder(plan::point_folder(sweep.path(), last)).holds_run()) {
     return;
   }
+  read_slices(record);
   assess_points(record, nullptr);
   if (!execution::is_live(record.status)) conclude(sweep, session, record);
 }

@@ -11,6 +11,7 @@
 #include "runs/sweeps.hpp"
 #include "schedulers/slurm/continuation.hpp"
 #include "schedulers/slurm/endings.hpp"
+#include "schedulers/slurm/feeding.hpp"
 #include "schedulers/slurm/observation.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
@@ -38,9 +39,16 @@ void fit_to_job(plan::Request& request, const catalog::Recipe& recipe, const exe
 }
 
 // By itself, or by Slurm after preemption or a node's failure.
+bool is_requeued(const plan::World& world) {
+  return parse_integer(variable(world.environment, "SLURM_RESTART_COUNT")) > 0;
+}
+
 bool is_restarted(const execution::Job& job, const plan::World& world) {
-  return job.continues && !job.handed_on &&
-         parse_integer(variable(world.environment, "SLURM_RESTART_COUNT")) > 0;
+  return job.continues && !job.handed_on && is_requeued(world);
+}
+
+bool is_of_session(const execution::Record& point, const execution::Job& job) {
+  return find_named(point.jobs, job.name) != nullptr;
 }
 
 runs::Outcome do_part(plan::Task& task, execution::Session& session, std::size_t place,
@@ -83,11 +91,22 @@ runs::Outcome run_point(const execution::RunFolder& run, const execution::Record
     fail(Fault::usage, fmt::format("the sweep has no point {}", point),
          "keep the script's --array within its points");
   }
+  const execution::RunFolder own(plan::point_folder(run.path(), point));
+  const auto feed = [&] {
+    or_warn([&] {
+      submit_more_from_task(sweep, {.id = variable(world.environment, "SLURM_ARRAY_JOB_ID"), .index = index});
+    });
+  };
+  if (const auto earlier = is_requeued(world) && own.holds_run() ? std::optional(own.read()) : std::nullopt;
+      sweep.is_fed && earlier && !execution::is_live(earlier->status) && is_of_session(*earlier, job)) {
+    feed();  // which is all that it was queued again for
+    return {*earlier};
+  }
+
   auto [request, recipe] = runs::point_request(sweep, point);
   fit_to_job(request, recipe, job, world.environment);
   plan::Task task =
       plan::survey(request, recipe, plan::point_folder(run.path(), point), world, job.gpus == 0);
-  const execution::RunFolder own(task.facts.folder);
   std::vector<execution::Job> jobs = (job.after || is_restarted(job, world)) && own.holds_run()
                                          ? own.read().jobs
                                          : jobs_of_point(sweep, point);
@@ -96,7 +115,9 @@ runs::Outcome run_point(const execution::RunFolder& run, const execution::Record
   execution::Session session = runs::child_session(runs::point_id(sweep, point), task);
   session.record.jobs = jobs;
   runs::Outcome outcome = do_part(task, session, place, world, false);
-  if (!execution::is_live(outcome.record.status)) conclude_if_finished(run);
+  if (execution::is_live(outcome.record.status)) return outcome;
+  if (outcome.record.status != execution::Status::cancelled) feed();
+  conclude_if_finished(run);
   return outcome;
 }
 

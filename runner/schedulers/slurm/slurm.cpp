@@ -1,13 +1,18 @@
 // Slurm as a scheduler. The other files of this folder do its work.
+#include "execution/provision.hpp"
+#include "plan/cluster_fit.hpp"
 #include "plan/cluster_survey.hpp"
 #include "schedulers/local.hpp"
 #include "schedulers/slurm/control.hpp"
 #include "schedulers/slurm/endings.hpp"
+#include "schedulers/slurm/image_jobs.hpp"
 #include "schedulers/slurm/interactive.hpp"
 #include "schedulers/slurm/jobs.hpp"
 #include "schedulers/slurm/observation.hpp"
 #include "schedulers/slurm/on_node.hpp"
 #include "schedulers/slurm/submission.hpp"
+#include "support/console.hpp"
+#include "support/places.hpp"
 
 namespace molrun::schedulers {
 namespace {
@@ -26,13 +31,30 @@ class Slurm final : public Scheduler {
   [[nodiscard]] JobPlan plan(const plan::Task& task, const plan::World& world) const override {
     if (!task.execution.is_remote) return {};
     const std::vector<PlannedJob> jobs = plan_jobs(task, world);
-    return {jobs, script_for_all(jobs), jobs_section(task.request, jobs),
+    std::vector<PlannedJob> image_jobs;
+    execution::for_each_software(
+        task, world, [&](const plan::ExecutionEnvironment& execution, const plan::Request& request) {
+          if (const auto job = plan_image_job(execution, request)) image_jobs.push_back(*job);
+        });
+    return {jobs, image_jobs, script_for_all(jobs), jobs_section(task.request, image_jobs, jobs),
             catalog::minutes_of(task.request.slurm) ? std::optional(gpu_hours(task.request, jobs))
                                                     : std::nullopt};
   }
 
   void require_acceptable(const plan::Task& task, const plan::World& world) const override {
     if (task.execution.is_remote) test_jobs(task, world);
+  }
+
+  void provide_on_node(const plan::ExecutionEnvironment& execution, const plan::Request& request,
+                       const plan::World& world) const override {
+    if (!execution.is_remote || !execution::missing_software(execution) || !is_installed(world.environment))
+      return;
+    if (const auto problems = plan::submission_problems(request, world.environment); !problems.empty()) {
+      return warn(format_problem(
+          {problems.front().message + ", so the login node does what a job should", problems.front().hint}));
+    }
+    const fs::path log = user_places(world.environment).cache / "images/download.log";
+    if (const auto job = start_image_job(execution, request, world, log)) await_image_job(*job);
   }
 
   runs::Outcome start(plan::Task& task, execution::Session& session, const plan::World& world, bool detach,
@@ -82,6 +104,10 @@ class Slurm final : public Scheduler {
 
   void adopt(const std::string& id, const plan::Task& task, const plan::World& world) const override {
     adopt_script(id, task, world);
+  }
+
+  [[nodiscard]] int run_image_job(const fs::path& folder, const plan::World& world) const override {
+    return get_image_on_node(folder, world);
   }
 
   [[nodiscard]] runs::Outcome run_job(const execution::RunFolder& run, int number,

@@ -14,12 +14,16 @@
 #include "runs/sweeps.hpp"
 #include "schedulers/slurm/client.hpp"
 #include "schedulers/slurm/control.hpp"
+#include "schedulers/slurm/feeding.hpp"
+#include "schedulers/slurm/image_jobs.hpp"
 #include "schedulers/slurm/jobs.hpp"
 #include "support/console.hpp"
 #include "support/process.hpp"
 
 namespace molrun::schedulers {
 namespace {
+
+const std::optional<std::string> unknown_image = "unknown";
 
 void add_done_steps(const execution::Record& record, const std::string& prefix, std::set<std::string>& done) {
   for (const execution::StepRecord& step : record.steps) {
@@ -86,43 +90,26 @@ void queue_jobs(const plan::Task& task, execution::Record& record, const std::ve
   }
 }
 
-void submit_jobs(execution::Session& session, const std::vector<PlannedJob>& planned) {
-  const fs::path& folder = session.run.path();
-  std::vector<execution::Job>& jobs = session.record.jobs;
-  make_folders(folder / "logs");
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    execution::Job& job = jobs[i];
-    const fs::path script = folder / "state/jobs" / (job.name + ".sh");
-    write_file(script, planned[i].script);
-    // Slurm reads % in a log's name as the start of a pattern.
-    Strings options{"--chdir=" + folder.string(),
-                    "--output=" + replace_all(folder, "%", "%%") + "/" + job.log.string()};
-    if (job.after) {
-      options.push_back(dependency_option(job, jobs.at(static_cast<std::size_t>(*job.after)).id));
-    }
-    job.id = sbatch(job, script, options, session.run);
-    say(fmt::format("submitted job {}: {}", job.id, run_report::describe_resources(job)));
-  }
-}
-
-}  // namespace
-
-void test_jobs(const plan::Task& task, const plan::World& world) {
-  if (contains(task.facts.folder.string(), "\\")) {
-    fail(Fault::usage, "Slurm cannot write a log in " + task.facts.folder.string(),
-         "choose an --out without a backslash");
-  }
-  std::set<Strings> tried;
-  for (const PlannedJob& job : plan_jobs(task, world)) {
-    if (tried.insert(resource_options(request_of(task, job), job)).second) test_submission(job.script);
-  }
-}
-
-void submit(plan::Task& task, execution::Session& session, const plan::World& world) {
-  execution::Record& record = session.record;
-  // A node may have no way to get an image. This comes first, since a failure must not hide a changed input.
+// Returns the ids of the images that are there. One that a job is to get has an id that no image has.
+execution::ImageIds provide_or_queue_software(const plan::Task& task, execution::Session& session,
+                                              const plan::World& world) {
   execution::ImageIds ids;
-  execution::provide_all_software(task, world, session.run.image_log(), ids);
+  const fs::path log = session.run.image_log();
+  execution::for_each_software(
+      task, world, [&](plan::ExecutionEnvironment execution, const plan::Request& request) {
+        const auto job = start_image_job(execution, request, world, log);
+        if (job) session.record.image_jobs.push_back(*job);
+        if (job && !request.storage.folder.empty()) make_folders(plan::cache_folder(request));
+        ids[execution::software_key(execution)] =
+            job ? unknown_image : execution::provide_software(execution, request, world, log);
+      });
+  return ids;
+}
+
+void submit_remainder(plan::Task& task, execution::Session& session, const plan::World& world) {
+  execution::Record& record = session.record;
+  // This comes first, since a failure must not hide a changed input.
+  execution::ImageIds ids = provide_or_queue_software(task, session, world);
   execution::InputDigests digests;
   const bool were_files_changed = execution::outputs_have_changed(record) ||
                                   !execution::changed_inputs_of_children(record, task, digests).empty();
@@ -143,15 +130,35 @@ void submit(plan::Task& task, execution::Session& session, const plan::World& wo
 
   queue_jobs(task, record, jobs, has_changed);
   record.image.id = record.image.reference.empty() ? std::nullopt : ids[record.image.reference];
+  if (record.image.id == unknown_image) record.image.id.reset();
   record.status = execution::Status::queued;
   session.save();
+  make_folders(record.folder / "logs");
+  for (const PlannedJob& job : jobs) write_file(script_file(record.folder, job), job.script);
+  submit_first(record);
+  record.submitted = true;
+}
+
+}  // namespace
+
+void test_jobs(const plan::Task& task, const plan::World& world) {
+  if (contains(task.facts.folder.string(), "\\")) {
+    fail(Fault::usage, "Slurm cannot write a log in " + task.facts.folder.string(),
+         "choose an --out without a backslash");
+  }
+  std::set<Strings> tried;
+  for (const PlannedJob& job : plan_jobs(task, world)) {
+    if (tried.insert(resource_options(request_of(task, job), job)).second) test_submission(job.script);
+  }
+}
+
+void submit(plan::Task& task, execution::Session& session, const plan::World& world) {
   try {
-    submit_jobs(session, jobs);
+    submit_remainder(task, session, world);
   } catch (const std::exception&) {
-    withdraw_jobs(session.run, record);
+    withdraw_jobs(session.run, session.record);
     throw;
   }
-  record.submitted = true;
 }
 
 void adopt_script(const std::string& id, const plan::Task& task, const plan::World& world) {

@@ -8,7 +8,7 @@ namespace molrun::schedulers {
 // Asks Slurm before any image is fetched, and fails if it would refuse a job.
 void test_jobs(const plan::Task& task, const plan::World& world);
 
-// Gets the software, submits what remains to be done, and leaves the run queued.
+// Submits the jobs that get the software and those that remain to be done, and leaves the run queued.
 void submit(plan::Task& task, execution::Session& session, const plan::World& world);
 
 // For a script that a person has submitted: makes the run that its jobs then find. The task is as the login

@@ -13,7 +13,8 @@ struct TrialResult {
   double seconds = 0;
 };
 
-// A callback that returns the result of the next timing of a candidate, or nothing if that has not run yet.
+// A callback that asks for one more timing of a candidate. Each call adds a trial step to the plan, and
+// returns its result, or nothing if that step has not run yet.
 using RunTrial = std::function<std::optional<TrialResult>(std::size_t candidate)>;
 
 // A candidate configuration's speed-up over the baseline: the estimate, and its 95% confidence interval.
