@@ -93,5 +93,5 @@ signatures:
     cause: this GROMACS has no build for MPI or for double precision
     fix: >-
       for a run without GPUs, add --image gromacs@cpu, which has gmx_mpi, gmx_d and gmx_mpi_d; with GPUs, use a
-      module that has gmx_mpi (--runtime host)
+      module that has gmx_mpi (--module)
     example: 'run.sh: 3: gmx_d: not found'

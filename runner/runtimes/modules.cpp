@@ -1,10 +1,23 @@
 #include "runtimes/modules.hpp"
 
+#include <fmt/core.h>
+
 #include "host/sysfs.hpp"
 #include "runtimes/host_setup.hpp"
 #include "runtimes/module_list.hpp"
 
 namespace molrun::runtimes {
+
+std::string load_job_modules(const catalog::Cluster& cluster) {
+  if (cluster.modules.empty()) return "";
+  const std::string setup = cluster.module_setup.empty() ? ""
+                                                         : fmt::format("[ ! -r {0} ] || source {0}\n",
+                                                                       shell_quote(cluster.module_setup));
+  Strings load{"module", "load"};
+  append(load, cluster.modules);
+  return fmt::format("{}\n{}{}{}\n\n", define_module, setup, cluster.purge_modules ? "module purge\n" : "",
+                     shell_line({load}));
+}
 
 Strings available_modules(const std::string& word, const Strings& loaded, const catalog::Cluster& cluster,
                           const Environment& environment) {
@@ -14,9 +27,7 @@ Strings available_modules(const std::string& word, const Strings& loaded, const 
 
 Output capture_with(const catalog::HostSetup& setup, const Strings& argv, const catalog::Cluster& cluster,
                     const Environment& environment) {
-  Strings script{define_module};
-  if (cluster.purge_modules) script.emplace_back("module purge");
-  if (!cluster.modules.empty()) script.push_back("module load " + shell_line({cluster.modules}));
+  Strings script{define_module, load_job_modules(cluster)};
   for (const std::string& line : script_for(setup, host::system_root(environment), environment).lines) {
     script.push_back(line + " || exit");
   }

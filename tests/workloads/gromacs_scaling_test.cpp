@@ -131,7 +131,7 @@ TEST_F(BenchAtSite, OpenClIsInTheHeadlineWithTheCommandForHip) {
                                       "./InfinityHub-CI/gromacs/docker -- -dlb no")));
   EXPECT_THAT(headline("brcf-amdgpu", "OpenCL"),
               HasSubstr("run: molrun run gromacs-bench --gpus 1 --image gromacs@hip"));
-  EXPECT_THAT(headline("brcf-hopefog", "OpenCL"), HasSubstr("--runtime host --gmx"));
+  EXPECT_THAT(headline("brcf-hopefog", "OpenCL"), HasSubstr("--gpus 1 --runtime host --"));
   EXPECT_EQ(headline("zenith", "SYCL"), "9.5 ns/day");
 
   Record sweep{
@@ -150,6 +150,9 @@ TEST_F(BenchAtSite, NoHintForARunWithGpusNamesAnImageForCpus) {
     task.execution.lease_request.candidates = {{.vendor = Vendor::nvidia}};
     EXPECT_THAT(how_to_get_newer(task, world), Not(HasSubstr("--image")));
   }
+  EXPECT_THAT(complaint_of([&] { make_plan(task_of(at("zenith", {.image = "gromacs-latest", .gpus = 1}))); }),
+              HasSubstr("the GPUs would be idle"))
+      << "before it waits in the queue";
   EXPECT_EQ(how_to_get_newer(task_of(at("zenith", {})), world), "add --image gromacs-latest");
 }
 
@@ -170,6 +173,7 @@ TEST_F(BenchAtSite, AnImageInTheStoreIsTakenByItsName) {
   store.write("molrun/images/gromacs_2026.1_HIP_gfx950.sqsh", "");
   EXPECT_EQ(chosen({.gpus = 1}), "gromacs_2026.1_HIP_gfx950.sqsh");
   EXPECT_EQ(chosen({.sweep = {one_to_eight}}), "gromacs_2026.1_HIP_gfx950.sqsh");
+  EXPECT_EQ(chosen({.all_gpus = true}), "gromacs_2026.1_HIP_gfx950.sqsh");
   EXPECT_EQ(chosen({}), "");
   EXPECT_EQ(chosen({.image = "gromacs", .gpus = 1}), "");
   EXPECT_EQ(chosen({.gpus = 1, .site = {.images = {{"gromacs", "mine"}}}}), "mine");

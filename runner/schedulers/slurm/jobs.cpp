@@ -10,7 +10,7 @@
 #include "plan/script.hpp"
 #include "plan/sweep.hpp"
 #include "run_report/run_report.hpp"
-#include "runtimes/host_setup.hpp"
+#include "runtimes/modules.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
@@ -164,7 +164,7 @@ std::string render(const plan::Task& task, const PlannedJob& job, std::size_t nu
               (job.points.empty() ? "It runs these steps "
                                   : fmt::format("For point {} it runs these steps ", job.points.front())) +
               where + ":") +
-          job.script + "\n" + load_modules(request.site.cluster);
+          job.script + "\n" + runtimes::load_job_modules(request.site.cluster);
   Command molrun{{own_path(), "job", std::to_string(number), task.facts.folder, "--"},
                  {{"MOLRUN_SITE", request.site.file}, {"MOLRUN_RUNTIME", request.runtime}}};
   append(molrun.argv, request.command_line.args);

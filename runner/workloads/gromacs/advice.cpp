@@ -9,7 +9,7 @@
 namespace molrun::workloads {
 namespace {
 
-constexpr const char* own_build = "one of the site's modules with --runtime host, or an image of your own";
+constexpr const char* own_build = "a module with --module, or an image of your own";
 
 // The variant of molrun's image, with or without OpenCL, that is made for the run's GPUs; or "".
 std::string variant_for_gpus(const plan::Task& task, const plan::World& world, bool with_opencl) {
@@ -34,7 +34,8 @@ std::string same_run_with(const plan::Task& task, const Strings& options) {
     const std::string option = split(*arg, '=').front();
     const bool chooses_host =
         option == "--runtime" && (task.execution.image.empty() || is_one_of(option, options));
-    if (!chooses_host && !is_one_of(option, {"--image", "--out", "--gmx", "--venv", "--rocm"})) {
+    if (!chooses_host &&
+        !is_one_of(option, {"--image", "--out", "--gmx", "--venv", "--conda", "--module", "--rocm"})) {
       line.push_back(*arg);
     } else if (option == *arg && arg + 1 != dashes) {
       ++arg;
@@ -60,18 +61,20 @@ std::string how_to_get_mpi(const plan::Task& task) {
   return std::string("use a build with MPI for these GPUs, which molrun does not have: ") + own_build;
 }
 
-std::string command_for_hip(const plan::Task& task, const plan::World& world) {
+std::string how_to_get_hip(const plan::Task& task, const plan::World& world) {
   const std::vector<host::Gpu>& gpus = task.execution.lease_request.candidates;
   if (task.request.gpus.value_or(0) == 0 || gpus.empty() || gpus.front().vendor != host::Vendor::amd)
     return "";
   if (const std::string variant = variant_for_gpus(task, world, false); !variant.empty()) {
-    return same_run_with(task, {"--image", variant});
+    return "For HIP, run: " + same_run_with(task, {"--image", variant});
   }
   // AMD's Dockerfile is for ROCm 7.0. Older GPUs need a build of the site's.
   if (!host::supports_rocm(gpus.front(), "7.0")) {
-    return same_run_with(task, {"--runtime", "host", "--gmx", "/PATH/TO/THE/SITES/gmx"});
+    return task.execution.image.empty()
+               ? ""
+               : "For the GROMACS that is installed here, run: " + same_run_with(task, {"--runtime", "host"});
   }
-  return "git clone https://github.com/amd/InfinityHub-CI; " +
+  return "For HIP, run: git clone https://github.com/amd/InfinityHub-CI; " +
          same_run_with(task, {"--image", "./InfinityHub-CI/gromacs/docker"});
 }
 

@@ -13,8 +13,8 @@ std::string how_to_get_newer(const plan::Task& task, const plan::World& world);
 // How to get a GROMACS with MPI for the run's hardware.
 std::string how_to_get_mpi(const plan::Task& task);
 
-// The command that repeats the run with a build for HIP, in place of one for OpenCL. Empty unless the run has
-// GPUs of AMD's.
-std::string command_for_hip(const plan::Task& task, const plan::World& world);
+// A sentence with the command that repeats the run with a build for HIP, in place of one for OpenCL. Empty if
+// there is none to give.
+std::string how_to_get_hip(const plan::Task& task, const plan::World& world);
 
 }  // namespace molrun::workloads

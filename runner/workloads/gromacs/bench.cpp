@@ -54,7 +54,7 @@ plan::Step timed_step(const std::string& name, const Mdrun& mdrun, const Layout&
 std::string opencl_caveat(const GromacsInstallation& gromacs, const Mdrun& mdrun) {
   if (mdrun.gpus == 0 || mdrun.wanted.build.gpu_api != "OpenCL") return "";
   return "this GROMACS uses OpenCL, which is not the GPU's full speed" +
-         (gromacs.hip_command.empty() ? "" : ". For HIP, run: " + gromacs.hip_command);
+         (gromacs.way_to_hip.empty() ? "" : ". " + gromacs.way_to_hip);
 }
 
 void add_caveat(const std::string& caveat, plan::Work& work) {

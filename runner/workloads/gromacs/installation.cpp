@@ -36,7 +36,7 @@ GromacsInstallation inspect_gromacs(const plan::Task& task, const plan::World& w
                               .tunings_folder = user_places(world.environment).cache / "tunings/v1",
                               .swept_sizes = task.request.swept_sizes,
                               .way_to_newer = how_to_get_newer(task, world),
-                              .hip_command = command_for_hip(task, world)};
+                              .way_to_hip = how_to_get_hip(task, world)};
   // Slurm may count a core with two hardware threads as one CPU.
   if (const auto& job = execution.allocation; job && job->cpus > 0) {
     gromacs.is_confined = std::ssize(execution.lease_request.allowed_cpus) <= std::int64_t{2} * job->cpus;
@@ -59,6 +59,8 @@ GromacsInstallation inspect_gromacs(const plan::Task& task, const plan::World& w
     gromacs.software = execution.image.front().reference;
     if (task.request.params.contains("gmx") && task.request.params.at("gmx") == "gmx") {
       gromacs.likely_build.release = image.version;
+      if (image.targets == Strings{catalog::cpu_target} && image.unconfirmed.empty())
+        gromacs.likely_build.gpu_api = "disabled";
     }
     if (uses_opencl(image)) gromacs.likely_build.gpu_api = "OpenCL";
     gromacs.likely_build.is_recent = contains(join(image.conda, " "), "gromacs>=2026");

@@ -26,7 +26,7 @@ struct GromacsInstallation {
   Strings swept_sizes;       // see Request
   bool is_confined = true;   // false in a job whose processes Slurm leaves free to use other jobs' CPUs
   std::string way_to_newer;  // these two are from advice.hpp
-  std::string hip_command;
+  std::string way_to_hip;
 
   [[nodiscard]] std::string gmx(const plan::WorkContext& context) const;
   [[nodiscard]] GromacsBuild build(const plan::Results& results) const;

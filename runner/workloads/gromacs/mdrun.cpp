@@ -138,7 +138,7 @@ Strings explain_limits(const Layout& layout, const LayoutRequest& wanted) {
   }
   if (wanted.input.atoms / gpus < atoms_to_fill_a_gpu) {
     lines.push_back(
-        fmt::format("{} atoms are too few to keep {} busy; the datasets adh and benchPEP-h are larger",
+        fmt::format("{} atoms are too few to keep {} busy; adh has 96 thousand, and benchPEP-h 12 million",
                     wanted.input.atoms, count_of(gpus, "GPU")));
   }
   if (gpus > gpus_for_one_pme_rank && variable(layout.options, "-npme") == "1") {

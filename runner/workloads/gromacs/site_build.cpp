@@ -49,7 +49,8 @@ std::int64_t most_of(const plan::Request& request, const std::string& axis_name,
 
 bool has_chosen_software(const plan::Request& request, const catalog::Recipe& recipe) {
   return recipe.image != gromacs_image || !request.image.empty() || !request.venv.empty() ||
-         !request.rocm.empty() || !is_one_of(variable(request.params, "gmx"), {"", "gmx", "gmx_mpi"}) ||
+         !request.conda.empty() || !request.modules.empty() || !request.rocm.empty() ||
+         !is_one_of(variable(request.params, "gmx"), {"", "gmx", "gmx_mpi"}) ||
          find_named(request.sweep, "image") != nullptr || find_named(request.sweep, "gmx") != nullptr;
 }
 
@@ -135,7 +136,8 @@ class HostBuildSearch {
 
 void prefer_site_build(plan::Request& request, const catalog::Recipe& recipe, bool may_change_runtime,
                        const plan::World& world) {
-  if (request.site.gpu.empty() || most_of(request, "gpus", request.gpus.value_or(recipe.gpus)) == 0 ||
+  const int gpus = request.gpus.value_or(request.all_gpus ? 1 : recipe.gpus);
+  if (request.site.gpu.empty() || most_of(request, "gpus", gpus) == 0 ||
       has_chosen_software(request, recipe)) {
     return;
   }
