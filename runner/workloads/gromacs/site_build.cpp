@@ -88,6 +88,8 @@ class HostBuildSearch {
       if (auto named = examine(request_.site.environments.at(gromacs_image))) return named;
     }
     if (!plan::uses_queue(request_) || !host::has_slurm(environment_)) return std::nullopt;
+    const bool is_on_host = request_.runtime == runtimes::containerless_runtime();
+    if (is_on_host && examine({})) return std::nullopt;  // the one on PATH will do
     // In a hierarchy of modules, a program shows only once its compiler and its MPI are loaded.
     for (const Strings& loaded : {Strings{}, Strings{"rocm"}, Strings{"rocm", "openmpi"}}) {
       if (auto best = best_module(loaded)) return best;
@@ -156,8 +158,8 @@ void prefer_site_build(plan::Request& request, const catalog::Recipe& recipe, bo
     }
     const auto is_moved = [](const catalog::Mount& bind) { return bind.source != bind.target; };
     if (!may_change_runtime || std::ranges::any_of(request.binds, is_moved)) return;
-  } else if (request.site.environments.contains(gromacs_image) || has_program(world.environment, "gmx") ||
-             has_program(world.environment, "gmx_mpi")) {
+  } else if (request.site.environments.contains(gromacs_image) ||
+             (!may_change_runtime && has_program(world.environment, "gmx"))) {
     return;
   }
   const auto found = HostBuildSearch(request, gpu.gfx, world.environment).find();
