@@ -10,6 +10,7 @@
 #include "plan/script.hpp"
 #include "plan/sweep.hpp"
 #include "run_report/run_report.hpp"
+#include "runtimes/host_setup.hpp"
 #include "runtimes/modules.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
