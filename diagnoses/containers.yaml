@@ -126,7 +126,7 @@ signatures:
       ~/.config/enroot/.credentials), or name a copy that the site has with --image
     example: 'Error: reading manifest 7.2 in docker.io/rocm/pytorch: toomanyrequests: You have reached your pull rate limit.'
 
-  # Slurm starts Pyxis's lines with "slurmstepd: ", with nothing (24.11) or with the time (25.05).
+  # Depending on its release, Slurm starts Pyxis's lines with "slurmstepd: ", with the time, or with nothing.
   pyxis-mount:
     pattern: 'pyxis: --container-mounts: source path does not exist|enroot-mount: failed to mount.*No such file'
     cause: a folder that the container is to see is not on the compute node

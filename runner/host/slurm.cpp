@@ -67,6 +67,17 @@ std::optional<Allocation> allocation_of(const Environment& environment) {
       .on_node = environment.contains("SLURMD_NODENAME")};
 }
 
+Strings srun_with_gpus(int gpus) {
+  Strings argv{"env"};
+  // These may name a type of GPU, which srun refuses beside a plain number.
+  for (const char* name : {"SLURM_GPUS", "SLURM_GPUS_PER_NODE", "SLURM_GPUS_PER_SOCKET",
+                           "SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK"}) {
+    append(argv, {"-u", name});
+  }
+  append(argv, {"srun", gpus > 0 ? "--gres=gpu:" + std::to_string(gpus) : "--gres=none"});
+  return argv;
+}
+
 JobGpus parse_job_gpus(const std::string& scontrol_output) {
   const Fields job = fields_of(scontrol_output);
   NodeGroup node;

@@ -21,6 +21,10 @@ struct Allocation {
 
 std::optional<Allocation> allocation_of(const Environment& environment);
 
+// The command that starts a step of the job with this many GPUs on each of its nodes. Left to itself, srun
+// repeats the job's request, which may be less than an exclusive job holds, or more than one node has.
+Strings srun_with_gpus(int gpus);
+
 // The GPUs of a job, on its first node. An exclusive job holds all of the node's, whatever it asked for.
 struct JobGpus {
   std::optional<int> requested;

@@ -328,9 +328,10 @@ void complete_launch(runtimes::Launch& launch, const ExecutionEnvironment& execu
     launch.command.env.insert(execution.gpu_variables.begin(), execution.gpu_variables.end());
   }
   // On one node molrun chooses among all the job's GPUs. On several, Slurm chooses on each.
-  if (execution.allocation && execution.allocation->gpus > 0 && !grant.gpus.empty()) {
-    launch.spread.gpus =
-        launch.spread.nodes > 1 ? static_cast<int>(grant.gpus.size()) : execution.allocation->gpus;
+  if (const auto& allocation = execution.allocation; allocation && allocation->gpus > 0) {
+    const int granted = static_cast<int>(grant.gpus.size());
+    launch.spread.srun =
+        host::srun_with_gpus(granted == 0 || launch.spread.nodes > 1 ? granted : allocation->gpus);
   }
   launch.secrets = execution.secrets;
   for (const std::string& name : launch.secrets) launch.command.env.erase(name);

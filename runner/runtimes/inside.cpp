@@ -75,16 +75,11 @@ Strings on_host(const Launch& launch, const Strings& setup) {
 Strings srun_for(const Launch& launch) {
   const RankLayout& spread = launch.spread;
   // molrun shares out the job's resources itself, so Slurm need not keep its steps apart.
-  Strings argv{"srun",
-               "--overlap",
-               "--quiet",
-               "--job-name=" + launch.name,
-               fmt::format("--nodes={}", spread.nodes),
-               fmt::format("--ntasks={}", spread.nodes * spread.ranks),
-               fmt::format("--ntasks-per-node={}", spread.ranks),
-               fmt::format("--cpus-per-task={}", std::max(1, spread.cpus / spread.ranks))};
-  // By default a step gets the GPUs that the job asked for, and an exclusive job holds more than those.
-  if (spread.gpus > 0) argv.push_back(fmt::format("--gres=gpu:{}", spread.gpus));
+  Strings argv = spread.srun;
+  append(argv, {"--overlap", "--quiet", "--job-name=" + launch.name, fmt::format("--nodes={}", spread.nodes),
+                fmt::format("--ntasks={}", spread.nodes * spread.ranks),
+                fmt::format("--ntasks-per-node={}", spread.ranks),
+                fmt::format("--cpus-per-task={}", std::max(1, spread.cpus / spread.ranks))});
   if (is_parallel(spread)) append(argv, {"--kill-on-bad-exit=1", "--distribution=block"});
   if (!spread.mpi.empty()) argv.push_back("--mpi=" + spread.mpi);
   if (launch.terminal) argv.emplace_back("--pty");
@@ -97,7 +92,7 @@ Strings srun_if_parallel(const Launch& launch) {
 
 Launch on_each_node(Launch launch, const Strings& argv) {
   launch.command = {argv};
-  launch.spread = {.nodes = launch.spread.nodes, .cpus = launch.spread.cpus};
+  launch.spread = {.nodes = launch.spread.nodes, .cpus = launch.spread.cpus, .srun = launch.spread.srun};
   launch.terminal = false;
   return launch;
 }

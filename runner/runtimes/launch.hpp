@@ -19,7 +19,7 @@ struct RankLayout {
   int ranks = 1;             // on each node
   int cpus = 0;              // of each node, for its ranks to share
   std::string mpi = "none";  // srun's --mpi; empty for the cluster's default
-  int gpus = 0;              // that srun hands over on each node; 0 leaves the number to Slurm
+  Strings srun{"srun"};      // the start of srun's command, with the options for the GPUs
 };
 
 inline bool is_parallel(const RankLayout& layout) { return layout.nodes * layout.ranks > 1; }

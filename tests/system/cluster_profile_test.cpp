@@ -45,11 +45,16 @@ TEST_F(ExclusiveJobs, InTheUsersOwnAllocationAllIsWhatItHolds) {
   EXPECT_EQ(in_allocation({"--gpus", "all"}), "8 8 0,1,2,3,4,5,6,7 2");
 }
 
-TEST_F(ExclusiveJobs, EachOfSeveralNodesGetsOnlyTheRunsGpus) {
+TEST_F(ExclusiveJobs, EachNodeGetsOnlyTheRunsGpusOutOfATotal) {
   recipe("steps: [{name: a, nodes: all, run: [printenv, ROCR_VISIBLE_DEVICES]}]");
-  enter_allocation({"--nodes=2", "--exclusive", "--gres=gpu:4"});
+  enter_allocation({"--nodes=2", "--exclusive", "--gpus=mi355x:16"});
   ASSERT_TRUE(exits(0, run({"--gpus", "2"})));
   EXPECT_EQ(read("out/logs/a.log"), "0,1\n0,1\n");
+
+  fs::remove_all(path() / "out");
+  recipe("steps: [{name: a, ranks: 2, run: [printenv, ROCR_VISIBLE_DEVICES]}]");
+  ASSERT_TRUE(exits(0, run({"--gpus", "1"})));
+  EXPECT_EQ(read("out/logs/a.log"), "0\n0\n");
 }
 
 class ClusterProfile : public OnCluster {

@@ -64,12 +64,11 @@ std::optional<int> move_to_node(const plan::Request& request, const Strings& arg
   const std::string held = variable(world.environment, "SLURM_JOB_CPUS_PER_NODE");
   int cpus = static_cast<int>(parse_integer(held.substr(0, held.find_first_of("(,"))).value_or(1));
   if (!request.cpus) cpus = std::min(cpus, allocation->requested_cpus.value_or(cpus));
-  Strings srun{"srun",         "--overlap",      "--nodes=1",  "--ntasks=1",
-               "--relative=0", "--preserve-env", "--mpi=none", "--cpus-per-task=" + std::to_string(cpus)};
-  // All that the job holds, for the molrun on the node to choose from.
-  if (const auto gpus = host::ask_job_gpus(*allocation, world.environment); gpus && gpus->held > 0) {
-    srun.push_back("--gres=gpu:" + std::to_string(gpus->held));
-  }
+  // All that the job holds there, for the molrun on the node to choose from.
+  const int gpus = host::ask_job_gpus(*allocation, world.environment).value_or(host::JobGpus{}).held;
+  Strings srun = gpus > 0 ? host::srun_with_gpus(gpus) : Strings{"srun"};
+  append(srun, {"--overlap", "--nodes=1", "--ntasks=1", "--relative=0", "--preserve-env", "--mpi=none",
+                "--cpus-per-task=" + std::to_string(cpus)});
   return run_through_srun(srun, request, args);
 }
 
