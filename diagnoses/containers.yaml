@@ -155,6 +155,12 @@ signatures:
     vague: true
     example: 'slurmstepd-node7: error: pyxis: container start failed with error code: 1'
 
+  old-podman-path:
+    pattern: 'Error: "(src|dst): invalid mount option'
+    cause: Podman 3 cannot bind a path that has a colon together with a comma or a quote
+    fix: rename the folder, or choose another --runtime
+    example: 'Error: "src: invalid mount option'
+
   no-pyxis:
     pattern: 'unrecognized option .--container-|SPANK plugin "pyxis" option .* not found'
     cause: Pyxis is not installed on this node

@@ -37,6 +37,13 @@ Strings with_lease(const Launch& launch) {
   return argv;
 }
 
+// Podman 3 cannot read the quotes that --mount needs for some paths. --volume needs none, but takes no colon.
+std::string engine_mount_option(const catalog::Mount& mount) {
+  const std::string paths = mount.source.string() + mount.target.string();
+  if (csv_field(paths) == paths || contains(paths, ":")) return mount_option(mount);
+  return "--volume=" + mount.source.string() + ":" + mount.target.string() + (mount.read_only ? ":ro" : "");
+}
+
 }  // namespace
 
 std::string mount_option(const catalog::Mount& mount) {
@@ -61,7 +68,7 @@ Strings run_arguments(const Launch& launch, const Strings& own) {
   if (launch.terminal) run.emplace_back("--tty");
   append(run, own);
   append(run, device_options(launch));
-  for (const catalog::Mount& mount : launch.mounts) run.push_back(mount_option(mount));
+  for (const catalog::Mount& mount : launch.mounts) run.push_back(engine_mount_option(mount));
   run.push_back("--workdir=" + launch.directory.string());
   for (const auto& [name, value] : launch.command.env) run.push_back(join({"--env", name, value}, "="));
   for (const std::string& name : launch.secrets) run.push_back("--env=" + name);

@@ -7,7 +7,7 @@ set_aside() {
   [[ -d $2 ]] || return 0
   local folder
   folder=$(realpath "$2")
-  mount --mkdir --bind "$folder" "$(place_aside "$folder")"
+  mount -o X-mount.mkdir --bind "$folder" "$(place_aside "$folder")"
   [[ $1 == local ]] || serve_like_nfs "$(place_aside "$folder")"
   echo "$folder" >>"$CLUSTER/shown.txt"
 }
@@ -32,7 +32,7 @@ show_folders() {
       above+=/$part
       [[ ! -d $above || -n $(find "$above" -maxdepth 0 -perm -o+x) ]] || mount -t tmpfs -o mode=755,size=1M closed "$above"
     done
-    mount --mkdir --bind "$(place_aside "$folder")" "$folder"
+    mount -o X-mount.mkdir --bind "$(place_aside "$folder")" "$folder"
   done < <(sort --unique "$CLUSTER/shown.txt")
 }
 
@@ -40,7 +40,7 @@ show_folders() {
 make_own_folders() {
   mount -t tmpfs -o mode=755,size=64M run /run
   mount -t tmpfs -o mode=755,size=1M homes /home
-  mount --mkdir --bind "$CLUSTER/home" "$home"
+  mount -o X-mount.mkdir --bind "$CLUSTER/home" "$home"
   show_folders
   mount --make-rshared /
 }
@@ -72,7 +72,7 @@ become_compute_node() {
   done
   mount -t tmpfs shm /dev/shm
   # The kernel lets a container mount /proc only while some /proc has nothing mounted over its files.
-  mount --mkdir -t proc proc "$CLUSTER/private/$node/proc"
+  mount -o X-mount.mkdir -t proc proc "$CLUSTER/private/$node/proc"
   cat /proc/sys/kernel/random/uuid >"$CLUSTER/private/$node/boot_id"
   mount --bind "$CLUSTER/private/$node/boot_id" /proc/sys/kernel/random/boot_id
   make_own_folders

@@ -54,7 +54,7 @@ run_strict() {
   umask 022
   HOSTNAME=$login_name
   hostname "$HOSTNAME"
-  mount --mkdir --bind "$CLUSTER" /cluster # since no node will see this machine's /tmp
+  mount -o X-mount.mkdir --bind "$CLUSTER" /cluster # since no node will see this machine's /tmp
   CLUSTER=/cluster
   unset TMPDIR XDG_RUNTIME_DIR
   mkdir -m 700 "$CLUSTER/private"

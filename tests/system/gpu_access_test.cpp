@@ -19,7 +19,8 @@ class GpuAccess : public InEachRuntime {
     fs::remove_all(path() / "out");
     EXPECT_TRUE(exits(0, run(options)));
     EXPECT_THAT(status().steps.at(0).argv, Not(Contains("--privileged")));
-    const std::string seen(trim(read("out/logs/a.log")));
+    // The last line, since Podman 3 warns that the stand-in GPUs are all the null device.
+    std::string seen = split(std::string(trim(read("out/logs/a.log"))), '\n').back();
     return filters_devices() ? seen : seen.substr(seen.find('|'));
   }
 };

@@ -23,7 +23,10 @@ TEST_P(Running, TheSecondStepIsGeneratedFromTheFirstStepsResult) {
 
 TEST_P(Running, AwkwardPathsAndValuesArriveAsTyped) {
   if (runtime == "pyxis") GTEST_SKIP() << "it refuses such paths, as Containers tests";
-  const std::string odd = R"(a b,c:d=e "f" 'g' $HOME `h` \ {{label}} Å水)";
+  std::string odd = R"(a b,c:d=e "f" 'g' $HOME `h` \ {{label}} Å水)";
+  if (runtime == "podman" && capture({{"podman", "--version"}}).out.starts_with("podman version 3.")) {
+    std::erase(odd, ':');  // it binds a path with a colon or with a comma, but not one with both
+  }
   recipe(R"(params: {file: {type: file, positional: true}, folder: {type: directory}, label: {}}
 steps:
   - name: show
