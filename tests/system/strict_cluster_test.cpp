@@ -13,6 +13,16 @@ class OnStrictCluster : public SystemTest {
   }
 };
 
+TEST_F(OnStrictCluster, ASweepLargerThanTheJobLimitRunsEachPointOnce) {
+  recipe(R"(params: {n: {type: int}}
+steps: [{name: a, run: [sh, -c, 'echo $0 >> count', "{{n}}"]}])");
+  ASSERT_TRUE(exits(0, run({"--sweep", "n=0..6", "--cpus", "1"})));
+  EXPECT_EQ(status().headline, "7 points: 7 succeeded");
+  for (int point = 0; point < 7; ++point) {
+    EXPECT_EQ(read("out/points/" + std::to_string(point) + "/count"), std::to_string(point) + "\n");
+  }
+}
+
 TEST_F(OnStrictCluster, APartitionThatNeedsAnAccountSaysSoAndThenRunsOnANode) {
   recipe("steps: [{name: a, run: [sh, -c, 'hostname; touch /tmp/on-node']}]");
   const Output refused = run({"--partition", "mi355x"});
