@@ -10,11 +10,11 @@ import checking
 import torch_devices
 
 
-def gigabytes_per_second(source: torch.Tensor, target: torch.Tensor) -> float:
+def gigabytes_per_second(source: torch.Tensor, target: torch.Tensor, least: float = 0.2) -> float:
     source.random_(1, 256)
     target.zero_()
     seconds = checking.seconds_per_call(lambda: target.copy_(source, non_blocking=True),
-                                        lambda: torch_devices.wait_for([source.device, target.device]), 0.2)
+                                        lambda: torch_devices.wait_for([source.device, target.device]), least)
     # Through the host, since a faulty link would damage the comparison's own copy alike.
     if not torch.equal(source.cpu(), target.cpu()):
         checking.fail(f"a copy from {source.device} to {target.device} arrived damaged")

@@ -66,6 +66,11 @@ def all_reduce(device: torch.device) -> float:
     return min(times)
 
 
+def bus_bandwidth(seconds: float, processes: int) -> float:
+    """In GB/s, as rccl-tests reckons it: what each link has to carry."""
+    return 4 * REDUCED_NUMBERS * 2 * (processes - 1) / processes / seconds / 1e9
+
+
 def transport(log: Path, gpus: int) -> str:
     if gpus == 0:
         return "TCP (Gloo)"
@@ -104,10 +109,8 @@ def main() -> None:
     dist.destroy_process_group()
     if rank == 0:
         checking.report(torch.__version__, options.gpus, findings)
-        # The bus bandwidth, as rccl-tests reckons it: what each link has to carry.
-        carried = 4 * REDUCED_NUMBERS * 2 * (len(findings) - 1) / len(findings)
         print(f"all-reduce: {len(findings)} processes, {1000 * seconds:.3f} ms, "
-              f"{carried / seconds / 1e9:.3g} GB/s")
+              f"{bus_bandwidth(seconds, len(findings)):.3g} GB/s")
         print(f"nodes: {nodes}")
         print(f"transport: {transport(log, options.gpus) if nodes > 1 else 'within the node'}")
 

@@ -63,6 +63,7 @@ const std::vector<JobOption>& job_options() {
       {"account", "account", "NAME", "The account to bill"},
       {"partition", "partition", "NAME", "The partition, if not the site's"},
       {"constraint", "constraint", "FEATURES", "What the nodes must have, such as cpx"},
+      {"nodelist", "nodelist", "NAMES", "The nodes to run on"},
       {"qos", "qos", "NAME", "The quality of service"},
       {"reservation", "reservation", "NAME", "A reservation to run in"},
       {"time", "time", "LIMIT", "For each job: 30m, 2h, 1d or 02:30:00"},

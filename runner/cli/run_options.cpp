@@ -91,7 +91,7 @@ std::vector<Option> run_options() {
       {"out", "DIR", "A new or empty folder for the run"},
       {"set", "NAME=VALUE", "Set a parameter; the same as --NAME VALUE"},
       {"sweep", "NAME=A,B,C",
-       "A run for each value of a parameter, or of gpus, cpus, nodes, image or constraint"},
+       "A run for each value of a parameter, or of gpus, cpus, nodes, node, image or constraint"},
       {"image", "IMAGE", "Another image: a name, a reference, a file, or a folder to build"},
       {"nodes", "N", "Run on this many of a cluster's nodes"},
       until_option(),

@@ -6,6 +6,7 @@
 #include "commands/secrets.hpp"
 #include "execution/run_index.hpp"
 #include "plan/child_runs.hpp"
+#include "plan/node_axis.hpp"
 #include "plan/plan.hpp"
 #include "runs/named_outputs.hpp"
 #include "schedulers/scheduler.hpp"
@@ -111,6 +112,7 @@ NewRun survey_new_run(plan::Request request, const ChosenRecipe& chosen, const R
       workload != world.workloads.end() && workload->second.choose_software) {
     workload->second.choose_software(request, chosen.recipe, options.settings.runtime.empty(), world);
   }
+  plan::resolve_nodes(request, chosen.recipe, world.environment);
   const std::string id = execution::new_run_id(chosen.recipe.name);
   const fs::path folder = choose_folder(options.folder, id, request, world);
   plan::Task task = plan::survey(std::move(request), chosen.recipe, folder, world);

@@ -73,7 +73,8 @@ std::vector<fs::path> undeclared_outputs(const Attempt& attempt, const plan::Tas
 
 bool can_go_on(const plan::Step& step, const std::optional<AttemptResult>& result) {
   return result && (result->status == Status::succeeded ||
-                    (step.may_fail && result->status == Status::failed && !result->machine_at_fault));
+                    (result->status == Status::failed &&
+                     (step.is_check || (step.may_fail && !result->machine_at_fault))));
 }
 
 Attempts::Attempts(const plan::Task& task, Session& session, const catalog::Catalog& catalog,
@@ -88,6 +89,7 @@ Attempts::Attempts(const plan::Task& task, Session& session, const catalog::Cata
 Decision Attempts::decide_on(const plan::Step& step, const plan::Plan& plan) {
   const auto attempt = run_.last_attempt(step.name);
   if (!attempt) return {};
+  if (step.is_check) return {Action::redo, "the machine may have changed"};
   const Dependencies now = dependencies_of(step, finished_, task_, session_.record);
   const AttemptStart start = attempt->start();
   EarlierAttempt earlier{.dependencies = start.dependencies};

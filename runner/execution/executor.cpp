@@ -355,6 +355,7 @@ class Executor {
   void accept(const plan::Step& step, const Attempt& attempt, const AttemptResult& result) {
     record_of(step).attempt = attempt.number();
     record_of(step).status = result.status;
+    if (result.error) task_.facts.failures[step.name] = *result.error;
     mark_done(step, std::to_string(attempt.number()), result.metrics);
   }
 
@@ -399,6 +400,7 @@ class Executor {
            "check the recipe's needs: and uses:");
     }
     if (!options_.range.last.empty()) return;
+    if (plan_.failure) throw Error(Fault::work, *plan_.failure);
     if (task_.facts.results.size() == plan_.steps.size()) return record_named_outputs();
     session_.record.status = Status::paused;
     session_.record.headline = "paused after step " + task_.request.until;
@@ -490,6 +492,7 @@ void record_plan(const plan::Task& task, const plan::Plan& plan, Record& record)
   }
   record.metrics = plan.metrics;
   record.rate = plan.rate;
+  record.speed_checks = plan.speed_checks;
   record.headline = plan.headline;
   record.sections = plan.sections;
   record.named_outputs.clear();

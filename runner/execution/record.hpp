@@ -12,6 +12,7 @@
 #include "host/leases/lease.hpp"
 #include "host/machine.hpp"
 #include "host/processes.hpp"
+#include "plan/outliers.hpp"
 #include "plan/rate.hpp"
 #include "plan/request.hpp"
 #include "report/document.hpp"
@@ -225,6 +226,7 @@ struct Record {
   std::string headline;
   Values metrics;
   std::optional<plan::Rate> rate;
+  std::vector<plan::SpeedCheck> speed_checks;
   std::optional<bool> agrees;  // with the run that it reproduces, if that can be told
   fs::path folder;
   std::string created;
@@ -252,6 +254,9 @@ struct Record {
   plan::Request request;
   host::ProcessId process;
 };
+
+// Whether the run checks a machine, so that its results hold only for that machine at that time.
+inline bool is_check(const Record& record) { return !record.speed_checks.empty(); }
 
 // JSON conversion. These three are defined for Record, AttemptStart, AttemptExit and AttemptResult.
 template <typename T>

@@ -19,6 +19,9 @@ constexpr std::size_t longest_row = 2000;
 void check_exit_code(const plan::Step& step, int code, const fs::path& log,
                      const runtimes::Runtime& runtime) {
   if (code == 0) return;
+  if (step.time_limit_seconds > 0 && code == 124) {
+    fail(Fault::work, fmt::format("it gave no answer within {} s", step.time_limit_seconds));
+  }
   if (!step.is_analysis) runtime.require_started(step.command.argv.front(), code, read_tail(log, 4096));
   if (code > 128 && code < 128 + SIGRTMIN) {
     fail(Fault::work, fmt::format("exit code {} ({})", code, signal_name(code - 128)),

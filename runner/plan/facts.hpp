@@ -7,6 +7,7 @@
 
 #include "host/leases/placement.hpp"
 #include "host/machine.hpp"
+#include "support/error.hpp"
 #include "support/value.hpp"
 
 namespace molrun::plan {
@@ -39,6 +40,7 @@ struct Facts {
   host::Machine machine;
   std::vector<Input> inputs;
   Results results;
+  std::map<std::string, Problem> failures;  // of the steps in `results` that were allowed to fail
   // The named outputs of the child runs that have succeeded, by step. Paths are relative to the run folder.
   std::map<std::string, std::map<std::string, fs::path>> named_outputs;
   int runs_side_by_side = 1;                  // so many child runs of its parent may share the CPUs

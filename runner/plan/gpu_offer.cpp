@@ -114,15 +114,18 @@ GpuOffer site_gpus(const Request& request) {
   return {.kinds = {stand_ins(request.site.gpu, request.gpus.value_or(0))}};
 }
 
+std::optional<int> count_visible_gpus(const Request& request, const Environment& environment) {
+  if (is_remote(request, environment)) return std::nullopt;
+  const std::vector<GpuKind> kinds = by_kind(host::visible_gpus(
+      host::survey_gpus(host::system_root(environment)).gpus, variables_of(request, environment)));
+  return kinds.empty() ? std::nullopt : std::optional(static_cast<int>(kinds.front().size()));
+}
+
 int count_all_gpus(const Request& request, const Environment& environment, bool gpus_elsewhere) {
   const auto allocation = host::allocation_of(environment);
   if (allocation && allocation->gpus > 0 && !gpus_elsewhere) return allocation->gpus;
-  if (!gpus_elsewhere && !is_remote(request, environment)) {
-    const std::vector<GpuKind> kinds = by_kind(host::visible_gpus(
-        host::survey_gpus(host::system_root(environment)).gpus, variables_of(request, environment)));
-    if (!kinds.empty()) return static_cast<int>(kinds.front().size());
-  }
-  return std::max(1, gpus_on_node(request));
+  const auto visible = gpus_elsewhere ? std::nullopt : count_visible_gpus(request, environment);
+  return visible.value_or(std::max(1, gpus_on_node(request)));
 }
 
 GpuOffer offer_gpus(const Request& request, const runtimes::Runtime& runtime,

@@ -29,6 +29,9 @@ GpuOffer offer_gpus(const Request& request, const runtimes::Runtime& runtime, co
 // model.
 GpuOffer site_gpus(const Request& request);
 
+// Of the machine's main kind. Nothing if it has none, or if the run is for another machine.
+std::optional<int> count_visible_gpus(const Request& request, const Environment& environment);
+
 // The number that `--gpus all` stands for on each node. It is at least 1, so that a machine without a GPU is
 // refused. With `gpus_elsewhere`, molrun is in a job that has none of the run's GPUs.
 int count_all_gpus(const Request& request, const Environment& environment, bool gpus_elsewhere = false);

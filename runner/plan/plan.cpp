@@ -214,6 +214,10 @@ host::LeaseRequest lease_request_of(const Task& task, const Step& step) {
   host::LeaseRequest wanted = execution_of(task, step).lease_request;
   wanted.mark = mark_of(task, step);
   wanted.gpus = step.gpus;
+  if (!step.gpu_indices.empty()) {
+    std::erase_if(wanted.candidates,
+                  [&](const host::Gpu& gpu) { return std::ranges::count(step.gpu_indices, gpu.index) == 0; });
+  }
   if (!task.execution.is_remote && !task.execution.allocation) {
     wanted.cpus = task.request.cpus.value_or(step.cpus);
   }
@@ -271,8 +275,12 @@ std::vector<runtimes::Launch> image_launches(const Task& task) {
 Command full_command(const Task& task, const Step& step) {
   if (step.call) return step.command;
   runtimes::Launch launch = launch_of(task, step);
+  Strings& argv = launch.command.argv;
+  if (step.is_analysis) argv.front() = own_path();
+  if (step.time_limit_seconds > 0) {
+    argv.insert(argv.begin(), {"timeout", "--kill-after=10", std::to_string(step.time_limit_seconds)});
+  }
   if (!step.is_analysis) return execution_of(task, step).runtime->wrap(launch);
-  launch.command.argv.front() = own_path();
   // It may have to start an image of its own. There is no srun inside a step.
   const runtimes::RuntimeKind& runtime = task.execution.runtime->kind();
   launch.command.env.emplace("MOLRUN_RUNTIME",

@@ -21,11 +21,14 @@ struct Target {
 };
 
 // One dimension of a sweep: what is varied, and the values to try. It is either one --sweep option (a
-// parameter, or gpus, cpus, nodes, image or constraint), or a batch of predictions, named "target".
+// parameter, or gpus, cpus, nodes, node, image or constraint), or a batch of predictions, named "target".
 struct Axis {
   std::string name;
   Strings values;
   std::vector<Target> targets;  // in a batch of predictions, one for each value
+  // For an axis of nodes: why some are not among the values, and the GPUs and CPUs of those that are.
+  std::map<std::string, std::string> left_out;
+  std::map<std::string, std::pair<int, int>> sizes;
 };
 
 // A run's results and set-up, in the form in which two runs are compared. `molrun reproduce` stores those of

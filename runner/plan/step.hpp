@@ -68,12 +68,16 @@ struct Step {
   bool is_timing = false;    // its result holds only for the processor that it ran on
   bool fills_cache = false;  // `molrun prepare` runs the steps up to it
   bool may_fail = false;     // the run goes on, and the step's result has no metrics
-  int cpus = 0;              // kept free of other steps and runs; 0 keeps none
+  // It tests the machine as it is now. So it is never reused, and the run goes on however it fails.
+  bool is_check = false;
+  int time_limit_seconds = 0;  // after which it is stopped and has failed; 0 for none
+  int cpus = 0;                // kept free of other steps and runs; 0 keeps none
   int threads = 0;  // how many it keeps busy on each node; with these, other load on its CPUs is measured
   bool uses_run_cpus = false;  // its command names {{run.cpus}}, whether or not it keeps them free
   bool is_brief = false;   // too short to be worth a job of its own, so it runs in the job that has the GPUs
   std::string cpus_asked;  // as the recipe has it, whatever the machine
   int gpus = 0;            // on each node
+  std::vector<int> gpu_indices;  // if it needs particular GPUs, their Gpu::index
   int nodes = 1;
   int ranks = 1;  // the copies of the command on each node
   bool mpi = false;

@@ -6,6 +6,7 @@
 
 #include "plan/cluster_fit.hpp"
 #include "plan/inputs.hpp"
+#include "plan/node_axis.hpp"
 #include "plan/scaling_curve.hpp"
 #include "plan/variant_needs.hpp"
 
@@ -47,7 +48,7 @@ void complete_axis(Axis& axis, const Request& request, const catalog::Recipe& re
   const catalog::Param* param = find_named(recipe.params, axis.name);
   if (param == nullptr) param = find_named(recipe.params, replace_all(axis.name, "-", "_"));
   const Resource* resource = find_named(resources(), axis.name);
-  if (param == nullptr && axis.name == "image") {
+  if (param == nullptr && is_one_of(axis.name, {"image", node_axis})) {
     return;
   }
   if (param == nullptr && axis.name == "constraint") {
@@ -61,7 +62,7 @@ void complete_axis(Axis& axis, const Request& request, const catalog::Recipe& re
   if (param == nullptr && resource == nullptr) {
     Strings known = names_of(recipe.params);
     append(known, names_of(resources()));
-    append(known, {"image", "constraint"});
+    append(known, {node_axis, "image", "constraint"});
     fail(Fault::usage, fmt::format("{} has no parameter '{}'", recipe.name, axis.name),
          suggest(axis.name, known));
   }
@@ -108,7 +109,10 @@ PointValues group_values(const Task& sweep, int point) {
   PointValues values;
   locate(sweep.asked, point, [&](const Axis& axis, std::size_t index) {
     const catalog::Param* param = find_named(sweep.recipe.params, axis.name);
-    if (param == nullptr) return values.resources.push_back(axis.values[index]);
+    const bool decides_on_image = std::ranges::any_of(sweep.recipe.steps, [&](const catalog::StepSpec& step) {
+      return step.when == axis.name && !step.image.empty();
+    });
+    if (param == nullptr || decides_on_image) return values.resources.push_back(axis.values[index]);
     if (catalog::is_path(*param)) values.paths.push_back(axis.values[index]);
     if (axis.targets.empty()) values.params.push_back(axis.values[index]);
   });
@@ -164,8 +168,11 @@ Request at_point(Request request, const catalog::Recipe& recipe, int point) {
       if (request.all_gpus && find_named(request.sweep, "gpus") == nullptr) {
         request.gpus = std::max(1, gpus_on_node(request));
       }
+    } else if (name == node_axis) {
+      pin_to_node(request, text);
     } else {
       request.*find_named(resources(), name)->count = std::stoi(text);
+      request.all_gpus &= name != "gpus";
     }
   }
   if (is_batch(request) && request.gpus > 1) request.gpus = 1;  // the others are for other points

@@ -31,7 +31,8 @@ bool needs_image(const Request& asked, const catalog::Recipe& recipe) {
 std::map<std::string, ExecutionEnvironment> choose_step_images(const Task& task, const World& world) {
   std::map<std::string, bool> may_use_gpus;
   for (const catalog::StepSpec& step : task.recipe.steps) {
-    if (step.image.empty() || step.call) continue;
+    if (step.image.empty() || step.call || parse_bool(variable(task.request.params, step.when)) == false)
+      continue;
     may_use_gpus[step.image] |= !step.gpus || step.gpus->fill([](const std::string&) { return "?"; }) != "0";
   }
   std::map<std::string, ExecutionEnvironment> images;
@@ -76,6 +77,11 @@ Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, con
   if (!request.sweep.empty()) request = at_point(request, recipe, 0);
   if (request.image.empty()) request.image = recipe.image;
   if (!request.gpus) request.gpus = recipe.gpus;
+  // A recipe that takes all the GPUs there are also runs on a node that has lost one.
+  if (recipe.all_gpus && request.all_gpus && !gpus_elsewhere) {
+    request.gpus =
+        std::min(*request.gpus, count_visible_gpus(request, world.environment).value_or(*request.gpus));
+  }
   complete_params(request, recipe, datasets);
   for (auto& [name, text] : asked.params) text = request.params.at(name);  // paths are now absolute
   const ExecutionNeeds needs{.gpus_elsewhere = gpus_elsewhere, .has_image = needs_image(asked, recipe)};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "plan/facts.hpp"
+#include "plan/outliers.hpp"
 #include "plan/rate.hpp"
 #include "plan/request.hpp"
 #include "plan/step.hpp"
@@ -27,6 +28,8 @@ struct Work {
   Strings downloads;                              // the datasets that would solve those problems
   std::map<std::string, fs::path> named_outputs;  // relative to the run folder
   std::optional<Rate> rate;
+  std::vector<SpeedCheck> speed_checks;  // if the run checks a machine
+  std::optional<Problem> failure;        // why the run fails, although it has been through all its steps
   std::map<fs::path, std::string> cache_entries;  // files for later runs to read, outside the run folder
   Values conditions;                              // the values that the rate's conditions are planned to have
 };

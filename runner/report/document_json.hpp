@@ -7,6 +7,6 @@
 namespace molrun::report {
 
 MOLRUN_JSON(Bar, label, value)
-MOLRUN_JSON(Section, title, note, table, bars, unit, code, structure, pictures)
+MOLRUN_JSON(Section, title, note, table, bars, unit, code, structure, pictures, is_result)
 
 }  // namespace molrun::report

@@ -181,12 +181,14 @@ report::Document results_of(const execution::Record& record, std::size_t most_po
       .subtitle = fmt::format("run {}, started {}{}", record.id, local_time(record.started), age),
       .status = to_text(record.status),
       .headline = record.waiting ? record.waiting->text : record.headline};
+  std::ranges::copy_if(record.sections, std::back_inserter(document.sections), &report::Section::is_result);
+  const bool compares_points = !document.sections.empty();
   for (const execution::StepRecord& step : record.steps) {
     for (const report::Section& table : step.tables) add(document, table);
   }
   if (record.rate && record.points.size() <= most_points) {
     add_scaling(document, record);
-  } else {
+  } else if (!compares_points) {
     add(document, points_section(record, most_points));
   }
   Values metrics = record.metrics;
@@ -195,7 +197,7 @@ report::Document results_of(const execution::Record& record, std::size_t most_po
   Table outputs;
   for (const auto& [name, path] : record.named_outputs) outputs.rows.push_back({name, path});
   add(document, {.title = "Outputs", .table = outputs});
-  add(document, gpus_section(record));
+  if (!execution::is_check(record)) add(document, gpus_section(record));  // its steps are too short to sample
   if (record.request.original && has_results(record)) {
     add_agreement(document, *record.request.original, execution::original_of(record));
   }
@@ -243,7 +245,8 @@ report::Document status_report(const execution::Record& record) {
 
 report::Document full_report(const execution::Record& record) {
   report::Document document = results_of(record, 10'000);
-  document.sections.insert(document.sections.begin(), record.sections.begin(), record.sections.end());
+  std::ranges::remove_copy_if(record.sections, std::inserter(document.sections, document.sections.begin()),
+                              &report::Section::is_result);
   if (record.error) document.sections.insert(document.sections.begin(), error_section(record));
   add(document,
       {.title = "What ran at each point", .table = scaling_of(record).value_or(Scaling{}).conditions});

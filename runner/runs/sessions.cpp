@@ -63,7 +63,8 @@ void describe_task(const plan::Task& task, execution::Record& record) {
   if (task.asked.sweep.empty()) {
     execution::record_plan(task, plan, record);
   } else {
-    std::tie(record.rate, record.sections) = std::tie(plan.rate, plan.sections);
+    std::tie(record.rate, record.speed_checks, record.sections) =
+        std::tie(plan.rate, plan.speed_checks, plan.sections);
   }
   for (const plan::Axis& axis : task.asked.sweep) record.params.erase(axis.name);
   for (int point = static_cast<int>(record.points.size()); point < plan::count_points(task.asked); ++point) {

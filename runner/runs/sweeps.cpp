@@ -13,6 +13,7 @@
 #include "execution/provision.hpp"
 #include "plan/sweep.hpp"
 #include "runs/child_runs.hpp"
+#include "runs/node_comparison.hpp"
 #include "runs/outdated_points.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
@@ -234,6 +235,7 @@ void summarise_points(execution::Record& sweep) {
         "no job of the sweep was left in the queue to submit it; molrun resume submits the rest";
   }
   if (sweep.status == execution::Status::cancelled) sweep.error.reset();
+  compare_nodes(sweep);
 }
 
 }  // namespace molrun::runs

@@ -5,7 +5,8 @@
   WORKLOAD("alphafold", alphafold)         \
   WORKLOAD("alphafold3", alphafold3)       \
   WORKLOAD("gromacs-bench", gromacs_bench) \
-  WORKLOAD("gromacs-md", gromacs_md)
+  WORKLOAD("gromacs-md", gromacs_md)       \
+  WORKLOAD("node-check", node_check)
 
 namespace molrun::workloads {
 

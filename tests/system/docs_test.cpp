@@ -68,6 +68,8 @@ TEST_F(Docs, ThePageOnGpusWorksAsWritten) {
 
 TEST_F(Docs, ThePageOnPyTorchWorksAsWritten) { EXPECT_GE(run_page("docs/pytorch.md"), 2); }
 
+TEST_F(Docs, ThePageOnCheckingANodeWorksAsWritten) { EXPECT_GE(run_page("docs/node-check.md"), 1); }
+
 TEST_F(Docs, ThePageOnTroubleWorksAsWritten) { EXPECT_GE(run_page("docs/troubleshooting.md"), 2); }
 
 TEST_F(Docs, ThePageOnSlurmWorksAsWritten) { EXPECT_GE(run_page("docs/slurm.md"), 3); }

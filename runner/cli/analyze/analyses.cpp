@@ -24,6 +24,7 @@ const std::vector<AnalysisKind> analysis_kinds{
     {"energy", read_energy_command, "Means and plots of the terms that gmx energy wrote"},
     {"fold", read_fold_command, "Ranking, confidence and interfaces of predicted structures"},
     {"msa", read_msa_command, "Depth, coverage and Neff of an alignment"},
+    {"kernels", read_kernels_command, "Check the kernels of these analyses against known answers"},
     {"mdlog", nullptr, "How runs of gmx mdrun ended, and their speed"}};
 
 // Takes its name out of the arguments.

@@ -16,6 +16,7 @@ ParsedAnalysis read_trajectory_command(const Strings& args);
 ParsedAnalysis read_energy_command(const Strings& args);
 ParsedAnalysis read_fold_command(const Strings& args);
 ParsedAnalysis read_msa_command(const Strings& args);
+ParsedAnalysis read_kernels_command(const Strings& args);
 
 int analyze_mdlog_command(const Strings& args);
 

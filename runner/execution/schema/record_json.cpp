@@ -22,6 +22,7 @@ MOLRUN_JSON(ProcessId, host, boot_id, pid, start_ticks)
 namespace molrun::plan {
 
 MOLRUN_JSON(Rate, metric, unit, conditions, details)
+MOLRUN_JSON(SpeedCheck, metric, title, tolerance)
 
 }  // namespace molrun::plan
 
@@ -82,10 +83,10 @@ MOLRUN_JSON(ArraySlice, id, points)
 MOLRUN_JSON(Job, name, id, part, is_last, range, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
             continues, requeues, points, offset, slices, index, log, begun, handed_on, state, reason)
 MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics, outdated_session)
-MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, rate, agrees, folder,
-            created, started, ended, seconds, molrun, recipe, params, inputs, outputs, named_outputs, runtime,
-            scheduler, image, step_images, machine, steps, points, jobs, image_jobs, is_fed, submitted,
-            sections, request, process)
+MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, rate, speed_checks, agrees,
+            folder, created, started, ended, seconds, molrun, recipe, params, inputs, outputs, named_outputs,
+            runtime, scheduler, image, step_images, machine, steps, points, jobs, image_jobs, is_fed,
+            submitted, sections, request, process)
 
 template <typename T>
 std::string encode(const T& value) {

@@ -24,12 +24,15 @@ inline void from_json(const Json& json, Target& target) {
 
 inline void to_json(Json& json, const Axis& axis) {
   json = {{"name", axis.name}, {"values", axis.values}, {"items", axis.targets}};
+  if (!axis.sizes.empty()) json.update(Json{{"left_out", axis.left_out}, {"sizes", axis.sizes}});
 }
 
 inline void from_json(const Json& json, Axis& axis) {
   json.at("name").get_to(axis.name);
   json.at("values").get_to(axis.values);
   json.at("items").get_to(axis.targets);
+  if (json.contains("left_out")) json.at("left_out").get_to(axis.left_out);
+  if (json.contains("sizes")) json.at("sizes").get_to(axis.sizes);
 }
 
 MOLRUN_JSON(OriginalRun, id, metrics, setting, outputs)

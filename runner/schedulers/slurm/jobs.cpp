@@ -7,6 +7,7 @@
 #include "host/cores.hpp"
 #include "plan/child_runs.hpp"
 #include "plan/cluster_fit.hpp"
+#include "plan/node_axis.hpp"
 #include "plan/script.hpp"
 #include "plan/sweep.hpp"
 #include "run_report/run_report.hpp"
@@ -115,8 +116,8 @@ std::vector<std::vector<PlannedJob>> chains_of_sweep(const plan::Task& task, con
                                                      const std::set<int>& done) {
   const int size =
       task.request.site.cluster.max_array > 0 ? task.request.site.cluster.max_array : usual_array;
-  // By the array's offset and the resources, and by the constraint.
-  std::map<std::pair<std::vector<int>, std::string>, std::vector<PlannedJob>> chains;
+  // By the array's offset and the resources, and by the constraint and the node.
+  std::map<std::pair<std::vector<int>, Environment>, std::vector<PlannedJob>> chains;
   plan::plan_points(task, world, [&](int point, const plan::PlannedRun& run) {
     if (done.contains(point)) return;
     std::vector<int> key{point / size * size};
@@ -124,7 +125,7 @@ std::vector<std::vector<PlannedJob>> chains_of_sweep(const plan::Task& task, con
       key.insert(key.end(), {job.nodes, job.gpus, job.cpus});
       key.insert(key.end(), job.range.last.begin(), job.range.last.end());
     }
-    auto& chain = chains[{key, variable(run.task.request.slurm.values, "constraint")}];
+    auto& chain = chains[{key, run.task.request.slurm.values}];
     if (chain.empty()) chain = jobs_of(run.task, run.plan, world, true);
     for (execution::Job& job : chain) {
       job.offset = key.front();
@@ -177,7 +178,8 @@ std::string render(const plan::Task& task, const PlannedJob& job, std::size_t nu
 
 plan::Request request_of(const plan::Task& task, const execution::Job& job) {
   plan::Request request = task.request;
-  if (find_named(task.asked.sweep, "constraint") != nullptr) {
+  if (find_named(task.asked.sweep, "constraint") != nullptr ||
+      plan::find_node_axis(task.asked, task.recipe) != nullptr) {
     request.slurm = plan::at_point(task.asked, task.recipe, job.points.front()).slurm;
   }
   return request;

@@ -26,6 +26,7 @@ namespace {
 const std::optional<std::string> unknown_image = "unknown";
 
 void add_done_steps(const execution::Record& record, const std::string& prefix, std::set<std::string>& done) {
+  if (execution::is_check(record)) return;
   for (const execution::StepRecord& step : record.steps) {
     if (step.status == execution::Status::succeeded) done.insert(prefix + step.name);
     // Before the child has begun the session that its parent awaits, its results may be out of date.
@@ -125,6 +126,8 @@ void submit_remainder(plan::Task& task, execution::Session& session, const plan:
   runs::requeue_outdated_points(task, record, world, has_changed);
   const std::vector<PlannedJob> jobs = plan_jobs(task, world, remainder_of(session, has_changed));
   if (jobs.empty() && !record.points.empty()) runs::summarise_points(record);
+  if (jobs.empty() && record.error)
+    throw Error(Fault::work, *record.error);  // a node was slower than the others
   if (jobs.empty() && !task.request.until.empty()) record.status = execution::Status::paused;
   if (jobs.empty()) return say("all is done, so there is nothing to submit");
 
