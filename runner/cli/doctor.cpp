@@ -9,6 +9,7 @@
 #include "cli/json_output.hpp"
 #include "cli/output.hpp"
 #include "cli/settings.hpp"
+#include "doctor/bundle.hpp"
 #include "host/sysfs.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
@@ -29,21 +30,37 @@ std::string describe(const doctor::DoctorContext& context, const doctor::Finding
                                        count_of(count(doctor::Health::warning), "warning"));
 }
 
+void write_bundle(const fs::path& file, const doctor::DoctorContext& context,
+                  const doctor::Findings& findings) {
+  write_file(absolute_path(file), doctor::make_bundle(context, findings));
+  say("wrote " + file.string() + "; it is plain text, so read it before you send it");
+  if (const std::string command = doctor::command_for_node_bundle(context); !command.empty()) {
+    say("this is a login node, so that file has no GPUs; for a compute node's bundle, run:\n  " + command);
+  }
+}
+
 }  // namespace
 
 int doctor_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
-      {.synopsis = "molrun doctor [OPTIONS]",
+      {.synopsis = "molrun doctor [OPTIONS] [--bundle [FILE]]",
        .description =
            "Check that runs can work here: runtimes, GPUs, ROCm, storage and datasets. It starts a container "
            "of\n"
            "the image debian with each runtime that is installed, and exits with 3 if a check fails.",
        .options = {site_option(),
                    {"runtime", "NAME", "The runtime that has to work, if not the site's"},
-                   {"account", "NAME", "Your account for Slurm, if it is not in your settings"}},
-       .examples = {"molrun doctor", "molrun doctor --runtime docker --json"},
-       .most_operands = 0},
+                   {"account", "NAME", "Your account for Slurm, if it is not in your settings"},
+                   {"bundle", "",
+                    "Also write one file, without secrets, that describes this machine for a bug report"}},
+       .examples = {"molrun doctor", "molrun doctor --runtime docker --json", "molrun doctor --bundle"},
+       .most_operands = 1},
       args);
+  if (!arguments.operands.empty() && !arguments.flag("bundle")) {
+    fail(Fault::usage, "unexpected argument '" + arguments.operands.front() + "'",
+         "only --bundle takes a file");
+  }
+  const fs::path bundle = arguments.flag("bundle") ? doctor::choose_bundle_file(arguments.operands) : "";
   const commands::SettingOptions options = read_setting_options(arguments);
   const auto course = classes::joined_course(world.environment);
   const doctor::DoctorContext context{commands::choose_site(options.site, course, world),
@@ -53,6 +70,7 @@ int doctor_command(const Strings& args, const plan::World& world) {
   const doctor::Findings findings = doctor::examine(context);
   throw_if_stopped();
   print(arguments.flag("json") ? doctor_json(context, findings) : describe(context, findings));
+  if (!bundle.empty()) write_bundle(bundle, context, findings);
   return std::ranges::count(findings, doctor::Health::failed, &doctor::Finding::health) > 0
              ? static_cast<int>(Fault::machine)
              : 0;

@@ -1,14 +1,21 @@
 #include "host/sysfs.hpp"
 
+#include "host/snapshot.hpp"
 #include "support/error.hpp"
+#include "support/places.hpp"
 
 namespace molrun::host {
 
 fs::path system_root(const Environment& environment) {
   const std::string root = variable(environment, "MOLRUN_SYSROOT");
   if (root.empty()) return "/";
-  at_place("MOLRUN_SYSROOT", [&] { require_folder(root); });
-  return absolute_path(root);
+  return at_place("MOLRUN_SYSROOT", [&] {
+    if (std::error_code absent; fs::is_regular_file(root, absent)) {
+      return at_place(root, [&] { return unpack_bundle(root, user_places(environment).cache / "bundles"); });
+    }
+    require_folder(root);
+    return absolute_path(root);
+  });
 }
 
 std::string read_attribute(const fs::path& file) {

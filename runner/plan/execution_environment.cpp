@@ -11,6 +11,7 @@
 #include "host/processes.hpp"
 #include "host/rocm.hpp"
 #include "host/scratch.hpp"
+#include "host/snapshot.hpp"
 #include "host/sysfs.hpp"
 #include "host/visibility.hpp"
 #include "plan/cluster_fit.hpp"
@@ -162,7 +163,7 @@ void check_storage_and_cpus(ExecutionEnvironment& execution, const Request& requ
     execution.unpreparable = execution.problems.back();
   }
   if (!request.cpus || execution.is_remote || execution.allocation || execution.is_other_machine) return;
-  if (const int usable = host::read_machine().usable_cpus; *request.cpus > usable) {
+  if (const int usable = host::machine_at(execution.lease_request.root).usable_cpus; *request.cpus > usable) {
     execution.problems.push_back({fmt::format("--cpus {}: only {} can be used here", *request.cpus, usable),
                                   "ask for fewer, or leave the option out to use them all"});
   }
@@ -237,7 +238,7 @@ store::StorePaths stores_in(const fs::path& shared, const fs::path& own, const R
 
 host::Machine machine_for(const Request& request, const ExecutionEnvironment& execution) {
   if (execution.is_remote || execution.is_other_machine) return compute_node(request);
-  host::Machine machine = host::read_machine();
+  host::Machine machine = host::machine_at(execution.lease_request.root);
   if (execution.allocation && execution.allocation->cpus > 0) {
     machine.usable_cpus =
         std::min({machine.usable_cpus, execution.allocation->cpus,
@@ -263,16 +264,17 @@ Environment with_scratch(Environment environment, const Request& request) {
 ExecutionEnvironment choose_execution_environment(const Request& request, const World& world,
                                                   ExecutionNeeds needs) {
   const Environment environment = with_scratch(world.environment, request);
+  const fs::path root = host::system_root(world.environment);
   ExecutionEnvironment execution{
       .environment = environment,
       .runtime = runtimes::make_runtime(request.runtime, environment),
       .stores = stores_of(request, world.environment),
       .is_remote = is_remote(request, world.environment),
       .lease_request = {.folder = host::lease_folder(world.environment, request.site.leases),
-                        .root = host::system_root(world.environment),
+                        .root = root,
                         .gpus = request.gpus.value_or(0),
                         .allow_busy = request.allow_busy_gpus,
-                        .allowed_cpus = host::allowed_cpus(),
+                        .allowed_cpus = host::allowed_cpus_at(root),
                         .cpus = request.cpus.value_or(0)}};
   if (execution.is_remote) {
     require_possible(request);

@@ -8,6 +8,7 @@
 #include "classes/limits.hpp"
 #include "execution/provision.hpp"
 #include "execution/run_index.hpp"
+#include "host/snapshot.hpp"
 #include "plan/sweep.hpp"
 #include "runs/sessions.hpp"
 #include "runs/sweeps.hpp"
@@ -61,6 +62,10 @@ catalog::Recipe recipe_to_resume(const plan::Request& request, const execution::
 }
 
 void require_feasible(plan::Task& task, const plan::World& world, bool is_resume) {
+  if (host::is_snapshot(task.execution.lease_request.root)) {
+    fail(Fault::usage, "MOLRUN_SYSROOT is the bundle of another machine, on which nothing can run from here",
+         "use molrun plan, or unset MOLRUN_SYSROOT");
+  }
   hold_signals();
   const runs::RunCheck check = check_start(task, world, is_resume);
   if (!check.problems.empty()) throw Error(check.problems.front());

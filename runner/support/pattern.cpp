@@ -29,6 +29,11 @@ std::optional<std::string> Pattern::find_in(std::string_view line) const {
   return value;
 }
 
+std::string Pattern::replace_in(std::string text, const std::string& replacement) const {
+  RE2::GlobalReplace(&text, *compiled_, replacement);
+  return text;
+}
+
 const std::string& Pattern::expression() const { return compiled_->pattern(); }
 
 }  // namespace support

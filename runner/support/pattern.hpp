@@ -24,6 +24,8 @@ class Pattern {
 
   [[nodiscard]] bool matches(std::string_view line) const;
   [[nodiscard]] std::optional<std::string> find_in(std::string_view line) const;
+  // Replaces every match. In `replacement`, \1 stands for the first group.
+  [[nodiscard]] std::string replace_in(std::string text, const std::string& replacement) const;
   [[nodiscard]] const std::string& expression() const;
 
  private:

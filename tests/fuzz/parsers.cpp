@@ -14,6 +14,8 @@
 #include "helpers/layers.hpp"
 #include "host/gpus.hpp"
 #include "host/slurm.hpp"
+#include "host/slurm_nodes.hpp"
+#include "host/snapshot.hpp"
 #include "runtimes/module_list.hpp"
 #include "support/error.hpp"
 #include "workloads/alphafold/fasta.hpp"
@@ -124,17 +126,25 @@ void slurm_output(std::string_view bytes) {
   promise(parse_limits(text, text).default_minutes >= 0);
 }
 
+void bundle(std::string_view bytes) {
+  for (const auto& file : parse_snapshot(std::string(bytes)).files) {
+    promise(is_within((folder() / file.first).lexically_normal(), folder()));
+  }
+}
+
 }  // namespace
 
 const std::map<std::string, void (*)(std::string_view)>& parsers() {
   static const std::map<std::string, void (*)(std::string_view)> all{
       {"alignment", alignment},
+      {"bundle", bundle},
       {"fasta", fasta},
       {"gmx-dump", [](std::string_view bytes) { read_gmx_dump(file_of(bytes)); }},
       {"gmx-version", [](std::string_view bytes) { parse_native_build(bytes, "gfx950"); }},
       {"index", [](std::string_view bytes) { read_index_groups(file_of(bytes)); }},
       {"mdlog", [](std::string_view bytes) { read_mdlog(file_of(bytes)); }},
       {"module-list", [](std::string_view bytes) { parse_module_list(bytes, "gromacs"); }},
+      {"nodes", [](std::string_view bytes) { parse_nodes(std::string(bytes), ""); }},
       {"pair-list", pair_list},
       {"pickle", pickle},
       {"placeholders", placeholders},
