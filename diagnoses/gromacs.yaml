@@ -15,7 +15,7 @@ signatures:
 
   energy-groups:
     pattern: 'Nonbonded interactions on the GPU were required, but not supported'
-    cause: the run input has settings that a GPU cannot compute, most often several energy groups
+    cause: the .tpr file has settings that a GPU cannot compute, most often several energy groups
     fix: remove energygrps from the .mdp file, and get those energies afterwards with mdrun -rerun
     example: 'Nonbonded interactions on the GPU were required, but not supported for these'
 
@@ -66,8 +66,8 @@ signatures:
 
   newer-run-input:
     pattern: 'reading tpx file \('
-    cause: a newer GROMACS made the run input
-    fix: use that release with --image, or make the run input again with this one
+    cause: a newer GROMACS made the .tpr file
+    fix: use that release with --image, or make the .tpr file again with this one
     example: 'reading tpx file (md.tpr) version 137 with version 127 program'
 
   grompp-warnings:

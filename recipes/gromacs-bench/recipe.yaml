@@ -13,7 +13,7 @@ env:
   OMPI_MCA_ess_singleton_isolated: 1  # lets a build for Open MPI start without mpirun or srun
 
 params:
-  tpr: {type: file, positional: true, optional: true, help: A run input or a dataset; without one a box of water}
+  tpr: {type: file, positional: true, optional: true, help: A .tpr file or a dataset; without one a box of water}
   seconds: {type: float, optional: true, min: 1, max: 86400, help: "Length of each repeat, whose second half is timed; 60 on GPUs, else 30, or 8 for the water"}
   steps: {type: int, optional: true, min: 1, max: 2000000000, help: "MD steps in each repeat, warm-up included, in place of seconds"}
   warmup: {type: int, optional: true, min: 0, max: 2000000000, help: Of those steps how many are not timed; a quarter unless given}
@@ -55,7 +55,7 @@ steps:
     outputs: [water/conf.gro, water/topol.top]
 
   - name: grompp
-    summary: Make the run input
+    summary: Make the .tpr file
     gpus: 0
     unless: tpr
     run: ["{{gmx}}", -quiet, grompp, -f, "{{recipe.dir}}/water.mdp", -c, water/conf.gro, -p, water/topol.top,

@@ -56,7 +56,7 @@ JobRange range_within(const JobRange& range, int part) {
   if (!ended.has_begun) fail(Fault::work, step + " could not be started", "molrun resume tries again");
   const Record record = child.read();
   if (!record.error) {
-    fail(Fault::work, step + " was stopped from outside", "molrun resume carries on with it");
+    fail(Fault::work, step + " was stopped from outside", "continue the run with molrun resume");
   }
   Problem problem = *record.error;
   problem.message = "in " + step + ", " + problem.message;
@@ -345,7 +345,7 @@ class Executor {
     if (!can_go_on(step, result)) {
       const Problem cut_short{
           "step '" + step.name + "' was cut short: its supervisor was stopped from outside",
-          "molrun resume carries on with it"};
+          "continue the run with molrun resume"};
       throw Error(result.machine_at_fault ? Fault::machine : Fault::work, result.error.value_or(cut_short));
     }
     if (result.error) warn(result.error->message + "; the run goes on without it");

@@ -47,7 +47,7 @@ void RunFolder::require_unused() const {
   const std::string name = path_.string();
   if (holds_run()) {
     fail(Fault::usage, name + ": already holds a run",
-         "choose a new folder with --out, or carry on with: molrun resume " + shell_quote(name));
+         "choose a new folder with --out, or continue that run with: molrun resume " + shell_quote(name));
   }
   if (const fs::path nearest = host::nearest_present(path_); !fs::is_directory(nearest)) {
     fail(Fault::usage, nearest.string() + ": is not a folder", "choose another --out");

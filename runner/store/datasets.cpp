@@ -132,7 +132,7 @@ class Download {
             "download dataset " + dataset_.name,
             code == http_error
                 ? "check the address in " + dataset_.source.string()
-                : "check the network and the free space; the next try carries on where this stopped");
+                : "check the network and the free space; the next try resumes where this stopped");
       }
       if (code == cannot_resume) fs::remove(file_);
       pause_or_stop(Milliseconds(500 * fruitless * fruitless));

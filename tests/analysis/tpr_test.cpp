@@ -26,7 +26,7 @@ TEST(Tpr, RefusesAFileCutAnywhere) {
   NEED_SAMPLES();
   const std::string whole = read_file(sample("gromacs/lysozyme/md.tpr"));
   for (std::size_t size = 0; size < 200; ++size) {
-    EXPECT_THAT(complaint_of([&] { parse_tpr_header(whole.substr(0, size), size); }), HasSubstr("run input"))
+    EXPECT_THAT(complaint_of([&] { parse_tpr_header(whole.substr(0, size), size); }), HasSubstr(".tpr file"))
         << size;
   }
   EXPECT_THAT(complaint_of([&] { parse_tpr_header(whole, whole.size() - 4); }), HasSubstr("cut short"));
@@ -38,7 +38,7 @@ TEST(Tpr, RefusesOtherFiles) {
   for (const std::string& text :
        {std::string("ATOM      1  N   LYS A   1"), std::string(100, '\0'), std::string(100, '\xff')}) {
     EXPECT_THAT(complaint_of([&] { parse_tpr_header(text, text.size()); }),
-                HasSubstr("not a GROMACS run input"));
+                HasSubstr("not a GROMACS .tpr file"));
   }
 }
 

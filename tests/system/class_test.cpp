@@ -264,7 +264,7 @@ TEST_F(Class, StudentsWithRootlessPodmanStartTheInstructorsCopyOfAnImage) {
 
 using Pausing = SystemTest;
 
-TEST_F(Pausing, ARunStopsAfterAStepAndCarriesOnAlsoOnSlurm) {
+TEST_F(Pausing, ARunStopsAfterAStepAndResumesAlsoOnSlurm) {
   recipe(
       "gpus: 1\nsteps: [{name: a, gpus: 0, run: ['true']}, {name: b, gpus: 0, run: ['true']}, {name: c, run: "
       "['true']}]");

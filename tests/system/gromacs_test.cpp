@@ -104,7 +104,7 @@ TEST_P(Gromacs, StopsInGoodOrderOnCtrlC) {
   EXPECT_THAT(leftovers(), IsEmpty());
 }
 
-TEST_P(Gromacs, ASimulationCarriesOnFromTheCheckpointOfCtrlC) {
+TEST_P(Gromacs, ASimulationResumesFromTheCheckpointOfCtrlC) {
   ASSERT_TRUE(exits(0, molrun(bench({"--steps", "1"}))));
   recipe(R"(params: {tpr: {type: file}}
 steps:

@@ -76,7 +76,7 @@ esac)sh");
   ASSERT_TRUE(exits(0, bench("out", "")));
   EXPECT_EQ(text_in(status().metrics, "gpus_are") + " " + text_in(status().metrics, "gpus_shared"),
             "cards false");
-  EXPECT_THAT(read("out/report.html"), HasSubstr("since the run input has no bonded terms"));
+  EXPECT_THAT(read("out/report.html"), HasSubstr("since the .tpr file has no bonded terms"));
   EXPECT_THAT(bench("idle", "1").err, HasSubstr("it was to use 1 GPU"));
   write("root/sys/class/kfd/kfd/proc/1/vram_0", "1000000");
   EXPECT_THAT(bench("shared", "").out, HasSubstr("other work shared the GPUs"));

@@ -231,7 +231,7 @@ TEST_P(Release, ItsAlignmentsAreTakenFromTheCache) {
   EXPECT_THAT(read("out/logs/search.log"), HasSubstr("searched 0, and took 8 from the cache"));
 }
 
-TEST_P(Release, ItsClassReportsAndAStudentCarriesOn) {
+TEST_P(Release, ItsClassReportsAndAStudentResumes) {
   env["MOLRUN_CLASS"] = path() / "class/class.yaml";
   const auto students = [&] { return molrun({"report", "class/hand-in"}).out; };
   EXPECT_THAT(students(), AllOf(testing::ContainsRegex(user_name(::geteuid()) + " +every-key +paused"),

@@ -104,7 +104,7 @@ steps: [{name: a, run: [sh, -c, '[ ! -s "$0" ] || cp "$0" result', "{{f}}"], met
               AllOf(HasSubstr("again, since input f has changed"), HasSubstr("did not write result")));
 }
 
-TEST_F(Staleness, AFailedStepDoesNotCarryOnFromOutdatedWork) {
+TEST_F(Staleness, AFailedStepDoesNotResumeFromOutdatedWork) {
   recipe(R"(steps:
   - {name: a, run: [sh, -c, 'echo old > in'], outputs: [in]}
   - {name: b, run: [sh, -c, '[ -e half ] || cp in half; ls go'], outputs: [half]})");

@@ -199,7 +199,7 @@ TEST_P(KilledImport, IsNeverTakenForWholeAndTheNextClearsUpAfterIt) {
   EXPECT_EQ(bytes_in(path() / "tmp"), 0);
 }
 
-TEST_F(Survival, AFullDiskIsToldAndTheRunCarriesOnWhenThereIsRoom) {
+TEST_F(Survival, AFullDiskIsToldAndTheRunResumesWhenThereIsRoom) {
   mount_disk("size=1m");
   if (cannot_go_on()) return;
   recipe(

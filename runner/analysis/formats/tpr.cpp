@@ -10,7 +10,7 @@ namespace molrun::analysis {
 namespace {
 
 [[noreturn]] void reject_tpr() {
-  fail(Fault::usage, "not a GROMACS run input (.tpr)",
+  fail(Fault::usage, "not a GROMACS .tpr file",
        "make one with: gmx grompp -f run.mdp -c conf.gro -p topol.top -o topol.tpr");
 }
 
@@ -44,7 +44,7 @@ TprHeader parse_tpr_header(std::string_view head, std::uint64_t file_size) {
   if (xdr.is_past_end()) reject_tpr();
   if (body_size > file_size - xdr.position()) {
     fail(Fault::usage,
-         fmt::format("the run input is cut short: it has {} of at least {} bytes", file_size,
+         fmt::format("the .tpr file is cut short: it has {} of at least {} bytes", file_size,
                      body_size + xdr.position()),
          "copy or download it again");
   }

@@ -64,7 +64,7 @@ bool requeue(execution::Job& job, const std::string& why) {
     return false;
   }
   ++job.requeues;
-  say(why + ", so the job is queued again, to carry on from the checkpoint");
+  say(why + ", so the job is queued again, to resume from the checkpoint");
   return true;
 }
 

@@ -139,7 +139,7 @@ runs::Outcome run_on_first_node(const execution::RunFolder& run, int number, con
                                 : execution::is_live(record.status) || record.reason == "molrun_died");
   if (!is_awaited) {
     fail(Fault::usage, run.path().string() + ": already holds a run, which is not waiting for this job",
-         "name a new folder in the script, or carry on with molrun resume");
+         "name a new folder in the script, or continue that run with molrun resume");
   }
   const execution::Job job = record.jobs[place];
   if (!record.points.empty()) return run_point(run, record, job, world);

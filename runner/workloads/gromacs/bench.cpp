@@ -102,7 +102,7 @@ void plan_bench(const GromacsInstallation& gromacs, const plan::WorkContext& con
   if (text_in(context.params, "preset") == "amd") take_amds_options(mdrun.wanted);
 
   plan::Step pattern{
-      .needs = {reading.name}, .inputs = {"tpr"}, .waits_for = is_read ? "" : "the build and the run input"};
+      .needs = {reading.name}, .inputs = {"tpr"}, .waits_for = is_read ? "" : "the build and the .tpr file"};
   std::optional<Layout> tuned;
   if (text_in(context.params, "tune") == "true" &&
       !(tuned = tune_layout(mdrun, gromacs, context, pattern, work))) {

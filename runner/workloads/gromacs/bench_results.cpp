@@ -57,7 +57,7 @@ analysis::MdLog read_timed_log(const fs::path& folder, const fs::path& stem, con
   if (!log.ns_per_day) {
     reject("holds no ns/day", rules.ending == analysis::MdStatus::time_limit
                                   ? "the time was up before the warm-up had ended; allow more"
-                                  : "a minimisation has none; benchmark a run input with integrator = md");
+                                  : "a minimisation has none; benchmark a .tpr file with integrator = md");
   }
   if (rules.has_warmup && !log.timed_from_step) reject("shows that the warm-up was timed too", "");
   if (log.constraint_warnings > 0) {

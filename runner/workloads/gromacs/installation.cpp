@@ -81,10 +81,10 @@ int check_tpr(const plan::Input& tpr, const GromacsInstallation& gromacs, const 
         !contains(header.release, "-dev")) {
       fail(Fault::usage,
            fmt::format("GROMACS {} made it, and GROMACS {} cannot read it", header.release, build.release),
-           gromacs.way_to_newer + "; or make the run input again with this GROMACS");
+           gromacs.way_to_newer + "; or make the .tpr file again with this GROMACS");
     }
     if (tpr.source.extension() != ".tpr") {
-      fail(Fault::usage, "GROMACS reads a run input only under a name that ends in .tpr",
+      fail(Fault::usage, "GROMACS reads a .tpr file only if its name ends in .tpr",
            "rename it, or make a link of such a name");
     }
     return header.atoms;

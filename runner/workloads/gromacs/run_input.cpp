@@ -139,7 +139,7 @@ Obstacles obstacles_of(const Dump& dump) {
       {"-update", is_on("free-energy"), "free-energy perturbation"}};
   Obstacles obstacles;
   for (const auto& [option, applies, what] : rules) {
-    if (applies) obstacles.emplace(option, "the run input has " + what);
+    if (applies) obstacles.emplace(option, "the .tpr file has " + what);
   }
   return obstacles;
 }
@@ -149,7 +149,7 @@ Values read_result(const fs::path& file) {
   const auto number = [&](const char* name) {
     return parse_number(variable(dump.settings, name)).value_or(0);
   };
-  if (number("#atoms") < 1) fail(Fault::work, "gmx dump could not read the run input");
+  if (number("#atoms") < 1) fail(Fault::work, "gmx dump could not read the .tpr file");
   Values result{
       {"atoms", static_cast<std::int64_t>(number("#atoms"))},
       {"box_x", dump.box[0][0]},
