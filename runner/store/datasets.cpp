@@ -128,11 +128,10 @@ class Download {
       fruitless = bytes_in(file_) > furthest ? 0 : fruitless + 1;
       furthest = std::max(furthest, bytes_in(file_));
       if (code == write_error || (code == http_error && furthest == 0) || fruitless == most_fruitless_tries) {
-        tools_.fail_to(
-            "download dataset " + dataset_.name,
-            code == http_error
-                ? "check the address in " + dataset_.source.string()
-                : "check the network and the free space; the next try resumes where this stopped");
+        tools_.fail_to("download dataset " + dataset_.name,
+                       code == http_error
+                           ? "check the address in " + dataset_.source.string()
+                           : "check the network and the free space; the next try resumes where this stopped");
       }
       if (code == cannot_resume) fs::remove(file_);
       pause_or_stop(Milliseconds(500 * fruitless * fruitless));
