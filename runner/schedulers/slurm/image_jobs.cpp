@@ -9,6 +9,7 @@
 #include "plan/cluster_fit.hpp"
 #include "plan/script.hpp"
 #include "run_report/run_report.hpp"
+#include "runtimes/modules.hpp"
 #include "schedulers/slurm/endings.hpp"
 #include "schedulers/slurm/feeding.hpp"
 #include "schedulers/slurm/jobs.hpp"
@@ -82,7 +83,7 @@ std::string image_job_script(const plan::Request& request, const execution::Job&
   // With a least time, Slurm lowers the limit to what the partition or the account allows.
   append(options, {"--time=120", "--time-min=30", "--no-requeue"});
   return script_head(options, request) + "\n" + plan::shell_comment("This job " + job.steps.front() + ".") +
-         "\n" + load_modules(request.site.cluster) + "exec " +
+         "\n" + runtimes::load_job_modules(request.site.cluster) + "exec " +
          shell_line({{own_path(), "job", "image", folder}}) + "\n";
 }
 

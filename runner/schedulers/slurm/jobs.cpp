@@ -11,7 +11,6 @@
 #include "plan/script.hpp"
 #include "plan/sweep.hpp"
 #include "run_report/run_report.hpp"
-#include "runtimes/host_setup.hpp"
 #include "runtimes/modules.hpp"
 #include "support/hash.hpp"
 #include "support/places.hpp"
@@ -246,17 +245,6 @@ std::string script_head(Strings options, const plan::Request& request) {
                           : option.substr(0, value) + '"' + option.substr(value) + '"');
   }
   return "#!/bin/bash\n#SBATCH " + join(options, "\n#SBATCH ") + "\n";
-}
-
-std::string load_modules(const catalog::Cluster& cluster) {
-  if (cluster.modules.empty()) return "";
-  Strings load{"module", "load"};
-  append(load, cluster.modules);
-  const std::string setup = cluster.module_setup.empty() ? ""
-                                                         : fmt::format("[ ! -r {0} ] || source {0}\n",
-                                                                       shell_quote(cluster.module_setup));
-  return fmt::format("{}\n{}{}{}\n\n", runtimes::define_module, setup,
-                     cluster.purge_modules ? "module purge\n" : "", shell_line({load}));
 }
 
 std::string dependency_option(const execution::Job& job, const std::string& id) {

@@ -34,9 +34,6 @@ std::string array_option(const catalog::Cluster& cluster, const execution::Job& 
 // The start of a script: its #SBATCH lines with these options and the request's `sbatch_args`.
 std::string script_head(Strings options, const plan::Request& request);
 
-// The lines that load the cluster's modules.
-std::string load_modules(const catalog::Cluster& cluster);
-
 // The sbatch option that makes `job` wait for the job with this id.
 std::string dependency_option(const execution::Job& job, const std::string& id);
 
