@@ -96,7 +96,7 @@ std::vector<Option> setting_options() {
 }
 
 commands::SettingOptions read_setting_options(const Arguments& arguments) {
-  const bool all_gpus = arguments.last("gpus") == "all";
+  const bool all_gpus = lower_case(arguments.last("gpus")) == "all";
   commands::SettingOptions options{
       .site = arguments.given("site"),
       .runtime = arguments.last("runtime"),

@@ -209,6 +209,11 @@ void assume_sites_machine(ExecutionEnvironment& execution, const Request& reques
   std::vector<int>& allowed = execution.lease_request.allowed_cpus;
   allowed.resize(static_cast<std::size_t>(cpus));
   std::iota(allowed.begin(), allowed.end(), 0);
+  if (request.all_gpus) {
+    execution.notes.push_back(
+        fmt::format("the plan assumes {}; on a machine of {} the run takes all its GPUs",
+                    count_of(request.gpus.value_or(0), "GPU"), request.site.name));
+  }
   if (request.cpus) return;
   execution.notes.push_back(
       fmt::format("the plan assumes {} on a machine of {}; there the run gets its GPUs' share of the CPUs",

@@ -91,6 +91,9 @@ TEST_F(GpuOptions, APlanForAnotherSiteDoesNotCountThisMachinesCpus) {
   EXPECT_THAT(
       molrun({"plan", "pytorch-check", "--site", "brcf-livestrong", "--gpus", "3", "--cpus", "900"}).out,
       AllOf(HasSubstr("--cpus=900"), Not(HasSubstr("can be used here"))));
+  fs::remove_all(path() / "root/sys");
+  EXPECT_THAT(molrun({"plan", "pytorch-check", "--site", "brcf-livestrong", "--gpus", "ALL"}).out,
+              HasSubstr("assumes 1 GPU; on a machine of brcf-livestrong the run takes all its GPUs"));
 }
 
 TEST_F(GpuOptions, PlanFindsTheClosedFoldersThatDoctorFinds) {
