@@ -177,8 +177,9 @@ catalog::Site load_chosen_site(const std::optional<std::string>& option, const s
   }
   catalog::Site site = world.catalog.site(name);
   // Otherwise this user would have a queue of their own.
-  if (const fs::path leases = world.catalog.leases_of_host(host::host_name()); !leases.empty())
+  if (const fs::path leases = world.catalog.leases_of_host(host::host_name()); !leases.empty()) {
     site.leases = leases;
+  }
   return site;
 }
 

@@ -73,8 +73,9 @@ std::optional<execution::Record> last_failed_run(const Environment& environment)
     const auto head = execution::decode_head(run.path() / "run.json");
     if (!head || head->status != execution::Status::failed) continue;
     or_warn([&] {
-      if (execution::Record record = run.read(); !last || record.started > last->started)
+      if (execution::Record record = run.read(); !last || record.started > last->started) {
         last = std::move(record);
+      }
     });
   }
   for (const execution::PointRecord& point : last ? last->points : std::vector<execution::PointRecord>{}) {
@@ -128,8 +129,9 @@ Json describe_failure(const execution::Record& record) {
   for (const execution::StepRecord& step : record.steps) {
     if (step.status != execution::Status::failed || steps.size() == most_failed_steps) continue;
     steps.push_back(Json{{"exit_code", step.exit_code}, {"seconds", step.seconds}});
-    if (is_safe)
+    if (is_safe) {
       steps.back().update(Json{{"name", step.name}, {"log", end_of_log(record.folder / step.log)}});
+    }
   }
   json["failed_steps"] = steps;
   return json;
@@ -191,8 +193,9 @@ std::string make_bundle(const DoctorContext& context, const Findings& findings) 
 
 std::string command_for_node_bundle(const DoctorContext& context) {
   const auto allocation = host::allocation_of(context.world.environment);
-  if (allocation ? allocation->on_node : !plan::is_remote(context.request, context.world.environment))
+  if (allocation ? allocation->on_node : !plan::is_remote(context.request, context.world.environment)) {
     return "";
+  }
   Strings argv{"srun"};
   if (!allocation) {
     for (const char* name : {"account", "partition"}) {

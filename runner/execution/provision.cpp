@@ -109,8 +109,9 @@ void provide_images(plan::Task& task, const plan::World& world, const fs::path& 
 
 std::optional<fs::path> missing_software(const plan::ExecutionEnvironment& execution) {
   if (!store::is_made(execution.setup)) return execution.setup.venv;
-  if (execution.image.empty() || !execution.image_is_settled || !execution.image.front().image.file.empty())
+  if (execution.image.empty() || !execution.image_is_settled || !execution.image.front().image.file.empty()) {
     return std::nullopt;
+  }
   const fs::path file = execution.image_file.empty()
                             ? store::image_file(execution.image.front(), ".tar", execution.stores)
                             : execution.image_file;
@@ -134,8 +135,9 @@ void for_each_software(
   plan::for_each_planned_run(task, world, [&](const plan::PlannedRun& run) {
     if (seen.insert(software_key(run.task.execution)).second) visit(run.task.execution, run.task.request);
     for (const auto& [name, execution] : run.task.step_images) {
-      if (seen.insert(software_key(execution)).second)
+      if (seen.insert(software_key(execution)).second) {
         visit(execution, plan::request_for_image(run.task, name));
+      }
     }
   });
 }

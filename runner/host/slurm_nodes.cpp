@@ -47,9 +47,10 @@ Strings ask_reserved_nodes(const std::string& reservation) {
   const auto list =
       Pattern(R"( Nodes=([^\s(]+))")
           .find_in(capture({{"scontrol", "--oneliner", "show", "reservation", reservation}}).out);
-  if (!list)
+  if (!list) {
     fail(Fault::usage, "there is no reservation '" + reservation + "' with nodes",
          "see: scontrol show reservation");
+  }
   return expand_node_list(*list);
 }
 

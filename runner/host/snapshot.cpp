@@ -41,8 +41,9 @@ void copy_topology(const fs::path& root, Snapshot& snapshot) {
     snapshot.files[fmt::format("{}/{}/{}", kfd_nodes, node.first, is_hidden ? "properties/" : "")] = "";
     copy_files(root, node.second, "properties gpu_id name", snapshot);
     for (const char* list : {"io_links", "mem_banks"}) {
-      for (const auto& entry : numbered_entries(node.second / list))
+      for (const auto& entry : numbered_entries(node.second / list)) {
         copy_files(root, entry.second, "properties", snapshot);
+      }
     }
     // That the GPU is in use bears on a plan. By whom does not, so all its users become one.
     const std::string name = "vram_" + read_attribute(node.second / "gpu_id");
@@ -117,16 +118,18 @@ void copy_processors(const fs::path& root, Snapshot& snapshot) {
 
 void require_plain_path(const std::string& path) {
   static const Pattern plain(R"(^(\.?\w[\w.:+-]*/?)+$)", Pattern::Use::match);
-  if (!plain.matches(path) || path.size() > 200)
+  if (!plain.matches(path) || path.size() > 200) {
     reject_bundle("it holds the path '" + printable(path.substr(0, 200)) + "'");
+  }
 }
 
 }  // namespace
 
 Snapshot take_snapshot(const fs::path& root) {
   Snapshot snapshot;
-  for (const auto copy : {copy_topology, copy_cards, copy_devices, copy_rocm, copy_processors})
+  for (const auto copy : {copy_topology, copy_cards, copy_devices, copy_rocm, copy_processors}) {
     copy(root, snapshot);
+  }
   return snapshot;
 }
 
@@ -158,8 +161,9 @@ fs::path unpack_bundle(const fs::path& file, const fs::path& cache) {
   const fs::path draft = work.path() / "root";
   for (const auto& [path, content] : snapshot.files) {
     make_folders((draft / path).parent_path());
-    if (!path.ends_with('/') && !(std::ofstream(draft / path) << content << std::flush))
+    if (!path.ends_with('/') && !(std::ofstream(draft / path) << content << std::flush)) {
       fail_on_file("write", draft / path, errno);
+    }
   }
   ::syncfs(File(draft, O_RDONLY).descriptor());  // once, where write_file would wait for each of thousands
   if (!snapshot.default_rocm.empty()) write_link(draft / "opt/rocm", snapshot.default_rocm);

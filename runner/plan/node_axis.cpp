@@ -69,8 +69,9 @@ void pin_to_node(Request& request, const std::string& node) {
   if (!sizes.contains(node)) return;
   catalog::Cluster& cluster = request.site.cluster;
   std::tie(cluster.gpus_per_node, cluster.cpus_per_node) = sizes.at(node);
-  if (request.all_gpus && find_named(request.sweep, "gpus") == nullptr)
+  if (request.all_gpus && find_named(request.sweep, "gpus") == nullptr) {
     request.gpus = std::max(1, gpus_on_node(request));
+  }
 }
 
 }  // namespace molrun::plan

@@ -156,8 +156,9 @@ void check_folders(const Task& task, const Plan& plan, std::vector<Problem>& pro
     return !step.call && host::needs_lease(lease_request_of(task, step));
   };
   if (task.execution.is_remote || std::ranges::none_of(plan.steps, takes_lease)) return;
-  if (const auto problem = why_no_leases_in(task.execution.lease_request.folder))
+  if (const auto problem = why_no_leases_in(task.execution.lease_request.folder)) {
     problems.push_back(*problem);
+  }
 }
 
 }  // namespace

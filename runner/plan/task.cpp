@@ -31,8 +31,9 @@ bool needs_image(const Request& asked, const catalog::Recipe& recipe) {
 std::map<std::string, ExecutionEnvironment> choose_step_images(const Task& task, const World& world) {
   std::map<std::string, bool> may_use_gpus;
   for (const catalog::StepSpec& step : task.recipe.steps) {
-    if (step.image.empty() || step.call || parse_bool(variable(task.request.params, step.when)) == false)
+    if (step.image.empty() || step.call || parse_bool(variable(task.request.params, step.when)) == false) {
       continue;
+    }
     may_use_gpus[step.image] |= !step.gpus || step.gpus->fill([](const std::string&) { return "?"; }) != "0";
   }
   std::map<std::string, ExecutionEnvironment> images;

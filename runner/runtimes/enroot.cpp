@@ -22,8 +22,9 @@ std::string fstab_field(const fs::path& path) {
 // By default Enroot unpacks images in the home folder. The user's own choices stay.
 Environment with_paths(const Launch& launch, const Environment& environment) {
   Environment variables = enroot_variables(launch, environment);
-  if (!host::needs_scratch(xdg_folder(environment, "XDG_DATA_HOME", ".local/share"), environment))
+  if (!host::needs_scratch(xdg_folder(environment, "XDG_DATA_HOME", ".local/share"), environment)) {
     return variables;
+  }
   const fs::path own = host::own_scratch_folder(environment);
   // Enroot creates all but the last, and the last with them.
   const Strings folders{own / "enroot", own / "enroot-cache", own / "enroot-run", own};

@@ -237,8 +237,9 @@ class Podman final : public Runtime, public ImageStore {
     Output answer;
     while ((answer = capture(podman(info))).exit_code != 0 && try_remedy("open its store", answer.err)) {
     }
-    if (answer.exit_code != 0 && (::geteuid() == 0 || !is_remote(in_home)))
+    if (answer.exit_code != 0 && (::geteuid() == 0 || !is_remote(in_home))) {
       give_up("open its store", answer.err);
+    }
     const Strings lines = answer.exit_code == 0 ? split(answer.out, '\n') : Strings{"overlay", in_home};
     state_.driver = lines.at(0);
     state_.store = lines.at(1);

@@ -13,8 +13,9 @@ void install_conda_packages(const StoredImage& stored, const fs::path& folder, c
   const catalog::Image& image = stored.image;
   if (!stored.download.empty()) {
     if (tools.run("copying the packages",
-                  {{"cp", "-RP", "--preserve=mode,timestamps", downloaded_packages(stored), folder}}) == 0)
+                  {{"cp", "-RP", "--preserve=mode,timestamps", downloaded_packages(stored), folder}}) == 0) {
       return;
+    }
     tools.fail_to("copy the packages of image " + image.name, "point MOLRUN_SCRATCH at a larger local disk");
   }
   const fs::path own = own_library("micromamba");

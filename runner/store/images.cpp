@@ -47,8 +47,9 @@ class ImageProvider {
     const StoredImage& wanted = chain.front();
     const catalog::Image& image = wanted.image;
     const std::string& reference = wanted.reference;
-    if (const auto problem = why_unobtainable(image, environment_); problem && wanted.download.empty())
+    if (const auto problem = why_unobtainable(image, environment_); problem && wanted.download.empty()) {
       throw Error(Fault::machine, *problem);
+    }
     make_folders(cache_);
     const ImageChain bases(chain.begin() + 1, chain.end());
     if (!bases.empty()) provide(bases);
@@ -121,8 +122,9 @@ class ImageProvider {
          {skopeo({"copy", "dir:" + downloaded_layers(wanted).string(), "docker-archive:" + tar}),
           store_.command({"load", "--input", tar}),
           store_.command({"tag", split(download->summary.id, ':').back(), wanted.reference})}) {
-      if (!run("loading " + wanted.image.name, command))
+      if (!run("loading " + wanted.image.name, command)) {
         tools_.fail_to("load image " + wanted.image.name, "run molrun doctor");
+      }
     }
   }
 

@@ -11,8 +11,9 @@ class Bundle : public SystemTest {
  protected:
   // With no container runtime on PATH, doctor has little to try.
   std::string write_bundle() {
-    for (const char* name : {"sh", "touch", "timeout"})
+    for (const char* name : {"sh", "touch", "timeout"}) {
       write_link(path() / "few" / name, fs::path("/usr/bin") / name);
+    }
     const Output output = capture(command({"env", "PATH=" + (path() / "few").string(), launcher.back(),
                                            "doctor", "--runtime", "host", "--bundle", "b.json"}));
     EXPECT_THAT(output.err, HasSubstr("wrote b.json"));
@@ -40,10 +41,12 @@ TEST_F(Bundle, GivesThePlansOfItsMachine) {
   for (const char* name : {"drm-vega", "kfd-vega10", "kfd-mi210", "kfd-mi300x-cpx"}) {
     fs::remove_all(path() / "root");
     unpack_capture(name, path() / "root");
-    for (const char* version : {"5.7.1", "6.3.3"})
+    for (const char* version : {"5.7.1", "6.3.3"}) {
       make_folders(path() / "root/opt" / (std::string("rocm-") + version));
-    if (contains(name, "mi210"))
+    }
+    if (contains(name, "mi210")) {
       make_folders(path() / "root/sys/class/kfd/kfd/topology/nodes/99/properties");  // hidden
+    }
     write_link(path() / "root/opt/rocm", "/opt/rocm-5.7.1");
     env["MOLRUN_SYSROOT"] = path() / "root";
     const std::string on_machine = plans();

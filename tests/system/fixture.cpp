@@ -60,8 +60,9 @@ void SystemTest::use_runtime(const std::string& name) {
   // No distribution has these two, so not even CI needs them.
   if (is_one_of(name, {"enroot", "pyxis"}) && !is_installed("enroot")) GTEST_SKIP() << "needs Enroot";
   if (name == "pyxis") {
-    if (variable(own_environment(), "CLUSTER_PYXIS").empty())
+    if (variable(own_environment(), "CLUSTER_PYXIS").empty()) {
       GTEST_SKIP() << "needs Pyxis, named by CLUSTER_PYXIS";
+    }
     use_cluster();
     if (!cannot_go_on()) enter_allocation({"--cpus-per-task=4", "--gres=gpu:4"});
     return;

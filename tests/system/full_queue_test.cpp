@@ -11,8 +11,9 @@ class FullQueue : public OnCluster {
   // Returns the ids of the jobs, which never start.
   Strings occupy(int jobs) {
     Strings ids;
-    while (std::ssize(ids) < jobs)
+    while (std::ssize(ids) < jobs) {
       ids.push_back(output_of({"sbatch", "--parsable", "--hold", "--wrap=true"}));
+    }
     return ids;
   }
 

@@ -194,8 +194,9 @@ class TwoNodes : public OnCluster, public testing::WithParamInterface<std::strin
   void SetUp() override {
     OnCluster::SetUp();
     if (cannot_go_on()) return;
-    if (GetParam() == "pyxis" && variable(own_environment(), "CLUSTER_PYXIS").empty())
+    if (GetParam() == "pyxis" && variable(own_environment(), "CLUSTER_PYXIS").empty()) {
       GTEST_SKIP() << "needs Pyxis";
+    }
     use_runtime(GetParam() == "pyxis" ? "enroot" : GetParam());
     runtime = GetParam();
   }

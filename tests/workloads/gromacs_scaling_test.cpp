@@ -201,8 +201,9 @@ TEST(SiteBuild, HasToBeForHipOrSyclAndForThisGpu) {
 
 std::string conditions_in(const fs::path& log) {
   Strings parts;
-  for (const auto& [name, value] : logged_conditions(read_mdlog(log)))
+  for (const auto& [name, value] : logged_conditions(read_mdlog(log))) {
     parts.push_back(name + "=" + to_text(value));
+  }
   return join(parts, " ");
 }
 

@@ -35,8 +35,9 @@ TEST(KnownAnswers, TheEnergyOfSaltIsItsLatticeSum) {
 }
 
 TEST(KnownAnswers, EachInstructionSetGivesThem) {
-  for (const auto& kernels : cpu_kernels(2))
+  for (const auto& kernels : cpu_kernels(2)) {
     EXPECT_NO_THROW(require_known_answers(*kernels)) << kernels->name();
+  }
 }
 
 // The CPU's kernels, with one number of one kernel's result changed.
@@ -142,8 +143,9 @@ TEST_F(EightGpus, EachSlowGpuAndLinkIsNamed) {
 }
 
 TEST_F(EightGpus, AGpuWhoseLinksAreAllSlowIsBlamedAlone) {
-  for (const std::string peer : {"0", "1", "3", "4", "5", "6", "7"})
+  for (const std::string peer : {"0", "1", "3", "4", "5", "6", "7"}) {
     copy("2 " + peer) = copy(peer + " 2") = 5.0;
+  }
   EXPECT_THAT(failures(), ElementsAre(HasSubstr("GPU 2: copies: 14 of its 14 routes")));
 }
 

@@ -92,10 +92,12 @@ class MdLogReader {
   // The .tpr file's, and then mdrun's changes to them.
   void read_settings(std::string_view line) {
     if (line.starts_with("coulombtype ")) log_.has_pme = word_at(line, 2).starts_with("PME");
-    if (line.starts_with("nstlist ") && word_at(line, 1) == "=")
+    if (line.starts_with("nstlist ") && word_at(line, 1) == "=") {
       log_.nstlist = parse_integer(word_at(line, 2));
-    if (line.starts_with("Changing nstlist from"))
+    }
+    if (line.starts_with("Changing nstlist from")) {
       log_.nstlist = parse_integer(split(word_at(line, 5), ',')[0]);
+    }
     if (line.starts_with("rcoulomb ")) log_.coulomb_cutoff = parse_number(word_at(line, 2));
     if (line.starts_with("optimal pme grid")) log_.coulomb_cutoff = parse_number(split(line, ' ').back());
   }

@@ -79,8 +79,9 @@ void require_similar_counts(Kernels& kernels) {
   constexpr std::size_t count = 300;
   constexpr std::size_t reach = 40;
   Sequences sequences;
-  for (std::size_t i = 0; i < count; ++i)
+  for (std::size_t i = 0; i < count; ++i) {
     add_sequence(sequences, std::string(i, 'W') + std::string(count - i, 'A'));
+  }
   const std::vector<std::uint32_t> similar = kernels.count_similar(sequences, reach);
   for (std::size_t i = 0; i < count; ++i) {
     require_answer(kernels, "a count of similar sequences", similar.at(i),

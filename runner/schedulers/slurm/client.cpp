@@ -32,8 +32,9 @@ constexpr const char* sbatch_retries = "sleeping and retrying";
 
 void throw_if_full(const std::string& complaint) {
   if (!contains(complaint, sbatch_retries) &&
-      !Pattern("(Max|Grp)SubmitJob", Pattern::Use::match).matches(complaint))
+      !Pattern("(Max|Grp)SubmitJob", Pattern::Use::match).matches(complaint)) {
     return;
+  }
   throw QueueFull{Pattern("MaxSubmitJob(PerUser)?Limit", Pattern::Use::match).matches(complaint),
                   std::string(trim(complaint))};
 }

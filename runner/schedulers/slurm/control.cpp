@@ -160,8 +160,9 @@ void await_image_job(execution::Job job) {
       throw Stopped(signal);
     }
     auto queue = Queue::ask({job}, ::geteuid());
-    if (const auto problem = queue ? failure_of_image_job(job, *queue) : std::nullopt)
+    if (const auto problem = queue ? failure_of_image_job(job, *queue) : std::nullopt) {
       throw Error(Fault::machine, *problem);
+    }
     echo.catch_up(job.log);
   }
 }

@@ -108,8 +108,9 @@ void submit_slice(const execution::Record& sweep, JobChain chain, const std::vec
   for (std::size_t i = 0; i < chain.size(); ++i) chain[i].slices.push_back({ids[i], points});
   Json by_job;
   for (const execution::Job& job : sweep.jobs) {
-    for (const execution::ArraySlice& slice : job.slices)
+    for (const execution::ArraySlice& slice : job.slices) {
       by_job[job.name].push_back({slice.id, slice.points});
+    }
   }
   write_file(slices_folder(sweep) / "slices.json", Json{{"format", slice_format}, {"jobs", by_job}}.dump());
 }

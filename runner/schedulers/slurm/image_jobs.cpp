@@ -162,8 +162,9 @@ std::optional<execution::Job> start_image_job(const plan::ExecutionEnvironment& 
   auto job = plan_image_job(execution, request);
   runtimes::ImageStore* engine = plan::is_only_on_nodes(execution) ? nullptr : execution.runtime->images();
   if (!job || (engine != nullptr && !store::is_from_catalog(execution.image) &&
-               engine->find(execution.image.front().reference)))
+               engine->find(execution.image.front().reference))) {
     return std::nullopt;
+  }
   const fs::path folder = execution.stores.make_destination(jobs_folder) / job->name;
   const store::StoreLock lock(folder, describe_software(execution));
   const auto queue = Queue::ask({*job}, ::geteuid());

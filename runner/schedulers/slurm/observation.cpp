@@ -214,8 +214,9 @@ execution::Record observe_jobs(const execution::RunFolder& run) {
     return record;  // resumed meanwhile
   }
   const auto before = std::pair(record.status, record.reason);
-  for (std::size_t i = 0; record.is_fed && i < record.jobs.size(); ++i)
+  for (std::size_t i = 0; record.is_fed && i < record.jobs.size(); ++i) {
     record.jobs[i].slices = first.jobs.at(i).slices;
+  }
   if (queue && assess_image_jobs(record, *queue)) {
     for (execution::PointRecord& point : record.points) {
       if (execution::is_live(point.status)) point.status = execution::Status::skipped;

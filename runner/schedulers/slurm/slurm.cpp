@@ -47,8 +47,9 @@ class Slurm final : public Scheduler {
 
   void provide_on_node(const plan::ExecutionEnvironment& execution, const plan::Request& request,
                        const plan::World& world) const override {
-    if (!execution.is_remote || !execution::missing_software(execution) || !is_installed(world.environment))
+    if (!execution.is_remote || !execution::missing_software(execution) || !is_installed(world.environment)) {
       return;
+    }
     if (const auto problems = plan::submission_problems(request, world.environment); !problems.empty()) {
       return warn(format_problem(
           {problems.front().message + ", so the login node does what a job should", problems.front().hint}));

@@ -126,8 +126,9 @@ void submit_remainder(plan::Task& task, execution::Session& session, const plan:
   runs::requeue_outdated_points(task, record, world, has_changed);
   const std::vector<PlannedJob> jobs = plan_jobs(task, world, remainder_of(session, has_changed));
   if (jobs.empty() && !record.points.empty()) runs::summarise_points(record);
-  if (jobs.empty() && record.error)
+  if (jobs.empty() && record.error) {
     throw Error(Fault::work, *record.error);  // a node was slower than the others
+  }
   if (jobs.empty() && !task.request.until.empty()) record.status = execution::Status::paused;
   if (jobs.empty()) return say("all is done, so there is nothing to submit");
 

@@ -63,8 +63,9 @@ std::string how_to_get_mpi(const plan::Task& task) {
 
 std::string how_to_get_hip(const plan::Task& task, const plan::World& world) {
   const std::vector<host::Gpu>& gpus = task.execution.lease_request.candidates;
-  if (task.request.gpus.value_or(0) == 0 || gpus.empty() || gpus.front().vendor != host::Vendor::amd)
+  if (task.request.gpus.value_or(0) == 0 || gpus.empty() || gpus.front().vendor != host::Vendor::amd) {
     return "";
+  }
   if (const std::string variant = variant_for_gpus(task, world, false); !variant.empty()) {
     return "For HIP, run: " + same_run_with(task, {"--image", variant});
   }

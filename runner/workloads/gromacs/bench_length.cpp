@@ -42,8 +42,9 @@ BenchLength bench_length(const Values& params, const Mdrun& mdrun) {
 
 Strings timing_flags(const BenchLength& length) {
   Strings flags{"-nsteps", length.is_by_clock() ? "-1" : std::to_string(length.steps)};
-  if (length.is_by_clock())
+  if (length.is_by_clock()) {
     append(flags, {"-maxh", fmt::format("{:.6f}", length.seconds / 3600), "-resethway"});
+  }
   if (length.warmup > 0) append(flags, {"-resetstep", std::to_string(length.warmup)});
   if (!length.tunes_pme) flags.emplace_back("-notunepme");
   flags.emplace_back("-noconfout");

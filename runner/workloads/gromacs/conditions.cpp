@@ -75,8 +75,9 @@ Values logged_conditions(const analysis::MdLog& log) {
   }
   if (log.coulomb_cutoff) conditions["coulomb_cutoff"] = *log.coulomb_cutoff;
   if (log.nstlist) conditions["nstlist"] = *log.nstlist;
-  if (log.gpus > 0 && launch.ranks_on_node > 0)
+  if (log.gpus > 0 && launch.ranks_on_node > 0) {
     conditions["ranks_per_gpu"] = launch.ranks_on_node / *log.gpus;
+  }
   if (log.gpus > 0 && log.ranks > 1) {
     conditions["gpu_communication"] = std::string(launch.has_direct_communication ? "direct" : "staged");
   }

@@ -59,8 +59,9 @@ GromacsInstallation inspect_gromacs(const plan::Task& task, const plan::World& w
     gromacs.software = execution.image.front().reference;
     if (task.request.params.contains("gmx") && task.request.params.at("gmx") == "gmx") {
       gromacs.likely_build.release = image.version;
-      if (image.targets == Strings{catalog::cpu_target} && image.unconfirmed.empty())
+      if (image.targets == Strings{catalog::cpu_target} && image.unconfirmed.empty()) {
         gromacs.likely_build.gpu_api = "disabled";
+      }
     }
     if (uses_opencl(image)) gromacs.likely_build.gpu_api = "OpenCL";
     gromacs.likely_build.is_recent = contains(join(image.conda, " "), "gromacs>=2026");

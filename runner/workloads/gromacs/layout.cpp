@@ -63,8 +63,9 @@ bool can_decompose(const RunInput& input, int cells, double narrowest) {
     for (int y = 1; y <= most(1) && x * y <= cells; ++y) {
       const int z = cells / (x * y);
       const bool skips_an_axis = (x == 1 && y * z > 1) || (y == 1 && z > 1);
-      if (x * y * z == cells && z <= most(2) && !(is_slanted && skips_an_axis))
+      if (x * y * z == cells && z <= most(2) && !(is_slanted && skips_an_axis)) {
         return has_only_small_factors(cells);
+      }
     }
   }
   return false;
@@ -113,8 +114,9 @@ Layout fill_in(const LayoutRequest& wanted, int ranks) {
   offload("-bonded", true);
   offload("-update", is_on_gpu(options, "-pme") || !wanted.input.has_pme);
   if (has_several) options.emplace("-npme", is_on_gpu(options, "-pme") ? "1" : "0");
-  if (const auto nstlist = nstlist_on_gpus(wanted.input))
+  if (const auto nstlist = nstlist_on_gpus(wanted.input)) {
     options.emplace("-nstlist", std::to_string(*nstlist));
+  }
   if (!wanted.threads && !wanted.uses_all_cpus) {
     const bool is_resident = is_on_gpu(options, "-update") && variable(wanted.options, "-bonded") != "cpu";
     layout.threads = std::min(layout.threads, is_resident ? threads_for_resident_gpu : threads_beside_gpu);

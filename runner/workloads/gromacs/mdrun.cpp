@@ -119,8 +119,9 @@ Strings placement_of(const Mdrun& mdrun, const Layout& layout, int copy) {
   const int share = mdrun.cpus / mdrun.copies;
   const int stride = std::max(1, share / (layout.ranks * layout.threads));
   if (mdrun.copies > 1) append(flags, {"-pinoffset", std::to_string(copy * share)});
-  if (mdrun.copies > 1 || (mdrun.gpus > 0 && stride > 1))
+  if (mdrun.copies > 1 || (mdrun.gpus > 0 && stride > 1)) {
     append(flags, {"-pinstride", std::to_string(stride)});
+  }
   return flags;
 }
 

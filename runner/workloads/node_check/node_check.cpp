@@ -105,8 +105,9 @@ class CheckPlanner {
     plan::Step step{
         .name = name, .needs = stage_, .gpus = context_.gpus > 0 ? static_cast<int>(places.size()) : 0};
     for (const int place : places) {
-      if (place < std::ssize(node_.gpus))
+      if (place < std::ssize(node_.gpus)) {
         step.gpu_indices.push_back(node_.gpus[static_cast<std::size_t>(place)].index);
+      }
     }
     return step;
   }

@@ -132,8 +132,9 @@ class NodeVerdict {
     for (int place = 0; place < devices(); ++place) {
       const Values* result = result_of(device_step(check, place), device_name(node_, place), title);
       set_cell(place, title, result != nullptr ? "ok" : "FAIL");
-      if (result != nullptr && result->contains("version"))
+      if (result != nullptr && result->contains("version")) {
         metrics_[check + "_version"] = result->at("version");
+      }
       if (result != nullptr || !lacks_kernels(failures_.back()[2])) continue;
       const Strings row{title, failures_.back()[2]};
       if (std::ranges::count(unchecked_, row) == 0) unchecked_.push_back(row);
@@ -236,8 +237,9 @@ class NodeVerdict {
       set_cell(route.from < 0 ? route.to : route.from, route.column,
                route.speed ? fmt::format("{:g} GB/s{}", *route.speed, mark) : "FAIL");
       if (route.speed) note_slowest(replace_all(route.column, " ", "_") + "_gb_s", *route.speed);
-      if (!route.fault.empty())
+      if (!route.fault.empty()) {
         failures_.push_back({describe(route), "copies", route.fault, plan::log_of(copies_step)});
+      }
     }
   }
 
