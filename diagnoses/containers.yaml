@@ -141,6 +141,12 @@ signatures:
       profile for enroot-nsenter
     example: '[2026-10-10T08:30:15.097] error: pyxis:     enroot-nsenter: failed to create user namespace: Permission denied'
 
+  enroot-capabilities:
+    pattern: 'enroot-(aufs2ovlfs|mksquashovlfs): failed to set capabilities'
+    cause: Enroot is installed without the capabilities that let users import images
+    fix: an administrator installs the package enroot+caps; or name a .sqsh file from another machine with --image
+    example: 'enroot-aufs2ovlfs: failed to set capabilities: Operation not permitted'
+
   pyxis-unpack:
     pattern: 'pyxis: failed to create container filesystem'
     cause: Pyxis could not unpack the image on the node
