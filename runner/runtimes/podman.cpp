@@ -256,13 +256,13 @@ class Podman final : public Runtime, public ImageStore {
   bool try_remedy(const std::string& attempt, const std::string& complaint) {
     throw_if_stopped();
     const Strings applied = names_of(applied_remedies());
-    for (const Remedy& remedy : remedies_) {
-      if (is_one_of(remedy.name, applied) || !shows_symptom(complaint, remedy.symptoms)) continue;
-      log_detail("Podman cannot " + attempt + ", so molrun tries again: " + remedy.reason);
-      state_.remedies.push_back(remedy.name);
-      return true;
-    }
-    return false;
+    const auto found = std::ranges::find_if(remedies_, [&](const Remedy& remedy) {
+      return !is_one_of(remedy.name, applied) && shows_symptom(complaint, remedy.symptoms);
+    });
+    if (found == remedies_.end()) return false;
+    log_detail("Podman cannot " + attempt + ", so molrun tries again: " + found->reason);
+    state_.remedies.push_back(found->name);
+    return true;
   }
 
   [[noreturn]] static void give_up(const std::string& attempt, const std::string& complaint) {

@@ -16,9 +16,11 @@ namespace {
 constexpr float lattice_spacing = 0.25F;
 
 std::vector<Vec3> cubic_lattice(int side) {
+  const int count = side * side * side;
   std::vector<Vec3> points;
+  points.reserve(static_cast<std::size_t>(count));
   const auto at = [&](int index) { return lattice_spacing * static_cast<float>(index % side); };
-  for (int i = 0; i < side * side * side; ++i) points.push_back({at(i), at(i / side), at(i / side / side)});
+  for (int i = 0; i < count; ++i) points.push_back({at(i), at(i / side), at(i / side / side)});
   return points;
 }
 

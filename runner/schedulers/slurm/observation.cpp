@@ -143,6 +143,27 @@ void note_arrays(execution::Record& sweep, const Queue& queue) {
   }
 }
 
+// What a live run waits for, if it is not its own job.
+void note_other_waits(execution::Record& record, bool has_slurm_answered) {
+  for (const execution::Job& job : record.image_jobs) {
+    if (is_active(job.state)) record.waiting = {.text = explain_wait(job) + "; it " + job.steps.front()};
+  }
+  if (!has_slurm_answered) {
+    record.waiting = {
+        .text = "Slurm's controller does not answer here, so this is only what the run folder says"};
+  }
+}
+
+// Whether the record is the last word on the run, so that Slurm need not be asked.
+bool is_final(const execution::Record& record) {
+  // A failure may yet turn out to be Slurm's doing, as when the job's memory was full.
+  const bool is_recent = seconds_between(record.ended, timestamp()) < 600;
+  const bool lacks_image =
+      record.reason == "machine" && !record.image_jobs.empty() && !record.jobs.front().begun;
+  return !execution::is_live(record.status) && (record.status == execution::Status::succeeded || !is_recent ||
+                                                lacks_image || !record.points.empty());
+}
+
 }  // namespace
 
 std::vector<execution::Job> jobs_of_point(const execution::Record& sweep, int point) {
@@ -193,14 +214,7 @@ void assess(execution::Record& record, Queue& queue) {
 
 execution::Record observe_jobs(const execution::RunFolder& run) {
   execution::Record first = run.read();
-  // A failure may yet turn out to be Slurm's doing, as when the job's memory was full.
-  const bool is_recent = seconds_between(first.ended, timestamp()) < 600;
-  const bool lacks_image =
-      first.reason == "machine" && !first.image_jobs.empty() && !first.jobs.front().begun;
-  if (!execution::is_live(first.status) &&
-      (first.status == execution::Status::succeeded || !is_recent || lacks_image || !first.points.empty())) {
-    return first;
-  }
+  if (is_final(first)) return first;
 
   // The queue is asked before the record is read, so a job that is not in it has written all that it will.
   // Slices are read before both, so that each is in the queue's answer unless it has ended.
@@ -229,13 +243,7 @@ execution::Record observe_jobs(const execution::RunFolder& run) {
     assess(record, *queue);
   }
   if (execution::is_live(record.status)) {
-    for (const execution::Job& job : record.image_jobs) {
-      if (is_active(job.state)) record.waiting = {.text = explain_wait(job) + "; it " + job.steps.front()};
-    }
-    if (!queue) {
-      record.waiting = {
-          .text = "Slurm's controller does not answer here, so this is only what the run folder says"};
-    }
+    note_other_waits(record, queue.has_value());
     return record;
   }
   if (before == std::pair(record.status, record.reason)) return record;

@@ -15,7 +15,7 @@ std::string reason_for(const Problem& problem) {
   for (const std::string& line : split(problem.excerpt, '\n')) {
     if (const auto text = complaint.find_in(line)) return *text;
   }
-  const std::string ending =
+  std::string ending =
       Pattern("^step '[^']+' failed: (.+)").find_in(problem.message).value_or(problem.message);
   if (!ending.starts_with("exit code") || problem.excerpt.empty()) return ending;
   return ending + ": " + (problem.cause.empty() ? split(problem.excerpt, '\n').back() : problem.cause);
