@@ -82,8 +82,9 @@ class SquashfsFormat final : public ImageFormat {
 
   [[nodiscard]] Command pack(const fs::path& root, const fs::path& file,
                              const fs::path& /*work*/) const override {
-    return {{"mksquashfs", root, file, "-all-root", "-no-progress", "-no-xattrs", "-comp", "lzo", "-mem",
-             squashfs_memory}};
+    // LZO's default algorithm takes a hundred times as long, for a file that is a quarter smaller.
+    return {{"mksquashfs", root, file, "-all-root", "-no-progress", "-no-xattrs", "-comp", "lzo",
+             "-Xalgorithm", "lzo1x_1", "-mem", squashfs_memory}};
   }
 
  private:
