@@ -43,7 +43,13 @@ int ToolRunner::run(const std::string& label, Command command, const Options& op
   ProgressLine progress;
   const Stopwatch watch;
   while (!process.poll()) {
-    const Strings lines = options.progress ? Strings{options.progress()} : recent_lines(log_);
+    Strings lines;
+    if (options.progress) {
+      lines = {options.progress()};
+    } else if (static_cast<std::uint64_t>(bytes_in(log_)) >
+               log_start_) {  // or its last line is an earlier program's
+      lines = recent_lines(log_);
+    }
     progress.show(fmt::format("{}, {}: {}", label, format_duration(watch.seconds()),
                               lines.empty() ? "" : lines.back()));
     if (const int signal = wait_for_signal(tick)) {
