@@ -1,14 +1,14 @@
 // As an ordinary user on a cluster with accounting and limits.
-#include "system/fixture.hpp"
+#include "system/cluster_fixture.hpp"
 
 namespace molrun {
 namespace {
 
-class OnStrictCluster : public SystemTest {
+class OnStrictCluster : public OnCluster {
  protected:
   void SetUp() override {
     env["CLUSTER_MAX_JOBS"] = "3";
-    use_strict_cluster();
+    use_strict_cluster("MinJobAge=2");
     env["MOLRUN_SITE"] = "slurm";
   }
 };
@@ -33,6 +33,24 @@ TEST_F(OnStrictCluster, APartitionThatNeedsAnAccountSaysSoAndThenRunsOnANode) {
   ASSERT_TRUE(exits(0, run({"--partition", "mi355x", "--account", "LAB-ZENITH-GPU"})));
   EXPECT_THAT(read("out/logs/a.log"), testing::AnyOf("n1\n", "n2\n"));
   EXPECT_TRUE(exits(1, capture(command({"test", "-e", "/tmp/on-node"}))));
+}
+
+// Both are CANCELLED in the accounts, which are all that is left once the controller has forgotten them.
+TEST_F(OnStrictCluster, SacctTellsAFailedDependencyFromAJobThatTheUserCancelled) {
+  recipe("steps: [{name: a, run: ['true']}]");
+  const std::string other =
+      output_of({"sbatch", "--parsable", "--hold", "--output=/dev/null", "--wrap=false"});
+  for (const char* out : {"orphaned", "cancelled"}) {
+    ASSERT_TRUE(exits(0, molrun({"run", "r.yaml", "--runtime", "host", "--cpus", "1", "--out", out,
+                                 "--detach", "--sbatch-arg=--dependency=afterok:" + other})));
+  }
+  output_of({"scancel", status("cancelled").jobs.at(0).id});
+  output_of({"scontrol", "release", other});
+  ASSERT_TRUE(eventually([&] { return output_of({"squeue", "--noheader", "--states=all"}).empty(); }));
+
+  EXPECT_EQ(status("orphaned").status, Status::failed);
+  EXPECT_EQ(status("orphaned").reason, "dependency");
+  EXPECT_EQ(status("cancelled").status, Status::cancelled);
 }
 
 }  // namespace
