@@ -166,14 +166,21 @@ class Trials {
 
 void check_runtimes(const DoctorContext& context, Findings& findings) {
   std::ignore = runtimes::runtime_kind(context.request.runtime);  // fails if it is unknown
+  // A login node has no room for images, and what works there says nothing of the compute nodes.
+  const bool is_login_node = plan::is_remote(context.request, context.world.environment) &&
+                             host::has_slurm(context.world.environment);
+  const std::string on_node = "; to start it, run molrun doctor in an allocation";
   for (const runtimes::RuntimeKind& kind : runtimes::runtime_kinds()) {
     const std::string& name = kind.name;
     const bool is_installed = runtimes::is_installed_runtime(name, context.world.environment);
     if (!kind.has_containers) {
       Trials(context, name, findings).try_host();
     } else if (kind.needs_slurm && is_installed && !host::allocation_of(context.world.environment)) {
-      findings.push_back(
-          {name, Health::ok, {"srun has it; to start it, run molrun doctor in an allocation"}});
+      findings.push_back({name, Health::ok, {"srun has it" + on_node}});
+    } else if (is_login_node && is_installed) {
+      findings.push_back({name, Health::ok, {"installed" + on_node}});
+    } else if (is_login_node && !kind.needs_slurm && name == context.request.runtime) {
+      findings.push_back({name, Health::warning, {"not on this login node" + on_node}});
     } else if (is_installed || name == context.request.runtime) {
       say("starting " + name);
       Trials(context, name, findings).try_containers();

@@ -35,6 +35,14 @@ TEST_F(OnStrictCluster, APartitionThatNeedsAnAccountSaysSoAndThenRunsOnANode) {
   EXPECT_TRUE(exits(1, capture(command({"test", "-e", "/tmp/on-node"}))));
 }
 
+TEST_F(OnStrictCluster, DoctorGetsNoImageOnTheLoginNode) {
+  const Output output = molrun({"doctor", "--runtime", "enroot"});
+  EXPECT_TRUE(exits(0, output));
+  EXPECT_THAT(output.out, AllOf(HasSubstr("podman: installed; to start it"),
+                                HasSubstr("enroot: not on this login node")));
+  EXPECT_THAT(output.err, Not(HasSubstr("image")));
+}
+
 // Both are CANCELLED in the accounts, which are all that is left once the controller has forgotten them.
 TEST_F(OnStrictCluster, SacctTellsAFailedDependencyFromAJobThatTheUserCancelled) {
   recipe("steps: [{name: a, run: ['true']}]");
