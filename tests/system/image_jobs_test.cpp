@@ -122,8 +122,8 @@ TEST_F(ImageJobs, NodesWithoutANetworkConvertWhatTheLoginNodeHasDownloaded) {
   }
   fs::remove_all(path() / "layers");  // the registry's
   set_partition("UP");
+  for (const std::string& name : runtimes) EXPECT_TRUE(exits(0, molrun({"logs", name, "--follow"})));
   for (const std::string& name : runtimes) {
-    EXPECT_TRUE(exits(0, molrun({"logs", name, "--follow"})));
     EXPECT_EQ(read(name + "/logs/a.log"), "it's here /old/new /kept/stays\n") << name;
     EXPECT_EQ(status(name).image.id, status("podman").image.id);
   }
