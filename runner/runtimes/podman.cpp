@@ -204,6 +204,10 @@ class Podman final : public Runtime, public ImageStore {
 
   [[nodiscard]] Command podman(const Strings& arguments) const {
     Strings argv = options(&Remedy::prefix);
+    // Podman 3.4 opens the default store even with --root, and gives up if that is on the network.
+    if (borrowed_ ? borrowed_->is_on_scratch : is_on_scratch()) {
+      append(argv, {"env", "XDG_DATA_HOME=" + host::own_scratch_folder(environment_).string()});
+    }
     argv.emplace_back("podman");
     append(argv, options(&Remedy::global));
     if (borrowed_ || uses_own_store()) append(argv, borrowed_ ? borrowed_->options : own_store_options());
