@@ -3,8 +3,11 @@
 
 #include <gemmi/model.hpp>
 
+#include <map>
+
 namespace molrun::analysis {
 
-gemmi::Structure parse_mmcif(const std::string& text);
+// `parents` gets the standard residue from which each modified one derives, by name.
+gemmi::Structure parse_mmcif(const std::string& text, std::map<std::string, std::string>* parents = nullptr);
 
 }  // namespace molrun::analysis
