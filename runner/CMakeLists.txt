@@ -21,7 +21,7 @@ find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
 # One library a folder, each built on those before it. scripts/check-layers reads this list.
-set(layers support analysis catalog host runtimes store report plan execution run_report classes runs schedulers workloads doctor commands cli)
+set(layers support analysis preparation catalog host runtimes store report plan execution run_report classes runs schedulers workloads doctor commands cli)
 
 foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
@@ -51,6 +51,8 @@ target_include_directories(molrun_analysis SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR} $
 set_source_files_properties(analysis/kernels/cpu/cpu.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The one layer that computes. Nothing in it reads errno or traps after arithmetic, and so its loops can be vectorised.
 target_compile_options(molrun_analysis PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math)
+target_link_libraries(molrun_preparation PRIVATE molrun_mmcif)
+target_include_directories(molrun_preparation SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR})
 target_link_libraries(molrun_catalog PRIVATE PkgConfig::yaml_cpp)
 list(JOIN MOLRUN_USUAL_GPUS " " usual)
 list(JOIN MOLRUN_HIP_FLAGS " " flags)

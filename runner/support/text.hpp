@@ -19,6 +19,7 @@ Strings words(std::string_view text);                  // splits at runs of whit
 std::string join(const Strings& parts, std::string_view separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 bool is_one_of(std::string_view word, const Strings& list);
 void append(Strings& list, const Strings& more);

@@ -16,6 +16,11 @@
 #include "host/slurm.hpp"
 #include "host/slurm_nodes.hpp"
 #include "host/snapshot.hpp"
+#include "preparation/built_system.hpp"
+#include "preparation/ligand_files.hpp"
+#include "preparation/mdp_file.hpp"
+#include "preparation/preparation.hpp"
+#include "preparation/step_inputs.hpp"
 #include "runtimes/module_list.hpp"
 #include "support/error.hpp"
 #include "workloads/alphafold/fasta.hpp"
@@ -53,6 +58,19 @@ void trajectory(std::string_view bytes) {
     }
   }
   if (file.is_cut_after(last)) fail(Fault::usage, "cut short");
+}
+
+void structure(std::string_view bytes) {
+  std::vector<fs::path> files;
+  const PreparationOptions options;
+  const MolecularSystem system = prepare_system(file_of(bytes), options, files);
+  promise(is_utf8(repair_job(system, options)) &&
+          pdb_for_pdb2gmx(system, options.force_field).ends_with("END\n"));
+}
+
+void topology(std::string_view bytes) {
+  // Not with its includes, which could name any file of this machine.
+  promise(count_residues(summarise_topology(parse_topology(std::string(bytes)), false)) >= 0);
 }
 
 void pickle(std::string_view bytes) {
@@ -143,7 +161,10 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
       {"gmx-version", [](std::string_view bytes) { parse_native_build(bytes, "gfx950"); }},
       {"index", [](std::string_view bytes) { read_index_groups(file_of(bytes)); }},
       {"mdlog", [](std::string_view bytes) { read_mdlog(file_of(bytes)); }},
+      {"mdp", [](std::string_view bytes) { promise(MdpFile(std::string(bytes), "input").timestep() > 0); }},
       {"module-list", [](std::string_view bytes) { parse_module_list(bytes, "gromacs"); }},
+      {"molecule",
+       [](std::string_view bytes) { promise(!read_molecule_file(file_of(bytes)).atoms.atoms.empty()); }},
       {"nodes", [](std::string_view bytes) { parse_nodes(std::string(bytes), ""); }},
       {"pair-list", pair_list},
       {"pickle", pickle},
@@ -151,7 +172,9 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
       {"recipe", [](std::string_view bytes) { load_recipe(file_of(bytes)); }},
       {"site", [](std::string_view bytes) { load_site(file_of(bytes)); }},
       {"slurm", slurm_output},
+      {"structure", structure},
       {"sysfs", sysfs},
+      {"topology", topology},
       {"tpr", [](std::string_view bytes) { parse_tpr_header(bytes, bytes.size()); }},
       {"trr", trajectory},
       {"xtc", trajectory}};

@@ -4,6 +4,7 @@
 namespace molrun {
 
 namespace analysis {}
+namespace preparation {}
 namespace catalog {}
 namespace host {}
 namespace runtimes {}
@@ -21,6 +22,7 @@ namespace commands {}
 namespace cli {}
 
 using namespace analysis;
+using namespace preparation;
 using namespace catalog;
 using namespace host;
 using namespace runtimes;
