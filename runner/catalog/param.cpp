@@ -97,7 +97,7 @@ Value parse_value(const Param& param, const std::string& text) {
 
 Param read_param(const Yaml& node) {
   node.allow_keys({"type", "help", "default", "optional", "positional", "min", "max", "choices",
-                   "with_folder", "writable"});
+                   "with_folder", "writable", "list"});
   require_name(node, node.key());
   if (is_one_of(node.key(), {"help", "json", "set", "recipe"})) {
     node.reject("'" + node.key() + "' is molrun's own word", "give the parameter another name");
@@ -106,6 +106,7 @@ Param read_param(const Yaml& node) {
   if (const Yaml* type = node.find("type")) param.type = read_type(*type);
   param.with_folder = read_flag(node, "with_folder", param.type, ParamType::file);
   param.writable = read_flag(node, "writable", param.type, ParamType::directory);
+  param.is_list = node.flag("list");
   param.min = read_limit(node, "min", param.type);
   param.max = read_limit(node, "max", param.type);
   for (const Yaml& choice : node.items("choices")) {

@@ -28,6 +28,7 @@ struct Param {
   bool positional = false;
   bool with_folder = false;  // the file is read in place, and its folder is visible too
   bool writable = false;     // a directory that steps may change
+  bool is_list = false;      // its option may be repeated, and the values are joined with commas
   std::optional<double> min;
   std::optional<double> max;
   Strings choices;

@@ -69,7 +69,7 @@ std::map<std::string, std::string> take_params(Arguments& arguments, const catal
   std::map<std::string, std::string> params = read_set_options(arguments);
   for (const catalog::Param& param : recipe.params) {
     const auto given = arguments.options.extract(option_for(param).name);
-    if (given) params[param.name] = given.mapped().back();
+    if (given) params[param.name] = param.is_list ? join(given.mapped(), ",") : given.mapped().back();
   }
   auto operand = arguments.operands.begin() + 1;
   for (const catalog::Param& param : recipe.params) {
