@@ -25,6 +25,22 @@ Json catalog_entry(const char* kind, const Entry& entry, const Json& details) {
   return json;
 }
 
+Json system_json(const plan::SystemOverview& system) {
+  const auto ligand_json = [](const plan::LigandOverview& ligand) {
+    return Json{{"name", ligand.name}, {"where", ligand.where}, {"charge", ligand.charge}};
+  };
+  const auto change_json = [](const preparation::Change& change) {
+    return Json{{"kind", change.kind}, {"where", join(change.places, ", ")}, {"text", describe(change)}};
+  };
+  return {{"chains", system.chains},
+          {"residues", system.residues},
+          {"ligands", array_of(system.ligands, ligand_json)},
+          {"changes", array_of(system.changes, change_json)},
+          {"atoms", system.atoms},
+          {"disk_bytes", system.disk_bytes},
+          {"seconds", system.seconds}};
+}
+
 }  // namespace
 
 std::string version_json() { return dump({{"version", MOLRUN_VERSION}}); }
@@ -74,6 +90,7 @@ std::string plan_json(const plan::Task& task, const plan::Plan& plan, const plan
                {"gpus", plan.gpus},
                {"nodes", plan.nodes},
                {"points", plan::count_points(task.asked)},
+               {"system", plan.system ? system_json(*plan.system) : Json()},
                {"steps", array_of(plan.steps, step_json)},
                {"jobs", jobs.empty() ? Json::array({Json{{"script", plan::render_script(task, plan)}}})
                                      : array_of(jobs, job_json)},

@@ -100,7 +100,7 @@ Decision Attempts::decide_on(const plan::Step& step, const plan::Plan& plan) {
     result = conclude(step, *attempt, plan);
     run_.save_session(session_.number, session_.record);
   }
-  earlier.succeeded = can_go_on(step, result);
+  earlier.succeeded = can_go_on(step, result) && !is_to_go_further(step, *attempt);
   for (const auto& outputs : {step.outputs, result.value_or(AttemptResult{}).named_outputs}) {
     for (const fs::path& output : outputs) {
       if (!is_present(run_.path() / output) || old_files_.is_anothers(output, step.name)) {

@@ -35,10 +35,18 @@ fs::path unfinished_checkpoint_of(const plan::Step& step, const RunFolder& run) 
   }
   const fs::path file = run.path() / step.checkpoint.file;
   const auto attempt = run.last_attempt(step.name);
-  return !step.checkpoint.file.empty() && is_present(file) && attempt && !has_succeeded(*attempt) ? file : "";
+  return !step.checkpoint.file.empty() && is_present(file) && attempt &&
+                 (!has_succeeded(*attempt) || is_to_go_further(step, *attempt))
+             ? file
+             : "";
 }
 
 }  // namespace
+
+bool is_to_go_further(const plan::Step& step, const Attempt& attempt) {
+  const auto& is_far_enough = step.checkpoint.is_far_enough;
+  return is_far_enough && !is_far_enough(attempt.result().value_or(AttemptResult{}).metrics);
+}
 
 std::optional<std::string> loss_in(const RunFolder& child) {
   if (!child.holds_run()) return child.path().string() + " is gone";

@@ -6,6 +6,9 @@
 
 namespace molrun::execution {
 
+// Whether the step is now to get further than it did in this attempt, as after `molrun extend`.
+bool is_to_go_further(const plan::Step& step, const Attempt& attempt);
+
 // Whether a step of the plan, or of a child run that has begun, has written a checkpoint.
 bool holds_checkpoint(const plan::Plan& plan, const RunFolder& run);
 

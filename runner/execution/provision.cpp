@@ -183,6 +183,7 @@ void provide_datasets(plan::Task& task, const plan::World& world, bool agreed) {
   if (absent.empty()) return;
   download_all(absent, task, world, agreed);
   task.facts.inputs = plan::locate_inputs(task.request, task.recipe, task.facts.folder, world);
+  plan::inspect_workload(task, world);
 }
 
 Strings provide_downloads(const plan::Task& task, const plan::World& world, bool agreed) {

@@ -6,6 +6,7 @@
 
 #include "store/image_files.hpp"
 #include "support/console.hpp"
+#include "support/time.hpp"
 
 namespace molrun::plan {
 namespace {
@@ -33,6 +34,16 @@ report::Section step_section(const Step& step, const Step& first) {
   return {.title = "Step " + step.name + after,
           .note = join(note, "\n"),
           .code = "$ " + shell_line({step.command.argv})};
+}
+
+report::Section system_section(const SystemOverview& system) {
+  Strings lines{fmt::format("{}, {} and {}; about {} atoms in all, {} of disk and very roughly {}",
+                            count_of(system.chains, "chain"), count_of(system.residues, "residue"),
+                            count_of(std::ssize(system.ligands), "ligand"), system.atoms,
+                            format_bytes(system.disk_bytes), format_duration(system.seconds))};
+  for (const LigandOverview& ligand : system.ligands) lines.push_back("ligand: " + ligand.where);
+  for (const preparation::Change& change : system.changes) lines.push_back(describe(change));
+  return {.title = "The system", .note = join(lines, "\n")};
 }
 
 report::Section access_section(const Task& task, const Explanation& explanation) {
@@ -194,6 +205,7 @@ report::Document plan_report(const Task& task, const Plan& plan, const Explanati
   report::Document document{.title = "Plan for " + task.recipe.name, .subtitle = task.recipe.summary};
   document.sections.push_back({.title = "Where", .table = setting});
   if (!params.rows.empty()) document.sections.push_back({.title = "Parameters", .table = params});
+  if (plan.system) document.sections.push_back(system_section(*plan.system));
   for (const Step& step : plan.steps) document.sections.push_back(step_section(step, plan.steps.front()));
   document.sections.insert(document.sections.end(), explanation.child_runs.begin(),
                            explanation.child_runs.end());

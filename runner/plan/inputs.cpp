@@ -9,18 +9,6 @@ namespace {
 constexpr std::uint64_t largest_copy = std::uint64_t{256} << 20U;
 constexpr std::size_t head_bytes = 4096;
 
-Input describe_file(const std::string& name, const fs::path& source, const fs::path& copy) {
-  // A run that is resumed after its input has gone goes on with its own copy.
-  const fs::path& readable = !is_present(source) && is_present(copy) ? copy : source;
-  require_file(readable);
-  const std::uint64_t bytes = fs::file_size(readable);
-  return {.name = name,
-          .source = source,
-          .path = bytes > largest_copy ? readable : copy,
-          .bytes = bytes,
-          .head = read_head(readable, head_bytes)};
-}
-
 Input describe_param(const catalog::Param& param, const fs::path& source, const fs::path& folder) {
   if (param.with_folder) {
     require_file(source);
@@ -66,6 +54,18 @@ void add_recipe_files(const catalog::Recipe& recipe, const fs::path& copy, const
 }
 
 }  // namespace
+
+Input describe_file(const std::string& name, const fs::path& source, const fs::path& copy) {
+  // A run that is resumed after its input has gone goes on with its own copy.
+  const fs::path& readable = !is_present(source) && is_present(copy) ? copy : source;
+  require_file(readable);
+  const std::uint64_t bytes = fs::file_size(readable);
+  return {.name = name,
+          .source = source,
+          .path = bytes > largest_copy ? readable : copy,
+          .bytes = bytes,
+          .head = read_head(readable, head_bytes)};
+}
 
 std::vector<Input> locate_inputs(const Request& request, const catalog::Recipe& recipe,
                                  const fs::path& folder, const World& world) {

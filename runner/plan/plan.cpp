@@ -93,7 +93,8 @@ WorkContext context_of(const Task& task, const Values& params) {
           .gpus = task.execution.lease_request.gpus,
           .nodes = task.request.nodes.value_or(1),
           .target = task.request.target,
-          .args = task.request.args};
+          .args = task.request.args,
+          .extended_length = task.request.extended_length};
 }
 
 // Paths are the same inside and outside, so one command serves every runtime.

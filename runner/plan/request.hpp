@@ -26,6 +26,7 @@ struct Axis {
   std::string name;
   Strings values;
   std::vector<Target> targets;  // in a batch of predictions, one for each value
+  bool are_replicas = false;    // its points repeat one simulation, so they share the GPUs and are averaged
   // For an axis of nodes: why some are not among the values, and the GPUs and CPUs of those that are.
   std::map<std::string, std::string> left_out;
   std::map<std::string, std::pair<int, int>> sizes;
@@ -100,7 +101,8 @@ struct Request {
   Strings args;                               // what followed --
   Target target;                              // for a prediction
   std::vector<Axis> sweep;
-  std::string until;  // the step after which to pause
+  std::string until;                      // the step after which to pause
+  std::optional<double> extended_length;  // in ns: the total to which `molrun extend` has lengthened it
 
   // With what software.
   std::string runtime;

@@ -51,6 +51,9 @@ struct Checkpoint {
   fs::path file;                                  // empty if the step has none
   fs::path backup;                                // an older one, for when that file is damaged
   std::function<bool(const fs::path&)> is_whole;  // empty if that cannot be told
+
+  // If it is not empty and is false for the metrics of a step that has succeeded, the step resumes.
+  std::function<bool(const Values&)> is_far_enough;
 };
 
 // One step of a plan, ready to run: its command, dependencies, resources and expected outputs. Paths are

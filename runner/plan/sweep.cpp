@@ -176,6 +176,10 @@ Request at_point(Request request, const catalog::Recipe& recipe, int point) {
     }
   }
   if (is_batch(request) && request.gpus > 1) request.gpus = 1;  // the others are for other points
+  if (const Axis* replicas = find_replica_axis(request); replicas != nullptr && request.gpus > 1) {
+    request.gpus = std::max(1, *request.gpus / static_cast<int>(replicas->values.size()));
+    request.all_gpus = false;
+  }
   request.target = target_at(request, point);
   for (const Axis& axis : request.sweep) {
     if (is_size_axis(axis.name) && axis.values.size() > 1) request.swept_sizes.push_back(axis.name);
@@ -214,7 +218,10 @@ void plan_points(const Task& sweep, const World& world,
       task.facts.folder = folder;
       task.facts.inputs = locate_inputs(task.request, task.recipe, folder, world);
       if (!is_new && (!has_same_resources || values.params != last.params)) {
-        task.workload = inspect_workload(task, world);
+        inspect_workload(task, world);
+      } else {
+        std::ranges::copy(task.workload.inputs, std::back_inserter(task.facts.inputs));
+        for (const auto& [name, text] : task.workload.defaults) task.request.params[name] = text;
       }
       visit(point, {task, make_plan(task), !is_new && values.paths == last.paths});
     });

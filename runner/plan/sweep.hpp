@@ -20,6 +20,12 @@ inline bool is_batch(const Request& request) {
   return std::ranges::any_of(request.sweep, [](const Axis& axis) { return !axis.targets.empty(); });
 }
 
+// Null unless the run has replicas.
+inline const Axis* find_replica_axis(const Request& request) {
+  const auto axis = std::ranges::find_if(request.sweep, &Axis::are_replicas);
+  return axis != request.sweep.end() ? &*axis : nullptr;
+}
+
 int count_points(const Request& request);  // 0 without a sweep
 
 // The last axis changes fastest.

@@ -28,7 +28,16 @@ bool needs_image(const Request& asked, const catalog::Recipe& recipe) {
        "leave the option out; 'images' in your configuration replaces an image by its name");
 }
 
-std::map<std::string, ExecutionEnvironment> choose_step_images(const Task& task, const World& world) {
+void add_step_image(Task& task, const std::string& image, bool uses_gpus, const World& world) {
+  if (task.step_images.contains(image)) return;
+  Request request = task.request;
+  request.image = image;
+  if (!uses_gpus) request.gpus = 0;
+  task.step_images.emplace(
+      image, choose_execution_environment(request, world, {.gpus_elsewhere = task.gpus_elsewhere}));
+}
+
+void choose_step_images(Task& task, const World& world) {
   std::map<std::string, bool> may_use_gpus;
   for (const catalog::StepSpec& step : task.recipe.steps) {
     if (step.image.empty() || step.call || parse_bool(variable(task.request.params, step.when)) == false) {
@@ -36,15 +45,7 @@ std::map<std::string, ExecutionEnvironment> choose_step_images(const Task& task,
     }
     may_use_gpus[step.image] |= !step.gpus || step.gpus->fill([](const std::string&) { return "?"; }) != "0";
   }
-  std::map<std::string, ExecutionEnvironment> images;
-  for (const auto& [image, uses_gpus] : may_use_gpus) {
-    Request request = task.request;
-    request.image = image;
-    if (!uses_gpus) request.gpus = 0;
-    images.emplace(image,
-                   choose_execution_environment(request, world, {.gpus_elsewhere = task.gpus_elsewhere}));
-  }
-  return images;
+  for (const auto& [image, uses_gpus] : may_use_gpus) add_step_image(task, image, uses_gpus, world);
 }
 
 template <typename Item, typename Text = std::identity>
@@ -94,20 +95,23 @@ Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, con
                 .inputs = locate_inputs(request, recipe, folder, world)};
   task.request = std::move(request);
   task.recipe = std::move(recipe);
-  task.step_images = choose_step_images(task, world);
-  task.workload = inspect_workload(task, world);
+  choose_step_images(task, world);
+  inspect_workload(task, world);
   return task;
 }
 
-InspectedWorkload inspect_workload(const Task& task, const World& world) {
+void inspect_workload(Task& task, const World& world) {
   const catalog::Recipe& recipe = task.recipe;
-  if (recipe.uses.empty()) return {};
+  if (recipe.uses.empty()) return;
   if (!world.workloads.contains(recipe.uses)) {
     fail(Fault::usage, fmt::format("{}: 'uses' names no workload: '{}'", recipe.source.string(), recipe.uses),
          suggest(recipe.uses, keys_of(world.workloads)));
   }
-  if (task.request.awaits_results) return {};  // its inputs cannot be read yet
-  return world.workloads.at(recipe.uses).inspect(task, world);
+  if (task.request.awaits_results) return;  // its inputs cannot be read yet
+  task.workload = world.workloads.at(recipe.uses).inspect(task, world);
+  std::ranges::copy(task.workload.inputs, std::back_inserter(task.facts.inputs));
+  for (const auto& [name, text] : task.workload.defaults) task.request.params[name] = text;
+  for (const std::string& image : task.workload.images) add_step_image(task, image, false, world);
 }
 
 Request request_for_image(const Task& task, const std::string& step_image) {

@@ -27,8 +27,9 @@ struct Task {
 Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, const World& world,
             bool gpus_elsewhere = false);
 
-// Lets the recipe's workload, if it has one, read the files that the task's parameters name.
-InspectedWorkload inspect_workload(const Task& task, const World& world);
+// Lets the recipe's workload, if it has one, read the files that the task's parameters name. The task gains
+// the inputs, images and defaults that the workload asks for.
+void inspect_workload(Task& task, const World& world);
 
 // The task's request, as it would be if the image of some of its steps were the run's.
 Request request_for_image(const Task& task, const std::string& step_image);

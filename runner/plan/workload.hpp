@@ -11,6 +11,7 @@
 #include "plan/rate.hpp"
 #include "plan/request.hpp"
 #include "plan/step.hpp"
+#include "plan/system_overview.hpp"
 #include "report/document.hpp"
 #include "support/error.hpp"
 
@@ -27,6 +28,7 @@ struct Work {
   std::vector<Problem> problems;                  // what this machine lacks for it
   Strings downloads;                              // the datasets that would solve those problems
   std::map<std::string, fs::path> named_outputs;  // relative to the run folder
+  std::optional<SystemOverview> system;           // if the run builds or simulates one
   std::optional<Rate> rate;
   std::vector<SpeedCheck> speed_checks;  // if the run checks a machine
   std::optional<Problem> failure;        // why the run fails, although it has been through all its steps
@@ -43,8 +45,9 @@ struct WorkContext {
   int cpus;
   int gpus = 0;  // like the CPUs, of each node
   int nodes = 1;
-  Target target;  // for a prediction
-  Strings args;   // what followed --
+  Target target;                          // for a prediction
+  Strings args;                           // what followed --
+  std::optional<double> extended_length;  // see Request
 };
 
 // A function that plans application-specific steps, such as those of a GROMACS benchmark, and adds them to
@@ -62,6 +65,9 @@ struct InspectedWorkload {
   Strings notes;
   Strings warnings;
   std::vector<Problem> problems;  // what this machine lacks
+  std::vector<Input> inputs;      // the files that it has read, besides those that are parameters
+  Strings images;                 // of its steps that do not run in the run's image; they get no GPU
+  std::map<std::string, std::string> defaults;  // for parameters whose default depends on the others
 };
 
 // The plug-in interface of a workload, such as GROMACS or AlphaFold, which a recipe selects with `uses:`.

@@ -21,7 +21,9 @@ bool is_up_to_date(const execution::Record& point, const plan::Task& task, execu
   };
   return std::ranges::equal(point.inputs, task.facts.inputs, {}, &execution::InputRecord::sha256,
                             digest_now) &&
-         point.request.upstream == task.request.upstream && !execution::outputs_have_changed(point) &&
+         point.request.upstream == task.request.upstream &&
+         point.request.extended_length == task.request.extended_length &&
+         !execution::outputs_have_changed(point) &&
          execution::changed_inputs_of_children(point, task, digests).empty();
 }
 

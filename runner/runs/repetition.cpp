@@ -51,6 +51,7 @@ std::pair<plan::Request, catalog::Recipe> repeat_request(const execution::Record
     if (!here.params.contains(name) && here.site.name == old.site.name) here.found_folders[name] = folders;
   }
   here.params.merge(old.params);
+  here.extended_length = old.extended_length;
   std::tie(here.args, here.target, here.sweep) = std::tie(old.args, old.target, old.sweep);
   std::tie(here.command_line.args, here.command_line.directory) =
       std::tie(old.command_line.args, old.command_line.directory);

@@ -165,6 +165,18 @@ void restore_defaults(catalog::Recipe& recipe, const execution::Record& record) 
   }
 }
 
+// A workload may take files from a parameter that is text: a list of them, or the folder that holds them.
+std::string with_copy(const std::string& text, const fs::path& source, const fs::path& copy) {
+  if (text == source.parent_path()) return copy.parent_path();
+  Strings items = split(text, ',');
+  for (std::string& item : items) {
+    if (item == source || item.ends_with(":" + source.string())) {
+      item = replace_all(item, source.string(), copy.string());
+    }
+  }
+  return join(items, ",");
+}
+
 }  // namespace
 
 std::pair<plan::Request, catalog::Recipe> frozen_request(const execution::Record& record) {
@@ -173,10 +185,11 @@ std::pair<plan::Request, catalog::Recipe> frozen_request(const execution::Record
   catalog::Recipe recipe = catalog::load_recipe(request.recipe);
   restore_defaults(recipe, record);
   for (const execution::InputRecord& input : record.inputs) {
-    if (find_named(recipe.params, input.name) != nullptr &&
-        find_named(request.sweep, input.name) == nullptr) {
-      request.params[input.name] = record.folder / input.path;
-    }
+    const catalog::Param* param = find_named(recipe.params, input.name);
+    if (param == nullptr || find_named(request.sweep, input.name) != nullptr) continue;
+    const fs::path copy = record.folder / input.path;
+    std::string& text = request.params[input.name];
+    text = catalog::is_path(*param) ? copy.string() : with_copy(text, input.source, copy);
   }
   return {request, recipe};
 }

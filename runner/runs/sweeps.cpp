@@ -15,6 +15,7 @@
 #include "runs/child_runs.hpp"
 #include "runs/node_comparison.hpp"
 #include "runs/outdated_points.hpp"
+#include "runs/replicas.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
 
@@ -92,7 +93,10 @@ class PointRunner {
     if (compares_speeds(task_) || classes::runs_one_at_a_time(task_.asked) || sweep().points.size() == 1) {
       return 1;
     }
-    return share_of_machine(point, world_);
+    const bool shares_gpus = plan::find_replica_axis(task_.asked) != nullptr && gpus_of_batch() > 0;
+    const double of_gpus =
+        shares_gpus ? point.request.gpus.value_or(0) / static_cast<double>(gpus_of_batch()) : 0;
+    return std::max(of_gpus, share_of_machine(point, world_));
   }
 
   execution::ChildRun prepare(int number) {
@@ -236,6 +240,7 @@ void summarise_points(execution::Record& sweep) {
   }
   if (sweep.status == execution::Status::cancelled) sweep.error.reset();
   compare_nodes(sweep);
+  average_replicas(sweep);
 }
 
 }  // namespace molrun::runs

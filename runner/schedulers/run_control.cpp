@@ -119,7 +119,9 @@ runs::Outcome start_run(const std::string& id, plan::Task task, const plan::Worl
 
 plan::Task task_to_resume(const execution::Record& record, const plan::World& world,
                           const ResumeOptions& options) {
-  plan::Request request = record.request;
+  // A file that has changed since would start a run afresh, so an extension takes the run's own copies.
+  plan::Request request = options.extended_length ? runs::frozen_request(record).first : record.request;
+  if (options.extended_length) request.extended_length = options.extended_length;
   follow_parent(request, record.folder);
   request.slurm = options.slurm;
   request.until = options.until;

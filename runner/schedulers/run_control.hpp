@@ -14,6 +14,7 @@ struct ResumeOptions {
   bool detach = false;
   catalog::JobOptions slurm;  // these replace the run's own
   std::string until;
+  std::optional<double> extended_length;  // for `molrun extend`
 };
 
 // All that stands in the way of starting or resuming the task, apart from what only the scheduler itself can

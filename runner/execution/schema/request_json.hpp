@@ -24,6 +24,7 @@ inline void from_json(const Json& json, Target& target) {
 
 inline void to_json(Json& json, const Axis& axis) {
   json = {{"name", axis.name}, {"values", axis.values}, {"items", axis.targets}};
+  if (axis.are_replicas) json["are_replicas"] = true;
   if (!axis.sizes.empty()) json.update(Json{{"left_out", axis.left_out}, {"sizes", axis.sizes}});
 }
 
@@ -31,6 +32,7 @@ inline void from_json(const Json& json, Axis& axis) {
   json.at("name").get_to(axis.name);
   json.at("values").get_to(axis.values);
   json.at("items").get_to(axis.targets);
+  axis.are_replicas = json.value("are_replicas", false);
   if (json.contains("left_out")) json.at("left_out").get_to(axis.left_out);
   if (json.contains("sizes")) json.at("sizes").get_to(axis.sizes);
 }
@@ -63,6 +65,7 @@ void for_each_stored_field(AnyRequest& request, const Visit& key) {
   key("env", request.env);
   key("secrets", request.secrets);
   key("until", request.until);
+  key("extended_length", request.extended_length);
   key("slurm", request.slurm);
   key("sweep", request.sweep);
   key("parent", request.parent);

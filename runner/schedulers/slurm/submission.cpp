@@ -114,8 +114,9 @@ void submit_remainder(plan::Task& task, execution::Session& session, const plan:
   execution::InputDigests digests;
   const bool were_files_changed = execution::outputs_have_changed(record) ||
                                   !execution::changed_inputs_of_children(record, task, digests).empty();
-  const bool has_changed =
-      runs::take_inputs(task, session) || were_files_changed || images_have_changed(record, ids);
+  const bool has_changed = runs::take_inputs(task, session) || were_files_changed ||
+                           images_have_changed(record, ids) ||
+                           record.request.extended_length != task.asked.extended_length;
   runs::read_points(record);
   for (const execution::PointRecord& point : record.points) {
     if (const execution::RunFolder own(record.folder / point.folder);
