@@ -31,6 +31,7 @@ int status_command(const Strings& args, const plan::World& world);
 int logs_command(const Strings& args, const plan::World& world);
 int cancel_command(const Strings& args, const plan::World& world);
 int resume_command(const Strings& args, const plan::World& world);
+int extend_command(const Strings& args, const plan::World& world);
 int reproduce_command(const Strings& args, const plan::World& world);
 int report_command(const Strings& args, const plan::World& world);
 int list_command(const Strings& args, const plan::World& world);

@@ -23,6 +23,7 @@ std::vector<CommandEntry> commands() {
       {"logs", logs_command, "Print or follow what a run's steps wrote"},
       {"cancel", cancel_command, "Stop a run, giving it time to checkpoint"},
       {"resume", resume_command, "Continue a run, skipping what is done"},
+      {"extend", extend_command, "Lengthen a finished simulation, from its checkpoint"},
       {"reproduce", reproduce_command, "Run a record again, and compare the results"},
       {"report", report_command, "Report on a run, or on several side by side"},
       {"list", list_command, "List recipes, images, datasets, sites or runs"},

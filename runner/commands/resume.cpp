@@ -15,9 +15,10 @@ RunResult resume_named_run(const ResumeCommand& command, const plan::World& worl
   if (command.only_plan) {
     return preview_task(schedulers::task_to_resume(record, world, command.options), world, true);
   }
+  const char* name = command.options.extended_length ? "extend" : "resume";
   if (const auto exit_code =
           schedulers::scheduler_named(record.request.scheduler)
-              .run_on_node(record.request, with_command("resume", command.command_line), world, false)) {
+              .run_on_node(record.request, with_command(name, command.command_line), world, false)) {
     return RanOnNode{*exit_code};
   }
   return schedulers::resume_run(run, world, command.options);
