@@ -1,6 +1,12 @@
 # GROMACS breaks its messages at 78 columns, so a pattern has to match within a line of that length.
 format: 1
 signatures:
+  preparation-programs:
+    pattern: "No module named '(biotite|openmm|parmed|pdbfixer|propka|rdkit)'"
+    cause: repairs and ligands need the programs of the image preparation, and this run has no container
+    fix: "run gromacs-prepare with a container's --runtime, and give that run to gromacs-md; or name a conda environment under 'environments: {preparation: ...}'"
+    example: "ModuleNotFoundError: No module named 'openmm'"
+
   pme-ranks:
     pattern: 'PME tasks were required to run on GPUs'
     cause: with several ranks, PME on a GPU needs exactly one rank of its own

@@ -1,11 +1,12 @@
 #include "workloads/workloads.hpp"
 
 // The list of workloads. Each has its name in recipes, and a function NAME_workload() in its own file.
-#define MOLRUN_WORKLOADS(WORKLOAD)         \
-  WORKLOAD("alphafold", alphafold)         \
-  WORKLOAD("alphafold3", alphafold3)       \
-  WORKLOAD("gromacs-bench", gromacs_bench) \
-  WORKLOAD("gromacs-md", gromacs_md)       \
+#define MOLRUN_WORKLOADS(WORKLOAD)             \
+  WORKLOAD("alphafold", alphafold)             \
+  WORKLOAD("alphafold3", alphafold3)           \
+  WORKLOAD("gromacs-bench", gromacs_bench)     \
+  WORKLOAD("gromacs-md", gromacs_md)           \
+  WORKLOAD("gromacs-prepare", gromacs_prepare) \
   WORKLOAD("node-check", node_check)
 
 namespace molrun::workloads {

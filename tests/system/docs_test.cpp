@@ -76,7 +76,9 @@ TEST_F(Docs, ThePageOnSlurmWorksAsWritten) { EXPECT_GE(run_page("docs/slurm.md")
 
 TEST_F(Docs, ThePageOnAlphaFoldWorksAsWritten) { EXPECT_GE(run_page("docs/alphafold.md"), 4); }
 
-TEST_F(Docs, ThePageOnGromacsWorksAsWritten) { EXPECT_GE(run_page("docs/gromacs.md"), 3); }
+TEST_F(Docs, ThePageOnGromacsWorksAsWritten) { EXPECT_GE(run_page("docs/gromacs.md"), 2); }
+
+TEST_F(Docs, ThePageOnPreparationWorksAsWritten) { EXPECT_GE(run_page("docs/preparation.md"), 1); }
 
 TEST_F(Docs, ThePageOnTeachingWorksAsWritten) { EXPECT_GE(run_page("docs/teaching.md"), 2); }
 

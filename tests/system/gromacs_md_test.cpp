@@ -132,6 +132,39 @@ TEST_F(Simulation, ChainsThatADisulfideJoinsAreOneMolecule) {
   EXPECT_THAT(read("out/system/protein.gro"), Not(testing::ContainsRegex("CYS +HG")));
 }
 
+TEST_F(Simulation, OneThatIsExtendedTwiceHasEachFrameOnce) {
+  make_run_input();
+  ASSERT_TRUE(exits(0, molrun(md("w.tpr", {"--length", "0.001"}))));
+  EXPECT_THAT(molrun({"extend", "out", "--length", "0.001"}).err, HasSubstr("to add 0.001 ns, give 0.002"));
+  write("w.tpr", "a later experiment");
+  for (const char* length : {"0.002", "0.003"}) {
+    ASSERT_TRUE(exits(0, molrun({"extend", "out", "--length", length})));
+  }
+  expect_every_frame_once(31);
+  EXPECT_EQ(number_in(status().metrics, "length_ns"), 0.003);
+  ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
+  const Record record = status();
+  EXPECT_EQ(find_named(record.steps, "md")->attempt, 3);
+}
+
+TEST_F(Simulation, ReplicasSurviveAKillAndAreAveragedAndExtendedTogether) {
+  Process process = start(
+      md(sample("faults/capped.pdb"), {"--replicas", "2", "--equilibration", "0.1", "--length", "0.0002"}));
+  ASSERT_TRUE(wait_for_file(process, "out/points/1/nvt/nvt.tpr"));
+  process.signal(SIGKILL);
+  process.wait();
+  ASSERT_TRUE(eventually([&] { return status("out/points/1").status != Status::running; }));
+  ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
+  ASSERT_TRUE(exits(0, molrun({"extend", "out", "--length", "0.0004"})));
+  const Record record = status();
+  const double first = number_in(record.points.at(0).metrics, "rmsd_last").value();
+  const double second = number_in(record.points.at(1).metrics, "rmsd_last").value();
+  EXPECT_NE(first, second);
+  EXPECT_NEAR(number_in(record.metrics, "rmsd_last").value(), (first + second) / 2, 1e-6);
+  EXPECT_NEAR(number_in(record.metrics, "rmsd_last_error").value(), std::abs(first - second) / 2, 1e-6);
+  EXPECT_EQ(number_in(record.metrics, "frames"), 21);
+}
+
 TEST_F(Simulation, OneThatIsKilledMidwayLosesAndDoublesNoFrame) {
   make_run_input();
   EXPECT_THAT(molrun({"run", "gromacs-md", "w.tpr"}).err, HasSubstr("has no end"));
@@ -177,6 +210,24 @@ TEST_F(Simulation, OneThatSlurmsTimeLimitCutsQueuesItselfUntilItIsDone) {
                                            to_text(frames / 10'000.0)}))));
   EXPECT_GE(status().jobs.at(0).requeues, 1);
   expect_every_frame_once(frames + 1);
+}
+
+TEST_F(Simulation, ReplicasUnderSlurmsTimeLimitQueueThemselvesUntilTheyAreDone) {
+  const Strings quick{"--equilibration", "0.1", "--cpus", "1", "--margin", "1.1"};
+  Strings args = md(sample("faults/capped.pdb"), quick);
+  append(args, {"--length", "0.001", "--out", "speed"});
+  ASSERT_TRUE(exits(0, molrun(args)));
+  const double minute_ns = number_in(status("speed").metrics, "ns_per_day").value() / 1440;
+  use_cluster();
+  if (cannot_go_on()) return;
+  args = md(sample("faults/capped.pdb"), quick);
+  append(args, {"--site", "slurm", "--time", "1", "--replicas", "3", "--length",
+                to_text(std::ceil(minute_ns * 1000) / 1000)});
+  ASSERT_TRUE(exits(0, molrun(args)));
+  const Record record = status();
+  EXPECT_EQ(number_in(record.metrics, "replicas"), 3);
+  EXPECT_FALSE(record.metrics.contains("frames_error")) << "each has the same number of frames";
+  EXPECT_THAT(read("out/points/0/md/md.log"), HasSubstr("Restarting from checkpoint"));
 }
 
 }  // namespace

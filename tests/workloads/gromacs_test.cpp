@@ -4,6 +4,7 @@
 #include "plan/plan.hpp"
 #include "plan/sweep.hpp"
 #include "workloads/gromacs/bench_results.hpp"
+#include "workloads/gromacs/md_operand.hpp"
 #include "workloads/workloads.hpp"
 
 namespace molrun {
@@ -127,6 +128,31 @@ TEST(MdPlan, StaysTheSameWithAnotherNumberOfGpus) {
     return all;
   };
   EXPECT_EQ(dependencies(0), dependencies(2));
+}
+
+TEST(MdPlan, HasEveryOptionOfThePreparation) {
+  const Catalog catalog({source_folder()});
+  const Recipe md = catalog.recipe("gromacs-md");
+  for (const Param& param : catalog.recipe("gromacs-prepare").params) {
+    const Param* own = find_named(md.params, param.name);
+    ASSERT_NE(own, nullptr) << param.name;
+    EXPECT_EQ(std::tie(own->type, own->default_text, own->choices, own->min, own->max, own->is_list),
+              std::tie(param.type, param.default_text, param.choices, param.min, param.max, param.is_list))
+        << param.name;
+  }
+}
+
+TEST(MdPlan, ReplicasShareTheGpus) {
+  const auto gpus_of_each = [](int gpus, int replicas) {
+    Request request{.params = {{"replicas", std::to_string(replicas)}, {"seed", "5"}}, .gpus = gpus};
+    read_md_operands({"a.pdb"}, request);
+    const Request last = at_point(request, Catalog({source_folder()}).recipe("gromacs-md"), replicas - 1);
+    EXPECT_EQ(last.params.at("seed"), std::to_string(4 + replicas));
+    return last.gpus;
+  };
+  EXPECT_EQ(gpus_of_each(8, 3), 2);
+  EXPECT_EQ(gpus_of_each(2, 8), 1);
+  EXPECT_EQ(gpus_of_each(0, 2), 0);
 }
 
 TEST(Bench, RepeatsGiveAMedianAndASpread) {

@@ -1,11 +1,21 @@
-// What gromacs-md is given to start from.
+// What gromacs-prepare and gromacs-md are given to start from.
 #pragma once
 
 #include "plan/request.hpp"
 
 namespace molrun::workloads {
 
-// Sets the parameter `structure` or `tpr`, and refuses those that would then have no effect.
-void read_md_operand(const Strings& operands, plan::Request& request);
+// Sets the parameters that the files and folders stand for, refuses those that would then have no effect, and
+// makes replicas a sweep over the seed.
+void read_md_operands(const Strings& operands, plan::Request& request);
+
+// The same for gromacs-prepare, which takes no .tpr file.
+void read_preparation_operands(const Strings& operands, plan::Request& request);
+
+// Whether the user has set the parameter, or sweeps it.
+bool is_given(const plan::Request& asked, const std::string& name);
+
+// The items of a list between any of the separators, without empty ones.
+Strings items_of(std::string text, std::string_view separators);
 
 }  // namespace molrun::workloads

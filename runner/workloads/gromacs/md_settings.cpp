@@ -22,11 +22,11 @@ std::int64_t steps_of(Stage stage, const Values& params) {
   return std::llround(picoseconds / timestep);
 }
 
-Environment dynamics_of(Stage stage, const Values& params) {
+Environment dynamics_of(Stage stage, const Values& params, bool has_restraints) {
   const std::int64_t steps = steps_of(stage, params);
   const std::int64_t interval = output_interval(steps);
   const bool is_production = stage == Stage::md;
-  return {{"define", is_production ? "" : "-DPOSRES"},
+  return {{"define", is_production || !has_restraints ? "" : "-DPOSRES"},
           {"steps", std::to_string(steps)},
           {"continuation", stage == Stage::nvt ? "no" : "yes"},
           {"new_velocities", stage == Stage::nvt ? "yes" : "no"},
@@ -45,18 +45,18 @@ Environment dynamics_of(Stage stage, const Values& params) {
 
 MdSettings::MdSettings(const catalog::Recipe& recipe) {
   for (const fs::path& file : recipe.files) {
-    templates_[file.stem()] = read_file(recipe.source.parent_path() / file);
+    if (file.extension() == ".mdp") templates_[file.stem()] = read_file(recipe.source.parent_path() / file);
   }
 }
 
 std::string MdSettings::mdp(Stage stage, const Values& params) const {
   // Before there are ions, PME would draw a warning about the net charge.
   const Environment values = stage > Stage::em
-                                 ? dynamics_of(stage, params)
+                                 ? dynamics_of(stage, params, has_restraints)
                                  : Environment{{"electrostatics", stage == Stage::ions ? "cut-off" : "PME"}};
   const catalog::Template text(variable(templates_, stage > Stage::em ? "dynamics" : "minimise"));
   return text.fill([&](const std::string& name) { return variable(values, name); }).value_or("") + "\n" +
-         variable(templates_, text_in(params, "force_field").starts_with("charmm") ? "charmm" : "amber");
+         variable(templates_, is_charmm ? "charmm" : "amber");
 }
 
 }  // namespace molrun::workloads

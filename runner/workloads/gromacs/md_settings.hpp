@@ -1,4 +1,4 @@
-// The mdp files of gromacs-md, from the recipe's templates and parameters.
+// The mdp files of gromacs-prepare and gromacs-md, from the recipe's templates and parameters.
 #pragma once
 
 #include <map>
@@ -18,6 +18,9 @@ class MdSettings {
   explicit MdSettings(const catalog::Recipe& recipe);
 
   [[nodiscard]] std::string mdp(Stage stage, const Values& params) const;
+
+  bool is_charmm = false;      // the force field, which decides on the cut-offs
+  bool has_restraints = true;  // in the topology, under the name POSRES
 
  private:
   std::map<std::string, std::string> templates_;  // by file name, without the extension
