@@ -28,7 +28,11 @@ BASES = [
     ("[nX2;$(n1ccccc1)]", 4.5),
 ]
 
-RDLogger.DisableLog("rdApp.warning")
+# Signs that bonds were assigned for the wrong charge: a carbon ion or radical, or a quinoid ring in place of
+# two cations.
+MISREAD = ["[#6;!+0,!v4]", "[#6]=[#6]1[#6]=,:[#6][$([#6]=[#6]),$([#7X3+0])][#6]=,:[#6]1"]
+
+RDLogger.DisableLog("rdApp.*")
 
 
 class LigandError(Exception):
@@ -116,23 +120,13 @@ def from_components(codes: List[str], atoms: List[Atom]) -> Any:
     return whole
 
 
-def misfit(molecule: Any) -> float:
-    """How far the lengths of its bonds between carbons are from their orders', as an RMS in angstroms."""
-    usual = {1.0: 1.51, 1.5: 1.39, 2.0: 1.34, 3.0: 1.20}
-    positions = molecule.GetConformer().GetPositions()
-    squares = [
-        (math.dist(positions[bond.GetBeginAtomIdx()], positions[bond.GetEndAtomIdx()]) - usual[order]) ** 2
-        for bond in molecule.GetBonds()
-        if bond.GetBeginAtom().GetSymbol() == bond.GetEndAtom().GetSymbol() == "C"
-        for order in [bond.GetBondTypeAsDouble()]
-    ]
-    return math.sqrt(sum(squares) / max(1, len(squares)))
+def has_pattern(molecule: Any, pattern: str) -> bool:
+    return bool(molecule.HasSubstructMatch(Chem.MolFromSmarts(pattern)))
 
 
 def from_hydrogens(atoms: List[Atom]) -> Any:
     """The bond orders and charge follow from the atoms, if all hydrogens are there."""
     lines = [f"{atom['element']} {' '.join(f'{value:.4f}' for value in atom['position'])}" for atom in atoms]
-    candidates = []
     for charge in (0, 1, -1, 2, -2, 3, -3, 4, -4):
         molecule = Chem.MolFromXYZBlock("\n".join([str(len(lines)), "", *lines]))
         try:
@@ -146,14 +140,18 @@ def from_hydrogens(atoms: List[Atom]) -> Any:
                 molecule.GetAtomWithIdx(nitrogen).SetFormalCharge(1)
                 molecule.GetBondBetweenAtoms(carbon, nitrogen).SetBondType(Chem.BondType.DOUBLE)
         Chem.SanitizeMol(molecule)
-        carbons = (atom for atom in molecule.GetAtoms() if atom.GetSymbol() == "C")
-        if not any(atom.GetFormalCharge() or atom.GetNumRadicalElectrons() for atom in carbons):
-            candidates.append((misfit(molecule) + 0.002 * abs(charge), molecule))
-    # With only its polar hydrogens, a saturated ring would pass for an aromatic one.
-    fitting = [candidate for candidate in candidates if candidate[0] < 0.055]
-    if not fitting:
-        raise LigandError("its hydrogens do not tell its bond orders; it may lack some")
-    return min(fitting, key=lambda candidate: candidate[0])[1]
+        # With only its polar hydrogens, a saturated ring would pass for an aromatic one.
+        if has_pattern(molecule, "[#6][#1]") and not any(has_pattern(molecule, sign) for sign in MISREAD):
+            return molecule
+    raise LigandError("its hydrogens do not tell its bond orders; it may lack some")
+
+
+def from_file(text: str, form: str) -> Any:
+    """None if RDKit cannot read it, as with a mol2 file that has a force field's atom types."""
+    try:
+        return (Chem.MolFromMol2Block if form == "mol2" else Chem.MolFromMolBlock)(text, removeHs=False)
+    except RuntimeError:
+        return None
 
 
 def protonate(molecule: Any, ph: float) -> Any:
@@ -219,19 +217,18 @@ def match(molecule: Any, atoms: List[Atom]) -> Match:
 
 def states_charges(molecule: Any) -> bool:
     """Those of a nitro group or an N-oxide say nothing of the protonation."""
-    return bool(molecule.HasSubstructMatch(Chem.MolFromSmarts("[!+0;!$([+]~[-]);!$([-]~[+])]")))
+    return has_pattern(molecule, "[!+0;!$([+]~[-]);!$([-]~[+])]")
 
 
 def descriptions(job: Dict[str, Any]) -> Iterator[Tuple[Callable[[], Any], str, bool]]:
     """Each way to learn the molecule, what to call that, and whether it also tells the protonation."""
     text, atoms = job["description"], job["copies"][0]["atoms"]
     if job["format"]:
-        read = Chem.MolFromMol2Block if job["format"] == "mol2" else Chem.MolFromMolBlock
-        molecule = read(text, removeHs=False)
+        molecule = from_file(text, job["format"])
         if molecule is not None:
             has_hydrogens = molecule.GetNumAtoms() > molecule.GetNumHeavyAtoms()
             yield lambda: molecule, "its file", has_hydrogens or states_charges(molecule)
-        if len(heavy(atoms)) < len(atoms):  # RDKit cannot read a mol2 file with a force field's atom types
+        if len(heavy(atoms)) < len(atoms):
             yield lambda: from_hydrogens(atoms), "its hydrogens", True
     elif text:
         molecule = Chem.MolFromSmiles(text)

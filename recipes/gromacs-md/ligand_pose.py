@@ -46,6 +46,8 @@ def complete_pose(molecule: Any, found: Match, pocket: List[List[float]]) -> Any
     conformer.SetPositions(best)
     bare.AddConformer(conformer)
     whole = Chem.AddHs(bare, addCoords=True)
+    if len(found) == whole.GetNumAtoms():
+        return best
     field = AllChem.UFFGetMoleculeForceField(whole)
     for index in found:
         field.AddFixedPoint(index)
