@@ -113,6 +113,9 @@ def in_order_of_parameters(molecule: Any, pose: Any) -> Tuple[str, List[int]]:
     conformer = Chem.Conformer(posed.GetNumAtoms())
     conformer.SetPositions(pose)
     posed.AddConformer(conformer)
+    for bond in posed.GetBonds():  # a file may mark a double bond as either cis or trans
+        bond.SetStereo(Chem.BondStereo.STEREONONE)
+        bond.SetBondDir(Chem.BondDir.NONE)
     Chem.AssignStereochemistryFrom3D(posed)
     for atom in posed.GetAtoms():
         if atom.GetSymbol() in ("N", "P"):
