@@ -26,9 +26,7 @@ void complete_atom_table(gemmi::cif::Block& block) {
   }
 }
 
-}  // namespace
-
-gemmi::Structure parse_mmcif(const std::string& text, std::map<std::string, std::string>* parents) {
+gemmi::cif::Document read_document(const std::string& text, std::map<std::string, std::string>* parents) {
   gemmi::cif::Document document = gemmi::cif::read_memory(text.data(), text.size(), "line");
   complete_atom_table(document.blocks.at(0));
   if (parents != nullptr) {
@@ -37,7 +35,13 @@ gemmi::Structure parse_mmcif(const std::string& text, std::map<std::string, std:
       parents->emplace(row.str(0), row.str(1));
     }
   }
-  return gemmi::make_structure(document);
+  return document;
+}
+
+}  // namespace
+
+gemmi::Structure parse_mmcif(const std::string& text, std::map<std::string, std::string>* parents) {
+  return gemmi::make_structure(read_document(text, parents));
 }
 
 }  // namespace molrun::analysis
