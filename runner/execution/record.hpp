@@ -25,8 +25,8 @@ namespace molrun::execution {
 inline constexpr int run_format = 1;
 inline constexpr int attempt_format = 2;  // of start.json
 
-// The state of a run or of a step. Only a step can be skipped: the run ended before its turn. Only a run can
-// be paused, by --until.
+// The state of a run, a step or a sweep's point. A step or point is skipped if the run ended before its turn.
+// A run is paused by --until or, if it is a child run, while it waits for its next job.
 enum class Status { queued, running, succeeded, failed, cancelled, interrupted, paused, skipped };
 
 using support::to_text;  // or the overload below would hide it
@@ -38,8 +38,18 @@ inline bool is_live(Status status) { return status == Status::queued || status =
 
 // Names one thing that a step's result depends on, such as an input file or the container image.
 struct Dependency {
-  // The sort of thing depended on. `file` is an output of an earlier step, and `step` is that step's attempt.
-  enum class Kind { file, input, definition, environment, image, processor, step, variable, parent };
+  // The sort of thing depended on.
+  enum class Kind {
+    file,         // an output of a step that it needs, which a person may edit
+    input,        // one of the run's inputs
+    definition,   // its command, variables, generated files, resources and outputs
+    environment,  // the host's software: modules, conda, venv and ROCm
+    image,
+    processor,  // only for a timing
+    step,       // the attempt at a step that it needs
+    variable,   // one of the recipe's
+    parent      // what the parent run gives a child run
+  };
 
   Kind kind = Kind::definition;
   std::string name;  // of the file, input, step or variable
@@ -177,7 +187,8 @@ struct ArraySlice {
   std::vector<int> points;
 };
 
-// A Slurm job or job array that runs some of a run's steps: its id, its resources and its last known state.
+// A Slurm job or job array: its id, its resources and its last known state. It runs some of a run's steps, or
+// prepares an image that they need.
 struct Job {
   std::string name;  // unique, so it also finds a job whose id was never learnt
   std::string id;

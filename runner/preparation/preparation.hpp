@@ -11,7 +11,8 @@ namespace molrun::preparation {
 MolecularSystem prepare_system(const fs::path& structure, const PreparationOptions& options,
                                std::vector<fs::path>& ligand_files);
 
-// How many atoms it will have in a dodecahedron of three-point water with this margin in nm; within a tenth.
+// How many atoms it will have in a dodecahedron of three-point water with this margin in nm; within an
+// eighth.
 std::int64_t estimate_atoms(const MolecularSystem& system, double margin);
 
 }  // namespace molrun::preparation

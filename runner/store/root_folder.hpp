@@ -11,8 +11,8 @@ namespace molrun::store {
 // packages to such an image.
 bool can_assemble(const ImageChain& chain);
 
-// An image's root file system, unpacked in a temporary folder. Fill it with extract or assemble, then pack
-// it.
+// Builds an image's root file system in a work folder, which the caller owns and removes. Fill it with
+// extract or assemble, then pack it.
 class RootFolder {
  public:
   // The folder is created inside `work`. `format` is that of the file that it will become.
