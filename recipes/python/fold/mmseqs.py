@@ -7,7 +7,8 @@ from typing import Dict, List, NamedTuple, Tuple
 from alignments import QUERY, Row, labelled, read_alignment, write_a3m
 from searching import MOST_HITS, Results, Search, fail, run
 
-SEARCH = "--num-iterations 3 -a -e 0.1 --max-seqs 10000 --k-score seq:96,prof:80"
+# ColabFold aims at a sensitivity of 8 with --k-score, but quotes its value so that MMseqs2 ignores it.
+SEARCH = "--num-iterations 3 -a -e 0.1 --max-seqs 10000 -s 8"
 EXPAND = "--expansion-mode 0 -e inf"
 ALIGN = "-a -e 10 --max-accept 100000 --alt-ali 10"
 ALIGN_FOR_PAIRING = "-a -e 0.001 --max-accept 1000000"
@@ -17,6 +18,7 @@ FILTER_BY_DIVERSITY = (
     "--qid 0.0,0.2,0.4,0.6,0.8,1.0 --qsc 0 --max-seq-id 0.95"
 )
 PADDED_FOR_GPUS = 8 << 16  # a flag in the .dbtype file
+KMERS, CLUSTERS = 9, 24  # the numbers of two parts of an index
 
 
 class Database(NamedTuple):
@@ -29,9 +31,13 @@ class Database(NamedTuple):
     def has(self, suffix: str) -> bool:
         return os.path.exists(self.prefix + suffix)
 
+    def index_has(self, part: int) -> bool:
+        return self.has(".idx.index") and f"\n{part}\t" in Path(self.prefix + ".idx.index").read_text()
+
     @property
     def is_clustered(self) -> bool:
-        return self.has("_seq.dbtype") and self.has("_aln.dbtype")
+        """Either file counts, so that a copy that lacks the other fails rather than goes unexpanded."""
+        return self.has("_seq.dbtype") or self.has("_aln.dbtype") or self.index_has(CLUSTERS)
 
     def part(self, suffix: str) -> str:
         """An index holds all parts. A database that is not clustered has only one."""
@@ -39,14 +45,14 @@ class Database(NamedTuple):
             return self.prefix + ".idx"
         return self.prefix + suffix if self.is_clustered else self.prefix
 
-    def run(self, line: str) -> None:
+    def run(self, line: str, **variables: str) -> None:
         """DATABASE, MEMBERS and CLUSTERS stand for paths, which may hold spaces."""
         paths = {"DATABASE": self.prefix, "MEMBERS": self.part("_seq"), "CLUSTERS": self.part("_aln")}
         words = [paths.get(word, word) for word in line.split()]
         if paths.keys() & line.split():
             # Mode 2 maps an index, where the default would read all of it again in each step.
             words += ["--threads", str(self.cpus), "--db-load-mode", "2" if self.has(".idx.dbtype") else "0"]
-        ended = run(["mmseqs", *words], self.folder)
+        ended = run(["mmseqs", *words], self.folder, **variables)
         if ended.returncode != 0:
             fail(ended, self.prefix)
 
@@ -64,7 +70,9 @@ class Database(NamedTuple):
     def search(self, queries: str, name: str) -> None:
         """Leaves NAME.hits and NAME.profiles."""
         self.require_readable()
-        self.run(f"search {queries} DATABASE {name}.hits {name}.tmp {SEARCH}")
+        # An index that was made for GPUs has no k-mers, so the search has to do without it.
+        variables = {} if self.index_has(KMERS) else {"MMSEQS_IGNORE_INDEX": "1"}
+        self.run(f"search {queries} DATABASE {name}.hits {name}.tmp {SEARCH}", **variables)
         self.run(f"mvdb {name}.tmp/latest/profile_1 {name}.profiles")
         self.run(f"lndb queries_h {name}.profiles_h")
 

@@ -1,8 +1,9 @@
 """What the methods of searching have in common."""
+import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import Iterator, List, NamedTuple, NoReturn, Optional, Tuple
+from typing import Iterator, List, NamedTuple, NoReturn, Tuple
 
 from alignments import QUERY
 
@@ -45,9 +46,10 @@ def write_query(search: Search, folder: Path) -> str:
     return str(folder / "query.fasta")
 
 
-def run(command: List[str], folder: Optional[Path] = None) -> "subprocess.CompletedProcess[bytes]":
+def run(command: List[str], folder: Path = Path(), **variables: str) -> "subprocess.CompletedProcess[bytes]":
+    env = {**os.environ, **variables}
     try:
-        return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        return subprocess.run(command, cwd=folder, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     except FileNotFoundError:
         sys.exit(f"error: {command[0]} is not installed here; use an image that has it, such as msa")
 
