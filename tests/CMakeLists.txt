@@ -27,6 +27,14 @@ if(TARGET hip-kernels)
 endif()
 gtest_discover_tests(molrun_unit_tests PROPERTIES LABELS unit TIMEOUT 60)
 
+# The Python side of the recipes msa and fold. Only search_programs starts HMMER, HH-suite and MMseqs2.
+foreach(part alignments own_alignment search_server search_programs)
+  add_test(NAME Fold.${part} COMMAND python3 -B -m unittest test_${part}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/fold)
+  set_tests_properties(Fold.${part} PROPERTIES LABELS unit TIMEOUT 60)
+endforeach()
+set_tests_properties(Fold.search_programs PROPERTIES LABELS system TIMEOUT 600)
+
 # The first test to need an image builds it, which can take minutes.
 set(MOLRUN_TEST_SECONDS 1200 CACHE STRING "The time limit of one system test")
 file(GLOB system_sources CONFIGURE_DEPENDS system/*.cpp)

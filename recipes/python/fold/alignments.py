@@ -5,6 +5,7 @@ import math
 import re
 import string
 import sys
+import zlib
 from collections import defaultdict
 from pathlib import Path
 from typing import Dict, Iterable, Iterator, List, NamedTuple, Optional
@@ -144,7 +145,7 @@ def read_alignment(path: Path, most: int = sys.maxsize) -> List[Row]:
         if not rows or not rows[0].residues:
             raise ValueError("it holds no sequence")
         return rows
-    except (ValueError, OSError, EOFError) as error:
+    except (ValueError, OSError, EOFError, zlib.error) as error:
         sys.exit(f"error: cannot read the alignment {path}: {error}")
 
 
