@@ -54,6 +54,10 @@ def wants_affinity(target: Target) -> bool:
 class Boltz(Engine):
     library = "PyTorch"
 
+    def groups(self, targets: List[Target]) -> List[List[Target]]:
+        """If one target asks for an affinity, Boltz crashes on those that do not."""
+        return [[target for target in targets if wants_affinity(target) == wants] for wants in (False, True)]
+
     def prepare(self, targets: List[Target]) -> List[str]:
         for target in targets:
             write_json(INPUTS / f"{target.job}.yaml", self.job_of(target))  # JSON is YAML

@@ -183,10 +183,10 @@ class Batch:
         self.clear_work()
         return -self.stop_signal or process.returncode
 
-    def predict(self) -> int:
+    def predict(self, targets: List[Target]) -> int:
         """Starts the engine again after a target that stopped it. Returns the last exit code that was not 0."""
-        targets, fruitless, failure = list(self.unfinished), 0, 0
-        while targets and fruitless < MOST_FRUITLESS_STARTS:
+        fruitless, failure = 0, 0
+        while targets and not self.stop_signal and fruitless < MOST_FRUITLESS_STARTS:
             code = self.start_engine(targets)
             failure = code or failure
             if code <= 0 or not self.engine.stops_at_failure:
@@ -212,7 +212,9 @@ def main() -> None:
         batch.report()
     if batch.unfinished and engine.prediction.device == "gpu":
         require_gpu(engine)
-    code = batch.predict()
+    code = 0
+    for group in engine.groups(list(batch.unfinished)):
+        code = batch.predict(group) or code
     if batch.unfinished:
         names = ", ".join(target.name for target in batch.unfinished[:20])
         names += ", and more" if len(batch.unfinished) > 20 else ""

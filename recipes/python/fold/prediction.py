@@ -125,6 +125,10 @@ class Engine(ABC):
     def is_finished(self, target: Target) -> bool:
         """Whether the last of the target's files is whole. The program may still be running."""
 
+    def groups(self, targets: List[Target]) -> List[List[Target]]:
+        """The targets that can share a start."""
+        return [targets]
+
     def output_folder(self, target: Target) -> Path:
         return OUTPUTS / target.job
 
