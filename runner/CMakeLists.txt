@@ -33,10 +33,11 @@ endforeach()
 
 target_include_directories(molrun_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(molrun_support SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
+target_include_directories(molrun_support SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})  # it is loaded when needed
 target_compile_definitions(molrun_support PUBLIC MOLRUN_VERSION="${PROJECT_VERSION}" PRIVATE OPENSSL_API_COMPAT=10101)
 target_link_libraries(molrun_support
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Boost::filesystem ${CRYPTO_LIBRARY} ${CSV_LIBRARY} Iconv::Iconv PkgConfig::re2 spdlog::spdlog)
+  PRIVATE Boost::filesystem ${CRYPTO_LIBRARY} ${CSV_LIBRARY} Iconv::Iconv PkgConfig::re2 spdlog::spdlog ${CMAKE_DL_LIBS})
 add_library(molrun_mmcif STATIC analysis/fold/mmcif.cpp)
 set_target_properties(molrun_mmcif PROPERTIES CXX_STANDARD 17)  # Clang cannot compile gemmi's CIF types as C++20
 target_include_directories(molrun_mmcif PRIVATE .)
@@ -58,7 +59,6 @@ list(JOIN MOLRUN_USUAL_GPUS " " usual)
 list(JOIN MOLRUN_HIP_FLAGS " " flags)
 target_compile_definitions(molrun_store PRIVATE MOLRUN_USUAL_GPUS="${usual}" MOLRUN_HIP_FLAGS="${flags}")
 target_link_libraries(molrun_store PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(molrun_store SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})  # it is loaded when needed
 target_include_directories(molrun_report SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_link_libraries(molrun_report PRIVATE ZLIB::ZLIB)
 target_link_libraries(molrun_execution PRIVATE simdjson::simdjson)
