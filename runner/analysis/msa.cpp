@@ -1,5 +1,8 @@
 #include "analysis/msa.hpp"
 
+#include <algorithm>
+
+#include "analysis/fold/structure.hpp"
 #include "analysis/kernels/packing.hpp"
 
 namespace molrun::analysis {
@@ -30,6 +33,44 @@ MsaResult analyze_msa(const Strings& rows, double identity, Backend& backend) {
     }
   }
   return result;
+}
+
+ComplexMsa analyze_complex_msa(const ComplexAlignment& alignment, double identity, Backend& backend) {
+  ComplexMsa result{analyze_msa(alignment.rows, identity, backend)};
+  std::size_t count = 0;
+  for (const AlignedChain& chain : alignment.chains) {
+    const auto name = [&](std::size_t i) {
+      return i < chain_order_letters.size() ? std::string(1, chain_order_letters[i]) : std::to_string(i + 1);
+    };
+    const std::string others =
+        chain.copies == 1 ? "" : (chain.copies == 2 ? ", " : " to ") + name(count + chain.copies - 1);
+    result.chains.push_back({name(count) + others, chain.copies});
+    count += chain.copies;
+  }
+  if (result.chains.size() == 1) {
+    result.chains[0].msa = result.whole;
+    return result;
+  }
+  result.whole.residue_neff.clear();
+  for (std::size_t i = 0; const Strings& rows : rows_by_chain(alignment)) {
+    const MsaResult& msa = result.chains[i++].msa = analyze_msa(rows, identity, backend);
+    std::ranges::copy(msa.residue_neff, std::back_inserter(result.whole.residue_neff));
+  }
+  return result;
+}
+
+std::vector<Strings> rows_by_chain(const ComplexAlignment& alignment) {
+  if (alignment.chains.size() == 1) return {alignment.rows};
+  std::vector<Strings> by_chain;
+  for (std::size_t start = 0; const AlignedChain& chain : alignment.chains) {
+    Strings& rows = by_chain.emplace_back();
+    for (const std::string_view row : alignment.rows) {
+      const std::string_view part = row.substr(start, chain.length);
+      if (part.find_first_not_of('-') != std::string_view::npos) rows.emplace_back(part);
+    }
+    start += chain.length;
+  }
+  return by_chain;
 }
 
 }  // namespace molrun::analysis

@@ -29,21 +29,23 @@ double standard_error_of(std::span<const double> samples) {
 }
 
 std::vector<float> block_means(std::span<const float> matrix, std::size_t size, std::size_t side) {
-  const auto edge = [&](std::size_t block) { return block * size / side; };
-  std::vector<float> means;
-  std::vector<float> sums(size);
-  for (std::size_t y = 0; y < side; ++y) {
-    std::ranges::fill(sums, 0.0F);
-    for (std::size_t row = edge(y); row < edge(y + 1); ++row) {
-      std::ranges::transform(sums, matrix.subspan(row * size, size), sums.begin(), std::plus());
-    }
-    for (std::size_t x = 0; x < side; ++x) {
-      const auto block = std::span(sums).subspan(edge(x), edge(x + 1) - edge(x));
-      means.push_back(std::accumulate(block.begin(), block.end(), 0.0F) /
-                      static_cast<float>(block.size() * (edge(y + 1) - edge(y))));
-    }
+  BlockMeans blocks(size, side);
+  for (std::size_t row = 0; row < size; ++row) blocks.add_row(matrix.subspan(row * size, size));
+  return blocks.means();
+}
+
+void BlockMeans::add_row(std::span<const float> row) {
+  const auto edge = [&](std::size_t block) { return block * sums_.size() / side_; };
+  std::ranges::transform(sums_, row, sums_.begin(), std::plus());
+  const std::size_t y = means_.size() / side_;
+  if (++rows_ < edge(y + 1)) return;
+  for (std::size_t x = 0; x < side_; ++x) {
+    const auto block = std::span(sums_).subspan(edge(x), edge(x + 1) - edge(x));
+    const double sum = std::accumulate(block.begin(), block.end(), 0.0);
+    means_.push_back(static_cast<float>(sum / static_cast<double>(block.size() * (edge(y + 1) - edge(y)))));
+    total_ += sum;
   }
-  return means;
+  std::ranges::fill(sums_, 0.0F);
 }
 
 }  // namespace molrun::analysis

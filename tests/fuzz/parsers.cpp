@@ -2,12 +2,15 @@
 
 #include <fstream>
 
+#include "analysis/fold/fold.hpp"
+#include "analysis/fold/job_zip.hpp"
 #include "analysis/formats/alignment.hpp"
 #include "analysis/formats/gmx_text.hpp"
 #include "analysis/formats/mdlog.hpp"
 #include "analysis/formats/pickle.hpp"
 #include "analysis/formats/tpr.hpp"
 #include "analysis/formats/trajectory_file.hpp"
+#include "analysis/msa.hpp"
 #include "catalog/recipe.hpp"
 #include "catalog/site.hpp"
 #include "catalog/template.hpp"
@@ -75,10 +78,37 @@ void topology(std::string_view bytes) {
 
 void pickle(std::string_view bytes) {
   for (const auto& [key, array] : read_pickled_arrays(bytes, {"pae", "ptm"})) {
-    double count = 1;
-    for (const std::size_t side : array.shape) count *= static_cast<double>(side);
-    promise(count == static_cast<double>(array.values.size()));
+    promise(array.count() == static_cast<double>(values_of(array).size()));
   }
+}
+
+void confidences(std::string_view bytes) {
+  const char* name = bytes.starts_with("PK")     ? "input.npz"
+                     : bytes.starts_with("\x93") ? "input.npy"
+                                                 : "input.json";
+  Structure two_chains{.residues = {{}, {.tokens = {1, 1, 1}}}, .molecules = {"A", "B"}, .tokens = {2, 2, 2}};
+  Confidences read;
+  std::size_t values = 0;
+  read_confidences(file_of(bytes, name), two_chains, read,
+                   [&](std::span<const float> row) { values += row.size(); });
+  promise(values == read.pae_rows * read.pae_rows && read.pair_iptms.size() <= 2);
+}
+
+// It is read as a model and as a reference, and the two are compared.
+void model(std::string_view bytes) {
+  const Structure read = read_structure(file_of(bytes), StructureRole::model);
+  promise(read.chains.back().end == read.residues.size() && read.tokens[0] == read.residues.size());
+  std::vector<Interface> none;
+  const auto accuracy = Reference(folder() / "input").compare(read, none);
+  promise(!accuracy ||
+          (accuracy->tm_score >= 0 && accuracy->tm_score < 1.001 && std::isfinite(accuracy->rmsd)));
+}
+
+void job_zip(std::string_view bytes) {
+  const WorkFolder work(folder());
+  unpack_job_zip(file_of(bytes), work.path() / "job");
+  promise(visible_entries(work.path()).size() == 1);
+  find_jobs(work.path());
 }
 
 void fasta(std::string_view bytes) {
@@ -97,7 +127,9 @@ void pair_list(std::string_view bytes) {
 }
 
 void alignment(std::string_view bytes) {
-  const Strings rows = read_alignment(file_of(bytes));
+  const ComplexAlignment read = read_complex_alignment(file_of(bytes));
+  for (const Strings& chain : rows_by_chain(read)) promise(!chain.empty());
+  const Strings& rows = read.rows;
   for (const std::string& row : rows) {
     promise(!row.empty() && row.size() == rows[0].size() &&
             row.find_first_not_of("-ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string::npos);
@@ -156,12 +188,15 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
   static const std::map<std::string, void (*)(std::string_view)> all{
       {"alignment", alignment},
       {"bundle", bundle},
+      {"confidences", confidences},
       {"fasta", fasta},
       {"gmx-dump", [](std::string_view bytes) { read_gmx_dump(file_of(bytes)); }},
       {"gmx-version", [](std::string_view bytes) { parse_native_build(bytes, "gfx950"); }},
       {"index", [](std::string_view bytes) { read_index_groups(file_of(bytes)); }},
+      {"job-zip", job_zip},
       {"mdlog", [](std::string_view bytes) { read_mdlog(file_of(bytes)); }},
       {"mdp", [](std::string_view bytes) { promise(MdpFile(std::string(bytes), "input").timestep() > 0); }},
+      {"model", model},
       {"module-list", [](std::string_view bytes) { parse_module_list(bytes, "gromacs"); }},
       {"molecule",
        [](std::string_view bytes) { promise(!read_molecule_file(file_of(bytes)).atoms.atoms.empty()); }},

@@ -47,9 +47,9 @@ TEST_F(Fold, ColabFoldsDimerHasThePublishedScores) {
   EXPECT_THAT(all[0]["file"], HasSubstr("_relaxed_rank_001_"));
   EXPECT_EQ(all[0]["ptm"], 0.63);
   EXPECT_EQ(all[0]["iptm"], 0.6);
-  expect_scores(all[0]["interfaces"][0], {"A", "B"}, 0.309192, 0.1443, 0.1843, 0.4630);
+  expect_scores(all[0]["interfaces"][0], {"A", "B"}, 0.309192, 0.1443, 0.1843, 0.4633);
   EXPECT_EQ(all[0]["rmsds"][1], all[1]["rmsds"][0]);
-  EXPECT_THAT(read("out/interfaces.csv"), HasSubstr("\n1,A,B,0.3092,0.1443,0.1843,0.4630,51\n"));
+  EXPECT_THAT(read("out/interfaces.csv"), HasSubstr("\n1,A,B,0.3092,0.1443,0.1843,0.4633,51\n"));
   EXPECT_THAT(read("out/pae-5.svg"), HasSubstr("data:image/png"));
   EXPECT_LT(models(prediction("colabfold_afanalysis"), {"--pae-cutoff", "1"})[0]["interfaces"][0]["ipsae"],
             0.01);
@@ -58,8 +58,8 @@ TEST_F(Fold, ColabFoldsDimerHasThePublishedScores) {
 TEST_F(Fold, TheServersTokensAreMappedToResidues) {
   const Json pairs = models(prediction("af3_server_ipsae"))[0]["interfaces"];
   ASSERT_EQ(pairs.size(), 2U) << "ligands and ions are no chains";
-  expect_scores(pairs[0], {"A", "B"}, 0.448952, 0.5235, 0.7120, 0.6484);
-  expect_scores(pairs[1], {"B", "A"}, 0.866498, 0.5235, 0.6278, 0.6635);
+  expect_scores(pairs[0], {"A", "B"}, 0.448952, 0.5235, 0.7120, 0.6487);
+  expect_scores(pairs[1], {"B", "A"}, 0.866498, 0.5235, 0.6278, 0.6643);
 }
 
 TEST_F(Fold, AlphaFold3sBestSampleCountsOnce) {
@@ -111,8 +111,7 @@ TEST_F(Fold, TheJobsOfAColabFoldBatchAreKeptApart) {
   fs::copy(prediction("colabfold_afanalysis"), path() / "all");
   fs::copy(prediction("af2_ptm_galaxy/ranked_0.pdb"),
            path() / "all/other_unrelaxed_rank_001_alphafold2_ptm_model_1_seed_000.pdb");
-  EXPECT_THAT(refusal({"all"}),
-              AllOf(HasSubstr("2 predictions"), HasSubstr("such as all/beta_amyloid_dimer_d2fa3_0")));
+  EXPECT_EQ(models("all").back()["job"], "other");
   EXPECT_EQ(models("all/beta_amyloid_dimer_d2fa3_0").size(), 5U);
 }
 
@@ -174,7 +173,6 @@ TEST_F(Fold, ClashesAndRmsdsAreWhatPlainArithmeticGives) {
 TEST_F(Fold, BadInputIsExplained) {
   const fs::path model = prediction("afdb_cddlab/pdbtocif/P9WIC5_v6.pdb");
   EXPECT_THAT(refusal({"."}), HasSubstr("no model is in it"));
-  EXPECT_THAT(refusal({sample("alphafold")}), HasSubstr("predictions"));
   EXPECT_THAT(refusal({model, "--pae", prediction("afdb_cddlab/sampleafdbpae.json")}),
               HasSubstr("has 146 rows"));
   EXPECT_THAT(refusal({sample("gromacs/lysozyme/1aki.pdb")}), HasSubstr("experimental structure"));

@@ -17,6 +17,7 @@ namespace {
 
 constexpr float clash_distance = 2.2F;  // below which the PDB lists a close contact
 constexpr std::size_t picture_side = 280;
+constexpr std::size_t most_model_chains = 1000;  // each pair of them has its scores
 
 template <typename Item>
 std::vector<Vec3> positions_of(const std::vector<Item>& items, Vec3 Item::*position) {
@@ -43,51 +44,135 @@ std::size_t count_clashes(const Structure& structure, Backend& backend) {
       pairs_within(positions_of(structure.atoms, &HeavyAtom::position), clash_distance, backend), is_clash));
 }
 
-// AlphaFold 3's is by token.
-void keep_to_residues(Confidences& confidences, const Structure& structure, const ModelFiles& files) {
-  const std::size_t size = structure.residues.size();
-  if (confidences.pae.empty() || confidences.size == size) return;
-  if (confidences.size != structure.tokens) {
-    fail(Fault::usage,
-         fmt::format("{} has {} residues, but the PAE that goes with it has {} rows",
-                     files.structures.front().string(), size, confidences.size),
-         "one of the files is cut short, or they are of different predictions");
-  }
-  auto kept = confidences.pae.begin();
-  for (const Residue& row : structure.residues) {
-    for (const Residue& column : structure.residues) {
-      *kept++ = confidences.pae[row.token * confidences.size + column.token];
-    }
-  }
-  confidences.pae.resize(size * size);
-  confidences.size = size;
-}
+// Reduces a PAE by token to one by residue as its rows come, and passes those on.
+class PaeByResidue {
+ public:
+  PaeByResidue(const Structure& structure, InterfaceScorer& scorer)
+      : structure_(structure),
+        scorer_(scorer),
+        picture_(structure.residues.size(), std::min(structure.residues.size(), picture_side)) {}
 
-FoldModel read_model(const ModelFiles& files, double pae_cutoff, Backend& backend) {
-  FoldModel model{files.name, files.structures.front(), read_structure(files.structures.front()),
-                  files.listed};
+  void add_token_row(std::span<const float> row) {
+    const std::vector<Residue>& residues = structure_.residues;
+    const auto counting = structure_.counting_for(row.size());
+    const std::size_t token = tokens_++;
+    if (!counting || done_ == residues.size() || residues[done_].tokens.at(*counting) != token) return;
+    if (row.size() != residues.size()) {
+      if (columns_.empty()) {
+        for (const Residue& residue : residues) columns_.push_back(residue.tokens.at(*counting));
+      }
+      kept_.resize(residues.size());
+      std::ranges::transform(columns_, kept_.begin(), [&](std::size_t column) { return row[column]; });
+      row = kept_;
+    }
+    scorer_.add_pae_row(done_++, row);
+    picture_.add_row(row);
+  }
+
+  [[nodiscard]] bool is_complete() const { return done_ == structure_.residues.size(); }
+  [[nodiscard]] const BlockMeans& picture() const { return picture_; }
+
+ private:
+  const Structure& structure_;
+  InterfaceScorer& scorer_;
+  BlockMeans picture_;
+  std::size_t tokens_ = 0;
+  std::size_t done_ = 0;  // residues
+  std::vector<std::size_t> columns_;
+  std::vector<float> kept_;
+};
+
+void add_confidences(const ModelFiles& files, double pae_cutoff, FoldModel& model) {
   Structure& structure = model.structure;
   Confidences& confidences = model.confidences;
-  for (const fs::path& file : files.confidences) read_confidences(file, confidences);
-  keep_to_residues(confidences, structure, files);
-  model.is_ranked = files.rank || confidences.ranking_score;
+  InterfaceScorer scorer(structure, model.contacts, pae_cutoff);
+  PaeByResidue pae(structure, scorer);
+  const FloatRowVisitor take_row = std::bind_front(&PaeByResidue::add_token_row, &pae);
+  if (files.pae_file) {
+    read_confidences(*files.pae_file, structure, confidences, take_row);
+    if (confidences.pae_rows == 0) {
+      fail(Fault::usage, files.pae_file->string() + ": no PAE is in it",
+           "name the JSON, pickle, npz or npy file that has the matrix");
+    }
+  }
+  for (const fs::path& file : files.confidences) read_confidences(file, structure, confidences, take_row);
+  if (confidences.pae_rows > 0 && !pae.is_complete()) {
+    fail(Fault::usage,
+         fmt::format("{} has {} residues, but the PAE that goes with it has {} rows", model.file.string(),
+                     structure.residues.size(), confidences.pae_rows),
+         "one of the files is cut short, or they are of different predictions");
+  }
+  if (!structure.has_plddts) {
+    fail(Fault::usage, model.file.string() + ": its B-factors are no pLDDT, from 0 to 1 or from 0 to 100",
+         "give a model as the engine wrote it, with its confidence files beside it");
+  }
+  if (structure.molecules.size() == 1 && confidences.iptm == 0) confidences.iptm.reset();  // a placeholder
+  model.interfaces = scorer.interfaces();
+  for (Interface& pair : model.interfaces) {
+    const auto iptm = confidences.pair_iptms.find(
+        {structure.chains[pair.first].molecule, structure.chains[pair.second].molecule});
+    if (iptm != confidences.pair_iptms.end()) pair.iptm = iptm->second;
+  }
+  if (confidences.pae_rows == 0) return;
+  model.mean_pae = pae.picture().mean_of_all();
+  model.pae_picture = pae.picture().means();
+}
 
-  for (const Residue& residue : structure.residues) model.mean_plddt += residue.plddt;
-  model.mean_plddt /= static_cast<double>(structure.residues.size());
-  model.clashes = count_clashes(structure, backend);
-  structure.atoms = std::vector<HeavyAtom>();
+bool is_between(const ChainGroups& groups, std::size_t first, std::size_t second) {
+  const auto has = [&](std::size_t group, std::size_t molecule) {
+    return std::ranges::count(groups.at(group), molecule) > 0;
+  };
+  return (has(0, first) && has(1, second)) || (has(1, first) && has(0, second));
+}
+
+void find_best_interfaces(const std::optional<ChainGroups>& between, FoldModel& model) {
+  const Structure& structure = model.structure;
+  std::optional<double> pae_iptm;
+  for (const Interface& pair : model.interfaces) {
+    if (between &&
+        !is_between(*between, structure.chains[pair.first].molecule, structure.chains[pair.second].molecule))
+      continue;
+    model.ipsae = std::max(model.ipsae, pair.ipsae);
+    model.dockq = std::max(model.dockq, pair.dockq);
+    pae_iptm = std::max(pae_iptm, pair.pae_iptm);
+  }
+  if (!between) return;
+  if (const std::size_t last = std::max(std::ranges::max((*between)[0]), std::ranges::max((*between)[1]));
+      last >= structure.molecules.size()) {
+    fail(Fault::usage,
+         fmt::format("--between names chain {}, but {} has {}", chain_order_letters[last],
+                     model.file.string(), count_of(std::ssize(structure.molecules), "chain")),
+         "name the chains A, B, C and so on by their order in the file, whatever their ids");
+  }
+  for (const auto& [pair, iptm] : model.confidences.pair_iptms) {
+    if (is_between(*between, pair.first, pair.second))
+      model.iptm_between = std::max(model.iptm_between, std::optional(iptm));
+  }
+  if (!model.iptm_between && structure.molecules.size() == 2) model.iptm_between = model.confidences.iptm;
+  model.is_iptm_from_pae = !model.iptm_between && pae_iptm;
+  if (model.is_iptm_from_pae) model.iptm_between = pae_iptm;
+}
+
+FoldModel read_model(const ModelFiles& files, const FoldOptions& options, Backend& backend) {
+  const fs::path& file = files.structures.front();
+  FoldModel model{files.name, file, read_structure(file, StructureRole::model), files.listed};
+  Structure& structure = model.structure;
+  if (structure.chains.size() > most_model_chains) {
+    fail(Fault::usage, fmt::format("{}: it has over {} chains", file.string(), most_model_chains),
+         "give a file with a part of it");
+  }
   model.contacts = pairs_within(positions_of(structure.residues, &Residue::side), contact_distance, backend);
   std::erase_if(model.contacts, [&](PointPair pair) {
     return structure.residues[pair.first].chain == structure.residues[pair.second].chain;
   });
-  model.interfaces = score_interfaces(structure, model.contacts, confidences.pae, pae_cutoff);
-  if (confidences.pae.empty()) return model;
-
-  model.mean_pae = std::accumulate(confidences.pae.begin(), confidences.pae.end(), 0.0) /
-                   static_cast<double>(confidences.pae.size());
-  const std::size_t side = std::min(confidences.size, picture_side);
-  confidences.pae = block_means(confidences.pae, confidences.size, side);
-  confidences.size = side;
+  add_confidences(files, options.pae_cutoff, model);
+  model.is_ranked = files.rank || model.confidences.ranking_score;
+  for (const Residue& residue : structure.residues) model.mean_plddt += residue.plddt;
+  model.mean_plddt /= static_cast<double>(structure.residues.size());
+  model.clashes = count_clashes(structure, backend);
+  if (options.reference) model.accuracy = options.reference->compare(structure, model.interfaces);
+  structure.atoms = std::vector<HeavyAtom>();
+  find_best_interfaces(options.between, model);
   return model;
 }
 
@@ -137,23 +222,24 @@ void compare_models(std::vector<FoldModel>& models, Backend& backend) {
 
 }  // namespace
 
-std::vector<FoldModel> analyze_fold(const std::vector<ModelFiles>& files, double pae_cutoff,
-                                    Backend& backend) {
-  std::vector<FoldModel> models(files.size());
-  // A large model takes a gigabyte while it is read.
-  parallel_for(std::min(backend.threads(), 4), files.size(),
-               [&](std::size_t i) { models[i] = read_model(files[i], pae_cutoff, backend); });
-  std::vector<FoldModel> ranked;
-  for (const std::size_t i : order_of(files, models)) {
-    const auto is_original = [&](const FoldModel& other) {
-      return other.name.starts_with("seed-") &&
-             std::ranges::equal(other.structure.residues, models[i].structure.residues, is_same,
-                                &Residue::anchor, &Residue::anchor);
-    };
-    if (!files[i].may_be_copy || std::ranges::none_of(models, is_original)) ranked.push_back(models[i]);
-  }
-  compare_models(ranked, backend);
-  return ranked;
+FoldJob analyze_fold(const JobFiles& files, const FoldOptions& options, Backend& backend, int threads) {
+  std::vector<FoldModel> models(files.models.size());
+  parallel_for(std::min(threads, most_reading_threads), models.size(),
+               [&](std::size_t i) { models[i] = read_model(files.models[i], options, backend); });
+  std::vector<std::size_t> order = order_of(files.models, models);
+  std::erase_if(order, [&](std::size_t i) {
+    return files.models[i].may_be_copy && !models[i].name.starts_with("seed-") &&
+           std::ranges::any_of(models, [&](const FoldModel& other) {
+             return other.name.starts_with("seed-") &&
+                    std::ranges::equal(other.structure.residues, models[i].structure.residues, is_same,
+                                       &Residue::anchor, &Residue::anchor);
+           });
+  });
+  FoldJob job{files.name, files.folder};
+  for (const std::size_t i : order) job.models.push_back(std::move(models[i]));
+  compare_models(job.models, backend);
+  job.alignments = measure_job_alignments(files, job.models.front().structure, backend, job.warnings);
+  return job;
 }
 
 }  // namespace molrun::analysis

@@ -44,4 +44,20 @@ gemmi::Structure parse_mmcif(const std::string& text, std::map<std::string, std:
   return gemmi::make_structure(read_document(text, parents));
 }
 
+gemmi::Structure parse_predicted_mmcif(const std::string& text) {
+  gemmi::cif::Document document = read_document(text, nullptr);
+  gemmi::cif::Block& block = document.blocks.at(0);
+  gemmi::cif::Column factors = block.find_values("_atom_site.B_iso_or_equiv");
+  if (std::adjacent_find(factors.begin(), factors.end(), std::not_equal_to()) == factors.end()) {
+    std::map<std::pair<std::string, std::string>, std::string> plddts;
+    for (auto row : block.find("_ma_qa_metric_local.", {"label_asym_id", "label_seq_id", "metric_value"})) {
+      plddts.emplace(std::pair(row[0], row[1]), row[2]);
+    }
+    for (auto row : block.find("_atom_site.", {"label_asym_id", "label_seq_id", "B_iso_or_equiv"})) {
+      if (const auto plddt = plddts.find({row[0], row[1]}); plddt != plddts.end()) row[2] = plddt->second;
+    }
+  }
+  return gemmi::make_structure(document);
+}
+
 }  // namespace molrun::analysis

@@ -1,38 +1,18 @@
 #include "analysis/fold/model_files.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 
-#include "analysis/formats/gzip.hpp"
-#include "support/error.hpp"
+#include "analysis/fold/file_names.hpp"
 #include "support/json.hpp"
 #include "support/pattern.hpp"
-#include "support/text.hpp"
 
 namespace molrun::analysis {
 namespace {
 
+constexpr int most_folder_depth = 6;
 constexpr const char* layouts_hint =
-    "name the folder that AlphaFold or ColabFold wrote, unpacked, or a .pdb or .cif file in it";
-
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::error_code unreadable;
-  std::vector<fs::path> entries{fs::directory_iterator(folder, unreadable), {}};
-  std::erase_if(entries, [](const fs::path& entry) { return entry.filename().string().starts_with('.'); });
-  std::ranges::sort(entries);
-  return entries;
-}
-
-// Empty unless it is a structure file.
-std::string stem_of(const fs::path& file) {
-  const fs::path name = name_without_gz(file);
-  return name.extension() == ".pdb" || name.extension() == ".cif" ? name.stem() : "";
-}
-
-std::optional<std::int64_t> number_in_name(const std::string& text, const char* expression) {
-  return parse_integer(Pattern(expression).find_in(text).value_or(""));
-}
+    "name the folder that the engine wrote, a server's zip file, or a .pdb or .cif file";
 
 // What a folder says of all its models.
 struct Ranking {
@@ -68,65 +48,35 @@ void read_ranking_scores(const fs::path& file, Ranking& ranking) {
   }
 }
 
-struct Naming {
-  std::string model;
-  Strings confidences;
-  std::optional<std::int64_t> rank;
+// A model in a folder, before the folder's models are divided into jobs.
+struct FoundModel : ModelFiles {
+  std::string job;
+  bool is_engines = false;  // by its name, or by the confidence files beside it
 };
-
-Naming naming_of(const std::string& stem, const Strings& order) {
-  const auto rank = number_in_name(stem, R"(^ranked_(\d+)$)");
-  std::string name = rank && *rank < std::ssize(order)
-                         ? order[static_cast<std::size_t>(*rank)]
-                         : Pattern("^(?:un)?relaxed_(model_.*)").find_in(stem).value_or("");
-  if (!name.empty()) {
-    const auto place = std::ranges::find(order, name);
-    return {name,
-            {"pae_" + name + ".json", "result_" + name + ".pkl"},
-            place == order.end() ? std::nullopt : std::optional(place - order.begin())};
-  }
-  const auto with = [&](const char* part, const std::string& other) {
-    const std::size_t at = stem.rfind(part);
-    return std::string(stem).replace(at, std::strlen(part), other);
-  };
-  if (const auto colabfold = number_in_name(stem, R"(_(?:un)?relaxed_rank_(\d+)_)")) {
-    const char* part = contains(stem, "_unrelaxed_rank_") ? "_unrelaxed_rank_" : "_relaxed_rank_";
-    return {with(part, "_rank_"),
-            {with(part, "_scores_rank_") + ".json", with(part, "_unrelaxed_rank_") + "_scores.json"},
-            colabfold};
-  }
-  if (stem == "model" || stem.ends_with("_model")) {
-    return {stem, {with("model", "summary_confidences.json"), with("model", "confidences.json")}};
-  }
-  if (const auto server = number_in_name(stem, R"(_model_(\d+)$)")) {
-    return {stem,
-            {with("_model_", "_summary_confidences_") + ".json", with("_model_", "_full_data_") + ".json"},
-            server};
-  }
-  if (contains(stem, "-model_v")) return {stem, {with("-model_v", "-predicted_aligned_error_v") + ".json"}};
-  return {stem, {}, rank};
-}
 
 // A relaxed structure is the finished one, and a ranked one is relaxed if any is. PDB is older than mmCIF in
 // AlphaFold 2, and so always there.
 auto preference_for(const fs::path& file) {
-  return std::pair(contains(stem_of(file), "unrelaxed_"), !contains(file.filename().string(), ".pdb"));
+  return std::pair(contains(structure_stem(file), "unrelaxed_"), !contains(file.filename().string(), ".pdb"));
 }
 
+// `sample` is the name of the AlphaFold 3 sample whose folder the file is in, if any.
 void add_structure_file(const fs::path& file, const Ranking& ranking, const std::string& sample,
-                        std::vector<ModelFiles>& models) {
-  const Naming naming = naming_of(stem_of(file), ranking.order);
+                        std::vector<FoundModel>& models) {
+  const ModelNaming naming = naming_of(structure_stem(file), ranking.order);
   const std::string name = printable(sample.empty() ? naming.model : sample);
-  ModelFiles* model = find_named(models, name);
+  FoundModel* model = find_named(models, name);
   if (model == nullptr) {
     model = &models.emplace_back(
-        ModelFiles{.name = name, .rank = naming.rank, .may_be_copy = name.ends_with("_model")});
+        FoundModel{{.name = name, .rank = naming.rank, .may_be_copy = name.ends_with("_model")}});
     for (const std::string& companion : naming.confidences) {
       for (const fs::path& path :
            {file.parent_path() / companion, file.parent_path() / (companion + ".gz")}) {
         if (is_present(path)) model->confidences.push_back(path);
       }
     }
+    model->is_engines = naming.is_engines || !model->confidences.empty() || !sample.empty();
+    if (sample.empty() && (model->is_engines || model->rank)) model->job = printable(naming.job);
     if (const auto listed = ranking.scores.find(model->may_be_copy ? "" : name);
         listed != ranking.scores.end()) {
       model->listed = listed->second;
@@ -136,56 +86,106 @@ void add_structure_file(const fs::path& file, const Ranking& ranking, const std:
   std::ranges::stable_sort(model->structures, {}, preference_for);
 }
 
-std::vector<ModelFiles> models_in(const fs::path& folder) {
-  const std::vector<fs::path> entries = entries_of(folder);
+std::vector<FoundModel> models_in(const fs::path& folder);
+
+// OpenFold3 and Protenix give each seed a folder, and Chai-1 each run of its trunk.
+void add_seed_folder(const fs::path& folder, std::vector<FoundModel>& models) {
+  const std::string seed = folder.filename();
+  for (const fs::path& inner : {folder, folder / "predictions"}) {
+    for (FoundModel& model : models_in(inner)) {
+      if (!model.is_engines) continue;
+      if (!contains(model.name, seed + "_")) model.name = seed + "/" + model.name;
+      models.push_back(std::move(model));
+    }
+  }
+}
+
+std::vector<FoundModel> models_in(const fs::path& folder) {
+  static const Pattern seed_folder(R"(^(seed|trunk)_\d+$)", Pattern::Use::match);
+  const std::vector<fs::path> entries = visible_entries(folder);
   Ranking ranking;
   for (const fs::path& entry : entries) {
     const std::string name = name_without_gz(entry);
     if (name == "ranking_debug.json") read_ranking_debug(entry, ranking);
     if (name.ends_with("ranking_scores.csv")) read_ranking_scores(entry, ranking);
   }
-  std::vector<ModelFiles> models;
+  std::vector<FoundModel> models;
   for (const fs::path& entry : entries) {
     const std::string name = entry.filename();
-    if (!stem_of(entry).empty()) add_structure_file(entry, ranking, "", models);
+    if (!structure_stem(entry).empty()) add_structure_file(entry, ranking, "", models);
+    if (seed_folder.matches(name) && !seed_folder.matches(folder.filename().string()))
+      add_seed_folder(entry, models);
     if (!name.starts_with("seed-")) continue;
-    for (const fs::path& inner : entries_of(entry)) {
-      if (stem_of(inner).ends_with("model")) add_structure_file(inner, ranking, name, models);
+    for (const fs::path& inner : visible_entries(entry)) {
+      if (structure_stem(inner).ends_with("model")) add_structure_file(inner, ranking, name, models);
     }
   }
   return models;
 }
 
+bool is_predicted(const FoundModel& model) { return model.is_engines || model.rank; }
+
+// ColabFold writes all the jobs of a batch into one folder, and people gather others' files in the same way.
 // Beside a prediction may lie its templates, and copies whose origin is not known.
-std::vector<ModelFiles> without_strays(std::vector<ModelFiles> models) {
-  const auto is_named = [](const ModelFiles& model) {
-    return model.name.starts_with("model_") || !model.confidences.empty() || contains(model.name, "_rank_");
-  };
-  if (std::ranges::none_of(models, is_named)) return models;
-  std::erase_if(models, [&](const ModelFiles& model) {
-    return !is_named(model) && !contains(model.name, "model") && !model.name.starts_with("seed-");
-  });
-  return models;
+std::vector<JobFiles> jobs_of(std::vector<FoundModel> models, const fs::path& folder) {
+  if (std::ranges::any_of(models, &FoundModel::is_engines)) {
+    std::erase_if(
+        models, [](const FoundModel& model) { return !model.is_engines && !contains(model.name, "model"); });
+  }
+  std::set<std::string> names;
+  for (const FoundModel& model : models) names.insert(model.job);
+  names.erase("");
+  std::map<std::string, JobFiles> by_name;
+  for (FoundModel& model : models) {
+    std::string name = model.job.empty() && names.size() == 1 ? *names.begin() : model.job;
+    if (name.empty()) name = printable(absolute_path(folder).filename().string());
+    by_name.try_emplace(name, JobFiles{name, folder}).first->second.models.push_back(std::move(model));
+  }
+  std::vector<JobFiles> jobs;
+  for (auto& [name, job] : by_name) jobs.push_back(std::move(job));
+  return jobs;
 }
 
-// ColabFold writes all the jobs of a batch into one folder.
-std::string job_of(const ModelFiles& model) {
-  return contains(model.name, "_rank_") ? model.name.substr(0, model.name.rfind("_rank_")) : "";
-}
+// Looks through folders from the top down. It enters none that lies in a job's folder, and none twice.
+struct JobSearch {
+  std::vector<JobFiles> jobs;
+  std::vector<JobFiles> unnamed;  // structures whose names tell nothing, in the topmost folders that have any
+  std::vector<Problem> problems;
+  std::set<fs::path> seen;
 
-[[noreturn]] void reject_several(const fs::path& folder, std::size_t count, const fs::path& one) {
-  fail(Fault::usage,
-       folder.string() + ": it holds " + count_of(static_cast<std::int64_t>(count), "prediction"),
-       "name one, such as " + one.string());
-}
+  void search(const fs::path& folder, int depth, bool is_below_structures) {
+    std::error_code unreadable;
+    if (depth > most_folder_depth || !fs::is_directory(folder, unreadable) ||
+        !seen.insert(fs::canonical(folder, unreadable)).second) {
+      return;
+    }
+    std::vector<FoundModel> models;
+    try {
+      require_folder(folder);
+      models = models_in(folder);
+    } catch (const Error& error) {
+      return problems.push_back(error.problem());
+    }
+    const bool is_job = std::ranges::any_of(models, is_predicted);
+    if (is_job || !is_below_structures) {
+      std::ranges::move(jobs_of(models, folder), std::back_inserter(is_job ? jobs : unnamed));
+    }
+    if (is_job) return;
+    for (const fs::path& entry : visible_entries(folder)) {
+      search(entry, depth + 1, is_below_structures || !models.empty());
+    }
+  }
+};
 
-ModelFiles model_of(const fs::path& file) {
+JobFiles job_of_file(const fs::path& file) {
   require_file(file);
   const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
   const fs::path listed = folder / file.filename();
-  for (ModelFiles& model : models_in(folder)) {
+  for (FoundModel& model : models_in(folder)) {
     if (std::ranges::count(model.structures, listed) > 0) model.structures = {file};
-    if (model.structures.front() == file || std::ranges::count(model.confidences, listed) > 0) return model;
+    if (model.structures.front() == file || std::ranges::count(model.confidences, listed) > 0) {
+      return {model.job.empty() ? model.name : model.job, folder, {std::move(model)}};
+    }
   }
   fail(Fault::usage,
        file.string() + ": not a structure, and none beside it is named as if it went with this file",
@@ -194,29 +194,43 @@ ModelFiles model_of(const fs::path& file) {
 
 }  // namespace
 
-std::vector<ModelFiles> find_models(const fs::path& path) {
+std::vector<fs::path> visible_entries(const fs::path& folder) {
+  std::error_code unreadable;
+  std::vector<fs::path> entries{fs::directory_iterator(folder, unreadable), {}};
+  std::erase_if(entries, [](const fs::path& entry) { return entry.filename().string().starts_with('.'); });
+  std::ranges::sort(entries);
+  return entries;
+}
+
+bool is_zip_name(const fs::path& file) { return lower_case(file.extension().string()) == ".zip"; }
+
+FoundJobs find_jobs(const fs::path& path) {
   if (!is_present(path)) {
-    std::vector<ModelFiles> of_job = models_in(absolute_path(path).parent_path());
-    std::erase_if(of_job, [&](const ModelFiles& model) {
-      return job_of(model).empty() || job_of(model) != path.filename();
-    });
-    if (!of_job.empty()) return of_job;
+    const fs::path folder = absolute_path(path).parent_path();
+    std::vector<FoundModel> models = models_in(folder);
+    std::erase_if(models, [&](const FoundModel& model) { return model.job != path.filename(); });
+    if (!models.empty()) return {.jobs = jobs_of(models, folder)};
   }
-  if (!fs::is_directory(path)) return {model_of(path)};
-  require_folder(path);
-  std::vector<ModelFiles> models = without_strays(models_in(path));
-  std::set<std::string> jobs;
-  for (const ModelFiles& model : models) jobs.insert(job_of(model));
-  jobs.erase("");
-  if (jobs.size() > 1) reject_several(path, jobs.size(), path / *jobs.begin());
-  if (!models.empty()) return models;
-  Strings folders;
-  for (const fs::path& entry : entries_of(path)) {
-    if (!models_in(entry).empty()) folders.push_back(entry);
+  if (!fs::is_directory(path)) {
+    require_file(path);
+    return is_zip_name(path) ? FoundJobs{.zips = {path}} : FoundJobs{.jobs = {job_of_file(path)}};
   }
-  if (folders.empty()) fail(Fault::usage, path.string() + ": no model is in it", layouts_hint);
-  if (folders.size() > 1) reject_several(path, folders.size(), folders.front());
-  return find_models(folders.front());
+  JobSearch search;
+  search.search(path, 0, false);
+  FoundJobs found{.jobs = search.jobs.empty() ? search.unnamed : search.jobs, .problems = search.problems};
+  if (!search.jobs.empty() && !search.unnamed.empty() && search.unnamed.front().folder == path) {
+    found.left_out = names_of(search.unnamed.front().models);
+  }
+  if (found.jobs.empty() || found.jobs.front().folder != path) {
+    for (const fs::path& entry : visible_entries(path)) {
+      const bool is_unpacked = is_present(fs::path(entry).replace_extension());
+      if (is_zip_name(entry) && !is_unpacked && !fs::is_directory(entry)) found.zips.push_back(entry);
+    }
+  }
+  if (found.jobs.empty() && found.zips.empty() && found.problems.empty()) {
+    fail(Fault::usage, path.string() + ": no model is in it", layouts_hint);
+  }
+  return found;
 }
 
 }  // namespace molrun::analysis

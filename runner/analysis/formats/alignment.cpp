@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "analysis/formats/gzip.hpp"
+#include "support/console.hpp"
 #include "support/error.hpp"
 
 namespace molrun::analysis {
@@ -15,13 +16,30 @@ bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_small(char c) { return c >= 'a' && c <= 'z'; }
 bool is_letter(char c) { return is_capital(c) || is_small(c); }
 
+// ColabFold's "15,175<TAB>1,2" gives the lengths, and then the copies. Empty for any other comment.
+std::vector<AlignedChain> chains_in_header(std::string_view line) {
+  const Strings fields = words(line);
+  if (fields.empty() || fields.size() > 2) return {};
+  const Strings lengths = split(fields[0], ',');
+  const Strings copies = fields.size() == 2 ? split(fields[1], ',') : Strings(lengths.size(), "1");
+  if (lengths.size() != copies.size()) return {};
+  std::vector<AlignedChain> chains;
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    const std::int64_t length = parse_integer(lengths[i]).value_or(0);
+    const std::int64_t count = parse_integer(copies[i]).value_or(0);
+    if (length < 1 || count < 1 || length > 10'000'000 || count > 10'000) return {};
+    chains.push_back({static_cast<std::size_t>(length), static_cast<std::size_t>(count)});
+  }
+  return chains;
+}
+
 class AlignmentReader {
  public:
   explicit AlignmentReader(fs::path path) : path_(std::move(path)) {}
 
-  Strings read() && {
+  ComplexAlignment read(const TextSource& content) && {
     std::string rest;
-    for_each_unpacked_block(path_, [&](std::string_view block) {
+    content([&](std::string_view block) {
       for (std::size_t end = block.find('\n'); end != std::string_view::npos; end = block.find('\n')) {
         take_line(rest.empty() ? block.substr(0, end) : rest.append(block.substr(0, end)));
         rest.clear();
@@ -41,7 +59,18 @@ class AlignmentReader {
     if (!is_stockholm_) drop_insertions();
     require_one_length();
     keep_query_columns();
-    return std::move(rows_);
+    std::size_t length = 0;
+    for (const AlignedChain& chain : chains_) length += chain.length;
+    if (length != rows_.front().size()) {
+      if (chains_.size() > 1) {
+        warn(
+            fmt::format("{}: its first line gives chains of {} residues in all, but the query has {}; "
+                        "it is read as one chain",
+                        path_.string(), length, rows_.front().size()));
+      }
+      chains_ = {{rows_.front().size()}};
+    }
+    return {std::move(rows_), std::move(chains_)};
   }
 
  private:
@@ -60,7 +89,10 @@ class AlignmentReader {
     if (line.empty()) return;
     if (has_ended_) reject(line_, "a second alignment starts here", "split the file at each //");
     if (rows_.empty() && line.starts_with("# STOCKHOLM")) is_stockholm_ = true;
-    if (line.starts_with('#')) return;
+    if (line.starts_with('#')) {
+      if (rows_.empty() && chains_.empty() && !is_stockholm_) chains_ = chains_in_header(line.substr(1));
+      return;
+    }
     if (is_stockholm_) {
       take_stockholm(line);
     } else if (line.starts_with('>')) {
@@ -158,12 +190,21 @@ class AlignmentReader {
   bool has_ended_ = false;
   bool is_annotation_ = false;
   Strings rows_;
+  std::vector<AlignedChain> chains_;
   std::vector<std::size_t> first_lines_;
   std::unordered_map<std::string, std::size_t> row_by_name_;
 };
 
 }  // namespace
 
-Strings read_alignment(const fs::path& path) { return AlignmentReader(path).read(); }
+Strings read_alignment(const fs::path& path) { return read_complex_alignment(path).rows; }
+
+ComplexAlignment read_complex_alignment(const fs::path& path) {
+  return AlignmentReader(path).read([&](const TextVisitor& visit) { for_each_unpacked_block(path, visit); });
+}
+
+ComplexAlignment parse_alignment(std::string_view text, const fs::path& name) {
+  return AlignmentReader(name).read([&](const TextVisitor& visit) { visit(text); });
+}
 
 }  // namespace molrun::analysis

@@ -80,6 +80,11 @@ void for_each_unpacked_block(const fs::path& path, const TextVisitor& visit, std
   }
 }
 
+BlockReader open_unpacked(const fs::path& path, std::int64_t most_bytes) {
+  require_file(path);
+  return [reader = std::make_shared<GzipReader>(path, most_bytes)] { return reader->next_block(); };
+}
+
 std::string read_unpacked(const fs::path& path, std::int64_t most_bytes) {
   std::string content;
   for_each_unpacked_block(

@@ -27,6 +27,12 @@ inline std::int64_t most_bytes_unpacked_from(std::int64_t packed_bytes) {
 void for_each_unpacked_block(const fs::path& path, const TextVisitor& visit,
                              std::int64_t most_bytes = most_unpacked_bytes);
 
+// Each call gives the next part of some content, which is valid until the next call. Empty at the end.
+using BlockReader = std::function<std::string_view()>;
+
+// The same as for_each_unpacked_block, for a caller that keeps little of what it reads.
+BlockReader open_unpacked(const fs::path& path, std::int64_t most_bytes);
+
 std::string read_unpacked(const fs::path& path, std::int64_t most_bytes);
 
 inline fs::path name_without_gz(const fs::path& path) {

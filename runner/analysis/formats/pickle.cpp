@@ -183,19 +183,14 @@ const Node* state_of(const Node& call) {
   return nullptr;
 }
 
-template <typename Real>
-std::vector<float> values_of(std::string_view bytes) {
-  std::vector<float> values(bytes.size() / sizeof(Real));
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    Real value = 0;
-    std::memcpy(&value, &bytes[i * sizeof value], sizeof value);
-    values[i] = static_cast<float>(value);
+StoredArray array_of(const Node& node) {
+  if (node.kind == Kind::number) {
+    std::string bytes(sizeof node.number, '\0');
+    std::memcpy(bytes.data(), &node.number, bytes.size());
+    return {.item_bytes = bytes.size(), .next_block = [bytes, is_read = false]() mutable {
+              return std::exchange(is_read, true) ? std::string_view() : std::string_view(bytes);
+            }};
   }
-  return values;
-}
-
-NumberArray array_of(const Node& node) {
-  if (node.kind == Kind::number) return {.values = {static_cast<float>(node.number)}};
   const Node* state = state_of(node);
   if (state == nullptr) reject_pickle("not an array of numbers");
   const Node& type = *item_of(*state, Kind::call);
@@ -204,35 +199,29 @@ NumberArray array_of(const Node& node) {
     reject_pickle("not an array of little-endian floats");
   }
   const std::string_view bytes = item_of(*state, Kind::bytes)->text;
-  NumberArray array{.values = is_single ? values_of<float>(bytes) : values_of<double>(bytes)};
-  double count = 1;
+  const Node* by_columns = item_of(*state, Kind::flag);
+  StoredArray array{
+      .item_bytes = is_single ? sizeof(float) : sizeof(double),
+      .is_by_columns = has_text(*state, "F") || (by_columns != nullptr && by_columns->number != 0),
+      .next_block = [rest = bytes]() mutable { return std::exchange(rest, {}); }};
   if (const Node* shape = item_of(*state, Kind::sequence)) {
     for (const Node* side : shape->items) {
       array.shape.push_back(static_cast<std::size_t>(std::clamp(side->number, 0.0, 1e12)));
-      count *= static_cast<double>(array.shape.back());
     }
   }
-  if (count != static_cast<double>(array.values.size())) {
+  if (array.count() * static_cast<double>(array.item_bytes) != static_cast<double>(bytes.size())) {
     reject_pickle("the array's shape and its size disagree");
-  }
-  const Node* by_columns = item_of(*state, Kind::flag);
-  if (array.shape.size() == 2 &&
-      (has_text(*state, "F") || (by_columns != nullptr && by_columns->number != 0))) {
-    const std::vector<float> columns = array.values;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      array.values[i] = columns[i % array.shape[1] * array.shape[0] + i / array.shape[1]];
-    }
   }
   return array;
 }
 
 }  // namespace
 
-std::map<std::string, NumberArray> read_pickled_arrays(std::string_view pickle, const Strings& keys) {
+std::map<std::string, StoredArray> read_pickled_arrays(std::string_view pickle, const Strings& keys) {
   Unpickler unpickler(pickle);
   const Node& root = unpickler.read();
   if (root.kind != Kind::dictionary) reject_pickle("the pickle holds no dictionary");
-  std::map<std::string, NumberArray> arrays;
+  std::map<std::string, StoredArray> arrays;
   for (std::size_t i = 0; i + 1 < root.items.size(); i += 2) {
     const std::string key(root.items[i]->text);
     if (is_one_of(key, keys)) arrays[key] = at_place(key, [&] { return array_of(*root.items[i + 1]); });

@@ -2,20 +2,14 @@
 #pragma once
 
 #include <map>
-#include <string>
-#include <vector>
 
+#include "analysis/formats/stored_array.hpp"
 #include "support/text.hpp"
 
 namespace molrun::analysis {
 
-// A NumPy array of any rank, converted to floats.
-struct NumberArray {
-  std::vector<std::size_t> shape;  // empty for a single number
-  std::vector<float> values;       // row by row
-};
-
-// Of a pickled dictionary, the entries with these keys: floats, or NumPy's or JAX's arrays of them.
-std::map<std::string, NumberArray> read_pickled_arrays(std::string_view pickle, const Strings& keys);
+// Of a pickled dictionary, the entries with these keys: floats, or NumPy's or JAX's arrays of them. They are
+// read from `pickle`, which has to outlive them.
+std::map<std::string, StoredArray> read_pickled_arrays(std::string_view pickle, const Strings& keys);
 
 }  // namespace molrun::analysis

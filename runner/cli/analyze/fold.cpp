@@ -1,28 +1,68 @@
 // molrun analyze fold
 #include "commands/analyze/fold.hpp"
 
+#include <set>
+
 #include "cli/analyze/analyses.hpp"
 
 namespace molrun::cli {
+namespace {
+
+analysis::ChainGroups read_chain_groups(const std::string& text) {
+  const auto reject = [&](const std::string& why) {
+    fail(Fault::usage, "--between cannot be '" + text + "': " + why,
+         "give two groups such as A,B:C, where A is the model's first chain, B its second, and so on");
+  };
+  const Strings sides = split(text, ':');
+  analysis::ChainGroups groups;
+  if (sides.size() != groups.size()) reject("it needs one colon");
+  std::set<std::size_t> seen;
+  for (std::size_t side = 0; side < groups.size(); ++side) {
+    for (const std::string& part : split(sides[side], ',')) {
+      const std::string letter(trim(part));
+      const std::size_t index = analysis::chain_order_letters.find(letter);
+      if (letter.size() != 1 || index == std::string_view::npos)
+        reject("'" + letter + "' is no chain's letter");
+      if (!seen.insert(index).second) reject("it names " + letter + " twice");
+      groups.at(side).push_back(index);
+    }
+  }
+  return groups;
+}
+
+}  // namespace
 
 ParsedAnalysis read_fold_command(const Strings& args) {
   const Arguments arguments = parse_analysis(
-      {.synopsis = "molrun analyze fold DIR|FILE [OPTIONS]",
+      {.synopsis = "molrun analyze fold DIR|ZIP|FILE... [OPTIONS]",
        .description =
-           "Rank and score what AlphaFold 2, AlphaFold 3, its server or ColabFold wrote, or a model from\n"
-           "AlphaFold DB: pLDDT, PAE, pTM and ipTM; ipSAE, pDockQ, pDockQ2, LIS and contacts for each pair "
-           "of\n"
-           "chains; clashes; and the RMSD between models.",
-       .options = {{"pae-cutoff", "ANGSTROMS",
+           "Rank and score what AlphaFold 2 or 3, its server, ColabFold, Boltz, Chai-1, OpenFold3 or "
+           "Protenix\n"
+           "wrote, or a model from AlphaFold DB: pLDDT, PAE, pTM and ipTM; ipSAE, pDockQ, pDockQ2, LIS and\n"
+           "contacts for each pair of chains; clashes; and the RMSD between models. Several jobs give one\n"
+           "ranked table.",
+       .options = {{"reference", "FILE", "Compare with this structure: TM-score, lDDT, RMSD and DockQ"},
+                   {"between", "A,B:C", "Take the best interface from those between two groups of chains"},
+                   {"best", "FILE", "Copy the best model there, with its own extension"},
+                   {"pae-cutoff", "ANGSTROMS",
                     "ipSAE counts the pairs of residues below it. The default is 10"},
                    {"pae", "FILE", "The model's PAE, if it is not named as those programs name it"}},
        .examples = {"molrun analyze fold results/dimer --out scores",
+                    "molrun analyze fold fold_dimer.zip --reference 1hpx.cif.gz",
+                    "molrun analyze fold screen --between A,B:C --out ranking",
                     "molrun analyze fold AF-P69905-F1-model_v4.cif --json"},
-       .fewest_operands = 1,
-       .most_operands = 1},
+       .fewest_operands = 1},
       args);
-  commands::FoldRequest request{.path = arguments.operands[0], .pae_file = arguments.given("pae")};
+  commands::FoldRequest request{.paths = {arguments.operands.begin(), arguments.operands.end()},
+                                .pae_file = arguments.given("pae"),
+                                .reference = arguments.given("reference"),
+                                .best_copy = arguments.given("best")};
   request.pae_cutoff = read_number(arguments, "pae-cutoff", 0.1, 100).value_or(request.pae_cutoff);
+  if (arguments.has("between")) request.between = read_chain_groups(arguments.last("between"));
+  if (request.best_copy && is_one_of(request.best_copy->filename().string(), {"", ".", ".."})) {
+    fail(Fault::usage, "--best: '" + request.best_copy->string() + "' names no file",
+         "give a name, such as best");
+  }
   return {arguments, commands::fold_analysis(request)};
 }
 

@@ -1,6 +1,7 @@
 // molrun analyze msa
 #include "commands/analyze/msa.hpp"
 
+#include "analysis/msa.hpp"
 #include "cli/analyze/analyses.hpp"
 
 namespace molrun::cli {
@@ -10,14 +11,15 @@ ParsedAnalysis read_msa_command(const Strings& args) {
       {.synopsis = "molrun analyze msa FILE [OPTIONS]",
        .description =
            "Measure an alignment in a3m, Stockholm or FASTA, gzipped or not: its depth, how well it covers\n"
-           "each residue of its first sequence, and its effective number of sequences.",
+           "each residue of its first sequence, and its effective number of sequences. A complex in\n"
+           "ColabFold's a3m is measured chain by chain.",
        .options = {{"identity", "SHARE", "Sequences this alike count as one. The default is 0.8"}},
        .examples = {"molrun analyze msa uniref90_hits.sto --out msa",
                     "molrun analyze msa hits.a3m.gz --json"},
        .fewest_operands = 1,
        .most_operands = 1},
       args);
-  const double identity = read_number(arguments, "identity", 0.01, 1).value_or(0.8);
+  const double identity = read_number(arguments, "identity", 0.01, 1).value_or(analysis::usual_identity);
   return {arguments, commands::msa_analysis(arguments.operands[0], identity)};
 }
 

@@ -8,14 +8,25 @@ namespace molrun::commands {
 
 Analysis msa_analysis(const fs::path& file, double identity) {
   return [=](analysis::Backend& backend, const plan::World& /*world*/) {
-    const analysis::MsaResult msa = analysis::analyze_msa(analysis::read_alignment(file), identity, backend);
-    return AnalysisOutput{report::msa_report(msa, file), dump({{"depth", msa.depth},
-                                                               {"length", msa.query.size()},
-                                                               {"neff", msa.neff},
-                                                               {"identity", identity},
-                                                               {"coverage", msa.coverage},
-                                                               {"residue_neff", msa.residue_neff},
-                                                               {"device", backend.describe()}})};
+    const analysis::ComplexMsa result =
+        analysis::analyze_complex_msa(analysis::read_complex_alignment(file), identity, backend);
+    Json chains = Json::array();
+    for (const auto& [name, copies, msa] : result.chains) {
+      chains.push_back({{"name", name},
+                        {"length", msa.query.size()},
+                        {"copies", copies},
+                        {"depth", msa.depth},
+                        {"neff", msa.neff}});
+    }
+    const analysis::MsaResult& msa = result.whole;
+    return AnalysisOutput{report::msa_report(result, file), dump({{"depth", msa.depth},
+                                                                  {"length", msa.query.size()},
+                                                                  {"neff", msa.neff},
+                                                                  {"identity", identity},
+                                                                  {"chains", chains},
+                                                                  {"coverage", msa.coverage},
+                                                                  {"residue_neff", msa.residue_neff},
+                                                                  {"device", backend.describe()}})};
   };
 }
 

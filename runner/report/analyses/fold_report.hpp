@@ -1,11 +1,11 @@
-// A prediction's models and their scores, for people.
+// The models of a prediction or of many, and their scores, for people.
 #pragma once
 
-#include "analysis/fold/fold.hpp"
+#include "analysis/fold/ranked_jobs.hpp"
 #include "report/analyses/analysis_report.hpp"
 
 namespace molrun::report {
 
-AnalysisReport fold_report(const std::vector<analysis::FoldModel>& models);
+AnalysisReport fold_report(const analysis::RankedJobs& ranked);
 
 }  // namespace molrun::report

@@ -9,8 +9,35 @@
 #include "report/plot.hpp"
 
 namespace molrun::report {
+namespace {
 
-AnalysisReport msa_report(const analysis::MsaResult& msa, const fs::path& file) {
+// The Neff of whole rows says little about a complex, so the headline gives each chain's.
+void add_chain_table(const analysis::ComplexMsa& result, AnalysisReport& report) {
+  Table table{.header = {"chain", "length", "copies", "sequences", "Neff"}};
+  Strings neffs;
+  for (const auto& [name, copies, msa] : result.chains) {
+    table.rows.push_back({name, std::to_string(msa.query.size()), std::to_string(copies),
+                          std::to_string(msa.depth), fmt::format("{:.1f}", msa.neff)});
+    neffs.push_back(table.rows.back().back());
+  }
+  report.document.headline = fmt::format("{}, Neff by chain {} at {:g}% identity",
+                                         count_of(static_cast<std::int64_t>(result.whole.depth), "sequence"),
+                                         join(neffs, " / "), 100 * result.whole.identity);
+  report.document.sections.insert(report.document.sections.begin(), {.title = "Chains", .table = table});
+  report.files["chains.csv"] = render_csv(table);
+}
+
+}  // namespace
+
+AnalysisReport msa_report(const analysis::ComplexMsa& result, const fs::path& file) {
+  const analysis::MsaResult& msa = result.whole;
+  std::vector<double> borders;
+  double lowest_neff = INFINITY;
+  for (const analysis::ChainMsa& chain : result.chains) {
+    borders.push_back((borders.empty() ? 0.5 : borders.back()) + static_cast<double>(chain.msa.query.size()));
+    lowest_neff = std::min(lowest_neff, chain.msa.neff);
+  }
+  borders.pop_back();
   Table table{.header = {"position", "residue", "sequences", "neff"}};
   analysis::Series coverage{.label = "all", .y = {msa.coverage.begin(), msa.coverage.end()}};
   for (std::size_t i = 0; i < msa.query.size(); ++i) {
@@ -23,7 +50,8 @@ AnalysisReport msa_report(const analysis::MsaResult& msa, const fs::path& file) 
   const analysis::LinePlot plot{.x_label = "residue of the query",
                                 .y_label = "sequences",
                                 .series = {coverage, {"effective (Neff)", coverage.x, msa.residue_neff}},
-                                .y_range = analysis::Interval{0, 1.05 * std::ranges::max(coverage.y)}};
+                                .y_range = analysis::Interval{0, 1.05 * std::ranges::max(coverage.y)},
+                                .borders = borders};
   const auto spread = [](const std::vector<double>& values) {
     const auto [median, least, most] = analysis::dispersion_of(values);
     return fmt::format("{:.0f} in the median, from {:.0f} to {:.0f}", median, least, most);
@@ -35,12 +63,18 @@ AnalysisReport msa_report(const analysis::MsaResult& msa, const fs::path& file) 
                          {"Neff at a residue", spread(msa.residue_neff)}}},
       .pictures = {"coverage.svg"}};
   const auto depth = static_cast<std::int64_t>(msa.depth);
-  return {.document = {.title = file.filename(),
-                       .headline = fmt::format("{}, Neff {:.1f} at {:g}% identity",
-                                               count_of(depth, "sequence"), msa.neff, 100 * msa.identity),
-                       .sections = {section}},
-          .metrics = {{"depth", depth}, {"length", std::ssize(msa.query)}, {"neff", msa.neff}},
-          .files = {{"coverage.csv", render_csv(table)}, {"coverage.svg", render_svg(plot)}}};
+  AnalysisReport report{
+      .document = {.title = file.filename(),
+                   .headline = fmt::format("{}, Neff {:.1f} at {:g}% identity", count_of(depth, "sequence"),
+                                           msa.neff, 100 * msa.identity),
+                   .sections = {section}},
+      .metrics = {{"depth", depth},
+                  {"length", std::ssize(msa.query)},
+                  {"neff", msa.neff},
+                  {"lowest_neff", lowest_neff}},
+      .files = {{"coverage.csv", render_csv(table)}, {"coverage.svg", render_svg(plot)}}};
+  if (result.chains.size() > 1) add_chain_table(result, report);
+  return report;
 }
 
 }  // namespace molrun::report

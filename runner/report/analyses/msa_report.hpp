@@ -6,6 +6,6 @@
 
 namespace molrun::report {
 
-AnalysisReport msa_report(const analysis::MsaResult& msa, const fs::path& file);
+AnalysisReport msa_report(const analysis::ComplexMsa& result, const fs::path& file);
 
 }  // namespace molrun::report
