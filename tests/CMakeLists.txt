@@ -34,6 +34,11 @@ foreach(part alignments own_alignment search_server search_programs)
   set_tests_properties(Fold.${part} PROPERTIES LABELS unit TIMEOUT 60)
 endforeach()
 set_tests_properties(Fold.search_programs PROPERTIES LABELS system TIMEOUT 600)
+# The engines' stand-ins need packages, which ./dev installs for the system's Python.
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
+add_test(NAME Fold.predict COMMAND ${SYSTEM_PYTHON} -B -m unittest test_predict
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/fold)
+set_tests_properties(Fold.predict PROPERTIES LABELS system TIMEOUT 300)
 
 # The first test to need an image builds it, which can take minutes.
 set(MOLRUN_TEST_SECONDS 1200 CACHE STRING "The time limit of one system test")

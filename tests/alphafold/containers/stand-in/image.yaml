@@ -1,5 +1,5 @@
 format: 1
 name: stand-in
-summary: Real HMMER and HH-suite, around a stand-in for AlphaFold's network
+summary: Real HMMER, HH-suite and MMseqs2, around stand-ins for the engines' networks
 containerfile: Containerfile
 base: debian

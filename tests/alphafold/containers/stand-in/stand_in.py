@@ -3,18 +3,17 @@
 In place of inference, it makes each chain a helix.
 """
 import json
-import math
 import os
+import string
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from absl import app, flags
 
+import network
+
 FLAGS = flags.FLAGS
-CODES = "ALA CYS ASP GLU PHE GLY HIS ILE LYS LEU MET ASN PRO GLN ARG SER THR VAL TRP TYR UNK"
-NAMES = dict(zip("ACDEFGHIKLMNPQRSTVWYX", CODES.split()))
 REQUIRED = [
     "fasta_paths",
     "output_dir",
@@ -57,11 +56,8 @@ def check_alignments(chains, folder, bfd_file):
         inner = folder / chr(ord("A") + chains.index(chain)) if FLAGS.model_preset == "multimer" else folder
         for name in names + ["uniprot_hits.sto"] * (len(set(chains)) > 1):
             lines = (inner / name).read_text().splitlines()
-            first = (
-                lines[1]
-                if name.endswith("a3m")
-                else "".join(x.split()[1] for x in lines if x.startswith("query "))
-            )
+            rows = [line.split() for line in lines if line.strip() and line[0] not in "#/"]
+            first = lines[1] if name.endswith("a3m") else "".join(x[1] for x in rows if x[0] == rows[0][0])
             assert first.replace("-", "") == chain, f"{inner / name} is of another sequence"
 
 
@@ -78,33 +74,24 @@ def read_templates(alignment):
 
 
 def helices(chains, plddt):
-    lines = []
-    for c, chain in enumerate(chains):
-        for i, letter in enumerate(chain):
-            x, y = 2.3 * math.cos(1.745 * i) + 10 * c, 2.3 * math.sin(1.745 * i)
-            lines.append(
-                f"ATOM  {len(lines) + 1:5}  CA  {NAMES[letter]} {chr(65 + c)}{i + 1:4}    "
-                f"{x:8.3f}{y:8.3f}{1.5 * i:8.3f}  1.00{plddt - i % 30:6.2f}           C\n"
-            )
-    return "".join(lines) + "END\n"
+    polymers = [network.polymer(name, "protein", chain) for name, chain in zip(string.ascii_uppercase, chains)]
+    return network.pdb(network.helices(polymers), plddt)
 
 
-def predict(suffix, cluster_flag, relax_flag):
-    check_databases(cluster_flag)
-    print("temporary files go to", tempfile.gettempdir())
+def predict(fasta, suffix, cluster_flag, relax_flag):
     is_multimer = FLAGS.model_preset == "multimer"
-    chains = [line for line in Path(FLAGS.fasta_paths).read_text().split() if not line.startswith(">")]
+    chains = [line for line in fasta.read_text().split() if not line.startswith(">")]
     if len(chains) > 1 and not is_multimer:
         raise ValueError("More than one input sequence found")
     if "X" in "".join(chains) and FLAGS[relax_flag].value not in ("none", False):
         raise ValueError("Amber minimization can only be performed on proteins with well-defined residues.")
-    if os.environ.get("FAIL_ON", "?") in chains[0] and not os.path.exists("mended"):
-        raise RuntimeError("RESOURCE_EXHAUSTED: Out of memory")
-    out = Path(FLAGS.output_dir) / Path(FLAGS.fasta_paths).stem
+    out = Path(FLAGS.output_dir) / fasta.stem
     check_alignments(chains, out / "msas", f"bfd_{cluster_flag.split('30')[0]}_hits.a3m")
     if is_multimer:
         read_templates(out / "msas/A/uniref90_hits.sto")
-    time.sleep(float(os.environ.get("TAKE_SECONDS", 0)))
+    (out / "features.pkl").touch()
+    if not network.fits_in_memory(chains[0]):
+        raise RuntimeError("RESOURCE_EXHAUSTED: Out of memory")
 
     suffix = suffix if is_multimer else "_ptm" if FLAGS.model_preset == "monomer_ptm" else ""
     size, scores = len("".join(chains)), {}
@@ -123,6 +110,15 @@ def predict(suffix, cluster_flag, relax_flag):
     (out / "ranking_debug.json").write_text(
         json.dumps({"iptm+ptm" if is_multimer else "plddts": scores, "order": order})
     )
+    (out / "timings.json").write_text('{"features": 1.0}')
+
+
+def predict_all(suffix, cluster_flag, relax_flag):
+    check_databases(cluster_flag)
+    print("temporary files go to", tempfile.gettempdir())
+    network.load()
+    for fasta in FLAGS.fasta_paths.split(","):
+        predict(Path(fasta), suffix, cluster_flag, relax_flag)
 
 
 def run(suffix, cluster_flag, relax_flag, repeats_flag, *switches):
@@ -143,4 +139,4 @@ def run(suffix, cluster_flag, relax_flag, repeats_flag, *switches):
     else:
         flags.DEFINE_enum(relax_flag, "best", ["all", "best", "none"], "")
     flags.mark_flags_as_required(REQUIRED + ["use_gpu_relax"])
-    app.run(lambda argv: predict(suffix, cluster_flag, relax_flag))
+    app.run(lambda argv: predict_all(suffix, cluster_flag, relax_flag))
