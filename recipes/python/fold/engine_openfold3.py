@@ -3,9 +3,8 @@ import copy
 import importlib
 import os
 from pathlib import Path
-from typing import Dict, List
+from typing import List
 
-from alignments import Row, paired_rows, write_a3m
 from prediction import INPUTS, OUTPUTS, WORK, Engine, Json, Molecule, Target
 from prediction import is_whole_json, make_link, package_file, write_json
 from templates import best_matches, write_template
@@ -21,22 +20,16 @@ def entity(molecule: Molecule) -> Json:
     return {"molecule_type": molecule.kind, "chain_ids": molecule.chains, **what}
 
 
-def write_alignments(job: str, folders: Dict[str, Path]) -> Dict[str, Json]:
-    """Returns a chain's keys for each sequence.
+def link_alignments(source: Path, folder: Path) -> List[str]:
+    """It tells sequences apart by their folder's name, and ignores a file whose name it does not know.
 
-    OpenFold3 tells sequences apart by their folder's name, and ignores a file whose name it does not know.
+    It pairs the hits itself, since release 0.4 would drop rows that are paired already, without a word.
     """
-    paired = paired_rows(list(folders.values())) if len(folders) > 1 else []
-    keys = {}
-    for index, (sequence, source) in enumerate(folders.items()):
-        folder = INPUTS / f"{job}-{index}"
-        make_link(folder / "colabfold_main.a3m", source / "unpaired.a3m")
-        keys[sequence] = {"main_msa_file_paths": [str(folder / "colabfold_main.a3m")]}
-        if len(paired) > 1:
-            gaps = Row("none", "-" * len(sequence))
-            write_a3m(folder / "colabfold_paired.a3m", (rows[index] or gaps for rows in paired))
-            keys[sequence]["paired_msa_file_paths"] = [str(folder / "colabfold_paired.a3m")]
-    return keys
+    links = {folder / "colabfold_main.a3m": "unpaired.a3m", folder / "uniprot_hits.a3m": "pairing.a3m"}
+    for link, name in links.items():
+        if not link.exists():
+            make_link(link, source / name)
+    return list(map(str, links))
 
 
 def merged(settings: Json, overrides: Json) -> Json:
@@ -64,13 +57,11 @@ class OpenFold3(Engine):
 
     def query_of(self, target: Target) -> Json:
         query: Json = copy.deepcopy(target.own_input or {"chains": list(map(entity, target.molecules))})
-        proteins = [chain for chain in query["chains"] if str(chain["molecule_type"]).lower() == "protein"]
-        lacking = [c for c in proteins if not (c.get("main_msa_file_paths") or c.get("paired_msa_file_paths"))]
-        folders = {chain["sequence"]: target.alignments()[chain["sequence"]] for chain in lacking}
-        keys = write_alignments(target.job, folders)
-        for chain in lacking:
-            chain.update(keys[chain["sequence"]])
-        for chain in proteins:
+        sources = target.alignments()
+        for chain in (c for c in query["chains"] if str(c["molecule_type"]).lower() == "protein"):
+            if not chain.get("main_msa_file_paths") and not chain.get("paired_msa_file_paths"):
+                folder = INPUTS / f"sequence-{list(sources).index(chain['sequence'])}-{target.job}"
+                chain["main_msa_file_paths"] = link_alignments(sources[chain["sequence"]], folder)
             for match in best_matches(self.prediction.templates, chain["sequence"]):
                 chain.setdefault("template_cif_paths", []).append(str(write_template(TEMPLATES, [match])))
             # It looks for each template again in its folder of structures, and passes over those not there.
