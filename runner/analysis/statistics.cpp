@@ -36,7 +36,7 @@ std::vector<float> block_means(std::span<const float> matrix, std::size_t size, 
 
 void BlockMeans::add_row(std::span<const float> row) {
   const auto edge = [&](std::size_t block) { return block * sums_.size() / side_; };
-  std::ranges::transform(sums_, row, sums_.begin(), std::plus());
+  for (std::size_t x = 0; x < row.size(); ++x) sums_[x] += row[x];
   const std::size_t y = means_.size() / side_;
   if (++rows_ < edge(y + 1)) return;
   for (std::size_t x = 0; x < side_; ++x) {

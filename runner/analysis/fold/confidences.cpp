@@ -62,17 +62,19 @@ class ConfidenceReader {
 
   // Most of its gigabytes are logits, which are never touched.
   void read_pickle() {
+    Strings keys = score_keys;
+    append(keys, pae_keys);
     const std::size_t size = fs::file_size(file_);
     if (file_.extension() == ".gz" || size == 0) {
       const std::string pickle = read_unpacked(file_, most_unpacked_bytes);
-      for (const auto& [key, array] : read_pickled_arrays(pickle, wanted_keys())) take_array(key, array);
+      for (const auto& [key, array] : read_pickled_arrays(pickle, keys)) take_array(key, array);
       return;
     }
     void* const start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, File(file_, O_RDONLY).descriptor(), 0);
     if (start == MAP_FAILED) fail_on_file("read", file_, errno);  // NOLINT(performance-no-int-to-ptr)
     const auto unmap = [size](void* memory) { ::munmap(memory, size); };
     const std::unique_ptr<void, decltype(unmap)> mapping(start, unmap);
-    for (auto [key, array] : read_pickled_arrays({static_cast<const char*>(start), size}, wanted_keys())) {
+    for (auto [key, array] : read_pickled_arrays({static_cast<const char*>(start), size}, keys)) {
       // The pages that have been read are given up now and then, or they would count as molrun's memory.
       array.next_block = [start, size, whole = array.next_block, rest = std::string_view()]() mutable {
         ::madvise(start, size, MADV_DONTNEED);
@@ -110,8 +112,9 @@ class ConfidenceReader {
       if (row.size() != width) reject_confidences("the rows of its PAE differ in length");
       if (rows > width) reject_confidences("its PAE is not square");
       int faults = 0;  // which, unlike a search, is vectorised
-      for (const float value : row)
+      for (const float value : row) {
         faults += static_cast<int>(!(value >= 0)) + static_cast<int>(value >= 1000);
+      }
       if (faults > 0) reject_confidences("its PAE has values that are no distances");
       take_pae_row_(row);
     };
@@ -197,8 +200,9 @@ class ConfidenceReader {
   }
 
   void take_pair(std::size_t first, std::size_t second, double iptm) {
-    if (first == second || std::max(first, second) >= structure_.molecules.size() || !std::isfinite(iptm))
+    if (first == second || std::max(first, second) >= structure_.molecules.size() || !std::isfinite(iptm)) {
       return;
+    }
     confidences_.pair_iptms.emplace(std::pair(first, second), rounded(iptm));
   }
 

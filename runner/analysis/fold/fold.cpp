@@ -129,9 +129,10 @@ void find_best_interfaces(const std::optional<ChainGroups>& between, FoldModel& 
   const Structure& structure = model.structure;
   std::optional<double> pae_iptm;
   for (const Interface& pair : model.interfaces) {
-    if (between &&
-        !is_between(*between, structure.chains[pair.first].molecule, structure.chains[pair.second].molecule))
+    if (between && !is_between(*between, structure.chains[pair.first].molecule,
+                               structure.chains[pair.second].molecule)) {
       continue;
+    }
     model.ipsae = std::max(model.ipsae, pair.ipsae);
     model.dockq = std::max(model.dockq, pair.dockq);
     pae_iptm = std::max(pae_iptm, pair.pae_iptm);
@@ -145,8 +146,9 @@ void find_best_interfaces(const std::optional<ChainGroups>& between, FoldModel& 
          "name the chains A, B, C and so on by their order in the file, whatever their ids");
   }
   for (const auto& [pair, iptm] : model.confidences.pair_iptms) {
-    if (is_between(*between, pair.first, pair.second))
+    if (is_between(*between, pair.first, pair.second)) {
       model.iptm_between = std::max(model.iptm_between, std::optional(iptm));
+    }
   }
   if (!model.iptm_between && structure.molecules.size() == 2) model.iptm_between = model.confidences.iptm;
   model.is_iptm_from_pae = !model.iptm_between && pae_iptm;

@@ -54,7 +54,7 @@ struct FoldJob {
 };
 
 // A large mmCIF file takes tens of megabytes while it is read.
-inline constexpr int most_reading_threads = 6;
+inline constexpr int most_reading_threads = 4;
 
 FoldJob analyze_fold(const JobFiles& files, const FoldOptions& options, Backend& backend, int threads);
 

@@ -36,7 +36,7 @@ std::vector<fs::path> alignment_files_of(const JobFiles& job) {
   return files;
 }
 
-// Each chain of AlphaFold 3's input has its alignment as a3m text.
+// Each chain of AlphaFold 3's input has its alignment as a3m text, which is empty for the sequence alone.
 std::vector<ComplexAlignment> alignments_in_json(const fs::path& file) {
   std::vector<ComplexAlignment> alignments;
   try {
@@ -46,8 +46,10 @@ std::vector<ComplexAlignment> alignments_in_json(const fs::path& file) {
     for (const simdjson::dom::element entity : entities) {
       for (const char* kind : {"protein", "rna"}) {
         std::string_view text;
-        if (entity[kind]["unpairedMsa"].get(text) != simdjson::SUCCESS || trim(text).empty()) continue;
-        alignments.push_back(parse_alignment(text, file));
+        if (entity[kind]["unpairedMsa"].get(text) != simdjson::SUCCESS) continue;
+        const std::string_view sequence = entity[kind]["sequence"];
+        alignments.push_back(
+            parse_alignment(text.empty() ? ">\n" + std::string(sequence) : std::string(text), file));
       }
     }
   } catch (const simdjson::simdjson_error& error) {
@@ -106,8 +108,9 @@ std::vector<ChainAlignment> measure_job_alignments(const JobFiles& job, const St
         rows_by_query, [&](const auto& entry) { return is_same_sequence(entry.first, sequence); });
     if (found == rows_by_query.end()) continue;
     const auto [result, is_new] = result_by_query.emplace(found->first, results.size());
-    if (is_new)
+    if (is_new) {
       results.push_back({{}, found->second.size(), analyze_msa(found->second, usual_identity, backend).neff});
+    }
     results[result->second].chains.push_back(chain.name);
   }
   return results;

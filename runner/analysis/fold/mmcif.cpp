@@ -38,14 +38,7 @@ gemmi::cif::Document read_document(const std::string& text, std::map<std::string
   return document;
 }
 
-}  // namespace
-
-gemmi::Structure parse_mmcif(const std::string& text, std::map<std::string, std::string>* parents) {
-  return gemmi::make_structure(read_document(text, parents));
-}
-
-gemmi::Structure parse_predicted_mmcif(const std::string& text) {
-  gemmi::cif::Document document = read_document(text, nullptr);
+gemmi::cif::Document with_listed_plddts(gemmi::cif::Document document) {
   gemmi::cif::Block& block = document.blocks.at(0);
   gemmi::cif::Column factors = block.find_values("_atom_site.B_iso_or_equiv");
   if (std::adjacent_find(factors.begin(), factors.end(), std::not_equal_to()) == factors.end()) {
@@ -57,7 +50,17 @@ gemmi::Structure parse_predicted_mmcif(const std::string& text) {
       if (const auto plddt = plddts.find({row[0], row[1]}); plddt != plddts.end()) row[2] = plddt->second;
     }
   }
-  return gemmi::make_structure(document);
+  return document;
+}
+
+}  // namespace
+
+gemmi::Structure parse_mmcif(const std::string& text, std::map<std::string, std::string>* parents) {
+  return gemmi::make_structure(read_document(text, parents));
+}
+
+gemmi::Structure parse_predicted_mmcif(const std::string& text) {
+  return gemmi::make_structure(with_listed_plddts(read_document(text, nullptr)));
 }
 
 }  // namespace molrun::analysis

@@ -62,28 +62,28 @@ auto preference_for(const fs::path& file) {
 
 // `sample` is the name of the AlphaFold 3 sample whose folder the file is in, if any.
 void add_structure_file(const fs::path& file, const Ranking& ranking, const std::string& sample,
-                        std::vector<FoundModel>& models) {
+                        std::map<std::string, FoundModel>& models) {
   const ModelNaming naming = naming_of(structure_stem(file), ranking.order);
   const std::string name = printable(sample.empty() ? naming.model : sample);
-  FoundModel* model = find_named(models, name);
-  if (model == nullptr) {
-    model = &models.emplace_back(
-        FoundModel{{.name = name, .rank = naming.rank, .may_be_copy = name.ends_with("_model")}});
+  const auto [entry, is_new] = models.try_emplace(
+      name, FoundModel{{.name = name, .rank = naming.rank, .may_be_copy = name.ends_with("_model")}});
+  FoundModel& model = entry->second;
+  if (is_new) {
     for (const std::string& companion : naming.confidences) {
       for (const fs::path& path :
            {file.parent_path() / companion, file.parent_path() / (companion + ".gz")}) {
-        if (is_present(path)) model->confidences.push_back(path);
+        if (is_present(path)) model.confidences.push_back(path);
       }
     }
-    model->is_engines = naming.is_engines || !model->confidences.empty() || !sample.empty();
-    if (sample.empty() && (model->is_engines || model->rank)) model->job = printable(naming.job);
-    if (const auto listed = ranking.scores.find(model->may_be_copy ? "" : name);
+    model.is_engines = naming.is_engines || !model.confidences.empty() || !sample.empty();
+    if (sample.empty() && (model.is_engines || model.rank)) model.job = printable(naming.job);
+    if (const auto listed = ranking.scores.find(model.may_be_copy ? "" : name);
         listed != ranking.scores.end()) {
-      model->listed = listed->second;
+      model.listed = listed->second;
     }
   }
-  model->structures.push_back(file);
-  std::ranges::stable_sort(model->structures, {}, preference_for);
+  model.structures.push_back(file);
+  std::ranges::stable_sort(model.structures, {}, preference_for);
 }
 
 std::vector<FoundModel> models_in(const fs::path& folder);
@@ -110,20 +110,22 @@ std::vector<FoundModel> models_in(const fs::path& folder) {
     if (name.ends_with("ranking_scores.csv")) read_ranking_scores(entry, ranking);
   }
   std::vector<FoundModel> models;
+  std::map<std::string, FoundModel> by_name;
   for (const fs::path& entry : entries) {
     const std::string name = entry.filename();
-    if (!structure_stem(entry).empty()) add_structure_file(entry, ranking, "", models);
-    if (seed_folder.matches(name) && !seed_folder.matches(folder.filename().string()))
+    if (!structure_stem(entry).empty()) add_structure_file(entry, ranking, "", by_name);
+    if (seed_folder.matches(name) && !seed_folder.matches(folder.filename().string())) {
       add_seed_folder(entry, models);
+    }
     if (!name.starts_with("seed-")) continue;
     for (const fs::path& inner : visible_entries(entry)) {
-      if (structure_stem(inner).ends_with("model")) add_structure_file(inner, ranking, name, models);
+      if (structure_stem(inner).ends_with("model")) add_structure_file(inner, ranking, name, by_name);
     }
   }
+  models.reserve(models.size() + by_name.size());
+  for (auto& [name, model] : by_name) models.push_back(std::move(model));
   return models;
 }
-
-bool is_predicted(const FoundModel& model) { return model.is_engines || model.rank; }
 
 // ColabFold writes all the jobs of a batch into one folder, and people gather others' files in the same way.
 // Beside a prediction may lie its templates, and copies whose origin is not known.
@@ -142,18 +144,22 @@ std::vector<JobFiles> jobs_of(std::vector<FoundModel> models, const fs::path& fo
     by_name.try_emplace(name, JobFiles{name, folder}).first->second.models.push_back(std::move(model));
   }
   std::vector<JobFiles> jobs;
+  jobs.reserve(by_name.size());
   for (auto& [name, job] : by_name) jobs.push_back(std::move(job));
   return jobs;
 }
 
-// Looks through folders from the top down. It enters none that lies in a job's folder, and none twice.
+// Looks through folders from the top down, and enters none twice.
 struct JobSearch {
+  // What the folders above this one hold. Below a job may lie copies of its models, and its templates.
+  enum class Above { nothing, structures, job };
+
   std::vector<JobFiles> jobs;
   std::vector<JobFiles> unnamed;  // structures whose names tell nothing, in the topmost folders that have any
   std::vector<Problem> problems;
   std::set<fs::path> seen;
 
-  void search(const fs::path& folder, int depth, bool is_below_structures) {
+  void search(const fs::path& folder, int depth, Above above) {
     std::error_code unreadable;
     if (depth > most_folder_depth || !fs::is_directory(folder, unreadable) ||
         !seen.insert(fs::canonical(folder, unreadable)).second) {
@@ -164,16 +170,21 @@ struct JobSearch {
       require_folder(folder);
       models = models_in(folder);
     } catch (const Error& error) {
+      if (depth == 0) throw;
       return problems.push_back(error.problem());
     }
-    const bool is_job = std::ranges::any_of(models, is_predicted);
-    if (is_job || !is_below_structures) {
+    const bool is_job = std::ranges::any_of(models, [&](const FoundModel& model) {
+      return above == Above::job ? !model.confidences.empty() : model.is_engines || model.rank;
+    });
+    if (is_job || above == Above::nothing) {
       std::ranges::move(jobs_of(models, folder), std::back_inserter(is_job ? jobs : unnamed));
     }
-    if (is_job) return;
-    for (const fs::path& entry : visible_entries(folder)) {
-      search(entry, depth + 1, is_below_structures || !models.empty());
+    for (const FoundModel& model : models) {  // so that a sample's folder is not taken for a job of its own
+      const fs::path parent = model.structures.front().parent_path();
+      if (parent != folder) seen.insert(fs::canonical(parent, unreadable));
     }
+    if (!models.empty()) above = std::max(above, is_job ? Above::job : Above::structures);
+    for (const fs::path& entry : visible_entries(folder)) search(entry, depth + 1, above);
   }
 };
 
@@ -216,7 +227,7 @@ FoundJobs find_jobs(const fs::path& path) {
     return is_zip_name(path) ? FoundJobs{.zips = {path}} : FoundJobs{.jobs = {job_of_file(path)}};
   }
   JobSearch search;
-  search.search(path, 0, false);
+  search.search(path, 0, JobSearch::Above::nothing);
   FoundJobs found{.jobs = search.jobs.empty() ? search.unnamed : search.jobs, .problems = search.problems};
   if (!search.jobs.empty() && !search.unnamed.empty() && search.unnamed.front().folder == path) {
     found.left_out = names_of(search.unnamed.front().models);

@@ -67,7 +67,8 @@ bool is_plain_monomer(const gemmi::Residue& residue) {
 }
 
 // Atoms' names do not tell: SAH and a free glutamate have N and CA, and ATP has C1'. So any but a plain
-// monomer has to be bonded to a neighbour, lie between plain ones, or belong to their entity in mmCIF.
+// monomer has to be bonded to a neighbour, be numbered in a run between plain ones, or belong to their entity
+// in mmCIF.
 void mark_polymers(std::span<SortedResidue> part, const gemmi::Structure& structure, bool has_sequence_ids) {
   std::size_t first_plain = part.size();
   std::size_t last_plain = 0;
@@ -84,7 +85,11 @@ void mark_polymers(std::span<SortedResidue> part, const gemmi::Structure& struct
   for (std::size_t i = 0; i < part.size(); ++i) {
     const gemmi::Residue& residue = part[i].residue;
     if (anchor_of(residue) == nullptr || (has_sequence_ids && !residue.label_seq.has_value())) continue;
-    part[i].is_polymer = (first_plain <= i && i <= last_plain) || entities.contains(residue.entity_id) ||
+    const auto follows = [&](std::size_t k) {
+      return std::int64_t{part[k].residue.seqid.num.value} - part[k - 1].residue.seqid.num.value == 1;
+    };
+    const bool is_inside = first_plain < i && i < last_plain && follows(i) && follows(i + 1);
+    part[i].is_polymer = is_plain_monomer(residue) || is_inside || entities.contains(residue.entity_id) ||
                          (i > 0 && is_linked(part[i - 1].residue, residue)) ||
                          (i + 1 < part.size() && is_linked(residue, part[i + 1].residue));
   }
@@ -112,6 +117,16 @@ bool is_new_chain(const SortedResidue& before, const SortedResidue& after, bool 
   return restarts && (is_terminus || after.chain_name.empty());
 }
 
+// A lone residue beside longer chains is a free amino acid or nucleotide, though its record may be ATOM.
+void unmark_lone_residues(const std::vector<SortedResidue*>& polymer) {
+  if (std::ranges::all_of(polymer, &SortedResidue::starts_chain)) return;
+  for (std::size_t i = 0; i < polymer.size(); ++i) {
+    if (polymer[i]->starts_chain && (i + 1 == polymer.size() || polymer[i + 1]->starts_chain)) {
+      polymer[i]->starts_chain = polymer[i]->is_polymer = false;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<SortedResidue> sort_residues(const gemmi::Structure& structure, StructureRole role) {
@@ -128,15 +143,16 @@ std::vector<SortedResidue> sort_residues(const gemmi::Structure& structure, Stru
     }
     mark_polymers(std::span(all).subspan(first), structure, has_sequence_ids);
   }
-  const SortedResidue* before = nullptr;
+  std::vector<SortedResidue*> polymer;
   bool has_ter = false;
   for (SortedResidue& sorted : all) {
     has_ter = has_ter || sorted.follows_ter;
     if (!sorted.is_polymer) continue;
-    sorted.starts_chain = before == nullptr || is_new_chain(*before, sorted, has_ter, role);
+    sorted.starts_chain = polymer.empty() || is_new_chain(*polymer.back(), sorted, has_ter, role);
     has_ter = false;
-    before = &sorted;
+    polymer.push_back(&sorted);
   }
+  unmark_lone_residues(polymer);
   return all;
 }
 

@@ -154,8 +154,9 @@ RankedJobs rank_jobs(const FoldInput& input, const FoldOptions& options, Backend
     ranked.warnings.push_back("these structures belong to no job, and are left out: " +
                               first_few(found.left_out));
   }
-  for (const Problem& problem : ranked.skipped)
+  for (const Problem& problem : ranked.skipped) {
     ranked.warnings.push_back(problem.message + "; it is left out");
+  }
   for (const FoldJob& job : ranked.jobs) append(ranked.warnings, job.warnings);
   return ranked;
 }

@@ -9,6 +9,7 @@
 #include "analysis/formats/gzip.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
+#include "support/pattern.hpp"
 
 namespace molrun::analysis {
 namespace {
@@ -28,13 +29,24 @@ std::string read_structure_text(const fs::path& file) {
   return text;
 }
 
-// People cut references out of larger files, and so a reference needs no END.
-gemmi::Structure parse_structure(const std::string& text, StructureRole role) {
+// Whether a PDB file may be complete though its last line is not END. OpenFold3 writes none, and people cut
+// references out of larger files. An entry of the PDB, which has a header, always has one.
+bool may_lack_end(const fs::path& file, std::string_view text, std::string_view last_line,
+                  StructureRole role) {
+  static const Pattern openfold(R"(_sample_\d+_model\.)", Pattern::Use::match);
+  if (text.starts_with("HEADER")) return false;
+  return role == StructureRole::reference || last_line.starts_with("TER") ||
+         last_line.starts_with("CONECT") ||
+         (text.ends_with('\n') && openfold.matches(file.filename().string()));
+}
+
+gemmi::Structure parse_structure(const fs::path& file, const std::string& text, StructureRole role) {
   const bool is_cif = trim(text).starts_with("data_") || contains(text, "\n_atom_site.");
   const std::string_view last_line = trim(text).substr(trim(text).rfind('\n') + 1);
   if (is_cif && !text.ends_with('\n') && last_line != "#") reject_structure("cut short");
-  if (!is_cif && role == StructureRole::model && !last_line.starts_with("END")) {
-    reject_structure("empty, or cut short: its last line is not END");
+  if (!is_cif && !last_line.starts_with("END") && !may_lack_end(file, text, last_line, role)) {
+    fail(Fault::usage, "empty, or cut short: its last line is not END",
+         "copy it again; or if it is complete, add that line");
   }
   try {
     if (is_cif) return role == StructureRole::model ? parse_predicted_mmcif(text) : parse_mmcif(text);
@@ -140,8 +152,9 @@ std::optional<float> plddt_factor(std::span<const float> values) {
 
 void scale_plddts(Structure& structure) {
   std::vector<float> values;
-  for (const Residue& residue : structure.residues)
+  for (const Residue& residue : structure.residues) {
     values.insert(values.end(), {residue.plddt, residue.side_plddt});
+  }
   const auto factor = plddt_factor(values);
   structure.has_plddts = factor.has_value();
   for (Residue& residue : structure.residues) {
@@ -167,7 +180,7 @@ std::string Structure::sequence_of(const Chain& chain) const {
 Structure read_structure(const fs::path& file, StructureRole role) {
   const std::string text = read_structure_text(file);
   return at_place(file.string(), [&] {
-    const gemmi::Structure parsed = parse_structure(text, role);
+    const gemmi::Structure parsed = parse_structure(file, text, role);
     if (parsed.models.empty()) reject_structure("no atoms");
     Structure structure = structure_of(sort_residues(parsed, role));
     if (structure.residues.empty()) reject_structure("no residue of a protein or a nucleic acid");

@@ -124,31 +124,31 @@ void JsonFields::expect(char wanted) {
   if (!accept(wanted)) reject();
 }
 
+void JsonFields::pass_bytes(std::string* kept, std::size_t bytes) {
+  if (kept != nullptr && kept->append(buffer_, at_, bytes).size() > most_value_bytes) {
+    fail(Fault::usage, "a key or a score in it takes over " + format_bytes(most_value_bytes),
+         "check that this is the file you meant");
+  }
+  at_ += bytes;
+  fill();
+}
+
 void JsonFields::pass_value(std::string* kept) {
-  const auto pass = [&](std::size_t bytes) {
-    if (kept != nullptr) kept->append(buffer_, at_, bytes);
-    if (kept != nullptr && kept->size() > most_value_bytes) {
-      fail(Fault::usage, "a key or a score in it takes over " + format_bytes(most_value_bytes),
-           "check that this is the file you meant");
-    }
-    at_ += bytes;
-    fill();
-  };
   if (const char first = peek(); first != '"' && first != '[' && first != '{') {
     const std::size_t bytes = std::strcspn(&buffer_[at_], ",]} \t\r\n");
     if (bytes == 0) reject();
-    return pass(bytes);
+    return pass_bytes(kept, bytes);
   }
   std::size_t depth = 0;
   bool is_in_string = false;
   do {
-    pass(std::strcspn(&buffer_[at_], is_in_string ? "\"\\" : "\"[]{}"));
+    pass_bytes(kept, std::strcspn(&buffer_[at_], is_in_string ? "\"\\" : "\"[]{}"));
     const char next = buffer_[at_];  // may be any character, if the search stopped at the buffer's end
     if (next == '\0') reject();
     if (next == '"') is_in_string = !is_in_string;
     if (!is_in_string && (next == '[' || next == '{')) ++depth;
     if (!is_in_string && (next == ']' || next == '}')) --depth;
-    pass(is_in_string && next == '\\' ? 2 : 1);
+    pass_bytes(kept, is_in_string && next == '\\' ? 2 : 1);
   } while (depth > 0 || is_in_string);
 }
 

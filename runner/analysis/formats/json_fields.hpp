@@ -26,6 +26,7 @@ class JsonFields {
   char peek();  // after any white space
   bool accept(char wanted);
   void expect(char wanted);
+  void pass_bytes(std::string* kept, std::size_t bytes);
   void pass_value(std::string* kept);
   void read_numbers(std::vector<float>& row);
   [[noreturn]] void reject() const;

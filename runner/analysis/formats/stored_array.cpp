@@ -96,8 +96,9 @@ void for_each_row(const StoredArray& array, const FloatRowVisitor& visit) {
     visit(row);
   }
   // Reading to the end also checks a compressed file's checksum.
-  if (!reader.rest.empty() || !reader.next_block().empty())
+  if (!reader.rest.empty() || !reader.next_block().empty()) {
     reject_array("the array is longer than its shape");
+  }
 }
 
 std::vector<float> values_of(const StoredArray& array) {

@@ -21,8 +21,9 @@ analysis::ChainGroups read_chain_groups(const std::string& text) {
     for (const std::string& part : split(sides[side], ',')) {
       const std::string letter(trim(part));
       const std::size_t index = analysis::chain_order_letters.find(letter);
-      if (letter.size() != 1 || index == std::string_view::npos)
+      if (letter.size() != 1 || index == std::string_view::npos) {
         reject("'" + letter + "' is no chain's letter");
+      }
       if (!seen.insert(index).second) reject("it names " + letter + " twice");
       groups.at(side).push_back(index);
     }

@@ -119,8 +119,9 @@ AnalysisOutput score_models(const FoldRequest& request, analysis::Backend& backe
             {"device", backend.describe()}};
   for (const analysis::FoldJob& job : ranked.jobs) {
     json["jobs"].push_back(job_json(job));
-    for (const analysis::FoldModel& model : job.models)
+    for (const analysis::FoldModel& model : job.models) {
       json["models"].push_back(model_json(model, job.name, request));
+    }
   }
   report::AnalysisReport report = report::fold_report(ranked);
   Strings names;

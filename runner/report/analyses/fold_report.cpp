@@ -117,8 +117,9 @@ std::string note_on_scores(const analysis::RankedJobs& ranked, ListedModels mode
        std::span(ranked.warnings).first(std::min<std::size_t>(ranked.warnings.size(), 3))) {
     note += " Warning: " + printable(warning) + ".";
   }
-  if (ranked.warnings.size() > 3)
+  if (ranked.warnings.size() > 3) {
     note += fmt::format(" There are {} warnings in all.", ranked.warnings.size());
+  }
   return note;
 }
 
@@ -158,8 +159,9 @@ AnalysisReport fold_report(const analysis::RankedJobs& ranked) {
   Section overview{.note = note_on_scores(ranked, all)};
   if (is_by_job) {
     overview.title = count_of(std::ssize(ranked.jobs), "job");
-    if (ranked.jobs.size() > most_jobs_shown)
+    if (ranked.jobs.size() > most_jobs_shown) {
       overview.title += fmt::format(", the first {}", most_jobs_shown);
+    }
     overview.table = abridged(jobs_table(ranked.jobs), most_jobs_shown);
     report.files["jobs.csv"] = render_csv(jobs_table(ranked.jobs));
   } else {

@@ -121,8 +121,9 @@ std::vector<ChainMapping> mappings_by_superposition(const std::vector<ChainMatch
   constexpr double d0 = 8;  // generous, since a chain that is some way off still belongs to its partner
   std::vector<MatchedPoints> points;
   std::size_t total = 0;
-  for (const ChainMatch& match : matches)
+  for (const ChainMatch& match : matches) {
     total += points.emplace_back(points_of({&match}, model, reference)).model.size();
+  }
   // The longest chains give the surest fits. Large assemblies can afford fewer tries.
   std::vector<std::size_t> seeds(matches.size());
   std::iota(seeds.begin(), seeds.end(), 0);
@@ -152,8 +153,9 @@ ChainMapping improved_by_swaps(ChainMapping mapping, const std::vector<ChainMatc
     for (const ChainMatch& match : matches) {
       const ChainMapping changed = with_match(mapping, match, matches);
       if (changed.size() < mapping.size()) continue;
-      if (const double score = score_of(changed); score > best + 1e-9)
+      if (const double score = score_of(changed); score > best + 1e-9) {
         std::tie(best, mapping) = std::tie(score, changed);
+      }
     }
   }
   return mapping;

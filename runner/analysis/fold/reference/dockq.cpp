@@ -21,8 +21,9 @@ std::vector<float> reaches_of(const Structure& structure, const Chain& chain) {
   std::vector<float> reaches;
   for (const Residue& residue : std::span(structure.residues).subspan(chain.first, chain.size())) {
     float most = 0;
-    for (const HeavyAtom& atom : structure.atoms_of(residue))
+    for (const HeavyAtom& atom : structure.atoms_of(residue)) {
       most = std::max(most, squared(atom.position - residue.anchor));
+    }
     reaches.push_back(std::sqrt(most));
   }
   return reaches;
@@ -46,8 +47,9 @@ struct DockedChain {
         is_near(natives.size()) {
     for (const auto [i, j] : match.residues->pairs) {
       const Residue& residue = model.residues[model.chains[match.model].first + i];
-      if (residue.letter == natives[j].letter && !residue.is_hetero && !natives[j].is_hetero)
+      if (residue.letter == natives[j].letter && !residue.is_hetero && !natives[j].is_hetero) {
         partners[j] = &residue;
+      }
     }
   }
 

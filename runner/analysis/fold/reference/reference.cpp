@@ -121,8 +121,9 @@ std::vector<ChainMatch> Reference::matches_for(const Structure& model) const {
 const NativeInterface& Reference::interface_between(std::size_t first, std::size_t second) const {
   const std::lock_guard lock(mutex_);
   const auto [entry, is_new] = interfaces_.try_emplace({first, second});
-  if (is_new)
+  if (is_new) {
     entry->second = native_interface(structure_, structure_.chains[first], structure_.chains[second]);
+  }
   return entry->second;
 }
 

@@ -33,6 +33,13 @@ enum Trace : std::uint8_t {
   extends_reference_gap = 8
 };
 
+// Which of the three ways gave a cell its score; zero where an alignment starts.
+unsigned source_of(int score, int paired, int model_gap) {
+  if (score == 0) return 0;
+  if (score == paired) return from_pair;
+  return score == model_gap ? from_model_gap : from_reference_gap;
+}
+
 struct LocalAlignment {
   std::vector<std::uint8_t> trace;  // with a row for each residue of the model
   int score = 0;
@@ -64,12 +71,12 @@ LocalAlignment align_locally(const ChainSequence& model, const ChainSequence& re
       step(reference_gaps[j], scores[j], reference_costs[j], extends_reference_gap);
       const int paired = diagonal + (model.letters[i] == reference.letters[j] ? identity_score : mismatch);
       left = std::max({0, paired, model_gap, reference_gaps[j]});
-      if (left > 0)
-        trace |= left == paired ? from_pair : left == model_gap ? from_model_gap : from_reference_gap;
+      trace |= source_of(left, paired, model_gap);
       best.trace[i * width + j] = static_cast<std::uint8_t>(trace);
       diagonal = std::exchange(scores[j], left);
-      if (left > best.score)
+      if (left > best.score) {
         std::tie(best.score, best.model_end, best.reference_end) = std::tuple(left, i + 1, j + 1);
+      }
     }
   }
   return best;
@@ -107,8 +114,9 @@ void extend_to_ends(std::vector<PointPair>& pairs, std::size_t model_size, std::
   const auto left = [&] {
     return std::min(model_size - pairs.back().first, reference_size - pairs.back().second) - 1;
   };
-  while (left() > 0 && left() <= most_added)
+  while (left() > 0 && left() <= most_added) {
     pairs.push_back({pairs.back().first + 1, pairs.back().second + 1});
+  }
 }
 
 // The residues whose numbers differ by what those of most aligned pairs do. Empty if a number is used twice.
@@ -174,8 +182,11 @@ SequenceMatch match_sequences(const ChainSequence& model, const ChainSequence& r
          "give a reference with a part of the chain");
   }
   const LocalAlignment alignment = align_locally(model, reference);
-  // Unrelated proteins reach what about eight identical residues in a row would, and a tag some more.
-  const double least = std::clamp(0.6 * static_cast<double>(std::min(model_size, reference_size)), 3.0, 20.0);
+  // In identical residues: 60% of a peptide, or 20 for a protein, which is more than a tag gives. The
+  // logarithm is what a short chain reaches in a long one by chance, in about one case of a hundred.
+  const double least =
+      std::max(std::min(0.6 * static_cast<double>(std::min(model_size, reference_size)), 20.0),
+               std::log(static_cast<double>(model_size * reference_size)) / 1.3);
   if (alignment.score < least * identity_score) return {};
   pairs = trace_back(alignment, reference_size);
   extend_to_ends(pairs, model_size, reference_size);

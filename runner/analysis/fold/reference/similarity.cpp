@@ -3,6 +3,36 @@
 #include <algorithm>
 
 namespace molrun::analysis {
+namespace {
+
+// Fits the residues that lie within a cut-off, over and over until they stay the same. This is the search of
+// TM-score and TM-align. A smooth search finds up to 0.02 more on small proteins, and so would not compare.
+double best_tm_sum_from(const MatchedPoints& points, double d0, Fit fit) {
+  const std::size_t size = points.model.size();
+  std::vector<float> squares(size);
+  std::vector<float> weights(size);
+  std::vector<float> before;
+  double best = 0;
+  for (int step = 0; step <= 20; ++step) {
+    best = std::max(best, points.tm_sum_after(fit, d0));
+    for (std::size_t i = 0; i < size; ++i) {
+      squares[i] = squared(fit.apply(points.model[i]) - points.reference[i]);
+    }
+    std::size_t chosen = 0;
+    for (double cutoff = std::clamp(d0, 4.5, 8.0) + (step == 0 ? -1 : 1);
+         chosen < std::min<std::size_t>(size, 3); cutoff += std::max(0.5, cutoff / 100)) {
+      const auto limit = static_cast<float>(cutoff * cutoff);
+      for (std::size_t i = 0; i < size; ++i) weights[i] = squares[i] < limit ? 1.0F : 0.0F;
+      chosen = static_cast<std::size_t>(std::ranges::count(weights, 1.0F));
+    }
+    if (weights == before) break;
+    before = weights;
+    fit = fit_onto(points.reference, points.model, weights);
+  }
+  return best;
+}
+
+}  // namespace
 
 Fit MatchedPoints::fit(std::size_t first, std::size_t count) const {
   return fit_onto(std::span(reference).subspan(first, count), std::span(model).subspan(first, count),
@@ -18,8 +48,9 @@ double MatchedPoints::rmsd_after(const Fit& fit) const {
 double MatchedPoints::tm_sum_after(const Fit& fit, double d0) const {
   const auto scale = static_cast<float>(d0 * d0);
   double sum = 0;
-  for (std::size_t i = 0; i < model.size(); ++i)
+  for (std::size_t i = 0; i < model.size(); ++i) {
     sum += scale / (scale + squared(fit.apply(model[i]) - reference[i]));
+  }
   return sum;
 }
 
@@ -47,23 +78,18 @@ double tm_d0(std::size_t length, bool is_nucleic) {
 
 double best_tm_sum(const MatchedPoints& points, double d0, const Fit& start) {
   const std::size_t size = points.model.size();
-  // A small structure has a small d0, and so many narrow maxima. It can also afford more starts.
-  const std::size_t starts_per_length = std::clamp<std::size_t>(40'000 / size, 8, 200);
-  std::vector<std::pair<double, Fit>> tried;
-  const auto try_from = [&](const Fit& rough) {
-    const Fit fit = points.refined(rough, d0, 3);
-    tried.emplace_back(points.tm_sum_after(fit, d0), fit);
-  };
-  try_from(start);
-  for (std::size_t length = size; length >= 3; length /= 2) {
-    const std::size_t step = std::max((size - length) / starts_per_length, length / 16) + 1;
-    for (std::size_t first = 0; first + length <= size; first += step) try_from(points.fit(first, length));
+  // Up to 300 residues, every fragment is tried. Beyond that, many lead to the same fit, so a few will do.
+  const bool tries_all = size <= 300;
+  const std::size_t starts_per_length = tries_all ? size : std::max<std::size_t>(30'000 / size, 8);
+  double best = tries_all ? 0 : best_tm_sum_from(points, d0, start);
+  for (const std::size_t part : {size, size / 2, size / 4, size / 8, size / 16, std::size_t{0}}) {
+    const std::size_t length = std::max(part, std::min<std::size_t>(size, 4));
+    const std::size_t step = (size - length) / starts_per_length + 1;
+    for (std::size_t first = 0; first + length <= size; first += step) {
+      best = std::max(best, best_tm_sum_from(points, d0, points.fit(first, length)));
+    }
+    if (part <= 4) break;
   }
-  std::ranges::stable_sort(tried, std::greater(), [](const auto& entry) { return entry.first; });
-  tried.resize(std::min(tried.size(), starts_per_length / 2));
-  double best = 0;
-  for (const auto& [sum, fit] : tried)
-    best = std::max(best, points.tm_sum_after(points.refined(fit, d0, 25), d0));
   return best;
 }
 

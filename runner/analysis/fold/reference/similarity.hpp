@@ -29,7 +29,8 @@ struct MatchedPoints {
 // 702), or for nucleic acids alone that of RNA-align (Bioinformatics 35, 4459).
 double tm_d0(std::size_t length, bool is_nucleic);
 
-// The highest sum of any superposition, searched from the fits of fragments and from `start`.
+// The highest sum of any superposition, searched from the fits of fragments. `start` is a good guess, which
+// makes up for the fragments of a large structure that are not tried.
 double best_tm_sum(const MatchedPoints& points, double d0, const Fit& start);
 
 // Of the distances below 15 Å in the reference, the share that the model keeps to within 0.5, 1, 2 and 4 Å,
