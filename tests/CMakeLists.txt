@@ -55,6 +55,7 @@ foreach(part overhead scale alphafold gromacs)
   target_link_libraries(molrun_${part}_bench PRIVATE test_helpers)
   add_dependencies(molrun_${part}_bench molrun)
 endforeach()
+target_sources(molrun_alphafold_bench PRIVATE bench/fold_scale.cpp)
 target_sources(molrun_overhead_bench PRIVATE bench/scale_tables.cpp)
 target_sources(molrun_scale_bench PRIVATE bench/scale_tables.cpp)
 

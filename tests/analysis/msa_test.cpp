@@ -34,6 +34,17 @@ TEST(Msa, CountsWhatCoversEachResidue) {
   EXPECT_EQ(msa.neff, 2);
 }
 
+TEST(Msa, AComplexIsMeasuredChainByChain) {
+  Backend backend({});
+  // Over whole rows, the gaps of the long chain would make the two hits of the short one look alike.
+  const std::string a3m = "#2,10\t2,1\n>101\t102\nACDEFGHIKLMN\n>a\nWW----------\n>b\nYkY----------\n";
+  const ComplexMsa result = analyze_complex_msa(parse_alignment(a3m, "a"), 0.8, backend);
+  ASSERT_THAT(names_of(result.chains), ElementsAre("A, B", "C"));
+  EXPECT_EQ(result.chains[0].msa.neff, 3);
+  EXPECT_EQ(result.chains[1].msa.depth, 1U);
+  EXPECT_EQ(result.whole.residue_neff.front(), 3);
+}
+
 TEST(Alignment, ReadsTheSameFromEveryFormat) {
   Scratch scratch;
   for (const char* text :

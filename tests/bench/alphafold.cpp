@@ -1,4 +1,5 @@
-// AlphaFold's searches side by side, one after another, and from the cache; and planning a large batch.
+// AlphaFold's searches side by side, one after another, and from the cache; planning a large batch; and
+// scoring a large prediction.
 #include <fmt/core.h>
 
 #include <array>
@@ -6,6 +7,7 @@
 #include "analysis/kernels/trial.hpp"
 #include "analysis/statistics.hpp"
 #include "bench/exit_code.hpp"
+#include "bench/fold_scale.hpp"
 #include "execution/record.hpp"
 #include "helpers/sandbox.hpp"
 #include "host/machine.hpp"
@@ -35,6 +37,7 @@ double search_seconds(const Sandbox& box) {
 }
 
 void measure() {
+  fmt::print("{}", render_table(fold_scale_table()));
   Sandbox box;
   box.env["MOLRUN_PATH"] = source_folder() / "tests/alphafold";
   box.write("one.fasta", ubiquitin);

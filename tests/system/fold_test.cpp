@@ -11,12 +11,24 @@ class Fold : public SystemTest {
 
   static fs::path prediction(const std::string& name) { return sample("alphafold") / name; }
 
-  Json models(const fs::path& input, const Strings& more = {}) {
+  Json models(const fs::path& input, const Strings& more = {}) { return scores(input, more).at("models"); }
+
+  Json metrics(const fs::path& input, Strings more = {}) {
+    append(more, {"--out", "out"});
+    scores(input, more);
+    return Json::parse(read("out/summary.json")).at("metrics");
+  }
+
+  static fs::path dimer_file(const std::string& kind) {
+    return matching_paths(prediction("colabfold_afanalysis") / ("*_" + kind + "_rank_001*")).at(0);
+  }
+
+  Json scores(const fs::path& input, const Strings& more = {}) {
     Strings args{"analyze", "fold", input, "--json"};
     append(args, more);
     const Output output = molrun(args);
     EXPECT_TRUE(exits(0, output));
-    return Json::parse(output.out).at("models");
+    return Json::parse(output.out);
   }
 
   std::string refusal(const Strings& more) {
@@ -168,6 +180,146 @@ TEST_F(Fold, ClashesAndRmsdsAreWhatPlainArithmeticGives) {
       "s = n.linalg.svd(p.T @ q)[1] * [1, 1, n.sign(n.linalg.det(p.T @ q))]\n"
       "assert abs(n.sqrt(((p**2 + q**2).sum() - 2 * s.sum()) / len(p)) - " +
       all[0]["rmsds"][1].dump() + ") < 1e-4\n");
+}
+
+TEST_F(Fold, BoltzsTreeIsReadThroughALink) {
+  fs::create_directory_symlink(prediction("boltz_afanalysis"), path() / "link");
+  const Json all = models("link");
+  ASSERT_EQ(all.size(), 2U);
+  EXPECT_EQ(all[0]["chains"], Json(Strings{"A", "B", "C", "D"}));
+  EXPECT_NEAR(all[0]["ranking_score"], 0.960075, 1e-6);
+  expect_scores(all[0]["interfaces"][3], {"B", "A"}, 0.950218, 0.6101, 0.9350, 0.7220);
+  EXPECT_NEAR(all[0]["interfaces"][3]["iptm"], 0.968702, 1e-6);
+  // Its B-factors are all 1, so alone it has only the pLDDTs of its ModelCIF table.
+  fs::copy(path() / all[0]["file"].get<std::string>(), path() / "alone.cif");
+  EXPECT_NEAR(models("alone.cif")[0]["mean_plddt"], all[0]["mean_plddt"], 0.01);
+}
+
+TEST_F(Fold, ChaisModelsAreRankedByTheirScores) {
+  const Json all = models(prediction("chai_afanalysis"));
+  ASSERT_EQ(all.size(), 3U);
+  EXPECT_EQ(all[0]["name"], "pred.model_idx_0");
+  EXPECT_EQ(all[1]["name"], "pred.model_idx_2");
+  EXPECT_NEAR(all[0]["iptm"], 0.954016, 1e-6);
+}
+
+// The server's model stands in for theirs, under the names and the keys that their writers use.
+TEST_F(Fold, TheSeedsOfOpenFold3AndProtenixAreRankedTogether) {
+  const fs::path server = prediction("af3_server_ipsae/fold_aurka_0_tpx2_0");
+  python("import json, numpy; pae = json.load(open('" + server.string() +
+         "_full_data_0.json'))['pae']\n"
+         "json.dump({'token_pair_pae': pae}, open('full.json', 'w'), indent=4)\n"
+         "numpy.savez_compressed('full.npz', pae=numpy.array(pae, 'f2'))");
+  const std::string cif = read_file(server.string() + "_model_0.cif");
+  for (const std::string seed : {"1", "2"}) {
+    const std::string openfold = replace_all("of3/q/seed_S/q_seed_S_sample_1_", "S", seed);
+    write(openfold + "model.cif", replace_all(cif, "_atom_site.occupancy", "_atom_site.unused"));
+    write(openfold + "confidences.npz", read("full.npz"));
+    write(openfold + "confidences_aggregated.json",
+          R"j({"chain_pair_iptm": {"(A, B)": 0.75}, "sample_ranking_score": 0.)j" + seed + "}");
+    const std::string protenix = "protenix/q/seed_" + seed + "/predictions/q_";
+    write(protenix + "sample_0.cif", cif);
+    write(protenix + "full_data_sample_0.json", read("full.json"));
+    write(protenix + "summary_confidence_sample_0.json",
+          R"({"plddt": 90.5, "ranking_score": 0.)" + seed + "}");
+  }
+  for (const auto& [folder, best] :
+       {std::pair("of3", "q_seed_2_sample_1"), {"protenix", "seed_2/q_sample_0"}}) {
+    const Json all = scores(folder);
+    ASSERT_EQ(all["jobs"].size(), 1U);
+    EXPECT_EQ(all["models"].size(), 2U);
+    EXPECT_EQ(all["models"][0]["name"], best);
+    EXPECT_NEAR(all["models"][0]["ipsae"], 0.866498, 1e-4);
+  }
+  EXPECT_EQ(metrics("of3", {"--between", "B:A"})["iptm_between"], 0.75);
+}
+
+TEST_F(Fold, OpenFold3sPdbNeedsNoEnd) {
+  const std::string pdb = read_file(dimer_file("unrelaxed"));
+  EXPECT_EQ(models(write("q_seed_1_sample_1_model.pdb", pdb.substr(0, pdb.rfind("TER"))))[0]["residues"], 84);
+}
+
+TEST_F(Fold, TheFaultyDimersScoreAsTheirOriginal) {
+  for (const std::string fault : {"without-chain-ids", "plddt-fractions", "insertion-codes"}) {
+    const Json model =
+        models(sample("faults/dimer-" + fault + ".pdb"), {"--pae", dimer_file("scores"), "--out", "out"})[0];
+    EXPECT_EQ(model["chains"], Json(Strings{"A", "B"})) << fault;
+    EXPECT_NEAR(model["mean_plddt"], 68.3, 0.05) << fault;
+    EXPECT_NEAR(model["ipsae"], 0.3092, 5e-5) << fault;
+  }
+  EXPECT_THAT(read("out/plddt.csv"), AllOf(HasSubstr("\n1,A,10,TYR,"), HasSubstr("\n1,A,10A,GLU,")));
+}
+
+TEST_F(Fold, BetweenTakesOnlyTheInterfacesOfTwoGroups) {
+  const fs::path boltz = prediction("boltz_afanalysis");
+  const Json between = metrics(boltz, {"--between", "A,B:D"});
+  EXPECT_NEAR(between["ipsae"], 0.9125, 5e-5);
+  EXPECT_NEAR(between["iptm_between"], 0.981119, 1e-6);
+  EXPECT_NEAR(metrics(boltz, {"--between", "A:E"})["iptm_between"], 0.990960, 1e-6) << "E is the ligand";
+  EXPECT_EQ(metrics(dimer_file("relaxed"), {"--between", "A:B"})["iptm_between"], 0.6);
+  EXPECT_NEAR(metrics(prediction("af3_server_ipsae"), {"--between", "A:B"})["iptm_between"], 0.861157, 1e-6)
+      << "ipsae.py's ipTM_d0chn";
+  EXPECT_THAT(refusal({boltz, "--between", "A:F"}), HasSubstr("has 5 chains"));
+  EXPECT_THAT(refusal({boltz, "--between", "A,B:B"}), HasSubstr("names B twice"));
+}
+
+TEST_F(Fold, AZipIsReadAsItsFolderAndItsBestModelCopied) {
+  const fs::path folder = prediction("af3_server_ipsae");
+  ASSERT_TRUE(exits(0, capture(command({"/usr/bin/python3", "-m", "zipfile", "-c", "job.zip", folder}))));
+  const Json zipped = metrics("job.zip", {"--best", "copies/best"});
+  EXPECT_EQ(zipped["ipsae"], metrics(folder)["ipsae"]);
+  EXPECT_EQ(zipped["best_file"], "job.zip/af3_server_ipsae/fold_aurka_0_tpx2_0_model_0.cif");
+  EXPECT_EQ(zipped["best_copy"], "copies/best.cif");
+  EXPECT_TRUE(read("copies/best.cif") == read_file(folder / "fold_aurka_0_tpx2_0_model_0.cif"));
+
+  std::string zip = read("job.zip");
+  EXPECT_THAT(refusal({write("cut.zip", zip.substr(0, zip.size() / 2))}), HasSubstr("cut short"));
+  zip.replace(zip.rfind("af3_server_ipsae/fold_aurka_0_tpx2_0_model_0.cif") - 22, 4, "\xff\xff\xff\x7f");
+  zip.replace(zip.find("af3_server_ipsae/fold_aurka_0_tpx2_0_model_0.cif") - 8, 4, "\xff\xff\xff\x7f");
+  EXPECT_THAT(refusal({write("bomb.zip", zip)}), HasSubstr("it unpacks to over 1"));
+}
+
+TEST_F(Fold, ManyJobsGiveOneTableThoughOneIsDamaged) {
+  make_folders(path() / "jobs");
+  fs::copy(prediction("af2_hetero_alphapulldown"), path() / "jobs/=weak");
+  fs::create_directory_symlink(prediction("colabfold_afanalysis"), path() / "jobs/dimer");
+  fs::create_directory_symlink(".", path() / "jobs/loop");
+  write("jobs/broken/ranked_0.pdb", "ATOM");
+  const Json all = scores("jobs", {prediction("af3_local_afanalysis"), "jobs/=weak", "--out", "out"});
+  EXPECT_EQ(all["models"].size(), 13U);
+  EXPECT_THAT(all["warnings"].dump(), HasSubstr("jobs/broken/ranked_0.pdb: empty, or cut short"));
+  EXPECT_THAT(split(read("out/jobs.csv"), '\n'),
+              ElementsAre(HasSubstr("rank,job,models"), HasSubstr("1,7adt_a_u_no_peptide_msa_can,3,"),
+                          HasSubstr("2,beta_amyloid_dimer_d2fa3_0,5,"), HasSubstr("3,'=weak,5,"), ""));
+}
+
+TEST_F(Fold, EachChainHasTheNeffOfItsAlignment) {
+  const auto msa = [&](const fs::path& file) {
+    return Json::parse(molrun({"analyze", "msa", file, "--json"}).out);
+  };
+  const Json chains = msa(sample("faults/complex.a3m"))["chains"];
+  ASSERT_EQ(chains.size(), 2U);
+  for (const char* key : {"depth", "neff"}) {
+    EXPECT_EQ(chains[0][key], 41);
+    EXPECT_EQ(chains[1][key], 1);
+  }
+  const Json dimer = scores(prediction("colabfold_afanalysis"))["jobs"][0]["alignments"][0];
+  EXPECT_EQ(dimer["chains"], Json(Strings{"A", "B"}));
+  EXPECT_EQ(dimer["neff"], msa(prediction("colabfold_afanalysis/beta_amyloid_dimer_d2fa3_0.a3m"))["neff"]);
+  EXPECT_EQ(scores(prediction("af3_local_afanalysis"))["jobs"][0]["alignments"].size(), 2U);
+  EXPECT_GT(metrics(prediction("af2_ptm_galaxy"))["lowest_neff"],
+            msa(prediction("af2_ptm_galaxy/msas/small_bfd_hits.sto"))["neff"]);
+}
+
+TEST_F(Fold, AReferenceAddsScoresAndMetrics) {
+  const fs::path folder = prediction("colabfold_afanalysis");
+  const Json second = models(folder, {"--reference", dimer_file("relaxed")})[1];
+  EXPECT_NEAR(second["interfaces"][0]["dockq"], 0.8997, 1e-4);
+  EXPECT_NEAR(second["rmsd"], 1.2786, 1e-3);
+  const Json best = metrics(folder, {"--reference", dimer_file("relaxed")});
+  for (const char* key : {"tm_score", "lddt", "dockq"}) EXPECT_NEAR(best.at(key), 1, 1e-6) << key;
+  EXPECT_THAT(refusal({folder, "--reference", sample("structures/1UBI.pdb.gz")}),
+              HasSubstr("none of its chains"));
 }
 
 TEST_F(Fold, BadInputIsExplained) {
