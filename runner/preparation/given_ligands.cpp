@@ -19,6 +19,8 @@ constexpr float closest_pose = 1.5F;
 
 // The NAME: in front of a value of --ligand, if there is one, and the rest.
 std::pair<std::string, std::string> split_name(const std::string& text) {
+  // These two say how the recipe fold is to read the rest.
+  if (text.starts_with("ccd:") || text.starts_with("smiles:")) return {"", text.substr(text.find(':') + 1)};
   const std::string name = Pattern("^([A-Za-z0-9]{1,5}):").find_in(text).value_or("");
   return {upper_case(name), text.substr(name.empty() ? 0 : name.size() + 1)};
 }
@@ -37,6 +39,14 @@ Ligand* ligand_named(std::vector<Ligand>& ligands, const std::string& name) {
 void describe_by_text(const std::string& text, Ligand* ligand, std::vector<Ligand>& ligands,
                       Changes& changes) {
   if (ligand == nullptr && ligand_named(ligands, text) != nullptr) return;  // its own code
+  if (ligand == nullptr && std::ranges::count(ligands, text, &Ligand::description) > 0)
+    return;  // another copy
+  // Prediction engines name their ligands LIG1, LIG2 or LIG_B, LIG_C, in the order in which they were given.
+  const auto predicted = std::ranges::find_if(ligands, [](const Ligand& each) {
+    const std::string& name = each.copies[0][0].name;
+    return name.size() > 3 && name.starts_with("LIG") && each.description.empty();
+  });
+  if (ligand == nullptr && predicted != ligands.end()) ligand = &*predicted;
   if (ligand == nullptr) {
     ligand = only_ligand(ligands, [](const Ligand& each) { return has_placeholder_name(each.copies[0][0]); });
   }
@@ -185,8 +195,8 @@ std::multiset<std::string> elements_of(const LigandCopy& copy) {
 }
 
 bool has_placeholder_name(const SystemResidue& residue) {
-  return residue.name.empty() ||
-         is_one_of(residue.name, {"UNL", "UNK", "LIG", "MOL", "DRG", "INH", "LIG1", "LIG_", "<0>"});
+  return residue.name.empty() || residue.name.starts_with("LIG") ||
+         is_one_of(residue.name, {"UNL", "UNK", "MOL", "DRG", "INH", "<0>"});
 }
 
 std::string free_name(const std::string& wanted, const std::vector<Ligand>& ligands) {

@@ -24,6 +24,9 @@ class PdbLines {
   void add(std::string line) {
     ++number_;
     has_ended_ |= line.starts_with("ENDMDL");
+    // A docking program's poses are models, and the first belongs with the receptor before it.
+    if (line.starts_with("MODEL") && !std::exchange(has_models_, true) && !last_residue_.empty())
+      line = "TER";
     if (line.starts_with("MODRES") && line.size() >= 27) {
       parents[std::string(trim(line.substr(12, 3)))] = trim(line.substr(24, 3));
     }
@@ -89,6 +92,7 @@ class PdbLines {
   std::map<std::string, std::string> codes_;
   std::set<std::string> atoms_;  // since the last TER
   std::string last_residue_;
+  bool has_models_ = false;
   bool has_ended_ = false;
   int number_ = 0;
 };

@@ -255,6 +255,24 @@ TEST_F(Preparation, AGivenLigandIsAddedInItsPoseUnlessThatClashes) {
   EXPECT_THAT(refusal_of(ubiquitin), HasSubstr("does not dock"));
 }
 
+TEST_F(Preparation, DockedPosesAndPredictedLigandsAreTakenInTheirOrder) {
+  const char* protease = "structures/1HPX.pdb.gz";
+  const fs::path docked =
+      edited(edited(protease, "^(HETATM.{7}C1  KNI)", "MODEL 1\n\\1"), "^END *$", "ENDMDL");
+  EXPECT_EQ(outline(prepared(docked)), outline(prepared(protease)));
+
+  options.ligands = {"smiles:CCS", "c1ccccc1"};
+  const fs::path predicted = edited(edited("structures/4CUP.cif.gz", " ZYB ", " LIG1 "), " MOH ", " LIG2 ");
+  const std::vector<Ligand> ligands = prepared(predicted).ligands;
+  EXPECT_EQ(ligands.at(0).description, "CCS");
+  EXPECT_EQ(ligands.at(1).description, "c1ccccc1");
+}
+
+TEST_F(Preparation, AResidueThatIsNotWhatItsNameSaysIsNeverTakenWithoutAWord) {
+  EXPECT_THAT(refusal_of(edited(ubiquitin, "ALA A  28", "DAL A  28")), HasSubstr("D-amino acid"));
+  EXPECT_THAT(pdb_of(edited(ubiquitin, "HIS A  68", "HIS+A  68")), HasSubstr("HIP A  68"));
+}
+
 TEST_F(Preparation, TheEstimateOfAtomsIsNearTheBuiltBox) {
   EXPECT_NEAR(static_cast<double>(estimate_atoms(prepared("structures/1AJJ.pdb.gz"), 1)), 8756, 900);
 }
