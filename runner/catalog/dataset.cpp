@@ -27,7 +27,7 @@ std::string read_matching(const Yaml& node, const char* expression, const std::s
 Dataset load_dataset(const fs::path& file) {
   const Yaml root = Yaml::load(file, dataset_format);
   root.allow_keys({"format", "name", "summary", "files", "look_in", "url", "sha256", "unpack_to", "bytes",
-                   "unpacked_gb"});
+                   "unpacked_gb", "terms"});
   Dataset dataset{.source = absolute_path(file),
                   .name = read_name(root),
                   .summary = root.text("summary"),
@@ -40,6 +40,7 @@ Dataset load_dataset(const fs::path& file) {
                                              "give the 64 digits that sha256sum prints, or: unknown");
     if (digest != "unknown") dataset.sha256 = lower_case(digest);
   }
+  dataset.terms = root.text("terms");
   if (const Yaml* folder = root.find("unpack_to")) dataset.unpack_to = read_paths({*folder}).front();
   if (const Yaml* size = root.find("unpacked_gb")) {
     dataset.unpacked_bytes =

@@ -20,6 +20,7 @@ struct Dataset {
   std::vector<fs::path> look_in;  // where a site may have it, each as SITE_DATASET/PATH
   std::string url;
   std::string sha256;               // empty if its publisher gives none
+  std::string terms;                // the address of terms of use that need the user's consent
   fs::path unpack_to;               // the subfolder into which an archive is unpacked
   std::int64_t bytes = 0;           // of the download; 0 if the server has to be asked
   std::int64_t unpacked_bytes = 0;  // roughly; 0 if no larger than the download

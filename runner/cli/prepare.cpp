@@ -15,10 +15,13 @@ int prepare_command(const Strings& args, const plan::World& world) {
       .description =
           "Get a recipe's image or environment, its datasets, and the alignments of any sequences, now.\nIt "
           "takes the options of run.",
-      .options = {{"yes", "", "Download even a dataset of over 10 GB"}},
+      .options = {{"yes", "", "Download even a dataset of over 10 GB"},
+                  {"accept-terms", "",
+                   "Accept the terms of use of a dataset that has some, which you have read"}},
       .examples = {"molrun prepare gromacs-bench benchMEM", "molrun prepare pytorch-check --site zenith"}};
   const auto [arguments, chosen, options] = parse_run_command("prepare", usage, args, world);
-  const Table ready = commands::prepare_recipe(chosen, options, arguments.flag("yes"), world);
+  const Table ready = commands::prepare_recipe(
+      chosen, options, {arguments.flag("yes"), arguments.flag("accept-terms")}, world);
   print(arguments.flag("json") ? table_json("ready", ready)
         : ready.rows.empty()   ? "there is nothing to prepare\n"
                                : report::render_table(ready));

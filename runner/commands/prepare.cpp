@@ -72,7 +72,8 @@ void prepare_software(plan::ExecutionEnvironment execution, const plan::Request&
 
 }  // namespace
 
-Table prepare_recipe(ChosenRecipe chosen, RunOptions options, bool agreed, const plan::World& world) {
+Table prepare_recipe(ChosenRecipe chosen, RunOptions options, store::Consent consent,
+                     const plan::World& world) {
   for (catalog::Param& param : chosen.recipe.params) param.required = false;
   options.may_lack_inputs = true;
   plan::Request request = build_request(chosen, options, world);
@@ -87,7 +88,7 @@ Table prepare_recipe(ChosenRecipe chosen, RunOptions options, bool agreed, const
     });
   }
   for (const plan::Task& each : tasks) require_preparable(each);
-  execution::provide_datasets(task, world, agreed);
+  execution::provide_datasets(task, world, consent);
 
   Table ready{.header = {"kind", "name", "place"}};
   for (const plan::Task& each : tasks) {
@@ -100,7 +101,7 @@ Table prepare_recipe(ChosenRecipe chosen, RunOptions options, bool agreed, const
     const std::string given = variable(task.request.params, input.name);
     if (!given.empty() && !given.starts_with('/')) ready.rows.push_back({"dataset", given, input.source});
   }
-  for (const std::string& name : execution::provide_downloads(task, world, agreed)) {
+  for (const std::string& name : execution::provide_downloads(task, world, consent)) {
     ready.rows.push_back(
         {"dataset", name, store::dataset_destination(world.catalog.dataset(name), task.execution.stores)});
   }

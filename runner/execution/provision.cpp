@@ -56,6 +56,38 @@ std::string provide_to_engine(runtimes::ImageStore& engine, const plan::Executio
   return store::provide_image(chain, engine, environment, tools);
 }
 
+std::string provide_chosen_variant(plan::ExecutionEnvironment& execution, store::ToolRunner& tools) {
+  runtimes::Runtime& runtime = *execution.runtime;
+  if (runtimes::ImageStore* engine = runtime.images()) {
+    return provide_to_engine(*engine, execution, execution.environment, tools);
+  }
+  execution.image_file = store::provide_image_file(execution.image, runtime.image_extension(),
+                                                   execution.stores, nullptr, execution.environment, tools);
+  return store::id_of_image_file(execution.image_file);
+}
+
+// If no variant can be pulled, the failure is that of the best.
+std::string provide_first_to_be_had(plan::ExecutionEnvironment& execution, const catalog::Catalog& catalog,
+                                    store::ToolRunner& tools) {
+  std::optional<Problem> first_failure;
+  for (plan::ExecutionEnvironment next = execution;;) {
+    try {
+      std::string id = provide_chosen_variant(next, tools);
+      if (first_failure) {
+        warn(fmt::format("image {} takes the place of {}: {}", catalog::full_name(next.image.front().image),
+                         catalog::full_name(execution.image.front().image), first_failure->message));
+      }
+      execution = next;
+      return id;
+    } catch (const store::PullFailure& failure) {
+      if (!first_failure) first_failure = failure.problem();
+      if (next.other_variants.empty()) throw store::PullFailure(*first_failure);
+    }
+    plan::use_variant(next, catalog.variants(next.other_variants.front()).front(), catalog);
+    next.other_variants.erase(next.other_variants.begin());
+  }
+}
+
 // The programs that pull and build would otherwise fill /tmp or /var/tmp.
 Environment temporary_files_in_job(const Environment& environment) {
   if (!host::allocation_of(environment).value_or(host::Allocation{}).on_node) return {};
@@ -64,11 +96,11 @@ Environment temporary_files_in_job(const Environment& environment) {
 }
 
 void download_all(const std::set<std::string>& names, const plan::Task& task, const plan::World& world,
-                  bool agreed) {
+                  store::Consent consent) {
   store::ToolRunner tools(user_places(world.environment).cache / "datasets.log");
   for (const std::string& name : names) {
     diagnosed(world.catalog, [&] {
-      store::download_dataset(world.catalog.dataset(name), task.execution.stores, agreed, world.environment,
+      store::download_dataset(world.catalog.dataset(name), task.execution.stores, consent, world.environment,
                               tools);
     });
   }
@@ -84,13 +116,7 @@ std::optional<std::string> provide_software(plan::ExecutionEnvironment& executio
     if (!request.storage.folder.empty()) make_folders(plan::cache_folder(request));
     store::provide_venv(execution.setup, request.env, world.environment, tools);
     if (execution.image.empty() || !execution.image_is_settled) return std::nullopt;
-    runtimes::Runtime& runtime = *execution.runtime;
-    if (runtimes::ImageStore* engine = runtime.images()) {
-      return provide_to_engine(*engine, execution, execution.environment, tools);
-    }
-    execution.image_file = store::provide_image_file(execution.image, runtime.image_extension(),
-                                                     execution.stores, nullptr, execution.environment, tools);
-    return store::id_of_image_file(execution.image_file);
+    return provide_first_to_be_had(execution, world.catalog, tools);
   });
 }
 
@@ -169,7 +195,7 @@ void share_image(plan::ExecutionEnvironment& execution, const plan::World& world
   }
 }
 
-void provide_datasets(plan::Task& task, const plan::World& world, bool agreed) {
+void provide_datasets(plan::Task& task, const plan::World& world, store::Consent consent) {
   std::set<std::string> absent;
   const auto note = [&](const plan::Task& each) {
     for (const plan::Input& input : each.facts.inputs) absent.insert(input.absent_dataset);
@@ -181,12 +207,12 @@ void provide_datasets(plan::Task& task, const plan::World& world, bool agreed) {
   }
   absent.erase("");
   if (absent.empty()) return;
-  download_all(absent, task, world, agreed);
+  download_all(absent, task, world, consent);
   task.facts.inputs = plan::locate_inputs(task.request, task.recipe, task.facts.folder, world);
   plan::inspect_workload(task, world);
 }
 
-Strings provide_downloads(const plan::Task& task, const plan::World& world, bool agreed) {
+Strings provide_downloads(const plan::Task& task, const plan::World& world, store::Consent consent) {
   // A plain recipe has none, and its plan may need parameters that prepare does without.
   if (task.recipe.uses.empty() && task.recipe.children.empty()) return {};
   std::set<std::string> names;
@@ -199,13 +225,13 @@ Strings provide_downloads(const plan::Task& task, const plan::World& world, bool
   const fs::path folder = task.execution.stores.destination("datasets");
   const std::string what = fmt::format("{} would take {} in {}", count_of(std::ssize(names), "dataset"),
                                        format_bytes(bytes), folder.string());
-  if (!agreed && !confirm(what + ". Download them?")) {
+  if (!consent.to_size && !confirm(what + ". Download them?")) {
     fail(Fault::usage, what + ", and none was downloaded",
          "if you want them, add --yes; 'store' in your settings moves them");
   }
   host::require_space(folder, bytes, count_of(std::ssize(names), "dataset"),
                       "set 'store' to a folder on other storage");
-  download_all(names, task, world, true);
+  download_all(names, task, world, {.to_size = true, .to_terms = consent.to_terms});
   return {names.begin(), names.end()};
 }
 

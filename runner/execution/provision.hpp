@@ -3,6 +3,7 @@
 
 #include "execution/record.hpp"
 #include "plan/task.hpp"
+#include "store/datasets.hpp"
 
 namespace molrun::execution {
 
@@ -42,13 +43,13 @@ void provide_all_software(const plan::Task& task, const plan::World& world, cons
 // leaves it unpacked, for them to borrow.
 void share_image(plan::ExecutionEnvironment& execution, const plan::World& world, const fs::path& log);
 
-// Downloads the datasets that the task, or any point of its sweep, lacks. Unless `agreed`, it asks before a
+// Downloads the datasets that the task, or any point of its sweep, lacks. Without consent, it asks before a
 // large one.
-void provide_datasets(plan::Task& task, const plan::World& world, bool agreed);
+void provide_datasets(plan::Task& task, const plan::World& world, store::Consent consent);
 
 // Downloads the datasets that would solve the plans' problems, and returns their names. No run does so
-// by itself: they may be terabytes. Unless `agreed`, it asks once for all.
-Strings provide_downloads(const plan::Task& task, const plan::World& world, bool agreed);
+// by itself: they may be terabytes. Without consent, it asks once for all.
+Strings provide_downloads(const plan::Task& task, const plan::World& world, store::Consent consent);
 
 // A scope guard that unpacks a container image for a runtime that needs that, such as Enroot, and removes the
 // unpacked copy when it is destroyed.

@@ -115,13 +115,11 @@ void choose_image(ExecutionEnvironment& execution, const Request& request, const
     execution.lease_request.candidates = kind;
   }
 
-  if (!kinds.empty()) catalog::build_for(choice.image, execution.lease_request.candidates.front().gfx);
-  execution.image = store::resolve_image(catalog, choice.image);
-  if (runtimes::ImageStore* store = execution.runtime->images()) {
-    if (store::is_from_catalog(execution.image)) store->allow_own_store();
-    store::borrow_if_lent(*store, execution.image.front(), execution.stores);
+  use_variant(execution, choice.image, catalog);
+  if (!kinds.empty() && !choice.problem) {
+    wanted.gpu = execution.lease_request.candidates.front();
+    execution.other_variants = variants_after(choice.image, variants, wanted);
   }
-  locate_file(execution);
   if (execution.is_remote && kinds.empty() && request.gpus > 0) {
     execution.image_is_settled = variants.size() == 1 && choice.image.containerfile.empty();
     if (!execution.image_is_settled) {
@@ -230,6 +228,18 @@ void choose_gpu_variables(ExecutionEnvironment& execution, const Environment& en
 }
 
 }  // namespace
+
+void use_variant(ExecutionEnvironment& execution, catalog::Image image, const catalog::Catalog& catalog) {
+  if (const auto& gpus = execution.lease_request.candidates; !gpus.empty()) {
+    catalog::build_for(image, gpus.front().gfx);
+  }
+  execution.image = store::resolve_image(catalog, image);
+  if (runtimes::ImageStore* store = execution.runtime->images()) {
+    if (store::is_from_catalog(execution.image)) store->allow_own_store();
+    store::borrow_if_lent(*store, execution.image.front(), execution.stores);
+  }
+  locate_file(execution);
+}
 
 store::StorePaths stores_of(const Request& request, const Environment& environment) {
   return stores_in(request.storage.store, data_folder(request, environment), request);

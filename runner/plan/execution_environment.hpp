@@ -19,6 +19,7 @@ struct ExecutionEnvironment {
   Environment environment;  // molrun's own, with the scratch folder that the site names for its nodes
   std::shared_ptr<runtimes::Runtime> runtime;
   store::ImageChain image;   // empty if the runtime uses none
+  Strings other_variants;    // that fit the GPU too, the best first, for when the image cannot be pulled
   fs::path image_file;       // if the runtime starts from one
   catalog::HostSetup setup;  // for a runtime that uses none
   store::StorePaths stores;
@@ -49,6 +50,9 @@ Environment with_scratch(Environment environment, const Request& request);
 // Reads, but writes nothing.
 ExecutionEnvironment choose_execution_environment(const Request& request, const World& world,
                                                   ExecutionNeeds needs = {});
+
+// Makes it the environment's image, in place of the variant that was chosen.
+void use_variant(ExecutionEnvironment& execution, catalog::Image image, const catalog::Catalog& catalog);
 
 // Whether the run is to be submitted with a runtime that the login node lacks, and the nodes may have.
 bool is_only_on_nodes(const ExecutionEnvironment& execution);

@@ -119,4 +119,17 @@ VariantChoice choose_variant(const std::vector<catalog::Image>& variants, const 
           .warning = wanted.gpu ? warning_for(best, *wanted.gpu) : ""};
 }
 
+Strings variants_after(const catalog::Image& chosen, std::vector<catalog::Image> variants,
+                       const VariantRequest& wanted) {
+  Strings names;
+  for (std::string last = chosen.variant; variants.size() > 1;) {
+    variants.erase(std::ranges::find(variants, last, &catalog::Image::variant));
+    const VariantChoice next = choose_variant(variants, wanted);
+    if (next.problem) break;
+    names.push_back(catalog::full_name(next.image));
+    last = next.image.variant;
+  }
+  return names;
+}
+
 }  // namespace molrun::plan

@@ -31,4 +31,8 @@ struct VariantChoice {
 
 VariantChoice choose_variant(const std::vector<catalog::Image>& variants, const VariantRequest& wanted);
 
+// The full names of the other variants that fit, the best first.
+Strings variants_after(const catalog::Image& chosen, std::vector<catalog::Image> variants,
+                       const VariantRequest& wanted);
+
 }  // namespace molrun::plan

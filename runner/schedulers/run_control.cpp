@@ -74,7 +74,7 @@ void require_feasible(plan::Task& task, const plan::World& world, bool is_resume
   }
   scheduler_named(runs::scheduler_of(task)).require_acceptable(task, world);
   for (const std::string& warning : check.warnings) warn(warning);
-  execution::provide_datasets(task, world, false);
+  execution::provide_datasets(task, world, {});
 }
 
 // `claim` makes the session this process's, or fails.

@@ -158,6 +158,18 @@ void unpack(const catalog::Dataset& dataset, const fs::path& file, const fs::pat
   fs::rename(file, first);
 }
 
+StorePaths stores_for(const catalog::Dataset& dataset, StorePaths stores) {
+  if (!dataset.terms.empty()) stores.shared.clear();
+  return stores;
+}
+
+void require_consent_to_terms(const catalog::Dataset& dataset, Consent consent) {
+  const std::string what =
+      "dataset " + dataset.name + " may be used only under the terms at " + dataset.terms;
+  if (consent.to_terms || confirm(what + ". Have you read them, and do you accept them?")) return;
+  fail(Fault::usage, what, "read them; if you accept them, add --accept-terms to molrun prepare");
+}
+
 }  // namespace
 
 std::optional<fs::path> find_dataset(const catalog::Dataset& dataset, const SiteDatasets& of_site,
@@ -175,14 +187,14 @@ std::optional<fs::path> find_dataset(const catalog::Dataset& dataset, const Site
 }
 
 fs::path dataset_destination(const catalog::Dataset& dataset, const StorePaths& stores) {
-  return stores.destination(datasets_folder) / folder_name(dataset);
+  return stores_for(dataset, stores).destination(datasets_folder) / folder_name(dataset);
 }
 
 fs::path partial_download(const catalog::Dataset& dataset, const StorePaths& stores) {
-  return stores.destination(datasets_folder) / ("." + folder_name(dataset) + ".part");
+  return stores_for(dataset, stores).destination(datasets_folder) / ("." + folder_name(dataset) + ".part");
 }
 
-void download_dataset(const catalog::Dataset& dataset, const StorePaths& stores, bool agreed,
+void download_dataset(const catalog::Dataset& dataset, const StorePaths& stores, Consent consent,
                       const Environment& environment, ToolRunner& tools) {
   if (dataset.url.empty()) {
     fail(Fault::machine,
@@ -191,10 +203,13 @@ void download_dataset(const catalog::Dataset& dataset, const StorePaths& stores,
   }
   const fs::path file = partial_download(dataset, stores);
   Download download(dataset, file, environment, tools);
-  const fs::path folder = stores.make_destination(datasets_folder) / folder_name(dataset);
+  // Terms bind one person, so other users of a shared store do not get such a dataset.
+  const fs::path folder =
+      stores_for(dataset, stores).make_destination(datasets_folder) / folder_name(dataset);
   const StoreLock lock(folder, "dataset " + dataset.name);
   if (holds(folder, dataset)) return;
-  download.get(agreed);
+  if (!dataset.terms.empty()) require_consent_to_terms(dataset, consent);
+  download.get(consent.to_size);
 
   const fs::path draft = lock.folder() / "dataset";
   // libarchive does not check gzip's own checksum.

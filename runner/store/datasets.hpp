@@ -20,8 +20,13 @@ fs::path dataset_destination(const catalog::Dataset& dataset, const StorePaths& 
 // The file that holds an unfinished download.
 fs::path partial_download(const catalog::Dataset& dataset, const StorePaths& stores);
 
-// Unless `agreed`, it asks before a large download.
-void download_dataset(const catalog::Dataset& dataset, const StorePaths& stores, bool agreed,
+// What the user has agreed to in advance. For anything else, molrun asks.
+struct Consent {
+  bool to_size = false;
+  bool to_terms = false;
+};
+
+void download_dataset(const catalog::Dataset& dataset, const StorePaths& stores, Consent consent,
                       const Environment& environment, ToolRunner& tools);
 
 }  // namespace molrun::store

@@ -41,4 +41,10 @@ bool is_offline(const Environment& environment);
 // Why the image can neither be pulled nor made, if that is the case.
 std::optional<Problem> why_unobtainable(const catalog::Image& image, const Environment& environment);
 
+// The failure of a pull, after which another variant of the image may still be had.
+class PullFailure : public Error {
+ public:
+  explicit PullFailure(const Problem& problem) : Error(Fault::machine, problem) {}
+};
+
 }  // namespace molrun::store

@@ -18,7 +18,7 @@ void download_link(const StoredImage& link, const Environment& environment, Tool
   if (image.is_base_with_packages) {
     return install_conda_packages({image}, downloaded_packages(link), environment, tools, -1);
   }
-  if (const auto problem = why_unobtainable(image, environment)) throw Error(Fault::machine, *problem);
+  if (const auto problem = why_unobtainable(image, environment)) throw PullFailure(*problem);
   const auto pull = [&] {
     host::require_space(link.download,
                         ask_registry(image.reference, environment).value_or(ImageSummary{}).bytes,

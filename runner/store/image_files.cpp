@@ -82,7 +82,7 @@ class Converter {
       if (is_from_catalog(chain_)) builder_->images()->allow_own_store();
       return builder_->images();
     }
-    if (unobtainable) throw Error(Fault::machine, *unobtainable);
+    if (unobtainable) throw PullFailure(*unobtainable);
     if (can_assemble(chain_)) return nullptr;
     fail(Fault::machine,
          "image " + image_.name + " has to be built, and neither Podman nor Docker is installed",

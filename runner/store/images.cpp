@@ -48,7 +48,7 @@ class ImageProvider {
     const catalog::Image& image = wanted.image;
     const std::string& reference = wanted.reference;
     if (const auto problem = why_unobtainable(image, environment_); problem && wanted.download.empty()) {
-      throw Error(Fault::machine, *problem);
+      throw PullFailure(*problem);
     }
     make_folders(cache_);
     const ImageChain bases(chain.begin() + 1, chain.end());
@@ -153,8 +153,8 @@ bool pull_or_bootstrap(const catalog::Image& image, const std::function<bool()>&
     say("pulling " + image.reference);
     if (pull()) return true;
     if (image.bootstrap.empty()) {
-      tools.fail_to("pull " + image.reference,
-                    "check the name and the network; a private image needs a login");
+      throw PullFailure(tools.failure_to("pull " + image.reference,
+                                         "check the name and the network; a private image needs a login"));
     }
     why = "no registry gave " + image.reference;
   }

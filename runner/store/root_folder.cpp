@@ -59,7 +59,7 @@ void RootFolder::get_base(const StoredImage& base) {
     return format_.complete_root([&](const fs::path& path) { return inside(path); }, download->variables);
   }
   if (!base.download.empty()) return extract(downloaded_root(base), {});
-  if (const auto problem = why_unobtainable(base.image, environment_)) throw Error(Fault::machine, *problem);
+  if (const auto problem = why_unobtainable(base.image, environment_)) throw PullFailure(*problem);
   const fs::path tar = work_ / "root.tar";
   const auto pull_base = [&] { return pull(base.image.reference); };
   if (!pull_or_bootstrap(base.image, pull_base, tar, environment_, tools_, -1)) extract(tar, {});

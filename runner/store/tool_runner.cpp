@@ -60,14 +60,18 @@ int ToolRunner::run(const std::string& label, Command command, const Options& op
   return process.wait();
 }
 
-void ToolRunner::fail_to(const std::string& action, const std::string& usual_fix) const {
+Problem ToolRunner::failure_to(const std::string& action, const std::string& usual_fix) const {
   std::string output;
   if (is_present(log_)) {
     for_each_block(
         log_, [&](std::string_view block) { output += block; }, log_start_);
   }
-  fail(Fault::machine, fmt::format("cannot {}; the whole log is {}", action, log_.string()), usual_fix,
-       excerpt_of(output));
+  return {fmt::format("cannot {}; the whole log is {}", action, log_.string()), usual_fix,
+          excerpt_of(output)};
+}
+
+void ToolRunner::fail_to(const std::string& action, const std::string& usual_fix) const {
+  throw Error(Fault::machine, failure_to(action, usual_fix));
 }
 
 }  // namespace molrun::store

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "support/command.hpp"
+#include "support/error.hpp"
 #include "support/files.hpp"
 
 namespace molrun::store {
@@ -28,7 +29,8 @@ class ToolRunner {
   int run(const std::string& label, Command command, const Options& options);
   int run(const std::string& label, const Command& command) { return run(label, command, {}); }
 
-  // Fails with "cannot ACTION" and an excerpt of the last program's output.
+  // "cannot ACTION", with an excerpt of the last program's output.
+  [[nodiscard]] Problem failure_to(const std::string& action, const std::string& usual_fix) const;
   [[noreturn]] void fail_to(const std::string& action, const std::string& usual_fix) const;
 
  private:

@@ -87,11 +87,12 @@ std::string image_job_script(const plan::Request& request, const execution::Job&
          shell_line({{own_path(), "job", "image", folder}}) + "\n";
 }
 
-void write_request(const fs::path& folder, const plan::Request& request) {
+void write_request(const fs::path& folder, const plan::Request& request, const Strings& other_variants) {
   make_folders(folder);
   std::error_code no_modes;
   fs::permissions(folder, fs::perms::owner_all, no_modes);  // a request may hold the user's variables
-  write_file(folder / request_file, dump({{"format", image_job_format}, {"request", request}}));
+  write_file(folder / request_file,
+             dump({{"format", image_job_format}, {"request", request}, {"other_variants", other_variants}}));
 }
 
 bool is_network_failure(const Problem& problem) {
@@ -119,6 +120,7 @@ void get_image(const fs::path& folder, const plan::World& world) {
   on_login.environment.erase("SLURM_JOB_ID");
   plan::ExecutionEnvironment execution = plan::choose_execution_environment(request, on_login);
   execution.environment = on_node;
+  execution.other_variants = stored.value("other_variants", Strings{});
   store::use_download(execution.image, folder / download_folder);
 
   say(fmt::format("getting {} on {}, in {}", describe_software(execution),
@@ -178,7 +180,7 @@ std::optional<execution::Job> start_image_job(const plan::ExecutionEnvironment& 
   } else if (!execution::missing_software(execution)) {
     return std::nullopt;  // a job has ended meanwhile
   } else {
-    write_request(folder, for_image_job(request, execution));
+    write_request(folder, for_image_job(request, execution), execution.other_variants);
     write_file(folder / "job.sh", job->script);
     if (lacks_network(request, folder)) {
       execution::download_for_nodes(execution, folder / download_folder, world, log);
