@@ -8,12 +8,12 @@ examples:
   - molrun run alphafold baits.fasta --pairs candidates.fasta --site slurm
 image: alphafold
 gpus: 1
-files: [python/alphafold_probe.py, python/alphafold_search.py, python/alphafold_start.py]
 
 params:
   each: {type: bool, help: Predict each record by itself; otherwise those of a file are one complex}
   pairs: {optional: true, help: A FASTA file or a folder; predict each of its records with each of the given ones}
   pair_list: {optional: true, help: "A CSV file of two records' names a line, and perhaps the copies of each"}
+  complex: {type: bool, help: Fold a file's records together even if they look like variants of one protein}
   protein: {type: bool, help: Take the sequences for proteins even if they look like DNA}
   target: {optional: true, help: What to call the prediction; its file's name unless given}
   databases: {optional: true, help: "A folder, or one of the site's such as data.2"}
@@ -32,12 +32,3 @@ uses: alphafold
 outputs:
   model: prediction/ranked_0.pdb
   models: prediction
-
-steps:
-  - name: release
-    summary: Ask which AlphaFold the image has
-    gpus: 0
-    run: ["{{python}}", -B, "{{recipe.dir}}/python/alphafold_probe.py", "--script={{program}}", "{{run.args}}"]
-    metrics:
-      alphafold_script: {pattern: '^script: (.+)', type: string}
-      alphafold_release: {pattern: '^release: (.+)', type: string}

@@ -21,6 +21,8 @@ cluster:
 shared: [/home, /rds]
 storage: [/rds/user/$USER/hpc-work, /rds/user/$USER/*]  # the home folder has 50 GB
 env: {UV_HTTP_TIMEOUT: "600"}  # ROCm's wheels take longer than uv's 30 seconds
+# It has no Podman to build the search's own image with, and AlphaFold's has HMMER and HH-suite too.
+images: {msa: alphafold@rocm6.2}
 environments:
   pytorch:
     modules: [openmpi]  # which brings ROCm's libraries

@@ -205,8 +205,10 @@ class YamlConverter : public YAML::EventHandler {
   std::size_t bytes_ = 0;  // that aliases have added
 };
 
+Yaml Yaml::load_any(const fs::path& file) { return YamlConverter(file).read(read_text(file)); }
+
 Yaml Yaml::load(const fs::path& file, int newest_format) {
-  Yaml root = YamlConverter(file).read(read_text(file));
+  Yaml root = load_any(file);
   const Yaml* format = root.is_map() ? root.find("format") : nullptr;
   if (format == nullptr) {
     root.reject("'format' is missing",

@@ -16,11 +16,15 @@ class Yaml {
   // The document must be a map whose `format` is one that this molrun reads.
   static Yaml load(const fs::path& file, int newest_format);
 
+  // For another program's file, which has no `format`.
+  static Yaml load_any(const fs::path& file);
+
   [[nodiscard]] const std::string& key() const { return key_; }      // in the map that holds this node
   [[nodiscard]] const std::string& place() const { return place_; }  // "FILE:LINE"
   [[noreturn]] void reject(const std::string& message, const std::string& hint) const;
 
   [[nodiscard]] bool is_map() const { return kind_ == Kind::map; }
+  [[nodiscard]] bool is_empty() const { return kind_ == Kind::empty; }
   [[nodiscard]] bool is_list() const { return kind_ == Kind::list; }
   void allow_keys(const Strings& known) const;
   [[nodiscard]] const Yaml* find(const std::string& key) const;

@@ -4,6 +4,7 @@
 #include "host/leases/queue.hpp"
 #include "plan/script.hpp"
 #include "plan/sweep.hpp"
+#include "plan/target_json.hpp"
 #include "support/json.hpp"
 
 namespace molrun::cli {
@@ -39,6 +40,17 @@ Json system_json(const plan::SystemOverview& system) {
           {"atoms", system.atoms},
           {"disk_bytes", system.disk_bytes},
           {"seconds", system.seconds}};
+}
+
+Json target_json(const plan::Target* target) {
+  const auto entity_json = [](const plan::Entity& entity) {
+    Json json = entity;
+    json["copies"] = entity.chains.size();
+    json["ids"] = entity.chains;
+    json.erase("chains");
+    return json;
+  };
+  return {{"name", target->name}, {"chains", array_of(target->entities, entity_json)}};
 }
 
 }  // namespace
@@ -90,6 +102,7 @@ std::string plan_json(const plan::Task& task, const plan::Plan& plan, const plan
                {"gpus", plan.gpus},
                {"nodes", plan.nodes},
                {"points", plan::count_points(task.asked)},
+               {"targets", array_of(plan::all_targets(task.asked), target_json)},
                {"system", plan.system ? system_json(*plan.system) : Json()},
                {"steps", array_of(plan.steps, step_json)},
                {"jobs", jobs.empty() ? Json::array({Json{{"script", plan::render_script(task, plan)}}})

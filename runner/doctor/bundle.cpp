@@ -97,7 +97,7 @@ bool has_safe_logs(const execution::Record& record) {
   const bool is_copy = !request.parent.empty();  // a point reads its sweep's copies
   const auto inputs = is_copy ? execution::RunFolder(request.parent).read().inputs : record.inputs;
   return !inputs.empty() && std::ranges::all_of(inputs, is_built_in) && request.args.empty() &&
-         request.secrets.empty() && request.target.chains.empty() && request.target.job.empty();
+         request.secrets.empty() && plan::all_targets(request).empty();
 }
 
 Strings end_of_log(const fs::path& log) {

@@ -19,7 +19,7 @@ Request settings_for_child(const Task& parent, const Step& step) {
   Request request = parent.asked;
   request.params = step.call.value().params;
   request.args.clear();
-  request.target = {};
+  request.targets.clear();
   request.until.clear();
   request.found_folders.clear();
   request.commands.clear();

@@ -181,6 +181,19 @@ void explain_run(const PlannedRun& run, const Task& top, const Environment& envi
   add_notes(task.execution.runtime->notes(), explanation);
 }
 
+report::Section targets_section(const Request& request) {
+  constexpr std::size_t most_shown = 10;
+  std::vector<const Target*> targets = all_targets(request);
+  report::Section section{.title = "What will be folded"};
+  if (targets.size() > most_shown) {
+    section.note =
+        fmt::format("The first {} of {} targets. molrun plan --json lists all.", most_shown, targets.size());
+    targets.resize(most_shown);
+  }
+  section.table = describe_targets(targets);
+  return section;
+}
+
 report::Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation) {
   Table setting{.rows = {{"folder", task.facts.folder},
                          {"site", task.request.site.name},
@@ -205,6 +218,7 @@ report::Document plan_report(const Task& task, const Plan& plan, const Explanati
   report::Document document{.title = "Plan for " + task.recipe.name, .subtitle = task.recipe.summary};
   document.sections.push_back({.title = "Where", .table = setting});
   if (!params.rows.empty()) document.sections.push_back({.title = "Parameters", .table = params});
+  if (!all_targets(task.asked).empty()) document.sections.push_back(targets_section(task.asked));
   if (plan.system) document.sections.push_back(system_section(*plan.system));
   for (const Step& step : plan.steps) document.sections.push_back(step_section(step, plan.steps.front()));
   document.sections.insert(document.sections.end(), explanation.child_runs.begin(),

@@ -28,6 +28,9 @@ void explain_run(const PlannedRun& run, const Task& top, const Environment& envi
 // name.
 Strings unseen_arguments(const Task& task, const Plan& plan);
 
+// For a request that has targets.
+report::Section targets_section(const Request& request);
+
 report::Document plan_report(const Task& task, const Plan& plan, const Explanation& explanation);
 
 }  // namespace molrun::plan

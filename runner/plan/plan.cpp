@@ -92,7 +92,7 @@ WorkContext context_of(const Task& task, const Values& params) {
           .cpus = cpus_of(task),
           .gpus = task.execution.lease_request.gpus,
           .nodes = task.request.nodes.value_or(1),
-          .target = task.request.target,
+          .targets = task.request.targets,
           .args = task.request.args,
           .extended_length = task.request.extended_length};
 }

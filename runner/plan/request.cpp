@@ -33,6 +33,17 @@ void reject_misspelt(const std::string& text, const Strings& datasets) {
 
 }  // namespace
 
+std::vector<const Target*> all_targets(const Request& request) {
+  std::vector<const Target*> all;
+  for (const Target& target : request.targets) all.push_back(&target);
+  for (const Axis& axis : request.sweep) {
+    for (const Targets& targets : axis.targets) {
+      for (const Target& target : targets) all.push_back(&target);
+    }
+  }
+  return all;
+}
+
 bool is_remote(const Request& request, const Environment& environment) {
   return uses_queue(request) && !host::allocation_of(environment);
 }

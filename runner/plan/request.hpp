@@ -8,25 +8,19 @@
 
 #include "catalog/recipe.hpp"
 #include "catalog/site.hpp"
+#include "plan/target.hpp"
 #include "support/error.hpp"
 #include "support/value.hpp"
 
 namespace molrun::plan {
-
-// The protein or complex whose structure is to be predicted. It is read once, so that jobs and resumes need
-// none of the user's files.
-struct Target {
-  Strings chains;   // the sequence of each
-  std::string job;  // or else a job in the JSON of the program that predicts
-};
 
 // One dimension of a sweep: what is varied, and the values to try. It is either one --sweep option (a
 // parameter, or gpus, cpus, nodes, node, image or constraint), or a batch of predictions, named "target".
 struct Axis {
   std::string name;
   Strings values;
-  std::vector<Target> targets;  // in a batch of predictions, one for each value
-  bool are_replicas = false;    // its points repeat one simulation, so they share the GPUs and are averaged
+  std::vector<Targets> targets;  // in a batch of predictions, those of each value
+  bool are_replicas = false;     // its points repeat one simulation, so they share the GPUs and are averaged
   // For an axis of nodes: why some are not among the values, and the GPUs and CPUs of those that are.
   std::map<std::string, std::string> left_out;
   std::map<std::string, std::pair<int, int>> sizes;
@@ -99,7 +93,7 @@ struct Request {
   fs::path recipe;
   std::map<std::string, std::string> params;  // as typed, except that paths are absolute
   Strings args;                               // what followed --
-  Target target;                              // for a prediction
+  Targets targets;                            // for a prediction
   std::vector<Axis> sweep;
   std::string until;                      // the step after which to pause
   std::optional<double> extended_length;  // in ns: the total to which `molrun extend` has lengthened it
@@ -152,6 +146,9 @@ inline constexpr const char* local_scheduler = "local";
 inline bool uses_queue(const Request& request) {
   return !is_one_of(request.scheduler, {"", local_scheduler});
 }
+
+// Those of the request itself, or of all its points.
+std::vector<const Target*> all_targets(const Request& request);
 
 // Whether the user has said how many GPUs the run has.
 inline bool names_gpus(const Request& request) { return request.gpus || request.all_gpus; }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "plan/cluster_fit.hpp"
 #include "plan/inputs.hpp"
@@ -14,6 +15,7 @@ namespace molrun::plan {
 namespace {
 
 constexpr std::int64_t most_points = 100'000;
+constexpr std::size_t most_plans_kept = 1000;
 
 struct Resource {
   std::string name;
@@ -90,19 +92,22 @@ void locate(const Request& request, int point, const Visit& visit) {
   }
 }
 
-Target target_at(const Request& request, int point) {
-  Target target = request.target;
+Targets targets_at(const Request& request, int point) {
+  Targets targets = request.targets;
   locate(request, point, [&](const Axis& axis, std::size_t index) {
-    if (!axis.targets.empty()) target = axis.targets.at(index);
+    if (!axis.targets.empty()) targets = axis.targets.at(index);
   });
-  return target;
+  return targets;
 }
 
 // The values of a point, grouped by what has to be done again when one of them changes.
 struct PointValues {
-  Strings resources;  // the machine is looked at
-  Strings paths;      // the files are checked
-  Strings params;     // the workload is inspected
+  Strings resources;            // the machine is looked at
+  Strings paths;                // the files are checked
+  Strings params;               // the workload is inspected
+  std::set<std::string> forms;  // of its targets: the steps are planned
+
+  auto operator<=>(const PointValues&) const = default;
 };
 
 PointValues group_values(const Task& sweep, int point) {
@@ -112,9 +117,17 @@ PointValues group_values(const Task& sweep, int point) {
     const bool decides_on_image = std::ranges::any_of(sweep.recipe.steps, [&](const catalog::StepSpec& step) {
       return step.when == axis.name && !step.image.empty();
     });
-    if (param == nullptr || decides_on_image) return values.resources.push_back(axis.values[index]);
+    if (param == nullptr || decides_on_image || axis.name == sweep.workload.image_param) {
+      return values.resources.push_back(axis.values[index]);
+    }
     if (catalog::is_path(*param)) values.paths.push_back(axis.values[index]);
-    if (axis.targets.empty()) values.params.push_back(axis.values[index]);
+    if (axis.targets.empty()) return values.params.push_back(axis.values[index]);
+    for (const Target& target : axis.targets[index]) {
+      values.forms.insert(form_of(target));
+      for (const Entity& entity : target.entities) {
+        if (!entity.alignment.empty()) values.params.push_back(entity.alignment);
+      }
+    }
   });
   return values;
 }
@@ -180,7 +193,7 @@ Request at_point(Request request, const catalog::Recipe& recipe, int point) {
     request.gpus = std::max(1, *request.gpus / static_cast<int>(replicas->values.size()));
     request.all_gpus = false;
   }
-  request.target = target_at(request, point);
+  request.targets = targets_at(request, point);
   for (const Axis& axis : request.sweep) {
     if (is_size_axis(axis.name) && axis.values.size() > 1) request.swept_sizes.push_back(axis.name);
   }
@@ -197,12 +210,19 @@ void plan_points(const Task& sweep, const World& world,
                  const std::function<void(int, const PlannedRun&)>& visit) {
   if (sweep.asked.sweep.empty()) return;
   const Strings datasets = keys_of(world.catalog.entries(catalog::Kind::dataset));
-  std::map<Strings, Task> tasks;  // by the values of the resources
+  std::map<Strings, Task> tasks;                       // by the values of the resources
+  std::map<PointValues, std::pair<Task, Plan>> plans;  // in a batch
   PointValues last;
   for (int point = 0; point < count_points(sweep.asked); ++point) {
     const PointValues values = group_values(sweep, point);
     const bool has_same_resources = point > 0 && values.resources == last.resources;
     const fs::path folder = point_folder(sweep.facts.folder, point);
+    if (const auto alike = plans.find(values); alike != plans.end()) {
+      auto& [task, plan] = alike->second;
+      task.facts.folder = folder;
+      visit(point, {task, plan, true});
+      continue;
+    }
     at_place(fmt::format("point {}", point), [&] {
       const bool is_new = !tasks.contains(values.resources);
       if (is_new) {
@@ -213,17 +233,18 @@ void plan_points(const Task& sweep, const World& world,
       for (const auto& [name, text] : values_at(sweep.asked, point)) {
         if (find_named(task.recipe.params, name) != nullptr) task.request.params[name] = text;
       }
-      task.request.target = target_at(sweep.asked, point);
+      task.request.targets = targets_at(sweep.asked, point);
       complete_params(task.request, task.recipe, datasets);
       task.facts.folder = folder;
       task.facts.inputs = locate_inputs(task.request, task.recipe, folder, world);
       if (!is_new && (!has_same_resources || values.params != last.params)) {
         inspect_workload(task, world);
       } else {
-        std::ranges::copy(task.workload.inputs, std::back_inserter(task.facts.inputs));
-        for (const auto& [name, text] : task.workload.defaults) task.request.params[name] = text;
+        apply_inspection(task);
       }
-      visit(point, {task, make_plan(task), !is_new && values.paths == last.paths});
+      const Plan plan = make_plan(task);
+      visit(point, {task, plan, !is_new && values.paths == last.paths});
+      if (is_batch(sweep.asked) && plans.size() < most_plans_kept) plans.try_emplace(values, task, plan);
     });
     last = values;
   }

@@ -42,7 +42,8 @@ struct PlannedRun {
   bool is_like_last = false;  // it has the resources and the files of the point before it
 };
 
-// Plans each point. Those with the same resources share one look at the machine.
+// Plans each point. Those with the same resources share one look at the machine. In a batch, a point that
+// differs from an earlier one only in its targets' names and sequences is given that point's task and plan.
 void plan_points(const Task& sweep, const World& world,
                  const std::function<void(int, const PlannedRun&)>& visit);
 

@@ -48,6 +48,22 @@ void choose_step_images(Task& task, const World& world) {
   for (const auto& [image, uses_gpus] : may_use_gpus) add_step_image(task, image, uses_gpus, world);
 }
 
+// Returns the workload's reason. What `asked` keeps of the choice holds for its other points, and on a
+// resume.
+std::string let_workload_choose_image(Request& request, Request& asked, const catalog::Recipe& recipe,
+                                      const World& world) {
+  const auto workload = world.workloads.find(recipe.uses);
+  if (workload == world.workloads.end() || !workload->second.choose_image) return "";
+  const ImageChoice choice = workload->second.choose_image(request, all_targets(asked), world);
+  if (request.image.empty()) request.image = choice.image;
+  if (choice.is_kept) asked.image = request.image;
+  for (const auto& [name, text] : choice.params) {
+    request.params[name] = text;
+    if (find_named(asked.sweep, name) == nullptr) asked.params[name] = text;
+  }
+  return choice.reason;
+}
+
 template <typename Item, typename Text = std::identity>
 std::vector<Item> gather(const Task& task, std::vector<Item> ExecutionEnvironment::*list,
                          const std::vector<Item>& of_workload, Text text = {}) {
@@ -67,9 +83,6 @@ Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, con
             bool gpus_elsewhere) {
   const Strings datasets = keys_of(world.catalog.entries(catalog::Kind::dataset));
   complete_sweep(request, recipe, datasets);
-  if (!request.preferred_variants) {
-    request.preferred_variants = preferred_variants(request, recipe, world.catalog);
-  }
   if (request.commands.empty()) request.commands = commands_of(request, recipe);
   if (!request.gpus && (request.all_gpus || recipe.all_gpus)) {
     request.all_gpus = true;
@@ -77,8 +90,12 @@ Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, con
   }
   Request asked = request;
   if (!request.sweep.empty()) request = at_point(request, recipe, 0);
-  if (request.image.empty()) request.image = recipe.image;
   if (!request.gpus) request.gpus = recipe.gpus;
+  std::string reason_for_image = let_workload_choose_image(request, asked, recipe, world);
+  if (!asked.preferred_variants) {
+    request.preferred_variants = asked.preferred_variants = preferred_variants(asked, recipe, world.catalog);
+  }
+  if (request.image.empty()) request.image = recipe.image;
   // A recipe that takes all the GPUs there are also runs on a node that has lost one.
   if (recipe.all_gpus && request.all_gpus && !gpus_elsewhere) {
     request.gpus =
@@ -89,6 +106,7 @@ Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, con
   const ExecutionNeeds needs{.gpus_elsewhere = gpus_elsewhere, .has_image = needs_image(asked, recipe)};
   Task task{.asked = std::move(asked),
             .execution = choose_execution_environment(request, world, needs),
+            .reason_for_image = std::move(reason_for_image),
             .gpus_elsewhere = gpus_elsewhere};
   task.facts = {.folder = folder,
                 .machine = machine_for(request, task.execution),
@@ -109,9 +127,13 @@ void inspect_workload(Task& task, const World& world) {
   }
   if (task.request.awaits_results) return;  // its inputs cannot be read yet
   task.workload = world.workloads.at(recipe.uses).inspect(task, world);
+  apply_inspection(task);
+  for (const std::string& image : task.workload.images) add_step_image(task, image, false, world);
+}
+
+void apply_inspection(Task& task) {
   std::ranges::copy(task.workload.inputs, std::back_inserter(task.facts.inputs));
   for (const auto& [name, text] : task.workload.defaults) task.request.params[name] = text;
-  for (const std::string& image : task.workload.images) add_step_image(task, image, false, world);
 }
 
 Request request_for_image(const Task& task, const std::string& step_image) {
@@ -125,7 +147,11 @@ const ExecutionEnvironment& execution_of(const Task& task, const Step& step) {
   return step.image.empty() || step.call ? task.execution : task.step_images.at(step.image);
 }
 
-Strings notes_of(const Task& task) { return gather(task, &ExecutionEnvironment::notes, task.workload.notes); }
+Strings notes_of(const Task& task) {
+  Strings notes = gather(task, &ExecutionEnvironment::notes, task.workload.notes);
+  if (!task.reason_for_image.empty()) notes.insert(notes.begin(), task.reason_for_image);
+  return notes;
+}
 
 Strings warnings_of(const Task& task) {
   return gather(task, &ExecutionEnvironment::warnings, task.workload.warnings);

@@ -19,7 +19,8 @@ struct Task {
   std::map<std::string, ExecutionEnvironment>
       step_images;  // for steps with an image of their own, by its name
   Facts facts;
-  bool gpus_elsewhere = false;  // it is in a job that has none of the run's GPUs
+  std::string reason_for_image;  // if the workload has chosen it
+  bool gpus_elsewhere = false;   // it is in a job that has none of the run's GPUs
 };
 
 // Reads what the request refers to, but writes nothing. For a sweep, the task is that of its first point, in
@@ -30,6 +31,9 @@ Task survey(Request request, catalog::Recipe recipe, const fs::path& folder, con
 // Lets the recipe's workload, if it has one, read the files that the task's parameters name. The task gains
 // the inputs, images and defaults that the workload asks for.
 void inspect_workload(Task& task, const World& world);
+
+// Gives the task the inputs and defaults that its workload has asked for.
+void apply_inspection(Task& task);
 
 // The task's request, as it would be if the image of some of its steps were the run's.
 Request request_for_image(const Task& task, const std::string& step_image);

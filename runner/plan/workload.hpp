@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,10 @@ struct Work {
   Values conditions;                              // the values that the rate's conditions are planned to have
 };
 
+// A point of a sweep that has several targets gives their scores in a section of this title. Each row has a
+// name, the three scores that decide the order, any others, and a folder.
+inline constexpr const char* ranking_title = "Ranking";
+
 // The read-only input for planning a recipe's steps: parameter values, variables, resources and results so
 // far.
 struct WorkContext {
@@ -45,7 +50,7 @@ struct WorkContext {
   int cpus;
   int gpus = 0;  // like the CPUs, of each node
   int nodes = 1;
-  Target target;                          // for a prediction
+  std::span<const Target> targets;        // for a prediction
   Strings args;                           // what followed --
   std::optional<double> extended_length;  // see Request
 };
@@ -68,6 +73,15 @@ struct InspectedWorkload {
   std::vector<Input> inputs;      // the files that it has read, besides those that are parameters
   Strings images;                 // of its steps that do not run in the run's image; they get no GPU
   std::map<std::string, std::string> defaults;  // for parameters whose default depends on the others
+  std::string image_param;                      // the parameter, if any, that decides on the run's image
+};
+
+// A workload's choice of the run's image, where that depends on what is asked for.
+struct ImageChoice {
+  std::string image;
+  std::map<std::string, std::string> params;  // that go with it; the run keeps them
+  bool is_kept = false;                       // the run keeps the image too, as if --image had named it
+  std::string reason;                         // for the user, before the run starts
 };
 
 // The plug-in interface of a workload, such as GROMACS or AlphaFold, which a recipe selects with `uses:`.
@@ -77,12 +91,15 @@ struct WorkloadKind {
   bool takes_args = false;  // after --
 
   // With these, the recipe takes any number of operands. The function puts them into the request: as
-  // parameters, as its target, or as a sweep over several.
+  // parameters, as its targets, or as a sweep over several.
   std::string operands;
   std::function<void(const Strings&, Request&)> read_operands;
 
   // Lists the workload's datasets among those of a site, as rows of name, place and summary.
   std::function<std::vector<Strings>(const std::map<std::string, fs::path>&)> list_datasets;
+
+  // It is given the request of the run or of its first point, and the targets of all its points.
+  std::function<ImageChoice(const Request&, const std::vector<const Target*>&, const World&)> choose_image;
 
   // Before a new run is surveyed, it may point the request at software that the site has. The flag is false
   // if the command line named the runtime.

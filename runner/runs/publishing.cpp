@@ -6,6 +6,7 @@
 #include "report/plot.hpp"
 #include "run_report/run_report.hpp"
 #include "run_report/scaling.hpp"
+#include "runs/ranking.hpp"
 #include "support/console.hpp"
 
 namespace molrun::runs {
@@ -20,6 +21,9 @@ void publish(const execution::RunFolder& run) {
   }
   if (has_ended && !record.points.empty()) {
     write_file(run.path() / "sweep.csv", report::render_csv(run_report::points_table(record)));
+    if (const Table ranking = ranking_of(record); !ranking.rows.empty()) {
+      write_file(run.path() / "ranking.csv", report::render_csv(ranking));
+    }
   }
 }
 

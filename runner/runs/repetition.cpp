@@ -52,7 +52,7 @@ std::pair<plan::Request, catalog::Recipe> repeat_request(const execution::Record
   }
   here.params.merge(old.params);
   here.extended_length = old.extended_length;
-  std::tie(here.args, here.target, here.sweep) = std::tie(old.args, old.target, old.sweep);
+  std::tie(here.args, here.targets, here.sweep) = std::tie(old.args, old.targets, old.sweep);
   std::tie(here.command_line.args, here.command_line.directory) =
       std::tie(old.command_line.args, old.command_line.directory);
   if (here.image.empty()) {

@@ -15,6 +15,7 @@
 #include "runs/child_runs.hpp"
 #include "runs/node_comparison.hpp"
 #include "runs/outdated_points.hpp"
+#include "runs/ranking.hpp"
 #include "runs/replicas.hpp"
 #include "support/console.hpp"
 #include "support/signals.hpp"
@@ -241,6 +242,7 @@ void summarise_points(execution::Record& sweep) {
   if (sweep.status == execution::Status::cancelled) sweep.error.reset();
   compare_nodes(sweep);
   average_replicas(sweep);
+  add_ranking(sweep);
 }
 
 }  // namespace molrun::runs

@@ -9,7 +9,9 @@
 #include "execution/provision.hpp"
 #include "execution/run_index.hpp"
 #include "host/snapshot.hpp"
+#include "plan/explanation.hpp"
 #include "plan/sweep.hpp"
+#include "report/terminal.hpp"
 #include "runs/sessions.hpp"
 #include "runs/sweeps.hpp"
 #include "schedulers/local.hpp"
@@ -67,12 +69,26 @@ void require_feasible(plan::Task& task, const plan::World& world, bool is_resume
          "use molrun plan, or unset MOLRUN_SYSROOT");
   }
   hold_signals();
-  const runs::RunCheck check = check_start(task, world, is_resume);
+  std::vector<report::Section> targets;
+  Strings reasons;
+  const auto note_prediction = [&](const plan::Task& each) {
+    if (!each.reason_for_image.empty() && !is_one_of(each.reason_for_image, reasons)) {
+      reasons.push_back(each.reason_for_image);
+    }
+    if (targets.empty() && !plan::all_targets(each.asked).empty()) {
+      targets.push_back(plan::targets_section(each.asked));
+    }
+  };
+  note_prediction(task);
+  const runs::RunCheck check =
+      check_start(task, world, is_resume, [&](const plan::PlannedRun& run) { note_prediction(run.task); });
   if (!check.problems.empty()) throw Error(check.problems.front());
   if (const fs::path& hand_in = task.request.enrolment.hand_in; !hand_in.empty()) {
     classes::require_hand_in(hand_in);
   }
   scheduler_named(runs::scheduler_of(task)).require_acceptable(task, world);
+  if (!is_resume && !targets.empty()) say(std::string(trim(report::render_text({.sections = targets}))));
+  for (const std::string& reason : reasons) say(reason);
   for (const std::string& warning : check.warnings) warn(warning);
   execution::provide_datasets(task, world, {});
 }

@@ -92,6 +92,15 @@ Strings words(std::string_view text) {
   return found;
 }
 
+Strings items_of(std::string text, std::string_view separators) {
+  for (const char separator : separators) std::ranges::replace(text, separator, ',');
+  Strings items;
+  for (const std::string& item : split(text, ',')) {
+    if (!trim(item).empty()) items.emplace_back(trim(item));
+  }
+  return items;
+}
+
 std::string join(const Strings& parts, std::string_view separator) {
   std::string text;
   for (const std::string& part : parts) {

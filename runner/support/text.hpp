@@ -14,8 +14,9 @@ inline namespace support {
 using Strings = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
-Strings split(std::string_view text, char separator);  // keeps empty fields
-Strings words(std::string_view text);                  // splits at runs of white space
+Strings split(std::string_view text, char separator);             // keeps empty fields
+Strings words(std::string_view text);                             // splits at runs of white space
+Strings items_of(std::string text, std::string_view separators);  // splits at commas too; no item is empty
 std::string join(const Strings& parts, std::string_view separator);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 std::string lower_case(std::string_view text);

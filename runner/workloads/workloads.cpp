@@ -4,9 +4,11 @@
 #define MOLRUN_WORKLOADS(WORKLOAD)             \
   WORKLOAD("alphafold", alphafold)             \
   WORKLOAD("alphafold3", alphafold3)           \
+  WORKLOAD("fold", fold)                       \
   WORKLOAD("gromacs-bench", gromacs_bench)     \
   WORKLOAD("gromacs-md", gromacs_md)           \
   WORKLOAD("gromacs-prepare", gromacs_prepare) \
+  WORKLOAD("msa", msa)                         \
   WORKLOAD("node-check", node_check)
 
 namespace molrun::workloads {

@@ -26,8 +26,10 @@
 #include "preparation/step_inputs.hpp"
 #include "runtimes/module_list.hpp"
 #include "support/error.hpp"
-#include "workloads/alphafold/fasta.hpp"
-#include "workloads/alphafold/pair_list.hpp"
+#include "workloads/fold/input/edits.hpp"
+#include "workloads/fold/input/engine_input.hpp"
+#include "workloads/fold/input/pair_list.hpp"
+#include "workloads/fold/input/sample_sheet.hpp"
 #include "workloads/gromacs/build.hpp"
 
 namespace molrun {
@@ -111,19 +113,46 @@ void job_zip(std::string_view bytes) {
   find_jobs(work.path());
 }
 
-void fasta(std::string_view bytes) {
-  for (const FastaRecord& record : parse_fasta(std::string(bytes), "input").records) {
-    promise(!record.chains.empty() && is_utf8(record.name));
-    for (const std::string& chain : record.chains) {
-      promise(!chain.empty() && chain.find_first_not_of("ACDEFGHIKLMNPQRSTVWYX") == std::string::npos);
-    }
+void promise_sound(const InputTarget& input) {
+  const Target target = finish_target(input);
+  promise(!target.entities.empty() && is_utf8(target.name));
+  for (const Entity& entity : target.entities) {
+    promise(is_polymer(entity) != entity.sequence.empty() &&
+            !find_invalid_letter(entity.sequence, entity.kind));
   }
 }
 
+void fasta(std::string_view bytes) {
+  std::ranges::for_each(parse_fasta(std::string(bytes), "input").records, promise_sound);
+}
+
+InputTargets two_records() {
+  const Fasta two = parse_fasta(">a\nMKTAYIAKQR\n>sp|b,1\nWW", "input");
+  return {two.records.begin(), two.records.end()};
+}
+
 void pair_list(std::string_view bytes) {
-  for (const FastaRecord& pair : read_pair_list(file_of(bytes), {{"a", {"MKT"}}, {"sp|b,1", {"WW"}}})) {
-    promise(pair.chains.size() >= 2 && is_utf8(pair.name));
-  }
+  std::ranges::for_each(read_pair_list(file_of(bytes), two_records()), promise_sound);
+}
+
+void sample_sheet(std::string_view bytes) {
+  std::ranges::for_each(read_sample_sheet(file_of(bytes), {}, AmbiguousAs::question), promise_sound);
+}
+
+// A line for each option.
+void edits(std::string_view bytes) {
+  InputTarget target = complex_of(two_records()[0], two_records()[1]);
+  Strings lines = split(bytes, '\n');
+  lines.resize(edit_names.size());
+  apply_edits(target, {{"mutate", lines[0]},
+                       {"range", lines[1].empty() ? "" : "A:" + lines[1]},
+                       {"copies", lines[2]},
+                       {"ligand", lines[3]}});
+  promise_sound(target);
+}
+
+void job_file(std::string_view bytes, const char* name) {
+  std::ranges::for_each(read_engine_input(file_of(bytes, name)), promise_sound);
 }
 
 void alignment(std::string_view bytes) {
@@ -189,10 +218,13 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
       {"alignment", alignment},
       {"bundle", bundle},
       {"confidences", confidences},
+      {"edits", edits},
       {"fasta", fasta},
       {"gmx-dump", [](std::string_view bytes) { read_gmx_dump(file_of(bytes)); }},
       {"gmx-version", [](std::string_view bytes) { parse_native_build(bytes, "gfx950"); }},
       {"index", [](std::string_view bytes) { read_index_groups(file_of(bytes)); }},
+      {"job-json", [](std::string_view bytes) { job_file(bytes, "job.json"); }},
+      {"job-yaml", [](std::string_view bytes) { job_file(bytes, "job.yaml"); }},
       {"job-zip", job_zip},
       {"mdlog", [](std::string_view bytes) { read_mdlog(file_of(bytes)); }},
       {"mdp", [](std::string_view bytes) { promise(MdpFile(std::string(bytes), "input").timestep() > 0); }},
@@ -205,6 +237,7 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
       {"pickle", pickle},
       {"placeholders", placeholders},
       {"recipe", [](std::string_view bytes) { load_recipe(file_of(bytes)); }},
+      {"sample-sheet", sample_sheet},
       {"site", [](std::string_view bytes) { load_site(file_of(bytes)); }},
       {"slurm", slurm_output},
       {"structure", structure},

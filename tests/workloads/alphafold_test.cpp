@@ -1,54 +1,15 @@
 #include "helpers/machines.hpp"
 #include "helpers/testing.hpp"
 #include "plan/sweep.hpp"
+#include "runs/checks.hpp"
 #include "support/process.hpp"
-#include "workloads/alphafold/fasta.hpp"
-#include "workloads/alphafold/reading.hpp"
+#include "workloads/fold/reading.hpp"
 #include "workloads/workloads.hpp"
 
 namespace molrun {
 namespace {
 
 using namespace std::string_literals;
-
-TEST(Fasta, IsReadAsPeopleSaveIt) {
-  for (const std::string& text :
-       {">a\nMKTAYIAK\n"s, "mktayiak"s, "\xEF\xBB\xBF>a b\r\n\r\nMKTA\r\nYIAK\r\n"s, ">a\rMKTA\rYIAK"s,
-        "  1 mkta yiak\n"s, ";old\n>a\nMKTA\xC2\xA0YIAK 8"s, "\xFF\xFEM\0K\0T\0A\0Y\0I\0A\0K\0"s}) {
-    const Fasta fasta = parse_fasta(text, "f");
-    EXPECT_THAT(fasta.records.at(0).chains, ElementsAre("MKTAYIAK")) << text;
-    EXPECT_THAT(fasta.changes, IsEmpty());
-  }
-  const Fasta fasta = parse_fasta(">a\nMK-TA*:\nYIAK\n>b\nWW", "f");
-  EXPECT_THAT(fasta.records.at(0).chains, ElementsAre("MKTA", "YIAK"));
-  EXPECT_EQ(fasta.records.at(1).name, "b");
-  EXPECT_THAT(fasta.changes, ElementsAre("f:1: the closing * of chain A is left out",
-                                         "f:1: chain A is taken without its 1 gap"));
-}
-
-TEST(Fasta, QuestionsWhatMayBeTwoThingsRunTogether) {
-  for (const char* text : {">a\nMKT\n\nWWY", ">a\nMKT\n#>b\nWWY", "Trx\nMKTAYIAKQR"}) {
-    EXPECT_THAT(parse_fasta(text, "f").changes, ElementsAre(HasSubstr("is taken to continue chain A")))
-        << text;
-  }
-}
-
-TEST(Fasta, IsRefusedWithLineAndPosition) {
-  for (const auto& [text, complaint] :
-       {std::pair(">a\nMKT\n>b\nMK\nTJA", "f:5: 'J' at position 4 of chain B is not an amino acid"),
-        {">a\nMK*TA", "stop codon"},
-        {">a\n>b\nMK", "f:1: chain A is empty"},
-        {"\xFF\xFE\x4B\x04", "is not an amino acid"},  // a Cyrillic letter, whose low byte is K
-        {"MK::TA", "chain B is empty"},
-        {">g\natggcgaaacguacc", "looks like DNA"},
-        {"\n\n", "holds no sequence"},
-        {"Met Gln Ile Phe Val", "three-letter code"},
-        {"ATGGCGAAACGTACCRATGGCGAAACGTACC", "looks like DNA"},
-        {"{\\rtf1 MKT}", "plain text"}}) {
-    EXPECT_THAT(complaint_of([text = text] { parse_fasta(text, "f"); }), HasSubstr(complaint));
-  }
-  EXPECT_EQ(parse_fasta("GAGAGAGAGAGAGAGAGA", "f", true).records.size(), 1U);
-}
 
 TEST(Reading, PutsOverlappingAtomsBeforeAnyConfidence) {
   Work work;
@@ -151,9 +112,9 @@ TEST_F(AlphaFoldPlan, TheFlagsAreThoseInEachReleasesSource) {
   for (const std::string& tag :
        words("v2.1.0 v2.1.1 v2.1.2 v2.2.0 v2.2.1 v2.2.2 v2.2.3 v2.2.4 v2.3.0 v2.3.1 v2.3.2 HEAD")) {
     const std::string source = capture({{"git", "-C", clone, "show", tag + ":run_alphafold.py"}}).out;
-    const Output probe =
-        capture({{"env", with_programs, "python3", source_folder() / "recipes/python/alphafold_probe.py",
-                  "--script=" + write("run_alphafold.py", source).string()}});
+    const Output probe = capture(
+        {{"env", with_programs, "python3", "-B", source_folder() / "recipes/python/fold/alphafold_probe.py",
+          "--script=" + write("run_alphafold.py", source).string()}});
     const auto release = Pattern("release: (.+)").find_in(probe.out);
     ASSERT_TRUE(release) << tag << probe.err;
     for (const char* fasta : {"MKT", "MKT:WW"}) {
@@ -166,6 +127,7 @@ TEST_F(AlphaFoldPlan, TheFlagsAreThoseInEachReleasesSource) {
       }
       const std::string required = Pattern(R"(mark_flags_as_required\(\[([^\]]+))").find_in(source).value();
       for (const std::string& name : words(replace_all(replace_all(required, "'", ""), ",", ""))) {
+        if (is_one_of(name, {"fasta_paths", "output_dir"})) continue;  // predict.py adds them
         EXPECT_THAT(command, HasSubstr(" --" + name + "=")) << tag;
       }
     }
@@ -198,7 +160,7 @@ TEST_F(AlphaFoldPlan, ABatchIsCheckedForEachKindOfTargetAndKeepsToTheVersionsTha
               Contains(HasSubstr("data.10")));
   request.params["databases"] = "data.11";
   fs::remove(path() / "site/data.11/uniprot/uniprot.fasta");
-  EXPECT_THAT(task_for(">a\nMKT\n>b\nWW:YY\n").workload.problems.at(0).message,
+  EXPECT_THAT(check_runs(task_for(">a\nMKT\n>b\nWW:YY\n"), world, {}).problems.back().what(),
               HasSubstr("uniprot.fasta is missing"));
 }
 
@@ -206,7 +168,7 @@ TEST_F(AlphaFoldPlan, AScreenMakesEachPairOnceWithOnePredictionAModel) {
   request.params["pairs"] = write("b.fasta", ">b\nWW\n>a\nMKT\n>c\nYY\n");
   const Task task = task_for(">a\nMKT\n>b\nWW\n");
   EXPECT_THAT(task.asked.sweep.at(0).values, ElementsAre("a+b", "a+a", "a+c", "b+b", "b+c"));
-  EXPECT_THAT(at_point(task.asked, task.recipe, 4).target.chains, ElementsAre("WW", "YY"));
+  EXPECT_THAT(sequences_of(at_point(task.asked, task.recipe, 4).targets.at(0)), ElementsAre("WW", "YY"));
   EXPECT_THAT(task.workload.notes, Contains("the batch has 5 targets, which take 25 predictions"));
 }
 
@@ -217,8 +179,8 @@ TEST_F(AlphaFoldPlan, AListOfPairsMayGiveCopies) {
                                       "first;second;copies;copies\r\nP1;\"HBB\";2;\r\n\r\nHBB;HBB\r\n");
   const Axis batch = task_for(proteins).asked.sweep.at(0);
   EXPECT_THAT(batch.values, ElementsAre("P1x2+HBB", "HBB+HBB"));
-  EXPECT_THAT(batch.targets.at(0).chains, ElementsAre("MKT", "MKT", "WW"));
-  EXPECT_THAT(batch.targets.at(1).chains, ElementsAre("WW", "WW"));
+  EXPECT_THAT(sequences_of(batch.targets.at(0).at(0)), ElementsAre("MKT", "MKT", "WW"));
+  EXPECT_THAT(sequences_of(batch.targets.at(1).at(0)), ElementsAre("WW", "WW"));
   write("p.csv", "P1;HBB\nHBB,HBB\nP1\tP1\n");
   EXPECT_THAT(task_for(proteins).asked.sweep.at(0).values, ElementsAre("P1+HBB", "HBB+HBB", "P1+P1"));
   write("p.csv", "P1,HBB\nP1,HBC\n");
@@ -239,6 +201,18 @@ TEST_F(AlphaFoldPlan, AListOfPairsIsReadAsSpreadsheetsSaveIt) {
         {"c\nc,c\nc,c\n", "p.csv:1: a line has two names"}}) {
     write("p.csv", text);
     EXPECT_THAT(complaint_of([&] { task_for(proteins); }), HasSubstr(complaint));
+  }
+}
+
+TEST_F(AlphaFoldPlan, RelaxationUsesTheGpuOnlyIfTheImageCan) {
+  request.gpus = 1;
+  for (const auto& [platform, flag] :
+       {std::pair("CUDA", "--use_gpu_relax=false"), {"HIP", "--use_gpu_relax=true"}}) {
+    Task task = task_for("MKT");
+    task.facts.results["release"] = {
+        {"alphafold_release", "2.3.2"}, {"alphafold_script", "run.py"}, {"relaxation_platform", platform}};
+    const Plan plan = make_plan(task);
+    EXPECT_THAT(find_named(plan.steps, "predict")->command.argv, Contains(flag));
   }
 }
 

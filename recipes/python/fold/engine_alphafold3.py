@@ -62,11 +62,9 @@ class AlphaFold3(Engine):
 
     def job_of(self, target: Target) -> object:
         plain: Json = {"dialect": "alphafold3", "version": 2, "sequences": list(map(entity, target.molecules))}
-        job = copy.deepcopy(target.own_input or plain)
+        job = copy.deepcopy({**plain, **(target.own_input or {})})  # of the server's dialect, that has only the seeds
         job["name"] = target.job
         job["modelSeeds"] = job.get("modelSeeds") or [self.prediction.seed]
-        if job.get("dialect") != "alphafold3":
-            return [job]  # the AlphaFold Server's, which has no place for alignments
         job["version"] = max(job.get("version", 2), 2)  # the first that takes paths
         for entry in job["sequences"]:
             if "protein" in entry:

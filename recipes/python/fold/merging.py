@@ -38,6 +38,8 @@ def write_merged(chains: List[Dict[str, Any]], cache: Cache, scratch: Path) -> N
         if "given" in chain:
             file = chain["given"]["file"]
             unpaired, pairing = own_hits(Path(file), given_columns(chain), columns_by_file[file])
+            if "pairing" in chain["given"]:
+                pairing = own_hits(Path(chain["given"]["pairing"]), given_columns(chain), [])[1]
             key = None  # its pairing depends on the other chains
         query = [Row(QUERY, sequence)]
         for name, rows in (

@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, Dict, List, NamedTuple, Optional
 
+from ligand_file import smiles_of
+
 Json = Dict[str, Any]
 
 # All that an engine reads and writes. It is emptied before each start.
@@ -60,7 +62,7 @@ def read_molecule(entry: Json) -> Molecule:
         alignments=Path(entry["alignments"]) if entry.get("alignments") else None,
         modifications={change["position"]: change["ccd"] for change in entry.get("modifications", [])},
         ccd=entry.get("ccd", ""),
-        smiles=entry.get("smiles", ""),
+        smiles=smiles_of(entry["molecule_file"]) if "molecule_file" in entry else entry.get("smiles", ""),
     )
 
 

@@ -1,29 +1,38 @@
 // The stored form of a request: the key `request` of a run's record. Keys may be added, but never renamed.
 #pragma once
 
+#include <algorithm>
+
 #include "catalog/site_json.hpp"
 #include "plan/request.hpp"
-#include "support/json.hpp"
+#include "plan/target_json.hpp"
 
 namespace molrun::plan {
 
-// A target is stored as one text: its job, or else its chains with colons between them, as in FASTA for
-// ColabFold.
-inline void to_json(Json& json, const Target& target) {
-  json = target.job.empty() ? join(target.chains, ":") : target.job;
+// Under `item`, a run's only target is also stored as one text: its engine's own JSON, or else its sequences
+// with colons between them. Records without the key `targets` have nothing else.
+inline std::string item_of(const Targets& targets) {
+  if (targets.size() != 1) return "";
+  return targets[0].own_input.empty() ? join(sequences_of(targets[0]), ":") : targets[0].own_input;
 }
 
-inline void from_json(const Json& json, Target& target) {
-  const auto text = json.get<std::string>();
-  if (text.starts_with('{') || text.starts_with('[')) {
-    target.job = text;
-  } else if (!text.empty()) {
-    target.chains = split(text, ':');
+inline Targets targets_in_item(const std::string& item) {
+  if (item.empty()) return {};
+  if (item.starts_with('{') || item.starts_with('['))
+    return {{.own_engine = "alphafold3", .own_input = item}};
+  Target target;
+  for (std::size_t index = 0; const std::string& sequence : split(item, ':')) {
+    auto entity = std::ranges::find(target.entities, sequence, &Entity::sequence);
+    if (entity == target.entities.end()) entity = target.entities.insert(entity, {.sequence = sequence});
+    entity->chains.push_back(chain_id(index++));
   }
+  return {target};
 }
 
 inline void to_json(Json& json, const Axis& axis) {
-  json = {{"name", axis.name}, {"values", axis.values}, {"items", axis.targets}};
+  json = {{"name", axis.name}, {"values", axis.values}, {"items", Json::array()}};
+  for (const Targets& targets : axis.targets) json["items"].push_back(item_of(targets));
+  if (!axis.targets.empty()) json["targets"] = axis.targets;
   if (axis.are_replicas) json["are_replicas"] = true;
   if (!axis.sizes.empty()) json.update(Json{{"left_out", axis.left_out}, {"sizes", axis.sizes}});
 }
@@ -31,7 +40,11 @@ inline void to_json(Json& json, const Axis& axis) {
 inline void from_json(const Json& json, Axis& axis) {
   json.at("name").get_to(axis.name);
   json.at("values").get_to(axis.values);
-  json.at("items").get_to(axis.targets);
+  if (json.contains("targets")) {
+    json.at("targets").get_to(axis.targets);
+  } else {
+    for (const Json& item : json.at("items")) axis.targets.push_back(targets_in_item(item));
+  }
   axis.are_replicas = json.value("are_replicas", false);
   if (json.contains("left_out")) json.at("left_out").get_to(axis.left_out);
   if (json.contains("sizes")) json.at("sizes").get_to(axis.sizes);
@@ -46,7 +59,7 @@ void for_each_stored_field(AnyRequest& request, const Visit& key) {
   key("recipe", request.recipe);
   key("params", request.params);
   key("args", request.args);
-  key("item", request.target);
+  key("targets", request.targets);
   key("site", request.site.name);
   key("runtime", request.runtime);
   key("scheduler", request.scheduler);
@@ -95,12 +108,14 @@ void for_each_stored_field(AnyRequest& request, const Visit& key) {
 
 inline void to_json(Json& json, const Request& request) {
   for_each_stored_field(request, [&](const char* key, const auto& field) { json[key] = field; });
+  json["item"] = item_of(request.targets);
 }
 
 inline void from_json(const Json& json, Request& request) {
   for_each_stored_field(request, [&]<typename Field>(const char* key, Field& field) {
     if (json.contains(key)) field = json.at(key).get<Field>();
   });
+  if (!json.contains("targets")) request.targets = targets_in_item(json.value("item", ""));
 }
 
 }  // namespace molrun::plan

@@ -153,13 +153,4 @@ bool is_given(const plan::Request& asked, const std::string& name) {
          find_named(asked.sweep, replace_all(name, "_", "-")) != nullptr;
 }
 
-Strings items_of(std::string text, std::string_view separators) {
-  for (const char separator : separators) std::ranges::replace(text, separator, ',');
-  Strings items;
-  for (const std::string& item : split(text, ',')) {
-    if (!trim(item).empty()) items.emplace_back(trim(item));
-  }
-  return items;
-}
-
 }  // namespace molrun::workloads

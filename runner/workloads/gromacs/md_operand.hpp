@@ -15,7 +15,4 @@ void read_preparation_operands(const Strings& operands, plan::Request& request);
 // Whether the user has set the parameter, or sweeps it.
 bool is_given(const plan::Request& asked, const std::string& name);
 
-// The items of a list between any of the separators, without empty ones.
-Strings items_of(std::string text, std::string_view separators);
-
 }  // namespace molrun::workloads

@@ -1,0 +1,51 @@
+#include "workloads/fold/input/fasta_header.hpp"
+
+#include <algorithm>
+
+#include "support/error.hpp"
+
+namespace molrun::workloads {
+namespace {
+
+// "Chains A, B", or with the authors' names, "Chains A[auth H], C[auth L]".
+Strings ids_of_pdb(const std::string& field) {
+  if (!field.starts_with("Chain ") && !field.starts_with("Chains ")) return {};
+  Strings ids;
+  for (const std::string& chain : split(field.substr(field.find(' ')), ',')) {
+    ids.emplace_back(trim(chain.substr(0, chain.find('['))));
+  }
+  return ids;
+}
+
+}  // namespace
+
+FastaHeader parse_header(std::string_view text) {
+  Strings fields = split(printable(text), '|');
+  for (std::string& field : fields) field = std::string(trim(field));
+  fields.resize(std::max<std::size_t>(fields.size(), 3));
+  const std::string first = lower_case(fields[0]);
+  const std::string second = lower_case(fields[1]);
+  const Strings header_words = words(printable(text));
+  const std::string name = header_words.empty() ? "" : header_words.front();
+
+  if (is_one_of(second, {"protein", "dna", "rna", "ccd", "smiles"})) {  // Boltz's
+    return {.name = fields[0], .type = second, .ids = {fields[0]}, .alignment = fields[2]};
+  }
+  if (!second.empty() && first == "glycan") {
+    fail(Fault::usage, "a glycan cannot be given in FASTA", "give it in AlphaFold 3's JSON, with its bonds");
+  }
+  if (!second.empty() && is_one_of(first, {"protein", "dna", "rna", "ligand"})) {  // Chai's
+    return {.name = replace_all(fields[1], "name=", ""),
+            .type = first == "ligand" ? "smiles" : first,
+            .ids = {""}};
+  }
+  if (Strings ids = ids_of_pdb(fields[1]); !ids.empty()) {
+    return {.name = fields[0], .ids = std::move(ids), .is_of_pdb = true};
+  }
+  // As in the PDB's pdb_seqres.txt.
+  return {.name = name,
+          .type = is_one_of("mol:protein", header_words) ? "protein" : "",
+          .is_of_pdb = is_one_of("mol:na", header_words)};
+}
+
+}  // namespace molrun::workloads

@@ -1,0 +1,5 @@
+sequences:
+  - protein: {id: [A, B], sequence: MKTS, msa: empty}
+  - ligand: {id: C, smiles: CCO}
+properties:
+  - affinity: {binder: C}
