@@ -20,6 +20,8 @@ params:
   timeout: {type: int, default: 300, min: 1, max: 86400, help: Seconds after which a check counts as hung}
   pytorch: {type: bool, default: true, help: "Check PyTorch, copies and the all-reduce"}
   gromacs: {type: bool, default: true, help: Check GROMACS}
+  fold: {optional: true, choices: [auto, alphafold3, colabfold, boltz, openfold3], help: Also predict a known structure with this engine}
+  weights: {type: directory, optional: true, help: The folder with that engine's weights}
   gmx: {type: string, default: gmx, help: The name or absolute path of the GROMACS program}
 
 # These steps build the crystal that GROMACS is checked with. The workload adds the checks after them.
@@ -50,3 +52,12 @@ steps:
     run: ["{{gmx}}", -quiet, grompp, -f, "{{recipe.dir}}/node-check/salt.mdp", -p, "{{recipe.dir}}/node-check/salt.top",
           -c, salt/crystal.gro, -po, salt/mdout.mdp, -o, salt/crystal.tpr]
     outputs: [salt/crystal.tpr]
+
+  # The workload moves this one to the end.
+  - name: fold
+    summary: Predict a small protein whose structure is known
+    when: fold
+    needs: []
+    recipe: fold
+    inputs: [node-check/top7.fasta]
+    with: {engine: "{{fold}}", msa: none, templates: none, weights: "{{weights}}", reference: top7}

@@ -136,6 +136,11 @@ class CheckPlanner {
 };
 
 void plan_node_check(const CheckedNode& node, const plan::WorkContext& context, plan::Work& work) {
+  // A child run that fails ends its parent, so the prediction comes after all other checks.
+  const auto others =
+      std::ranges::stable_partition(work.steps, [](const plan::Step& step) { return !step.call; });
+  std::vector<plan::Step> predictions(others.begin(), others.end());
+  work.steps.erase(others.begin(), others.end());
   // The recipe leaves their GPUs open, so that the image is the variant for this node's GPUs.
   for (plan::Step& step : work.steps) step.gpus = 0;
   CheckPlanner planner(node, context, work);
@@ -145,6 +150,12 @@ void plan_node_check(const CheckedNode& node, const plan::WorkContext& context, 
   for (plan::Step& step : work.steps) {
     step.is_check = step.is_brief = true;
     step.time_limit_seconds = static_cast<int>(number_in(context.params, "timeout").value_or(0));
+  }
+  for (plan::Step& step : predictions) {
+    step.needs = names_of(work.steps);
+    step.gpus = std::min(context.gpus, 1);
+    step.call->has_gpus = true;
+    work.steps.push_back(step);
   }
   work.speed_checks = node_speeds(context.params);
   if (std::ranges::all_of(

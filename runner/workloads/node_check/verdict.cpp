@@ -7,6 +7,8 @@
 namespace molrun::workloads {
 namespace {
 
+constexpr double least_tm_score = 0.7;  // above 0.5, two structures have the same fold
+
 double tolerance_of(const Values& params) { return number_in(params, "tolerance").value_or(0) / 100; }
 
 // The line of the step's log that says what is wrong, or else how the step ended and its likely cause.
@@ -64,6 +66,7 @@ class NodeVerdict {
     }
     if (is_wanted("gromacs", "GROMACS") && has_crystal()) judge_devices("gromacs", "GROMACS");
     judge_devices("kernels", "kernels");
+    judge_prediction();
   }
 
   void report(plan::Work& work) const {
@@ -141,6 +144,18 @@ class NodeVerdict {
       failures_.pop_back();
       set_cell(place, title, "-");
     }
+  }
+
+  void judge_prediction() {
+    const auto result = context_.facts.results.find("fold");
+    if (result == context_.facts.results.end()) return;
+    const double score = number_in(result->second, "tm_score").value_or(0);
+    metrics_["fold_tm_score"] = score;
+    if (score >= least_tm_score) return;
+    failures_.push_back(
+        {"the node", "prediction",
+         fmt::format("Top7 has a TM-score of {:.2f}, which is below {}", score, least_tm_score),
+         "fold/logs/predict.log"});
   }
 
   void judge_arithmetic_speed() {
