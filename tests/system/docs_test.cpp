@@ -74,7 +74,10 @@ TEST_F(Docs, ThePageOnTroubleWorksAsWritten) { EXPECT_GE(run_page("docs/troubles
 
 TEST_F(Docs, ThePageOnSlurmWorksAsWritten) { EXPECT_GE(run_page("docs/slurm.md"), 3); }
 
-TEST_F(Docs, ThePageOnAlphaFoldWorksAsWritten) { EXPECT_GE(run_page("docs/alphafold.md"), 4); }
+TEST_F(Docs, ThePagesOnPredictionWorkAsWritten) {
+  EXPECT_GE(run_page("docs/prediction.md"), 7);
+  EXPECT_GE(run_page("docs/alphafold.md"), 2);
+}
 
 TEST_F(Docs, ThePageOnGromacsWorksAsWritten) { EXPECT_GE(run_page("docs/gromacs.md"), 2); }
 
