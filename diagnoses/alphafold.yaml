@@ -26,7 +26,7 @@ signatures:
     pattern: 'Minimization failed after|OpenMMException'
     cause: the models were predicted, but one could not be relaxed
     fix: >-
-      molrun analyze fold scores the unrelaxed ones in prediction/; or run again with --relax none, which searches nothing
+      molrun analyze fold scores the unrelaxed ones, in previous/; or run again with --relax none, which searches nothing
     example: 'ValueError: Minimization failed after 100 attempts.'
 
   stale-msa:
