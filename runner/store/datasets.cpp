@@ -201,6 +201,7 @@ void download_dataset(const catalog::Dataset& dataset, const StorePaths& stores,
          "dataset " + dataset.name + " is not on this machine, and has no address to download it from",
          "name its folder instead, or add that under 'datasets' in the site's profile");
   }
+  if (!dataset.terms.empty()) require_consent_to_terms(dataset, consent);
   const fs::path file = partial_download(dataset, stores);
   Download download(dataset, file, environment, tools);
   // Terms bind one person, so other users of a shared store do not get such a dataset.
@@ -208,7 +209,6 @@ void download_dataset(const catalog::Dataset& dataset, const StorePaths& stores,
       stores_for(dataset, stores).make_destination(datasets_folder) / folder_name(dataset);
   const StoreLock lock(folder, "dataset " + dataset.name);
   if (holds(folder, dataset)) return;
-  if (!dataset.terms.empty()) require_consent_to_terms(dataset, consent);
   download.get(consent.to_size);
 
   const fs::path draft = lock.folder() / "dataset";

@@ -254,13 +254,9 @@ TEST_F(AlphaFold, TheThirdTakesFastaOrItsOwnJsonAndSearchesWithoutAGpu) {
                    "/app/alphafold/run_alphafold3.py", "--databases", "db3", "--weights", "weights", "--out",
                    out});
   };
-  for (const std::string& name :
-       words("bfd-first_non_consensus_sequences.fasta mgy_clusters_2022_05.fa uniprot_all_2021_04.fa "
-             "uniref90_2022_05.fa nt_rna_2023_02_23_clust_seq_id_90_cov_80_rep_seq.fasta mmcif_files/a.cif "
-             "rfam_14_9_clust_seq_id_90_cov_80_rep_seq.fasta pdb_seqres_2022_09_28.fasta "
-             "rnacentral_active_seq_id_90_cov_80_linclust.fasta")) {
-    write("db3/" + name, "x");
-  }
+  write("home/config.yaml", "format: 1\nimages: {msa: stand-in}\n");
+  ASSERT_TRUE(exits(0, molrun({"exec", "stand-in", "--", "python3", "/app/alphafold/make_databases.py", "db3",
+                               "alphafold3", ubiquitin, protein_g})));
   const Output refusal = fold3("two.fasta", "out");
   EXPECT_TRUE(exits(3, refusal));
   EXPECT_THAT(refusal.err, HasSubstr("af3.bin.zst is missing"));
@@ -272,12 +268,12 @@ TEST_F(AlphaFold, TheThirdTakesFastaOrItsOwnJsonAndSearchesWithoutAGpu) {
   EXPECT_THAT(status().headline, HasSubstr("ipTM 0.70"));
   EXPECT_EQ(Json::parse(read("out/input.json"))["sequences"][2]["protein"]["id"], "C");
 
-  write("jobs/own.a3m", "my alignment");
+  write("jobs/own.a3m", ">query\nMKTAY\n>hit\nMRSAF\n");
   write("jobs/j.json", R"({"name": "My job", "modelSeeds": [7], "dialect": "alphafold3", "version": 2,
     "sequences": [{"protein": {"id": "A", "sequence": "mktay", "unpairedMsaPath": "own.a3m", "pairedMsaPath": ""}}]})");
   ASSERT_TRUE(exits(0, fold3("jobs/j.json", "own")));
   EXPECT_THAT(read("own/prediction/prediction_data.json"),
-              AllOf(HasSubstr("my alignment"), HasSubstr("[7]"), HasSubstr("MKTAY")));
+              AllOf(HasSubstr("MRSAF"), HasSubstr("[7]"), HasSubstr("MKTAY")));
   EXPECT_THAT(fold3(write("j.json", replace_all(read("jobs/j.json"), "mktay", "MKJ")), "j").err,
               HasSubstr("'J' at position 3"));
   const Json plan =

@@ -213,7 +213,7 @@ TEST_F(Prediction, AnImageThatCannotBePulledGivesWayToTheNextThatFits) {
 TEST_F(Prediction, NodeCheckPassesTheKnownStructureAndFailsAnother) {
   ASSERT_TRUE(exits(0, fold("first", {source_folder() / "recipes/node-check/top7.fasta", "--engine", "boltz",
                                       "--msa", "none", "--gpus", "0"})));
-  write("lab.yaml", "format: 1\nname: lab\ndatasets: {top7: " + (path() / "known").string() + "}");
+  write("lab.yaml", "format: 1\nname: lab\nruntime: podman\ndatasets: {top7: " + (path() / "known").string() + "}");
   const auto check_against = [&](const std::string& structure) {
     write("known/1qys.cif.gz", structure);
     remove_tree(path() / "out");

@@ -140,6 +140,8 @@ TEST_F(FoldInput, HeadersGiveKindsAndCopies) {
   EXPECT_EQ(read_fasta(">1ABC_1|Chains A[auth H], C[auth I]|x\nMKTW\n>1ABC_2|Chain B|DNA "
                        "(5'-D(*GP*C)-3')|\nGC\n>1ABC_3|Chain D|y\nACGU"),
             "f: A,C=MKTW dna:B=GC rna:D=ACGU");
+  EXPECT_THAT(read_fasta(">1ABC_1|Chain A|silk peptide\nGAGAGA"), HasSubstr("looks like DNA or RNA"));
+  EXPECT_EQ(read_fasta(">1ABC_1|Chain A|operator\nGATTACAGATTACAG"), "f: dna:A=GATTACAGATTACAG");
   EXPECT_EQ(read_fasta(">H|Protein\nGAGA\n>L | CCD\natp\n>S|smiles\nc1:c:c:c:c:c:1"),
             "f: H=GAGA ccd:L=ATP smiles:S=c1:c:c:c:c:c:1");
   EXPECT_EQ(read_fasta(">job\nMKTW:MKTW:dna|GAT\nTACA|2:ccd|MG:smiles|c1;cc[nH]c1"),

@@ -12,6 +12,7 @@ namespace molrun::workloads {
 namespace {
 
 constexpr std::size_t examined_letters = 10'000;  // of a line that is split into words
+constexpr std::size_t longest_peptide_of_bases = 14;  // in the PDB, a longer chain of only A, C, G and T is DNA
 constexpr std::size_t most_sequences = 1'000'000;
 
 // "Met Gln Ile" has only letters of amino acids, too.
@@ -170,10 +171,15 @@ class FastaReader {
 
   [[nodiscard]] plan::EntityKind kind_of(const std::string& type, const std::string& letters) const {
     using plan::EntityKind;
-    if (!type.empty())
+    if (!type.empty()) {
       return type == "dna" ? EntityKind::dna : type == "rna" ? EntityKind::rna : EntityKind::protein;
+    }
+    if (header_.names_nucleic_acid && letters.find_first_not_of("ACGTUN") == std::string::npos) {
+      return contains(letters, "U") && !contains(letters, "T") ? EntityKind::rna : EntityKind::dna;
+    }
     return starting_with(place(first_line_) + chain_name() + " ", [&] {
-      const bool takes_bases = header_.is_of_pdb && answer_ == AmbiguousAs::question;
+      const bool takes_bases =
+          header_.is_of_pdb && letters.size() > longest_peptide_of_bases && answer_ == AmbiguousAs::question;
       return guess_kind(trim(text_), letters, header_.name,
                         takes_bases ? AmbiguousAs::nucleic_acid : answer_);
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.hpp"
+#include "support/pattern.hpp"
 
 namespace molrun::workloads {
 namespace {
@@ -40,12 +41,13 @@ FastaHeader parse_header(std::string_view text) {
             .ids = {""}};
   }
   if (Strings ids = ids_of_pdb(fields[1]); !ids.empty()) {
-    return {.name = fields[0], .ids = std::move(ids), .is_of_pdb = true};
+    static const Pattern nucleic_acid(R"((?i)\b(DNA|[mt]?RNA|oligo\w*|aptamer|strand)\b|5'-)", Pattern::Use::match);
+    return {.name = fields[0], .ids = std::move(ids), .is_of_pdb = true, .names_nucleic_acid = nucleic_acid.matches(fields[2])};
   }
   // As in the PDB's pdb_seqres.txt.
   return {.name = name,
           .type = is_one_of("mol:protein", header_words) ? "protein" : "",
-          .is_of_pdb = is_one_of("mol:na", header_words)};
+          .names_nucleic_acid = is_one_of("mol:na", header_words)};
 }
 
 }  // namespace molrun::workloads

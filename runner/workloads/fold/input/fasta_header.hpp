@@ -10,7 +10,8 @@ struct FastaHeader {
   std::string type;        // protein, dna, rna, ccd or smiles; empty if it does not say
   Strings ids;             // one for each copy; empty if it does not say
   std::string alignment;   // as Boltz has it: a path, or "empty"
-  bool is_of_pdb = false;  // so it is a polymer, whose kind its letters tell
+  bool is_of_pdb = false;  // so it is a polymer, and no gene to translate
+  bool names_nucleic_acid = false;
 };
 
 // `text` is the line without its >.
