@@ -269,8 +269,8 @@ TEST_F(Preparation, DockedPosesAndPredictedLigandsAreTakenInTheirOrder) {
 }
 
 TEST_F(Preparation, AResidueThatIsNotWhatItsNameSaysIsNeverTakenWithoutAWord) {
-  EXPECT_THAT(refusal_of(edited(ubiquitin, "ALA A  28", "DAL A  28")), HasSubstr("D-amino acid"));
-  EXPECT_THAT(pdb_of(edited(ubiquitin, "HIS A  68", "HIS+A  68")), HasSubstr("HIP A  68"));
+  EXPECT_THAT(changes_of(prepared(edited(ubiquitin, "ALA A  28", "DAL A  28"))), HasSubstr("D-amino acid"));
+  EXPECT_THAT(pdb_of(edited(ubiquitin, "HIS A  68", "HIS+A  68")), HasSubstr("HISHA  68"));
 }
 
 TEST_F(Preparation, TheEstimateOfAtomsIsNearTheBuiltBox) {

@@ -99,7 +99,8 @@ TEST_F(AlphaFold, AnOlderReleaseGetsTheOlderLayoutEvenThroughLinks) {
 TEST_F(AlphaFold, TheCacheServesNoOtherSequenceNoHalfEntryAndNoOtherDatabase) {
   const Strings options{"one.fasta", "--gpus", "0", "--db-preset", "reduced_dbs", "--msa-cache", "cache"};
   ASSERT_TRUE(exits(0, fold("out", options)));
-  std::vector<fs::path> entries = matching_paths(path() / "cache/*/msas/v1/*/*[0-9a-f]");
+  std::vector<fs::path> entries = matching_paths(path() / "cache/*/msas/v1/*/*.lock");  // of the searches
+  for (fs::path& entry : entries) entry.replace_extension();
   ASSERT_EQ(entries.size(), 3U);
   write_file(entries[0], replace_all(read_file(entries[0]), "MQIFV", "MQIFW"));
   write_file(entries[1], read_head(entries[1], fs::file_size(entries[1]) - 4));
@@ -237,7 +238,7 @@ TEST_F(AlphaFold, ABatchThatIsCancelledLeavesNothingRunning) {
   Process process = start(arguments(
       "out", {"one.fasta", "two.fasta", "--db-preset", "reduced_dbs", "--env", "TAKE_SECONDS=300"}));
   ASSERT_TRUE(eventually(
-      [&] { return process.poll() || !matching_paths(path() / "out/points/*/prediction/msas").empty(); }));
+      [&] { return process.poll() || !matching_paths(path() / "out/points/*/tmp/engine").empty(); }));
   EXPECT_TRUE(exits(0, molrun({"report", "out"})));
   EXPECT_TRUE(exits(0, molrun({"cancel", "out"})));
   EXPECT_GT(process.wait(), 128);
@@ -266,7 +267,7 @@ TEST_F(AlphaFold, TheThirdTakesFastaOrItsOwnJsonAndSearchesWithoutAGpu) {
   EXPECT_THAT(step_of("out", "search").gpus, IsEmpty());
   EXPECT_EQ(step_of("out", "predict").gpus.size(), 1U);
   EXPECT_THAT(status().headline, HasSubstr("ipTM 0.70"));
-  EXPECT_EQ(Json::parse(read("out/input.json"))["sequences"][2]["protein"]["id"], "C");
+  EXPECT_EQ(Json::parse(read("out/input.json"))["sequences"][0]["protein"]["id"], Json({"A", "C"}));
 
   write("jobs/own.a3m", ">query\nMKTAY\n>hit\nMRSAF\n");
   write("jobs/j.json", R"({"name": "My job", "modelSeeds": [7], "dialect": "alphafold3", "version": 2,
@@ -274,13 +275,14 @@ TEST_F(AlphaFold, TheThirdTakesFastaOrItsOwnJsonAndSearchesWithoutAGpu) {
   ASSERT_TRUE(exits(0, fold3("jobs/j.json", "own")));
   EXPECT_THAT(read("own/prediction/prediction_data.json"),
               AllOf(HasSubstr("MRSAF"), HasSubstr("[7]"), HasSubstr("MKTAY")));
-  EXPECT_THAT(fold3(write("j.json", replace_all(read("jobs/j.json"), "mktay", "MKJ")), "j").err,
+  EXPECT_THAT(fold3(write("jobs/k.json", replace_all(read("jobs/j.json"), "mktay", "MKJ")), "j").err,
               HasSubstr("'J' at position 3"));
-  const Json plan =
-      Json::parse(molrun({"plan", "alphafold3", "two.fasta", "--json", "--", "--num_seeds=3"}).out);
-  EXPECT_EQ(plan["steps"][1]["argv"].back(), "--num_seeds=3");
-  EXPECT_NE(plan["steps"][0]["argv"].back(), "--num_seeds=3")
-      << "the second would find three seeds, and refuse";
+  const Json plan = Json::parse(
+      molrun({"plan", "alphafold3", "two.fasta", "--databases", "db3", "--json", "--", "--num_seeds=3"}).out);
+  for (const Json& step : plan["steps"]) {
+    EXPECT_EQ(step["argv"].back() == "--num_seeds=3", step["name"] == "predict")
+        << "after an earlier step, it would find three seeds, and refuse";
+  }
   EXPECT_THAT(fold3(write("bad.json", R"({"name": "x",)"), "bad").err,
               AllOf(HasSubstr("bad.json: "), HasSubstr("line 1")));
 }

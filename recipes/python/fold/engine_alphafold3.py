@@ -99,7 +99,9 @@ class AlphaFold3(Engine):
         return any(file.stat().st_size > 0 for file in self.output_folder(target).glob("*ranking_scores.csv"))
 
     def results(self, target: Target) -> List[Path]:
-        return [file for file in super().results(target) if file.name != f"{target.job}_data.json"]
+        """The data file has a copy of all alignments, which is too much for each target of a batch."""
+        is_batch = len(self.prediction.targets) > 1
+        return [file for file in super().results(target) if not is_batch or file.name != f"{target.job}_data.json"]
 
 
 class AlphaFold3DataPipeline(AlphaFold3):
