@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/encoding.hpp"
+#include "support/pattern.hpp"
 #include "workloads/fold/input/fasta_header.hpp"
 #include "workloads/fold/input/ligand.hpp"
 
@@ -12,11 +13,19 @@ namespace molrun::workloads {
 namespace {
 
 constexpr std::size_t examined_letters = 10'000;  // of a line that is split into words
-constexpr std::size_t longest_peptide_of_bases = 14;  // in the PDB, a longer chain of only A, C, G and T is DNA
+constexpr std::size_t longest_peptide_of_bases =
+    14;  // in the PDB, a longer chain of only A, C, G and T is DNA
 constexpr std::size_t most_sequences = 1'000'000;
+constexpr std::int64_t narrowest_wrapping = 50;
 
-// "Met Gln Ile" has only letters of amino acids, too.
+// "Met Gln Ile" and "MetGlnIle" have only letters of amino acids, too. ALAALAALAALA is taken as it stands.
 bool is_in_three_letter_code(std::string_view line) {
+  static const std::string code =
+      "(Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val)";
+  static const Pattern joined("^(" + code + "[- ]?){2,}$|" + code + "{4}|(?i:^" + code + "{4,}$)",
+                              Pattern::Use::match);
+  static const Pattern alanines("^((ALA)+|(ala)+)$", Pattern::Use::match);
+  if (joined.matches(line) && !alanines.matches(line)) return true;
   const Strings parts = words(replace_all(lower_case(line.substr(0, examined_letters)), "-", " "));
   const auto is_code = [](const std::string& word) {
     return word.size() == 3 &&
@@ -80,14 +89,22 @@ class FastaReader {
     first_line_ = line_;
   }
 
+  // Without a header, lines are surely one sequence only if a program has wrapped them.
+  bool breaks_wrapping(std::string_view line) {
+    const std::int64_t width =
+        std::ranges::count_if(line, [](unsigned char letter) { return std::isalpha(letter) != 0; });
+    if (width == 0) return false;
+    const std::int64_t last = std::exchange(last_width_, width);
+    return last > 0 && (last < narrowest_wrapping || last % 10 != 0 || width > last);
+  }
+
   // What could make another protein of it than was meant.
   void question(std::string_view line) {
     if (is_in_three_letter_code(line)) {
       fail(Fault::usage, place(line_) + "this is the three-letter code", "write one letter for each residue");
     }
-    const bool follows_title =
-        !has_header_ && line_ == first_line_ + 1 && !text_.empty() && 2 * text_.size() < line.size();
-    if ((has_paused_ || follows_title) && !std::exchange(is_questioned_, true)) {
+    const bool may_be_another = !has_header_ && breaks_wrapping(line) && !text_.empty();
+    if ((has_paused_ || may_be_another) && !std::exchange(is_questioned_, true)) {
       fasta_.changes.push_back(place(line_) + "this line is taken to continue " + chain_name() +
                                "; a new sequence needs a line with > before it");
     }
@@ -102,6 +119,7 @@ class FastaReader {
         fasta_.records.back().has_colons = true;
         end_chain();
       }
+      if (!text_.empty()) text_ += '\n';
       line_starts_.emplace_back(text_.size(), line_);
       text_ += line.substr(start, end - start);
     }
@@ -144,9 +162,11 @@ class FastaReader {
 
   [[nodiscard]] plan::Entity read_ligand_chain(const std::string& type) const {
     return starting_with(place(first_line_), [&] {
-      return type == "ccd" ? ligand_by_code(trim(text_)) : ligand_by_smiles(trim(text_));
+      return type == "ccd" ? ligand_by_code(joined_text()) : ligand_by_smiles(joined_text());
     });
   }
+
+  [[nodiscard]] std::string joined_text() const { return replace_all(std::string(trim(text_)), "\n", ""); }
 
   plan::Entity read_polymer(const std::string& type) {
     const CleanSequence clean = clean_sequence(text_);
@@ -156,9 +176,13 @@ class FastaReader {
       const Problem problem = invalid_letter(clean.letters, *index, kind, chain_name());
       fail(Fault::usage, place(line_of(clean.letters[*index])) + problem.message, problem.hint);
     }
+    at_place([&] { return place(first_line_) + chain_name(); }, [&] { reject_annotations(text_, kind); });
     const auto tell = [&](const std::string& change) {
       fasta_.changes.push_back(place(first_line_) + change);
     };
+    if (kind == plan::EntityKind::protein && !is_questioned_ && has_stray_small_letters(text_)) {
+      tell("the small letters in " + chain_name() + " are taken for plain residues");
+    }
     if (clean.had_stop) tell("the closing * of " + chain_name() + " is left out");
     if (clean.gaps > 0) tell(chain_name() + " is taken without its " + count_of(clean.gaps, "gap"));
     fasta_.records.back().has_gaps |= clean.gaps > 0;
@@ -174,15 +198,26 @@ class FastaReader {
     if (!type.empty()) {
       return type == "dna" ? EntityKind::dna : type == "rna" ? EntityKind::rna : EntityKind::protein;
     }
-    if (header_.names_nucleic_acid && letters.find_first_not_of("ACGTUN") == std::string::npos) {
-      return contains(letters, "U") && !contains(letters, "T") ? EntityKind::rna : EntityKind::dna;
+    const bool takes_bases =
+        header_.is_of_pdb && letters.size() > longest_peptide_of_bases && answer_ != AmbiguousAs::protein;
+    if ((header_.names_nucleic_acid || takes_bases) &&
+        letters.find_first_not_of("ACGTUN") == std::string::npos) {
+      return kind_of_nucleic_acid(letters);
     }
-    return starting_with(place(first_line_) + chain_name() + " ", [&] {
-      const bool takes_bases =
-          header_.is_of_pdb && letters.size() > longest_peptide_of_bases && answer_ == AmbiguousAs::question;
-      return guess_kind(trim(text_), letters, header_.name,
-                        takes_bases ? AmbiguousAs::nucleic_acid : answer_);
-    });
+    return starting_with(place(first_line_) + chain_name() + " ",
+                         [&] { return guess_kind(joined_text(), letters, header_.name, answer_); });
+  }
+
+  [[nodiscard]] plan::EntityKind kind_of_nucleic_acid(const std::string& letters) const {
+    using plan::EntityKind;
+    if (!header_.nucleic_type.empty()) {
+      return header_.nucleic_type == "dna" ? EntityKind::dna : EntityKind::rna;
+    }
+    if (contains(letters, "T")) return EntityKind::dna;
+    if (contains(letters, "U")) return EntityKind::rna;
+    if (answer_ == AmbiguousAs::nucleic_acid) return EntityKind::dna;
+    fail(Fault::usage, place(first_line_) + chain_name() + " could be DNA or RNA",
+         "write DNA or RNA in its header's description");
   }
 
   // The line on which the chain first has that letter.
@@ -200,6 +235,7 @@ class FastaReader {
   std::size_t line_ = 0;
   std::size_t chains_ = 0;  // that have ended
   bool has_header_ = false;
+  std::int64_t last_width_ = 0;  // the letters in the last line that had any
 
   // Of the chain that is being read.
   std::string text_;

@@ -18,6 +18,18 @@ Strings ids_of_pdb(const std::string& field) {
   return ids;
 }
 
+// The PDB writes "DNA (5'-D(*GP*C)-3')" or "poly(A) RNA". In "RNA polymerase", the word says nothing of the
+// chain.
+std::string nucleic_type_of(const std::string& description) {
+  static const Pattern dna(R"((?i)DNA\b|-D\()", Pattern::Use::match);
+  static const Pattern rna(R"((?i)RNA\b|-R\()", Pattern::Use::match);
+  static const Pattern of_protein("(?i)[DR]NA[- ](polymerase|binding|directed|dependent)",
+                                  Pattern::Use::match);
+  const std::string text = of_protein.replace_in(description, "");
+  if (dna.matches(text) == rna.matches(text)) return "";
+  return dna.matches(text) ? "dna" : "rna";
+}
+
 }  // namespace
 
 FastaHeader parse_header(std::string_view text) {
@@ -41,13 +53,20 @@ FastaHeader parse_header(std::string_view text) {
             .ids = {""}};
   }
   if (Strings ids = ids_of_pdb(fields[1]); !ids.empty()) {
-    static const Pattern nucleic_acid(R"((?i)\b(DNA|[mt]?RNA|oligo\w*|aptamer|strand)\b|5'-)", Pattern::Use::match);
-    return {.name = fields[0], .ids = std::move(ids), .is_of_pdb = true, .names_nucleic_acid = nucleic_acid.matches(fields[2])};
+    static const Pattern nucleic_acid(R"((?i)\b([a-z]{0,3}[DR]NA|oligo\w*|aptamer|strand)\b|5'-)",
+                                      Pattern::Use::match);
+    return {.name = fields[0],
+            .ids = std::move(ids),
+            .is_of_pdb = true,
+            .names_nucleic_acid = nucleic_acid.matches(fields[2]),
+            .nucleic_type = nucleic_type_of(fields[2])};
   }
   // As in the PDB's pdb_seqres.txt.
+  const bool is_nucleic = is_one_of("mol:na", header_words);
   return {.name = name,
           .type = is_one_of("mol:protein", header_words) ? "protein" : "",
-          .names_nucleic_acid = is_one_of("mol:na", header_words)};
+          .names_nucleic_acid = is_nucleic,
+          .nucleic_type = is_nucleic ? nucleic_type_of(fields[0]) : ""};
 }
 
 }  // namespace molrun::workloads

@@ -12,6 +12,7 @@ struct FastaHeader {
   std::string alignment;   // as Boltz has it: a path, or "empty"
   bool is_of_pdb = false;  // so it is a polymer, and no gene to translate
   bool names_nucleic_acid = false;
+  std::string nucleic_type;  // dna or rna, if the PDB's description names only one of them
 };
 
 // `text` is the line without its >.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/pattern.hpp"
 #include "workloads/fold/input/ligand.hpp"
 
 namespace molrun::workloads {
@@ -14,6 +15,8 @@ using plan::EntityKind;
 constexpr std::size_t shortest_gene = 15;
 constexpr std::size_t shortest_oligonucleotide = 4;
 constexpr std::size_t longest_smiles = 1000;
+constexpr std::int64_t shortest_numbered = 10;  // a shorter word with a number is a name or a code
+constexpr std::string_view digits = "0123456789";
 
 std::string_view alphabet_of(EntityKind kind) {
   return kind == EntityKind::dna ? "ACGTN" : kind == EntityKind::rna ? "ACGUN" : "ACDEFGHIKLMNPQRSTVWYX";
@@ -31,6 +34,21 @@ bool looks_like_nucleic_acid(const std::string& letters) {
                                          : letters.size() >= shortest_oligonucleotide && others == 0;
 }
 
+// Such as TATAWAWR, in which W and R each stand for two bases. Many a peptide has only such letters too, so
+// without --dna most have to be plain bases.
+bool looks_like_motif(const std::string& letters, AmbiguousAs answer) {
+  if (letters.find_first_not_of("ACGTUNRYSWKMBDHV") != std::string::npos) return false;
+  return answer == AmbiguousAs::nucleic_acid ||
+         (count_others("ACGT", letters) == 0 && 5 * count_others(letters, "ACGTN") < std::ssize(letters));
+}
+
+// These are no codes, but are peptides.
+bool is_name_of_ligand(const std::string& letters) {
+  static const Strings names =
+      words("NADH NADP NADPH FADH CAMP CGMP DATP DCTP DGTP DTTP AMPPNP GMPPNP GPPNHP HEME HAEM EDTA IPTG");
+  return is_one_of(letters, names);
+}
+
 // Every one of these codes is also a peptide.
 bool is_common_ligand(const std::string& letters) {
   static const Strings codes = words(
@@ -45,17 +63,72 @@ bool looks_like_smiles(std::string_view text, const std::string& letters) {
          2 * std::ranges::count(letters, 'C') >= std::ssize(letters) - 1 && is_smiles(text);
 }
 
+// As an oligonucleotide is ordered, it has 5'- and -3' around it.
+std::string_view without_ends(std::string_view text) {
+  if (!text.starts_with("5'") || !text.ends_with("3'") || text.size() <= 4) return text;
+  text = trim(text.substr(2, text.size() - 4));
+  text.remove_prefix(text.starts_with('-') ? 1 : 0);
+  text.remove_suffix(text.ends_with('-') ? 1 : 0);
+  return text;
+}
+
+bool is_letter(char letter) { return std::isalpha(static_cast<unsigned char>(letter)) != 0; }
+
+std::int64_t count_between(std::string_view text, char first, char last) {
+  return std::ranges::count_if(text, [=](char letter) { return letter >= first && letter <= last; });
+}
+
+// A number that touches a letter has to be a position: of the residue after it, or of the one before it.
+void reject_stray_numbers(std::string_view text) {
+  const std::int64_t length = std::ranges::count_if(text, is_letter);
+  std::int64_t before = 0;
+  for (std::size_t at = text.find_first_of(digits), end = 0; at < text.size();
+       at = text.find_first_of(digits, end)) {
+    before += std::ranges::count_if(text.substr(end, at - end), is_letter);
+    end = std::min(text.find_first_not_of(digits, at), text.size());
+    const std::int64_t number = parse_integer(text.substr(at, end - at)).value_or(0);
+    const bool follows = at > 0 && is_letter(text[at - 1]);
+    const bool leads = end < text.size() && is_letter(text[end]);
+    const bool is_position =
+        follows ? before >= shortest_numbered && number >= before && (!leads || number <= before + 1)
+                : !leads || length >= shortest_numbered;
+    if (is_position) continue;
+    fail(Fault::usage,
+         fmt::format("it has the number {} among its letters, as a name or a ligand's code would", number),
+         "give the residues alone; a ligand's code needs a header such as >L|ccd, and a modified residue an "
+         "engine's JSON or YAML");
+  }
+}
+
+// Empty unless it has both capitals and small letters.
+std::string mixed_case_letters(std::string_view text) {
+  const bool is_mixed = count_between(text, 'a', 'z') > 0 && count_between(text, 'A', 'Z') > 0;
+  std::string letters(is_mixed ? text : "");
+  std::erase_if(letters, std::not_fn(is_letter));
+  return letters;
+}
+
 }  // namespace
 
-CleanSequence clean_sequence(std::string_view text) {
-  // As an oligonucleotide is ordered.
-  if (text.starts_with("5'") && text.ends_with("3'") && text.size() > 4) {
-    text = trim(text.substr(2, text.size() - 4));
-    text.remove_prefix(text.starts_with('-') ? 1 : 0);
-    text.remove_suffix(text.ends_with('-') ? 1 : 0);
+void reject_annotations(std::string_view text, EntityKind kind) {
+  static const Pattern mark("((?:^|[A-Z])(?:p[STYH]|(?:ac|me|ph|ub|su|ox|cr|cit)(?:[A-Z]|$)))");
+  const auto found = kind == EntityKind::protein ? mark.find_in(mixed_case_letters(text)) : std::nullopt;
+  if (found) {
+    fail(Fault::usage, "it has '" + *found + "', which looks like the mark of a modified residue",
+         "give modifications in an engine's JSON or YAML; if these letters are residues, write them as "
+         "capitals");
   }
+  if (count_between(text, '0', '9') > 0) reject_stray_numbers(without_ends(text));
+}
+
+bool has_stray_small_letters(std::string_view text) {
+  static const Pattern stray("(^|[A-Z])[a-z]{1,2}([A-Z]|$)", Pattern::Use::match);
+  return stray.matches(mixed_case_letters(text));
+}
+
+CleanSequence clean_sequence(std::string_view text) {
   CleanSequence clean;
-  for (const char letter : text) {
+  for (const char letter : without_ends(text)) {
     if (letter == '-' || letter == '.') {
       ++clean.gaps;
     } else if (std::isdigit(static_cast<unsigned char>(letter)) == 0 &&
@@ -73,12 +146,16 @@ EntityKind guess_kind(std::string_view text, const std::string& letters, const s
   if (answer == AmbiguousAs::protein) return EntityKind::protein;
   const auto typed = [&](const char* kind) { return fmt::format(">{}|{}", name.empty() ? "B" : name, kind); };
   const bool has_uracil = contains(letters, "U") && !contains(letters, "T");
-  const bool is_nucleic = looks_like_nucleic_acid(letters);
+  const bool is_nucleic = looks_like_nucleic_acid(letters) ||
+                          (answer == AmbiguousAs::nucleic_acid && count_others(letters, "ACGTUN") == 0 &&
+                           !is_common_ligand(letters));
   if (is_nucleic &&
       (answer == AmbiguousAs::nucleic_acid || (has_uracil && count_others(letters, "ACGU") == 0))) {
     return has_uracil ? EntityKind::rna : EntityKind::dna;
   }
-  const std::string or_protein = "; if it really is a protein, add --protein";
+  const std::string or_protein =
+      "; if it really is a protein, " +
+      (answer == AmbiguousAs::question ? "add --protein" : "make its header " + typed("protein"));
   if (looks_like_smiles(text, letters)) {
     fail(Fault::usage, "looks like a ligand's SMILES", "make its header " + typed("smiles") + or_protein);
   }
@@ -91,6 +168,14 @@ EntityKind guess_kind(std::string_view text, const std::string& letters, const s
       is_one_of(lower_case(name), {"ligand", "lig", "ion", "cofactor", lower_case(letters)});
   if (is_common_ligand(letters) || (text.size() <= 3 && is_named_so && name.size() > 1)) {
     fail(Fault::usage, "looks like a ligand's code", "make its header " + typed("ccd") + or_protein);
+  }
+  if (is_name_of_ligand(letters)) {
+    fail(Fault::usage, "looks like a ligand's name",
+         "give the PDB's code for it, such as NAI for NADH, under the header " + typed("ccd") + or_protein);
+  }
+  if (looks_like_motif(letters, answer)) {
+    fail(Fault::usage, "could be DNA or RNA with letters that stand for several bases",
+         "choose a base for each, or write N" + or_protein);
   }
   return EntityKind::protein;
 }
@@ -107,7 +192,9 @@ Problem invalid_letter(const std::string& letters, std::size_t index, EntityKind
       fmt::format("'{}' at position {} of {} is not ", printable({&letter, 1}), index + 1, chain);
   if (kind != EntityKind::protein) {
     return {start + "a base of " + upper_case(name_of(kind)),
-            "use the letters " + std::string(alphabet_of(kind))};
+            "use the letters " + std::string(alphabet_of(kind)) +
+                (letter == 'U' || letter == 'T' ? "; a header such as >B|dna or >B|rna says which kind it is"
+                                                : "")};
   }
   return {start + "an amino acid",
           letter == '*'   ? "a stop codon ends the protein: remove all from there on"
@@ -125,6 +212,7 @@ plan::Entity polymer_of(EntityKind kind, std::string_view text) {
   if (const auto index = find_invalid_letter(clean.letters, kind)) {
     throw Error(Fault::usage, invalid_letter(clean.letters, *index, kind, chain));
   }
+  at_place(chain, [&] { reject_annotations(text, kind); });
   return {.kind = kind, .sequence = clean.letters};
 }
 

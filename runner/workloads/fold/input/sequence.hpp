@@ -21,6 +21,13 @@ struct CleanSequence {
 // Spaces and numbers are left out without a word.
 CleanSequence clean_sequence(std::string_view text);
 
+// Fails on what clean_sequence would silently turn into another molecule: a number that is no position, as in
+// G6P, or the mark of a modified residue, as in pS.
+void reject_annotations(std::string_view text, plan::EntityKind kind);
+
+// Whether a few small letters stand among capitals, as they may for D-amino acids or phosphorylated residues.
+bool has_stray_small_letters(std::string_view text);
+
 // The kind of a sequence whose file does not say. `name` is its record's. Fails if only the user can tell.
 plan::EntityKind guess_kind(std::string_view text, const std::string& letters, const std::string& name,
                             AmbiguousAs answer);
