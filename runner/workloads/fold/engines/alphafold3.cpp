@@ -1,6 +1,8 @@
 // AlphaFold 3, and its JSON in its own dialect and in its server's.
 #include <algorithm>
+#include <set>
 
+#include "support/console.hpp"
 #include "workloads/fold/engine.hpp"
 #include "workloads/fold/input/engine_input.hpp"
 #include "workloads/fold/input/ligand.hpp"
@@ -71,8 +73,6 @@ EngineSetup plan_alphafold3(const PredictionFacts& facts, const plan::WorkContex
 }
 
 plan::Entity read_alphafold3_polymer(JobReader& reader, const std::string& kind, Json& fields) {
-  reader.expect_keys(fields, {"id", "count", "sequence", "modifications", "description", "unpairedMsaPath",
-                              "useStructureTemplate"});
   plan::Entity polymer = JobReader::read_polymer(kind, fields);
   for (const Json& modification : fields.value("modifications", Json())) {
     JobReader::add_modification(polymer,
@@ -101,7 +101,9 @@ InputTarget read_alphafold3_job(Json job, const fs::path& folder) {
   for (Json& entry : job.at("sequences")) {
     for (const auto& item : entry.items()) {
       Json& fields = item.value();
-      if (item.key() == "ligand") reader.expect_keys(fields, {"id", "ccdCodes", "smiles", "description"});
+      reader.expect_keys(fields, item.key() == "ligand" ? Strings{"id", "ccdCodes", "smiles", "description"}
+                                                        : Strings{"id", "sequence", "modifications",
+                                                                  "description", "unpairedMsaPath"});
       reader.add_chains(item.key() == "ligand" ? reader.read_ligand(fields.value("ccdCodes", Json()),
                                                                     fields.value("smiles", Json()))
                                                : read_alphafold3_polymer(reader, item.key(), fields),
@@ -111,21 +113,44 @@ InputTarget read_alphafold3_job(Json job, const fs::path& folder) {
   return std::move(reader).finish(job.value("name", ""), job);
 }
 
+// A job in the server's dialect is not passed on as it is, so any other key would be lost.
+void require_server_keys(const Json& object, const Strings& known) {
+  for (const auto& entry : object.items()) {
+    if (is_one_of(entry.key(), known) || !has_value(object, entry.key())) continue;
+    fail(Fault::usage,
+         "molrun cannot take '" + printable(entry.key()) + "' in the AlphaFold Server's dialect",
+         "here it takes " + join(known, ", ") + "; for more, write the job in the dialect alphafold3");
+  }
+}
+
+plan::Entity read_server_molecule(JobReader& reader, const std::string& kind, Json& fields,
+                                  std::set<std::string>& warnings) {
+  if (is_one_of(kind, {"ligand", "ion"})) {
+    require_server_keys(fields, {kind, "count", "description"});
+    return ligand_by_code(fields.at(kind).get<std::string>());
+  }
+  Strings known{"sequence", "count", "modifications", "description"};
+  if (kind == "protein") append(known, {"useStructureTemplate", "maxTemplateDate", "unpairedMsaPath"});
+  require_server_keys(fields, known);
+  if (has_value(fields, "maxTemplateDate")) {
+    warnings.insert("the job's 'maxTemplateDate' is not used; --max-template-date sets it for all chains");
+  }
+  if (fields.value("useStructureTemplate", Json()) == false) {
+    warnings.insert(
+        "the job's 'useStructureTemplate' is not used; --templates none turns templates off for all chains");
+  }
+  return read_alphafold3_polymer(reader, kind, fields);
+}
+
 // All that AlphaFold 3 itself takes from such a job is in a target, but for the seeds.
-InputTarget read_server_job(Json job, const fs::path& folder) {
+InputTarget read_server_job(Json job, const fs::path& folder, std::set<std::string>& warnings) {
   JobReader reader("alphafold3", folder);
+  require_server_keys(job, {"name", "modelSeeds", "sequences", "dialect", "version"});
   for (Json& entry : job.at("sequences")) {
     for (const auto& item : entry.items()) {
       Json& fields = item.value();
-      for (const char* key : {"glycans", "maxTemplateDate", "unpairedMsa", "templates"}) {
-        if (!has_value(fields, key)) continue;
-        fail(Fault::usage, std::string("only the AlphaFold Server takes '") + key + "' in its dialect",
-             "remove it, or write the job in the dialect alphafold3");
-      }
       const std::string kind = replace_all(replace_all(item.key(), "Chain", ""), "Sequence", "");
-      const plan::Entity molecule = is_one_of(kind, {"ligand", "ion"})
-                                        ? ligand_by_code(fields.at(kind).get<std::string>())
-                                        : read_alphafold3_polymer(reader, kind, fields);
+      const plan::Entity molecule = read_server_molecule(reader, kind, fields, warnings);
       reader.add_chains(
           molecule, Strings(static_cast<std::size_t>(read_copies(fields.value("count", Json(1)).dump()))));
     }
@@ -139,12 +164,15 @@ InputTarget read_server_job(Json job, const fs::path& folder) {
 
 InputTargets read_alphafold3_input(const Json& file, const fs::path& folder) {
   InputTargets targets;
+  std::set<std::string> warnings;
   for (const Json& job : file.is_array() ? file : Json::array({file})) {
     if (!job.contains("sequences")) return {};
     const bool is_of_server =
         job.value("dialect", file.is_array() ? "alphafoldserver" : "") == "alphafoldserver";
-    targets.push_back(is_of_server ? read_server_job(job, folder) : read_alphafold3_job(job, folder));
+    targets.push_back(is_of_server ? read_server_job(job, folder, warnings)
+                                   : read_alphafold3_job(job, folder));
   }
+  for (const std::string& warning : warnings) warn(warning);
   return targets;
 }
 

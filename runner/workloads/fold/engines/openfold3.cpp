@@ -1,4 +1,7 @@
 // OpenFold3, and its queries in JSON.
+#include <fmt/core.h>
+
+#include "support/console.hpp"
 #include "workloads/fold/engine.hpp"
 #include "workloads/fold/input/engine_input.hpp"
 
@@ -43,6 +46,11 @@ plan::Entity read_openfold3_chain(JobReader& reader, Json& chain) {
 
 InputTargets read_openfold3_input(const Json& file, const fs::path& folder) {
   if (!file.contains("queries")) return {};
+  for (const auto& item : file.items()) {
+    if (item.key() == "queries" || !has_value(file, item.key())) continue;
+    warn(fmt::format("'{}' beside the queries is not used{}", printable(item.key()),
+                     item.key() == "seeds" ? "; give --seed N, or --sweep seed=1,2,3" : ""));
+  }
   InputTargets targets;
   for (const auto& item : file.at("queries").items()) {
     Json query = item.value();
