@@ -16,6 +16,11 @@ struct InputChain {
   std::string id;         // empty unless the file gives one
   std::string record;     // the name of the FASTA record that it is from
   bool is_prey = false;
+  std::string column;  // the 2 of a sample sheet's column "sequence 2"
+
+  // What edits have done to it, since later edits still count from the start of the whole sequence.
+  std::size_t residues_before = 0;
+  std::vector<std::size_t> mutated_positions;
 };
 
 struct InputTarget {
