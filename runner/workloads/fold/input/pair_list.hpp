@@ -14,7 +14,8 @@ InputTarget complex_of(const InputTarget& bait, const InputTarget& prey,
                        std::array<std::int64_t, 2> copies = {1, 1});
 
 // A complex for each row, such as HBA,HBB or, with the copies of each, HBA,HBB,2,2. Titles and a header above
-// the first pair are skipped, with a message, and so are columns of remarks.
+// the first pair are skipped, with a message, and so are columns that the header gives to neither names nor
+// copies.
 InputTargets read_pair_list(const fs::path& file, const InputTargets& proteins);
 
 }  // namespace molrun::workloads
