@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cmath>
 
+#include "analysis/formats/gzip.hpp"
 #include "support/console.hpp"
 #include "workloads/fold/batches.hpp"
 #include "workloads/fold/engine_choice.hpp"
@@ -25,6 +26,16 @@ bool is_date(const std::string& text) {
   using namespace std::chrono;
   return number(0, 4) > 0 &&
          (year(static_cast<int>(number(0, 4))) / month(number(5, 2)) / day(number(8, 2))).ok();
+}
+
+void require_structure(const fs::path& file) {
+  const std::string text = analysis::read_unpacked(file, analysis::most_structure_bytes);
+  if (text.starts_with("ATOM") || contains(text, "\nATOM") || contains(text, "\rATOM") ||
+      contains(text, "_atom_site.")) {
+    return;
+  }
+  fail(Fault::usage, "--templates: " + file.string() + " is no structure of a protein",
+       "give a PDB or mmCIF file");
 }
 
 // A record may hold nothing of a target but AlphaFold 3's JSON.
@@ -107,6 +118,7 @@ class PredictionInspector {
     for (const std::string& file : items_of(variable(params_, "templates"), ",")) {
       if (lower_case(file) == "none") continue;
       keep_own_file(file, "template", task_, facts.search, found_);
+      if (is_present(file)) require_structure(file);  // a resumed run may have only its copy
       facts.templates.push_back(facts.search.own_files.at(file));
     }
     return facts;

@@ -75,6 +75,23 @@ InputTargets read_engine_input(const fs::path& file) {
        "a job has 'sequences', or is among 'queries'; give an engine's input, and not one of its results");
 }
 
+InputTarget as_boltz_job(const InputTarget& input, const fs::path& folder) {
+  Json job;
+  for (const plan::Entity& entity : finish_target(input).entities) {
+    Json fields;
+    fields["id"] = entity.chains;
+    if (is_polymer(entity)) fields["sequence"] = entity.sequence;
+    if (!entity.ccd.empty()) fields["ccd"] = entity.ccd;
+    if (!entity.smiles.empty()) fields["smiles"] = entity.smiles;
+    if (!entity.alignment.empty()) fields["msa"] = entity.alignment.string();
+    if (entity.is_single_sequence) fields["msa"] = "empty";
+    job["sequences"].emplace_back()[name_of(entity.kind)] = fields;
+  }
+  InputTarget target = engine_named("boltz").read_own_input(job, folder).at(0);
+  target.target.name = input.target.name;
+  return target;
+}
+
 bool has_value(const Json& object, const std::string& key) {
   if (!object.contains(key)) return false;
   const Json& value = object.at(key);

@@ -9,6 +9,9 @@ namespace molrun::workloads {
 // A target for each job in the file, whichever engine it is for.
 InputTargets read_engine_input(const fs::path& file);
 
+// The same target as Boltz's YAML would give it, for FASTA that names an alignment in Boltz's own CSV.
+InputTarget as_boltz_job(const InputTarget& input, const fs::path& folder);
+
 // Reads one job of an engine's file. What it is not told to read, it takes for something that only this
 // engine understands.
 class JobReader {

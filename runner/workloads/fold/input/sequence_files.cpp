@@ -14,6 +14,7 @@ namespace molrun::workloads {
 namespace {
 
 constexpr std::size_t most_changes_told = 10;
+constexpr std::int64_t most_usual_records = 10;  // of one complex
 
 std::string extension_of(const fs::path& file) {
   return lower_case(analysis::name_without_gz(file).extension().string());
@@ -72,6 +73,17 @@ bool are_variants(const plan::Entity& first, const plan::Entity& second) {
          (middle.size() >= shortest && contains(b, middle));
 }
 
+// As "wt" and "complex" are, if the complex has the same protein.
+bool are_alternatives(const FastaRecord& a, const FastaRecord& b) {
+  const bool has_complex = a.has_colons || b.has_colons;
+  return std::ranges::any_of(a.chains, [&](const InputChain& one) {
+    return std::ranges::any_of(b.chains, [&](const InputChain& other) {
+      return are_variants(one.molecule, other.molecule) ||
+             (has_complex && is_polymer(one.molecule) && is_same_molecule(one.molecule, other.molecule));
+    });
+  });
+}
+
 // Fails if the records may be meant as so many predictions.
 void require_one_complex(const std::vector<FastaRecord>& records, const fs::path& file) {
   const auto ask = [&](const std::string& observation, const std::string& other_fix = "") {
@@ -87,12 +99,18 @@ void require_one_complex(const std::vector<FastaRecord>& records, const fs::path
   }
   for (auto record = records.begin(); record != records.end(); ++record) {
     const auto variant = std::find_if(record + 1, records.end(), [&](const FastaRecord& other) {
-      return are_variants(record->chains.front().molecule, other.chains.front().molecule);
+      return are_alternatives(*record, other);
     });
     if (variant != records.end()) {
       ask(fmt::format("'{}' and '{}' look like variants of one protein", record->target.name,
                       variant->target.name));
     }
+  }
+  const std::int64_t untyped = std::ranges::count(records, false, &FastaRecord::is_typed);
+  if (untyped > most_usual_records ||
+      (untyped > 1 && std::ranges::any_of(records, &FastaRecord::has_colons))) {
+    warn(fmt::format("{}: its {} records are folded as one complex; to predict each by itself, add --each",
+                     file.string(), records.size()));
   }
 }
 
@@ -118,6 +136,12 @@ InputTargets targets_in(const fs::path& file, const FastaOptions& options, Strin
   InputTargets targets =
       is_named_like_job(file) ? read_engine_input(file) : targets_in_fasta(file, options, changes);
   for (InputTarget& target : targets) {
+    const auto has_table = [](const InputChain& chain) {
+      return chain.molecule.alignment.extension() == ".csv";
+    };
+    if (!is_named_like_job(file) && std::ranges::any_of(target.chains, has_table)) {
+      target = as_boltz_job(target, file.parent_path());
+    }
     for (InputChain& chain : target.chains) {
       if (!chain.molecule.alignment.empty()) locate_in_alignment(chain.molecule, file.parent_path());
     }
