@@ -44,7 +44,8 @@ TEST(Fasta, IsReadAsPeopleSaveIt) {
 }
 
 TEST(Fasta, QuestionsWhatMayBeTwoThingsRunTogether) {
-  for (const char* text : {">a\nMKT\n\nWWY", ">a\nMKT\n#>b\nWWY", "Trx\nMKTAYIAKQR"}) {
+  for (const char* text :
+       {">a\nMKT\n\nWWY", ">a\nMKT\n#>b\nWWY", "Trx\nMKTAYIAKQR", "MKTAYIAKQRQISF\nMDEFHHW"}) {
     EXPECT_THAT(parse_fasta(text, "f").changes, ElementsAre(HasSubstr("is taken to continue chain A")))
         << text;
   }
@@ -72,6 +73,29 @@ TEST(Fasta, IsRefusedWithLineAndPosition) {
     EXPECT_THAT(complaint_of([text = text] { parse_fasta(text, "f"); }), HasSubstr(complaint));
   }
   EXPECT_EQ(parse_fasta("GAGAGAGAGAGAGAGAGA", "f", AmbiguousAs::protein).records.size(), 1U);
+}
+
+TEST(Fasta, NamesAndModificationsAreNotFoldedAsPeptides) {
+  for (const auto& [text, complaint] : {std::pair("GRPRTTpSFAEGG", "chain A: it has 'TpS'"),
+                                        {"ARTKQTARKme3STGGKacAPRK", "mark of a modified residue"},
+                                        {"Ac-MKTAYIAKQR-NH2", "the number 2"},
+                                        {"MK1", "the number 1"},
+                                        {"G6P", "the number 6"},
+                                        {"CDK4", "the number 4"},
+                                        {"NADH", "ligand's name"},
+                                        {"NADPH", "ligand's name"},
+                                        {"MetLysTyrAlaHisSerArgVal", "three-letter code"},
+                                        {"AGGTCANNNTGACCY", "stand for several bases"}}) {
+    EXPECT_THAT(complaint_of([text = text] { parse_fasta(text, "f"); }), HasSubstr(complaint)) << text;
+  }
+  for (const char* text : {">a\n 1 mktayiakqr\n11 qisfvk", ">a\n1MKTAYIAKQR10\n11QISFVK16",
+                           ">a\nMKTAYIAKQR11QISFVK", ">a\nmktayiAKQRQIsfvk", ">a\nMKTAYIAKQr\nqisFVK"}) {
+    const Fasta fasta = parse_fasta(text, "f");
+    EXPECT_EQ(fasta.records.at(0).chains.at(0).molecule.sequence, "MKTAYIAKQRQISFVK") << text;
+    EXPECT_THAT(fasta.changes, IsEmpty()) << text;
+  }
+  EXPECT_THAT(parse_fasta("MKTAYIArQR", "f").changes, ElementsAre(HasSubstr("taken for plain residues")));
+  EXPECT_THAT(parse_fasta(std::string(60, 'W') + "\nMKT", "f").changes, IsEmpty());
 }
 
 TEST(LigandText, IsACodeOrASmilesOrAQuestion) {
@@ -112,6 +136,22 @@ class FoldInput : public testing::Test, public Scratch {
 
   std::string read_fasta(const std::string& text, const std::map<std::string, std::string>& params = {}) {
     return read(write("f.fasta", text), params);
+  }
+
+  std::string read_sheet(const std::string& text, const std::map<std::string, std::string>& params = {}) {
+    return read(write("s.csv", text), params);
+  }
+
+  std::string read_pairs(const std::string& text, std::map<std::string, std::string> params = {}) {
+    params["pair_list"] = write("p.csv", text);
+    return read_fasta(">u\nMKW\n>v\nYYY", params);
+  }
+
+  // The warnings.
+  static std::string told_of(const std::function<void()>& work) {
+    testing::internal::CaptureStderr();
+    work();
+    return testing::internal::GetCapturedStderr();
   }
 
   std::vector<Axis> sweep;
@@ -260,6 +300,154 @@ TEST_F(FoldInput, EachEnginesFileGivesTheSameTarget) {
   EXPECT_EQ(targets_of({bonded}).at(0).own_key, "cyclic");
   EXPECT_THAT(read(bonded, {{"mutate", "K2A"}}), HasSubstr("whose file has 'cyclic'"));
   EXPECT_THAT(read(write("r.json", R"({"ptm": 0.8})")), HasSubstr("not one of its results"));
+}
+
+TEST_F(FoldInput, ThePdbsDescriptionTellsDnaFromRna) {
+  const std::string header = ">1ABC_1|Chain A|";
+  EXPECT_EQ(read_fasta(header + "RNA (5'-R(*GP*CP*GP*CP*AP*A)-3')|\nGCGCAA"), "f: rna:A=GCGCAA");
+  EXPECT_EQ(read_fasta(header + "poly(A) RNA|\nAAAAAAAAAAAAAAAA"), "f: rna:A=AAAAAAAAAAAAAAAA");
+  EXPECT_EQ(read_fasta(header + "RNA polymerase promoter|\nGATTACA"), "f: dna:A=GATTACA");
+  EXPECT_THAT(read_fasta(header + "DNA (5'-D(*GP*CP*UP*GP*C)-3')|\nGCUGC"), HasSubstr("not a base of DNA"));
+  EXPECT_THAT(read_fasta(header + "aptamer|\nGGCAGG"), HasSubstr("could be DNA or RNA"));
+}
+
+TEST_F(FoldInput, WithDnaNoBasesAreFoldedAsAProtein) {
+  EXPECT_EQ(read_fasta(">p\nMKEF\n>s\nGAT", {{"dna", "true"}}), "f: A=MKEF dna:B=GAT");
+  for (const char* motif : {"AGGTCANNNTGACCY", "TATAWAWR", "RRRCWWGYYY"}) {
+    EXPECT_THAT(read_fasta(motif, {{"dna", "true"}}), HasSubstr("stand for several bases"));
+  }
+}
+
+TEST_F(FoldInput, RecordsAreNotJoinedWithoutAWord) {
+  EXPECT_THAT(read_fasta(">wt\nMKW\n>complex\nYYY:MKW"), HasSubstr("--each"));
+  EXPECT_THAT(told_of([&] { read_fasta(">fab\nMKW:YYY\n>antigen\nMDEF"); }), HasSubstr("add --each"));
+  std::string many;
+  for (int i = 0; i < 11; ++i) many += ">p\nMKW\n";
+  EXPECT_THAT(told_of([&] { read_fasta(many); }), HasSubstr("its 11 records are folded as one complex"));
+}
+
+TEST_F(FoldInput, OneOfTheCopiesCanBeChanged) {
+  EXPECT_EQ(read_fasta("MKW", {{"copies", "2"}, {"mutate", "A:K2R"}}), "f_A:K2R: A=MRW B=MKW");
+  EXPECT_EQ(read_fasta("MKW", {{"copies", "2"}, {"mutate", "B:K2R"}}), "f_B:K2R: A=MKW B=MRW");
+  EXPECT_EQ(read_fasta("MKW", {{"copies", "2"}, {"mutate", "K2R"}}), "f_K2R: A,B=MRW");
+  EXPECT_EQ(read_fasta("MKW:MKW", {{"copies", "2"}, {"mutate", "A:K2R"}}), "f_A:K2R: A=MRW B=MKW");
+  EXPECT_EQ(read_fasta(">a\nMKW\n>b\nMKW", {{"copies", "a:2"}, {"range", "a:1-2"}}), "f_a:1-2: A,B=MK C=MKW");
+  EXPECT_THAT(read_fasta("MKW:YYY", {{"copies", "2"}, {"range", "B:1-2"}}),
+              HasSubstr("once the copies are made"));
+  EXPECT_THAT(read_fasta("MKW", {{"copies", "2,3"}}), HasSubstr("another number of copies"));
+}
+
+TEST_F(FoldInput, OptionsCountFromTheWholeSequenceAfterASheetsRange) {
+  const std::string sheet = "name,sequence,range,mutation\na,MKWAWIAKQR,3-9,K8E\n";
+  EXPECT_EQ(read_sheet(sheet, {{"mutate", "W3F"}}), "a_K8E_3-9_W3F: A=FAWIAEQ");
+  EXPECT_EQ(read_sheet(sheet, {{"range", "5-8"}}), "a_K8E_3-9_5-8: A=WIAE");
+  EXPECT_THAT(read_sheet(sheet, {{"mutate", "K2A"}}), HasSubstr("has no residue 2"));
+  EXPECT_THAT(read_sheet(sheet, {{"range", "1-8"}}), HasSubstr("write it as 3-9"));
+  EXPECT_THAT(read_sheet(sheet, {{"range", "3-5"}}), HasSubstr("the mutation at 8 would be cut off"));
+}
+
+TEST_F(FoldInput, AnEditThatNamesARecordIsForTheTargetsThatHaveIt) {
+  const std::string two = ">u\nMKW\n>v\nYYY";
+  const fs::path prey = write("prey.fasta", ">v\nYYY");
+  EXPECT_EQ(read_fasta(two, {{"each", "true"}, {"range", "u:1-2"}}), "u_1-2: A=MK | v: A=YYY");
+  EXPECT_THAT(read_fasta(two, {{"each", "true"}, {"range", "x:1-2"}}), HasSubstr("has no chain 'x'"));
+  EXPECT_EQ(read_fasta(">u\nMKW", {{"pairs", prey}, {"mutate", "K2R,v:Y1A"}}), "u_K2R+v_Y1A: A=MRW B=AYY");
+  EXPECT_EQ(read_pairs("u,v\nv,v", {{"mutate", "u:K2R"}}), "u+v_u:K2R: A=MRW B=YYY | v+v: A,B=YYY");
+  EXPECT_EQ(read_fasta(">a\nMKW\n>b\nEF", {{"pairs", prey}, {"complex", "true"}}), "f+v: A=MKW B=EF C=YYY");
+  sweep = {parse_axis("mutate=wt,v:Y1A")};
+  EXPECT_EQ(read_fasta(two, {{"each", "true"}}), "u: A=MKW | v: A=YYY | v_Y1A: A=AYY");
+  EXPECT_EQ(read_fasta(">u\nMKW", {{"pairs", prey}}), "u+v: A=MKW B=YYY | u+v_Y1A: A=MKW B=AYY");
+}
+
+TEST_F(FoldInput, AGivenNameKeepsTheMutation) {
+  EXPECT_EQ(read_fasta("MKW", {{"target", "foo"}, {"mutate", "K2R"}}), "foo_K2R: A=MRW");
+  EXPECT_EQ(read_fasta("MKW", {{"target", "foo-k2r"}, {"mutate", "K2R"}}), "foo-k2r: A=MRW");
+}
+
+TEST_F(FoldInput, ASheetsNamesAndEmptyCellsAreNoMolecules) {
+  write("u.fasta", ">u\nMKW");
+  for (const auto& [text, outline] :
+       {std::pair("sequence,fasta\nT1024,u.fasta", "T1024: A=MKW"),
+        {"protein,sequence\nKRAS,MKW", "KRAS: A=MKW"},
+        {"name,protein,sequence\nx,KRAS,MKW", "x: A=MKW"},
+        {"name,chain,sequence\nab,H,MKW", "ab: A=MKW"},
+        {"name,sequence,sequence 2,peptide,dna,smiles,copies\nx,MKW,NA,NULL,NA,NA,NA", "x: A=MKW"},
+        {"name,sequence,ligand,ion\nx,MKW,Na,ccd:NA", "x: A=MKW ccd:B,C=NA"},
+        {"Mutants\nname,sequence\nx,MKW", "x: A=MKW"},
+        {"Sequences,,\nname,sequence,ligand\nx,MKW,ATP", "x: A=MKW ccd:B=ATP"}}) {
+    EXPECT_EQ(read_sheet(text), outline);
+  }
+  for (const auto& [text, complaint] :
+       {std::pair("name,protein,mutation\ny,TP53,", "could be a name or a peptide"),
+        {"name,sequence\ny,TP53", "the number 53"},
+        {"name,chain,sequence\nab,H,MKW\nab,L,YYY", "could be the chains of one complex"},
+        {"protein,sequence\nMKTAYIAKQRQISFVKSHFS,MKW", "could hold names, or a chain of its own"},
+        {"name,sequence,ligand\nx,MKW,NA", "write ccd:NA, or leave the cell empty"}}) {
+    EXPECT_THAT(read_sheet(text), HasSubstr(complaint));
+  }
+  EXPECT_THAT(read_sheet("sequence\nMKW", {{"complex", "true"}}), HasSubstr("cannot join the rows"));
+  for (const char* text : {"name,mutation\nu_m,K2R\nu,W3A", "name,mutation\nu,W3A\nu_m,K2R"}) {
+    EXPECT_THAT(read_fasta(">u\nMKW\n>v\nYYY", {{"samples", write("m.csv", text)}}),
+                HasSubstr("no sequence is called 'u_m'"));
+  }
+}
+
+TEST_F(FoldInput, ASheetsNumberedColumnsBelongTogether) {
+  for (const auto& [text, outline] :
+       {std::pair("sequence 1,copies 1,sequence 2,copies 2\nMKW,2,YYY,3", "line 2: A,B=MKW C,D,E=YYY"),
+        {"sequence,copies,sequence 2,copies 2\nMKW,2,YYY,", "line 2: A,B=MKW C=YYY"},
+        {"sequence,copies,sequence,copies\nMKW,,YYY,2", "line 2: A=MKW B,C=YYY"},
+        {"sequence 1,range 1,sequence 2,range 2\nMKW,1-2,YEF,2-3", "line 2_1:1-2_2:2-3: A=MK B=EF"},
+        {"sequence 1,sequence 2,mutation 2\nMKW,MKW,K2R", "line 2_2:K2R: A=MKW B=MRW"},
+        {"sequence,mutation 1,mutation 2\nMKW,K2R,W3A", "line 2_K2R_W3A: A=MRA"}}) {
+    EXPECT_EQ(read_sheet(text), outline);
+  }
+  EXPECT_THAT(read_sheet("sequence 1,sequence 2,mutation 2\nMKW,YYY,K2R"), HasSubstr("is Y, not K"));
+  EXPECT_THAT(read_sheet("sequence,ligand 1,copies 1\nMKW,MG,2"), HasSubstr("not clear which sequence"));
+  const Target target = targets_of({write("s.csv", "sequence 1,sequence 2,msa 2\nMKW,YYY,none")}).at(0);
+  EXPECT_FALSE(target.entities.at(0).is_single_sequence);
+  EXPECT_TRUE(target.entities.at(1).is_single_sequence);
+}
+
+TEST_F(FoldInput, APairListsHeaderSaysWhichColumnsAreCopies) {
+  for (const auto& [text, name] : {std::pair("Protein A,Protein B,score\nu,v,3", "u+v:"),
+                                   {"Protein A,Protein B,remarks\nu,v,weak", "u+v:"},
+                                   {"bait,prey,spectral_count\nu,v,14", "u+v:"},
+                                   {"bait,prey,number of replicates\nu,v,3", "u+v:"},
+                                   {",bait,prey\n0,u,v", "u+v:"},
+                                   {"bait,prey,prey_copies\nu,v,2", "u+vx2:"},
+                                   {"bait,prey,bait_n,prey_n\nu,v,2,3", "ux2+vx3:"},
+                                   {"Protein A,Protein B,copies B,copies A\nu,v,3,2", "ux2+vx3:"},
+                                   {"bait,bait copies,prey,prey copies\nu,2,v,3", "ux2+vx3:"},
+                                   {"bait,prey\nu,v,2,3", "ux2+vx3:"}}) {
+    EXPECT_THAT(read_pairs(text), testing::StartsWith(name)) << text;
+  }
+  EXPECT_THAT(read_pairs("bait,prey,count\nu,v,3"), HasSubstr("not clear what the column 'count' counts"));
+  EXPECT_THAT(told_of([&] { read_pairs("bait,prey,ligand\nu,v,ATP"); }), HasSubstr("not used: ligand"));
+}
+
+TEST_F(FoldInput, NoPartOfAJobIsLostWithoutAWord) {
+  const auto job = [&](const std::string& of_chain, const std::string& of_job = "") {
+    return read(write("j.json", R"([{"sequences": [{"proteinChain": {"sequence": "MKW")" + of_chain + "}}]" +
+                                    of_job + "}]"));
+  };
+  EXPECT_THAT(job("", R"(, "covalent_bonds": [{"entity1": "1"}])"),
+              HasSubstr("cannot take 'covalent_bonds'"));
+  EXPECT_THAT(job(R"(, "copies": 2)"), HasSubstr("cannot take 'copies'"));
+  EXPECT_THAT(told_of([&] { EXPECT_EQ(job(R"(, "maxTemplateDate": "2024-05-08")"), "j: A=MKW"); }),
+              HasSubstr("--max-template-date"));
+  EXPECT_THAT(told_of([&] { job(R"(, "useStructureTemplate": false)"); }), HasSubstr("--templates none"));
+  const fs::path seeded = write("o.json", R"({"seeds": [1], "queries": {"q": {"chains": [
+      {"molecule_type": "protein", "chain_ids": "A", "sequence": "MKW"}]}}})");
+  EXPECT_THAT(told_of([&] { read(seeded); }), HasSubstr("'seeds' beside the queries is not used"));
+}
+
+TEST_F(FoldInput, BoltzsFastaMayNameItsCsvAlignment) {
+  const fs::path table = write("m.csv", "key,sequence\n-1,MKW\n");
+  const Target target = targets_of({write("f.fasta", ">A|protein|m.csv\nMKW\n>L|ccd\nATP")}).at(0);
+  EXPECT_EQ(outline_of(target), "f: A=MKW ccd:L=ATP");
+  EXPECT_EQ(target.own_engine, "boltz");
+  EXPECT_THAT(target.own_input, HasSubstr(table.string()));
 }
 
 TEST_F(FoldInput, BatchesHaveOneShapeAndSimilarLengths) {
