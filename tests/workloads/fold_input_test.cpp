@@ -450,6 +450,10 @@ TEST_F(FoldInput, BoltzsFastaMayNameItsCsvAlignment) {
   EXPECT_THAT(target.own_input, HasSubstr(table.string()));
 }
 
+TEST_F(FoldInput, AnAlignmentsLinesMayEndInCarriageReturns) {
+  EXPECT_EQ(read(write("c.a3m", "#3,2\t2,1\r>q\rMKWYY\r>h\rMK-YY\r")), "c: A,B=MKW C=YY");
+}
+
 TEST_F(FoldInput, BatchesHaveOneShapeAndSimilarLengths) {
   std::string preys = ">self\nMKW\n";
   for (const int length : {9, 2000, 5, 7, 8})

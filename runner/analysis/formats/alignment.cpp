@@ -39,8 +39,13 @@ class AlignmentReader {
 
   ComplexAlignment read(const TextSource& content) && {
     std::string rest;
+    char line_end = '\n';
     content([&](std::string_view block) {
-      for (std::size_t end = block.find('\n'); end != std::string_view::npos; end = block.find('\n')) {
+      if (line_ == 0 && !contains(block, "\n") && contains(trim(block), "\r")) {
+        line_end = '\r';  // as on old Macs
+      }
+      for (std::size_t end = block.find(line_end); end != std::string_view::npos;
+           end = block.find(line_end)) {
         take_line(rest.empty() ? block.substr(0, end) : rest.append(block.substr(0, end)));
         rest.clear();
         block.remove_prefix(end + 1);
