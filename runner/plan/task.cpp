@@ -125,9 +125,13 @@ void inspect_workload(Task& task, const World& world) {
     fail(Fault::usage, fmt::format("{}: 'uses' names no workload: '{}'", recipe.source.string(), recipe.uses),
          suggest(recipe.uses, keys_of(world.workloads)));
   }
-  if (task.request.awaits_results) return;  // its inputs cannot be read yet
-  task.workload = world.workloads.at(recipe.uses).inspect(task, world);
-  apply_inspection(task);
+  const WorkloadKind& kind = world.workloads.at(recipe.uses);
+  if (!task.request.awaits_results) {
+    task.workload = kind.inspect(task, world);
+    apply_inspection(task);
+  } else if (kind.foresee_images) {
+    task.workload.images = kind.foresee_images(task.request);
+  }
   for (const std::string& image : task.workload.images) add_step_image(task, image, false, world);
 }
 

@@ -105,6 +105,10 @@ struct WorkloadKind {
   // if the command line named the runtime.
   std::function<void(Request&, const catalog::Recipe&, bool may_change_runtime, const World&)>
       choose_software;
+
+  // The further images that a child run will need, as far as that can be told before its inputs exist. They
+  // are then got with the parent's, and not by a job on a node that may have no network.
+  std::function<Strings(const Request&)> foresee_images;
 };
 
 // The registry of workloads (application-specific planners), by the names that recipes give under `uses:`.

@@ -68,6 +68,14 @@ TEST_F(PredictionPlan, TheEngineFollowsTheWeightsAndIsRefusedWhatItCannotFold) {
   }
 }
 
+TEST_F(PredictionPlan, FoldMdGetsTheImageForALigandBeforeItsModelExists) {
+  const auto plan_of = [&](const std::string& option, const std::string& value) {
+    return molrun({"plan", "fold-md", dimer, "--gpus", "0", "--runtime", "podman", option, value}).out;
+  };
+  EXPECT_THAT(plan_of("--ligand", "ATP"), HasSubstr("preparation"));
+  EXPECT_THAT(plan_of("--length", "1"), Not(HasSubstr("preparation")));
+}
+
 TEST_F(PredictionPlan, NoStepHasTheNetworkUnlessAServerIsNamed) {
   EXPECT_THAT(molrun({"plan", "fold", dimer, "--gpus", "0"}).out, Not(HasSubstr("the network")));
   EXPECT_THAT(molrun({"plan", "fold", dimer, "--gpus", "0", "--runtime", "podman", "--msa-server",
@@ -106,8 +114,9 @@ class Prediction : public InPodman {
                                  "db", "new", gb1, hp36})));
     fs::create_directory(path() / "weights");
     fs::copy(path() / "db/params", path() / "weights/params");
-    for (const char* file : {"boltz2_conf.ckpt", "mols/ALA.pkl", "of3-ob-1.pt"})
+    for (const char* file : {"boltz2_conf.ckpt", "mols/ALA.pkl", "of3-ob-1.pt"}) {
       write("weights" / fs::path(file), "x");
+    }
     write("dimer.fasta", gb1 + ":" + hp36);
   }
 
@@ -184,8 +193,9 @@ TEST_F(Prediction, AScreenLoadsTheModelOnceABatchAndResumesOnlyWhatFailed) {
   EXPECT_THAT(output.err, HasSubstr("did not finish hp36+half, hp36+rest"));
   EXPECT_EQ(searched_in("out/points/0"), "searched 16, and took 0 from the cache");
   EXPECT_EQ(split(replace_all(read("out/points/0/logs/predict.log"), "model loaded", "\1"), '\1').size(), 2U);
-  for (const fs::path& file : matching_paths(path() / "out/points/0/msas/*/*"))
+  for (const fs::path& file : matching_paths(path() / "out/points/0/msas/*/*")) {
     EXPECT_TRUE(fs::is_symlink(file)) << file;
+  }
 
   const fs::path finished = path() / "out/points/0/predictions/gb1-half";
   const std::string before = last_change(finished);
@@ -213,7 +223,8 @@ TEST_F(Prediction, AnImageThatCannotBePulledGivesWayToTheNextThatFits) {
 TEST_F(Prediction, NodeCheckPassesTheKnownStructureAndFailsAnother) {
   ASSERT_TRUE(exits(0, fold("first", {source_folder() / "recipes/node-check/top7.fasta", "--engine", "boltz",
                                       "--msa", "none", "--gpus", "0"})));
-  write("lab.yaml", "format: 1\nname: lab\nruntime: podman\ndatasets: {top7: " + (path() / "known").string() + "}");
+  write("lab.yaml",
+        "format: 1\nname: lab\nruntime: podman\ndatasets: {top7: " + (path() / "known").string() + "}");
   const auto check_against = [&](const std::string& structure) {
     write("known/1qys.cif.gz", structure);
     remove_tree(path() / "out");
@@ -232,6 +243,8 @@ TEST_F(Prediction, NodeCheckPassesTheKnownStructureAndFailsAnother) {
 TEST_F(Prediction, FoldMdRunsOnACluster) {
   NEED_SAMPLES();
   fs::copy(sample("structures/1HPX.pdb.gz"), path() / "weights");
+  // The cluster has no network.
+  ASSERT_TRUE(exits(0, molrun({"exec", "preparation", "--", "true"})));
   use_cluster();
   if (cannot_go_on()) return;
   ASSERT_TRUE(exits(

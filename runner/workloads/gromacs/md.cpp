@@ -249,7 +249,8 @@ plan::WorkloadKind gromacs_md_workload() {
           .takes_args = true,
           .operands = "STRUCTURE|FOLDER|RUN|TPR",
           .read_operands = read_md_operands,
-          .choose_software = choose_md_software};
+          .choose_software = choose_md_software,
+          .foresee_images = foresee_preparation_image};
 }
 
 }  // namespace molrun::workloads

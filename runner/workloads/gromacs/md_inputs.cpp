@@ -221,6 +221,12 @@ bool needs_repair(const SimulationInputs& inputs) {
   return inputs.options.ph || has_missing_atoms(inputs.system);
 }
 
+Strings foresee_preparation_image(const plan::Request& request) {
+  const bool needs_it =
+      !variable(request.params, "ligand").empty() || !variable(request.params, "ph").empty();
+  return needs_it ? Strings{preparation_image} : Strings{};
+}
+
 bool needs_preparation_image(const plan::Request& request) {
   if (!request.params.contains("structure") || request.params.contains("top")) return false;
   const PreparationOptions options = options_of(request.params);

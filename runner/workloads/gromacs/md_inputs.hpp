@@ -53,4 +53,7 @@ bool needs_repair(const SimulationInputs& inputs);
 // Whether the structure of a new run needs the programs of the preparation's image.
 bool needs_preparation_image(const plan::Request& request);
 
+// That image, if the options call for it whatever the structure is.
+Strings foresee_preparation_image(const plan::Request& request);
+
 }  // namespace molrun::workloads

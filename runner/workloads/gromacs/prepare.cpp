@@ -42,7 +42,8 @@ plan::InspectedWorkload inspect_preparation(const plan::Task& task, const plan::
 plan::WorkloadKind gromacs_prepare_workload() {
   return {.inspect = inspect_preparation,
           .operands = "STRUCTURE|FOLDER|RUN",
-          .read_operands = read_preparation_operands};
+          .read_operands = read_preparation_operands,
+          .foresee_images = foresee_preparation_image};
 }
 
 }  // namespace molrun::workloads
