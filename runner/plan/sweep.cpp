@@ -107,7 +107,7 @@ struct PointValues {
   Strings params;               // the workload is inspected
   std::set<std::string> forms;  // of its targets: the steps are planned
 
-  auto operator<=>(const PointValues&) const = default;
+  auto operator<=>(const PointValues&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 PointValues group_values(const Task& sweep, int point) {
@@ -130,6 +130,14 @@ PointValues group_values(const Task& sweep, int point) {
     }
   });
   return values;
+}
+
+void set_values_of_point(Task& task, const Task& sweep, int point, const Strings& datasets) {
+  for (const auto& [name, text] : values_at(sweep.asked, point)) {
+    if (find_named(task.recipe.params, name) != nullptr) task.request.params[name] = text;
+  }
+  task.request.targets = targets_at(sweep.asked, point);
+  complete_params(task.request, task.recipe, datasets);
 }
 
 }  // namespace
@@ -230,11 +238,7 @@ void plan_points(const Task& sweep, const World& world,
                       survey(at_point(sweep.asked, sweep.recipe, point), sweep.recipe, folder, world));
       }
       Task& task = tasks.at(values.resources);
-      for (const auto& [name, text] : values_at(sweep.asked, point)) {
-        if (find_named(task.recipe.params, name) != nullptr) task.request.params[name] = text;
-      }
-      task.request.targets = targets_at(sweep.asked, point);
-      complete_params(task.request, task.recipe, datasets);
+      set_values_of_point(task, sweep, point, datasets);
       task.facts.folder = folder;
       task.facts.inputs = locate_inputs(task.request, task.recipe, folder, world);
       if (!is_new && (!has_same_resources || values.params != last.params)) {

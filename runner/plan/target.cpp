@@ -37,8 +37,9 @@ std::int64_t count_chains(const Target& target) {
 
 std::int64_t count_residues(const Target& target) {
   std::int64_t count = 0;
-  for (const Entity& entity : target.entities)
+  for (const Entity& entity : target.entities) {
     count += std::ssize(entity.chains) * std::ssize(entity.sequence);
+  }
   return count;
 }
 

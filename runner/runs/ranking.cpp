@@ -32,8 +32,9 @@ void add_rows_of_point(const execution::Record& sweep, const execution::PointRec
 
 void remove_empty_columns(Table& table) {
   for (auto column = std::ssize(table.header); column-- > 0;) {
-    if (std::ranges::any_of(table.rows, [&](const Strings& row) { return !row.begin()[column].empty(); }))
+    if (std::ranges::any_of(table.rows, [&](const Strings& row) { return !row.begin()[column].empty(); })) {
       continue;
+    }
     table.header.erase(table.header.begin() + column);
     for (Strings& row : table.rows) row.erase(row.begin() + column);
   }
@@ -45,8 +46,9 @@ Table ranking_of(const execution::Record& sweep) {
   const std::vector<const plan::Target*> targets = plan::all_targets(sweep.request);
   Table ranking;
   if (targets.empty() || targets.front()->job.empty()) return ranking;
-  for (const execution::PointRecord& point : sweep.points)
+  for (const execution::PointRecord& point : sweep.points) {
     or_warn([&] { add_rows_of_point(sweep, point, ranking); });
+  }
   std::ranges::stable_sort(ranking.rows, std::greater(), [](const Strings& row) {
     return std::tuple(parse_number(row.at(1)), parse_number(row.at(2)), parse_number(row.at(3)));
   });

@@ -49,6 +49,8 @@ void measure() {
   }
   const std::string strangers = read_file(box.write("batch.fasta", join(records, "")));
 
+  box.write("baits.fasta", join({records.begin(), records.begin() + 20}, ""));
+
   // As AlphaFold starts them: one at a time, with eight threads each.
   std::string in_turn = "set -e";
   for (const std::string file : {"uniref90/uniref90.fasta", "mgnify/mgy_clusters_2022_05.fa",
@@ -65,7 +67,7 @@ void measure() {
   }
   box.write("query.fasta", ">query\n" + ubiquitin + "\n");
 
-  std::array<std::vector<double>, 4> times;
+  std::array<std::vector<double>, 5> times;
   for (int round = 0; round < rounds; ++round) {
     say(fmt::format("round {} of {}", round + 1, rounds));
     remove_tree(box / "cache");
@@ -74,12 +76,15 @@ void measure() {
     times[2].push_back(search_seconds(box));
     times[3].push_back(seconds_of(
         box, {"plan", "alphafold", "batch.fasta", "--each", "--databases", "./db", "--site", "aac-mi325x"}));
+    times[4].push_back(seconds_of(box, {"plan", "fold", "baits.fasta", "--pairs", "batch.fasta",
+                                        "--databases", "./db", "--site", "aac-mi325x"}));
   }
   Table table{{"", "median", fmt::format("range of {}", rounds), "target"},
               {{"three searches of 300 MB, one after another", ""},
                {"the same, side by side", ""},
                {"from the cache", "under 1 s"},
-               {"molrun plan, 1,000 sequences for Slurm", "under 2 s"}}};
+               {"molrun plan, 1,000 sequences for Slurm", "under 2 s"},
+               {"the same, 20,000 pairs", "under 2 s"}}};
   for (std::size_t i = 0; i < times.size(); ++i) {
     const auto [median, least, most] = dispersion_of(times.at(i));
     table.rows[i].insert(table.rows[i].begin() + 1,

@@ -50,7 +50,7 @@ def write_confidences() -> None:
 write_structures()
 write_confidences()
 for engine, links in {
-    "colabfold": {"model.pdb": "job_unrelaxed_rank_{:03}_model.pdb", "scores.json": "job_scores_rank_{:03}_model.json"},
+    "colabfold": {"model.pdb": "job_unrelaxed_rank_{:03}_m.pdb", "scores.json": "job_scores_rank_{:03}_m.json"},
     "alphafold2": {"model.pdb": "unrelaxed_model_{}.pdb", "result.pkl": "result_model_{}.pkl"},
     "alphafold3": {"model.cif": "job_model_{}.cif", "full_data.json": "job_full_data_{}.json"},
     "boltz": {"model.cif": "job_model_{}.cif", "pae.npz": "pae_job_model_{}.npz"},

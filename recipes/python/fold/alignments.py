@@ -41,7 +41,7 @@ def lines_of(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         is_packed = file.read(2) == b"\x1f\x8b"
     with gzip.open(path) if is_packed else path.open("rb") as lines:
-        for line in lines:
+        for line in (part for whole in lines for part in whole.split(b"\r")):
             line = line.replace(b"\xef\xbb\xbf", b"").replace(b"\0", b"").strip()
             if line:
                 yield line

@@ -62,7 +62,8 @@ class AlphaFold3(Engine):
 
     def job_of(self, target: Target) -> object:
         plain: Json = {"dialect": "alphafold3", "version": 2, "sequences": list(map(entity, target.molecules))}
-        job = copy.deepcopy({**plain, **(target.own_input or {})})  # of the server's dialect, that has only the seeds
+        # Of a job in the server's dialect, only the seeds are passed on.
+        job = copy.deepcopy({**plain, **(target.own_input or {})})
         job["name"] = target.job
         job["modelSeeds"] = job.get("modelSeeds") or [self.prediction.seed]
         job["version"] = max(job.get("version", 2), 2)  # the first that takes paths
@@ -100,8 +101,8 @@ class AlphaFold3(Engine):
 
     def results(self, target: Target) -> List[Path]:
         """The data file has a copy of all alignments, which is too much for each target of a batch."""
-        is_batch = len(self.prediction.targets) > 1
-        return [file for file in super().results(target) if not is_batch or file.name != f"{target.job}_data.json"]
+        left_out = f"{target.job}_data.json" if len(self.prediction.targets) > 1 else ""
+        return [file for file in super().results(target) if file.name != left_out]
 
 
 class AlphaFold3DataPipeline(AlphaFold3):

@@ -30,8 +30,9 @@ Values read_batch_scores(const fs::path& table, const fs::path& predictions) {
   for_each_row(read_file(table), table, [&](const SpreadsheetRow& row) {
     if (header.empty()) return append(header, row.cells);
     std::map<std::string, std::string> cells;
-    for (std::size_t i = 0; i < std::min(header.size(), row.cells.size()); ++i)
+    for (std::size_t i = 0; i < std::min(header.size(), row.cells.size()); ++i) {
       cells[header[i]] = row.cells[i];
+    }
     if (cells["rank"] != "1") return;
     const std::string job = cells.contains("job") ? cells["job"] : only_job_in(predictions);
     for (const auto& [column, sources] : ranking_columns) {
@@ -51,8 +52,9 @@ report::Section ranking_section(const Values& scores, std::span<const plan::Targ
   for (const plan::Target& target : targets) {
     if (!scores.contains(target.job + "/model")) continue;
     Strings& row = table.rows.emplace_back(Strings{target.name});
-    for (const auto& column : ranking_columns)
+    for (const auto& column : ranking_columns) {
       row.push_back(text_in(scores, target.job + "/" + column.first));
+    }
     row.push_back(predictions / target.job);
   }
   return {.title = plan::ranking_title, .table = table};

@@ -22,8 +22,9 @@ std::string shape_of(const plan::Target& target) {
 
 std::vector<plan::Targets> pack(plan::Targets targets, std::int64_t size) {
   std::map<std::string, std::vector<std::pair<std::int64_t, std::size_t>>> by_shape;  // lengths, and places
-  for (std::size_t i = 0; i < targets.size(); ++i)
+  for (std::size_t i = 0; i < targets.size(); ++i) {
     by_shape[shape_of(targets[i])].emplace_back(plan::count_residues(targets[i]), i);
+  }
   std::vector<plan::Targets> batches;
   for (auto& [shape, members] : by_shape) {
     std::ranges::sort(members);

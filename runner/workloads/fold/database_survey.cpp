@@ -81,8 +81,9 @@ void pin_databases(plan::Request& request) {
   }
   const std::vector<fs::path> folders =
       find_databases(variable(request.params, "databases"), request.site.datasets);
-  if (!folders.empty() && find_named(request.sweep, "databases") == nullptr)
+  if (!folders.empty() && find_named(request.sweep, "databases") == nullptr) {
     request.found_folders["databases"] = folders;
+  }
 }
 
 DatabaseSurvey survey_databases(const plan::Request& request, const plan::World& world,
@@ -112,12 +113,14 @@ DatabaseSurvey survey_databases(const plan::Request& request, const plan::World&
     }
     survey.folders.push_back(inspect_databases(path));
     if (survey.of_alphafold3.empty() && is_present(real / "uniref90_2022_05.fa")) {
-      for (const std::string& name : alphafold3_files)
+      for (const std::string& name : alphafold3_files) {
         survey.of_alphafold3[name] = inspect_database(real, name);
+      }
     }
   }
-  if (survey.folders.empty() && !survey.where_sought.empty())
+  if (survey.folders.empty() && !survey.where_sought.empty()) {
     survey.sought = inspect_databases(survey.where_sought);
+  }
   return survey;
 }
 

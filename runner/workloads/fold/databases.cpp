@@ -202,8 +202,9 @@ Databases choose_databases(const DatabaseFolder& folder, const Strings& roles, b
 void add_mounts(const Databases& databases, std::vector<catalog::Mount>& mounts) {
   for (const auto& [role, database] : databases) {
     for (const fs::path& path : database.mounts) {
-      if (std::ranges::count(mounts, path, &catalog::Mount::source) == 0)
+      if (std::ranges::count(mounts, path, &catalog::Mount::source) == 0) {
         mounts.push_back({path, path, true});
+      }
     }
   }
 }

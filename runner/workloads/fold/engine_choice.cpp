@@ -69,10 +69,11 @@ class EngineJudge {
     const plan::VariantChoice choice = variant_of(image);
     if (choice.problem) return ImageFit::none;
     if (!choice.image.containerfile.empty() && !can_build()) return ImageFit::needs_builder;
-    if (!gpu_)
+    if (!gpu_) {
       return request_.gpus > 0 || is_one_of(catalog::cpu_target, choice.image.targets)
                  ? ImageFit::sure
                  : ImageFit::unconfirmed;
+    }
     return !choice.warning.empty()          ? ImageFit::unconfirmed
            : choice.image.reference.empty() ? ImageFit::to_be_built
                                             : ImageFit::sure;
@@ -160,8 +161,9 @@ plan::ImageChoice choose_engine(const plan::Request& request, const std::vector<
   std::string first_obstacle;
   for (const PredictionEngine& engine : prediction_engines()) {
     const std::string obstacle = why_unable(engine, targets, request);
-    if (!obstacle.empty() && candidates.empty() && first_obstacle.empty())
+    if (!obstacle.empty() && candidates.empty() && first_obstacle.empty()) {
       first_obstacle = engine.title + " " + obstacle;
+    }
     if (!obstacle.empty()) continue;
     candidates.push_back({&engine, judge.image_fit(engine.name), judge.has_weights(engine, targets),
                           !targets.empty() && targets.front()->own_engine == engine.name});

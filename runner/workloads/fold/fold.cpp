@@ -84,8 +84,9 @@ class PredictionInspector {
   static void ask_for_downloads_of_complexes(const PredictionEngine& engine, const PredictionFacts& facts,
                                              plan::WorkContext context, plan::Work& work) {
     if (!facts.search.databases.folders.empty() ||
-        !is_one_of(text_in(context.params, "model_preset"), {"", "auto"}))
+        !is_one_of(text_in(context.params, "model_preset"), {"", "auto"})) {
       return;
+    }
     const plan::Targets dimer{
         {.entities = {{.chains = {"A"}, .sequence = "A"}, {.chains = {"B"}, .sequence = "C"}}}};
     context.targets = dimer;
@@ -112,8 +113,9 @@ class PredictionInspector {
       facts.weights = find_weights(engine_.name, facts.image.version, engine_.weights, targets_,
                                    task_.request, facts.search.databases, world_);
     }
-    if (const auto& gpus = task_.execution.lease_request.candidates; !gpus.empty())
+    if (const auto& gpus = task_.execution.lease_request.candidates; !gpus.empty()) {
       facts.gpu = gpus.front().vendor;
+    }
     facts.searches_templates = !params_.contains("templates");
     for (const std::string& file : items_of(variable(params_, "templates"), ",")) {
       if (lower_case(file) == "none") continue;
@@ -156,16 +158,19 @@ class PredictionInspector {
       warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
     }
     const bool relaxes = !is_one_of(variable(params_, "relax"), {"", "none"});
-    if (relaxes && !engine_.folds_only_proteins)
+    if (relaxes && !engine_.folds_only_proteins) {
       warnings.push_back(engine_.title + " relaxes no model, so --relax has no effect");
+    }
     Strings unknown;
     for (const plan::Target* target : targets_) {
-      if (relaxes && engine_.folds_only_proteins && has_unknown_residue(*target))
+      if (relaxes && engine_.folds_only_proteins && has_unknown_residue(*target)) {
         unknown.push_back(target->name);
+      }
     }
-    if (!unknown.empty())
+    if (!unknown.empty()) {
       warnings.push_back(first_few(unknown) +
                          " will not be relaxed, which an unknown residue (X) makes impossible");
+    }
     if (engine_.name == "alphafold" && params_.contains("weights")) {
       warnings.emplace_back(
           "AlphaFold 2 takes the parameters that lie with its databases, and not those of --weights");
@@ -174,8 +179,9 @@ class PredictionInspector {
       warnings.push_back(engine_.title +
                          " names the chains A, B, C and so on, with the copies of each protein in a row");
     }
-    if (engine_.name == "alphafold3" && task_.request.gpus == 0)
+    if (engine_.name == "alphafold3" && task_.request.gpus == 0) {
       warnings.emplace_back("without a GPU, AlphaFold 3 needs release 3.0.4 or later");
+    }
   }
 
   static bool has_chains_in_order(const plan::Target* target) {
@@ -242,8 +248,9 @@ void read_operands_of_one_engine(const Strings& operands, plan::Request& request
 
 void read_alphafold_operands(const Strings& operands, plan::Request& request) {
   read_operands_of_one_engine(operands, request);
-  if (request.targets.empty() && find_named(request.sweep, "predictions") == nullptr)
+  if (request.targets.empty() && find_named(request.sweep, "predictions") == nullptr) {
     request.params.emplace("predictions", "1");
+  }
 }
 
 }  // namespace

@@ -45,8 +45,9 @@ void plan_msa(const SearchFacts& facts, const plan::WorkContext& context, plan::
     table.rows.push_back({target.name, text_in(measured, "depth"),
                           fmt::format("{:.1f}", number_in(measured, "neff").value_or(0))});
   }
-  if (!table.rows.empty())
+  if (!table.rows.empty()) {
     work.sections.push_back({.title = "Alignments", .table = table, .is_result = true});
+  }
 }
 
 plan::InspectedWorkload inspect_msa(const plan::Task& task, const plan::World& world) {
@@ -77,8 +78,9 @@ void read_msa_operands(const Strings& operands, plan::Request& request) {
            .entities = {{.chains = {"A"}, .sequence = entity.sequence}}});
     }
   }
-  if (request.targets.empty())
+  if (request.targets.empty()) {
     fail(Fault::usage, "no protein is among the sequences", "only proteins are searched for");
+  }
   name_jobs(request.targets);
 }
 

@@ -34,8 +34,9 @@ fs::path keep_scripts(const plan::Task& task, plan::InspectedWorkload& found) {
 void find_caches(const plan::Request& request, const Environment& environment, SearchFacts& facts,
                  Strings& warnings) {
   std::string shared = variable(request.params, "msa_cache");
-  if (shared.empty() && request.site.datasets.contains("alphafold-msas"))
+  if (shared.empty() && request.site.datasets.contains("alphafold-msas")) {
     shared = request.site.datasets.at("alphafold-msas");
+  }
   if (shared.empty()) shared = request.storage.class_store;
   const store::StorePaths stores = plan::stores_in(
       shared, request.storage.folder.empty() ? user_places(environment).cache : plan::cache_folder(request),

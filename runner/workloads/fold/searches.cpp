@@ -94,12 +94,14 @@ SearchMethod choose_search_method(const std::map<std::string, std::string>& para
       fail(Fault::usage, "--msa-server cannot be '" + params.at("msa_server") + "'",
            "give its address, from https:// on");
     }
-    if (!is_one_of(asked, {"", "auto"}))
+    if (!is_one_of(asked, {"", "auto"})) {
       fail(Fault::usage, "--search and --msa-server both say how to search", "give one of them");
+    }
     return SearchMethod::server;
   }
-  if (asked == "hmmer" || asked == "mmseqs2")
+  if (asked == "hmmer" || asked == "mmseqs2") {
     return asked == "hmmer" ? SearchMethod::hmmer : SearchMethod::mmseqs;
+  }
   return survey.mmseqs.empty() || (prefers_hmmer && !survey.folders.empty()) ? SearchMethod::hmmer
                                                                              : SearchMethod::mmseqs;
 }
@@ -120,8 +122,9 @@ SearchSet alphafold_searches(const Databases& databases, const AlphaFoldRelease&
   }
   set.searches.push_back(
       {"mgnify_hits.sto", jackhmmer, {"mgnify"}, release.truncates_alignments() ? 501 : 0});
-  if (databases.contains("uniprot"))
+  if (databases.contains("uniprot")) {
     set.searches.push_back({"uniprot_hits.sto", jackhmmer, {"uniprot"}, 0, true});
+  }
   set.searches.push_back(
       {"uniref90_hits.sto", jackhmmer, {"uniref90"}, release.truncates_alignments() ? 10000 : 0});
   return set;

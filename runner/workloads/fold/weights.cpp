@@ -16,11 +16,13 @@ FoundWeights weights_in(fs::path folder, const std::string& engine, const Weight
   Databases parts;
   for (const Strings& patterns : files.patterns) {
     std::vector<fs::path> matches;
-    for (const std::string& pattern : patterns)
+    for (const std::string& pattern : patterns) {
       std::ranges::copy(matching_files(folder, pattern), std::back_inserter(matches));
+    }
     if (matches.empty()) matches.push_back(folder / patterns.front());
-    for (const fs::path& file : matches)
+    for (const fs::path& file : matches) {
       parts[file] = inspect_database(folder, file.lexically_relative(folder));
+    }
   }
   add_mounts(parts, found.mounts);
   if (const std::string defect = defect_of(parts); !defect.empty()) {
@@ -61,11 +63,13 @@ FoundWeights find_weights(const std::string& engine, const std::string& release,
                           const DatabaseSurvey& databases, const plan::World& world) {
   const store::SiteDatasets& of_site = request.site.datasets;
   if (request.params.contains("weights")) return weights_in(request.params.at("weights"), engine, files);
-  if (of_site.contains(engine + "-weights"))
+  if (of_site.contains(engine + "-weights")) {
     return weights_in(of_site.at(engine + "-weights"), engine, files);
+  }
   if (files.are_alphafolds) {
-    if (auto found = weights_among(databases, targets, variable(request.params, "model_preset")))
+    if (auto found = weights_among(databases, targets, variable(request.params, "model_preset"))) {
       return *found;
+    }
   }
   const store::StorePaths stores = plan::stores_of(request, world.environment);
   FoundWeights found;

@@ -38,8 +38,9 @@ class AlphaFoldPlanner {
     }
     reject_own_flags(context_.args, own_flags, "AlphaFold");
     add_mounts(databases_, setup.mounts);
-    if (facts_.search.method == SearchMethod::hmmer)
+    if (facts_.search.method == SearchMethod::hmmer) {
       setup.searches = alphafold_searches(databases_, release_);
+    }
     // It lets a long sequence spill into the host's memory. On AMD's GPUs it is reported not to help.
     if (facts_.gpu == host::Vendor::nvidia) {
       setup.env = {{"TF_FORCE_UNIFIED_MEMORY", "1"}, {"XLA_PYTHON_CLIENT_MEM_FRACTION", "4.0"}};
@@ -103,8 +104,9 @@ class AlphaFoldPlanner {
           downloads.by_role.at("params" + release.multimer_suffix()).front().dataset;
       ask_for_downloads(databases_, work_);
       for (const auto& [role, database] : databases_) {
-        if (!database.defect.empty() && is_present(database.mounts.front()))
+        if (!database.defect.empty() && is_present(database.mounts.front())) {
           damage = "; of the downloads, " + database.defect;
+        }
       }
       if (!presets_.is_multimer()) break;
     }
@@ -168,8 +170,9 @@ class AlphaFoldPlanner {
     add("max_template_date",
         facts_.searches_templates ? text_in(context_.params, "max_template_date") : "1900-01-01");
     add("random_seed", text_in(context_.params, "seed"));
-    if (presets_.is_multimer() && release_.repeats_predictions())
+    if (presets_.is_multimer() && release_.repeats_predictions()) {
       add("num_multimer_predictions_per_model", options_.per_model);
+    }
     if (release_.can_relax_best()) {
       add("models_to_relax", options_.relax);
     } else if (release_.can_skip_relaxation()) {
@@ -182,8 +185,9 @@ class AlphaFoldPlanner {
         {"obsolete", "obsolete_pdbs_path"},
         {"uniref30", release_.has_uniref30() ? "uniref30_database_path" : "uniclust30_database_path"}};
     for (const auto& [role, database] : databases_) {
-      if (role != "params")
+      if (role != "params") {
         add(odd_names.contains(role) ? odd_names.at(role) : role + "_database_path", database.path.string());
+      }
     }
     return flags;
   }

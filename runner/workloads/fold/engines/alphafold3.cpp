@@ -67,8 +67,9 @@ EngineSetup plan_alphafold3(const PredictionFacts& facts, const plan::WorkContex
   const bool has_triton =
       facts.gpu == host::Vendor::nvidia || (facts.gpu && facts.image.name == "alphafold3");
   setup.command.push_back(std::string("--flash_attention_implementation=") + (has_triton ? "triton" : "xla"));
-  if (context.params.contains("predictions"))
+  if (context.params.contains("predictions")) {
     setup.command.push_back("--num_diffusion_samples=" + std::to_string(setup.models));
+  }
   return setup;
 }
 
@@ -89,7 +90,7 @@ plan::Entity read_alphafold3_polymer(JobReader& reader, const std::string& kind,
   } else if (has_any({"unpairedMsaPath"})) {
     polymer.alignment = fields.at("unpairedMsaPath").get<std::string>();
   } else {
-    polymer.is_single_sequence = fields.value("unpairedMsa", Json()) == "";
+    polymer.is_single_sequence = fields.value("unpairedMsa", Json()) == Json("");
   }
   return polymer;
 }

@@ -18,8 +18,9 @@ AlphaFoldOptions read_alphafold_options(const plan::WorkContext& context) {
          "leave the option out for a complex, or add --each to predict each record by itself");
   }
   if (options.model == "multimer") options.per_model = predictions_of(context.params, 1);
-  if (options.relax.empty() || std::ranges::any_of(context.targets, has_unknown_residue))
+  if (options.relax.empty() || std::ranges::any_of(context.targets, has_unknown_residue)) {
     options.relax = "none";
+  }
   return options;
 }
 

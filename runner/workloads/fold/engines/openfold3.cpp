@@ -19,8 +19,9 @@ EngineSetup plan_openfold3(const PredictionFacts& facts, const plan::WorkContext
                                              "--num-diffusion-samples", std::to_string(models)},
                                             context.params),
                     .models = models};
-  if (facts.gpu == host::Vendor::amd)
+  if (facts.gpu == host::Vendor::amd) {
     setup.env = {{"TORCH_BLAS_PREFER_HIPBLASLT", "0"}};  // as its manual advises
+  }
   return setup;
 }
 
@@ -33,12 +34,14 @@ plan::Entity read_openfold3_chain(JobReader& reader, Json& chain) {
   reader.expect_keys(chain, {"molecule_type", "chain_ids", "description", "sequence",
                              "non_canonical_residues", "smiles", "ccd_codes"});
   const std::string kind = lower_case(chain.at("molecule_type").get<std::string>());
-  if (kind == "ligand")
+  if (kind == "ligand") {
     return reader.read_ligand(chain.value("ccd_codes", Json()), chain.value("smiles", Json()));
+  }
   plan::Entity polymer = JobReader::read_polymer(kind, chain);
   const Json residues = chain.value("non_canonical_residues", Json());
-  for (const auto& residue : residues.items())
+  for (const auto& residue : residues.items()) {
     JobReader::add_modification(polymer, residue.key(), residue.value());
+  }
   polymer.is_aligned_in_own_input =
       has_value(chain, "main_msa_file_paths") || has_value(chain, "paired_msa_file_paths");
   return polymer;

@@ -39,8 +39,9 @@ Json parse_job_file(const fs::path& file) {
     return json_of(catalog::Yaml::load_any(file));
   }
   const auto require_shallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-    if (depth > deepest_job)
+    if (depth > deepest_job) {
       fail(Fault::usage, file.string() + ": it is too deeply nested", "close each bracket");
+    }
     return true;
   };
   return Json::parse(plain_text(analysis::read_unpacked(file, most_job_bytes), file), require_shallow);
@@ -50,8 +51,9 @@ void for_each_text(Json& json, const std::string& key,
                    const std::function<void(const std::string&, Json&)>& visit) {
   if (json.is_string()) return visit(key, json);
   if (!json.is_structured()) return;
-  for (const auto& entry : json.items())
+  for (const auto& entry : json.items()) {
     for_each_text(entry.value(), json.is_array() ? key : entry.key(), visit);
+  }
 }
 
 }  // namespace
@@ -95,7 +97,7 @@ InputTarget as_boltz_job(const InputTarget& input, const fs::path& folder) {
 bool has_value(const Json& object, const std::string& key) {
   if (!object.contains(key)) return false;
   const Json& value = object.at(key);
-  return !value.empty() && value != "" && value != false;
+  return !value.empty() && value != Json("") && value != false;
 }
 
 void JobReader::expect_keys(const Json& object, const Strings& known) {
@@ -123,14 +125,16 @@ plan::Entity JobReader::read_polymer(const std::string& kind, Json& object) {
 }
 
 plan::Entity JobReader::read_ligand(const Json& codes, const Json& smiles) {
-  if (codes.empty() == smiles.empty())
+  if (codes.empty() == smiles.empty()) {
     fail(Fault::usage, "a ligand needs either a code or a SMILES", "give it one of them");
+  }
   if (codes.empty()) return ligand_by_smiles(smiles.get<std::string>());
   const Strings parts = codes.is_array() ? codes.get<Strings>() : Strings{codes.get<std::string>()};
   if (parts.size() > 1) tie_to_engine(join(parts, "-"));
   // A job that is tied to its engine may define codes of its own.
-  if (!target_.target.own_key.empty())
+  if (!target_.target.own_key.empty()) {
     return {.kind = plan::EntityKind::ligand, .ccd = printable(join(parts, "-"))};
+  }
   return ligand_by_code(parts.front());
 }
 

@@ -54,8 +54,9 @@ bool align_with(plan::Entity& protein, const std::vector<InputChain>& queries) {
   }
   for (const InputChain& chain : queries) {
     const plan::Entity& query = chain.molecule;
-    if (const std::size_t at = query.sequence.find(protein.sequence); at != std::string::npos)
+    if (const std::size_t at = query.sequence.find(protein.sequence); at != std::string::npos) {
       return take(query, at);
+    }
     if (query.sequence.size() != protein.sequence.size()) continue;
     const std::int64_t differences = count_differences(query.sequence, protein.sequence);
     if (10 * differences > std::ssize(query.sequence)) continue;

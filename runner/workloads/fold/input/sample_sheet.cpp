@@ -64,8 +64,9 @@ class SampleSheetReader {
                        [&] { columns_.empty() || follows_title(row) ? try_as_header(row) : add_row(row); });
                  });
     if (columns_.empty()) at_place(file_.string(), [] { reject_header(); });
-    if (targets_.empty())
+    if (targets_.empty()) {
       fail(Fault::usage, file_.string() + ": no row is below its header", "add one for each target");
+    }
     return std::move(targets_);
   }
 

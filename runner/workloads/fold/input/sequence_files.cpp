@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "analysis/formats/gzip.hpp"
 #include "support/console.hpp"
@@ -40,14 +41,14 @@ std::vector<fs::path> files_in(const fs::path& path) {
   std::erase_if(files, [](const fs::path& file) { return file.filename().string().starts_with('.'); });
   std::ranges::sort(files);
   for (const auto is_of_kind : {is_named_like_fasta, is_named_like_job, is_named_like_input}) {
-    const auto others = std::ranges::stable_partition(files, is_of_kind);
+    const std::span others(std::stable_partition(files.begin(), files.end(), is_of_kind), files.end());
     if (others.size() == files.size()) continue;
     if (!others.empty()) {
       warn(fmt::format("left out, as not named like {}: {}{}", files.front().filename().string(),
                        others.front().string(),
                        others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : ""));
     }
-    files.erase(others.begin(), others.end());
+    files.resize(files.size() - others.size());
     return files;
   }
   fail(Fault::usage, path.string() + ": no .fasta, .fa or .faa file is in it", "name the files themselves");
@@ -59,8 +60,9 @@ bool are_variants(const plan::Entity& first, const plan::Entity& second) {
   const auto [a, b] =
       std::minmax(first.sequence, second.sequence,
                   [](const std::string& x, const std::string& y) { return x.size() < y.size(); });
-  if (!is_protein(first) || !is_protein(second) || a == b || a.size() < shortest || 2 * a.size() < b.size())
+  if (!is_protein(first) || !is_protein(second) || a == b || a.size() < shortest || 2 * a.size() < b.size()) {
     return false;
+  }
   if (a.size() == b.size()) {
     return 5 * std::inner_product(a.begin(), a.end(), b.begin(), std::size_t{0}, std::plus(),
                                   std::not_equal_to()) <=
@@ -91,8 +93,9 @@ void require_one_complex(const std::vector<FastaRecord>& records, const fs::path
          "add --each to predict each record by itself, or --complex to fold them all together" + other_fix);
   };
   if (std::ranges::all_of(records, &FastaRecord::is_typed)) return;
-  if (std::ranges::count_if(records, &FastaRecord::has_colons) > 1)
+  if (std::ranges::count_if(records, &FastaRecord::has_colons) > 1) {
     ask("several of its records are complexes already");
+  }
   if (records.size() > 1 && std::ranges::any_of(records, &FastaRecord::has_gaps)) {
     ask("its records have gaps, as an alignment's do",
         "; to fold its first sequence with it, end its name in .a3m");

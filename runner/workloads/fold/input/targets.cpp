@@ -73,8 +73,9 @@ class TargetReader {
   InputTargets read() {
     const auto pairs = take("pairs");
     const auto pair_list = take("pair_list");
-    if (pairs && pair_list)
+    if (pairs && pair_list) {
       fail(Fault::usage, "--pairs and --pair-list both say which pairs", "give one of them");
+    }
     take_fasta_options(pairs || pair_list);
     if (pair_list && options_.is_complex) {
       fail(Fault::usage, "--complex and --pair-list both say what is folded together", "give one of them");
@@ -119,8 +120,9 @@ class TargetReader {
       fail(Fault::usage, "--protein and --dna contradict each other",
            "give one; a header such as >B|dna says it for one record");
     }
-    if (options_.by_record && options_.is_complex)
+    if (options_.by_record && options_.is_complex) {
       fail(Fault::usage, "--each and --complex contradict each other", "give one");
+    }
     options_.by_record |= is_screen && !options_.is_complex;
   }
 
@@ -144,8 +146,9 @@ class TargetReader {
   InputTargets read_files_and_sheets() {
     const auto sheet = take("samples");
     if (sheet) return read_sheet(*sheet, files_);
-    if (files_.empty())
+    if (files_.empty()) {
       fail(Fault::usage, "there is nothing to predict", "name a FASTA file after the recipe");
+    }
     return read_files(files_);
   }
 
