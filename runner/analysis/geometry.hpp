@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <initializer_list>
 
 namespace molrun::analysis {
 
@@ -16,7 +17,18 @@ inline bool is_same(Vec3 a, Vec3 b) { return a.x == b.x && a.y == b.y && a.z == 
 inline Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 inline Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 inline Vec3 operator*(float factor, Vec3 a) { return {factor * a.x, factor * a.y, factor * a.z}; }
-inline float squared(Vec3 a) { return a.x * a.x + a.y * a.y + a.z * a.z; }
+inline float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+inline float squared(Vec3 a) { return dot(a, a); }
+inline float norm(Vec3 a) { return std::sqrt(squared(a)); }
+inline Vec3 cross(Vec3 a, Vec3 b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// The dihedral angle of three bonds in a row, in degrees from -180 to 180, with IUPAC's sign.
+inline float dihedral_angle(Vec3 first, Vec3 second, Vec3 third) {
+  const Vec3 normal = cross(second, third);
+  return 57.29577951F * std::atan2(norm(second) * dot(first, normal), dot(cross(first, second), normal));
+}
 
 // The three edge vectors of a periodic box, as GROMACS stores them: a lies along x, and b in the plane of x
 // and y. An edge of zero is not periodic.
@@ -39,6 +51,22 @@ inline Vec3 nearest_image(Vec3 d, const Box& box) {
   if (2 * std::abs(d.x) > box.a.x && box.a.x > 0) d = d - std::round(d.x / box.a.x) * box.a;
   return d;
 }
+
+// The shortest image of a displacement of any length. In a slanted box, that may lie outside the brick.
+inline Vec3 shortest_image(Vec3 d, const Box& box) {
+  const Vec3 in_brick = nearest_image(d, box);
+  if (box.b.x == 0 && box.c.x == 0 && box.c.y == 0) return in_brick;
+  Vec3 shortest = in_brick;
+  for (const float layer : {-1.0F, 0.0F, 1.0F}) {
+    for (const float row : {-1.0F, 0.0F, 1.0F}) {
+      const Vec3 image = nearest_image(in_brick + layer * box.c + row * box.b, {box.a, {}, {}});
+      if (squared(image) < squared(shortest)) shortest = image;
+    }
+  }
+  return shortest;
+}
+
+inline Vec3 middle_of(const Box& box) { return 0.5F * (box.a + box.b + box.c); }
 
 // The periodic image of `point` that is nearest to `anchor`. If that is `point` itself, no bit of it changes.
 inline Vec3 image_near(Vec3 anchor, Vec3 point, const Box& box) {

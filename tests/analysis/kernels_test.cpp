@@ -7,8 +7,10 @@
 #include "analysis/kernels/gpu/driver.hpp"
 #include "analysis/kernels/packing.hpp"
 #include "analysis/kernels/pair_search.hpp"
+#include "analysis/kernels/surface_dots.hpp"
 #include "analysis/kernels/trial.hpp"
 #include "analysis/superposition.hpp"
+#include "helpers/faulty_kernels.hpp"
 #include "helpers/testing.hpp"
 #include "stand_in/controls.hpp"
 #include "support/error.hpp"
@@ -139,6 +141,52 @@ TEST_P(EachKernels, GiveTheRmsdsOfExplicitFits) {
   }
 }
 
+TEST_P(EachKernels, FindTheHydrogenBondsAndTheBuriedDotsOfACrowd) {
+  const std::vector<Vec3> atoms = points(600, 5);
+  const PairSearch search = search_between(atoms, atoms, 0.6F, dodecahedron);
+  const auto radius_of = [](std::size_t atom) { return 0.3F - 0.013F * static_cast<float>(atom % 5); };
+  std::vector<float> radii;
+  for (const std::uint32_t atom : search.atoms) radii.push_back(radius_of(atom));
+  std::vector<std::uint32_t> expected_dots(atoms.size());
+  std::size_t expected_bonds = 0;
+  for (std::size_t at = 0; at < atoms.size() * atoms.size(); ++at) {
+    const std::size_t point = at / atoms.size();
+    const Vec3 offset = shortest_image(atoms[at % atoms.size()] - atoms[search.atoms[point]], dodecahedron);
+    if (squared(offset) == 0 || norm(offset) > 0.6F) continue;
+    expected_bonds += offset.z > 0.87F * norm(offset) ? 1U : 0U;
+    for (unsigned i = 0; i < dots_on_a_sphere; ++i) {
+      if (norm(radii[point] * surface_dots()[i] - offset) < radius_of(at % atoms.size())) {
+        expected_dots[point] |= 1U << i;
+      }
+    }
+  }
+  for (const auto& kernels : all) {
+    EXPECT_EQ(kernels->hydrogen_bonds(search, std::vector<Vec3>(atoms.size(), {0, 0, 1}), 0.87F).size(),
+              expected_bonds);
+    std::vector<std::uint32_t> dots(atoms.size());
+    kernels->bury_dots(search, radii, dots);
+    EXPECT_EQ(dots, expected_dots) << kernels->name();
+  }
+}
+
+TEST_P(EachKernels, AddTheDotProductsOfVectors) {
+  constexpr std::size_t count = 71;
+  constexpr std::size_t length = 261;
+  const std::vector<Vec3> numbers = points(count * length / 3, 6);
+  const std::span<const float> vectors(&numbers[0].x, count * length);
+  for (const auto& kernels : all) {
+    std::vector<double> sums(count * count, 1);
+    kernels->add_dot_products(vectors, count, sums);
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t j = i; j < count; ++j) {
+        const auto row = vectors.subspan(i * length, length);
+        ASSERT_NEAR(sums[i * count + j],
+                    std::inner_product(row.begin(), row.end(), &vectors[j * length], 1.0), 1e-3);
+      }
+    }
+  }
+}
+
 TEST_P(EachKernels, CountSimilarSequences) {
   for (const std::size_t columns : {9U, 32U, 201U}) {
     const Strings rows = mutants(203, columns);
@@ -197,31 +245,9 @@ TEST(GpuModule, OneThatIsCutShortIsRefused) {
 }
 
 TEST(Trial, AGpuThatIsOffByOneIsCaught) {
-  struct Faulty : Kernels {
-    std::unique_ptr<Kernels> cpu = std::move(cpu_kernels(1).front());
-    std::string fault;
-
-    [[nodiscard]] std::string name() const override { return "faulty"; }
-    void count_distances(const PairSearch& search, float bin, std::span<std::uint64_t> counts) override {
-      cpu->count_distances(search, bin, counts);
-      if (fault == "distances") ++counts[9];
-    }
-    std::vector<PointPair> close_pairs(const PairSearch& search) override {
-      auto pairs = cpu->close_pairs(search);
-      if (fault == "contacts") pairs.pop_back();
-      return pairs;
-    }
-    void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) override {
-      cpu->rmsd_matrix(ensemble, matrix);
-      if (fault == "RMSDs") matrix[5] = NAN;
-    }
-    std::vector<std::uint32_t> count_similar(const Sequences& sequences, std::uint32_t most) override {
-      return cpu->count_similar(sequences, fault == "similar sequences" ? most + 1 : most);
-    }
-  } gpu;
-  for (const std::string fault : {"distances", "contacts", "RMSDs", "similar sequences"}) {
-    gpu.fault = fault;
-    EXPECT_THAT(complaint_of([&] { require_agreement(gpu, *gpu.cpu, small_trial()); }),
+  for (const std::string fault : FaultyKernels::faults) {
+    FaultyKernels gpu(fault);
+    EXPECT_THAT(complaint_of([&] { require_agreement(gpu, *cpu_kernels(1).front(), small_trial()); }),
                 HasSubstr("disagree on " + fault));
   }
 }

@@ -119,6 +119,7 @@ unsigned block_y() { return current_y; }
 void sync_threads() { ::swapcontext(&threads[current_thread].context, &scheduler); }
 unsigned atomic_add(unsigned* sum, unsigned more) { return std::exchange(*sum, *sum + more); }
 Count atomic_add(Count* sum, Count more) { return std::exchange(*sum, *sum + more); }
+void atomic_or(unsigned* bits, unsigned more) { *bits |= more; }
 
 }  // namespace molrun::analysis::gpu
 
@@ -177,8 +178,10 @@ int hipModuleUnload(void* /*module*/) { return success; }
 
 int hipModuleGetFunction(const Kernel** function, void* module, const char* name) {
   namespace gpu = molrun::analysis::gpu;
-  static const std::map<std::string, Kernel> kernels{entry(gpu::count_distances_1), entry(gpu::list_pairs_1),
-                                                     entry(gpu::fill_rmsds_1), entry(gpu::count_similar_1)};
+  static const std::map<std::string, Kernel> kernels{
+      entry(gpu::count_distances_1), entry(gpu::list_pairs_1),    entry(gpu::list_hydrogen_bonds_1),
+      entry(gpu::bury_dots_1),       entry(gpu::fill_products_1), entry(gpu::fill_rmsds_1),
+      entry(gpu::count_similar_1)};
   return call([&] { *function = &kernels.at(name); },
               module != nullptr && kernels.contains(name) ? success : not_found);
 }

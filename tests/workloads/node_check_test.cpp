@@ -3,6 +3,7 @@
 
 #include "analysis/kernels/cpu/cpu.hpp"
 #include "analysis/kernels/known_answers.hpp"
+#include "helpers/faulty_kernels.hpp"
 #include "helpers/testing.hpp"
 #include "host/slurm_nodes.hpp"
 #include "runs/sweeps.hpp"
@@ -40,34 +41,8 @@ TEST(KnownAnswers, EachInstructionSetGivesThem) {
   }
 }
 
-// The CPU's kernels, with one number of one kernel's result changed.
-class FaultyKernels : public Kernels {
- public:
-  explicit FaultyKernels(std::string fault) : fault_(std::move(fault)) {}
-
-  [[nodiscard]] std::string name() const override { return "it"; }
-  void count_distances(const PairSearch& search, float bin, std::span<std::uint64_t> counts) override {
-    cpu_->count_distances(search, bin, counts);
-    if (fault_ == "distances") ++counts[7];
-  }
-  std::vector<PointPair> close_pairs(const PairSearch& search) override {
-    return fault_ == "contacts" ? std::vector<PointPair>{} : cpu_->close_pairs(search);
-  }
-  void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) override {
-    cpu_->rmsd_matrix(ensemble, matrix);
-    if (fault_ == "RMSD") matrix[100] = NAN;
-  }
-  std::vector<std::uint32_t> count_similar(const Sequences& sequences, std::uint32_t most) override {
-    return cpu_->count_similar(sequences, fault_ == "similar" ? most + 1 : most);
-  }
-
- private:
-  std::string fault_;
-  std::unique_ptr<Kernels> cpu_ = std::move(cpu_kernels(1).front());
-};
-
 TEST(KnownAnswers, AFaultInAnyKernelIsNamed) {
-  for (const char* fault : {"distances", "contacts", "RMSD", "similar"}) {
+  for (const char* fault : FaultyKernels::faults) {
     FaultyKernels kernels(fault);
     EXPECT_THAT(complaint_of([&] { require_known_answers(kernels); }), HasSubstr(fault));
   }

@@ -30,6 +30,7 @@ class Backend {
   // The kernels for a job of this size, judged by the time that one thread would take. Any thread may ask.
   Kernels& for_distances(double candidates) { return for_job(candidates * 0.3e-9); }
   Kernels& for_rmsds(double pairs, double atoms) { return for_job(pairs * (atoms + 120) * 0.15e-9); }
+  Kernels& for_products(double multiply_adds) { return for_job(multiply_adds * 0.03e-9); }
   Kernels& for_sequences(double pairs, double columns) { return for_job(pairs * columns * 2e-12); }
 
   [[nodiscard]] int threads() const { return options_.threads; }

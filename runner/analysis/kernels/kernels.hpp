@@ -49,9 +49,8 @@ struct Sequences {
   std::vector<std::uint32_t> bits;
 };
 
-// The interface of the all-pairs computations: neighbour search, RMSD matrix and sequence similarity. The CPU
-// and the GPU each implement it. Several threads may call these at once; on the CPU, the first two use only
-// the caller's thread.
+// The interface of the all-pairs computations. The CPU and the GPU each implement it. Several threads may
+// call these at once; on the CPU, those that take a PairSearch use only the caller's thread.
 class Kernels {
  public:
   virtual ~Kernels() = default;
@@ -64,6 +63,21 @@ class Kernels {
 
   // The pairs that are no farther apart than the cut-off, in any order.
   virtual std::vector<PointPair> close_pairs(const PairSearch& search) = 0;
+
+  // Those of the close pairs whose second point lies ahead of the first, within the angle of this cosine.
+  // `directions` has a unit vector for each point of the first set: from a donor to its hydrogen.
+  virtual std::vector<PointPair> hydrogen_bonds(const PairSearch& search, std::span<const Vec3> directions,
+                                                float least_cosine) = 0;
+
+  // Each point is a sphere with the dots of surface_dots() on it. For each point of the first set, this sets
+  // a bit for each dot that lies inside another sphere. The cut-off has to be at least the largest diameter.
+  virtual void bury_dots(const PairSearch& search, std::span<const float> radii,
+                         std::span<std::uint32_t> buried) = 0;
+
+  // `vectors` holds `count` of one length. Adds the dot product of each two to the square matrix `sums`, on
+  // and above its diagonal. What lies below is undefined.
+  virtual void add_dot_products(std::span<const float> vectors, std::size_t count,
+                                std::span<double> sums) = 0;
 
   // Fills the square matrix of the RMSDs after superposition.
   virtual void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) = 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -47,6 +48,40 @@ void require_lattice_shells(Kernels& kernels) {
   }
   require_answer(kernels, "a lattice's contacts", static_cast<double>(close_atoms(search, kernels).size()),
                  count * 32 / 2);
+}
+
+// Along an axis, each point has one neighbour ahead. Spheres that just reach their neighbours' centres leave
+// no gap, and those that do not touch bury nothing.
+void require_lattice_bonds_and_surfaces(Kernels& kernels) {
+  constexpr int side = 6;
+  constexpr float edge = side * lattice_spacing;
+  const std::vector<Vec3> points = cubic_lattice(side);
+  const auto count = static_cast<double>(points.size());
+  const PairSearch search = search_between(points, points, 0.49F, {{edge, 0, 0}, {0, edge, 0}, {0, 0, edge}});
+  const std::vector<Vec3> directions(points.size(), {0, 1, 0});
+  require_answer(kernels, "a lattice's hydrogen bonds",
+                 static_cast<double>(kernels.hydrogen_bonds(search, directions, 0.9F).size()), count);
+  for (const auto& [radius, known] : {std::pair(0.245F, dots_on_a_sphere), {0.12F, 0}}) {
+    std::vector<std::uint32_t> buried(points.size());
+    kernels.bury_dots(search, std::vector<float>(search.points.size(), radius), buried);
+    for (const std::uint32_t dots : buried) {
+      require_answer(kernels, "the buried dots of a lattice's surface", std::popcount(dots), known);
+    }
+  }
+}
+
+// Vector i begins with i ones, so its product with a later one is i.
+void require_staircase_products(Kernels& kernels) {
+  constexpr std::size_t count = 300;
+  std::vector<float> vectors(count * count);
+  for (std::size_t i = 0; i < count; ++i) std::fill_n(&vectors[i * count], i, 1);
+  std::vector<double> sums(count * count);
+  kernels.add_dot_products(vectors, count, sums);
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t j = i; j < count; ++j) {
+      require_answer(kernels, "a covariance", sums[i * count + j], static_cast<double>(i));
+    }
+  }
 }
 
 // Two copies of a shape, however they are turned, have an RMSD of the difference of their radii of gyration.
@@ -95,6 +130,8 @@ void require_similar_counts(Kernels& kernels) {
 
 void require_known_answers(Kernels& kernels) {
   require_lattice_shells(kernels);
+  require_lattice_bonds_and_surfaces(kernels);
+  require_staircase_products(kernels);
   require_scaled_rmsds(kernels);
   require_similar_counts(kernels);
 }

@@ -4,6 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "analysis/instruction_sets.hpp"
+
 namespace molrun::analysis {
 namespace {
 
@@ -17,34 +19,55 @@ struct PointSet {
   std::vector<std::uint32_t> atoms;
 };
 
-Vec3 brick_of(const Box& box) { return {box.a.x, box.b.y, box.c.z}; }
+// The space that atoms are wrapped into. Whatever the box's shape, its images also fill space if it is taken
+// for a brick.
+struct Brick {
+  Box box;
+  Vec3 middle;
+};
 
-// Whatever the box's shape, its images also fill space if it is taken for a brick.
-PointSet in_brick(std::span<const Vec3> atoms, const Box& box) {
+// Around the atoms, so that a molecule in a large box stays in one piece and has no images to look at.
+Brick brick_around(std::span<const Vec3> atoms, const Box& box) {
+  constexpr std::size_t samples = 32;
+  Brick brick{box, atoms.front()};
+  for (int round = 0; round < 2; ++round) {
+    Vec3 sum;
+    for (std::size_t i = 0; i < samples; ++i) {
+      sum = sum + nearest_image(atoms[i * atoms.size() / samples] - brick.middle, box);
+    }
+    brick.middle = brick.middle + 1.0F / samples * sum;
+  }
+  return brick;
+}
+
+PointSet in_brick(std::span<const Vec3> atoms, const Brick& brick) {
   PointSet point_set{{atoms.begin(), atoms.end()}, std::vector<std::uint32_t>(atoms.size())};
   std::iota(point_set.atoms.begin(), point_set.atoms.end(), 0);
-  const Vec3 middle = 0.5F * brick_of(box);
-  for (Vec3& point : point_set.points) point = image_near(middle, point, box);
+  for (Vec3& point : point_set.points) point = image_near(brick.middle, point, brick.box);
   return point_set;
 }
 
-// The multiples of `edge` that bring `at` within the cut-off of the stretch from 0 to `edge`.
-std::pair<int, int> shifts(float at, float edge, float cutoff) {
-  return {static_cast<int>(std::ceil((-cutoff - at) / edge)),
-          static_cast<int>(std::floor((edge + cutoff - at) / edge))};
+// The multiples of `edge` that bring `at` within the cut-off of the stretch of that length around zero.
+[[gnu::always_inline]] inline std::pair<int, int> shifts(float at, float edge, float cutoff) {
+  if (edge == 0 || std::abs(at) + cutoff < edge / 2) return {0, 0};
+  return {static_cast<int>(std::ceil((-edge / 2 - cutoff - at) / edge)),
+          static_cast<int>(std::floor((edge / 2 + cutoff - at) / edge))};
 }
 
 // The images that come within the cut-off of the brick. Of each two opposite shifts, `one_way` takes one.
-PointSet images_of(const PointSet& point_set, const Box& box, float cutoff, bool one_way) {
+MOLRUN_ALSO_WITH_AVX2
+PointSet images_of(const PointSet& point_set, const Brick& brick, float cutoff, bool one_way) {
+  const auto& [box, middle] = brick;
   PointSet images;
-  if (volume(box) == 0) return images;
+  images.points.reserve(point_set.points.size());
+  images.atoms.reserve(point_set.points.size());
   for (std::size_t atom = 0; atom < point_set.points.size(); ++atom) {
     const Vec3 point = point_set.points[atom];
-    for (auto [k, last_k] = shifts(point.z, box.c.z, cutoff); k <= last_k; ++k) {
+    for (auto [k, last_k] = shifts(point.z - middle.z, box.c.z, cutoff); k <= last_k; ++k) {
       const Vec3 in_layer = point + static_cast<float>(k) * box.c;
-      for (auto [j, last_j] = shifts(in_layer.y, box.b.y, cutoff); j <= last_j; ++j) {
+      for (auto [j, last_j] = shifts(in_layer.y - middle.y, box.b.y, cutoff); j <= last_j; ++j) {
         const Vec3 in_row = in_layer + static_cast<float>(j) * box.b;
-        for (auto [i, last_i] = shifts(in_row.x, box.a.x, cutoff); i <= last_i; ++i) {
+        for (auto [i, last_i] = shifts(in_row.x - middle.x, box.a.x, cutoff); i <= last_i; ++i) {
           if (one_way ? Triple{k, j, i} <= Triple{} : Triple{k, j, i} == Triple{}) continue;
           images.points.push_back(in_row + static_cast<float>(i) * box.a);
           images.atoms.push_back(point_set.atoms[atom]);
@@ -78,12 +101,13 @@ class Grid {
 
   [[nodiscard]] std::size_t size() const { return index({cells_[0], 0, 0}); }
 
-  // What lies beyond the grid goes to its outermost cells.
+  // For a point beyond the grid, which is near none of its set, this is size().
   [[nodiscard]] std::size_t cell_of(Vec3 point) const {
     Triple cell;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const float at = (axes(point)[axis] - low_[axis]) / side_ + static_cast<float>(margin_);
-      cell[axis] = static_cast<int>(std::clamp(at, 0.0F, static_cast<float>(cells_[axis] - 1)));
+      if (at < 0 || at >= static_cast<float>(cells_[axis])) return size();
+      cell[axis] = static_cast<int>(at);
     }
     return index(cell);
   }
@@ -130,11 +154,12 @@ class Builder {
     std::ranges::transform(point_set.points, cells.begin(), [&](Vec3 point) { return grid_.cell_of(point); });
     Starts starts(grid_.size() + 1);
     starts[0] = static_cast<std::uint32_t>(search_.points.size());
-    for (const std::size_t cell : cells) ++starts[cell];
+    for (const std::size_t cell : cells) starts[cell] += cell < grid_.size() ? 1U : 0U;
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     search_.points.resize(starts.back());
     search_.atoms.resize(starts.back());
     for (std::size_t i = cells.size(); i-- > 0;) {
+      if (cells[i] == grid_.size()) continue;
       const std::uint32_t place = --starts[cells[i]];
       search_.points[place] = point_set.points[i];
       search_.atoms[place] = point_set.atoms[i];
@@ -193,19 +218,21 @@ class Builder {
 
 PairSearch search_within(std::span<const Vec3> atoms, float cutoff, const Box& box) {
   if (atoms.empty()) return {.cutoff = cutoff};
-  const PointSet point_set = in_brick(atoms, box);
+  const Brick brick = brick_around(atoms, box);
+  const PointSet point_set = in_brick(atoms, brick);
   Builder builder(point_set, cutoff);
-  const std::vector<Builder::Starts> others{builder.add(images_of(point_set, box, cutoff, true))};
+  const std::vector<Builder::Starts> others{builder.add(images_of(point_set, brick, cutoff, true))};
   return std::move(builder).pair_with(others, true);
 }
 
 PairSearch search_between(std::span<const Vec3> first, std::span<const Vec3> second, float cutoff,
                           const Box& box) {
   if (first.empty()) return {.cutoff = cutoff};
-  const PointSet point_set = in_brick(second, box);
-  Builder builder(in_brick(first, box), cutoff);
+  const Brick brick = brick_around(first, box);
+  const PointSet point_set = in_brick(second, brick);
+  Builder builder(in_brick(first, brick), cutoff);
   const std::vector<Builder::Starts> others{builder.add(point_set),
-                                            builder.add(images_of(point_set, box, cutoff, false))};
+                                            builder.add(images_of(point_set, brick, cutoff, false))};
   return std::move(builder).pair_with(others, false);
 }
 

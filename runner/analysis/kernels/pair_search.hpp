@@ -5,11 +5,10 @@
 
 namespace molrun::analysis {
 
-// Covers each ordered pair of one set, an atom with itself included. A box has to be periodic along all three
-// edges, or none.
+// Covers each ordered pair of one set, an atom with itself included.
 PairSearch search_within(std::span<const Vec3> atoms, float cutoff, const Box& box = {});
 
-// Covers each pair of one atom from each set.
+// Covers each pair of one atom from each set. The first set's atoms are the first points, in another order.
 PairSearch search_between(std::span<const Vec3> first, std::span<const Vec3> second, float cutoff,
                           const Box& box = {});
 

@@ -3,6 +3,9 @@
 
 namespace molrun::analysis {
 
+// On each atom's sphere, for the accessible surface. They fit the bits of a word.
+inline constexpr unsigned dots_on_a_sphere = 32;
+
 // A half-open range of indices: from `begin` up to, but not including, `end`.
 struct Range {
   unsigned begin = 0;

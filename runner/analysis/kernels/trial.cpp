@@ -1,6 +1,7 @@
 #include "analysis/kernels/trial.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <random>
 
 #include "analysis/kernels/packing.hpp"
@@ -31,6 +32,20 @@ bool agree(const std::vector<std::uint64_t>& a, const std::vector<std::uint64_t>
   return lead == 0;
 }
 
+bool are_same_pairs(std::vector<PointPair>& a, std::vector<PointPair>& b) {
+  for (auto* pairs : {&a, &b}) std::sort(pairs->begin(), pairs->end());
+  return a == b;
+}
+
+// A dot on the very surface of another sphere may fall on either side.
+bool are_same_dots(const std::vector<std::uint32_t>& a, const std::vector<std::uint32_t>& b) {
+  std::size_t differences = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    differences += static_cast<std::size_t>(std::popcount(a[i] ^ b[i]));
+  }
+  return differences <= 2 + a.size() / 1000;
+}
+
 }  // namespace
 
 std::vector<std::string> mutants(std::size_t count, std::size_t columns) {
@@ -51,9 +66,15 @@ std::vector<std::string> mutants(std::size_t count, std::size_t columns) {
 Trial make_trial(const TrialSize& size) {
   std::mt19937 random(1);
   const float side = std::ceil(std::cbrt(static_cast<float>(size.points) / 33));
-  Trial trial{.search = search_within(scattered(size.points, side, random), size.cutoff,
-                                      {{side, 0, 0}, {0, side, 0}, {0, 0, side}}),
+  const std::vector<Vec3> points = scattered(size.points, side, random);
+  const Box box{{side, 0, 0}, {0, side, 0}, {0, 0, side}};
+  Trial trial{.search = search_within(points, size.cutoff, box),
+              .spheres = search_between(points, points, 0.5F, box),
               .most_differences = static_cast<std::uint32_t>(size.columns / 5)};
+  for (const std::uint32_t atom : trial.spheres.atoms) {
+    trial.radii.push_back(0.25F - static_cast<float>(atom % 4) / 64);
+    trial.directions.push_back(atom % 2 == 0 ? Vec3{1, 0, 0} : Vec3{0, 0, -1});
+  }
   const std::vector<Vec3> shape = scattered(size.atoms, 3, random);
   for (std::size_t i = 0; i < size.structures; ++i) {
     std::vector<Vec3> structure = scattered(size.atoms, 0.3F, random);
@@ -82,6 +103,22 @@ std::vector<TrialTime> require_agreement(Kernels& gpu, Kernels& cpu, const Trial
     return counts;
   };
   const auto contacts = [&](Kernels& kernels) { return kernels.close_pairs(trial.search); };
+  const auto hydrogen_bonds = [&](Kernels& kernels) {
+    return kernels.hydrogen_bonds(trial.spheres, trial.directions, 0.8660254F);
+  };
+  const auto surfaces = [&](Kernels& kernels) {
+    std::vector<std::uint32_t> buried(trial.radii.size());
+    kernels.bury_dots(trial.spheres, trial.radii, buried);
+    return buried;
+  };
+  const auto products = [&](Kernels& kernels) {
+    const std::size_t count = trial.ensemble.size();
+    std::vector<double> sums(count * count);
+    kernels.add_dot_products({&trial.ensemble.positions.front().x, 3 * trial.ensemble.positions.size()},
+                             count, sums);
+    for (std::size_t row = 0; row < count; ++row) std::fill_n(&sums[row * count], row, 0);
+    return sums;
+  };
   const auto rmsds = [&](Kernels& kernels) {
     std::vector<float> matrix(trial.ensemble.size() * trial.ensemble.size());
     kernels.rmsd_matrix(trial.ensemble, matrix);
@@ -91,9 +128,11 @@ std::vector<TrialTime> require_agreement(Kernels& gpu, Kernels& cpu, const Trial
     return kernels.count_similar(trial.sequences, trial.most_differences);
   };
   require("distances", distances, agree);
-  require("contacts", contacts, [](auto& a, auto& b) {
-    for (auto* pairs : {&a, &b}) std::sort(pairs->begin(), pairs->end());
-    return a == b;
+  require("contacts", contacts, are_same_pairs);
+  require("hydrogen bonds", hydrogen_bonds, are_same_pairs);
+  require("surfaces", surfaces, are_same_dots);
+  require("covariances", products, [](const auto& a, const auto& b) {
+    return std::ranges::equal(a, b, [](double x, double y) { return std::abs(x - y) < 1e-4; });
   });
   require("RMSDs", rmsds, [](const auto& a, const auto& b) {
     return std::ranges::equal(a, b, [](float x, float y) { return std::abs(x - y) < 2e-5F; });

@@ -10,6 +10,9 @@ struct Trial {
   static constexpr float bin = 0.01F;
 
   PairSearch search;
+  PairSearch spheres;            // of a set with itself, as for a surface
+  std::vector<float> radii;      // for each point of `spheres`
+  std::vector<Vec3> directions;  // the same
   Ensemble ensemble;
   Sequences sequences;
   std::uint32_t most_differences = 0;

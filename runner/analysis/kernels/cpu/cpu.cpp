@@ -10,6 +10,7 @@
 #include <atomic>
 
 #include "analysis/kernels/qcp.hpp"
+#include "analysis/kernels/surface_dots.hpp"
 #include "analysis/parallel.hpp"
 #include "analysis/superposition.hpp"
 
@@ -31,8 +32,10 @@ using AlignedVector = std::vector<T, boost::alignment::aligned_allocator<T, 64>>
 
 #include "analysis/kernels/cpu/offsets-inl.hpp"
 #include "analysis/kernels/cpu/pairs-inl.hpp"
+#include "analysis/kernels/cpu/products-inl.hpp"
 #include "analysis/kernels/cpu/rmsd-inl.hpp"
 #include "analysis/kernels/cpu/similar-inl.hpp"
+#include "analysis/kernels/cpu/surface-inl.hpp"
 
 class Cpu final : public Kernels {
  public:
@@ -49,6 +52,26 @@ class Cpu final : public Kernels {
 
   std::vector<PointPair> close_pairs(const PairSearch& search) override {
     return HWY_NAMESPACE::close_pairs(search);
+  }
+
+  std::vector<PointPair> hydrogen_bonds(const PairSearch& search, std::span<const Vec3> directions,
+                                        float least_cosine) override {
+    std::vector<PointPair> pairs = close_pairs(search);
+    std::erase_if(pairs, [&](PointPair pair) {
+      const Vec3 offset = search.points[pair.second] - search.points[pair.first];
+      return dot(offset, directions[pair.first]) <= least_cosine * norm(offset);
+    });
+    return pairs;
+  }
+
+  void bury_dots(const PairSearch& search, std::span<const float> radii,
+                 std::span<std::uint32_t> buried) override {
+    HWY_NAMESPACE::bury_dots(search, radii, buried);
+  }
+
+  void add_dot_products(std::span<const float> vectors, std::size_t count, std::span<double> sums) override {
+    for_each_strip(count, ProductStrip::width,
+                   [&](std::size_t first) { ProductStrip(vectors, count, first).add_to(sums); });
   }
 
   void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) override {

@@ -1,5 +1,17 @@
 // Distances between near points. A part of cpu.cpp, which includes it once for each instruction set.
 
+// The x, the y and the z of all points, each with a vector's length to spare.
+using Coordinates = std::array<std::vector<float>, 3>;
+
+inline Coordinates coordinates_of(std::span<const Vec3> points) {
+  Coordinates all;
+  for (std::vector<float>& axis : all) axis.resize(points.size() + HWY_LANES(float));
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    std::tie(all[0][i], all[1][i], all[2][i]) = std::tie(points[i].x, points[i].y, points[i].z);
+  }
+  return all;
+}
+
 // A buffer of possible neighbours in a search for close pairs of points. The coordinates are laid out for
 // SIMD loads, and are few enough to stay in the L1 cache.
 struct Candidates {
@@ -11,6 +23,21 @@ struct Candidates {
   HWY_ALIGN std::array<float, room> z;
   std::array<std::uint32_t, room> points;
   std::size_t count = 0;
+  std::size_t fillings = 0;  // how often the buffer has got new points
+
+  // Whole vectors are copied, so this reads and writes a little beyond the range's end.
+  HWY_INLINE void add(const Coordinates& all, std::uint32_t begin, std::size_t more) {
+    const hn::ScalableTag<float> d;
+    const hn::RebindToUnsigned<decltype(d)> du;
+    const auto lanes = hn::Iota(du, 0);
+    for (std::size_t i = 0; i < more; i += hn::Lanes(d)) {
+      hn::StoreU(hn::LoadU(d, &all[0][begin + i]), d, &x[count + i]);
+      hn::StoreU(hn::LoadU(d, &all[1][begin + i]), d, &y[count + i]);
+      hn::StoreU(hn::LoadU(d, &all[2][begin + i]), d, &z[count + i]);
+      hn::StoreU(hn::Add(lanes, hn::Set(du, static_cast<std::uint32_t>(begin + i))), du, &points[count + i]);
+    }
+    count += more;
+  }
 
   [[nodiscard]] HWY_INLINE auto squared_distances(Vec3 from, std::size_t at) const {
     const hn::ScalableTag<float> d;
@@ -49,12 +76,14 @@ HWY_INLINE Vector compress(Vector vector, Mask chosen) {
 // points.
 template <typename Visit>
 HWY_INLINE void sweep(const PairSearch& search, const Visit& visit) {
+  const Coordinates all = coordinates_of(search.points);
   Candidates near;
   for (const Patch& patch : search.patches) {
     const auto flush = [&]() HWY_ATTR {
       std::fill_n(&near.x[near.count], HWY_LANES(float), INFINITY);
       std::fill_n(&near.y[near.count], HWY_LANES(float), 0.0F);
       std::fill_n(&near.z[near.count], HWY_LANES(float), 0.0F);
+      ++near.fillings;
       for (std::uint32_t point = patch.points.begin; point < patch.points.end; ++point) {
         visit(point, patch.weight, near);
       }
@@ -64,13 +93,8 @@ HWY_INLINE void sweep(const PairSearch& search, const Visit& visit) {
       for (Range range = search.ranges[i]; range.begin < range.end;) {
         const std::size_t count =
             std::min<std::size_t>(range.end - range.begin, Candidates::most - near.count);
-        for (std::size_t at = near.count, end = at + count; at < end; ++at, ++range.begin) {
-          near.x[at] = search.points[range.begin].x;
-          near.y[at] = search.points[range.begin].y;
-          near.z[at] = search.points[range.begin].z;
-          near.points[at] = range.begin;
-        }
-        near.count += count;
+        near.add(all, range.begin, count);
+        range.begin += static_cast<std::uint32_t>(count);
         if (near.count == Candidates::most) flush();
       }
     }
@@ -115,6 +139,7 @@ inline std::vector<PointPair> close_pairs(const PairSearch& search) {
     const hn::RebindToUnsigned<decltype(d)> du;
     for (std::size_t at = 0; at < near.count; at += hn::Lanes(d)) {
       const auto is_hit = hn::RebindMask(du, hn::Le(near.squared_distances(search.points[point], at), limit));
+      if (hn::AllFalse(du, is_hit)) continue;
       hn::Store(compress(hn::LoadU(du, &near.points[at]), is_hit), du, hits.data());
       for (std::size_t i = 0; i < hn::CountTrue(du, is_hit); ++i) pairs.push_back({point, hits[i]});
     }

@@ -4,6 +4,7 @@
 
 #include "analysis/kernels/gpu/memory.hpp"
 #include "analysis/kernels/hip/arguments.hpp"
+#include "analysis/kernels/surface_dots.hpp"
 #include "analysis/parallel.hpp"
 
 namespace molrun::analysis::gpu {
@@ -19,11 +20,18 @@ constexpr std::uint32_t most_sequences = 131072;
 
 std::uint32_t size_of(Range range) { return range.end - range.begin; }
 
-// Patches that follow each other have their points and their ranges side by side.
+// Patches that follow each other, and the stretches of the points and the ranges that they use.
 struct Run {
   Range patches;
   Range points;
   Range ranges;
+
+  // A crowded cell's points come again in later patches, so the next need not begin after these.
+  [[nodiscard]] Run with_next(const Patch& next) const {
+    return {{patches.begin, patches.end + 1},
+            {std::min(points.begin, next.points.begin), std::max(points.end, next.points.end)},
+            {ranges.begin, next.ranges.end}};
+  }
 
   [[nodiscard]] std::size_t bytes() const {
     return size_of(patches) * sizeof(Patch) + size_of(points) * sizeof(Vec3) +
@@ -31,21 +39,25 @@ struct Run {
   }
 };
 
+// For hydrogen bonds, where a point's partners have to lie. Without directions, they may lie anywhere.
+struct Cones {
+  std::span<const Vec3> directions;
+  float least_cosine = 0;
+};
+
 // Gives the patches a third of the room, and the window another. The last is for results.
 template <typename Visit>
 void for_each_window(const PairSearch& search, std::size_t room, const Visit& visit) {
-  const auto run_of = [&](std::uint32_t first, std::uint32_t last) {
-    const Patch& a = search.patches[first];
-    const Patch& z = search.patches[last];
-    return Run{{first, last + 1}, {a.points.begin, z.points.end}, {a.ranges.begin, z.ranges.end}};
-  };
   const auto points = static_cast<std::uint32_t>(search.points.size());
   const auto width =
       static_cast<std::uint32_t>(std::clamp<std::size_t>(room / 3 / sizeof(Vec3), 1, points + 1));
-  for (std::uint32_t first = 0, last = 0; first < search.patches.size(); first = ++last) {
-    while (last + 1 < search.patches.size() && run_of(first, last + 1).bytes() <= room / 3) ++last;
+  for (std::uint32_t next = 0; next < search.patches.size();) {
+    Run run{{next, next + 1}, search.patches[next].points, search.patches[next].ranges};
+    while (++next < search.patches.size() && run.with_next(search.patches[next]).bytes() <= room / 3) {
+      run = run.with_next(search.patches[next]);
+    }
     for (std::uint32_t start = 0; start < points; start += width) {
-      visit(run_of(first, last), Range{start, std::min(start + width, points)});
+      visit(run, Range{start, std::min(start + width, points)});
     }
   }
 }
@@ -97,20 +109,59 @@ class Driver final : public Kernels {
     const auto turn = take_turn();
     std::vector<Count> more(counts.size());
     for_each_window(search, arena_.room(), [&](const Run& patches, Range window) {
-      const auto [batch, unused, sums] = stage(search, patches, window, 0, counts.size());
+      const auto [batch, sums] = stage<Count>(search, patches, window, {counts.size()});
+      device_.clear(sums, counts.size());
       device_.run({batch.blocks}, CountDistances{batch, 1 / bin, static_cast<unsigned>(counts.size()), sums});
       device_.download(more.data(), sums, more.size());
       for (std::size_t i = 0; i < counts.size(); ++i) counts[i] += more[i];
     });
   }
 
-  std::vector<PointPair> close_pairs(const PairSearch& search) override {
+  std::vector<PointPair> close_pairs(const PairSearch& search) override { return list_pairs(search, {}); }
+
+  std::vector<PointPair> hydrogen_bonds(const PairSearch& search, std::span<const Vec3> directions,
+                                        float least_cosine) override {
+    return list_pairs(search, {directions, least_cosine});
+  }
+
+  void bury_dots(const PairSearch& search, std::span<const float> radii,
+                 std::span<std::uint32_t> buried) override {
     const auto turn = take_turn();
-    std::vector<PointPair> pairs;
-    for_each_window(search, arena_.room(), [&](const Run& patches, Range window) {
-      add_pairs(search, patches, window, 16 * std::size_t{size_of(patches.points)}, pairs);
+    for_each_window(search, arena_.room() / 4 * 3, [&](const Run& patches, Range window) {
+      const std::size_t count = size_of(patches.points);
+      const auto [batch, own, others, dots, bits] = stage<float, float, Vec3, std::uint32_t>(
+          search, patches, window, {count, size_of(window), dots_on_a_sphere, count});
+      device_.upload(own, &radii[patches.points.begin], count);
+      device_.upload(others, &radii[window.begin], size_of(window));
+      device_.upload(dots, surface_dots().data(), dots_on_a_sphere);
+      device_.upload(bits, &buried[patches.points.begin], count);
+      device_.run({batch.blocks}, BuryDots{batch, own, others, reinterpret_cast<float*>(dots), bits});
+      device_.download(&buried[patches.points.begin], bits, count);
     });
-    return pairs;
+  }
+
+  void add_dot_products(std::span<const float> vectors, std::size_t count, std::span<double> sums) override {
+    const auto turn = take_turn();
+    const std::size_t length = vectors.size() / count;
+    std::vector<double> part;
+    const auto bytes_for = [&](std::size_t n) {
+      return n * (2 * length * sizeof(float) + n * sizeof(double));
+    };
+    for_each_part(count, most_structures, arena_.room(), bytes_for, [&](Range rows, Range columns) {
+      const std::size_t width = size_of(columns);
+      part.resize(size_of(rows) * width);
+      const auto [left, right, products] =
+          arena_.arrays<float, float, double>({size_of(rows) * length, width * length, part.size()});
+      device_.run(tiles(rows, columns, product_tile),
+                  FillProducts{upload_slab(left, vectors.data(), length, rows),
+                               upload_slab(right, vectors.data(), length, columns), products});
+      device_.download(part.data(), products, part.size());
+      for (std::size_t i = rows.begin; i < rows.end; ++i) {
+        for (std::size_t j = std::max<std::size_t>(i, columns.begin); j < columns.end; ++j) {
+          sums[i * count + j] += part[(i - rows.begin) * width + j - columns.begin];
+        }
+      }
+    });
   }
 
   void rmsd_matrix(const Ensemble& ensemble, std::span<float> matrix) override {
@@ -176,44 +227,64 @@ class Driver final : public Kernels {
     return {to, length, items.begin, size_of(items)};
   }
 
-  // Uploads a piece of a search, and makes room for so many pairs and counters, which start at zero.
-  std::tuple<PairBatch, PointPair*, Count*> stage(const PairSearch& search, const Run& piece, Range window,
-                                                  std::size_t pair_count, std::size_t counter_count) {
-    const auto [patches, ranges, own, others, pairs, counters] =
-        arena_.arrays<Patch, Range, Vec3, Vec3, PointPair, Count>(
-            {size_of(piece.patches), size_of(piece.ranges), size_of(piece.points), size_of(window),
-             pair_count, counter_count});
-    device_.upload(patches, &search.patches[piece.patches.begin], size_of(piece.patches));
-    device_.upload(ranges, &search.ranges[piece.ranges.begin], size_of(piece.ranges));
-    device_.upload(own, &search.points[piece.points.begin], size_of(piece.points));
-    device_.upload(others, &search.points[window.begin], size_of(window));
-    device_.clear(counters, counter_count);
-    return {{patches, size_of(piece.patches), std::min(size_of(piece.patches), most_pair_blocks), ranges,
-             piece.ranges.begin, reinterpret_cast<float*>(own), piece.points.begin,
-             reinterpret_cast<float*>(others), window, search.cutoff * search.cutoff},
-            pairs,
-            counters};
+  // Uploads a piece of a search, and makes room for further arrays of these lengths.
+  template <typename... Items>
+  std::tuple<PairBatch, Items*...> stage(const PairSearch& search, const Run& piece, Range window,
+                                         const std::array<std::size_t, sizeof...(Items)>& counts) {
+    std::array<std::size_t, 4 + sizeof...(Items)> all{size_of(piece.patches), size_of(piece.ranges),
+                                                      size_of(piece.points), size_of(window)};
+    std::ranges::copy(counts, all.begin() + 4);
+    const auto fill = [&](Patch* patches, Range* ranges, Vec3* own, Vec3* others, Items*... more) {
+      device_.upload(patches, &search.patches[piece.patches.begin], size_of(piece.patches));
+      device_.upload(ranges, &search.ranges[piece.ranges.begin], size_of(piece.ranges));
+      device_.upload(own, &search.points[piece.points.begin], size_of(piece.points));
+      device_.upload(others, &search.points[window.begin], size_of(window));
+      return std::tuple(
+          PairBatch{patches, size_of(piece.patches), std::min(size_of(piece.patches), most_pair_blocks),
+                    ranges, piece.ranges.begin, reinterpret_cast<float*>(own), piece.points.begin,
+                    reinterpret_cast<float*>(others), window, search.cutoff * search.cutoff},
+          more...);
+    };
+    return std::apply(fill, arena_.arrays<Patch, Range, Vec3, Vec3, Items...>(all));
+  }
+
+  std::vector<PointPair> list_pairs(const PairSearch& search, const Cones& cones) {
+    const auto turn = take_turn();
+    std::vector<PointPair> pairs;
+    for_each_window(search, arena_.room() / 4 * 3, [&](const Run& patches, Range window) {
+      add_pairs(search, cones, patches, window, 16 * std::size_t{size_of(patches.points)}, pairs);
+    });
+    return pairs;
   }
 
   // If there are more than expected, it tries again: with more room, or else with half the window at a time.
-  void add_pairs(const PairSearch& search, const Run& patches, Range window, std::size_t expected,
-                 std::vector<PointPair>& pairs) {
-    const std::size_t most =
-        std::max<std::size_t>(arena_.room() / 3 / sizeof(PointPair), size_of(patches.points));
+  void add_pairs(const PairSearch& search, const Cones& cones, const Run& patches, Range window,
+                 std::size_t expected, std::vector<PointPair>& pairs) {
+    const std::size_t points = size_of(patches.points);
+    const std::size_t most = std::max(arena_.room() / 4 / sizeof(PointPair), points);
     const std::size_t room = std::min(expected, most);
-    const auto [batch, results, counter] = stage(search, patches, window, room, 1);
-    device_.run({batch.blocks}, ListPairs{batch, room, reinterpret_cast<unsigned*>(results), counter});
+    const auto [batch, results, counter, directions] =
+        stage<PointPair, Count, Vec3>(search, patches, window, {room, 1, points});
+    device_.clear(counter, 1);
+    const ListPairs list{batch, room, reinterpret_cast<unsigned*>(results), counter};
+    if (cones.directions.empty()) {
+      device_.run({batch.blocks}, list);
+    } else {
+      device_.upload(directions, &cones.directions[patches.points.begin], points);
+      device_.run({batch.blocks},
+                  ListHydrogenBonds{list, reinterpret_cast<float*>(directions), cones.least_cosine});
+    }
     Count found = 0;
     device_.download(&found, counter, 1);
     if (found <= room) {
       pairs.resize(pairs.size() + found);
       device_.download(std::span(pairs).last(found).data(), results, found);
     } else if (found <= most) {
-      add_pairs(search, patches, window, found, pairs);
+      add_pairs(search, cones, patches, window, found, pairs);
     } else {
       const std::uint32_t middle = window.begin + size_of(window) / 2;
-      add_pairs(search, patches, {window.begin, middle}, most, pairs);
-      add_pairs(search, patches, {middle, window.end}, most, pairs);
+      add_pairs(search, cones, patches, {window.begin, middle}, most, pairs);
+      add_pairs(search, cones, patches, {middle, window.end}, most, pairs);
     }
   }
 

@@ -13,6 +13,7 @@ using Count = unsigned long long;
 inline constexpr unsigned block_side = 16;
 inline constexpr unsigned block_size = block_side * block_side;  // threads, in every kernel
 inline constexpr unsigned rmsd_tile = 2 * block_side;
+inline constexpr unsigned product_tile = 4 * block_side;
 inline constexpr unsigned similar_tile = 4 * block_side;
 inline constexpr unsigned letter_planes = 5;
 
@@ -52,8 +53,28 @@ struct ListPairs {
   Count* found;
 };
 
-// A view of consecutive structures or sequences in GPU memory. They are the rows or the columns of one block
-// of an all-against-all comparison.
+// The arguments of the GPU kernel that lists the close pairs whose angle makes them hydrogen bonds.
+struct ListHydrogenBonds {
+  static constexpr const char* kernel = "list_hydrogen_bonds_1";
+
+  ListPairs list;
+  const float* directions;  // three for each of the patches' own points
+  float least_cosine;
+};
+
+// The arguments of the GPU kernel that finds the dots on each sphere that lie inside another sphere.
+struct BuryDots {
+  static constexpr const char* kernel = "bury_dots_1";
+
+  PairBatch batch;
+  const float* own_radii;
+  const float* window_radii;
+  const float* dots;  // three for each
+  unsigned* buried;   // for each of the patches' own points
+};
+
+// A view of consecutive structures, vectors or sequences in GPU memory. They are the rows or the columns of
+// one block of an all-against-all comparison.
 template <typename Word>
 struct Slab {
   const Word* words;
@@ -71,6 +92,15 @@ struct FillRmsds {
   const double* row_squares;
   const double* column_squares;
   float* rmsds;
+};
+
+// The arguments of the GPU kernel that computes one block of the dot products of all vectors.
+struct FillProducts {
+  static constexpr const char* kernel = "fill_products_1";
+
+  Slab<float> rows;
+  Slab<float> columns;
+  double* products;
 };
 
 // The arguments of the GPU kernel that compares two sets of aligned sequences, and counts the similar pairs.

@@ -36,6 +36,10 @@ MOLRUN_DEVICE Number atomic_add(Number* sum, Number more) {
   return __hip_atomic_fetch_add(sum, more, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }
 
+MOLRUN_DEVICE void atomic_or(unsigned* bits, unsigned more) {
+  __hip_atomic_fetch_or(bits, more, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
 #elif defined(__CUDA__)
 
 #define MOLRUN_KERNEL extern "C" __attribute__((global, launch_bounds(block_size)))
@@ -53,6 +57,10 @@ MOLRUN_DEVICE Count atomic_add(Count* sum, Count more) {
   return __nvvm_atom_add_gen_ll(reinterpret_cast<long long*>(sum), more);
 }
 
+MOLRUN_DEVICE void atomic_or(unsigned* bits, unsigned more) {
+  __nvvm_atom_or_gen_i(reinterpret_cast<int*>(bits), more);
+}
+
 #else
 
 #define MOLRUN_KERNEL extern "C" inline
@@ -63,6 +71,7 @@ unsigned block_y();
 void sync_threads();
 unsigned atomic_add(unsigned* sum, unsigned more);
 Count atomic_add(Count* sum, Count more);
+void atomic_or(unsigned* bits, unsigned more);
 
 #endif
 

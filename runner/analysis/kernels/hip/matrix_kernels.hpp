@@ -62,6 +62,36 @@ MOLRUN_KERNEL void fill_rmsds_1(FillRmsds job) {
   }
 }
 
+// A thread has four rows and four columns.
+MOLRUN_KERNEL void fill_products_1(FillProducts job) {
+  const auto [rows, columns, products] = job;
+  constexpr unsigned stretch = 32;
+  MOLRUN_SHARED double left[stretch][product_tile + 1];
+  MOLRUN_SHARED double right[stretch][product_tile + 1];
+  if (!is_needed(rows, columns, product_tile)) return;
+  double sums[16] = {};
+  for (Count start = 0; start < rows.length; start += stretch) {
+    load_stretch(rows, block_y(), start, left);
+    load_stretch(columns, block_x(), start, right);
+    sync_threads();
+    MOLRUN_UNROLL(2)
+    for (unsigned at = 0; at < stretch; ++at) {
+      MOLRUN_UNROLL(16)
+      for (unsigned k = 0; k < 16; ++k) {
+        sums[k] +=
+            left[at][thread_row() + k / 4 * block_side] * right[at][thread_column() + k % 4 * block_side];
+      }
+    }
+    sync_threads();
+  }
+  MOLRUN_UNROLL(16)
+  for (unsigned k = 0; k < 16; ++k) {
+    const Count i = block_y() * product_tile + thread_row() + k / 4 * block_side;
+    const Count j = block_x() * product_tile + thread_column() + k % 4 * block_side;
+    if (i < rows.count && j < columns.count) products[i * columns.count + j] = sums[k];
+  }
+}
+
 // A thread has four rows and four columns. A similar pair counts for both.
 MOLRUN_KERNEL void count_similar_1(CountSimilar job) {
   const auto [rows, columns, most_differences, row_counts, column_counts] = job;

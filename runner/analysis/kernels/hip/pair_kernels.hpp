@@ -9,6 +9,20 @@ namespace molrun::analysis::gpu {
 
 inline constexpr unsigned shared_bins = 4096;
 
+// Two points, and the way from the first to the second.
+struct Offset {
+  unsigned first;
+  unsigned second;
+  float x;
+  float y;
+  float z;
+
+  [[nodiscard]] MOLRUN_DEVICE float square() const { return x * x + y * y + z * z; }
+  [[nodiscard]] MOLRUN_DEVICE float along(const float* unit) const {
+    return x * unit[0] + y * unit[1] + z * unit[2];
+  }
+};
+
 // A block holds a patch in shared memory. Its threads form teams, each of which takes a range at a time.
 template <typename Visit>
 MOLRUN_DEVICE void sweep(const PairBatch& batch, const Visit& visit) {
@@ -34,10 +48,7 @@ MOLRUN_DEVICE void sweep(const PairBatch& batch, const Visit& visit) {
         const float y = other[1];
         const float z = other[2];
         for (unsigned i = 0; i < own_count; ++i) {
-          const float dx = x - own[i][0];
-          const float dy = y - own[i][1];
-          const float dz = z - own[i][2];
-          visit(patch.points.begin + i, j, dx * dx + dy * dy + dz * dz, patch.weight);
+          visit(Offset{patch.points.begin + i, j, x - own[i][0], y - own[i][1], z - own[i][2]}, patch.weight);
         }
       }
     }
@@ -48,7 +59,8 @@ MOLRUN_DEVICE void sweep(const PairBatch& batch, const Visit& visit) {
 MOLRUN_KERNEL void count_distances_1(CountDistances job) {
   MOLRUN_SHARED unsigned own_counts[shared_bins];
   for (unsigned bin = thread_index(); bin < shared_bins; bin += block_size) own_counts[bin] = 0;
-  sweep(job.batch, [&](unsigned /*first*/, unsigned /*second*/, float square, unsigned weight) {
+  sweep(job.batch, [&](const Offset& pair, unsigned weight) {
+    const float square = pair.square();
     if (square == 0 || square >= job.batch.cutoff_squared) return;
     const float place = __builtin_sqrtf(square) * job.per_bin + 0.5F;
     const unsigned bin = min(static_cast<unsigned>(place), job.bins - 1);
@@ -64,13 +76,41 @@ MOLRUN_KERNEL void count_distances_1(CountDistances job) {
 }
 
 // It counts them all, and writes as many as there is room for.
+MOLRUN_DEVICE void list(const ListPairs& job, const Offset& pair) {
+  if (const Count place = atomic_add(job.found, Count{1}); place < job.room) {
+    job.pairs[2 * place] = pair.first;
+    job.pairs[2 * place + 1] = pair.second;
+  }
+}
+
 MOLRUN_KERNEL void list_pairs_1(ListPairs job) {
-  sweep(job.batch, [&](unsigned first, unsigned second, float square, unsigned /*weight*/) {
-    if (square > job.batch.cutoff_squared) return;
-    if (const Count place = atomic_add(job.found, Count{1}); place < job.room) {
-      job.pairs[2 * place] = first;
-      job.pairs[2 * place + 1] = second;
+  sweep(job.batch, [&](const Offset& pair, unsigned /*weight*/) {
+    if (pair.square() <= job.batch.cutoff_squared) list(job, pair);
+  });
+}
+
+MOLRUN_KERNEL void list_hydrogen_bonds_1(ListHydrogenBonds job) {
+  const PairBatch& batch = job.list.batch;
+  sweep(batch, [&](const Offset& pair, unsigned /*weight*/) {
+    if (pair.square() > batch.cutoff_squared) return;
+    const float ahead = pair.along(job.directions + Count{3} * (pair.first - batch.first_own_point));
+    if (ahead > job.least_cosine * __builtin_sqrtf(pair.square())) list(job.list, pair);
+  });
+}
+
+MOLRUN_KERNEL void bury_dots_1(BuryDots job) {
+  sweep(job.batch, [&](const Offset& pair, unsigned /*weight*/) {
+    if (pair.square() > job.batch.cutoff_squared) return;
+    const unsigned own = pair.first - job.batch.first_own_point;
+    const float radius = job.own_radii[own];
+    const float other = job.window_radii[pair.second - job.batch.window.begin];
+    const float rim = (pair.square() + (radius - other) * (radius + other)) / (2 * radius);
+    unsigned buried = 0;
+    MOLRUN_UNROLL(4)
+    for (unsigned dot = 0; dot < dots_on_a_sphere; ++dot) {
+      buried |= (pair.along(job.dots + Count{3} * dot) > rim ? 1U : 0U) << dot;
     }
+    if (buried != 0) atomic_or(&job.buried[own], buried);
   });
 }
 
