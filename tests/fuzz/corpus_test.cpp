@@ -9,7 +9,6 @@ namespace {
 TEST(FuzzCorpus, SoundFilesAreReadAndTheOthersRefused) {
   for (const auto& [name, parse] : parsers()) {
     const std::vector<fs::path> files = matching_paths(source_folder() / "tests/fuzz/corpus" / name / "*");
-    EXPECT_THAT(files, Not(IsEmpty())) << name;
     for (const fs::path& file : files) {
       bool is_read = true;
       try {

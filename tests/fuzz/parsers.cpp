@@ -11,6 +11,7 @@
 #include "analysis/formats/tpr.hpp"
 #include "analysis/formats/trajectory_file.hpp"
 #include "analysis/msa.hpp"
+#include "analysis/simulation/energies.hpp"
 #include "catalog/recipe.hpp"
 #include "catalog/site.hpp"
 #include "catalog/template.hpp"
@@ -63,6 +64,12 @@ void trajectory(std::string_view bytes) {
     }
   }
   if (file.is_cut_after(last)) fail(Fault::usage, "cut short");
+}
+
+void energies(std::string_view bytes) {
+  for (const EnergyTerm& term : read_energies({file_of(bytes)}).terms) {
+    promise(std::isfinite(term.summary.mean) && std::isfinite(term.summary.error.value_or(0)));
+  }
 }
 
 void structure(std::string_view bytes) {
@@ -218,7 +225,9 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
       {"alignment", alignment},
       {"bundle", bundle},
       {"confidences", confidences},
+      {"dcd", trajectory},
       {"edits", edits},
+      {"edr", energies},
       {"fasta", fasta},
       {"gmx-dump", [](std::string_view bytes) { read_gmx_dump(file_of(bytes)); }},
       {"gmx-version", [](std::string_view bytes) { parse_native_build(bytes, "gfx950"); }},
@@ -245,7 +254,8 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
       {"topology", topology},
       {"tpr", [](std::string_view bytes) { parse_tpr_header(bytes, bytes.size()); }},
       {"trr", trajectory},
-      {"xtc", trajectory}};
+      {"xtc", trajectory},
+      {"xvg", energies}};
   return all;
 }
 

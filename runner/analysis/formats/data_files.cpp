@@ -5,6 +5,8 @@
 
 #include <bit>
 
+#include "analysis/formats/frame_writer.hpp"
+
 namespace molrun::analysis {
 
 TextSource xvg_file(XvgHeader header, RowSource rows) {
@@ -14,7 +16,8 @@ TextSource xvg_file(XvgHeader header, RowSource rows) {
         "\"{}\"\n@TYPE xy\n",
         MOLRUN_VERSION, header.title, header.x_label, header.y_label);
     for (std::size_t i = 0; i < header.legends.size(); ++i) {
-      text += fmt::format("@ s{} legend \"{}\"\n", i, header.legends[i]);
+      text += fmt::format("@ s{} legend \"{}\"\n", i,
+                          join(words(replace_all(header.legends[i], "\"", "'")), " "));
     }
     rows([&](double x, std::span<const double> y) {
       fmt::format_to(std::back_inserter(text), "{:>12} {:11.7f}\n", static_cast<float>(x), fmt::join(y, " "));
@@ -42,20 +45,14 @@ TextSource npy_file(std::span<const float> matrix, std::size_t size) {
 }
 
 TextSource pdb_file(Conformations conformations) {
+  for (std::size_t i = 0, chain = 0; i < conformations.atoms.size(); ++i) {
+    if (i > 0 && conformations.molecules[i] != conformations.molecules[i - 1]) ++chain;
+    conformations.atoms[i].chain = static_cast<char>('A' + chain % 26);
+  }
   return [all = std::move(conformations)](const TextVisitor& write) {
     for (std::size_t model = 0; model < all.positions.size(); ++model) {
       std::string text = fmt::format("MODEL     {:4}\n", model + 1);
-      int chain = 0;
-      for (std::size_t i = 0; i < all.atoms.size(); ++i) {
-        const Atom& atom = all.atoms[i];
-        const auto [x, y, z] = 10 * all.positions[model][i];
-        if (i > 0 && all.molecules[i] != all.molecules[i - 1]) ++chain;
-        fmt::format_to(std::back_inserter(text),
-                       "ATOM  {:5} {:4.4} {:4.4}{}{:4}    {:8.3f}{:8.3f}{:8.3f}  1.00  0.00\n",
-                       (i + 1) % 100000, atom.name.size() < 4 ? " " + atom.name : atom.name,
-                       fmt::format("{:>3}", atom.residue), static_cast<char>('A' + chain % 26),
-                       atom.residue_number % 10000, x, y, z);
-      }
+      append_pdb_atoms(text, all.positions[model], all.atoms);
       write(text + "ENDMDL\n");
     }
     write("END\n");

@@ -6,8 +6,6 @@
 namespace molrun::analysis {
 namespace {
 
-constexpr std::int32_t trr_magic = 1993;
-constexpr std::int32_t xtc_magic = 1995;
 constexpr std::int32_t large_xtc_magic = 2023;  // its frames may exceed 2 GB
 
 Box read_box(Xdr& xdr, std::uint64_t real_size) {
@@ -18,7 +16,7 @@ Box read_box(Xdr& xdr, std::uint64_t real_size) {
 // Each of these says whether the fields fit together.
 bool read_xtc(Xdr& xdr, bool is_large, FrameHeader& frame) {
   frame.atoms = xdr.number();
-  xdr.number();  // the step
+  frame.step = xdr.integer();
   frame.time = xdr.real();
   frame.box = read_box(xdr, 4);
   const bool counts_agree = xdr.number() == frame.atoms;
@@ -40,7 +38,8 @@ bool read_trr(Xdr& xdr, FrameHeader& frame) {
   for (std::uint64_t& size : sizes) size = xdr.number();
   const auto [input, energies, box, virial, pressure, topology, symbols, x, v, f] = sizes;
   frame.atoms = xdr.number();
-  xdr.take(8);  // the step, and the number of energies
+  frame.step = xdr.integer();
+  xdr.number();  // of energies
   frame.real_size = box == 72 || (box == 0 && std::max({x, v, f}) == 24 * frame.atoms) ? 8 : 4;
   frame.time = xdr.real(frame.real_size);
   xdr.take(frame.real_size);  // lambda

@@ -20,12 +20,13 @@ struct Packing {
   std::int32_t small_bits = 0;  // of the first atom that is stored as an offset from its neighbour
 };
 
-// The time, the box and the layout of one frame of an XTC or TRR file.
+// The time, the box and the layout of one frame of a trajectory file.
 struct FrameHeader {
   static constexpr std::size_t most_bytes = 256;
   static constexpr std::uint64_t most_bytes_an_atom = 13;  // when packed
 
   std::size_t atoms = 0;
+  std::int32_t step = 0;
   double time = 0;  // in ps
   Box box;
   std::uint64_t real_size = 4;  // of positions that are not packed
@@ -34,6 +35,9 @@ struct FrameHeader {
   std::uint64_t positions_bytes = 0;  // none in a frame of velocities or forces alone
   std::uint64_t bytes = 0;
 };
+
+inline constexpr std::int32_t trr_magic = 1993;
+inline constexpr std::int32_t xtc_magic = 1995;
 
 bool starts_a_frame(std::string_view bytes);
 

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "analysis/trajectory/elements.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -56,7 +57,10 @@ void read_interaction(std::string_view line, MoleculeKind& kind) {
 void read_molecule_line(std::string_view line, MoleculeKind& kind, std::vector<Atom>& residues) {
   if (line.starts_with("atom[") && contains(line, "={type=")) {
     kind.atoms.push_back({.residue_index = number<std::uint32_t>(field(line, "resind=")),
-                          .mass = number<float>(field(line, " m="))});
+                          .mass = number<float>(field(line, " m=")),
+                          .element = contains(line, "atomnumber=")
+                                         ? element_symbol(number<int>(field(line, "atomnumber=")))
+                                         : ""});
   } else if (line.starts_with("atom[")) {
     entry_of(kind.atoms, number<std::uint32_t>(field(line, "[", "]")), line).name =
         field(line, "name=\"", "\"");

@@ -22,10 +22,11 @@ void read_plain(Xdr xdr, std::uint64_t real_size, std::span<Vec3> positions) {
 }  // namespace
 
 TrajectoryFile::TrajectoryFile(const fs::path& path, std::string name)
-    : file_(path, O_RDONLY),
-      name_(std::move(name)),
-      size_(fs::file_size(path)),
-      written_(find_blank_tail()) {}
+    : file_(path, O_RDONLY), name_(std::move(name)), size_(fs::file_size(path)), written_(find_blank_tail()) {
+  std::string buffer;
+  if (!starts_a_dcd_file(bytes_at(0, 8, buffer))) return;
+  dcd_ = at_place(name_, [&] { return parse_dcd_header(bytes_at(0, DcdLayout::most_header_bytes, buffer)); });
+}
 
 std::string_view TrajectoryFile::bytes_at(std::uint64_t offset, std::uint64_t count,
                                           std::string& buffer) const {
@@ -54,6 +55,7 @@ std::uint64_t TrajectoryFile::find_blank_tail() const {
 }
 
 std::optional<Frame> TrajectoryFile::frame_at(std::uint64_t offset, const Frame& previous) const {
+  if (dcd_) offset = std::max(offset, dcd_->header_bytes);
   if (offset >= written_) return std::nullopt;
   std::string buffer;
   const std::string_view head =
@@ -63,7 +65,8 @@ std::optional<Frame> TrajectoryFile::frame_at(std::uint64_t offset, const Frame&
                ? name_ + ": frame 1"
                : fmt::format("{}: frame {}, after {:g} ps", name_, previous.number + 1, previous.header.time);
   };
-  const auto header = at_place(place, [&] { return parse_frame_header(head); });
+  const auto header = at_place(
+      place, [&] { return dcd_ ? parse_dcd_frame(*dcd_, previous.number, head) : parse_frame_header(head); });
   if (!header || header->bytes > size_ - offset) return std::nullopt;
   // Positions may end in a few zeros of their own: in a file that ends with them, as many as one atom has.
   const std::uint64_t own_zeros = offset + header->bytes == size_ ? 24 : 8;
@@ -88,18 +91,29 @@ void TrajectoryFile::read(const Frame& frame, std::size_t wanted, FrameBuffer& b
   // Only at its end can a packed frame show that all before was sound, which is worth a little more work.
   if (wanted > header.atoms / 10 * 9) wanted = header.atoms;
   buffer.positions.resize(wanted + spare_xtc_atoms);
-  const std::uint64_t reach =
-      (header.packing ? FrameHeader::most_bytes_an_atom : 3 * header.real_size) * buffer.positions.size();
-  at_place([&] { return place_of(frame); },
-           [&] {
-             const std::string_view bytes = bytes_at(frame.offset + header.positions_at,
-                                                     std::min(reach, header.positions_bytes), buffer.bytes);
-             if (header.packing) {
-               unpack_positions(header, bytes, wanted, buffer.positions.data());
-             } else {
-               read_plain(Xdr(bytes), header.real_size, std::span(buffer.positions).first(wanted));
-             }
-           });
+  const auto first_bytes = [&](std::uint64_t count) {
+    return bytes_at(frame.offset + header.positions_at, std::min(count, header.positions_bytes),
+                    buffer.bytes);
+  };
+  const auto read_positions = [&] {
+    const auto positions = std::span(buffer.positions).first(wanted);
+    if (dcd_) return read_dcd(frame, positions, buffer.bytes);
+    if (!header.packing) {
+      return read_plain(Xdr(first_bytes(3 * header.real_size * wanted)), header.real_size, positions);
+    }
+    // A protein's atoms take a little more room than the water's.
+    std::uint64_t count = (header.positions_bytes / header.atoms + 2) * wanted + 2 * spare_xtc_bytes;
+    while (!unpack_positions(header, first_bytes(count), wanted, buffer.positions.data())) count *= 2;
+  };
+  at_place([&] { return place_of(frame); }, read_positions);
+}
+
+void TrajectoryFile::read_dcd(const Frame& frame, std::span<Vec3> positions, std::string& buffer) const {
+  std::uint64_t offset = frame.offset + frame.header.positions_at;
+  for (float Vec3::*axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
+    parse_dcd_axis(*dcd_, bytes_at(offset, 4 + 4 * positions.size(), buffer), positions, axis);
+    offset += dcd_->axis_bytes();
+  }
 }
 
 std::string TrajectoryFile::place_of(const Frame& frame) const {

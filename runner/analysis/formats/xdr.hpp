@@ -32,11 +32,15 @@ class Xdr {
     return size == 4 ? std::bit_cast<float>(integer()) : std::bit_cast<double>(number(8));
   }
 
-  // GROMACS writes a string's length twice, the first time counting a terminator.
-  std::string_view string() {
-    number();
+  std::string_view plain_string() {
     const std::uint64_t length = number();
     return take((length + 3) / 4 * 4).substr(0, length);
+  }
+
+  // In most places GROMACS writes a string's length twice, the first time counting a terminator.
+  std::string_view string() {
+    number();
+    return plain_string();
   }
 
   [[nodiscard]] std::uint64_t position() const { return position_; }

@@ -12,7 +12,8 @@ namespace molrun::analysis {
 inline constexpr std::size_t spare_xtc_bytes = 128;
 inline constexpr std::size_t spare_xtc_atoms = 10;
 
-// Unpacks the first `wanted` atoms. `bytes` need go no further than these can reach.
-void unpack_positions(const FrameHeader& frame, std::string_view bytes, std::size_t wanted, Vec3* positions);
+// Unpacks the first `wanted` atoms. `bytes` may be only the start of the frame's; if too few, this returns
+// false.
+bool unpack_positions(const FrameHeader& frame, std::string_view bytes, std::size_t wanted, Vec3* positions);
 
 }  // namespace molrun::analysis
