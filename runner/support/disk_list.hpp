@@ -25,14 +25,36 @@ class DiskList {
     size_ += items.size();
   }
 
-  // Visits the items in order. Do not append afterwards, or call this from two threads at once.
-  template <typename Visit>
-  void for_each(const Visit& visit) const {
-    check(std::fseek(file_.get(), 0, SEEK_SET) == 0);
-    for (std::size_t i = 0; i < size_; ++i) {
+  // Reads the items in order. Do not append afterwards, or read from two threads at once.
+  class Reader {
+   public:
+    explicit Reader(const DiskList& list) : file_(list.file_.get()) {
+      check(std::fseek(file_, 0, SEEK_SET) == 0);
+    }
+
+    void read(std::span<Item> items) {
+      check(std::fread(items.data(), sizeof(Item), items.size(), file_) == items.size());
+    }
+
+    Item next() {
       Item item;
-      check(std::fread(&item, sizeof item, 1, file_.get()) == 1);
-      visit(item);
+      read({&item, 1});
+      return item;
+    }
+
+   private:
+    std::FILE* file_;
+  };
+
+  // Visits the items as the rows of a table, `width` at a time. The last row may be shorter.
+  template <typename Visit>
+  void for_each_row(std::size_t width, const Visit& visit) const {
+    Reader reader(*this);
+    std::vector<Item> row;
+    for (std::size_t done = 0; done < size_; done += width) {
+      row.resize(std::min(width, size_ - done));
+      reader.read(row);
+      visit(std::span<const Item>(row));
     }
   }
 

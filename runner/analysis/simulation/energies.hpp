@@ -1,27 +1,30 @@
-// The table that gmx energy writes.
+// The energy terms of a simulation over time, from its edr files or from the table that gmx energy writes.
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <cmath>
 
+#include "analysis/series_summary.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace molrun::analysis {
 
-// One quantity of a simulation over time, such as Potential or Temperature, with its mean.
+// One quantity of a simulation over time, such as Potential or Temperature.
 struct EnergyTerm {
   std::string name;
-  std::vector<double> values;
-  double mean = 0;
-  std::optional<double> error;  // of the mean, from the means of five blocks; none for too few frames
+  std::string unit;  // empty if it is not known
+  SeriesSummary summary;
 };
 
 // The energy terms of a simulation over time.
 struct Energies {
-  std::vector<double> times;  // ps
+  std::size_t frames = 0;
+  Interval times;  // ps
   std::vector<EnergyTerm> terms;
+  Strings warnings;
 };
 
-Energies read_energies(const fs::path& xvg);
+// The files are the parts of one run, in any order. Only the frames in `times` are taken, and each time once.
+Energies read_energies(const std::vector<fs::path>& files, Interval times = {-HUGE_VAL, HUGE_VAL});
 
 }  // namespace molrun::analysis

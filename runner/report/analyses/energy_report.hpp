@@ -6,6 +6,8 @@
 
 namespace molrun::report {
 
-AnalysisReport energy_report(const analysis::Energies& energies, const fs::path& file);
+// `terms` are those to show and plot, if not the main ones.
+AnalysisReport energy_report(const analysis::Energies& energies, const fs::path& file,
+                             const Strings& terms = {});
 
 }  // namespace molrun::report
