@@ -1,7 +1,36 @@
 #include "analysis/superposition.hpp"
 
+#include <numeric>
+
+#include "analysis/instruction_sets.hpp"
+
 namespace molrun::analysis {
 namespace {
+
+// The sums of the `Count` terms of each atom. Short stretches are summed in single precision, eight atoms
+// side by side, which the compiler turns into vector instructions.
+template <std::size_t Count, typename Terms>
+[[gnu::always_inline]] inline std::array<double, Count> sum_over(std::size_t atoms, const Terms& terms_of) {
+  constexpr std::size_t lanes = 8;
+  constexpr std::size_t stretch = 16 * lanes;
+  std::array<double, Count> sums{};
+  std::size_t atom = 0;
+  while (atom + lanes <= atoms) {
+    std::array<std::array<float, lanes>, Count> parts{};
+    for (const std::size_t end = std::min(atom + stretch, atoms); atom + lanes <= end; atom += lanes) {
+#pragma GCC unroll 1
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const std::array<float, Count> terms = terms_of(atom + lane);
+        for (std::size_t k = 0; k < Count; ++k) parts[k][lane] += terms[k];
+      }
+    }
+    for (std::size_t k = 0; k < Count; ++k) sums[k] += std::reduce(parts[k].begin(), parts[k].end(), 0.0);
+  }
+  for (; atom < atoms; ++atom) {
+    for (std::size_t k = 0; k < Count; ++k) sums[k] += terms_of(atom)[k];
+  }
+  return sums;
+}
 
 using Quaternion = std::array<double, 4>;
 using Matrix4 = std::array<Quaternion, 4>;
@@ -44,50 +73,39 @@ Vec3 narrowed(double x, double y, double z) {
 
 }  // namespace
 
+MOLRUN_ALSO_WITH_AVX2
 Vec3 centre_of(std::span<const Vec3> positions, std::span<const float> weights) {
-  double x = 0;
-  double y = 0;
-  double z = 0;
-  double total = 0;
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    const double weight = weights[i];
-    x += weight * positions[i].x;
-    y += weight * positions[i].y;
-    z += weight * positions[i].z;
-    total += weight;
-  }
-  return narrowed(x / total, y / total, z / total);
+  const Vec3 origin = positions.empty() ? Vec3{} : positions.front();  // offsets from it keep more digits
+  const auto [x, y, z, total] = sum_over<4>(positions.size(), [&](std::size_t i) {
+    const Vec3 moment = weights[i] * (positions[i] - origin);
+    return std::array{moment.x, moment.y, moment.z, weights[i]};
+  });
+  return narrowed(origin.x + x / total, origin.y + y / total, origin.z + z / total);
 }
 
+MOLRUN_ALSO_WITH_AVX2
 std::array<double, 4> gyration_of(std::span<const Vec3> positions, std::span<const float> weights) {
   const Vec3 centre = centre_of(positions, weights);
-  double xx = 0;
-  double yy = 0;
-  double zz = 0;
-  double total = 0;
-  for (std::size_t i = 0; i < positions.size(); ++i) {
+  const std::array<double, 4> sums = sum_over<4>(positions.size(), [&](std::size_t i) {
     const Vec3 d = positions[i] - centre;
-    xx += weights[i] * d.x * d.x;
-    yy += weights[i] * d.y * d.y;
-    zz += weights[i] * d.z * d.z;
-    total += weights[i];
-  }
-  const auto radius = [&](double sum) { return std::sqrt(sum / total); };
+    return std::array{weights[i] * d.x * d.x, weights[i] * d.y * d.y, weights[i] * d.z * d.z, weights[i]};
+  });
+  const auto [xx, yy, zz, total] = sums;
+  const auto radius = [&](double sum) { return std::sqrt(sum / sums[3]); };
   return {radius(xx + yy + zz), radius(yy + zz), radius(xx + zz), radius(xx + yy)};
 }
 
 // Horn, J. Opt. Soc. Am. A4, 629.
+MOLRUN_ALSO_WITH_AVX2
 Fit fit_onto(std::span<const Vec3> target, std::span<const Vec3> positions, std::span<const float> weights) {
   Fit fit{.from = centre_of(positions, weights), .to = centre_of(target, weights)};
-  std::array<double, 9> sums{};
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    const Vec3 p = weights[i] * (positions[i] - fit.from);
-    const Vec3 t = target[i] - fit.to;
-    const std::array<double, 3> left{p.x, p.y, p.z};
-    const std::array<double, 3> right{t.x, t.y, t.z};
-    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += left[k / 3] * right[k % 3];
-  }
-  const auto [xx, xy, xz, yx, yy, yz, zx, zy, zz] = sums;
+  const auto [xx, xy, xz, yx, yy, yz, zx, zy, zz] =
+      sum_over<9>(positions.size(), [&, from = fit.from, to = fit.to](std::size_t i) {
+        const Vec3 p = weights[i] * (positions[i] - from);
+        const Vec3 t = target[i] - to;
+        return std::array{p.x * t.x, p.x * t.y, p.x * t.z, p.y * t.x, p.y * t.y,
+                          p.y * t.z, p.z * t.x, p.z * t.y, p.z * t.z};
+      });
   const auto [w, x, y, z] = leading_eigenvector({{{xx + yy + zz, yz - zy, zx - xz, xy - yx},
                                                   {yz - zy, xx - yy - zz, xy + yx, zx + xz},
                                                   {zx - xz, xy + yx, yy - xx - zz, yz + zy},
@@ -98,13 +116,11 @@ Fit fit_onto(std::span<const Vec3> target, std::span<const Vec3> positions, std:
   return fit;
 }
 
+MOLRUN_ALSO_WITH_AVX2
 double rmsd_between(std::span<const Vec3> a, std::span<const Vec3> b, std::span<const float> weights) {
-  double sum = 0;
-  double total = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    sum += weights[i] * squared(a[i] - b[i]);
-    total += weights[i];
-  }
+  const auto [sum, total] = sum_over<2>(a.size(), [&](std::size_t i) {
+    return std::array{weights[i] * squared(a[i] - b[i]), weights[i]};
+  });
   return std::sqrt(sum / total);
 }
 

@@ -21,8 +21,7 @@ struct Fit {
 
   [[nodiscard]] Vec3 apply(Vec3 position) const {
     const Vec3 d = position - from;
-    const auto dot = [&](Vec3 row) { return row.x * d.x + row.y * d.y + row.z * d.z; };
-    return Vec3{dot(rotation[0]), dot(rotation[1]), dot(rotation[2])} + to;
+    return Vec3{dot(rotation[0], d), dot(rotation[1], d), dot(rotation[2], d)} + to;
   }
 };
 

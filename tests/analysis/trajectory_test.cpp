@@ -5,7 +5,11 @@
 #include <random>
 #include <set>
 
+#include "analysis/formats/frame_writer.hpp"
+#include "analysis/trajectory/box_tree.hpp"
 #include "analysis/trajectory/clusters.hpp"
+#include "analysis/trajectory/complexes.hpp"
+#include "analysis/trajectory/elements.hpp"
 #include "analysis/trajectory/system.hpp"
 #include "analysis/trajectory/time_series.hpp"
 #include "helpers/property.hpp"
@@ -43,7 +47,7 @@ TEST(Unwrapper, UndoesAnyWrapping) {
     for (Vec3& position : positions) {
       position = position + times() * skewed.a + times() * skewed.b + times() * skewed.c;
     }
-    const Unwrapper unwrapper(topology, wanted, Unwrapping::complexes, contacts_among(topology, {3, 43}, 2));
+    const Unwrapper unwrapper(topology, wanted, Unwrapping::complexes, contacts_among(topology, {3, 43}));
     positions.resize(unwrapper.atoms_needed());
     unwrapper.make_whole(positions, skewed);
     for (const std::uint32_t atom : wanted) {
@@ -55,7 +59,7 @@ TEST(Unwrapper, UndoesAnyWrapping) {
 
 TEST(Unwrapper, NoticesAComplexThatHasComeApartAndABondThatCannotBe) {
   const Topology topology = two_chains();
-  const Unwrapper unwrapper(topology, {3, 43}, Unwrapping::molecules, contacts_among(topology, {3, 43}, 2));
+  const Unwrapper unwrapper(topology, {3, 43}, Unwrapping::molecules, contacts_among(topology, {3, 43}));
   std::vector<Vec3> positions = topology.positions;
   EXPECT_FALSE(unwrapper.is_split(positions, skewed));
   for (std::size_t atom = 40; atom < 80; ++atom) positions[atom] = positions[atom] + skewed.c;
@@ -64,6 +68,76 @@ TEST(Unwrapper, NoticesAComplexThatHasComeApartAndABondThatCannotBe) {
   positions[3].z += 1;
   EXPECT_THAT(complaint_of([&] { unwrapper.make_whole(positions, skewed); }),
               AllOf(HasSubstr("atom 4 (C of POL 1)"), HasSubstr("are bonded, but")));
+}
+
+TEST(Complexes, NoChainFollowsALigandThatLeaves) {
+  Topology topology = two_chains();
+  for (std::uint32_t atom = 0; atom < 40; ++atom) topology.kinds[0].atoms[atom].residue_index = atom;
+  topology.kinds.push_back({.atoms = {{"C", "LIG", 1, 0, 12}}});
+  topology.blocks.push_back({1, 1});
+  topology.positions.push_back(topology.positions[3] + Vec3{0, 0, 0.15F});  // between the two
+  const std::vector<Link> links = links_of_complex(topology, {3, 43, 80});
+  ASSERT_EQ(links.size(), 2U);
+  EXPECT_EQ(std::ranges::count(links, 80U, &Link::second), 1);
+  EXPECT_EQ(std::ranges::count(links, 80U, &Link::first), 0);
+}
+
+TEST(Complexes, SolventAcrossTheBoxIsGatheredTogether) {
+  const std::vector<Vec3> positions{{0.1F, 0, 0}, Vec3{-0.1F, 0, 0} + skewed.c, Vec3{0, 0.1F, 0} - skewed.b};
+  for (const std::vector<char>& is_solvent : {std::vector<char>{1, 1, 1}, {0, 1, 1}}) {
+    const std::vector<Vec3> together = gathered_together(positions, {0, 1, 2}, is_solvent, skewed);
+    EXPECT_NEAR(norm(together[1] - together[0]), 0.2, 1e-5);
+    EXPECT_NEAR(norm(together[2] - together[0]), std::sqrt(0.02), 1e-5);
+  }
+}
+
+TEST(BoxTree, GivesTheDistancesThatAllPairsGive) {
+  expect_property([] {
+    const auto cloud = [] {
+      std::vector<Vec3> points(*rc::gen::inRange(1U, 120U));
+      const auto coordinate = [] { return static_cast<float>(*rc::gen::inRange(0, 40)) / 16; };
+      for (Vec3& point : points) point = {coordinate(), coordinate(), coordinate()};
+      return points;
+    };
+    const std::vector<Vec3> first = cloud();
+    const std::vector<Vec3> second = cloud();
+    const std::vector<Vec3> shifts{skewed.a, skewed.b, -1 * skewed.c};
+    float shortest = INFINITY;
+    float longest = 0;
+    for (const Vec3 a : first) {
+      for (const Vec3 b : first) longest = std::max(longest, norm(a - b));
+      for (const Vec3 b : second) {
+        for (const Vec3 shift : shifts) shortest = std::min(shortest, norm(b + shift - a));
+      }
+    }
+    RC_ASSERT(std::abs(BoxTree(first).distance_to(BoxTree(second), shifts) - shortest) < 1e-5F);
+    RC_ASSERT(std::abs(BoxTree(first).diameter() - longest) < 1e-5F);
+  });
+}
+
+TEST(Elements, ComeFromTheFileOrElseFromNamesAndMasses) {
+  const auto elements_of = [](std::vector<Atom> residue, bool has_masses) {
+    complete_elements(residue, has_masses);
+    Strings found;
+    for (const Atom& atom : residue) found.push_back(atom.element + std::to_string(std::lround(atom.mass)));
+    return join(found, " ");
+  };
+  const auto atom = [](const char* name, float mass, const char* element = "") {
+    return Atom{name, name, 1, 0, mass, element};
+  };
+  EXPECT_EQ(elements_of({atom("CL1", 12), atom("BR", 11), atom("X1", NAN, "I"), atom("Si1", 32),
+                         atom("CA", 12), atom("1HB", 1)},
+                        false),
+            "Cl35 Br80 I127 Si28 C12 H1");
+  EXPECT_EQ(
+      elements_of({atom("N", 14), atom("CA", 12, "CA"), atom("HG1", 1, "HG"), atom("SE", 32, "SE")}, false),
+      "N14 C12 H1 Se79");
+  EXPECT_EQ(elements_of({atom("CA", 12)}, false), "Ca40");
+  EXPECT_EQ(elements_of({atom("SOD", 32)}, false), "Na23");
+  EXPECT_EQ(elements_of({atom("H1", 3), atom("CB", 6), atom("CG", 15), atom("CAD", 12), atom("CL", 35.45F),
+                         atom("MW", 0), atom("BB", 72)},
+                        true),
+            "H3 C6 C15 C12 Cl35 0 72");
 }
 
 TEST(Clusters, TheStructureWithMostNeighboursGoesFirst) {
@@ -92,17 +166,33 @@ class Frames : public testing::Test, public Scratch {
 
   // The times of the frames, all of which are read.
   std::vector<double> read(const std::string& bytes, std::size_t atoms, FrameChoice choice = {}) {
-    std::ofstream(path() / "t", std::ios::binary) << bytes;
-    const TrajectoryFile file(path() / "t", "t");
-    FrameWalk walk(file, choice, atoms);
+    return read_parts({bytes}, atoms, choice);
+  }
+
+  std::vector<double> read_parts(const Strings& contents, std::size_t atoms, FrameChoice choice = {}) {
+    std::vector<TrajectoryFile> files;
+    for (const std::string& bytes : contents) {
+      const std::string name(files.size() + 1, 't');
+      std::ofstream(path() / name, std::ios::binary) << bytes;
+      files.emplace_back(path() / name, name);
+    }
+    const TrajectoryParts parts(std::move(files));
+    FrameWalk walk(parts, choice);
     std::vector<double> times;
-    FrameBuffer buffer;
     while (const auto frame = walk.next()) {
-      file.read(*frame, atoms, buffer);
+      parts[frame->part].read(*frame, std::min(atoms, frame->header.atoms), buffer);
       times.push_back(frame->header.time);
     }
     warnings = join(walk.warnings(), "\n");
     return times;
+  }
+
+  static std::string frames_at(const std::vector<double>& times) {
+    std::string bytes;
+    for (const double time : times) {
+      append_xtc_frame(bytes, {.time = time, .positions = std::vector<Vec3>(1, {1, 1, 1})});
+    }
+    return bytes;
   }
 
   static std::string cobrotoxin(const std::string& extension) {
@@ -110,6 +200,7 @@ class Frames : public testing::Test, public Scratch {
   }
 
   std::string warnings;
+  FrameBuffer buffer;  // of the last frame
 };
 
 TEST_F(Frames, AFileCutAnywhereGivesItsWholeFrames) {
@@ -140,8 +231,50 @@ TEST_F(Frames, AreChosenByTimeAndStride) {
   EXPECT_THAT(complaint_of([&] { read(bytes + "some text", 33876); }),
               HasSubstr("t: frame 21, after 0.76 ps: damaged"));
   EXPECT_EQ(read(bytes + "some text", 33876, {.end = 0.76}).size(), 20U);
-  EXPECT_EQ(read(bytes + bytes, 33876).size(), 40U);
-  EXPECT_THAT(warnings, HasSubstr("frame 21, at 0 ps: time goes back"));
+}
+
+TEST_F(Frames, EachTimeCountsOnce) {
+  const std::string early = frames_at({0, 1, 2});
+  const std::string late = frames_at({2, 3, 4});
+  for (const Strings& parts : {Strings{early, late}, {late, early}, {early + late}}) {
+    EXPECT_THAT(read_parts(parts, 1), ElementsAre(0, 1, 2, 3, 4));
+    EXPECT_EQ(warnings, "");
+    EXPECT_THAT(read_parts(parts, 1, {.begin = 1, .end = 3, .stride = 2}), ElementsAre(1, 3));
+  }
+  for (const Strings& parts : {Strings{early + frames_at({1, 2, 3})},
+                               {early, frames_at({1, 2, 3})},
+                               {early, frames_at({0, 1, 2, 3})}}) {
+    EXPECT_THAT(read_parts(parts, 1), ElementsAre(0, 1, 2, 3));
+    EXPECT_THAT(warnings, HasSubstr("add --all-frames"));
+  }
+  EXPECT_THAT(read_parts({early, early}, 1, {.end = 1, .keeps_repeats = true}), ElementsAre(0, 1, 0, 1));
+  EXPECT_THAT(read(frames_at({0, 0, 0, 0}), 1), ElementsAre(0, 0, 0, 0));
+  read_parts({early, frames_at({6, 7})}, 1);
+  EXPECT_THAT(warnings, HasSubstr("is a part missing?"));
+}
+
+TEST_F(Frames, WhatIsWrittenIsReadBack) {
+  expect_property([&] {
+    const auto reach =
+        *rc::gen::element(1, 210, 400'000);  // in thousandths of a nm, around the largest offset
+    std::vector<Vec3> positions(*rc::gen::inRange(1U, 60U));
+    const auto coordinate = [&] {
+      return static_cast<float>(*rc::gen::resize(100, rc::gen::inRange(-reach, reach))) / 1000;
+    };
+    for (Vec3& position : positions) position = {coordinate(), coordinate(), coordinate()};
+    positions.push_back({1, 1, 1});
+    Strings files{"", "", dcd_header({.atoms = positions.size(), .first_step = 5, .timestep = 0.5}, 1)};
+    append_xtc_frame(files[0], {.time = 2.5, .box = skewed, .positions = positions});
+    append_trr_frame(files[1], {.time = 2.5, .box = skewed, .positions = positions});
+    append_dcd_frame(files[2], skewed, positions);
+    for (const std::string& bytes : files) {
+      RC_ASSERT(read(bytes, positions.size()) == std::vector{2.5});
+      for (std::size_t i = 0; i < positions.size(); ++i) {
+        RC_ASSERT(norm(buffer.positions[i] - positions[i]) < 2e-4F);
+      }
+      RC_ASSERT(norm(TrajectoryFile(path() / "t", "t").frame_after({})->header.box.c - skewed.c) < 1e-5F);
+    }
+  });
 }
 
 TEST_F(Frames, NoDamageEndsInAnythingButAnError) {
@@ -164,7 +297,7 @@ TEST_F(Frames, NoDamageEndsInAnythingButAnError) {
 }
 
 TEST_F(Frames, AMatrixThatWillNotFitIsRefusedWithAStrideThatDoes) {
-  const TrajectoryFile file(sample("gromacs/lysozyme/frames.xtc"), "t");
+  const TrajectoryParts file(sample("gromacs/lysozyme/frames.xtc"));
   const Topology topology{
       .kinds = {{.atoms = {{.mass = 1}}}}, .blocks = {{0, 33876}}, .positions = std::vector<Vec3>(33876)};
   TrajectoryJob job{.measures = {measure_named("rmsd-matrix")},
@@ -194,7 +327,8 @@ class TwoAtoms final : public TimeSeriesMeasure<1> {
 };
 
 TEST_F(Frames, ANewMeasureGetsThePositionsThatItAsksForAndIsReported) {
-  const TrajectoryFile file(sample("gromacs/lysozyme/frames.xtc"), "t");
+  const TrajectoryParts parts(sample("gromacs/lysozyme/frames.xtc"));
+  const TrajectoryFile& file = parts[0];
   FrameBuffer last;
   Frame frame;
   while (const auto next = file.frame_after(frame)) frame = *next;
@@ -217,7 +351,7 @@ TEST_F(Frames, ANewMeasureGetsThePositionsThatItAsksForAndIsReported) {
     const MeasureKind kind{
         .options = {{"two", OptionType::selection}}, .input = input, .create = create_measure<TwoAtoms>};
     const TrajectoryJob job{.measures = {kind}, .settings = {.atoms = {{"two", {link.first, link.second}}}}};
-    const AnalysisReport report = trajectory_report(analyze_trajectory(topology, file, job, backend));
+    const AnalysisReport report = trajectory_report(analyze_trajectory(topology, parts, job, backend));
     EXPECT_NEAR(number_in(report.metrics, "two_last").value(), std::sqrt(squared(offset)), 1e-5);
     EXPECT_THAT(keys_of(report.files), ElementsAre("two.svg", "two.xvg"));
     EXPECT_EQ(report.document.sections.at(0).title, "Two atoms");
@@ -231,7 +365,7 @@ TEST(Measures, EachHasOptionsOfItsOwnAndAHintIfItIgnoresSelect) {
     for (const MeasureOption& option : kind.options) {
       EXPECT_TRUE(names.insert(option.name).second) << option.name;
     }
-    EXPECT_EQ(kind.instead_of_select.empty(), kind.uses_selection()) << kind.options[0].name;
+    EXPECT_EQ(kind.instead_of_select.empty(), kind.follows_select()) << kind.options[0].name;
   }
 }
 

@@ -1,75 +1,9 @@
 // molrun analyze trajectory, against the gmx tools.
 #include "support/json.hpp"
-#include "system/fixture.hpp"
+#include "system/trajectory_fixture.hpp"
 
 namespace molrun {
 namespace {
-
-using Rows = std::vector<std::vector<double>>;
-
-class Trajectory : public SystemTest {
- protected:
-  void SetUp() override {
-    NEED_SAMPLES();
-    NEED(is_installed("gmx_d"), "GROMACS in double precision");
-    env["GMX_MAXBACKUP"] = "-1";
-    use("lysozyme/md.tpr", "lysozyme/frames.xtc");
-  }
-
-  void use(const std::string& topology_name, const std::string& trajectory_name) {
-    topology = sample("gromacs") / topology_name;
-    trajectory = sample("gromacs") / trajectory_name;
-  }
-
-  Output analyze(const Strings& more = {}, const std::string& out = "out") {
-    Strings args{"analyze", "trajectory", "-s", topology, "-f", trajectory, "--out", out};
-    append(args, more);
-    return molrun(args);
-  }
-
-  // In single precision, gmx's own sums over a whole system are off by up to 0.001 nm.
-  void gmx(const std::string& tool, const std::string& groups, const std::string& program = "gmx_d") {
-    const std::string line = "echo " + groups + " | " + program + " " + tool + " -s " +
-                             shell_quote(topology) + " -f " + shell_quote(trajectory);
-    ASSERT_TRUE(exits(0, capture(command({"sh", "-c", line}))));
-  }
-
-  Rows rows_of(const std::string& file) {
-    Rows rows;
-    for_each_line(path() / file, [&](std::string_view line) {
-      if (line.starts_with('#') || line.starts_with('@')) return;
-      rows.emplace_back();
-      for (const std::string& word : words(line)) rows.back().push_back(parse_number(word).value());
-    });
-    return rows;
-  }
-
-  // Without the first column unless `from` is 0. RDFs are printed with three decimals.
-  void expect_same(const std::string& ours, const std::string& theirs, double tolerance = 1e-4,
-                   double share = 0, std::size_t from = 0) {
-    const Rows a = rows_of(ours);
-    const Rows b = rows_of(theirs);
-    ASSERT_EQ(a.size(), b.size()) << ours;
-    ASSERT_FALSE(a.empty());
-    for (std::size_t i = 0; i < a.size(); ++i) {
-      ASSERT_EQ(a[i].size(), b[i].size());
-      for (std::size_t k = from; k < a[i].size(); ++k) {
-        ASSERT_NEAR(a[i][k], b[i][k], k == 0 ? 1e-3 : tolerance + share * b[i][k]) << ours << ", row " << i;
-      }
-    }
-  }
-
-  void expect_same_files(const std::string& a, const std::string& b) {
-    for (const fs::path& file : fs::directory_iterator(path() / a)) {
-      if (file.extension() != ".html") {
-        EXPECT_TRUE(read_file(file) == read(b / file.filename())) << file;
-      }
-    }
-  }
-
-  std::string topology;
-  std::string trajectory;
-};
 
 struct Sample {
   std::string name;
@@ -205,13 +139,15 @@ TEST_F(Trajectory, TheMatrixAndItsClustersAreThoseOfGmx) {
   EXPECT_GT(rows_of("centres/rmsd.xvg").at(1).at(1), 0.03);
 }
 
-TEST_F(Trajectory, TheStrandsOfAHelixAreKeptTogetherOnRequest) {
+TEST_F(Trajectory, TheStrandsOfAHelixAreKeptTogetherUnlessGmxsWayIsAskedFor) {
   use("traj-biobb/topology.tpr", "traj-biobb/ref_image.xtc");
   ASSERT_TRUE(exits(0, analyze({"--select", "DNA", "--join"}, "before")));
   gmx("trjconv -trans 3 3 3 -pbc atom -o moved.trr", "System");
   trajectory = "moved.trr";
-  EXPECT_THAT(analyze({"--select", "DNA"}).err, HasSubstr("add --join"));
-  EXPECT_EQ(analyze({"--select", "DNA", "--join"}).err, "");
+  EXPECT_THAT(analyze({"--select", "DNA", "--no-join"}).err, HasSubstr("leave out --no-join"));
+  gmx("rms", "DNA DNA");
+  expect_same("out/rmsd.xvg", "rmsd.xvg");
+  EXPECT_EQ(analyze({"--select", "DNA"}).err, "");
   expect_same("out/rmsd.xvg", "before/rmsd.xvg");
 }
 
@@ -219,17 +155,23 @@ TEST_F(Trajectory, NoFileDependsOnTheNumberOfThreads) {
   const std::string frames = read_file(trajectory);
   trajectory = write("long.xtc", frames + frames + frames + frames);
   for (const std::string threads : {"1", "2", "7"}) {
-    ASSERT_TRUE(exits(
-        0, analyze({"--rmsd", "--rmsf", "--gyration", "--rmsd-matrix", "--threads", threads}, threads)));
-    ASSERT_TRUE(
-        exits(0, analyze({"--rdf", "name OW", "--rmax", "0.5", "--threads", threads}, threads + "r")));
+    Strings options = words(
+        "--rmsd --rmsf --gyration --rmsd-matrix --pca --dssp --dihedrals --hbonds Protein --all-frames");
+    append(options, {"--periodic-distance", "--write", "written.xtc", "--threads", threads});
+    ASSERT_TRUE(exits(0, analyze(options, threads)));
+    fs::rename(path() / "written.xtc", path() / threads / "written.xtc");
+    ASSERT_TRUE(exits(0, analyze({"--rdf", "name OW", "--rmax", "0.5", "--sasa", "Protein", "--contacts",
+                                  "Protein", "CL", "--count", "within 1 of resnr 1", "--threads", threads},
+                                 threads + "r")));
     expect_same_files(threads, "1");
     expect_same_files(threads + "r", "1r");
   }
 }
 
 TEST_F(Trajectory, TheGpusKernelsGiveWhatTheCpusGive) {
-  const Strings work{"--rmsd-matrix", "--rdf", "name CA", "--rmax", "1", "--bin", "0.01", "--device"};
+  const Strings work{"--rmsd-matrix", "--rdf",        "name CA",  "--rmax",   "1",
+                     "--bin",         "0.01",         "--pca",    "--hbonds", "resnr 1 to 30",
+                     "--sasa",        "resnr 1 to 4", "--stride", "4",        "--device"};
   const auto on = [&](const std::string& device) {
     Strings args = work;
     args.push_back(device);
@@ -246,6 +188,9 @@ TEST_F(Trajectory, TheGpusKernelsGiveWhatTheCpusGive) {
   EXPECT_THAT(on("auto").out, HasSubstr("since a GPU would gain nothing"));
   expect_same("hip/rdf.xvg", "auto/rdf.xvg", 0, 0.01);
   EXPECT_EQ(read("hip/clusters.csv"), read("auto/clusters.csv"));
+  EXPECT_EQ(read("hip/hbonds.csv"), read("auto/hbonds.csv"));
+  expect_same("hip/sasa.xvg", "auto/sasa.xvg", 0, 0.01);
+  expect_same("hip/pca-eigenvalues.xvg", "auto/pca-eigenvalues.xvg", 1e-6);
 }
 
 TEST_F(Trajectory, TprFilesUpToTheDefaultImagesReleaseNeedNoContainer) {
@@ -284,7 +229,7 @@ TEST_F(Trajectory, ARunInputOfANewerGromacsIsReadByAnImageOnce) {
     expect_same("out/" + name, "old/" + name, 1e-5);
     EXPECT_EQ(read("again/" + name), read("out/" + name));
   }
-  const fs::path entry = matching_paths(path() / "home/cache/topologies/v1/*").at(0);
+  const fs::path entry = matching_paths(path() / "home/cache/topologies/v2/*").at(0);
   write_file(entry, read_file(entry).replace(1000, 8, 8, 'x'));
   EXPECT_THAT(analyze(work).err, HasSubstr("asking the gmx"));
 
@@ -332,7 +277,15 @@ TEST_F(Trajectory, BadInputIsExplainedAndNothingIsWritten) {
            {{"--select", "Bakbone"}, "name or number: 0 System, 1 Protein"},
            {{"--select", "resname and"}, "is not understood"},
            {{"--select", "within 1 of resnr 1"}, "not a fixed set"},
-           {{"--select", "com of group \"Protein\""}, "not a fixed set"},
+           {{"--select", "com of group \"Protein\""}, "gives centres"},
+           {{"--distance", "Protein"}, "takes two selections"},
+           {{"--sasa", "Protein", "--sasa", "SOL"}, "given twice"},
+           {{"--hbonds", "Backbone"}, "select the hydrogens too"},
+           {{"--dssp", "--select", "SOL"}, "no chain of amino acids"},
+           {{"--contacts", "Protein", "CL", "--contact-cutoff", "4.5"}, "give it in nm"},
+           {{"--write", "out/x.mp4"}, ".xtc, .trr, .dcd"},
+           {{"--write", "noise.xtc", "-f", "noise.xtc"}, "is an input"},
+           {{"--gyration", "--select", "x > 100"}, "no atom in any frame"},
            {{"--rdf", "name OW", "--rmax", "3.6"}, "beyond half the box"},
            {{"--rdf", "name OW", "--rmax", "1", "--bin", "2"}, "--bin 2 does not suit"},
            {{"--rmax", "1"}, "add --rdf"},

@@ -18,7 +18,17 @@ inline constexpr int refused = 2;
 inline constexpr int too_new = 3;
 
 // Cached topologies are stored in this format too, so any change to it needs a new number.
-inline constexpr int format = 1;
+inline constexpr int format = 2;
+
+// The first byte from `molrun-gromacs select`, unless it refuses.
+inline constexpr char ready = 0;
+
+// What `molrun-gromacs select` is sent ahead of each frame's positions. For each of its selections it answers
+// with the number of atoms, and their indices.
+struct FrameStart {
+  Box box;
+  std::uint32_t atoms = 0;
+};
 
 // Serialises or deserialises `item`, according to whether `move(address, bytes)` sends or receives.
 template <typename Move, typename Item>
@@ -27,7 +37,10 @@ void transfer(const Move& move, Item& item) {
   if constexpr (std::is_trivially_copyable_v<Item>) {
     move(&item, sizeof item);
   } else if constexpr (std::is_same_v<Item, Atom>) {
-    each(item.name, item.residue, item.residue_number, item.residue_index, item.mass);
+    each(item.name, item.residue, item.residue_number, item.residue_index, item.mass, item.element,
+         item.chain);
+  } else if constexpr (std::is_same_v<Item, TopologySelection>) {
+    each(item.atoms, item.is_dynamic);
   } else if constexpr (std::is_same_v<Item, MoleculeKind>) {
     each(item.atoms, item.bonds, item.ties);
   } else if constexpr (std::is_same_v<Item, Topology>) {
@@ -36,7 +49,11 @@ void transfer(const Move& move, Item& item) {
     std::size_t size = item.size();
     each(size);
     item.resize(size);
-    for (auto& element : item) each(element);
+    if constexpr (std::is_trivially_copyable_v<typename Item::value_type>) {
+      if (size > 0) move(item.data(), size * sizeof item[0]);
+    } else {
+      for (auto& element : item) each(element);
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 // Going through the frames that the user has chosen.
 #pragma once
 
-#include "analysis/formats/trajectory_file.hpp"
+#include "analysis/trajectory/parts.hpp"
 #include "support/text.hpp"
 
 namespace molrun::analysis {
@@ -11,14 +11,17 @@ struct FrameChoice {
   double begin = -HUGE_VAL;  // in ps; both are included
   double end = HUGE_VAL;
   std::size_t stride = 1;
+  bool keeps_repeats = false;  // frames count even if their time has been passed before
 };
 
-// An iterator over the headers of the trajectory frames that were chosen for analysis. It collects warnings
-// about the file as it goes.
+// An iterator over the headers of the trajectory frames that were chosen for analysis. Each time counts once,
+// as for gmx trjcat: of two files the later has it, and within one file the earlier frame. It collects
+// warnings as it goes.
 class FrameWalk {
  public:
-  FrameWalk(const TrajectoryFile& file, FrameChoice choice, std::size_t atoms)
-      : file_(file), choice_(choice), atoms_(atoms) {}
+  FrameWalk(const TrajectoryParts& parts, FrameChoice choice) : parts_(parts), choice_(choice) {
+    choice_.keeps_repeats = choice.keeps_repeats || parts.lacks_times();
+  }
 
   // Fails on a frame of another number of atoms, and at the end if none was chosen.
   std::optional<Frame> next();
@@ -29,14 +32,21 @@ class FrameWalk {
   [[nodiscard]] const Strings& warnings() const { return warnings_; }
 
  private:
+  std::optional<Frame> next_in_files();
+  [[nodiscard]] bool is_repeat(const Frame& frame) const;
+  void note_repeat(const Frame& frame);
   void take(const Frame& frame);
   void finish(const std::optional<Frame>& beyond);
 
-  const TrajectoryFile& file_;
+  const TrajectoryParts& parts_;
   FrameChoice choice_;
-  std::size_t atoms_;
-  Frame last_;
+  Frame last_seen_;
+  std::optional<Frame> last_taken_;
+  double interval_ = 0;  // between the last two that were taken
   std::size_t in_range_ = 0;
+  std::size_t repeats_ = 0;
+  bool follows_repeat_ = false;
+  std::string overlap_;  // where more than one frame in a row first repeats
   bool is_in_order_ = true;
   bool has_ended_ = false;
   Strings warnings_;

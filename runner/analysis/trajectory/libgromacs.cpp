@@ -13,9 +13,7 @@ std::string one_line(std::string_view text) { return printable(join(words(text),
 
 Output call(const fs::path& bridge, const Strings& args) {
   if (!is_present(bridge)) return {.exit_code = not_loaded, .err = "it was not there when molrun was built"};
-  Command command{{bridge}, {{"GMX_MAXBACKUP", "-1"}, {"GMX_NO_QUOTES", "1"}}};
-  append(command.argv, args);
-  return capture(command);
+  return capture(bridge_command(bridge, args));
 }
 
 void require_success(const Output& output, const std::string& subject) {
@@ -30,10 +28,17 @@ void require_success(const Output& output, const std::string& subject) {
   }
   const std::string words = fatal_error_in(output.err);
   fail(Fault::usage, subject + ": GROMACS cannot read it" + (words.empty() ? "" : ": " + words),
-       "check that the file is whole, and that its extension says what it is");
+       "check that the file is whole, that its extension says what it is, and that its lines do not end in "
+       "CR alone");
 }
 
 }  // namespace
+
+Command bridge_command(const fs::path& bridge, const Strings& args) {
+  Command command{{bridge}, {{"GMX_MAXBACKUP", "-1"}, {"GMX_NO_QUOTES", "1"}}};
+  append(command.argv, args);
+  return command;
+}
 
 std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& query, int release_year) {
   Strings args{"topology", query.file, std::to_string(release_year), query.index_file};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/trajectory/topology.hpp"
+#include "support/command.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -14,6 +15,8 @@ struct TopologyQuery {
   fs::path index_file;  // empty for the default groups
   Strings selections;
 };
+
+Command bridge_command(const fs::path& bridge, const Strings& args);
 
 // Gives nothing for a .tpr file that is newer than the library, or if the bridge was not built.
 // `release_year` is that of the GROMACS that wrote the file, or 0.

@@ -5,8 +5,19 @@
   MEASURE(rmsd)                  \
   MEASURE(rmsf)                  \
   MEASURE(gyration)              \
+  MEASURE(ligand)                \
+  MEASURE(hbonds)                \
+  MEASURE(sasa)                  \
+  MEASURE(dssp)                  \
+  MEASURE(dihedrals)             \
+  MEASURE(pca)                   \
+  MEASURE(distance)              \
+  MEASURE(contacts)              \
+  MEASURE(count)                 \
+  MEASURE(periodic_distance)     \
   MEASURE(rdf)                   \
-  MEASURE(rmsd_matrix)
+  MEASURE(rmsd_matrix)           \
+  MEASURE(write)
 
 namespace molrun::analysis {
 

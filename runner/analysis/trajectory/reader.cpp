@@ -4,37 +4,25 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 #include <set>
 
 #include "analysis/parallel.hpp"
 #include "analysis/superposition.hpp"
+#include "analysis/trajectory/complexes.hpp"
 #include "analysis/trajectory/system.hpp"
 #include "support/error.hpp"
 
 namespace molrun::analysis {
 namespace {
 
-// More than this many are a solvent or a membrane, and no complex.
-constexpr std::size_t most_watched_molecules = 64;
-
-AtomList both(AtomList first, const AtomList& second) {
-  if (first != second) first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-WeightedAtoms weighted_atoms(const Topology& topology, const AtomList& indices,
-                             std::span<const Vec3> reference) {
-  WeightedAtoms atoms{indices, masses_of(topology, indices)};
-  gather(reference, indices, atoms.reference);
-  return atoms;
-}
-
-bool take_batch(FrameWalk& walk, std::size_t size, std::vector<Frame>& frames) {
-  frames.clear();
-  for (std::optional<Frame> frame; frames.size() < size && (frame = walk.next());) {
-    frames.push_back(*frame);
-  }
-  return !frames.empty();
+std::vector<Link> links_between_molecules(const Topology& topology, const AtomList& atoms,
+                                          Unwrapping unwrapping) {
+  if (unwrapping == Unwrapping::none) return {};
+  if (unwrapping == Unwrapping::all) return links_of_complex(topology, atoms, true);
+  const AtomList solute = solute_among(topology, atoms);
+  return unwrapping == Unwrapping::complexes ? links_of_complex(topology, solute)
+                                             : contacts_among(topology, solute);
 }
 
 }  // namespace
@@ -43,29 +31,52 @@ bool take_batch(FrameWalk& walk, std::size_t size, std::vector<Frame>& frames) {
 struct TrajectoryReader::ThreadState {
   std::vector<FrameConsumer> consumers;
   std::vector<Frame> frames;
+  std::size_t frames_before = 0;
   FrameBuffer buffer;
   std::vector<Vec3> selection;
   std::vector<Vec3> fitted;
   std::int64_t split_frames = 0;  // in which a complex lies on opposite sides of the box
 };
 
-TrajectoryReader::TrajectoryReader(const Topology& topology, const TrajectoryFile& file,
+TrajectoryReader::TrajectoryReader(const Topology& topology, const TrajectoryParts& parts,
                                    ReaderSettings settings)
     : topology_(topology),
-      file_(file),
+      parts_(parts),
       settings_(std::move(settings)),
       whole_atoms_(both(both(settings_.selection, settings_.fit_atoms), settings_.whole_atoms)),
-      contacts_(
-          contacts_among(topology, whole_atoms_,
-                         settings_.unwrapping == Unwrapping::complexes ? SIZE_MAX : most_watched_molecules)),
+      contacts_(links_between_molecules(topology, whole_atoms_, settings_.unwrapping)),
       unwrapper_(topology, whole_atoms_, settings_.unwrapping, contacts_),
-      atoms_needed_(std::max<std::size_t>(unwrapper_.atoms_needed(), 1)) {
+      atoms_needed_(std::max<std::size_t>(unwrapper_.atoms_needed(), 1)),
+      reference_(topology.positions) {
   for (const std::size_t atom : settings_.stored_atoms) atoms_needed_ = std::max(atoms_needed_, atom + 1);
-  std::vector<Vec3> reference = topology.positions;
-  unwrapper_.make_whole(reference, topology.box);
-  is_reference_split_ = settings_.fits && unwrapper_.is_split(reference, topology.box);
-  selection_ = weighted_atoms(topology, settings_.selection, reference);
-  fit_atoms_ = weighted_atoms(topology, settings_.fit_atoms, reference);
+  const std::size_t common = at_place(parts.name(), [&] { return atoms_in_common(topology, parts.atoms()); });
+  if (settings_.select_in_frame) {
+    AtomList all(common);
+    std::iota(all.begin(), all.end(), 0);
+    unwrapper_of_all_.emplace(topology, all, std::min(settings_.unwrapping, Unwrapping::molecules),
+                              std::vector<Link>{});
+    atoms_needed_ = std::max(atoms_needed_, unwrapper_of_all_->atoms_needed());
+  }
+  if (atoms_needed_ > common) {
+    fail(Fault::usage,
+         fmt::format("{}: it has {} atoms, and the topology has {}; {} is needed, and is not among them",
+                     parts.name(), parts.atoms(), topology.positions.size(),
+                     name_atom(topology, static_cast<std::uint32_t>(atoms_needed_ - 1))),
+         fmt::format("select only from the first {} atoms, or give the topology of the atoms that were saved",
+                     common));
+  }
+  unwrapper_.make_whole(reference_, topology.box);
+  is_reference_split_ = settings_.fits && unwrapper_.is_split(reference_, topology.box);
+  selection_ = weighted(settings_.selection);
+  fit_atoms_ = weighted(settings_.fit_atoms);
+  const auto is_gap = [](std::uint32_t atom, std::uint32_t next) { return next != atom + 1; };
+  is_selection_in_a_row_ =
+      !settings_.selection.empty() &&
+      std::ranges::adjacent_find(settings_.selection, is_gap) == settings_.selection.end();
+}
+
+WeightedAtoms TrajectoryReader::weighted(const AtomList& atoms) const {
+  return {atoms, masses_of(topology_, atoms), gathered(reference_, atoms)};
 }
 
 FramesRead TrajectoryReader::read(int threads,
@@ -80,47 +91,66 @@ FramesRead TrajectoryReader::read(int threads,
     frames.last_time = thread.frames.back().header.time;
     frames.count += thread.frames.size();
     split_frames += std::exchange(thread.split_frames, 0);
-    if (progress) {
-      progress(static_cast<double>(thread.frames.back().end()) / static_cast<double>(file_.size()));
-    }
+    if (progress) progress(parts_.share_up_to(thread.frames.back()));
   };
   const std::size_t batch_size =
       settings_.has_slow_measure ? 1 : std::clamp<std::size_t>((1U << 17U) / atoms_needed_, 1, 64);
+  std::size_t taken = 0;
+  const auto take = [&](ThreadState& thread) {
+    thread.frames.clear();
+    for (std::optional<Frame> frame; thread.frames.size() < batch_size && (frame = walk.next());) {
+      thread.frames.push_back(*frame);
+    }
+    thread.frames_before = std::exchange(taken, taken + thread.frames.size());
+    return !thread.frames.empty();
+  };
+  const auto work = [&](ThreadState& thread) {
+    for (std::size_t i = 0; i < thread.frames.size(); ++i) {
+      process(thread.frames[i], thread.frames_before + i + 1, thread);
+    }
+  };
   run_pipeline(threads, [&] {
     const auto thread = std::make_shared<ThreadState>(ThreadState{.consumers = new_consumers()});
-    return PipelineStages{.take = [&, thread] { return take_batch(walk, batch_size, thread->frames); },
-                          .work =
-                              [this, thread] {
-                                for (const Frame& frame : thread->frames) process(frame, *thread);
-                              },
-                          .merge = [&, thread] { merge(*thread); }};
+    return PipelineStages{[&, thread] { return take(*thread); }, [&, thread] { work(*thread); },
+                          [&, thread] { merge(*thread); }};
   });
   frames.is_in_order = walk.is_in_order();
   frames.warnings = walk.warnings();
   if (split_frames > 0 || is_reference_split_) {
     frames.warnings.push_back(
         fmt::format("the selection's molecules lie on opposite sides of the box in {}{}, which distorts the "
-                    "results as it does gmx's; add --join to keep them together",
+                    "results as it does gmx's; leave out --no-join to keep them together",
                     is_reference_split_ ? "the topology and in " : "", count_of(split_frames, "frame")));
   }
   return frames;
 }
 
-void TrajectoryReader::process(const Frame& frame, ThreadState& thread) const {
-  file_.read(frame, atoms_needed_, thread.buffer);
-  FramePositions positions{.time = frame.header.time, .box = box_of(frame), .all = thread.buffer.positions};
+void TrajectoryReader::process(const Frame& frame, std::size_t number, ThreadState& thread) const {
+  parts_[frame.part].read(frame, atoms_needed_, thread.buffer);
+  FramePositions positions{number, frame.header.step, frame.header.time, box_of(frame),
+                           thread.buffer.positions};
+  if (unwrapper_of_all_) {
+    thread.selection.assign(positions.all.begin(),
+                            positions.all.begin() + static_cast<std::ptrdiff_t>(atoms_needed_));
+    make_whole(*unwrapper_of_all_, frame, thread.selection);
+    positions.dynamic = settings_.select_in_frame(thread.selection, positions.box);
+  }
   for (const FrameConsumer& consumer : thread.consumers) {
     if (consumer.takes_stored_positions) consumer.add(positions);
   }
-  make_whole(unwrapper_, frame, thread.buffer);
+  make_whole(unwrapper_, frame, thread.buffer.positions);
   if (unwrapper_.is_split(positions.all, positions.box)) ++thread.split_frames;
-  gather(positions.all, selection_.indices, thread.selection);
-  positions.selection = thread.selection;
+  if (!is_selection_in_a_row_) gather(positions.all, selection_.indices, thread.selection);
+  positions.selection = is_selection_in_a_row_
+                            ? positions.all.subspan(selection_.indices.front(), selection_.indices.size())
+                            : std::span<const Vec3>(thread.selection);
   if (settings_.fits) {
-    gather(positions.all, fit_atoms_.indices, thread.fitted);
-    const Fit fit = fit_onto(fit_atoms_.reference, thread.fitted, fit_atoms_.masses);
-    thread.fitted.resize(thread.selection.size());
-    std::ranges::transform(thread.selection, thread.fitted.begin(),
+    const bool fits_on_itself = fit_atoms_.indices == selection_.indices;
+    if (!fits_on_itself) gather(positions.all, fit_atoms_.indices, thread.fitted);
+    const Fit fit = fit_onto(fit_atoms_.reference, fits_on_itself ? positions.selection : thread.fitted,
+                             fit_atoms_.masses);
+    thread.fitted.resize(positions.selection.size());
+    std::ranges::transform(positions.selection, thread.fitted.begin(),
                            [fit](Vec3 atom) { return fit.apply(atom); });
     positions.fitted = thread.fitted;
   }
@@ -136,7 +166,7 @@ Conformations TrajectoryReader::read_molecules(const std::vector<Frame>& frames)
   for (const std::uint32_t atom : selected) molecules.insert(first_atoms[atom]);
   Conformations conformations;
   AtomList atoms;
-  for (std::uint32_t atom = 0; atom < first_atoms.size(); ++atom) {
+  for (std::uint32_t atom = 0; atom < parts_.atoms(); ++atom) {
     if (!molecules.contains(first_atoms[atom])) continue;
     atoms.push_back(atom);
     conformations.molecules.push_back(first_atoms[atom]);
@@ -146,8 +176,8 @@ Conformations TrajectoryReader::read_molecules(const std::vector<Frame>& frames)
   const Unwrapper unwrapper(topology_, both(atoms, settings_.whole_atoms), settings_.unwrapping, contacts_);
   FrameBuffer buffer;
   for (const Frame& frame : frames) {
-    file_.read(frame, unwrapper.atoms_needed(), buffer);
-    make_whole(unwrapper, frame, buffer);
+    parts_[frame.part].read(frame, unwrapper.atoms_needed(), buffer);
+    make_whole(unwrapper, frame, buffer.positions);
     std::vector<Vec3>& positions = conformations.positions.emplace_back();
     gather(buffer.positions, fit_atoms_.indices, positions);
     const Fit fit = fit_onto(fit_atoms_.reference, positions, fit_atoms_.masses);
@@ -157,15 +187,14 @@ Conformations TrajectoryReader::read_molecules(const std::vector<Frame>& frames)
   return conformations;
 }
 
-FrameWalk TrajectoryReader::walk_headers() const {
-  return {file_, settings_.frames, topology_.positions.size()};
-}
+FrameWalk TrajectoryReader::walk_headers() const { return {parts_, settings_.frames}; }
 
 Box TrajectoryReader::box_of(const Frame& frame) const { return periodic_part(frame.header.box, topology_); }
 
-void TrajectoryReader::make_whole(const Unwrapper& unwrapper, const Frame& frame, FrameBuffer& buffer) const {
-  at_place([&] { return file_.place_of(frame); },
-           [&] { unwrapper.make_whole(buffer.positions, box_of(frame)); });
+void TrajectoryReader::make_whole(const Unwrapper& unwrapper, const Frame& frame,
+                                  std::span<Vec3> positions) const {
+  at_place([&] { return parts_[frame.part].place_of(frame); },
+           [&] { unwrapper.make_whole(positions, box_of(frame)); });
 }
 
 }  // namespace molrun::analysis

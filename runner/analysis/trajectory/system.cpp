@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/trajectory/elements.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -20,8 +21,8 @@ bool is_consistent(const Topology& topology) {
     const auto is_inside = [&](Link link) { return std::max(link.first, link.second) < kind.atoms.size(); };
     return std::ranges::all_of(kind.bonds, is_inside) && std::ranges::all_of(kind.ties, is_inside);
   };
-  const auto is_in_system = [&](const AtomList& list) {
-    return list.empty() || std::ranges::max(list) < atoms;
+  const auto is_in_system = [&](const TopologySelection& selection) {
+    return selection.atoms.empty() || std::ranges::max(selection.atoms) < atoms;
   };
   const auto is_near = [](Vec3 position) { return squared(position) < 1e12F; };
   const auto& [a, b, c] = topology.box;
@@ -44,6 +45,9 @@ void guess_links(MoleculeKind& kind, std::span<const Vec3> positions, const Box&
       const float distance = std::sqrt(squared(nearest_image(positions[i] - positions[j], box)));
       if (distance < 0.18F && atom.mass > 5 && other.mass > 5) kind.bonds.push_back({j, i});
       if (other.residue_index == atom.residue_index) {
+        if (distance < 0.125F && (atom.element == "H") != (other.element == "H")) {
+          kind.bonds.push_back({j, i});
+        }
         nearest = std::min(nearest, {distance, j});
       } else if (distance < 0.45F && atom.name == other.name && (atom.name == "CA" || atom.name == "BB")) {
         kind.ties.push_back({j, i});
@@ -62,7 +66,9 @@ void complete(Topology& topology, bool has_bonds) {
   if (topology.periodicity == "screw") {
     fail(Fault::usage, "molrun does not know screw periodicity", "use the gmx tools for this one");
   }
+  topology.has_molecules = has_bonds;
   topology.box = periodic_part(unless_placeholder(topology.box), topology);
+  for (MoleculeKind& kind : topology.kinds) complete_elements(kind.atoms, has_bonds);
   if (!has_bonds) guess_links(topology.kinds.at(0), topology.positions, topology.box);
 }
 
@@ -78,10 +84,13 @@ std::vector<Atom> describe_atoms(const Topology& topology, const AtomList& atoms
     std::uint32_t first_residue;
     std::int32_t number;  // of its last residue
   };
+  if (atoms.empty()) return {};
+  const std::uint32_t last_wanted = std::ranges::max(atoms);
   std::vector<Molecule> molecules;
   std::uint32_t residues = 0;
   std::int32_t number = 0;
   for_each_molecule(topology, [&](const MoleculeKind& kind, std::uint32_t first) {
+    if (first > last_wanted) return;
     const Atom& last = kind.atoms.back();
     number = last.residue_index == 0 && first > 0 ? number + 1 : last.residue_number;
     molecules.push_back({&kind, first, residues, number});
@@ -96,6 +105,37 @@ std::vector<Atom> describe_atoms(const Topology& topology, const AtomList& atoms
     atom.residue_index += molecule.first_residue;
   }
   return described;
+}
+
+AtomList distinct(AtomList atoms) {
+  if (!std::ranges::is_sorted(atoms)) std::ranges::sort(atoms);
+  atoms.erase(std::unique(atoms.begin(), atoms.end()), atoms.end());
+  return atoms;
+}
+
+// Where the water was not saved, ions may have taken its place. So a block of small molecules counts only
+// whole.
+std::size_t atoms_in_common(const Topology& topology, std::size_t saved) {
+  std::size_t common = 0;
+  for (const MoleculeBlock& block : topology.blocks) {
+    const std::vector<Atom>& atoms = topology.kinds[block.kind].atoms;
+    const std::size_t rest = saved - common;
+    if (rest >= block.count * atoms.size()) {
+      common += block.count * atoms.size();
+      continue;
+    }
+    if (atoms.back().residue_index > 0) common += rest - rest % atoms.size();
+    // A gro or pdb file counts as one molecule.
+    if (!topology.has_molecules && atoms[rest].residue_index != atoms[rest - 1].residue_index) common = saved;
+    break;
+  }
+  if (common == 0 || saved > topology.positions.size()) {
+    fail(Fault::usage,
+         fmt::format("it has {} atoms, and the topology has {}", saved, topology.positions.size()),
+         "give the topology of this very run; if other atoms than its first molecules were saved, 'gmx "
+         "convert-tpr' makes one of those");
+  }
+  return common;
 }
 
 std::string name_atom(const Topology& topology, std::uint32_t atom) {

@@ -7,7 +7,7 @@
 
 namespace molrun::analysis {
 
-// Fails unless its parts fit together. Guesses the bonds of a gro or pdb file from its distances.
+// Fails unless its parts fit together. Guesses missing elements, and the bonds of a gro or pdb file.
 void complete(Topology& topology, bool has_bonds);
 
 // A frame's box, without the edges along which the simulation was not periodic.
@@ -28,5 +28,24 @@ inline void gather(std::span<const Vec3> all, const AtomList& atoms, std::vector
   some.resize(atoms.size());
   for (std::size_t i = 0; i < atoms.size(); ++i) some[i] = all[atoms[i]];
 }
+
+inline std::vector<Vec3> gathered(std::span<const Vec3> all, const AtomList& atoms) {
+  std::vector<Vec3> some;
+  gather(all, atoms, some);
+  return some;
+}
+
+// One list after the other, unless they are the same.
+inline AtomList both(AtomList first, const AtomList& second) {
+  if (first != second) first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// Sorted, and each once.
+AtomList distinct(AtomList atoms);
+
+// How many of the topology's first atoms a trajectory of `saved` atoms can be trusted to have. Fails if it
+// cannot be of this topology.
+std::size_t atoms_in_common(const Topology& topology, std::size_t saved);
 
 }  // namespace molrun::analysis

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
+
+#include "support/error.hpp"
 
 namespace molrun::analysis {
 
@@ -11,36 +12,59 @@ std::string format_nm(double length) { return fmt::format("{:.4f} nm", length); 
 
 std::string format_ps(double time) { return fmt::format("{:.10g}", std::round(time * 1000) / 1000); }
 
-MeasureResults time_series_results(const std::string& name, const XvgHeader& header, const std::string& unit,
-                                   const RowSource& rows, const FramesRead& frames) {
-  // The plot has up to 600 stretches of frames, and shows the lowest and the highest value of each.
-  const std::size_t stretch = (frames.count + 599) / 600;
-  Series series;
-  std::size_t count = 0;
-  double sum = 0;
-  double last = 0;
-  rows([&](double time, std::span<const double> values) {
-    last = values[0];
-    sum += last;
-    if (count++ % stretch == 0) {
-      series.x.insert(series.x.end(), 2, frames.is_in_order ? time : static_cast<double>(count));
-      series.y.insert(series.y.end(), 2, last);
-    }
-    series.y.end()[-2] = std::min(series.y.end()[-2], last);
-    series.y.back() = std::max(series.y.back(), last);
+void TimeSeries::append(Rows& rows) {
+  numbers_->append(rows.numbers_);
+  rows.numbers_.clear();
+}
+
+RowSource TimeSeries::rows() const {
+  return [numbers = numbers_, width = width()](const RowVisitor& visit) {
+    numbers->for_each_row(width, [&](std::span<const double> row) { visit(row[0], row.subspan(1)); });
+  };
+}
+
+SeriesSummary TimeSeries::summarise(const FramesRead& frames, const std::vector<std::size_t>& columns) const {
+  if (numbers_->size() == 0) {
+    fail(Fault::usage, header_.title + ": the selection has no atom in any frame",
+         "widen it; lengths are in nm");
+  }
+  SeriesSummariser summariser(numbers_->size() / width());
+  double count = 0;
+  rows()([&](double time, std::span<const double> values) {
+    double sum = 0;
+    for (const std::size_t column : columns) sum += values[column];
+    summariser.add(frames.is_in_order ? time : ++count, sum);
   });
-  const double mean = sum / static_cast<double>(count);
-  const auto [least, most] = std::ranges::minmax(series.y);
-  const auto with_unit = [&](double value) { return fmt::format("{:.4f} {}", value, unit); };
-  return {
-      .metrics = {{name + "_mean", mean}, {name + "_last", last}},
-      .files = {{name + ".xvg", xvg_file(header, rows)}},
-      .section = {
-          .title = header.title,
-          .table = {.rows = {{"mean", with_unit(mean)},
-                             {"range", fmt::format("{:.4f} to {}", least, with_unit(most))},
-                             {"last", with_unit(last)}}},
-          .plots = {{name, LinePlot{frames.is_in_order ? time_label : "Frame", header.y_label, {series}}}}}};
+  return std::move(summariser).finish();
+}
+
+MeasureResults TimeSeries::results(const std::string& name, const std::string& unit,
+                                   const FramesRead& frames) const {
+  const SeriesSummary summary = summarise(frames);
+  MeasureResults results{
+      .files = {{name + ".xvg", xvg()}},
+      .section = {.title = header_.title,
+                  .plots = {{name, plot_over_time(header_.y_label, {summary.outline}, frames)}}}};
+  add_summary(results, replace_all(name, "-", "_"), "", unit, summary, frames);
+  return results;
+}
+
+void add_summary(MeasureResults& results, const std::string& name, const std::string& label,
+                 const std::string& unit, const SeriesSummary& summary, const FramesRead& frames) {
+  results.metrics.merge(convergence_metrics(name, summary));
+  results.metrics.insert({{name + "_mean", summary.mean}, {name + "_last", summary.last}});
+  const std::string in_unit = unit.empty() ? "" : " " + unit;
+  std::vector<Strings>& rows = results.section.table.rows;
+  rows.insert(rows.end(),
+              {{label + "mean", format_with_error(summary.mean, summary.error) + in_unit},
+               {label + "range", fmt::format("{:.5g} to {:.5g}{}", summary.least, summary.most, in_unit)},
+               {label + "last", fmt::format("{:.5g}{}", summary.last, in_unit)},
+               {label + "settled", describe_settling(summary, frames.is_in_order ? "ps" : "frames") +
+                                       (summary.settled ? in_unit : "")}});
+}
+
+LinePlot plot_over_time(const std::string& y_label, std::vector<Series> series, const FramesRead& frames) {
+  return {frames.is_in_order ? time_label : "Frame", y_label, std::move(series)};
 }
 
 }  // namespace molrun::analysis

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "analysis/series_summary.hpp"
 #include "analysis/trajectory/measure.hpp"
 #include "support/disk_list.hpp"
 
@@ -16,53 +17,79 @@ std::string format_nm(double length);
 // A time in ps, to the femtosecond and without its unit.
 std::string format_ps(double time);
 
-// The file NAME.xvg with all columns. For the first column, which is in `unit`: the metrics NAME_mean and
-// NAME_last, and a section with a plot.
-MeasureResults time_series_results(const std::string& name, const XvgHeader& header, const std::string& unit,
-                                   const RowSource& rows, const FramesRead& frames);
-
-// The time of one frame, and the numbers that a measure has computed from it.
-template <std::size_t Columns>
-struct TimeSeriesRow {
-  double time = 0;
-  std::array<double, Columns> values{};
-};
-
-// The base class for a measure that computes `Columns` numbers from each frame, such as the RMSD. The numbers
-// are kept on the disk, so memory does not grow with the number of frames.
-template <std::size_t Columns>
-class TimeSeriesMeasure : public MeasureWith<std::vector<TimeSeriesRow<Columns>>> {
+// A table with a row for each frame: its time, and some numbers. It is kept on the disk, so memory does not
+// grow with the number of frames.
+class TimeSeries {
  public:
-  // The arguments are those of time_series_results.
-  TimeSeriesMeasure(std::string name, XvgHeader header, std::string unit)
-      : name_(std::move(name)), header_(std::move(header)), unit_(std::move(unit)) {}
+  // Rows that one thread has yet to append.
+  class Rows {
+   public:
+    void add(double time, std::span<const double> values) {
+      numbers_.push_back(time);
+      numbers_.insert(numbers_.end(), values.begin(), values.end());
+    }
+    void add(double time, double value) { add(time, {&value, 1}); }
 
-  MeasureResults finish(const FramesRead& frames) final {
-    const RowSource source = [rows = rows_](const RowVisitor& visit) {
-      rows->for_each([&](const TimeSeriesRow<Columns>& row) { visit(row.time, row.values); });
-    };
-    return time_series_results(name_, header_, unit_, source, frames);
-  }
+   private:
+    friend TimeSeries;
+    std::vector<double> numbers_;
+  };
+
+  // It has a column for each of the header's legends, or else one.
+  explicit TimeSeries(XvgHeader header) : header_(std::move(header)) {}
+
+  // Leaves `rows` empty.
+  void append(Rows& rows);
+
+  [[nodiscard]] RowSource rows() const;
+  [[nodiscard]] TextSource xvg() const { return xvg_file(header_, rows()); }
+
+  // Of the sum of these columns. Fails if there is no row.
+  [[nodiscard]] SeriesSummary summarise(const FramesRead& frames,
+                                        const std::vector<std::size_t>& columns = {0}) const;
+
+  // The file NAME.xvg with all columns. For the first, which is in `unit`: metrics such as NAME_mean, and a
+  // section with a plot.
+  [[nodiscard]] MeasureResults results(const std::string& name, const std::string& unit,
+                                       const FramesRead& frames) const;
 
  private:
-  // Runs on several threads at once.
+  [[nodiscard]] std::size_t width() const { return 1 + std::max<std::size_t>(header_.legends.size(), 1); }
+
+  XvgHeader header_;
+  // Shared with the results, which may outlive the measure.
+  std::shared_ptr<DiskList<double>> numbers_ = std::make_shared<DiskList<double>>();
+};
+
+// Adds a series' metrics to the results, and its rows to their table. Their labels start with `label`.
+void add_summary(MeasureResults& results, const std::string& name, const std::string& label,
+                 const std::string& unit, const SeriesSummary& summary, const FramesRead& frames);
+
+// Lines over time, or over the frames' numbers where time does not only go forward.
+LinePlot plot_over_time(const std::string& y_label, std::vector<Series> series, const FramesRead& frames);
+
+// The base class for a measure that computes only `Columns` numbers from each frame, such as the RMSD.
+template <std::size_t Columns>
+class TimeSeriesMeasure : public MeasureWith<TimeSeries::Rows> {
+ public:
+  TimeSeriesMeasure(std::string name, XvgHeader header, std::string unit)
+      : name_(std::move(name)), unit_(std::move(unit)), series_(std::move(header)) {}
+
+  MeasureResults finish(const FramesRead& frames) override { return series_.results(name_, unit_, frames); }
+
+ private:
+  // Runs on several threads at once. A frame whose first value is NaN gets no row.
   [[nodiscard]] virtual std::array<double, Columns> values_of(const FramePositions& frame) const = 0;
 
-  void add(const FramePositions& frame, std::vector<TimeSeriesRow<Columns>>& batch) const final {
-    batch.push_back({frame.time, values_of(frame)});
+  void add(const FramePositions& frame, TimeSeries::Rows& batch) const final {
+    if (const auto values = values_of(frame); !std::isnan(values[0])) batch.add(frame.time, values);
   }
 
-  void merge(std::vector<TimeSeriesRow<Columns>>& batch) final {
-    rows_->append(batch);
-    batch.clear();
-  }
+  void merge(TimeSeries::Rows& batch) final { series_.append(batch); }
 
   std::string name_;
-  XvgHeader header_;
   std::string unit_;
-  // Shared with the results, which may outlive the measure.
-  std::shared_ptr<DiskList<TimeSeriesRow<Columns>>> rows_ =
-      std::make_shared<DiskList<TimeSeriesRow<Columns>>>();
+  TimeSeries series_;
 };
 
 }  // namespace molrun::analysis

@@ -12,13 +12,15 @@ namespace molrun::analysis {
 // A set of atoms, as their indices in the system, counted from zero.
 using AtomList = std::vector<std::uint32_t>;
 
-// The name, the residue and the mass of one atom.
+// The name, the residue, the mass and the element of one atom.
 struct Atom {
   std::string name;
   std::string residue;
   std::int32_t residue_number = 0;
   std::uint32_t residue_index = 0;  // in its molecule
   float mass = 0;                   // NaN if it is not known
+  std::string element;              // its symbol; empty if it is not known, or for a virtual site
+  char chain = ' ';
 };
 
 // Two atoms that stay near each other, such as the ends of a bond.
@@ -41,17 +43,24 @@ struct MoleculeBlock {
   std::uint32_t count = 0;
 };
 
+// The atoms that a selection's text stands for.
+struct TopologySelection {
+  AtomList atoms;
+  bool is_dynamic = false;  // it depends on the positions, and `atoms` are all that it can ever have
+};
+
 // A simulated system: its molecules, its starting positions and its box.
 struct Topology {
   std::vector<MoleculeKind> kinds;
   std::vector<MoleculeBlock> blocks;
   std::vector<Vec3> positions;
   Box box;
-  std::string periodicity;           // as in an mdp file: xyz, xy, no or screw
-  std::vector<AtomList> selections;  // the atoms of each selection in the TopologyQuery
+  std::string periodicity;                    // as in an mdp file: xyz, xy, no or screw
+  std::vector<TopologySelection> selections;  // one for each in the TopologyQuery
+  bool has_molecules = true;                  // false for a gro or pdb file
 };
 
-// For a selection that depends on positions, or that is of centres.
+// For a selection that depends on positions where that cannot be, or that is of centres.
 inline constexpr const char* not_fixed_hint =
     "write the atoms to an index file with 'gmx select -s FILE -select ... -on index.ndx', and give that "
     "with -n";

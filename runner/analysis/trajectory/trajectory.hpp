@@ -11,7 +11,8 @@ struct TrajectoryJob {
   std::vector<MeasureKind> measures;
   MeasureSettings settings;  // its atoms include "select" and "fit", if a measure uses the selection
   FrameChoice frames;
-  Unwrapping unwrapping = Unwrapping::molecules;
+  Unwrapping unwrapping = Unwrapping::complexes;
+  FrameSelector select_in_frame;          // if some selections are dynamic
   std::uint64_t free_bytes = UINT64_MAX;  // of memory
   std::function<void(double)> progress;   // is told the share of the file that has been read
 };
@@ -22,7 +23,7 @@ struct TrajectoryResult {
   std::vector<MeasureResults> measures;
 };
 
-TrajectoryResult analyze_trajectory(const Topology& topology, const TrajectoryFile& file,
+TrajectoryResult analyze_trajectory(const Topology& topology, const TrajectoryParts& parts,
                                     const TrajectoryJob& job, Backend& backend);
 
 }  // namespace molrun::analysis

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
+#include <utility>
 
 #include "analysis/kernels/cpu/cpu.hpp"
 #include "analysis/kernels/pair_search.hpp"
@@ -27,8 +27,11 @@ class SpanningTrees {
     std::iota(firsts_.begin(), firsts_.end(), 0);
     std::vector<char> is_wanted(firsts_.size());
     for (const std::uint32_t atom : atoms) is_wanted[atom] = 1;
+    const std::uint32_t last = atoms.empty() ? 0 : std::ranges::max(atoms);
     for_each_molecule(topology, [&](const MoleculeKind& kind, std::uint32_t first) {
-      if (std::ranges::max(std::span(is_wanted).subspan(first, kind.atoms.size())) == 0) return;
+      if (first > last || std::ranges::max(std::span(is_wanted).subspan(first, kind.atoms.size())) == 0) {
+        return;
+      }
       for (const Link link : kind.bonds) add({first + link.first, first + link.second}, true);
       for (const Link link : kind.ties) add({first + link.first, first + link.second}, false);
     });
@@ -95,7 +98,7 @@ Unwrapper::Unwrapper(const Topology& topology, const AtomList& wanted, Unwrappin
   if (unwrapping != Unwrapping::none) {
     SpanningTrees trees(topology, wanted);
     for (const Link contact : contacts) {
-      if (unwrapping == Unwrapping::complexes) {
+      if (unwrapping != Unwrapping::molecules) {
         trees.add(contact, false);
       } else {
         watched_.push_back(contact);
@@ -121,6 +124,9 @@ void Unwrapper::make_whole(std::span<Vec3> positions, const Box& box) const {
   for (const auto [atom, anchor, most_squared] : moves_) {
     if (squared(positions[atom] - positions[anchor]) < std::min(most_squared, surely_nearest)) continue;
     positions[atom] = image_near(positions[anchor], positions[atom], box);
+    if (const Vec3 offset = positions[atom] - positions[anchor]; squared(offset) > surely_nearest) {
+      positions[atom] = positions[atom] + (shortest_image(offset, box) - offset);
+    }
     if (const float now = squared(positions[atom] - positions[anchor]); now > most_squared) {
       fail(Fault::usage,
            fmt::format("{} and {} are bonded, but {:.2f} nm apart", name_atom(topology_, anchor),
@@ -136,37 +142,53 @@ bool Unwrapper::is_split(std::span<const Vec3> positions, const Box& box) const 
   });
 }
 
-AtomList molecules_around(const Topology& topology, const AtomList& atoms) {
+AtomList molecules_around(const Topology& topology, const AtomList& atoms, const std::vector<Link>& joined) {
   SpanningTrees trees(topology, atoms);
+  for (const Link link : joined) trees.add(link, false);
   AtomList firsts(topology.positions.size());
   for (std::uint32_t atom = 0; atom < firsts.size(); ++atom) firsts[atom] = trees.first_of(atom);
   return firsts;
 }
 
 std::vector<Link> contacts_among(const Topology& topology, const AtomList& atoms,
-                                 std::size_t most_molecules) {
+                                 const std::vector<char>& is_leaf) {
   SpanningTrees trees(topology, atoms);
-  std::set<std::uint32_t> molecules;
-  for (const std::uint32_t atom : atoms) {
-    molecules.insert(trees.first_of(atom));
-    if (molecules.size() > most_molecules) return {};
+  const auto is_apart = [&](std::uint32_t a, std::uint32_t b) {
+    return trees.first_of(a) != trees.first_of(b);
+  };
+  if (std::ranges::none_of(atoms, [&](std::uint32_t atom) { return is_apart(atom, atoms.front()); })) {
+    return {};
   }
-  if (molecules.size() < 2) return {};
 
-  std::vector<Vec3> positions;
-  gather(topology.positions, atoms, positions);
-  const bool is_periodic = volume(topology.box) > 0;
-  const PairSearch search =
-      search_within(positions, is_periodic ? std::min(0.8F, longest_cutoff(topology.box)) : 0.8F,
-                    is_periodic ? topology.box : Box{});
-  std::vector<Link> contacts;
-  for (const auto [a, b] : close_atoms(search, *cpu_kernels(1).front())) {
-    if (trees.first_of(atoms[a]) != trees.first_of(atoms[b])) contacts.push_back({atoms[a], atoms[b]});
+  AtomList heavy;
+  const std::vector<Atom> described = describe_atoms(topology, atoms);
+  for (std::size_t i = 0; i < atoms.size(); ++i) {
+    if (described[i].element != "H") heavy.push_back(atoms[i]);
   }
-  std::ranges::stable_sort(contacts, {}, [&](Link link) { return length_of(link, topology); });
+  heavy = distinct(heavy);
+  const PairSearch search = search_within(gathered(topology.positions, heavy), 0.8F, topology.box);
+  const auto leaves = [&](std::uint32_t atom) { return !is_leaf.empty() && is_leaf[atom] != 0; };
+  std::vector<Link> contacts;  // a leaf's atom is the second
+  for (const auto [a, b] : cpu_kernels(1).front()->close_pairs(search)) {
+    const auto [low, high] = std::minmax(heavy[search.atoms[a]], heavy[search.atoms[b]]);
+    if (is_apart(low, high) && !(leaves(low) && leaves(high))) {
+      contacts.push_back(leaves(low) ? Link{high, low} : Link{low, high});
+    }
+  }
+  std::vector<std::int64_t> sizes(topology.positions.size());  // of molecules, by their first atoms
+  for (std::uint32_t atom = 0; atom < sizes.size(); ++atom) ++sizes[trees.first_of(atom)];
+  std::ranges::sort(contacts, {}, [&](Link link) {
+    const std::int64_t smaller =
+        std::min(sizes[trees.first_of(link.first)], sizes[trees.first_of(link.second)]);
+    return std::tuple(leaves(link.second), -smaller, length_of(link, topology), link.first, link.second);
+  });
+  SpanningTrees joined = trees;
+  std::vector<char> is_attached(sizes.size());
   std::vector<Link> joining;
-  std::ranges::copy_if(contacts, std::back_inserter(joining),
-                       [&](Link link) { return trees.add(link, false); });
+  for (const Link link : contacts) {
+    if (leaves(link.second) && std::exchange(is_attached[trees.first_of(link.second)], 1) != 0) continue;
+    if (joined.add(link, false)) joining.push_back(link);
+  }
   return joining;
 }
 

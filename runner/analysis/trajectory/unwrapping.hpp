@@ -11,7 +11,8 @@ namespace molrun::analysis {
 enum class Unwrapping {
   none,
   molecules,  // each molecule by itself, with its first atom left where it is, as the gmx tools do
-  complexes,  // also, molecules that touch in the topology's structure stay side by side
+  complexes,  // also, the molecules that are not solvent stay together
+  all,        // also the solvent's stay beside those that they touch in the topology's structure
 };
 
 // Makes molecules whole where the periodic boundary has split them, frame by frame. It moves only the atoms
@@ -46,11 +47,14 @@ class Unwrapper {
 };
 
 // For each atom of the system, the first atom of its molecule. Only molecules with one of `atoms` are looked
-// at, and all other atoms stand alone.
-AtomList molecules_around(const Topology& topology, const AtomList& atoms);
+// at, and all other atoms stand alone. Molecules that are `joined` count as one.
+AtomList molecules_around(const Topology& topology, const AtomList& atoms,
+                          const std::vector<Link>& joined = {});
 
-// The fewest contacts that join the molecules of these atoms in the topology's structure, the closest first.
-// It returns no contacts if the atoms are in more than `most_molecules` molecules.
-std::vector<Link> contacts_among(const Topology& topology, const AtomList& atoms, std::size_t most_molecules);
+// The fewest contacts that join the molecules of these atoms in the topology's structure: those between the
+// largest molecules first, and then the closest. A molecule whose atoms are marked in `is_leaf` gets at most
+// one contact, to one that is not, so that nothing follows it if it leaves.
+std::vector<Link> contacts_among(const Topology& topology, const AtomList& atoms,
+                                 const std::vector<char>& is_leaf = {});
 
 }  // namespace molrun::analysis

@@ -20,8 +20,10 @@ struct AnalysisKind {
 };
 
 const std::vector<AnalysisKind> analysis_kinds{
-    {"trajectory", read_trajectory_command, "RMSD, RMSF, gyration, RDF and clusters of a simulation"},
-    {"energy", read_energy_command, "Means and plots of the terms that gmx energy wrote"},
+    {"trajectory", read_trajectory_command,
+     "RMSD, hydrogen bonds, surface, DSSP, contacts and more of a simulation"},
+    {"energy", read_energy_command,
+     "Means and plots of a simulation's energies, and whether they have settled"},
     {"fold", read_fold_command, "Ranking, confidence and interfaces of predicted structures"},
     {"msa", read_msa_command, "Depth, coverage and Neff of an alignment"},
     {"kernels", read_kernels_command, "Check the kernels of these analyses against known answers"},

@@ -11,11 +11,42 @@ namespace {
 
 constexpr const char* measure_group = "What to measure";
 
+using analysis::OptionType;
+
 Option command_option(const analysis::MeasureOption& option) {
-  const std::map<analysis::OptionType, std::string> values{{analysis::OptionType::flag, ""},
-                                                           {analysis::OptionType::selection, "SELECTION"},
-                                                           {analysis::OptionType::length, "NM"}};
+  const std::map<OptionType, std::string> values{{OptionType::flag, ""},
+                                                 {OptionType::selection, "SELECTION"},
+                                                 {OptionType::selection_pair, "SEL SEL"},
+                                                 {OptionType::selection_pairs, "SEL SEL"},
+                                                 {OptionType::length, "NM"},
+                                                 {OptionType::angle, "DEGREES"},
+                                                 {OptionType::file, "FILE"}};
   return {option.name, values.at(option.type), option.help, measure_group};
+}
+
+bool takes_pairs(OptionType type) {
+  return type == OptionType::selection_pair || type == OptionType::selection_pairs;
+}
+
+// Writes "-f a b" as "-f a -f b", and likewise the options that take two selections.
+Strings with_one_value_each(const Strings& args) {
+  std::map<std::string, std::size_t> most_values{{"-f", SIZE_MAX}, {"--trajectory", SIZE_MAX}};
+  for (const analysis::MeasureKind& kind : analysis::measure_kinds()) {
+    if (takes_pairs(kind.options[0].type)) most_values["--" + kind.options[0].name] = 2;
+  }
+  Strings spread;
+  std::string option;
+  std::size_t values = 0;
+  for (const std::string& word : args) {
+    if (word.starts_with('-')) {
+      option = split(word, '=').front();
+      values = contains(word, "=") ? 1 : 0;
+    } else if (++values > 1 && most_values.contains(option) && values <= most_values.at(option)) {
+      spread.push_back(option);
+    }
+    spread.push_back(word);
+  }
+  return spread;
 }
 
 std::vector<Option> gmx_options() {
@@ -31,28 +62,33 @@ std::vector<Option> gmx_options() {
 Usage trajectory_usage() {
   constexpr const char* in = "Input";
   Usage usage{
-      .synopsis = "molrun analyze trajectory -s TOPOLOGY -f TRAJECTORY [OPTIONS]",
+      .synopsis = "molrun analyze trajectory RUN|-s TOPOLOGY -f TRAJECTORY... [OPTIONS]",
       .description =
           "Measure a GROMACS trajectory in one pass, with molecules made whole. Unless others are named, it\n"
           "gives RMSD, RMSF and radius of gyration. Units and conventions are those of the gmx tools.",
       .options = {{"topology", "FILE", "A tpr, gro or pdb. Its structure is the reference", in,
                    "-s,--topology"},
-                  {"trajectory", "FILE", "An xtc or trr; or a pdb, gro or tng", in, "-f,--trajectory"},
+                  {"trajectory", "FILE...", "An xtc, trr, dcd, pdb, gro or tng; or its parts", in,
+                   "-f,--trajectory"},
                   {"index", "FILE", "An index file, whose groups replace the usual ones", in, "-n,--index"},
                   {"begin", "PS", "Leave out the frames before this time", in, "-b,--begin"},
                   {"end", "PS", "Leave out the frames after this time", in, "-e,--end"},
                   {"stride", "N", "Take every Nth frame", in},
-                  {"join", "", "Keep molecules that touch in the topology side by side", in},
+                  {"all-frames", "", "Keep frames whose time repeats, as in separate runs", in},
+                  {"no-join", "", "Make each molecule whole by itself, as gmx does", in},
+                  {"join", "", "Keep solvent and lipids beside their first neighbours too", in},
                   {"no-whole", "", "Take the positions as they are", in},
                   {"select", "SELECTION", "A group, or GROMACS's selection syntax. The default is Backbone",
                    measure_group},
                   {"fit", "SELECTION", "The atoms used for fitting, if not the selection itself",
                    measure_group}},
       .examples =
-          {"molrun analyze trajectory -s md.tpr -f md.xtc --out analysis",
-           "molrun analyze trajectory -s md.tpr -f md.xtc --rmsd --select 'resname LIG' --fit Backbone",
+          {"molrun analyze trajectory last --out analysis",
+           "molrun analyze trajectory -s md.tpr -f md.xtc --hbonds Protein --sasa Protein --dssp --out "
+           "analysis",
+           "molrun analyze trajectory -s md.tpr -f md.part*.xtc --ligand 'resname LIG' --write solute.xtc",
            "molrun analyze trajectory -s md.tpr -f md.xtc --rdf 'name OW' --rmax 1.2 --out water"},
-      .most_operands = 0};
+      .most_operands = 1};
   for (const analysis::MeasureKind& kind : analysis::measure_kinds()) {
     std::ranges::transform(kind.options, std::back_inserter(usage.options), command_option);
   }
@@ -76,6 +112,32 @@ void reject_if_given(const Arguments& arguments, const std::string& option, cons
   if (arguments.has(option)) fail(Fault::usage, "--" + option + " has no effect here", remedy);
 }
 
+void read_option(const analysis::MeasureOption& option, const Arguments& arguments,
+                 commands::TrajectoryRequest& request) {
+  const std::string& name = option.name;
+  const Strings values = arguments.all(name);
+  if (option.type == OptionType::flag) {
+    if (arguments.flag(name)) request.values[name] = true;
+  } else if (option.type == OptionType::length || option.type == OptionType::angle) {
+    request.values[name] =
+        read_number(arguments, name, 1e-5, option.type == OptionType::angle ? 180 : 1000).value();
+  } else if (takes_pairs(option.type) && values.size() % 2 != 0) {
+    fail(Fault::usage, "--" + name + " takes two selections",
+         "give each in its own quotes, as in: --" + name + " Protein 'resname LIG'");
+  } else if (name.starts_with("rdf")) {  // the last has always counted
+    request.selections[name] = values.back();
+  } else if (option.type != OptionType::selection_pairs &&
+             values.size() > (takes_pairs(option.type) ? 2 : 1)) {
+    fail(Fault::usage, "--" + name + " is given twice", "run molrun once for each");
+  } else if (option.type == OptionType::file) {
+    request.values[name] = values.front();
+  } else {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      request.selections[analysis::selection_key(name, i)] = values[i];
+    }
+  }
+}
+
 void read_measures(const Arguments& arguments, commands::TrajectoryRequest& request) {
   const bool has_any = std::ranges::any_of(analysis::measure_kinds(), [&](const analysis::MeasureKind& kind) {
     return is_asked_for(kind, arguments);
@@ -88,44 +150,44 @@ void read_measures(const Arguments& arguments, commands::TrajectoryRequest& requ
       continue;
     }
     request.measures.push_back(kind);
-    for (const auto& [name, type, help] : kind.options) {
-      if (!arguments.has(name)) continue;
-      if (type == analysis::OptionType::selection) request.selections[name] = arguments.last(name);
-      if (type == analysis::OptionType::length) {
-        request.values[name] = read_number(arguments, name, 1e-5, 1000).value();
-      }
+    for (const analysis::MeasureOption& option : kind.options) {
+      if (arguments.has(option.name)) read_option(option, arguments, request);
     }
   }
 }
 
 void read_select_and_fit(const Arguments& arguments, commands::TrajectoryRequest& request) {
-  if (std::ranges::none_of(request.measures, &analysis::MeasureKind::uses_selection)) {
+  if (std::ranges::none_of(request.measures, &analysis::MeasureKind::follows_select)) {
     reject_if_given(arguments, "select", request.measures.front().instead_of_select);
   }
-  if (std::ranges::none_of(request.measures, &analysis::MeasureKind::uses_fit)) {
+  if (std::ranges::none_of(request.measures, &analysis::MeasureKind::follows_fit)) {
     Strings fitting;
     for (const analysis::MeasureKind& kind : analysis::measure_kinds()) {
-      if (kind.uses_fit()) fitting.push_back(how_to_ask_for(kind));
+      if (kind.follows_fit()) fitting.push_back(how_to_ask_for(kind));
     }
     reject_if_given(arguments, "fit", "add " + join(fitting, " or "));
   }
   for (const char* option : {"select", "fit"}) {
     if (arguments.has(option)) request.selections[option] = arguments.last(option);
   }
+  if (arguments.has("fit")) request.values["fit"] = true;
 }
 
 analysis::FrameChoice read_frame_choice(const Arguments& arguments) {
   const analysis::FrameChoice frames{
       read_number(arguments, "begin", -HUGE_VAL, HUGE_VAL).value_or(-HUGE_VAL),
       read_number(arguments, "end", -HUGE_VAL, HUGE_VAL).value_or(HUGE_VAL),
-      static_cast<std::size_t>(read_count(arguments, "stride", INT32_MAX).value_or(1))};
+      static_cast<std::size_t>(read_count(arguments, "stride", INT32_MAX).value_or(1)),
+      arguments.flag("all-frames")};
   if (frames.begin > frames.end) fail(Fault::usage, "--begin is after --end", "swap them");
   return frames;
 }
 
 analysis::Unwrapping read_unwrapping(const Arguments& arguments) {
+  if (arguments.flag("no-join")) reject_if_given(arguments, "join", "leave out --no-join");
   if (!arguments.flag("no-whole")) {
-    return arguments.flag("join") ? analysis::Unwrapping::complexes : analysis::Unwrapping::molecules;
+    if (arguments.flag("no-join")) return analysis::Unwrapping::molecules;
+    return arguments.flag("join") ? analysis::Unwrapping::all : analysis::Unwrapping::complexes;
   }
   reject_if_given(arguments, "join", "leave out --no-whole");
   return analysis::Unwrapping::none;
@@ -134,16 +196,23 @@ analysis::Unwrapping read_unwrapping(const Arguments& arguments) {
 }  // namespace
 
 ParsedAnalysis read_trajectory_command(const Strings& args) {
-  const Arguments arguments = parse_analysis(trajectory_usage(), args);
-  if (!arguments.has("topology") || !arguments.has("trajectory")) {
-    fail(Fault::usage, "it takes a topology and a trajectory", "give both, as in: -s md.tpr -f md.xtc");
+  const Arguments arguments = parse_analysis(trajectory_usage(), with_one_value_each(args));
+  const bool has_both = arguments.has("topology") && arguments.has("trajectory");
+  if (has_both && !arguments.operands.empty()) {
+    fail(Fault::usage, "unexpected argument '" + arguments.operands[0] + "'",
+         "put a selection of several words in quotes");
   }
-  commands::TrajectoryRequest request{.topology = arguments.last("topology"),
-                                      .trajectory = arguments.last("trajectory"),
-                                      .index_file = arguments.last("index"),
-                                      .frames = read_frame_choice(arguments),
-                                      .unwrapping = read_unwrapping(arguments),
-                                      .gmx = {arguments.given("image"), read_setting_options(arguments)}};
+  if (!has_both && arguments.operands.empty()) {
+    fail(Fault::usage, "it takes a topology and a trajectory",
+         "give both, as in: -s md.tpr -f md.xtc; or a run, such as last");
+  }
+  commands::TrajectoryRequest request{
+      .topology = arguments.given("topology").value_or(arguments.operand(0, "")),
+      .trajectories = arguments.has("trajectory") ? arguments.all("trajectory") : arguments.operands,
+      .index_file = arguments.last("index"),
+      .frames = read_frame_choice(arguments),
+      .unwrapping = read_unwrapping(arguments),
+      .gmx = {arguments.given("image"), read_setting_options(arguments)}};
   read_measures(arguments, request);
   read_select_and_fit(arguments, request);
   return {arguments, commands::trajectory_analysis(std::move(request))};

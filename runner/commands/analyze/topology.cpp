@@ -3,15 +3,14 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "analysis/bridge/wire.hpp"
 #include "analysis/formats/gmx_text.hpp"
 #include "analysis/formats/tpr.hpp"
 #include "analysis/trajectory/system.hpp"
+#include "commands/analyze/topology_cache.hpp"
 #include "execution/foreground.hpp"
 #include "runtimes/runtime.hpp"
 #include "support/console.hpp"
 #include "support/excerpt.hpp"
-#include "support/hash.hpp"
 #include "support/pattern.hpp"
 #include "support/places.hpp"
 #include "support/process.hpp"
@@ -54,7 +53,7 @@ class GmxTopologyReader {
   [[nodiscard]] analysis::Topology read() const {
     run({"dump"}, query_.file);
     analysis::Topology topology = analysis::read_gmx_dump(work_.path() / "out");
-    for (const std::string& text : query_.selections) topology.selections.push_back(select(text));
+    for (const std::string& text : query_.selections) topology.selections.push_back({select(text)});
     return topology;
   }
 
@@ -69,7 +68,9 @@ class GmxTopologyReader {
     // gmx names a changing group after its frame, and writes a centre as if it were an atom.
     if (groups.size() != 1 || groups[0].name.ends_with("_f0_t0.000") || is_one_of("of", words(text)) ||
         trim(text).starts_with('[')) {
-      fail(Fault::usage, subject + " is not a fixed set of atoms", analysis::not_fixed_hint);
+      fail(Fault::usage,
+           subject + " is not a fixed set of atoms, which a .tpr file of so new a GROMACS needs",
+           analysis::not_fixed_hint);
     }
     return groups[0].atoms;
   }
@@ -101,25 +102,18 @@ class GmxTopologyReader {
   plan::Request request_;
 };
 
-// Starting an image takes seconds, so its answer is kept, by the content of all that it depends on.
-analysis::Topology ask_gmx(const analysis::TopologyQuery& query, const std::string& release,
-                           const GmxChoice& gmx, const plan::World& world) {
-  Strings key = query.selections;
-  for (const fs::path& file : {query.file, query.index_file, fs::path("residuetypes.dat")}) {
-    key.push_back(is_present(file) ? sha256_of_file(file) : "");
+void warn_of_alternative_locations(const fs::path& pdb) {
+  std::int64_t count = 0;
+  for_each_line(pdb, [&](std::string_view line) {
+    if ((line.starts_with("ATOM") || line.starts_with("HETATM")) && line.size() > 16 && line[16] == 'B') {
+      ++count;
+    }
+  });
+  if (count > 0) {
+    warn(fmt::format(
+        "{} has {} with a second location, and both count; add 'and not altloc B' to a selection to take one",
+        pdb.string(), count_of(count, "atom")));
   }
-  key.push_back(gmx.image.value_or(""));
-  const fs::path kept = user_places(world.environment).cache /
-                        fmt::format("topologies/v{}", analysis::wire::format) / digest_of(key);
-  // An entry is the bytes' SHA-256, and then the bytes.
-  if (const std::string entry = read_if_readable(kept).value_or("");
-      entry.size() > 64 && entry.starts_with(sha256(entry.substr(64)))) {
-    if (auto known = analysis::wire::decode(std::string_view(entry).substr(64))) return std::move(*known);
-  }
-  analysis::Topology topology = GmxTopologyReader(query, release, gmx, world).read();
-  const std::string bytes = analysis::wire::encode(topology);
-  or_warn([&] { write_file(kept, sha256(bytes) + bytes); });
-  return topology;
 }
 
 }  // namespace
@@ -141,12 +135,17 @@ analysis::Topology read_topology(const analysis::TopologyQuery& query, const Gmx
                         })
              : analysis::TprHeader{};
 
-  std::optional<analysis::Topology> topology =
-      analysis::ask_bridge(own_library(bridge_name), query, analysis::year_of(header.release));
-  if (!topology) topology = ask_gmx(query, header.release, gmx, world);
+  if (query.file.extension() == ".pdb") warn_of_alternative_locations(query.file);
+  const TopologyCache cache(query, gmx.image.value_or(""), own_library(bridge_name), world.environment);
+  std::optional<analysis::Topology> topology = cache.find();
+  if (!topology) {
+    topology = analysis::ask_bridge(own_library(bridge_name), query, analysis::year_of(header.release));
+    if (!topology) topology = GmxTopologyReader(query, header.release, gmx, world).read();
+    cache.store(*topology);
+  }
   at_place(name, [&] { analysis::complete(*topology, is_tpr); });
   for (std::size_t i = 0; i < query.selections.size(); ++i) {
-    if (!topology->selections[i].empty()) continue;
+    if (!topology->selections[i].atoms.empty()) continue;
     fail(Fault::usage, fmt::format("the selection '{}' has no atom of {}", query.selections[i], name),
          "check the names against that file; capitals count, and 'gmx make_ndx -f' lists what there is");
   }

@@ -9,14 +9,14 @@ namespace molrun::commands {
 
 // The input and options of `molrun analyze trajectory`: the files, measures, atom selections and frames.
 struct TrajectoryRequest {
-  fs::path topology;
-  fs::path trajectory;
+  std::string topology;  // these two are files or runs
+  Strings trajectories;
   fs::path index_file;  // empty for the default groups
   std::vector<analysis::MeasureKind> measures;
   std::map<std::string, std::string> selections;  // as typed, by option: select, fit, and the measures' own
   Values values;                                  // of the measures' other options
   analysis::FrameChoice frames;
-  analysis::Unwrapping unwrapping = analysis::Unwrapping::molecules;
+  analysis::Unwrapping unwrapping = analysis::Unwrapping::complexes;
   GmxChoice gmx;
 };
 

@@ -1,5 +1,6 @@
 #include "report/analyses/analysis_report.hpp"
 
+#include "analysis/parallel.hpp"
 #include "report/document_json.hpp"
 #include "report/html.hpp"
 
@@ -7,13 +8,16 @@ namespace molrun::report {
 namespace {
 
 constexpr int summary_format = 1;
+constexpr int files_at_once = 4;
 
 }  // namespace
 
 void save(const AnalysisReport& report, const fs::path& folder) {
-  for (const auto& [name, content] : report.files) {
+  // Each file waits for the disk, which can take longer than the analysis did. So several wait at once.
+  analysis::parallel_for(files_at_once, report.files.size(), [&](std::size_t i) {
+    const auto& [name, content] = *std::next(report.files.begin(), static_cast<std::ptrdiff_t>(i));
     std::visit([path = folder / name](const auto& text) { write_file(path, text); }, content);
-  }
+  });
   const Document& document = report.document;
   write_file(folder / "report.html", render_html(document, folder));
   write_file(folder / "summary.json", dump({{"format", summary_format},

@@ -19,7 +19,8 @@ struct AnalysisReport {
   std::vector<std::shared_ptr<const void>> storage;  // owns the data from which long files are written
 };
 
-// Writes the files, report.html, and summary.json with the metrics and the sections.
+// Writes the files, report.html, and summary.json with the metrics and the sections. The files' sources run
+// side by side.
 void save(const AnalysisReport& report, const fs::path& folder);
 
 // From summary.json, and so without the files.

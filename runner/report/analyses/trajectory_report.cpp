@@ -9,12 +9,26 @@
 namespace molrun::report {
 namespace {
 
+TextSource csv_source(analysis::LongTable table) {
+  return [table = std::move(table)](const TextVisitor& write) {
+    std::string text;
+    append_csv_row(text, table.header);
+    table.rows([&](const Strings& row) {
+      append_csv_row(text, row);
+      if (text.size() > 1U << 16U) write(std::exchange(text, {}));
+    });
+    write(text);
+  };
+}
+
 void add_measure(const analysis::MeasureResults& measure, AnalysisReport& report) {
   report.metrics.insert(measure.metrics.begin(), measure.metrics.end());
   report.storage.push_back(measure.storage);
   for (const auto& [name, content] : measure.files) {
     if (const auto* table = std::get_if<Table>(&content)) {
       report.files[name] = render_csv(*table);
+    } else if (const auto* long_table = std::get_if<analysis::LongTable>(&content)) {
+      report.files[name] = csv_source(*long_table);
     } else {
       report.files[name] = std::get<TextSource>(content);
     }

@@ -18,15 +18,17 @@ double sphere(double radius) { return 4 * std::numbers::pi / 3 * std::pow(std::m
 // The pairs of atoms at each distance, summed over some frames.
 struct DistanceCounts {
   std::vector<std::uint64_t> counts;  // for each bin, and one more for the half bin at the end
-  double inverse_volumes = 0;         // the sum over those frames' boxes
+  double centres = 0;                 // these three are sums over those frames
+  double atoms = 0;
+  double densities = 0;
 };
 
 class Rdf final : public MeasureWith<DistanceCounts> {
  public:
   explicit Rdf(const MeasureContext& context)
-      : atoms_(context.settings.atoms.at("rdf")),
-        centres_(context.settings.atoms.contains("rdf-ref") ? context.settings.atoms.at("rdf-ref") : atoms_),
-        bin_(context.settings.length("bin", 0.002F)) {
+      : atoms_(context.settings.selected("rdf")),
+        centres_(context.settings.selected(context.settings.atoms.contains("rdf-ref") ? "rdf-ref" : "rdf")),
+        bin_(context.settings.number("bin", 0.002F)) {
     FrameWalk walk = context.reader.walk_headers();
     const Box first = context.reader.box_of(walk.next().value());
     float limit = longest_cutoff(first);
@@ -34,35 +36,40 @@ class Rdf final : public MeasureWith<DistanceCounts> {
     for (auto frame = walk.next(); frame; frame = walk.next(), ++frames) {
       limit = std::min(limit, longest_cutoff(context.reader.box_of(*frame)));
     }
-    rmax_ = context.settings.length("rmax", std::min(0.99F * longest_cutoff(first), limit));
+    rmax_ = context.settings.number("rmax", std::min(0.99F * longest_cutoff(first), limit));
     bins_ = count_bins(limit);
     total_.counts.resize(bins_ + 1);
     // The cells that are searched fill about twice the sphere.
-    const double share = std::min(1.0, 2 * sphere(rmax_) / volume(first)) / (atoms_ == centres_ ? 2 : 1);
-    kernels_ = &context.backend.for_distances(frames * pairs() * share);
+    const double share =
+        std::min(1.0, 2 * sphere(rmax_) / volume(first)) / (atoms_.possible == centres_.possible ? 2 : 1);
+    const auto pairs = static_cast<double>(centres_.possible.size() * atoms_.possible.size());
+    kernels_ = &context.backend.for_distances(frames * pairs * share);
   }
 
-  MeasureResults finish(const FramesRead& /*frames*/) override {
+  MeasureResults finish(const FramesRead& frames) override {
+    const auto count = static_cast<double>(frames.count);
+    if (total_.centres * total_.densities == 0) {
+      fail(Fault::usage, "--rdf: a selection has no atom in any frame", "widen it; lengths are in nm");
+    }
     Series series;
     for (std::size_t i = 0; i < bins_; ++i) {
       const auto middle = static_cast<double>(i);
       const double shell = sphere((middle + 0.5) * bin_) - sphere((middle - 0.5) * bin_);
       series.x.push_back(middle * bin_);
-      series.y.push_back(static_cast<double>(total_.counts[i]) / (shell * pairs() * total_.inverse_volumes));
+      series.y.push_back(static_cast<double>(total_.counts[i]) /
+                         (shell * total_.centres * total_.densities / count));
     }
     const std::size_t peak = index_of_highest(series.y);
     const Table table{
-        .rows = {
-            {"atoms", fmt::format("{} around {}, up to {:.3f} nm", atoms_.size(), centres_.size(), rmax_)},
-            {"highest", fmt::format("{:.3f}, at {:.3f} nm", series.y[peak], series.x[peak])}}};
+        .rows = {{"atoms", fmt::format("{:.6g} around {:.6g}, up to {:.3f} nm", total_.atoms / count,
+                                       total_.centres / count, rmax_)},
+                 {"highest", fmt::format("{:.3f}, at {:.3f} nm", series.y[peak], series.x[peak])}}};
     return {.metrics = {{"rdf_peak", series.y[peak]}, {"rdf_peak_at", series.x[peak]}},
             .files = {{"rdf.xvg", xvg_file({"Radial distribution", "r (nm)", "g(r)"}, series)}},
             .section = {"Radial distribution", table, {{"rdf", LinePlot{"r (nm)", "g(r)", {series}}}}}};
   }
 
  private:
-  [[nodiscard]] double pairs() const { return static_cast<double>(centres_.size() * atoms_.size()); }
-
   // `limit` is the longest cut-off that every frame's box allows.
   [[nodiscard]] std::size_t count_bins(float limit) const {
     if (limit <= 0) {
@@ -83,26 +90,29 @@ class Rdf final : public MeasureWith<DistanceCounts> {
   }
 
   void add(const FramePositions& frame, DistanceCounts& batch) const override {
-    std::vector<Vec3> centres;
-    std::vector<Vec3> atoms;
-    gather(frame.all, centres_, centres);
-    if (atoms_ != centres_) gather(frame.all, atoms_, atoms);
-    const PairSearch search = atoms.empty() ? search_within(centres, rmax_, frame.box)
-                                            : search_between(centres, atoms, rmax_, frame.box);
+    const AtomList& atoms = atoms_.in(frame);
+    const std::vector<Vec3> centres = gathered(frame.all, centres_.in(frame));
+    const PairSearch search = atoms == centres_.in(frame)
+                                  ? search_within(centres, rmax_, frame.box)
+                                  : search_between(centres, gathered(frame.all, atoms), rmax_, frame.box);
     batch.counts.resize(bins_ + 1);
     kernels_->count_distances(search, bin_, batch.counts);
-    batch.inverse_volumes += 1 / volume(frame.box);
+    batch.centres += static_cast<double>(centres.size());
+    batch.atoms += static_cast<double>(atoms.size());
+    batch.densities += static_cast<double>(atoms.size()) / volume(frame.box);
   }
 
   void merge(DistanceCounts& batch) override {
     for (std::size_t i = 0; i < batch.counts.size(); ++i) {
       total_.counts[i] += std::exchange(batch.counts[i], 0);
     }
-    total_.inverse_volumes += std::exchange(batch.inverse_volumes, 0);
+    total_.centres += std::exchange(batch.centres, 0);
+    total_.atoms += std::exchange(batch.atoms, 0);
+    total_.densities += std::exchange(batch.densities, 0);
   }
 
-  const AtomList& atoms_;
-  const AtomList& centres_;
+  SelectedAtoms atoms_;
+  SelectedAtoms centres_;
   float bin_;
   float rmax_ = 0;
   std::size_t bins_ = 0;
@@ -119,6 +129,7 @@ MeasureKind rdf_measure() {
                       {"bin", OptionType::length, "The width of a bin. The default is 0.002"}},
           .input = MeasureInput::stored,
           .is_slow = true,
+          .takes_dynamic = true,
           .instead_of_select = "for the atoms around which to count, use --rdf-ref",
           .create = create_measure<Rdf>};
 }

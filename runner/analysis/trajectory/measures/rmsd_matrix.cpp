@@ -47,7 +47,7 @@ class RmsdMatrix final : public MeasureWith<Ensemble> {
   explicit RmsdMatrix(const MeasureContext& context)
       : reader_(context.reader),
         backend_(context.backend),
-        cutoff_(context.settings.length("cluster-cutoff", 0.1F)) {
+        cutoff_(context.settings.number("cluster-cutoff", 0.1F)) {
     FrameWalk walk = reader_.walk_headers();
     while (const auto frame = walk.next()) {
       if (frames_.size() * frames_.size() < context.free_bytes) frames_.push_back(*frame);
