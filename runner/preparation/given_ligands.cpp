@@ -39,8 +39,9 @@ Ligand* ligand_named(std::vector<Ligand>& ligands, const std::string& name) {
 void describe_by_text(const std::string& text, Ligand* ligand, std::vector<Ligand>& ligands,
                       Changes& changes) {
   if (ligand == nullptr && ligand_named(ligands, text) != nullptr) return;  // its own code
-  if (ligand == nullptr && std::ranges::count(ligands, text, &Ligand::description) > 0)
+  if (ligand == nullptr && std::ranges::count(ligands, text, &Ligand::description) > 0) {
     return;  // another copy
+  }
   // Prediction engines name their ligands LIG1, LIG2 or LIG_B, LIG_C, in the order in which they were given.
   const auto predicted = std::ranges::find_if(ligands, [](const Ligand& each) {
     const std::string& name = each.copies[0][0].name;
@@ -155,6 +156,7 @@ void take_itp(const fs::path& path, Ligand* ligand, const Molecules& molecules, 
   ligand->atom_names = topology.atom_names;
   ligand->types_itp = topology.types;
   ligand->molecule_itp = topology.molecule;
+  ligand->residue_name = topology.residue_name;
   changes.add("ligand", fmt::format("{} has the parameters of {}, with a charge of {:+}", topology.name,
                                     printable(path.filename().string()), topology.charge));
 }

@@ -25,8 +25,9 @@ class PdbLines {
     ++number_;
     has_ended_ |= line.starts_with("ENDMDL");
     // A docking program's poses are models, and the first belongs with the receptor before it.
-    if (line.starts_with("MODEL") && !std::exchange(has_models_, true) && !last_residue_.empty())
+    if (line.starts_with("MODEL") && !std::exchange(has_models_, true) && !last_residue_.empty()) {
       line = "TER";
+    }
     if (line.starts_with("MODRES") && line.size() >= 27) {
       parents[std::string(trim(line.substr(12, 3)))] = trim(line.substr(24, 3));
     }

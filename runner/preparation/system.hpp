@@ -69,9 +69,10 @@ struct Ligand {
   std::optional<int> charge;  // of one copy; a generated one's is known once its step has run
   std::string description;    // a code or SMILES, or a file's text, that gives the bond orders
   std::string format;         // of that file: sdf or mol2
-  Strings atom_names;         // these three are of a given one
+  Strings atom_names;         // these four are of a given one
   std::string types_itp;
   std::string molecule_itp;
+  std::string residue_name;
 };
 
 // One way in which the simulated system differs from the file, with all the places that it applies to.

@@ -1,7 +1,11 @@
 // gromacs-md, with real GROMACS in a real container.
+#include <set>
+
+#include "analysis/statistics.hpp"
 #include "execution/run_folder.hpp"
 #include "host/processes.hpp"
 #include "runtimes/runtime.hpp"
+#include "support/json.hpp"
 #include "system/fixture.hpp"
 
 namespace molrun {
@@ -149,7 +153,7 @@ TEST_F(Simulation, OneThatIsExtendedTwiceHasEachFrameOnce) {
 
 TEST_F(Simulation, ReplicasSurviveAKillAndAreAveragedAndExtendedTogether) {
   Process process = start(
-      md(sample("faults/capped.pdb"), {"--replicas", "2", "--equilibration", "0.1", "--length", "0.0002"}));
+      md(sample("faults/capped.pdb"), {"--replicas", "3", "--equilibration", "0.1", "--length", "0.0002"}));
   ASSERT_TRUE(wait_for_file(process, "out/points/1/nvt/nvt.tpr"));
   process.signal(SIGKILL);
   process.wait();
@@ -157,11 +161,15 @@ TEST_F(Simulation, ReplicasSurviveAKillAndAreAveragedAndExtendedTogether) {
   ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
   ASSERT_TRUE(exits(0, molrun({"extend", "out", "--length", "0.0004"})));
   const Record record = status();
-  const double first = number_in(record.points.at(0).metrics, "rmsd_last").value();
-  const double second = number_in(record.points.at(1).metrics, "rmsd_last").value();
-  EXPECT_NE(first, second);
-  EXPECT_NEAR(number_in(record.metrics, "rmsd_last").value(), (first + second) / 2, 1e-6);
-  EXPECT_NEAR(number_in(record.metrics, "rmsd_last_error").value(), std::abs(first - second) / 2, 1e-6);
+  std::vector<double> rmsds;
+  for (const auto& point : record.points) rmsds.push_back(number_in(point.metrics, "rmsd_last").value());
+  EXPECT_EQ(std::set(rmsds.begin(), rmsds.end()).size(), 3U);
+  EXPECT_NEAR(number_in(record.metrics, "rmsd_last").value(), mean_of(rmsds), 1e-6);
+  EXPECT_NEAR(number_in(record.metrics, "rmsd_last_error").value(), standard_error_of(rmsds), 1e-6);
+  EXPECT_TRUE(record.metrics.contains("sasa_mean_error"));
+  const Output analysis = molrun({"analyze", "trajectory", "out/points/2", "--json"});
+  EXPECT_NEAR(Json::parse(analysis.out)["rmsd_last"], rmsds.at(2), 1e-3);
+  EXPECT_EQ(Json::parse(molrun({"analyze", "energy", "out/points/2", "--json"}).out)["frames"], 21);
   EXPECT_EQ(number_in(record.metrics, "frames"), 21);
 }
 

@@ -18,8 +18,9 @@ inline std::string item_of(const Targets& targets) {
 
 inline Targets targets_in_item(const std::string& item) {
   if (item.empty()) return {};
-  if (item.starts_with('{') || item.starts_with('['))
+  if (item.starts_with('{') || item.starts_with('[')) {
     return {{.own_engine = "alphafold3", .own_input = item}};
+  }
   Target target;
   for (std::size_t index = 0; const std::string& sequence : split(item, ':')) {
     auto entity = std::ranges::find(target.entities, sequence, &Entity::sequence);
