@@ -22,8 +22,9 @@ std::string outline_of(const Target& target) {
     text += join({is_protein(entity) ? " " : " " + kind + ":", join(entity.chains, ","), "=", entity.sequence,
                   entity.ccd, entity.smiles},
                  "");
-    for (const Modification& change : entity.modifications)
+    for (const Modification& change : entity.modifications) {
       text += "/" + change.ccd + std::to_string(change.position);
+    }
   }
   return text;
 }
@@ -456,8 +457,9 @@ TEST_F(FoldInput, AnAlignmentsLinesMayEndInCarriageReturns) {
 
 TEST_F(FoldInput, BatchesHaveOneShapeAndSimilarLengths) {
   std::string preys = ">self\nMKW\n";
-  for (const int length : {9, 2000, 5, 7, 8})
+  for (const int length : {9, 2000, 5, 7, 8}) {
     preys += ">p" + std::to_string(length) + "\n" + std::string(static_cast<std::size_t>(length), 'W') + "\n";
+  }
   Request request;
   give_targets(targets_of({write("bait.fasta", ">bait\nMKW:YYY")}, {{"pairs", write("preys.fasta", preys)}}),
                3, request);
