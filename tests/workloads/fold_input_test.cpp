@@ -320,7 +320,7 @@ TEST_F(FoldInput, WithDnaNoBasesAreFoldedAsAProtein) {
 }
 
 TEST_F(FoldInput, RecordsAreNotJoinedWithoutAWord) {
-  EXPECT_THAT(read_fasta(">wt\nMKW\n>complex\nYYY:MKW"), HasSubstr("--each"));
+  EXPECT_THAT(told_of([&] { read_fasta(">wt\nMKW\n>complex\nYYY:MKW"); }), HasSubstr("add --each"));
   EXPECT_THAT(told_of([&] { read_fasta(">fab\nMKW:YYY\n>antigen\nMDEF"); }), HasSubstr("add --each"));
   std::string many;
   for (int i = 0; i < 11; ++i) many += ">p\nMKW\n";

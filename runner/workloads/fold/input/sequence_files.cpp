@@ -75,14 +75,10 @@ bool are_variants(const plan::Entity& first, const plan::Entity& second) {
          (middle.size() >= shortest && contains(b, middle));
 }
 
-// As "wt" and "complex" are, if the complex has the same protein.
 bool are_alternatives(const FastaRecord& a, const FastaRecord& b) {
-  const bool has_complex = a.has_colons || b.has_colons;
   return std::ranges::any_of(a.chains, [&](const InputChain& one) {
-    return std::ranges::any_of(b.chains, [&](const InputChain& other) {
-      return are_variants(one.molecule, other.molecule) ||
-             (has_complex && is_polymer(one.molecule) && is_same_molecule(one.molecule, other.molecule));
-    });
+    return std::ranges::any_of(
+        b.chains, [&](const InputChain& other) { return are_variants(one.molecule, other.molecule); });
   });
 }
 
