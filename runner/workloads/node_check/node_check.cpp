@@ -137,10 +137,10 @@ class CheckPlanner {
 
 void plan_node_check(const CheckedNode& node, const plan::WorkContext& context, plan::Work& work) {
   // A child run that fails ends its parent, so the prediction comes after all other checks.
-  const auto others =
-      std::ranges::stable_partition(work.steps, [](const plan::Step& step) { return !step.call; });
-  std::vector<plan::Step> predictions(others.begin(), others.end());
-  work.steps.erase(others.begin(), others.end());
+  const auto first_prediction = std::stable_partition(work.steps.begin(), work.steps.end(),
+                                                      [](const plan::Step& step) { return !step.call; });
+  std::vector<plan::Step> predictions(first_prediction, work.steps.end());
+  work.steps.erase(first_prediction, work.steps.end());
   // The recipe leaves their GPUs open, so that the image is the variant for this node's GPUs.
   for (plan::Step& step : work.steps) step.gpus = 0;
   CheckPlanner planner(node, context, work);
