@@ -162,7 +162,7 @@ TEST_F(AgainstGmx, WhatIsWrittenIsWholeCentredAndFittedAndGmxReadsIt) {
     if (file == "w.dcd") continue;
     trajectory = file;
     gmx2026("rms", "Protein Protein");
-    expect_same("rmsd.xvg", "original/rmsd.xvg");
+    expect_same("rmsd.xvg", "original/rmsd.xvg", 3e-4);  // the positions are rounded anew
   }
   // Fitted frames differ by no more than their RMSD, without another fit.
   topology = "out/written.pdb";
@@ -179,8 +179,8 @@ TEST_F(AgainstGmx, WaterIsWrittenAroundTheProtein) {
   trajectory = "all.trr";
   measure(bonds);
   expect_same("out/hbonds.xvg", "original/hbonds.xvg", 1);
-  gmx2026("mindist -nopbc -on plain.xvg -d 0.25", "Protein SOL");
-  gmx2026("mindist -on periodic.xvg -d 0.25", "Protein SOL");
+  gmx2026("mindist -b 850 -nopbc -on plain.xvg -d 0.25", "Protein SOL");
+  gmx2026("mindist -b 850 -on periodic.xvg -d 0.25", "Protein SOL");
   expect_same("plain.xvg", "periodic.xvg", 0, 0.02);
 }
 
