@@ -133,9 +133,9 @@ TEST_P(EachTarget, NoKernelSpillsARegister) {
     if (const Strings parts = words(line); parts.size() == 2) values[parts[0]].push_back(parts[1]);
   }
   for (const char* key : {".sgpr_spill_count:", ".vgpr_spill_count:", ".private_segment_fixed_size:"}) {
-    EXPECT_THAT(values[key], ElementsAre("0", "0", "0", "0")) << key;
+    EXPECT_THAT(values[key], testing::ElementsAreArray(Strings(7, "0"))) << key;
   }
-  EXPECT_THAT(values[".wavefront_size:"], ElementsAre(lanes, lanes, lanes, lanes));
+  EXPECT_THAT(values[".wavefront_size:"], testing::ElementsAreArray(Strings(7, lanes)));
 }
 
 }  // namespace

@@ -161,7 +161,7 @@ TEST_F(Trajectory, NoFileDependsOnTheNumberOfThreads) {
     ASSERT_TRUE(exits(0, analyze(options, threads)));
     fs::rename(path() / "written.xtc", path() / threads / "written.xtc");
     ASSERT_TRUE(exits(0, analyze({"--rdf", "name OW", "--rmax", "0.5", "--sasa", "Protein", "--contacts",
-                                  "Protein", "CL", "--count", "within 1 of resnr 1", "--threads", threads},
+                                  "Protein", "Ion", "--count", "within 1 of resnr 1", "--threads", threads},
                                  threads + "r")));
     expect_same_files(threads, "1");
     expect_same_files(threads + "r", "1r");
@@ -229,8 +229,9 @@ TEST_F(Trajectory, ARunInputOfANewerGromacsIsReadByAnImageOnce) {
     expect_same("out/" + name, "old/" + name, 1e-5);
     EXPECT_EQ(read("again/" + name), read("out/" + name));
   }
-  const fs::path entry = matching_paths(path() / "home/cache/topologies/v2/*").at(0);
-  write_file(entry, read_file(entry).replace(1000, 8, 8, 'x'));
+  for (const fs::path& entry : matching_paths(path() / "home/cache/topologies/v2/*")) {
+    write_file(entry, read_file(entry).replace(1000, 8, 8, 'x'));
+  }
   EXPECT_THAT(analyze(work).err, HasSubstr("asking the gmx"));
 
   for (const auto& [options, complaint] : std::vector<std::pair<Strings, std::string>>{
@@ -282,7 +283,7 @@ TEST_F(Trajectory, BadInputIsExplainedAndNothingIsWritten) {
            {{"--sasa", "Protein", "--sasa", "SOL"}, "given twice"},
            {{"--hbonds", "Backbone"}, "select the hydrogens too"},
            {{"--dssp", "--select", "SOL"}, "no chain of amino acids"},
-           {{"--contacts", "Protein", "CL", "--contact-cutoff", "4.5"}, "give it in nm"},
+           {{"--contacts", "Protein", "Ion", "--contact-cutoff", "4.5"}, "give it in nm"},
            {{"--write", "out/x.mp4"}, ".xtc, .trr, .dcd"},
            {{"--write", "noise.xtc", "-f", "noise.xtc"}, "is an input"},
            {{"--gyration", "--select", "x > 100"}, "no atom in any frame"},

@@ -65,7 +65,10 @@ void complete_residue(std::span<Atom> residue, bool has_masses) {
       element = has_masses ? element_by_name_and_mass(atom) : element_by_name(atom.name, is_alone);
     }
     atom.element = element_symbol(element.atomic_number());  // deuterium is H
-    if (!has_masses && is_known(element) && !(std::abs(atom.mass - element.weight()) < 0.1)) {
+    // GROMACS guesses some carbons with their hydrogens, as united atoms. That guess is kept.
+    const double excess = atom.mass - element.weight();
+    const bool fits = excess > -0.1 && excess < (is_one_of(atom.element, {"C", "N", "O", "S"}) ? 3.1 : 0.1);
+    if (!has_masses && is_known(element) && !fits) {
       atom.mass = static_cast<float>(element.weight());
     }
   }
