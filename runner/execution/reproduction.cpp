@@ -52,6 +52,7 @@ Strings judge_metric(const std::string& name, const Values& first, const Values&
   const auto text = [&](const Values& metrics) {
     return metrics.contains(name) ? to_text(metrics.at(name)) : "";
   };
+  if (!first.contains(name)) return {name, "", text(second), "new"};  // a later release may measure more
   const auto a = number_in(first, name);
   const auto b = number_in(second, name);
   const auto spread_a = spread_of(first, name);
