@@ -41,9 +41,8 @@ bool is_cut(const Strings& last, const Strings& before) {
 EdrSummary read_energy_xvg(const fs::path& file,
                            const std::function<void(double time, std::span<const double>)>& visit) {
   const Pattern legend(R"re(^@\s*s\d+\s+legend\s+"(.+)")re");
-  std::string text = read_file(file);
-  text.erase(text.find_last_not_of('\0') + (text.starts_with("\xFF\xFE") ? 2 : 1));
-  text = to_utf8(std::move(text), file);
+  std::string text = to_utf8(read_file(file), file);
+  text.erase(text.find_last_not_of('\0') + 1);  // what a node that died never wrote
   EdrSummary summary;
   Strings before;
   std::size_t frames = 0;
