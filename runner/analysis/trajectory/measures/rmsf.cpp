@@ -1,11 +1,9 @@
 // How far each atom and residue of the selection strays from its mean position, as from gmx rmsf.
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 
 #include "analysis/statistics.hpp"
-#include "analysis/trajectory/system.hpp"
+#include "analysis/trajectory/residues.hpp"
 #include "analysis/trajectory/time_series.hpp"
 
 namespace molrun::analysis {
@@ -18,13 +16,13 @@ using OffsetSums = std::vector<std::array<double, 4>>;
 class Rmsf final : public MeasureWith<OffsetSums> {
  public:
   explicit Rmsf(const MeasureContext& context)
-      : topology_(context.reader.topology()),
-        atoms_(context.reader.selection()),
+      : atoms_(context.reader.selection()),
+        residues_(context.reader.topology(), atoms_.indices),
         sums_(atoms_.indices.size()) {}
 
   MeasureResults finish(const FramesRead& frames) override {
     const Series by_atom = of_atoms(static_cast<double>(frames.count));
-    auto [by_residue, names] = of_residues(by_atom.y);
+    const Series by_residue = of_residues(by_atom.y);
     const double mean =
         std::accumulate(by_atom.y.begin(), by_atom.y.end(), 0.0) / static_cast<double>(by_atom.y.size());
     MeasureResults results{
@@ -32,16 +30,12 @@ class Rmsf final : public MeasureWith<OffsetSums> {
         .files = {{"rmsf.xvg", xvg_file({"RMS fluctuation", "Atom", "RMSF (nm)"}, by_atom)},
                   {"rmsf-residues.xvg", xvg_file({"RMS fluctuation", "Residue", "RMSF (nm)"}, by_residue)}}};
 
-    const bool has_rising_numbers = std::ranges::is_sorted(by_residue.x);
-    if (!has_rising_numbers) std::iota(by_residue.x.begin(), by_residue.x.end(), 1);
-    const std::size_t peak = index_of_highest(by_residue.y);
-    results.section = {
-        .title = "RMSF",
-        .table = {.rows = {{"mean of the atoms", format_nm(mean)},
-                           {"most mobile residue", names[peak] + ", " + format_nm(by_residue.y[peak])}}},
-        .plots = {{"rmsf", LinePlot{has_rising_numbers ? "Residue" : "Residue, counted through all chains",
-                                    "RMSF (nm)",
-                                    {by_residue}}}}};
+    const auto peak = static_cast<std::uint32_t>(index_of_highest(by_residue.y));
+    results.section = {.title = "RMSF",
+                       .table = {.rows = {{"mean of the atoms", format_nm(mean)},
+                                          {"most mobile residue",
+                                           residues_.label(peak) + ", " + format_nm(by_residue.y[peak])}}},
+                       .plots = {{"rmsf", residues_.plot("RMSF (nm)", {Series{.y = by_residue.y}})}}};
     return results;
   }
 
@@ -73,29 +67,25 @@ class Rmsf final : public MeasureWith<OffsetSums> {
     return series;
   }
 
-  // The residues' values and names. A value is the root of the mean square of the atoms' values, weighted by
-  // mass, as from gmx rmsf -res.
-  [[nodiscard]] std::pair<Series, Strings> of_residues(const std::vector<double>& rmsf) const {
-    const std::vector<Atom> atoms = describe_atoms(topology_, atoms_.indices);
-    Series series;
-    Strings names;
-    for (std::size_t first = 0, end = 0; first < atoms.size(); first = end) {
-      double squares = 0;
-      double mass = 0;
-      for (; end < atoms.size() && atoms[end].residue_index == atoms[first].residue_index; ++end) {
-        const double weight = std::max(atoms[end].mass, 1e-9F);  // there may be only virtual sites
-        squares += weight * rmsf[end] * rmsf[end];
-        mass += weight;
-      }
-      series.x.push_back(atoms[first].residue_number);
-      series.y.push_back(std::sqrt(squares / mass));
-      names.push_back(fmt::format("{} {}", atoms[first].residue, atoms[first].residue_number));
+  // The root of the mean square of each residue's atoms' values, weighted by mass, as from gmx rmsf -res.
+  [[nodiscard]] Series of_residues(const std::vector<double>& rmsf) const {
+    std::vector<double> squares(residues_.size());
+    std::vector<double> masses(residues_.size());
+    for (std::size_t i = 0; i < rmsf.size(); ++i) {
+      const double weight = std::max(atoms_.masses[i], 1e-9F);  // there may be only virtual sites
+      squares[residues_.of(atoms_.indices[i])] += weight * rmsf[i] * rmsf[i];
+      masses[residues_.of(atoms_.indices[i])] += weight;
     }
-    return {series, names};
+    Series series;
+    for (std::uint32_t i = 0; i < residues_.size(); ++i) {
+      series.x.push_back(residues_.number(i));
+      series.y.push_back(std::sqrt(squares[i] / masses[i]));
+    }
+    return series;
   }
 
-  const Topology& topology_;
   const WeightedAtoms& atoms_;
+  Residues residues_;
   OffsetSums sums_;
 };
 
