@@ -124,9 +124,11 @@ class Converter {
     }
     const std::string id = provide_image(chain_, *engine_, environment_, tools_);
     const std::string format = "--format=[{{.Size}}, {{json .Config.Env}}]";
-    const Json facts =
-        Json::parse(capture(engine_->command({"image", "inspect", format, chain_.front().reference})).out,
-                    nullptr, false);
+    Command command = engine_->command({"image", "inspect", format, chain_.front().reference});
+    // Podman writes temporary files even for this, and leaves them behind if it is stopped.
+    const WorkFolder work(host::scratch_folder(environment_));
+    command.env["TMPDIR"] = work.path();
+    const Json facts = Json::parse(capture(command).out, nullptr, false);
     if (!facts.is_array()) fail(Fault::machine, "cannot inspect image " + image_.name, "run molrun doctor");
     if (facts[1].is_array()) variables_ = facts[1];
     return {id, facts[0]};
