@@ -1,6 +1,6 @@
 format: 1
 name: gpu-bandwidth
-summary: Measure the GB/s between the host and each GPU, and between GPUs
+summary: Measure the bandwidth, in GB/s, between the host and each GPU, and between GPUs
 examples:
   - molrun run gpu-bandwidth
   - molrun run gpu-bandwidth --gpus 4 --mebibytes 1024
@@ -10,7 +10,7 @@ files: [python/checking.py, python/gpu_bandwidth.py, python/torch_devices.py]
 headline: "{{steps.copy.host_to_device_gb_s}} GB/s from the host to {{steps.copy.device}}"
 
 params:
-  mebibytes: {type: int, default: 256, min: 1, max: 65536, help: The size of each copy}
+  mebibytes: {type: int, default: 256, min: 1, max: 65536, help: "The amount of data in each timed copy, in MiB"}
 
 steps:
   - name: copy

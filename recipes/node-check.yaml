@@ -1,6 +1,6 @@
 format: 1
 name: node-check
-summary: "Pass or fail a node: each GPU, the links between them, and known answers from PyTorch, GROMACS and molrun"
+summary: Check a node's GPUs and the links between them, using PyTorch, GROMACS and molrun on problems with known answers
 examples:
   - molrun run node-check
   - molrun run node-check --expect-gpus 8
@@ -16,12 +16,13 @@ env:
 params:
   expect_gpus: {type: int, optional: true, min: 1, max: 4096, help: Fail unless the node has this many GPUs}
   tolerance: {type: float, default: 20, min: 1, max: 100,
-              help: Percent by which a GPU or node may be slower than the others; twice that for copies}
+              help: "How much slower than the others a GPU or node may be, in percent; memory copies are allowed twice this"}
   timeout: {type: int, default: 300, min: 1, max: 86400, help: Seconds after which a check counts as hung}
-  pytorch: {type: bool, default: true, help: "Check PyTorch, copies and the all-reduce"}
-  gromacs: {type: bool, default: true, help: Check GROMACS}
+  pytorch: {type: bool, default: true,
+            help: "Check PyTorch, memory copies to and between the GPUs, and the all-reduce across them"}
+  gromacs: {type: bool, default: true, help: Check that GROMACS gives the known energy of a salt crystal}
   fold: {optional: true, choices: [auto, alphafold3, colabfold, boltz, openfold3], help: Also predict a known structure with this engine}
-  weights: {type: directory, optional: true, help: The folder with that engine's weights}
+  weights: {type: directory, optional: true, help: The folder with the weights of the engine named by --fold}
   gmx: {type: string, default: gmx, help: The name or absolute path of the GROMACS program}
 
 # These steps build the crystal that GROMACS is checked with. The workload adds the checks after them.

@@ -11,7 +11,8 @@ files: [python/checking.py, python/launch.py, python/pytorch_check.py, python/to
 headline: "{{steps.check.tflops}} TFLOP/s on {{steps.check.device}}"
 
 params:
-  size: {type: int, optional: true, min: 128, max: 65536, help: "Rows of the matrices; 8192 on a GPU, 1024 on the CPU"}
+  size: {type: int, optional: true, min: 128, max: 65536,
+         help: "The number of rows in the matrices to multiply; by default, 8192 on a GPU and 1024 on the CPU"}
 
 # One step, so that one lease covers it and all its parts test the same GPUs.
 steps:

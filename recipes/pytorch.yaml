@@ -10,10 +10,13 @@ gpus: 1
 files: [python/checking.py, python/launch.py, python/torch_devices.py]
 
 params:
-  program: {type: file, positional: true, with_folder: true, help: The script; it can read and import what lies beside it}
-  workdir: {type: directory, optional: true, writable: true, help: A folder to start and write in instead of the run folder}
-  processes: {type: int, optional: true, min: 1, max: 4096, help: Copies on each node; one for each GPU unless given}
-  network: {type: bool, help: Allow the network}
+  program: {type: file, positional: true, with_folder: true,
+            help: Your Python script; it can read and import the other files in its folder}
+  workdir: {type: directory, optional: true, writable: true,
+            help: "The script's working folder, which it may write to; by default, the run folder"}
+  processes: {type: int, optional: true, min: 1, max: 4096,
+              help: "How many processes of the script to start on each node; by default, one per GPU"}
+  network: {type: bool, help: Let the script use the network}
 
 steps:
   - name: script

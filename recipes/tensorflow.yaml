@@ -10,9 +10,11 @@ gpus: 1
 files: [python/checking.py, python/tensorflow_check.py, python/tensorflow_start.py]
 
 params:
-  program: {type: file, positional: true, with_folder: true, help: The script; it can read and import what lies beside it}
-  workdir: {type: directory, optional: true, writable: true, help: A folder to start and write in instead of the run folder}
-  network: {type: bool, help: Allow the network}
+  program: {type: file, positional: true, with_folder: true,
+            help: Your Python script; it can read and import the other files in its folder}
+  workdir: {type: directory, optional: true, writable: true,
+            help: "The script's working folder, which it may write to; by default, the run folder"}
+  network: {type: bool, help: Let the script use the network}
 
 steps:
   - name: script

@@ -13,17 +13,27 @@ env:
   OMPI_MCA_ess_singleton_isolated: 1  # lets a build for Open MPI start without mpirun or srun
 
 params:
-  tpr: {type: file, positional: true, optional: true, help: A .tpr file or a dataset; without one a box of water}
-  seconds: {type: float, optional: true, min: 1, max: 86400, help: "Length of each repeat, whose second half is timed; 60 on GPUs, else 30, or 8 for the water"}
-  steps: {type: int, optional: true, min: 1, max: 2000000000, help: "MD steps in each repeat, warm-up included, in place of seconds"}
-  warmup: {type: int, optional: true, min: 0, max: 2000000000, help: Of those steps how many are not timed; a quarter unless given}
-  repeats: {type: int, default: 1, min: 1, max: 100, help: Runs to take the median of}
-  copies: {type: int, default: 1, min: 1, max: 1024, help: Run so many at once and add their speeds}
-  preset: {optional: true, choices: [amd], help: Launch it as AMD does for its figures of adh}
-  tune: {type: bool, help: First search for the fastest layout; simulations of this system then use it}
-  budget: {type: float, default: 5, min: 0.1, max: 1440, help: Minutes for the search}
-  ranks: {type: int, optional: true, min: 1, max: 4096, help: Ranks on each node; fitted to the CPUs unless given}
-  threads: {type: int, optional: true, min: 1, max: 4096, help: OpenMP threads of each rank; fitted unless given}
+  tpr: {type: file, positional: true, optional: true,
+        help: "The system to benchmark: a .tpr file, or a dataset such as benchMEM; by default, a box of water"}
+  seconds: {type: float, optional: true, min: 1, max: 86400,
+            help: "Wall-clock seconds per repeat, of which the second half is timed; by default 60 on GPUs, and on CPUs 30, or 8 for the box of water"}
+  steps: {type: int, optional: true, min: 1, max: 2000000000,
+          help: "The number of MD steps per repeat, including the warm-up; use it instead of --seconds"}
+  warmup: {type: int, optional: true, min: 0, max: 2000000000,
+           help: "How many of the --steps are warm-up, and not timed; by default, a quarter"}
+  repeats: {type: int, default: 1, min: 1, max: 100,
+            help: How many times to run the benchmark; the median speed is reported}
+  copies: {type: int, default: 1, min: 1, max: 1024,
+           help: "Run this many simulations at the same time, and report the sum of their speeds"}
+  preset: {optional: true, choices: [amd],
+           help: Use the mdrun settings of AMD's published results for the adh benchmark}
+  tune: {type: bool,
+         help: "First search for the fastest mdrun settings (ranks, threads, GPU tasks); later simulations of this system use them"}
+  budget: {type: float, default: 5, min: 0.1, max: 1440, help: "The time that --tune may spend searching, in minutes"}
+  ranks: {type: int, optional: true, min: 1, max: 4096,
+          help: "MPI or thread-MPI ranks per node; by default, chosen to suit the hardware"}
+  threads: {type: int, optional: true, min: 1, max: 4096,
+            help: "OpenMP threads per rank; by default, chosen to suit the hardware"}
   gmx: {type: string, default: gmx, help: The name or absolute path of the GROMACS program}
 
 # The workload adds the timed steps after these. It reads their metrics, and water.tpr if there is no input.
