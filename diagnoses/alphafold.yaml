@@ -3,14 +3,14 @@ signatures:
   lower-case:
     pattern: 'Invalid character in the sequence'
     cause: AlphaFold takes only capital letters in a sequence
-    fix: write the sequence in capitals, and remove anything that is no amino acid; the recipe alphafold does that
+    fix: write the sequence in capitals, and remove anything that is not an amino acid; the recipe alphafold does that
     example: 'ValueError: Invalid character in the sequence: m'
     source: https://github.com/google-deepmind/alphafold/issues/150
 
   stop-codon:
     pattern: 'HHSearch failed'
-    cause: the template search failed, over a * in the sequence, a damaged pdb70, or a lack of memory
-    fix: remove a * that stands for the stop codon, as the recipe alphafold does; otherwise see HHSearch's own lines
+    cause: the template search failed; the usual causes are a * in the sequence, a damaged pdb70, or too little memory
+    fix: remove a * that stands for the stop codon, as the recipe alphafold does; otherwise read HHSearch's messages in the log
     example: 'RuntimeError: HHSearch failed:'
     vague: true
     source: https://github.com/google-deepmind/alphafold/issues/592
@@ -26,7 +26,8 @@ signatures:
     pattern: 'Minimization failed after|OpenMMException'
     cause: the models were predicted, but one could not be relaxed
     fix: >-
-      molrun analyze fold scores the unrelaxed ones, in previous/; or run again with --relax none, which searches nothing
+      score the unrelaxed models in previous/ with molrun analyze fold; or run again with --relax none, which reuses the
+      alignments
     example: 'ValueError: Minimization failed after 100 attempts.'
 
   stale-msa:
@@ -55,14 +56,14 @@ signatures:
   missing-template:
     pattern: 'FileNotFoundError: .*mmcif.*\.cif'
     cause: a template is listed in pdb_seqres.txt or pdb70, but the mmCIF folder is older and lacks it
-    fix: update pdb_mmcif and pdb_seqres together; the recipe alphafold passes over such entries
+    fix: update pdb_mmcif and pdb_seqres together; the recipe alphafold skips such entries
     example: 'FileNotFoundError: [Errno 2] No such file or directory: ''/data/pdb_mmcif/mmcif_files/7rx1.cif'''
     source: https://github.com/google-deepmind/alphafold/issues/311
 
   titin:
     pattern: 'maximum number of residues 32763 exceeded'
     cause: HHblits met very long sequences, such as titin, in UniRef30
-    fix: give hhblits a larger -maxres, or use --db-preset reduced_dbs, which does without it
+    fix: give hhblits a larger -maxres, or use --db-preset reduced_dbs, which does not use HHblits
     example: 'WARNING: maximum number of residues 32763 exceeded in sequence UniRef100_A0A091T648 Titin'
     source: https://github.com/google-deepmind/alphafold/issues/810
 
@@ -82,7 +83,7 @@ signatures:
 
   other-release:
     pattern: 'Unknown command line flag ''(uniclust30_database_path|uniref30_database_path|run_relax|models_to_relax)'''
-    cause: the flag is that of another release of AlphaFold
+    cause: the flag belongs to another release of AlphaFold
     fix: >-
       2.3.0 replaced uniclust30_database_path with uniref30_database_path, and 2.3.2 run_relax with
       models_to_relax
@@ -99,6 +100,6 @@ signatures:
 
   built-for-nvidia:
     pattern: 'could not convert string to float: ''gfx'
-    cause: this AlphaFold 3 takes every GPU for one of NVIDIA's
-    fix: use a build for AMD's, such as the recipe's own image
+    cause: this build of AlphaFold 3 assumes that every GPU is an NVIDIA GPU
+    fix: use a build for AMD GPUs, such as the recipe's own image
     example: 'ValueError: could not convert string to float: ''gfx942'''

@@ -50,7 +50,7 @@ signatures:
 
   fewer-than-granted:
     pattern: 'sees only \d+ of the \d+ granted'
-    cause: the driver, the devices' permissions or the version of ROCm keeps GPUs from the software
+    cause: the driver, the devices' permissions or the version of ROCm hides GPUs from the software
     fix: run molrun doctor
     vague: true
     example: 'check failed: PyTorch 2.4.0 sees only 0 of the 1 granted GPU(s)'

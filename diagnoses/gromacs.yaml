@@ -42,7 +42,7 @@ signatures:
   prime-ranks:
     pattern: 'The number of ranks (you selected|selected for particle-particle work) \('
     cause: the number of ranks has a large prime factor
-    fix: choose one whose factors are 2, 3, 5 and 7
+    fix: choose a number of ranks whose only prime factors are 2, 3, 5 and 7
     example: 'The number of ranks selected for particle-particle work (11) contains a large'
 
   no-decomposition:
@@ -78,8 +78,8 @@ signatures:
 
   grompp-warnings:
     pattern: 'Too many warnings \('
-    cause: grompp has doubts about the system or the settings, which its log gives as WARNING
-    fix: read and mend them; if you are sure that they are harmless, allow that many (--allow-warnings, or -maxwarn)
+    cause: grompp stopped because of warnings about the system or the settings; its log marks each with WARNING
+    fix: correct what they describe; if you are sure that they are harmless, allow that many (--allow-warnings, or -maxwarn)
     example: 'Too many warnings (1).'
 
   unknown-force-field:
@@ -90,7 +90,7 @@ signatures:
 
   unknown-residue-type:
     pattern: 'not found in residue topology database|was not found in rtp entry'
-    cause: the force field has no such residue, or names its atoms otherwise
+    cause: the force field has no such residue, or has different names for its atoms
     fix: remove or rename what the message names, or choose another force field
     example: "Residue 'LIG' not found in residue topology database"
 

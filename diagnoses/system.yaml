@@ -56,5 +56,5 @@ signatures:
     cause: the program was built for a newer processor than this one, and used an instruction that it lacks
     fix: >-
       use an image or module that is built for this processor (--image), or a newer node (--constraint); for
-      GROMACS, gromacs@cpu-2026 runs on any without GPUs, and gromacs@opencl with AMD's
+      GROMACS, gromacs@cpu-2026 runs on any processor without GPUs, and gromacs@opencl does so with AMD GPUs
     example: 'srun: error: node07: task 0: Illegal instruction (core dumped)'

@@ -18,7 +18,7 @@ bool matches(const std::string& text, const char* expression) {
 std::string plain_time(const std::string& text) {
   const std::int64_t minutes = parse_minutes(text).value_or(0);
   if (minutes == 0) {
-    fail(Fault::usage, "'" + text + "' is no time limit", "write it as 30m, 2h, 1d or 02:30:00");
+    fail(Fault::usage, "'" + text + "' is not a time limit", "write it as 30m, 2h, 1d or 02:30:00");
   }
   const std::string days = minutes >= 1440 ? fmt::format("{}-", minutes / 1440) : "";
   return fmt::format("{}{:02}:{:02}:00", days, minutes / 60 % 24, minutes % 60);
@@ -26,7 +26,7 @@ std::string plain_time(const std::string& text) {
 
 std::string plain_memory(const std::string& text) {
   const auto amount = Pattern(R"(^(?i:(\d{1,9}[KMGT]?)(?:i?B)?)$)").find_in(text);
-  if (!amount) fail(Fault::usage, "'" + text + "' is no amount of memory", "write it as 500M or 64G");
+  if (!amount) fail(Fault::usage, "'" + text + "' is not an amount of memory", "write it as 500M or 64G");
   return *amount;
 }
 
@@ -60,21 +60,22 @@ std::string read_scratch(const Yaml& node) {
 
 const std::vector<JobOption>& job_options() {
   static const std::vector<JobOption> options{
-      {"account", "account", "NAME", "The account to bill"},
-      {"partition", "partition", "NAME", "The partition, if not the site's"},
-      {"constraint", "constraint", "FEATURES", "What the nodes must have, such as cpx"},
+      {"account", "account", "NAME", "The Slurm account that the jobs are charged to"},
+      {"partition", "partition", "NAME", "The partition (queue) to submit to; by default, the site's"},
+      {"constraint", "constraint", "FEATURES", "Use only nodes with these Slurm features, such as cpx"},
       {"nodelist", "nodelist", "NAMES", "The nodes to run on"},
-      {"qos", "qos", "NAME", "The quality of service"},
+      {"qos", "qos", "NAME", "The Slurm quality of service (QOS) to ask for"},
       {"reservation", "reservation", "NAME", "A reservation to run in"},
-      {"time", "time", "LIMIT", "For each job: 30m, 2h, 1d or 02:30:00"},
-      {"memory", "mem", "SIZE", "For each node, such as 64G"}};
+      {"time", "time", "LIMIT", "The time limit of each job, such as 30m, 2h, 1d or 02:30:00"},
+      {"memory", "mem", "SIZE", "The memory to ask for on each node, such as 64G"}};
   return options;
 }
 
 void set_job_option(JobOptions& options, const std::string& name, const std::string& text) {
   const std::string plain = name == "time" ? plain_time(text) : name == "memory" ? plain_memory(text) : text;
   if (!matches(plain, R"(^[^\s#'"\\]+$)")) {
-    fail(Fault::usage, "'" + text + "' cannot stand in a job's script", "give one word, without quotes or #");
+    fail(Fault::usage, "'" + text + "' cannot be written in a batch script",
+         "give one word, without quotes or #");
   }
   options.values[name] = plain;
 }

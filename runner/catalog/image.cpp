@@ -60,7 +60,8 @@ Image read_variant(const Yaml& node, Image image, Strings keys) {
     image.containerfile = image.source.parent_path() / node.text("containerfile");
     at_place(node.at("containerfile").place(), [&] { require_file(image.containerfile); });
   } else if (!is_reference(image.reference)) {
-    node.at("reference").reject("'" + image.reference + "' is no image reference", "write REGISTRY/NAME:TAG");
+    node.at("reference")
+        .reject("'" + image.reference + "' is not an image reference", "write REGISTRY/NAME:TAG");
   }
   if (const Yaml* release = node.find("bootstrap")) require_name(*release, image.bootstrap);
   return image;
@@ -109,7 +110,7 @@ Image image_at(const fs::path& path) {
       return with_amds_base({.source = path / "image.yaml", .name = path, .containerfile = path / name});
     }
   }
-  fail(Fault::usage, path.string() + (is_present(path) ? ": is no image" : ": no such file or folder"),
+  fail(Fault::usage, path.string() + (is_present(path) ? ": is not an image" : ": no such file or folder"),
        "name an image's file, or a folder with a Containerfile");
 }
 

@@ -12,11 +12,14 @@ namespace molrun::cli {
 int build_kernels_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun build-kernels [OPTIONS]",
-       .description = "Build the kernels of molrun analyze with this machine's hipcc, for a GPU that molrun "
-                      "has\nno code for. They serve all "
-                      "users if you may write to molrun's installation, or else you.",
-       .options = {{"rocm", "VERSION", "The one in /opt to use; by default, that of ROCM_PATH or PATH"},
-                   {"target", "GFX", "A GPU to build for; by default, the Instinct GPUs that hipcc knows"}},
+       .description =
+           "Compile the GPU code of molrun analyze with this machine's hipcc, for an AMD GPU that molrun\n"
+           "has no code for. The result is installed for all users if you can write to molrun's\n"
+           "installation, and otherwise only for you.",
+       .options = {{"rocm", "VERSION",
+                    "The version of ROCm in /opt to use; by default, the one in ROCM_PATH or on PATH"},
+                   {"target", "GFX",
+                    "A GPU target, such as gfx90a; by default, the Instinct GPUs that hipcc knows"}},
        .examples = {"molrun build-kernels",
                     "molrun build-kernels --rocm 7.2 --target gfx942 --target gfx950"},
        .most_operands = 0},

@@ -45,12 +45,11 @@ int doctor_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun doctor [OPTIONS] [--bundle [FILE]]",
        .description =
-           "Check that runs can work here: runtimes, GPUs, ROCm, storage and datasets. It starts a container "
-           "of\n"
-           "the image debian with each runtime that is installed, and exits with 3 if a check fails.",
+           "Check that runs can work here: runtimes, GPUs, ROCm, storage and datasets. It starts a small\n"
+           "container (the image debian) with each installed runtime. The exit code is 3 if a check fails.",
        .options = {site_option(),
-                   {"runtime", "NAME", "The runtime that has to work, if not the site's"},
-                   {"account", "NAME", "Your account for Slurm, if it is not in your settings"},
+                   {"runtime", "NAME", "The container runtime that must work; by default, the site's"},
+                   {"account", "NAME", "Your Slurm account, if it is not in your configuration"},
                    {"bundle", "",
                     "Also write one file, without secrets, that describes this machine for a bug report"}},
        .examples = {"molrun doctor", "molrun doctor --runtime docker --json", "molrun doctor --bundle"},

@@ -14,15 +14,15 @@ int exec_command(const Strings& args, const plan::World& world) {
   Usage usage{
       .synopsis = "molrun exec IMAGE [OPTIONS] [-- COMMAND...]",
       .description =
-          "Run a command in an image, or a shell without one. It starts in the current folder, which it\n"
-          "may write to, and sees the site's storage. The exit code is the command's.\n"
-          "On a cluster's login node, it first gets an interactive allocation.",
+          "Run a command in a container image, or open a shell there if you give no command. The command\n"
+          "starts in the current folder, can write to it, and sees the site's storage. molrun exits with\n"
+          "the command's exit code. On a cluster's login node, molrun first gets an interactive allocation.",
       .options = setting_options(),
       .examples = {"molrun exec gromacs -- gmx check -f traj.xtc", "molrun exec pytorch --gpus 1 -- python3",
                    "molrun exec gromacs --bind /data:/data:ro"},
       .fewest_operands = 1,
-      .unknown_option_hint = "if it is the command's, put -- before the command"};
-  usage.options.push_back({"network", "", "Allow the network"});
+      .unknown_option_hint = "if the option is meant for the command, put -- before the command"};
+  usage.options.push_back({"network", "", "Let the command use the network"});
   const Arguments arguments = parse_arguments(usage, args);
   const bool json = arguments.flag("json");
   const auto result =

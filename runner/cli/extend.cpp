@@ -9,16 +9,19 @@
 namespace molrun::cli {
 
 int extend_command(const Strings& args, const plan::World& world) {
-  Usage usage{
-      .synopsis = "molrun extend RUN --length NS",
-      .description =
-          "Lengthen a finished simulation in place, from its checkpoint, and analyse all of it again.",
-      .options = slurm_options(),
-      .examples = {"molrun extend last --length 200", "molrun extend md --length 1000 --time 24h"},
-      .fewest_operands = 1,
-      .most_operands = 1};
-  usage.options.insert(usage.options.begin(),
-                       {{"length", "NS", "The new total length"}, plan_option(), detach_option()});
+  Usage usage{.synopsis = "molrun extend RUN --length NS",
+              .description =
+                  "Continue a finished simulation from its checkpoint, in the same run folder. The whole\n"
+                  "trajectory is then analysed again.",
+              .options = slurm_options(),
+              .examples = {"molrun extend last --length 200", "molrun extend md --length 1000 --time 24h"},
+              .fewest_operands = 1,
+              .most_operands = 1};
+  usage.options.insert(
+      usage.options.begin(),
+      {{"length", "NS", "The new total length in ns, including what has already been simulated"},
+       plan_option(),
+       detach_option()});
   const Arguments arguments = parse_arguments(usage, args);
   if (!arguments.has("length")) {
     fail(Fault::usage, "--length is missing", "give the new total in ns, as in --length 200");

@@ -49,7 +49,7 @@ int gpus_command(const Strings& args, const plan::World& world) {
       {.synopsis = "molrun gpus [--watch]",
        .description =
            "Show this machine's GPUs, who is using them, and who is waiting. ROCm need not be installed.",
-       .options = {{"watch", "", "Keep it up to date, beside CPU load and free memory, until Ctrl-C"},
+       .options = {{"watch", "", "Refresh every second until Ctrl-C, and also show CPU load and free memory"},
                    site_option()},
        .examples = {"molrun gpus", "molrun gpus --watch"},
        .most_operands = 0},

@@ -10,8 +10,10 @@ namespace molrun::cli {
 int job_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun job NUMBER FOLDER -- RECIPE [INPUT...] [OPTIONS]",
-       .description = "Do one job of the run in FOLDER. If there is none yet, make it as molrun run "
-                      "would.\nWith the word image for NUMBER, get the image that FOLDER describes.",
+       .description =
+           "Run one Slurm job of the run in FOLDER. molrun's batch scripts call this command for you.\n"
+           "If FOLDER holds no run yet, the run is created as molrun run would create it.\n"
+           "If NUMBER is the word image, get the image that FOLDER describes instead.",
        .examples = {"molrun plan gromacs-bench --site slurm --script > bench.sh; sbatch bench.sh"},
        .fewest_operands = 2,
        .most_operands = 2,

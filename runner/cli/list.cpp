@@ -12,7 +12,9 @@ namespace molrun::cli {
 int list_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun list [recipes|images|datasets|sites|runs]",
-       .description = "List what molrun can run, or your runs with the newest last. The default is recipes.",
+       .description =
+           "List the recipes, images, datasets or sites that molrun knows, or your runs with the newest\n"
+           "last. The default is recipes.",
        .options = store_options(),
        .examples = {"molrun list", "molrun list images", "molrun list runs --json"},
        .most_operands = 1},

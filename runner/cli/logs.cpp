@@ -10,7 +10,9 @@ namespace molrun::cli {
 int logs_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun logs [RUN [STEP]] [--follow]",
-       .description = "Print what a run's steps wrote, or what one of them wrote. RUN is last unless given.",
+       .description =
+           "Print the output of all steps of a run, or of one STEP. RUN is a run's folder, its id, or\n"
+           "last for your latest run, which is the default.",
        .options = {{.name = "follow",
                     .help = "Keep printing until the run ends",
                     .spellings = "-f,--follow"}},

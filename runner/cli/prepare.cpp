@@ -13,11 +13,10 @@ int prepare_command(const Strings& args, const plan::World& world) {
   const Usage usage{
       .synopsis = "molrun prepare RECIPE [INPUT...] [OPTIONS]",
       .description =
-          "Get a recipe's image or environment, its datasets, and the alignments of any sequences, now.\nIt "
-          "takes the options of run.",
-      .options = {{"yes", "", "Download even a dataset of over 10 GB"},
-                  {"accept-terms", "",
-                   "Accept the terms of use of a dataset that has some, which you have read"}},
+          "Get what a recipe needs ahead of time: its image or environment, its datasets, and the\n"
+          "alignments of any input sequences. The options are those of molrun run.",
+      .options = {{"yes", "", "Allow the download of datasets larger than 10 GB"},
+                  {"accept-terms", "", "Confirm that you have read and accept a dataset's terms of use"}},
       .examples = {"molrun prepare gromacs-bench benchMEM", "molrun prepare pytorch-check --site zenith"}};
   const auto [arguments, chosen, options] = parse_run_command("prepare", usage, args, world);
   const Table ready = commands::prepare_recipe(

@@ -12,7 +12,8 @@ namespace molrun::cli {
 int remove_command(const Strings& args, const plan::World& world) {
   const Arguments arguments = parse_arguments(
       {.synopsis = "molrun remove image|dataset NAME",
-       .description = "Remove your copies of an image or a dataset, by a name that molrun list shows.",
+       .description =
+           "Delete your stored copies of an image or a dataset. NAME is a name that molrun list shows.",
        .options = store_options(),
        .examples = {"molrun remove image pytorch@rocm6.3", "molrun remove dataset benchPEP"},
        .fewest_operands = 2,

@@ -8,17 +8,17 @@
 namespace molrun::cli {
 
 int reproduce_command(const Strings& args, const plan::World& world) {
-  Usage usage{
-      .synopsis = "molrun reproduce RUN [OPTIONS]",
-      .description =
-          "Run a record again, with its recipe, inputs, parameters and image. Then say what differs,\n"
-          "and whether the results agree.",
-      .options = run_options(),
-      .examples = {"molrun reproduce last", "molrun reproduce ~/from-a-colleague --site aac-mi355x"},
-      .fewest_operands = 1,
-      .most_operands = 1};
+  Usage usage{.synopsis = "molrun reproduce RUN [OPTIONS]",
+              .description =
+                  "Repeat an earlier run with the same recipe, inputs, parameters and image. Then show what\n"
+                  "differs between the two runs, and whether their results agree.",
+              .options = run_options(),
+              .examples = {"molrun reproduce last", "molrun reproduce ~/from-a-colleague --site aac-mi355x"},
+              .fewest_operands = 1,
+              .most_operands = 1};
   std::erase_if(usage.options, [](const Option& option) { return option.name == "sweep"; });
-  usage.options.push_back({"allow-changed-inputs", "", "Go ahead even if an input is not what it was"});
+  usage.options.push_back(
+      {"allow-changed-inputs", "", "Run even if an input file has changed since the original run"});
   usage.options.push_back(plan_option());
   const Arguments arguments = parse_arguments(usage, args);
   const commands::ReproduceCommand command{.run = arguments.operands[0],

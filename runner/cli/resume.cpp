@@ -18,7 +18,7 @@ int resume_command(const Strings& args, const plan::World& world) {
               .fewest_operands = 1,
               .most_operands = 1};
   usage.options.insert(usage.options.begin(),
-                       {{"force", "", "Take over a run that another machine left marked as running"},
+                       {{"force", "", "Resume even if the run is still marked as running on another machine"},
                         until_option(),
                         plan_option(),
                         detach_option()});

@@ -44,7 +44,8 @@ void add_recipe(Usage& usage, const std::string& command, const catalog::Recipe&
   usage.synopsis = fmt::format("molrun {} {}{} [OPTIONS]{}", command, recipe.name, operands,
                                recipe.takes_args ? " [-- ARGS...]" : "");
   usage.passes_on = recipe.takes_args;
-  if (recipe.takes_args) usage.unknown_option_hint = "if it is your program's, put -- before it";
+  if (recipe.takes_args)
+    usage.unknown_option_hint = "if the option is meant for your program, put -- before it";
   usage.most_operands =
       1 + static_cast<std::size_t>(std::ranges::count_if(recipe.params, &catalog::Param::positional));
   if (!of_workload.empty()) usage.most_operands = SIZE_MAX;
@@ -88,11 +89,12 @@ std::map<std::string, std::string> take_params(Arguments& arguments, const catal
 
 std::vector<Option> run_options() {
   std::vector<Option> options{
-      {"out", "DIR", "A new or empty folder for the run"},
+      {"out", "DIR", "The folder for the run's files; it must be new or empty"},
       {"set", "NAME=VALUE", "Set a parameter; the same as --NAME VALUE"},
       {"sweep", "NAME=A,B,C",
-       "A run for each value of a parameter, or of gpus, cpus, nodes, node, image or constraint"},
-      {"image", "IMAGE", "Another image: a name, a reference, a file, or a folder to build"},
+       "Run once for each value of a parameter, or of gpus, cpus, nodes, node, image or constraint"},
+      {"image", "IMAGE",
+       "Use this container image: a name, a registry reference, a file, or a folder to build from"},
       {"nodes", "N", "Run on this many of a cluster's nodes"},
       until_option(),
       detach_option()};

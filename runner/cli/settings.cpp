@@ -13,7 +13,7 @@ std::optional<int> read_count(const Arguments& arguments, const std::string& nam
   if (!arguments.has(name)) return std::nullopt;
   if (const std::string text = arguments.last(name); contains(text, ",")) {
     fail(Fault::usage, "--" + name + " takes one number",
-         "for a run with each: --sweep " + name + "=" + text);
+         "to run once with each value, use --sweep " + name + "=" + text);
   }
   const catalog::Param count{.type = catalog::ParamType::integer, .min = fewest, .max = most};
   return static_cast<int>(std::get<std::int64_t>(
@@ -27,7 +27,7 @@ std::vector<int> read_gpu_ids(const std::string& text) {
   for (const std::string& item : split(text, ',')) {
     const Strings ends = split(trim(item), '-');
     if (!number_or_range.matches(trim(item)) || std::stoi(ends.front()) > std::stoi(ends.back())) {
-      fail(Fault::usage, "--gpu-ids: '" + item + "' is no number or range",
+      fail(Fault::usage, "--gpu-ids: '" + item + "' is not a number or a range",
            "write it as 2,3 or 0-3, with the numbers that molrun gpus shows");
     }
     for (int id = std::stoi(ends.front()); id <= std::stoi(ends.back()); ++id) {
@@ -47,8 +47,8 @@ std::vector<Option> slurm_options() {
   for (const catalog::JobOption& option : catalog::job_options()) {
     options.push_back({option.name, option.value, option.help, "Slurm"});
   }
-  options.push_back({"exclusive", "", "Have the nodes to yourself", "Slurm"});
-  options.push_back({"sbatch-arg", "OPTION", "Another option for sbatch; may be repeated", "Slurm"});
+  options.push_back({"exclusive", "", "Do not share the nodes with other jobs", "Slurm"});
+  options.push_back({"sbatch-arg", "OPTION", "Pass this option on to sbatch; may be repeated", "Slurm"});
   return options;
 }
 
@@ -67,30 +67,36 @@ catalog::JobOptions read_job_options(const Arguments& arguments) {
 }
 
 std::vector<Option> store_options() {
-  return {site_option(), {"runtime", "NAME", "The runtime whose images to look at, if not the site's"}};
+  return {site_option(),
+          {"runtime", "NAME", "The container runtime whose images to look at; by default, the site's"}};
 }
 
 Option site_option() {
-  return {"site", "NAME|FILE", "The site's profile; found by host name or Slurm's partitions unless given"};
+  return {"site", "NAME|FILE",
+          "The profile of the machine or cluster; by default, recognised by host name or Slurm partitions"};
 }
 
 std::vector<Option> setting_options() {
   std::vector<Option> options{
-      {"gpus", "N|all", "This many GPUs, on each node; the run waits until they are free"},
-      {"gpu-ids", "I,J", "These GPUs, as molrun gpus numbers them"},
-      {"cpus", "N", "This many CPUs, on each node"},
-      {"allow-busy-gpus", "", "Take a GPU even if someone uses it outside molrun"},
+      {"gpus", "N|all", "The number of GPUs to use on each node; the run waits until they are free"},
+      {"gpu-ids", "I,J", "Use these particular GPUs, by the numbers that molrun gpus shows"},
+      {"cpus", "N", "The number of CPUs to use on each node"},
+      {"allow-busy-gpus", "", "Use a GPU even if a program outside molrun is using it"},
       site_option(),
       {"runtime", "NAME",
        join(names_of(runtimes::runtime_kinds()), ", ") + "; " + runtimes::containerless_runtime() +
            " uses no container"},
-      {"scheduler", "NAME", "local or slurm, if not the site's"},
-      {"rocm", "VERSION", "The ROCm of the image; on the host, the one in /opt or the module to use"},
-      {"venv", "DIR", "Run on the host, in this Python or conda environment"},
-      {"conda", "NAME", "Run on the host, after activating this conda environment"},
-      {"module", "NAME", "Run on the host, after loading this module; may be repeated"},
-      {"bind", "SRC[:DST[:ro]]", "Make a path visible in the container; may be repeated"},
-      {"env", "NAME[=VALUE]", "Set a variable, or pass on yours without recording it; may be repeated"}};
+      {"scheduler", "NAME",
+       "local runs on this machine, and slurm submits jobs; by default, the site's choice"},
+      {"rocm", "VERSION",
+       "The ROCm version: of the image, or without a container, of the module or folder in /opt"},
+      {"venv", "DIR", "Run without a container, in the Python or conda environment in this folder"},
+      {"conda", "NAME", "Run without a container, after activating this conda environment"},
+      {"module", "NAME", "Run without a container, after loading this environment module; may be repeated"},
+      {"bind", "SRC[:DST[:ro]]",
+       "Make the path SRC visible in the container, at DST if given; ro is read-only; may be repeated"},
+      {"env", "NAME[=VALUE]",
+       "Set an environment variable; NAME alone passes on your value without recording it; may be repeated"}};
   for (const Option& option : slurm_options()) options.push_back(option);
   return options;
 }

@@ -29,7 +29,7 @@ void require_extensible(const execution::Record& record, double wanted) {
              : "finish it with: molrun resume " + shell_quote(record.folder.string()));
   }
   const auto length = length_of(record);
-  if (!length) fail(Fault::usage, "run " + record.id + " is no simulation", "name a run of gromacs-md");
+  if (!length) fail(Fault::usage, "run " + record.id + " is not a simulation", "name a run of gromacs-md");
   if (wanted <= *length) {
     fail(Fault::usage, fmt::format("run {} is {} ns long already", record.id, *length),
          fmt::format("--length is the new total: to add {} ns, give {:.9g}", wanted, wanted + *length));

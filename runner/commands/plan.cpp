@@ -38,7 +38,7 @@ std::string preview_script(const RunPreview& preview) {
   if (!preview.submission.jobs.empty()) return preview.submission.script;
   if (plan::count_points(preview.task.asked) > 0) {
     fail(Fault::usage, "a sweep has a script only for Slurm",
-         "plan one of its points, or name a cluster with --site");
+         "plan a single run without --sweep, or name a cluster with --site");
   }
   return plan::render_script(preview.task, preview.plan);
 }

@@ -66,7 +66,8 @@ void use_venv(const std::string& folder, plan::Request& request) {
 void use_host_software(const SettingOptions& options, plan::Request& request) {
   if (!is_one_of(request.runtime, {"", runtimes::containerless_runtime()})) {
     const std::string option = options.venv ? "--venv" : options.conda ? "--conda" : "--module";
-    fail(Fault::usage, option + " is for software on the host, not in " + request.runtime,
+    fail(Fault::usage,
+         option + " is for runs without a container, and cannot be used with " + request.runtime,
          "leave out --runtime");
   }
   request.runtime = runtimes::containerless_runtime();

@@ -150,7 +150,8 @@ fs::path choose_bundle_file(const Strings& operands) {
       operands.empty() ? "molrun-bundle-" + split(host::host_name(), '.').front() + ".json" : operands[0];
   if (file.empty() || (is_present(file) &&
                        (!fs::is_regular_file(file) || !contains(read_head(file, 64), host::bundle_kind)))) {
-    fail(Fault::usage, "--bundle would replace '" + file.string() + "', which is no bundle",
+    fail(Fault::usage,
+         "--bundle would replace '" + file.string() + "', which is not a bundle from molrun doctor",
          "name a new file");
   }
   return file;

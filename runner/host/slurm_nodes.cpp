@@ -57,7 +57,7 @@ Strings ask_reserved_nodes(const std::string& reservation) {
 Strings expand_node_list(const std::string& list) {
   const Output answer = capture({{"scontrol", "show", "hostnames", "--", list}});
   if (answer.exit_code != 0 || !answer.err.empty() || trim(answer.out).empty()) {
-    fail(Fault::usage, "'" + list + "' is no list of nodes", "write it as n1,n2 or 'n[1-8]', or give all",
+    fail(Fault::usage, "'" + list + "' is not a list of nodes", "write it as n1,n2 or 'n[1-8]', or give all",
          excerpt_of(answer.err));
   }
   return words(answer.out);

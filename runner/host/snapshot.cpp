@@ -113,7 +113,7 @@ void copy_processors(const fs::path& root, Snapshot& snapshot) {
 }
 
 [[noreturn]] void reject_bundle(const std::string& why) {
-  fail(Fault::usage, "it is no bundle of molrun's: " + why,
+  fail(Fault::usage, "it is not a bundle from molrun doctor: " + why,
        "name the file that molrun doctor --bundle wrote, or a folder that holds sys/");
 }
 

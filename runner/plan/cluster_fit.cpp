@@ -74,8 +74,8 @@ void require_possible(const Request& request) {
   const std::string account = variable(request.slurm.values, "account");
   if (!account.empty() && !cluster.account_pattern.empty() &&
       ::fnmatch(cluster.account_pattern.c_str(), account.c_str(), FNM_CASEFOLD) != 0) {
-    fail(Fault::usage, fmt::format("--account: '{}' is no account of {}", account, request.site.name),
-         "there they have the form " + replace_all(cluster.account_pattern, "*", "NAME"));
+    fail(Fault::usage, fmt::format("--account: '{}' is not an account of {}", account, request.site.name),
+         "accounts there have the form " + replace_all(cluster.account_pattern, "*", "NAME"));
   }
 }
 

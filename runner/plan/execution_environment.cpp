@@ -64,7 +64,7 @@ void choose_setup(ExecutionEnvironment& execution, const Request& request) {
   const std::string rocm = installed_rocm(execution.lease_request.root, setup.rocm, setup.rocm);
   if (const auto& gpus = execution.lease_request.candidates;
       !gpus.empty() && !host::supports_rocm(gpus.front(), rocm)) {
-    execution.warnings.push_back(fmt::format("{} takes {}, not {}; --rocm chooses another version",
+    execution.warnings.push_back(fmt::format("{} needs {}, not {}; --rocm chooses another version",
                                              describe(gpus.front()), host::describe_rocm_range(gpus.front()),
                                              rocm));
   }
@@ -195,7 +195,8 @@ void keep_to_allocation(ExecutionEnvironment& execution, const Request& request,
   for (const std::string& device :
        request.nodes > 1 ? request.site.cluster.interconnect.devices : Strings{}) {
     if (!is_present(device)) {
-      execution.warnings.push_back(device + " is not on this node, so the nodes may talk over slow sockets");
+      execution.warnings.push_back(
+          device + " is not on this node, so the nodes may communicate over slow TCP sockets");
     }
   }
 }

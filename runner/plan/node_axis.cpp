@@ -30,7 +30,7 @@ void resolve_nodes(Request& request, const catalog::Recipe& recipe, const Enviro
          "run it on the cluster's login node, outside any allocation; --site names the cluster");
   }
   if (request.nodes > 1 || request.slurm.values.contains("nodelist")) {
-    fail(Fault::usage, "--sweep node: each point has one node of its own",
+    fail(Fault::usage, "--sweep node: each run of the sweep gets exactly one node",
          "leave out --nodes and --nodelist");
   }
   Axis& axis = *find_named(request.sweep, node_axis);

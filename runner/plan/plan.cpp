@@ -42,7 +42,8 @@ void require_use_of_nodes(const Task& task, const Plan& plan) {
       std::ranges::any_of(plan.steps, [](const Step& step) { return step.nodes > 1; })) {
     return;
   }
-  fail(Fault::usage, "--nodes: no step of " + task.recipe.name + " uses several", "leave the option out");
+  fail(Fault::usage, "--nodes: no step of " + task.recipe.name + " uses several nodes",
+       "leave the option out");
 }
 
 void require_use_of_gpus(const Task& task, const Plan& plan) {

@@ -237,7 +237,7 @@ class ChainBuilder {
   void require_in_force_field(const SystemResidue& residue) const {
     if (is_amino_acid(residue.name) || field_.residues.contains(residue.name)) return;
     fail(Fault::usage, "the force field " + field_.name + " has no residue for " + label_of(residue),
-         "choose another, such as --force-field amber99sb-ildn; or do without, with " +
+         "choose another, such as --force-field amber99sb-ildn; or leave that part out with " +
              (is_cap(residue) ? "--leave-out " + residue.name : "--chains"));
   }
 

@@ -18,7 +18,8 @@ void find_cross_links(const std::vector<Polymer>& polymers, StructureFile& file)
   const auto visit = [&](const PlacedAtom& own, const PlacedAtom& other, float length) {
     if (own.residue == other.residue) return;
     if (length < 0.3F && own.atom->name == "CA" && other.atom->name == "CA") {
-      fail(Fault::usage, label_of(*own.residue) + " and " + label_of(*other.residue) + " lie in one place",
+      fail(Fault::usage,
+           label_of(*own.residue) + " and " + label_of(*other.residue) + " lie at the same position",
            "remove the copy from the file, or name the other chains with --chains");
     }
     const std::string& element = other.atom->element;

@@ -125,7 +125,7 @@ ForceField load_force_field(const std::string& name) {
   }
   require_folder(path);
   if (!is_present(path / "forcefield.itp") || bytes_in(path) > most_force_field_bytes) {
-    fail(Fault::usage, name + " is no force field: it has no forcefield.itp, or over 100 MB",
+    fail(Fault::usage, name + " is not a force field: it has no forcefield.itp, or is larger than 100 MB",
          "give the folder whose name ends in .ff");
   }
   for (const fs::path& file : fs::directory_iterator(path)) {

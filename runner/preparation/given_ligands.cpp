@@ -58,7 +58,7 @@ void describe_by_text(const std::string& text, Ligand* ligand, std::vector<Ligan
     fail(Fault::usage,
          ligands.empty() ? "the structure has no ligand for it, and molrun does not dock"
                          : "it is not clear which ligand that is",
-         ligands.empty() ? "give an sdf, mol or mol2 file with the ligand in its place"
+         ligands.empty() ? "give an sdf, mol or mol2 file with the ligand's pose in this structure"
                          : "put its name in front, as in --ligand '" + ligands[0].name + ":" + text + "'");
   }
   ligand->description = text;
@@ -80,12 +80,15 @@ void require_sound_pose(const SystemResidue& pose, const Molecules& molecules,
          fmt::format("its {} is {:.2f} Å from {}", printable(own.atom->name), length, label_of(other)),
          other.molecule == 1
              ? "if it is to replace that ligand, add --leave-out " + printable(other.residue->name)
-             : "give it in its place in this structure, as a docking program writes it");
+             : "give the ligand with the coordinates of its pose in this structure, as a docking program "
+               "writes them");
   });
   const auto is_flat = [](const SystemAtom& atom) { return atom.position.z == 0; };
   if (is_near && (pose.atoms.size() < 4 || !std::ranges::all_of(pose.atoms, is_flat))) return;
-  fail(Fault::usage, is_near ? "it is a flat drawing" : "it lies nowhere near the structure",
-       "give it in its place in this structure, as a docking program writes it; molrun does not dock");
+  fail(Fault::usage,
+       is_near ? "it is a flat drawing, with no 3D coordinates" : "it lies nowhere near the structure",
+       "give the ligand with the coordinates of its pose in this structure, as a docking program writes "
+       "them; molrun does not dock");
 }
 
 Ligand& add_in_own_pose(SystemResidue pose, const std::string& name, const fs::path& path,

@@ -33,7 +33,7 @@ void add_molecule_atom(SystemResidue& residue, const std::string& name, const st
 SystemResidue parse_mol(const Strings& lines) {
   const auto counts = std::ranges::find_if(
       lines, [](const std::string& line) { return contains(line, "V2000") || contains(line, "V3000"); });
-  if (counts == lines.end()) reject_molecule("it is no sdf, mol or mol2 file");
+  if (counts == lines.end()) reject_molecule("it is not an sdf, mol or mol2 file");
   SystemResidue residue;
   const bool is_extended = contains(*counts, "V3000");
   auto line = is_extended ? std::ranges::find(lines, "M  V30 BEGIN ATOM") : counts;
@@ -158,7 +158,7 @@ LigandTopology read_ligand_topology(const fs::path& path, std::vector<fs::path>&
                           .residue_name = molecule.atoms[0].residue,
                           .atom_names = names_of(molecule.atoms)};
   if (std::set(topology.atom_names.begin(), topology.atom_names.end()).size() < molecule.atoms.size()) {
-    fail(Fault::usage, "two of its atoms have one name, so they cannot be matched with coordinates",
+    fail(Fault::usage, "two of its atoms have the same name, so they cannot be matched with coordinates",
          "give each atom a name of its own");
   }
   if (!Pattern(R"(^[\w.+-]+$)", Pattern::Use::match).matches(topology.name)) {

@@ -98,8 +98,8 @@ class LigandChooser {
       shown.resize(most);
       shown.push_back(fmt::format("and {} more", obstacles_.size() - most));
     }
-    fail(Fault::usage, "molrun cannot build all of it well: " + join(shown, "; "),
-         "go on without, with --leave-out " + join(names, ",") +
+    fail(Fault::usage, "molrun cannot build a reliable topology for these parts: " + join(shown, "; "),
+         "remove them with --leave-out " + join(names, ",") +
              "; or build the system elsewhere, as with CHARMM-GUI, and give molrun its folder");
   }
 

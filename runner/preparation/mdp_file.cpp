@@ -32,13 +32,14 @@ MdpFile::MdpFile(const std::string& text, const std::string& name) : lines_(spli
     if (line.empty()) continue;
     const std::string place = fmt::format("{}:{}: '{}'", name, i + 1, printable(line.substr(0, 60)));
     if (!contains(line, "=")) {
-      fail(Fault::usage, place + " is no setting", "write NAME = VALUE, or put a ; in front of a comment");
+      fail(Fault::usage, place + " is not an mdp setting",
+           "write NAME = VALUE, or put a ; in front of a comment");
     }
     const std::string key = mdp_key(line);
     const std::string value = mdp_value(line);
     if (value.empty()) continue;
     if (!keys.insert(key).second) {
-      fail(Fault::usage, place + " sets what an earlier line has set", "remove one of the two");
+      fail(Fault::usage, place + " repeats a setting of an earlier line", "remove one of the two");
     }
     const bool is_number = is_one_of(key, {"dt", "nsteps", "reft", "gentemp"});
     if (is_number && !std::ranges::all_of(words(value), [](const std::string& word) {

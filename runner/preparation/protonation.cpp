@@ -169,7 +169,7 @@ void assign_protonation(MolecularSystem& system, const StructureFile& file,
                         const PreparationOptions& options) {
   const ForceField& field = options.force_field;
   if (options.ph && !field.residues.contains("ASH")) {
-    fail(Fault::usage, "--ph: molrun cannot protonate the acids of " + field.name,
+    fail(Fault::usage, "--ph: molrun cannot protonate acidic residues in the force field " + field.name,
          "choose one of Amber's or CHARMM's force fields");
   }
   Neighbours<PlacedAtom> ligands(longest_bond_to_metal);

@@ -72,7 +72,7 @@ std::string check_image_file(const RuntimeKind& runtime, const fs::path& file) {
     if (!is_one_of(extension, extensions)) extensions.push_back(extension);
   }
   if (able.empty()) {
-    fail(Fault::usage, file.string() + (is_present(file) ? ": is no image" : ": no such file or folder"),
+    fail(Fault::usage, file.string() + (is_present(file) ? ": is not an image" : ": no such file or folder"),
          "name a " + join(extensions, " or ") + " file, or a folder with a Containerfile");
   }
   fail(Fault::usage, runtime.name + " cannot start " + file.string(), "add --runtime " + join(able, " or "));

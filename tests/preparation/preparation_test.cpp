@@ -122,7 +122,7 @@ TEST_F(Preparation, ABondThatOnlyTheCoordinatesShowIsNotLostWithoutAWord) {
   EXPECT_THAT(changes_of(prepared(edited(ubiquitin, "( NZ  LYS A  27    ).{24}", "\\1" + position))),
               HasSubstr("none of its kind: ASP 52 of chain A to LYS 27 of chain A"));
   const std::string chain = replace_all(read_text(sample("faults/protonated.pdb")), "END", "TER");
-  EXPECT_THAT(refusal_of(write("twice.pdb", chain + chain)), HasSubstr("lie in one place"));
+  EXPECT_THAT(refusal_of(write("twice.pdb", chain + chain)), HasSubstr("lie at the same position"));
 }
 
 TEST_F(Preparation, DnaUnderTheNamesOfRnaIsKnownByItsAtoms) {

@@ -64,7 +64,7 @@ TEST(MdpFiles, AreReadAsGromppReadsThem) {
   mdp.set("nsteps", "7");
   EXPECT_EQ(MdpFile(mdp.text(), "a.mdp").steps(), 7);
   EXPECT_THAT(complaint_of([] { MdpFile("dt = 1\nMy settings\n", "a.mdp"); }),
-              HasSubstr("a.mdp:2: 'My settings' is no setting"));
+              HasSubstr("a.mdp:2: 'My settings' is not an mdp setting"));
   EXPECT_THAT(complaint_of([] { MdpFile("ref-t = 1\nref_t = 2\n", "a.mdp"); }), HasSubstr("an earlier line"));
   EXPECT_THAT(complaint_of([] { MdpFile("dt = 0,002\n", "a.mdp"); }), HasSubstr("no plain number"));
 }

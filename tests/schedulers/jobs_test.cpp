@@ -60,7 +60,7 @@ TEST_F(Jobs, ZenithBillsAGpuForEachSixteenCpusAndNeverGuessesTheAccount) {
   EXPECT_THAT(complaint_at("zenith"), HasSubstr("a job with 1 GPU has 16"));
   request.cpus.reset();
   set_job_option(request.slurm, "account", "LAB-DAWN-GPU");
-  EXPECT_THAT(complaint_at("zenith"), HasSubstr("is no account of zenith"));
+  EXPECT_THAT(complaint_at("zenith"), HasSubstr("is not an account of zenith"));
 }
 
 TEST_F(Jobs, AThousandPointsAreOneArrayForEachKindOfJob) {
@@ -105,7 +105,8 @@ TEST(JobOptions, TakeSlurmsFormsAndPlainOnesAndNothingThatBreaksALine) {
   }
   JobOptions options;
   for (const char* text : {"a b", "a#b", "a\nb", ""}) {
-    EXPECT_THAT(complaint_of([&] { set_job_option(options, "qos", text); }), HasSubstr("cannot stand in"));
+    EXPECT_THAT(complaint_of([&] { set_job_option(options, "qos", text); }),
+                HasSubstr("cannot be written in"));
   }
   EXPECT_THAT(complaint_of([&] { add_sbatch_arg(options, "--output=x"); }),
               HasSubstr("molrun sets --output itself"));

@@ -72,7 +72,7 @@ TEST_F(Bundle, GivesItsOwnCpusAndOnlyPlans) {
               HasSubstr("the bundle of another machine"));
 
   env["MOLRUN_SYSROOT"] = write("notes.txt", "mine");
-  EXPECT_THAT(molrun({"gpus"}).err, HasSubstr("notes.txt: it is no bundle"));
+  EXPECT_THAT(molrun({"gpus"}).err, HasSubstr("notes.txt: it is not a bundle"));
   EXPECT_TRUE(exits(2, molrun({"doctor", "--bundle", "notes.txt"})));
   EXPECT_EQ(read("notes.txt"), "mine");
 }

@@ -333,7 +333,7 @@ TEST_F(Fold, BadInputIsExplained) {
               HasSubstr("differ in length"));
   EXPECT_THAT(refusal({model, "--pae", write("a.json", R"({"pae": [[1, 2], [3)")}),
               HasSubstr("a.json: damaged"));
-  EXPECT_THAT(refusal({model, "--pae", write("a.json", "{}")}), HasSubstr("no PAE is in it"));
+  EXPECT_THAT(refusal({model, "--pae", write("a.json", "{}")}), HasSubstr("it holds no PAE matrix"));
   const std::string pickle = read_file(prediction("af2_ptm_galaxy/result_model_1_ptm_pred_0.pkl"));
   for (const std::size_t size : {0U, 1U, 200U, 2'000'000U}) {
     EXPECT_THAT(refusal({model, "--pae", write("a.pkl", pickle.substr(0, size))}), HasSubstr("pickle"));

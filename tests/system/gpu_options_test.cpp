@@ -51,7 +51,7 @@ TEST_F(GpuOptions, IdsNameTheGpus) {
   EXPECT_EQ(with({"--gpu-ids", "1-3", "--gpus", "1"}), "1");
   EXPECT_THAT(with({"--gpu-ids", "5"}), HasSubstr("there is no GPU 5"));
   EXPECT_THAT(with({"--gpu-ids", "1,1"}), HasSubstr("given twice"));
-  EXPECT_THAT(with({"--gpu-ids", "3-1"}), HasSubstr("no number or range"));
+  EXPECT_THAT(with({"--gpu-ids", "3-1"}), HasSubstr("not a number or a range"));
   EXPECT_THAT(with({"--gpu-ids", "1", "--gpus", "2"}), HasSubstr("--gpu-ids names 1 GPU"));
   EXPECT_THAT(with({"--gpu-ids", "1", "--site", "aac-mi355x"}), HasSubstr("Slurm chooses the GPUs"));
   env["ROCR_VISIBLE_DEVICES"] = "0,1";
@@ -130,7 +130,7 @@ TEST_F(HostOptions, CondaComesFromTheSitesModuleAndReplacesTheSitesEnvironment) 
               AllOf(HasSubstr("module openmpi, module miniforge3, conda environment mine\n"),
                     HasSubstr("conda activate mine"), Not(HasSubstr("uv first makes"))));
   EXPECT_THAT(molrun({"plan", "pytorch-check", "--conda", "mine", "--runtime", "podman"}).err,
-              HasSubstr("--conda is for software on the host"));
+              HasSubstr("--conda is for runs without a container"));
   EXPECT_THAT(molrun({"plan", "pytorch-check", "--conda", "./absent"}).err, HasSubstr("absent"));
 }
 

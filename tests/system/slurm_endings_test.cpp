@@ -59,7 +59,7 @@ steps:
   EXPECT_EQ(process.wait(), 1);
   expect_ending(Status::failed, "timeout");
   EXPECT_EQ(status().jobs.at(0).requeues, 2) << "after the crash, and after the first warning";
-  EXPECT_THAT(read("background.log"), HasSubstr("has got no further"));
+  EXPECT_THAT(read("background.log"), HasSubstr("made no progress"));
   EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
 }
 

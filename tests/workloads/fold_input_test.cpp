@@ -66,7 +66,7 @@ TEST(Fasta, IsRefusedWithLineAndPosition) {
         {">a\nMKT\n>aspirin\nCC(=O)Oc1ccccc1C(=O)O", "make its header >aspirin|smiles"},
         {">a\nMKT\n>cofactor\nSAH", "looks like a ligand's code"},
         {">a|rna\nGATTACA", "'T' at position 3 of chain A is not a base of RNA"},
-        {">a|smiles\nC1CC(", "is no SMILES"},
+        {">a|smiles\nC1CC(", "is not valid SMILES"},
         {"\n\n", "holds no sequence"},
         {"Met Gln Ile Phe Val", "three-letter code"},
         {"ATGGCGAAACGTACCRATGGCGAAACGTACC", "looks like DNA"},
@@ -220,11 +220,11 @@ TEST_F(FoldInput, EditsAreCheckedAndNamed) {
         {"mutate", "M1A", "say which, as in A:M1A or B:M1A"},
         {"mutate", "W30A", "f has no residue 30"},
         {"mutate", "W3J", "'J' at position 3"},
-        {"mutate", "W3del", "no substitution"},
+        {"mutate", "W3del", "not a substitution"},
         {"range", "2-3", "fits several chains"},
         {"range", "A:5-11", "within the chain's 10 residues"},
         {"copies", "C:2", "f has no chain 'C'"},
-        {"copies", "0", "no number of copies"}}) {
+        {"copies", "0", "not a valid number of copies"}}) {
     EXPECT_THAT(read_fasta(two, {{name, text}}), HasSubstr(complaint));
   }
   EXPECT_THAT(read_fasta(two, {{"mutate", "R10A"}, {"range", "A:1-5"}}),
@@ -334,7 +334,7 @@ TEST_F(FoldInput, OneOfTheCopiesCanBeChanged) {
   EXPECT_EQ(read_fasta("MKW:MKW", {{"copies", "2"}, {"mutate", "A:K2R"}}), "f_A:K2R: A=MRW B=MKW");
   EXPECT_EQ(read_fasta(">a\nMKW\n>b\nMKW", {{"copies", "a:2"}, {"range", "a:1-2"}}), "f_a:1-2: A,B=MK C=MKW");
   EXPECT_THAT(read_fasta("MKW:YYY", {{"copies", "2"}, {"range", "B:1-2"}}),
-              HasSubstr("once the copies are made"));
+              HasSubstr("after --copies has been applied"));
   EXPECT_THAT(read_fasta("MKW", {{"copies", "2,3"}}), HasSubstr("another number of copies"));
 }
 

@@ -26,7 +26,7 @@ const Strings score_keys{"ptm",
 const Strings pair_keys{"chain_pair_iptm", "pair_chains_iptm", "per_chain_pair_iptm", "pairwise_iptm"};
 
 [[noreturn]] void reject_confidences(const std::string& why) {
-  fail(Fault::usage, why, "copy it again, or move it away to do without what it holds");
+  fail(Fault::usage, why, "copy the file again, or move it out of the folder to go on without its scores");
 }
 
 // The numbers in nested lists, in order. What is no number, such as a null, is NaN.
@@ -115,7 +115,7 @@ class ConfidenceReader {
       for (const float value : row) {
         faults += static_cast<int>(!(value >= 0)) + static_cast<int>(value >= 1000);
       }
-      if (faults > 0) reject_confidences("its PAE has values that are no distances");
+      if (faults > 0) reject_confidences("its PAE has values that are not valid distances");
       take_pae_row_(row);
     };
     // Only a second row shows that the first is not the whole matrix in one list.

@@ -91,7 +91,7 @@ void add_confidences(const ModelFiles& files, double pae_cutoff, FoldModel& mode
   if (files.pae_file) {
     read_confidences(*files.pae_file, structure, confidences, take_row);
     if (confidences.pae_rows == 0) {
-      fail(Fault::usage, files.pae_file->string() + ": no PAE is in it",
+      fail(Fault::usage, files.pae_file->string() + ": it holds no PAE matrix",
            "name the JSON, pickle, npz or npy file that has the matrix");
     }
   }
@@ -103,7 +103,8 @@ void add_confidences(const ModelFiles& files, double pae_cutoff, FoldModel& mode
          "one of the files is cut short, or they are of different predictions");
   }
   if (!structure.has_plddts) {
-    fail(Fault::usage, model.file.string() + ": its B-factors are no pLDDT, from 0 to 1 or from 0 to 100",
+    fail(Fault::usage,
+         model.file.string() + ": its B-factors are not pLDDT values, which run from 0 to 1 or from 0 to 100",
          "give a model as the engine wrote it, with its confidence files beside it");
   }
   if (structure.molecules.size() == 1 && confidences.iptm == 0) confidences.iptm.reset();  // a placeholder

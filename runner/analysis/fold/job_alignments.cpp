@@ -61,7 +61,7 @@ std::vector<ComplexAlignment> alignments_in_json(const fs::path& file) {
 std::vector<ComplexAlignment> alignments_in(const fs::path& file) {
   if (bytes_in(file) > most_job_alignment_bytes) {
     fail(Fault::usage, file.string() + ": it holds over " + format_bytes(most_job_alignment_bytes) +
-                           ", so only molrun analyze msa reads it");
+                           ", which is too large to read here (molrun analyze msa can read it)");
   }
   const fs::path format = name_without_gz(file).extension();
   if (format == ".json") return alignments_in_json(file);

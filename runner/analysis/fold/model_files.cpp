@@ -198,8 +198,7 @@ JobFiles job_of_file(const fs::path& file) {
       return {model.job.empty() ? model.name : model.job, folder, {std::move(model)}};
     }
   }
-  fail(Fault::usage,
-       file.string() + ": not a structure, and none beside it is named as if it went with this file",
+  fail(Fault::usage, file.string() + ": not a structure, and no structure in its folder has a matching name",
        std::string(layouts_hint) + "; --pae adds a PAE file of any name");
 }
 

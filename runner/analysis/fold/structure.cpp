@@ -188,8 +188,8 @@ Structure read_structure(const fs::path& file, StructureRole role) {
     if (const std::string& method = parsed.get_info("_exptl.method");
         !method.empty() && !contains(upper_case(method), "THEORETICAL")) {
       fail(Fault::usage,
-           "an experimental structure (" + printable(method) + "), whose B-factors are no pLDDT",
-           "name a prediction, and compare it with this file by --reference");
+           "an experimental structure (" + printable(method) + "), whose B-factors are not pLDDT values",
+           "give a predicted structure instead; to compare that with this file, add --reference");
     }
     scale_plddts(structure);
     return structure;

@@ -75,7 +75,7 @@ class EdrReader {
     if (xdr.is_past_end() || (mark == 0 && magic == 0)) return false;  // a node that died may have left zeros
     if (mark != edr_frame_mark || magic != edr_frame_magic || !(std::abs(time) < 1e30) ||
         (count != 0 && count != summary_.terms.size())) {
-      fail_on_edr(fmt::format("frame {} does not start as a frame does", frames_ + 1));
+      fail_on_edr(fmt::format("frame {} does not start with a frame header", frames_ + 1));
     }
     const std::uint64_t block_bytes = bytes_of_blocks(xdr, blocks);
     xdr.take(12);

@@ -70,7 +70,7 @@ bool starts_a_frame(std::string_view bytes) {
 
 std::optional<FrameHeader> parse_frame_header(std::string_view bytes) {
   if (bytes.size() < 4) return std::nullopt;
-  if (!starts_a_frame(bytes)) fail_as_damaged("it does not start as a frame does");
+  if (!starts_a_frame(bytes)) fail_as_damaged("it does not start with a frame header");
   Xdr xdr(bytes);
   const std::int32_t magic = xdr.integer();
   FrameHeader frame;
@@ -79,14 +79,13 @@ std::optional<FrameHeader> parse_frame_header(std::string_view bytes) {
   if (xdr.is_past_end()) return std::nullopt;
   if (!fits) fail_as_damaged("its sizes do not fit together");
   if (!std::isfinite(frame.time)) fail_as_damaged("its time is not a number");
-  if (!is_box(frame.box)) fail_as_damaged("its box is none that GROMACS could have");
+  if (!is_box(frame.box)) fail_as_damaged("its box is not a valid GROMACS box");
   frame.box = unless_placeholder(frame.box);
   return frame;
 }
 
 void fail_as_damaged(const std::string& sign) {
-  fail(Fault::usage, "damaged: " + sign,
-       "copy the file again, or keep to the frames before this one with --end");
+  fail(Fault::usage, "damaged: " + sign, "copy the file again, or use --end to stop before this frame");
 }
 
 }  // namespace molrun::analysis

@@ -10,8 +10,8 @@ namespace molrun::analysis {
 namespace {
 
 [[noreturn]] void reject(std::string_view line) {
-  fail(Fault::work, "this GROMACS prints what molrun does not know: " + printable(trim(line)),
-       "name another with --image, or give a gro file for the topology");
+  fail(Fault::work, "molrun cannot understand this output of GROMACS: " + printable(trim(line)),
+       "choose another GROMACS with --image, or give a gro file as the topology");
 }
 
 // From the end of `key` to the next of `ends`.

@@ -184,7 +184,7 @@ void JsonFields::reject() const {
        has_ended_ && buffer_[at_] == '\0'
            ? "damaged: the JSON is cut short"
            : fmt::format("damaged, or not the JSON that was expected, at byte {}", passed_bytes_ + at_ + 1),
-       "copy it again, or move it away to do without what it holds");
+       "copy the file again, or move it out of the folder to go on without its scores");
 }
 
 }  // namespace molrun::analysis

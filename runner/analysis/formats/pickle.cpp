@@ -14,7 +14,7 @@ namespace {
 constexpr int most_instructions = 1'000'000;  // an array takes some thirty, whatever its size
 
 [[noreturn]] void reject_pickle(const std::string& why) {
-  fail(Fault::usage, why, "copy it again, or move it away to do without what it holds");
+  fail(Fault::usage, why, "copy the file again, or move it out of the folder to go on without its scores");
 }
 
 struct Node {

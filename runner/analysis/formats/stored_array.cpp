@@ -13,7 +13,8 @@
 namespace molrun::analysis {
 namespace {
 
-constexpr const char* array_hint = "copy it again, or move it away to do without what it holds";
+constexpr const char* array_hint =
+    "copy the file again, or move it out of the folder to go on without its scores";
 
 [[noreturn]] void reject_array(const std::string& why) { fail(Fault::usage, why, array_hint); }
 

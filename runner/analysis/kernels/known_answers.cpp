@@ -29,7 +29,7 @@ void require_answer(const Kernels& kernels, const std::string& what, double foun
                     double slack = 0) {
   if (std::abs(found - known) <= slack) return;
   fail(Fault::machine, fmt::format("{} gives {:g} for {}, and not {:g}", kernels.name(), found, what, known),
-       "check the hardware; if other programs compute rightly on it, report this");
+       "check the hardware; if other programs give correct results on it, report this as a bug in molrun");
 }
 
 // Each point of a periodic cubic lattice has 6, 12, 8 and 6 neighbours at 1, √2, √3 and 2 spacings.

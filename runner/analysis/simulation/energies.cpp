@@ -31,7 +31,7 @@ EnergyPart read_part(const fs::path& file, Strings& warnings) {
       });
   if (part.times.empty()) {
     fail(Fault::usage, file.string() + ": it holds no frame",
-         "see that the run got as far as writing one, or leave this file out");
+         "check that the simulation ran long enough to write a frame, or leave this file out");
   }
   if (part.content.is_cut_short) {
     warnings.push_back(fmt::format("{} is cut short: its whole frames end with number {}, at {:g} ps",
@@ -66,7 +66,7 @@ void choose_frames(std::vector<EnergyPart>& parts, Interval wanted, Energies& en
   }
   if (energies.frames == 0) {
     fail(Fault::usage, parts[0].file.string() + ": no frame lies between --begin and --end",
-         fmt::format("they are in ps; the frames are from {:g} to {:g}", parts[0].times.front(),
+         fmt::format("--begin and --end are in ps; the frames are from {:g} to {:g}", parts[0].times.front(),
                      parts.back().times.back()));
   }
 }
@@ -104,7 +104,7 @@ Energies read_energies(const std::vector<fs::path>& files, Interval times) {
           fail(Fault::usage,
                fmt::format("{}: {} is not a number at {:g} ps", part.file.string(), terms[i].name,
                            part.times[frame]),
-               "the simulation has blown up; keep to the frames before that with --end");
+               "the simulation has blown up; use --end to stop before that time");
         }
         series[i].add(part.times[frame], values[i]);
       }

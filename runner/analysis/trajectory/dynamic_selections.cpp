@@ -29,7 +29,7 @@ DynamicSelections::DynamicSelections(const fs::path& bridge, const TopologyQuery
   if (first == wire::ready) return;
   process_->wait();
   fail(Fault::usage, "a selection that changes with the frame needs atoms that the trajectory does not have",
-       "keep to the molecules that were saved, and to groups of those");
+       "select only molecules that were saved in the trajectory, and use only groups of those molecules");
 }
 
 DynamicSelections::~DynamicSelections() {

@@ -45,7 +45,7 @@ std::optional<Frame> FrameWalk::next_in_files() {
         fail(Fault::usage,
              fmt::format("{}: it has {} atoms, and the first frame has {}", file.place_of(*frame),
                          frame->header.atoms, parts_.atoms()),
-             "keep to the frames before it with --end");
+             "use --end to stop before this frame");
       }
       return last_seen_ = *frame;
     }
@@ -102,8 +102,9 @@ void FrameWalk::finish(const std::optional<Frame>& beyond) {
   has_ended_ = true;
   if (in_range_ == 0) {
     fail(Fault::usage, parts_.name() + ": no frame lies between --begin and --end",
-         beyond ? fmt::format("they are in ps; the first frame after --end is at {:g}", beyond->header.time)
-                : fmt::format("they are in ps; the last frame is at {:g}",
+         beyond ? fmt::format("--begin and --end are in ps; the first frame after --end is at {:g}",
+                              beyond->header.time)
+                : fmt::format("--begin and --end are in ps; the last frame is at {:g}",
                               last_taken_.value_or(Frame{}).header.time));
   }
   if (!overlap_.empty()) {

@@ -52,7 +52,8 @@ std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& 
   require_success(output,
                   query.file.string() + (query.index_file.empty() ? "" : " or " + query.index_file.string()));
   auto topology = wire::decode(output.out);
-  if (!topology) fail(Fault::machine, bridge.string() + " is not this molrun's", "install molrun again");
+  if (!topology)
+    fail(Fault::machine, bridge.string() + " belongs to another version of molrun", "install molrun again");
   return topology;
 }
 

@@ -55,7 +55,8 @@ TrajectoryParts::TrajectoryParts(std::vector<TrajectoryFile> files, bool has_own
   }
   if (order_.empty()) {
     fail(Fault::usage, files_.at(0).name() + ": not one whole frame with positions",
-         "see that the run got as far as writing one, and that nstxout-compressed or nstxout is set");
+         "check that the simulation ran long enough to write a frame, and that nstxout-compressed or nstxout "
+         "is set");
   }
   lacks_times_ = lacks_times_ || (!has_own_times && distinct_starts.size() < order_.size());
   if (!lacks_times_) std::ranges::stable_sort(order_, {}, [&](std::size_t i) { return starts_[i]; });

@@ -64,7 +64,8 @@ void complete(Topology& topology, bool has_bonds) {
     fail(Fault::usage, "damaged, or without atoms", "check it with 'gmx check', or copy it again");
   }
   if (topology.periodicity == "screw") {
-    fail(Fault::usage, "molrun does not know screw periodicity", "use the gmx tools for this one");
+    fail(Fault::usage, "molrun does not support screw periodicity (pbc = screw)",
+         "analyse this trajectory with the gmx tools");
   }
   topology.has_molecules = has_bonds;
   topology.box = periodic_part(unless_placeholder(topology.box), topology);
@@ -132,8 +133,8 @@ std::size_t atoms_in_common(const Topology& topology, std::size_t saved) {
   if (common == 0 || saved > topology.positions.size()) {
     fail(Fault::usage,
          fmt::format("it has {} atoms, and the topology has {}", saved, topology.positions.size()),
-         "give the topology of this very run; if other atoms than its first molecules were saved, 'gmx "
-         "convert-tpr' makes one of those");
+         "give the topology of the same simulation; if the trajectory holds only some atoms, and not the "
+         "first molecules, make a matching .tpr file with 'gmx convert-tpr'");
   }
   return common;
 }
@@ -154,8 +155,8 @@ std::vector<float> masses_of(const Topology& topology, const AtomList& atoms) {
     masses.push_back(atom.mass);
   }
   if (!masses.empty() && std::ranges::max(masses) == 0) {
-    fail(Fault::usage, "the selected atoms have no mass, and they are weighted by it",
-         "select some that are not virtual sites");
+    fail(Fault::usage, "the selected atoms have no mass, and this measure is weighted by mass",
+         "select atoms that are not virtual sites");
   }
   return masses;
 }

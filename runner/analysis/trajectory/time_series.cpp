@@ -26,7 +26,7 @@ RowSource TimeSeries::rows() const {
 SeriesSummary TimeSeries::summarise(const FramesRead& frames, const std::vector<std::size_t>& columns) const {
   if (numbers_->size() == 0) {
     fail(Fault::usage, header_.title + ": the selection has no atom in any frame",
-         "widen it; lengths are in nm");
+         "widen the selection; distances in it are in nm");
   }
   SeriesSummariser summariser(numbers_->size() / width());
   double count = 0;

@@ -26,8 +26,10 @@ ReaderSettings reader_settings_for(const Topology& topology, const TrajectoryJob
   }
   if (!reader.fits) reader.fit_atoms = reader.selection;  // for the clusters' structures
   if (reader.fits && reader.fit_atoms.size() < 3) {
-    fail(Fault::usage, "a fit takes at least three atoms, and has " + std::to_string(reader.fit_atoms.size()),
-         "name more with --fit, such as Backbone");
+    fail(Fault::usage,
+         "fitting needs at least three atoms, and the selection has " +
+             std::to_string(reader.fit_atoms.size()),
+         "select more atoms with --fit, such as Backbone");
   }
   return reader;
 }

@@ -26,7 +26,7 @@ const std::vector<AnalysisKind> analysis_kinds{
      "Means and plots of a simulation's energies, and whether they have settled"},
     {"fold", read_fold_command, "Ranking, confidence and interfaces of predicted structures"},
     {"msa", read_msa_command, "Depth, coverage and Neff of an alignment"},
-    {"kernels", read_kernels_command, "Check the kernels of these analyses against known answers"},
+    {"kernels", read_kernels_command, "Check that the CPU or GPU code of these analyses gives known answers"},
     {"mdlog", nullptr, "How runs of gmx mdrun ended, and their speed"}};
 
 // Takes its name out of the arguments.
@@ -55,7 +55,7 @@ commands::AnalysisSettings read_analysis_settings(const Arguments& arguments) {
                                                               {"hip", analysis::DeviceChoice::hip}};
   const std::string name = arguments.has("device") ? arguments.last("device") : "auto";
   if (!choices.contains(name)) {
-    fail(Fault::usage, "--device: there is no '" + name + "'", suggest(name, keys_of(choices)));
+    fail(Fault::usage, "--device: there is no device '" + name + "'", suggest(name, keys_of(choices)));
   }
   commands::AnalysisSettings settings{.folder = arguments.given("out"), .device = choices.at(name)};
   if (const auto threads = read_count(arguments, "threads", 1024)) {
@@ -99,10 +99,11 @@ void check_analysis(const Strings& args, bool has_gpu) {
 }
 
 Arguments parse_analysis(Usage usage, const Strings& args) {
-  usage.options.insert(usage.options.end(),
-                       {{"out", "DIR", "Write the tables, the plots and a report there"},
-                        {"device", "NAME", "auto (the default), cpu or hip"},
-                        {"threads", "N", "The default is all the CPUs that molrun may use"}});
+  usage.options.insert(
+      usage.options.end(),
+      {{"out", "DIR", "Write the tables, the plots and an HTML report to this folder"},
+       {"device", "NAME", "Where to compute: cpu, hip (a GPU), or auto, the default, which chooses"},
+       {"threads", "N", "The number of CPU threads. The default is all the CPUs that molrun may use"}});
   return parse_arguments(usage, args);
 }
 

@@ -13,9 +13,10 @@ ParsedAnalysis read_energy_command(const Strings& args) {
        .description =
            "Give the mean of each energy term with its error, and say whether it has settled. It reads\n"
            "the edr files of one simulation, or an xvg file of gmx energy.",
-       .options = {{"terms", "NAMES", "Those to show and plot, with commas. The default is the main ones"},
-                   {"begin", "PS", "Leave out the frames before this time", "Options", "-b,--begin"},
-                   {"end", "PS", "Leave out the frames after this time", "Options", "-e,--end"}},
+       .options = {{"terms", "NAMES",
+                    "The energy terms to show and plot, separated by commas. The default is the main terms"},
+                   {"begin", "PS", "Leave out the frames before this time, in ps", "Options", "-b,--begin"},
+                   {"end", "PS", "Leave out the frames after this time, in ps", "Options", "-e,--end"}},
        .examples = {"molrun analyze energy md.edr --out energy",
                     "molrun analyze energy last --terms LJ-SR,Coulomb-SR -b 1000"},
        .fewest_operands = 1},

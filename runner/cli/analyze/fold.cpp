@@ -22,7 +22,7 @@ analysis::ChainGroups read_chain_groups(const std::string& text) {
       const std::string letter(trim(part));
       const std::size_t index = analysis::chain_order_letters.find(letter);
       if (letter.size() != 1 || index == std::string_view::npos) {
-        reject("'" + letter + "' is no chain's letter");
+        reject("'" + letter + "' is not a chain letter");
       }
       if (!seen.insert(index).second) reject("it names " + letter + " twice");
       groups.at(side).push_back(index);
@@ -37,17 +37,20 @@ ParsedAnalysis read_fold_command(const Strings& args) {
   const Arguments arguments = parse_analysis(
       {.synopsis = "molrun analyze fold DIR|ZIP|FILE... [OPTIONS]",
        .description =
-           "Rank and score what AlphaFold 2 or 3, its server, ColabFold, Boltz, Chai-1, OpenFold3 or "
-           "Protenix\n"
-           "wrote, or a model from AlphaFold DB: pLDDT, PAE, pTM and ipTM; ipSAE, pDockQ, pDockQ2, LIS and\n"
-           "contacts for each pair of chains; clashes; and the RMSD between models. Several jobs give one\n"
-           "ranked table.",
-       .options = {{"reference", "FILE", "Compare with this structure: TM-score, lDDT, RMSD and DockQ"},
-                   {"between", "A,B:C", "Take the best interface from those between two groups of chains"},
-                   {"best", "FILE", "Copy the best model there, with its own extension"},
+           "Rank and score predicted structures from AlphaFold 2 or 3, the AlphaFold Server, AlphaFold DB,\n"
+           "ColabFold, Boltz, Chai-1, OpenFold3 or Protenix. Each model gets pLDDT, PAE, pTM, ipTM, clashes\n"
+           "and its RMSD to the other models. Each pair of chains gets ipSAE, pDockQ, pDockQ2, LIS and\n"
+           "contacts. Several prediction jobs are ranked in one table.",
+       .options = {{"reference", "FILE",
+                    "Compare each model with this known structure: TM-score, lDDT, RMSD and DockQ"},
+                   {"between", "A,B:C",
+                    "Choose the best interface only among those between these two groups of chains"},
+                   {"best", "FILE",
+                    "Copy the best model to this file; the model's extension is added if missing"},
                    {"pae-cutoff", "ANGSTROMS",
-                    "ipSAE counts the pairs of residues below it. The default is 10"},
-                   {"pae", "FILE", "The model's PAE, if it is not named as those programs name it"}},
+                    "ipSAE counts the residue pairs whose PAE is below this, in Å. The default is 10"},
+                   {"pae", "FILE",
+                    "The file with the model's PAE matrix, if molrun does not find it by its name"}},
        .examples = {"molrun analyze fold results/dimer --out scores",
                     "molrun analyze fold fold_dimer.zip --reference 1hpx.cif.gz",
                     "molrun analyze fold screen --between A,B:C --out ranking",

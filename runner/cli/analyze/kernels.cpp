@@ -9,8 +9,9 @@ ParsedAnalysis read_kernels_command(const Strings& args) {
   return {
       parse_analysis(
           {.synopsis = "molrun analyze kernels [OPTIONS]",
-           .description = "Give each kernel of molrun analyze a problem with a known answer, on the CPU or, "
-                          "with\n--device hip, on a GPU. It exits with 3 if an answer is wrong.",
+           .description = "Test each numerical routine (kernel) of molrun analyze on a problem with a known "
+                          "answer, on the\n"
+                          "CPU or, with --device hip, on a GPU. The exit code is 3 if an answer is wrong.",
            .examples = {"molrun analyze kernels --device hip"},
            .most_operands = 0},
           args),

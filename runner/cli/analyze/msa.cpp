@@ -11,9 +11,11 @@ ParsedAnalysis read_msa_command(const Strings& args) {
       {.synopsis = "molrun analyze msa FILE [OPTIONS]",
        .description =
            "Measure an alignment in a3m, Stockholm or FASTA, gzipped or not: its depth, how well it covers\n"
-           "each residue of its first sequence, and its effective number of sequences. A complex in\n"
+           "each residue of its first sequence, and its effective number of sequences (Neff). A complex in\n"
            "ColabFold's a3m is measured chain by chain.",
-       .options = {{"identity", "SHARE", "Sequences this alike count as one. The default is 0.8"}},
+       .options =
+           {{"identity", "SHARE",
+             "For Neff, sequences with at least this identity (0.01 to 1) count as one. The default is 0.8"}},
        .examples = {"molrun analyze msa uniref90_hits.sto --out msa",
                     "molrun analyze msa hits.a3m.gz --json"},
        .fewest_operands = 1,

@@ -51,7 +51,9 @@ Strings with_one_value_each(const Strings& args) {
 
 std::vector<Option> gmx_options() {
   std::vector<Option> options{
-      {"image", "NAME", std::string("Its image. The default is ") + commands::default_gmx_image}};
+      {"image", "NAME",
+       std::string("The image of the GROMACS that reads the .tpr file. The default is ") +
+           commands::default_gmx_image}};
   for (const Option& option : setting_options()) {
     if (is_one_of(option.name, {"runtime", "site"})) options.push_back(option);
   }
@@ -64,23 +66,32 @@ Usage trajectory_usage() {
   Usage usage{
       .synopsis = "molrun analyze trajectory RUN|-s TOPOLOGY -f TRAJECTORY... [OPTIONS]",
       .description =
-          "Measure a GROMACS trajectory in one pass, with molecules made whole. Unless others are named, it\n"
-          "gives RMSD, RMSF and radius of gyration. Units and conventions are those of the gmx tools.",
-      .options = {{"topology", "FILE", "A tpr, gro or pdb. Its structure is the reference", in,
+          "Analyze a GROMACS trajectory in one pass, with molecules made whole across the periodic "
+          "boundaries.\n"
+          "If you ask for no measure, you get RMSD, RMSF and radius of gyration. Units and conventions are\n"
+          "those of the gmx tools: lengths are in nm, and times in ps.",
+      .options = {{"topology", "FILE",
+                   "A tpr, gro or pdb file. Its coordinates are the reference for fitting and RMSD", in,
                    "-s,--topology"},
-                  {"trajectory", "FILE...", "An xtc, trr, dcd, pdb, gro or tng; or its parts", in,
+                  {"trajectory", "FILE...",
+                   "An xtc, trr, dcd, pdb, gro or tng file, or several parts of one simulation", in,
                    "-f,--trajectory"},
-                  {"index", "FILE", "An index file, whose groups replace the usual ones", in, "-n,--index"},
-                  {"begin", "PS", "Leave out the frames before this time", in, "-b,--begin"},
-                  {"end", "PS", "Leave out the frames after this time", in, "-e,--end"},
+                  {"index", "FILE", "An index file (.ndx), whose groups replace the default groups", in,
+                   "-n,--index"},
+                  {"begin", "PS", "Leave out the frames before this time, in ps", in, "-b,--begin"},
+                  {"end", "PS", "Leave out the frames after this time, in ps", in, "-e,--end"},
                   {"stride", "N", "Take every Nth frame", in},
-                  {"all-frames", "", "Keep frames whose time repeats, as in separate runs", in},
-                  {"no-join", "", "Make each molecule whole by itself, as gmx does", in},
-                  {"join", "", "Keep solvent and lipids beside their first neighbours too", in},
-                  {"no-whole", "", "Take the positions as they are", in},
-                  {"select", "SELECTION", "A group, or GROMACS's selection syntax. The default is Backbone",
+                  {"all-frames", "",
+                   "Keep frames whose time has already occurred, as when the files are separate runs", in},
+                  {"no-join", "",
+                   "Make each molecule whole separately, as gmx does; this can split a complex", in},
+                  {"join", "",
+                   "Also keep solvent and lipids next to their initial neighbours, as for a micelle", in},
+                  {"no-whole", "", "Use the coordinates as stored, without making molecules whole", in},
+                  {"select", "SELECTION",
+                   "The atoms to measure: a group name or a GROMACS selection. The default is Backbone",
                    measure_group},
-                  {"fit", "SELECTION", "The atoms used for fitting, if not the selection itself",
+                  {"fit", "SELECTION", "The atoms used for fitting. The default is those of --select",
                    measure_group}},
       .examples =
           {"molrun analyze trajectory last --out analysis",
@@ -203,7 +214,7 @@ ParsedAnalysis read_trajectory_command(const Strings& args) {
          "put a selection of several words in quotes");
   }
   if (!has_both && arguments.operands.empty()) {
-    fail(Fault::usage, "it takes a topology and a trajectory",
+    fail(Fault::usage, "this analysis needs a topology and a trajectory",
          "give both, as in: -s md.tpr -f md.xtc; or a run, such as last");
   }
   commands::TrajectoryRequest request{

@@ -24,7 +24,7 @@ analysis::GpuCode GpuClaim::take() {
   plan::ExecutionEnvironment execution = plan::choose_execution_environment(request, world_);
   if (!execution.problems.empty()) {
     fail(Fault::machine, replace_all(execution.problems.front().message, "1 GPU is asked for, but ", ""),
-         "use --device cpu; 'molrun doctor' says what a GPU takes");
+         "use --device cpu; 'molrun doctor' says what is needed to use a GPU");
   }
   analysis::GpuCode code = store::find_gpu_code(execution.lease_request.candidates.at(0), world_.environment);
   // A step sees only GPUs that it already holds.

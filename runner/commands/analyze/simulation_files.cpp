@@ -32,7 +32,7 @@ fs::path simulation_file(const std::string& input, const std::string& extension,
     return production_file(run->read(), extension);
   }
   if (fs::is_directory(path)) {
-    fail(Fault::usage, input + " is a folder, but not a run's", "name the files in it");
+    fail(Fault::usage, input + " is a folder, but not a run folder", "name the files in it");
   }
   return path;
 }

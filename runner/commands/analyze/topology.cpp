@@ -68,9 +68,11 @@ class GmxTopologyReader {
     // gmx names a changing group after its frame, and writes a centre as if it were an atom.
     if (groups.size() != 1 || groups[0].name.ends_with("_f0_t0.000") || is_one_of("of", words(text)) ||
         trim(text).starts_with('[')) {
-      fail(Fault::usage,
-           subject + " is not a fixed set of atoms, which a .tpr file of so new a GROMACS needs",
-           analysis::not_fixed_hint);
+      fail(
+          Fault::usage,
+          subject +
+              " is not a fixed set of atoms, and only fixed sets work with a .tpr file from so new a GROMACS",
+          analysis::not_fixed_hint);
     }
     return groups[0].atoms;
   }

@@ -35,8 +35,8 @@ constexpr double silence_seconds = 30;
   const std::string why =
       fs::is_symlink(folder, ignored) ? "it is a link" : std::generic_category().message(error_number);
   fail(Fault::machine, "cannot keep leases in " + folder.string() + ": " + why,
-       "all users need one real folder there, with the mode 1777; the site's 'leases' or MOLRUN_LEASE_DIR "
-       "names another");
+       "molrun records there who is using which GPUs and CPUs, so it must be a folder (not a link) with the "
+       "mode 1777; to use another folder, set 'leases' in the site's profile, or MOLRUN_LEASE_DIR");
 }
 
 File open_folder(const fs::path& folder) {

@@ -81,7 +81,7 @@ bool finish_or_requeue(const execution::Session& session, execution::Job& job,
     if (stopped.signal != time_warning) throw;
     const JobProgress now = progress_of(session.run);
     if (!has_new_checkpoint(before, now) && std::ranges::includes(before.finished, now.finished)) {
-      warn("the job has got no further in all its time, so it is not queued again");
+      warn("the job made no progress within its time limit, so it is not queued again");
       throw;
     }
     if (!requeue(job, "its time is nearly up")) throw;

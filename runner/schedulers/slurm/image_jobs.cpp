@@ -206,13 +206,12 @@ std::optional<Problem> failure_of_image_job(execution::Job& job, Queue& queue) {
 
   const std::string state = job.state.empty() ? ending_in_log(job.log) : job.state;
   const bool is_too_large = is_one_of(state, {"TIMEOUT", "OUT_OF_MEMORY"});
-  return Problem{
-      fmt::format("job {}, which {}, has ended without it{}", job.id, job.steps.front(),
-                  state.empty() ? "" : " (" + state + ")"),
-      is_too_large
-          ? "get it in an allocation with more time and memory, with molrun prepare; then molrun resume"
-          : "molrun resume submits it again",
-      excerpt_of_file(job.log)};
+  return Problem{fmt::format("job {}, which {}, has ended without the image{}", job.id, job.steps.front(),
+                             state.empty() ? "" : " (" + state + ")"),
+                 is_too_large
+                     ? "run molrun prepare in an allocation with more time and memory, and then molrun resume"
+                     : "molrun resume submits it again",
+                 excerpt_of_file(job.log)};
 }
 
 void release_image_jobs(const std::vector<execution::Job>& jobs) {

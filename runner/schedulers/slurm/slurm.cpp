@@ -52,7 +52,8 @@ class Slurm final : public Scheduler {
     }
     if (const auto problems = plan::submission_problems(request, world.environment); !problems.empty()) {
       return warn(format_problem(
-          {problems.front().message + ", so the login node does what a job should", problems.front().hint}));
+          {problems.front().message + ", so this work is done on the login node instead of in a job",
+           problems.front().hint}));
     }
     const fs::path log = user_places(world.environment).cache / "images/download.log";
     if (const auto job = start_image_job(execution, request, world, log)) await_image_job(*job);

@@ -121,7 +121,8 @@ void submit_remainder(plan::Task& task, execution::Session& session, const plan:
   for (const execution::PointRecord& point : record.points) {
     if (const execution::RunFolder own(record.folder / point.folder);
         execution::is_live(point.status) && own.holds_run() && execution::is_live(observe(own).status)) {
-      fail(Fault::usage, own.path().string() + " is running by itself", "let it end, or cancel it");
+      fail(Fault::usage, own.path().string() + " is already running, separately from its sweep",
+           "let it end, or cancel it");
     }
   }
   runs::requeue_outdated_points(task, record, world, has_changed);

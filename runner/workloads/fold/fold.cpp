@@ -34,7 +34,7 @@ void require_structure(const fs::path& file) {
       contains(text, "_atom_site.")) {
     return;
   }
-  fail(Fault::usage, "--templates: " + file.string() + " is no structure of a protein",
+  fail(Fault::usage, "--templates: " + file.string() + " is not a protein structure",
        "give a PDB or mmCIF file");
 }
 
@@ -155,7 +155,7 @@ class PredictionInspector {
   void warn_of_options() {
     Strings& warnings = found_.warnings;
     if (find_named(task_.asked.sweep, "target") == nullptr && task_.request.gpus > 1) {
-      warnings.emplace_back("one prediction uses one GPU; more serve only a batch");
+      warnings.emplace_back("one prediction uses one GPU; more GPUs help only with several targets");
     }
     const bool relaxes = !is_one_of(variable(params_, "relax"), {"", "none"});
     if (relaxes && !engine_.folds_only_proteins) {
@@ -173,7 +173,7 @@ class PredictionInspector {
     }
     if (engine_.name == "alphafold" && params_.contains("weights")) {
       warnings.emplace_back(
-          "AlphaFold 2 takes the parameters that lie with its databases, and not those of --weights");
+          "AlphaFold 2 takes the parameters from the folder of its databases, so --weights has no effect");
     }
     if (engine_.folds_only_proteins && !std::ranges::all_of(targets_, has_chains_in_order)) {
       warnings.push_back(engine_.title +

@@ -79,7 +79,8 @@ void read_msa_operands(const Strings& operands, plan::Request& request) {
     }
   }
   if (request.targets.empty()) {
-    fail(Fault::usage, "no protein is among the sequences", "only proteins are searched for");
+    fail(Fault::usage, "no protein is among the sequences",
+         "give at least one protein; molrun makes alignments only for proteins");
   }
   name_jobs(request.targets);
 }

@@ -57,7 +57,7 @@ SearchSet choose_hmmer_searches(const DatabaseSurvey& survey, const Values& para
       (survey.downloads ? "; or download them: the same command with prepare for run" : "") +
       std::string(params.contains("engine") ? without_databases : "");
   work.problems.push_back(defects.empty() ? no_databases(survey, fixes)
-                                          : Problem{"no databases are whole: " + join(defects, "; "),
+                                          : Problem{"no set of databases is complete: " + join(defects, "; "),
                                                     "choose others with --databases or --db-preset" + fixes});
   if (!survey.folders.empty()) return hmmer_searches(databases_in(survey.folders.front(), is_reduced));
   return hmmer_searches(!survey.sought ? downloads : databases_in(*survey.sought, is_reduced));
@@ -92,7 +92,7 @@ SearchMethod choose_search_method(const std::map<std::string, std::string>& para
   if (params.contains("msa_server")) {
     if (!Pattern(R"(^https?://\S+$)", Pattern::Use::match).matches(params.at("msa_server"))) {
       fail(Fault::usage, "--msa-server cannot be '" + params.at("msa_server") + "'",
-           "give its address, from https:// on");
+           "give the server's full address, starting with https://");
     }
     if (!is_one_of(asked, {"", "auto"})) {
       fail(Fault::usage, "--search and --msa-server both say how to search", "give one of them");

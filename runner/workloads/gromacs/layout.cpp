@@ -143,11 +143,11 @@ void require_possible(const LayoutRequest& wanted) {
     fail(Fault::usage,
          fmt::format("ranks times threads is {}, but only {} can be used", needed,
                      count_of(wanted.cpus, "CPU")),
-         "ask for fewer; each GPU takes a rank");
+         "ask for fewer ranks or threads; each GPU needs at least one rank");
   }
   if (ranks > 1 && !wanted.can_start_ranks) {
     fail(Fault::usage, "this GROMACS has no thread-MPI, so without Slurm it has one rank, for one GPU",
-         "ask for no more, or use a build with thread-MPI");
+         "ask for one rank and at most one GPU, or use a build with thread-MPI");
   }
   if (wanted.gpus == 0) {
     const auto asked = std::ranges::find(wanted.options, "gpu", &LayoutOptions::value_type::second);
@@ -159,7 +159,7 @@ void require_possible(const LayoutRequest& wanted) {
   if (const Obstacles obstacles = obstacles_of(wanted, ranks); obstacles.contains("-nb")) {
     fail(wanted.build.has_gpu() ? Fault::usage : Fault::machine,
          "the GPUs would be idle: " + obstacles.at("-nb"),
-         wanted.build.has_gpu() ? "make it again without, or add --gpus 0"
+         wanted.build.has_gpu() ? "make the .tpr file again without that setting, or add --gpus 0"
                                 : "leave out --image, --gmx and --runtime host, so that molrun picks a build "
                                   "for them; or add --gpus 0");
   }
@@ -212,7 +212,8 @@ Layout layout_on_gpus(const LayoutRequest& wanted) {
   fail(Fault::usage,
        fmt::format("the box of these {} atoms cannot be split among {}", wanted.input.atoms,
                    count_of(std::int64_t{wanted.gpus} * wanted.nodes, "GPU")),
-       "use fewer, and a number with no prime factor above 7; --copies measures many small runs at once");
+       "use fewer ranks, and a number with no prime factor above 7; --copies measures many small runs at "
+       "once");
 }
 
 std::vector<int> rank_choices(const LayoutRequest& wanted, int expert) {

@@ -174,14 +174,14 @@ class SimulationInspector {
 
   void warn_of_ready_system(const preparation::BuiltSystem& content, const std::string& name) {
     if (content.solvent.empty()) {
-      found_.warnings.push_back(
-          name + " has no water, and molrun adds none to a ready system; without --top it builds a box");
+      found_.warnings.push_back(name +
+                                " has no water, and molrun adds none to a system given with --top; leave out "
+                                "--top to have a box of water built");
     }
     if (content.has_lipids && !params_.contains("stages")) {
-      found_.warnings.push_back(
-          name +
-          " has lipids, and molrun's own settings scale the box alike in all directions, "
-          "which does not suit a membrane; give the system's mdp files with --mdp");
+      found_.warnings.push_back(name +
+                                " has lipids, and molrun's own settings use isotropic pressure coupling, "
+                                "which does not suit a membrane; give the system's mdp files with --mdp");
     }
   }
 

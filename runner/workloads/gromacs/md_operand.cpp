@@ -91,7 +91,8 @@ void refuse_with(const plan::Request& request, const std::string& cause, const s
       continue;
     }
     fail(Fault::usage,
-         "--" + replace_all(name, "_", "-") + " would have no effect, since the " + file + " settles that",
+         "--" + replace_all(name, "_", "-") + " would have no effect, since the " + file +
+             " already sets that",
          "leave the option out");
   }
 }
@@ -115,7 +116,8 @@ void read_start(const Strings& operands, const std::string& recipe, plan::Reques
   refuse_with(request, "mdp", "length stages", "mdp file");
   refuse_with(request, "stages", "equilibration", "list of mdp files");
   if (is_given(request, "index") && !is_given(request, "top")) {
-    fail(Fault::usage, "--index numbers the atoms of a ready system", "give its topology too, with --top");
+    fail(Fault::usage, "--index is only for a system that you have already built",
+         "give its topology too, with --top");
   }
 }
 
@@ -123,7 +125,7 @@ void sweep_replicas(plan::Request& request) {
   const std::int64_t replicas = parse_integer(variable(request.params, "replicas")).value_or(1);
   const auto first = request.params.contains("seed") ? parse_integer(request.params.at("seed")) : 1;
   if (find_named(request.sweep, "replicas") != nullptr) {
-    fail(Fault::usage, "--sweep replicas: they are a sweep themselves",
+    fail(Fault::usage, "--sweep replicas: the number of replicas cannot be swept",
          "give the greatest number as --replicas");
   }
   if (replicas < 2 || replicas > 1000 || !first || *first > INT32_MAX) {

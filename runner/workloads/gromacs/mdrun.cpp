@@ -39,7 +39,7 @@ Strings overridden(const Strings& flags, const Strings& by) {
 int count_after(const Strings& group) {
   const std::int64_t count = parse_integer(group.back()).value_or(0);
   if (group.size() != 2 || count < 1 || count > 1'000'000) {
-    fail(Fault::usage, "mdrun's " + group[0] + " takes a number from 1", "give it one");
+    fail(Fault::usage, "mdrun's " + group[0] + " takes a whole number of at least 1", "give it one");
   }
   return static_cast<int>(count);
 }
@@ -49,7 +49,8 @@ void take_args(const Strings& args, Mdrun& mdrun) {
   for (const Strings& group : grouped(args)) {
     const std::string& flag = group[0];
     if (!is_flag(flag) || flag.starts_with("--")) {
-      fail(Fault::usage, "'" + flag + "' is no option of mdrun", "write them as in: -- -nstlist 200 -dlb no");
+      fail(Fault::usage, "'" + flag + "' is not an option of mdrun",
+           "write them as in: -- -nstlist 200 -dlb no");
     }
     if (is_one_of(flag, words("-s -deffnm -g -e -x -c -cpi -cpo -noappend -multidir -nsteps -resetstep "
                               "-resethway -maxh"))) {

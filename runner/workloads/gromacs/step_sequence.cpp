@@ -9,8 +9,9 @@ Values read_minimisation(const fs::path& folder, const std::string& stem) {
   const std::string tail = read_tail(folder / (stem + ".log"), 8192);
   const auto force = parse_number(Pattern(R"(Maximum force\s+=\s+(\S+))").find_in(tail).value_or(""));
   if (!force || *force > 1e5) {
-    fail(Fault::work, "the minimisation has left a force that no simulation would survive",
-         "two atoms overlap; " + stem + ".log names one, to be found in " + stem + ".gro");
+    fail(Fault::work, "after the minimisation, the largest force is still too high to start a simulation",
+         "two atoms overlap; " + stem + ".log gives the number of one of them, which you can look up in " +
+             stem + ".gro");
   }
   return {{"maximum_force", *force}};
 }

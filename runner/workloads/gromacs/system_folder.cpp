@@ -45,7 +45,7 @@ void take_system_folder(const fs::path& folder, std::map<std::string, std::strin
     params["top"] = only_file(own, {R"(topol\.top)", R"(.*\.top)"}, "the topology");
   }
   if (params["top"].empty()) {
-    fail(Fault::usage, folder.string() + " is no run, and holds no ranked_0.pdb and no topology",
+    fail(Fault::usage, folder.string() + " is not a run folder, and holds no ranked_0.pdb and no topology",
          "name the structure's file; in CHARMM-GUI, ask for the input files for GROMACS");
   }
   params["structure"] =
@@ -68,7 +68,8 @@ void take_system_folder(const fs::path& folder, std::map<std::string, std::strin
   const bool is_charmm_gui = !files_like(own, R"(step\d_production\.mdp)").empty();
   if (stages.size() < all.size() && all.size() > 1 && !is_charmm_gui) {
     fail(Fault::usage,
-         "the names of the mdp files in " + own.string() + " do not tell their order: " + first_few(all),
+         "the names of the mdp files in " + own.string() +
+             " do not show in which order they run: " + first_few(all),
          "give those that are to run, in order, with --mdp FILE,FILE");
   }
   if (stages.empty()) stages = all;

@@ -107,7 +107,7 @@ std::optional<Layout> tune_layout(const Mdrun& mdrun, const GromacsInstallation&
   });
   if (!tuning) return std::nullopt;
   if (!tuning->winner) {
-    fail(Fault::work, "mdrun failed in every layout that was tried",
+    fail(Fault::work, "mdrun failed with every combination of settings that was tried",
          "see why in logs/tune-1.log; a slow system needs a larger --budget");
   }
   report(*tuning, layouts, work);

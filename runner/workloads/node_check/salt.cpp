@@ -10,7 +10,7 @@ namespace molrun::workloads {
 
 Values require_salt_energy(const analysis::MdLog& log) {
   const std::string total = "Total Energy";
-  if (log.has_blown_up) fail(Fault::work, "an energy of the salt crystal is no finite number");
+  if (log.has_blown_up) fail(Fault::work, "an energy of the salt crystal is not a finite number");
   if (log.status != analysis::MdStatus::completed || log.last_step == 0 ||
       !log.first_energies.contains("Potential") || !log.first_energies.contains(total)) {
     fail(Fault::work, "mdrun's log lacks the energies of a whole simulation");

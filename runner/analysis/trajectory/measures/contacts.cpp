@@ -76,9 +76,11 @@ class SelectionContacts final : public MeasureWith<ContactBatch> {
 }  // namespace
 
 MeasureKind contacts_measure() {
-  return {.options = {{"contacts", OptionType::selection_pair,
-                       "Which of their residues touch how often, and their shortest distance"},
-                      {"contact-cutoff", OptionType::length, "Atoms this close touch. The default is 0.6"}},
+  return {.options =
+              {{"contacts", OptionType::selection_pair,
+                "Residue contacts between two selections: how often each occurs, and the shortest distance"},
+               {"contact-cutoff", OptionType::length,
+                "For --contacts, atoms within this distance are in contact. The default is 0.6"}},
           .input = MeasureInput::stored,
           .is_slow = true,
           .takes_dynamic = true,

@@ -21,8 +21,9 @@ class AtomCount final : public TimeSeriesMeasure<1> {
 }  // namespace
 
 MeasureKind count_measure() {
-  return {.options = {{"count", OptionType::selection,
-                       "How many atoms a selection with 'within' has in each frame"}},
+  return {.options =
+              {{"count", OptionType::selection,
+                "The number of atoms in each frame of a selection that changes, such as one with 'within'"}},
           .input = MeasureInput::stored,
           .takes_dynamic = true,
           .instead_of_select = "give the atoms to --count itself",

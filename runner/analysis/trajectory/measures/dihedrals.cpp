@@ -34,7 +34,7 @@ std::vector<AngleAtoms> angle_atoms_in(const MeasureContext& context) {
   }
   if (all.empty()) {
     fail(Fault::usage, "--dihedrals: no selected residue has a selected neighbour on both sides",
-         "select a residue more at each end");
+         "select one more residue at each end");
   }
   return all;
 }

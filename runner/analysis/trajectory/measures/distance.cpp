@@ -80,7 +80,7 @@ class CentreDistances final : public MeasureWith<TimeSeries::Rows> {
 
 MeasureKind distance_measure() {
   return {.options = {{"distance", OptionType::selection_pairs,
-                       "Between their centres of mass. Repeat it for more pairs"}},
+                       "Distance between the centres of mass of two selections. Repeat it for more pairs"}},
           .input = MeasureInput::whole,
           .takes_dynamic = true,
           .instead_of_select = "give both ends to --distance itself",

@@ -204,16 +204,18 @@ class HydrogenBonds final : public MeasureWith<HydrogenBondBatch> {
 }  // namespace
 
 MeasureKind hbonds_measure() {
-  return {
-      .options =
-          {{"hbonds", OptionType::selection, "Hydrogen bonds among these atoms, and how often each is there"},
-           {"hbonds-with", OptionType::selection, "Those with these atoms instead"},
-           {"hbond-distance", OptionType::length, "The longest from donor to acceptor. The default is 0.35"},
-           {"hbond-angle", OptionType::angle, "The widest between hydrogen and acceptor. The default is 30"}},
-      .input = MeasureInput::stored,
-      .takes_dynamic = true,
-      .instead_of_select = "give the atoms to --hbonds itself",
-      .create = create_measure<HydrogenBonds>};
+  return {.options = {{"hbonds", OptionType::selection,
+                       "Hydrogen bonds among these atoms, and how often each is present"},
+                      {"hbonds-with", OptionType::selection,
+                       "Count only hydrogen bonds between the atoms of --hbonds and these atoms"},
+                      {"hbond-distance", OptionType::length,
+                       "The longest donor-acceptor distance of a hydrogen bond. The default is 0.35"},
+                      {"hbond-angle", OptionType::angle,
+                       "The largest hydrogen-donor-acceptor angle of a hydrogen bond. The default is 30"}},
+          .input = MeasureInput::stored,
+          .takes_dynamic = true,
+          .instead_of_select = "give the atoms to --hbonds itself",
+          .create = create_measure<HydrogenBonds>};
 }
 
 }  // namespace molrun::analysis

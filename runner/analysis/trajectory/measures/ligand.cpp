@@ -35,7 +35,8 @@ AtomList receptor_in(const MeasureContext& context) {
       atoms_where(context.reader.topology(), context.settings.atoms.at("receptor"), is_heavy_atom);
   std::erase_if(receptor, [&](std::uint32_t atom) { return std::ranges::binary_search(ligand, atom); });
   if (receptor.size() < 3) {
-    fail(Fault::usage, "--ligand: no receptor is left beside it", "name one with --receptor");
+    fail(Fault::usage, "--ligand: no receptor is left once the ligand's atoms are taken out",
+         "select the receptor with --receptor");
   }
   return receptor;
 }
@@ -94,13 +95,13 @@ class LigandMotion final : public MeasureWith<LigandBatch> {
 }  // namespace
 
 MeasureKind ligand_measure() {
-  return {
-      .options = {{"ligand", OptionType::selection,
-                   "Its RMSD after a fit on the receptor, and the residues that it touches"},
-                  {"receptor", OptionType::selection, "What it binds to. The default is Protein", "Protein"}},
-      .input = MeasureInput::whole,
-      .instead_of_select = "name what the ligand binds to with --receptor",
-      .create = create_measure<LigandMotion>};
+  return {.options = {{"ligand", OptionType::selection,
+                       "RMSD of this ligand after fitting on the receptor, and the residues that it touches"},
+                      {"receptor", OptionType::selection,
+                       "The molecule that --ligand binds to. The default is Protein", "Protein"}},
+          .input = MeasureInput::whole,
+          .instead_of_select = "name what the ligand binds to with --receptor",
+          .create = create_measure<LigandMotion>};
 }
 
 }  // namespace molrun::analysis

@@ -72,7 +72,7 @@ class PrincipalComponents final : public MeasureWith<PcaBatch> {
     for (FrameWalk walk = context.reader.walk_headers(); walk.next();) ++frames;
     if (fits(frames)) return;
     fail(Fault::usage,
-         fmt::format("the principal components of {} atoms in {} frames need more memory than can be had",
+         fmt::format("the principal components of {} atoms in {} frames need more memory than is available",
                      coordinates / 3, frames),
          "select fewer atoms, such as C-alpha, or fewer frames with --stride");
   }
@@ -200,9 +200,10 @@ class PrincipalComponents final : public MeasureWith<PcaBatch> {
 }  // namespace
 
 MeasureKind pca_measure() {
-  return {.options = {{"pca", OptionType::flag, "Principal components of the motion"}},
-          .input = MeasureInput::fitted,
-          .create = create_measure<PrincipalComponents>};
+  return {
+      .options = {{"pca", OptionType::flag, "Principal component analysis of the selected atoms' motion"}},
+      .input = MeasureInput::fitted,
+      .create = create_measure<PrincipalComponents>};
 }
 
 }  // namespace molrun::analysis

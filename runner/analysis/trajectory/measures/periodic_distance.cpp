@@ -57,8 +57,8 @@ class PeriodicDistance final : public MeasureWith<TimeSeries::Rows> {
 }  // namespace
 
 MeasureKind periodic_distance_measure() {
-  return {.options = {{"periodic-distance", OptionType::flag, "From the protein to its own periodic image",
-                       "Protein"}},
+  return {.options = {{"periodic-distance", OptionType::flag,
+                       "The shortest distance from the protein to its own periodic image", "Protein"}},
           .input = MeasureInput::whole,
           .create = create_measure<PeriodicDistance>};
 }

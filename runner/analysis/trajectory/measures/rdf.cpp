@@ -49,7 +49,8 @@ class Rdf final : public MeasureWith<DistanceCounts> {
   MeasureResults finish(const FramesRead& frames) override {
     const auto count = static_cast<double>(frames.count);
     if (total_.centres * total_.densities == 0) {
-      fail(Fault::usage, "--rdf: a selection has no atom in any frame", "widen it; lengths are in nm");
+      fail(Fault::usage, "--rdf: a selection has no atom in any frame",
+           "widen the selection; distances in it are in nm");
     }
     Series series;
     for (std::size_t i = 0; i < bins_; ++i) {
@@ -123,10 +124,12 @@ class Rdf final : public MeasureWith<DistanceCounts> {
 }  // namespace
 
 MeasureKind rdf_measure() {
-  return {.options = {{"rdf", OptionType::selection, "Radial distribution of these atoms"},
-                      {"rdf-ref", OptionType::selection, "Around these, if not around themselves"},
-                      {"rmax", OptionType::length, "How far. The default is nearly half the box"},
-                      {"bin", OptionType::length, "The width of a bin. The default is 0.002"}},
+  return {.options = {{"rdf", OptionType::selection, "Radial distribution function of these atoms"},
+                      {"rdf-ref", OptionType::selection,
+                       "The reference atoms for --rdf. The default is the atoms of --rdf themselves"},
+                      {"rmax", OptionType::length,
+                       "The largest distance for --rdf. The default is nearly half the box"},
+                      {"bin", OptionType::length, "The bin width for --rdf. The default is 0.002"}},
           .input = MeasureInput::stored,
           .is_slow = true,
           .takes_dynamic = true,

@@ -22,7 +22,8 @@ class Rmsd final : public TimeSeriesMeasure<1> {
 }  // namespace
 
 MeasureKind rmsd_measure() {
-  return {.options = {{"rmsd", OptionType::flag, "Deviation from the reference, frame by frame"}},
+  return {.options = {{"rmsd", OptionType::flag,
+                       "Root-mean-square deviation from the reference structure, frame by frame"}},
           .input = MeasureInput::fitted,
           .is_default = true,
           .create = create_measure<Rmsd>};

@@ -33,7 +33,7 @@ void require_room_for_matrix(const FrameWalk& walk, const MeasureContext& contex
   std::size_t stride = walk.stride();
   while (frames_at(stride) > 1 && bytes_at(stride) > room / 10 * 9) ++stride;
   fail(Fault::usage,
-       fmt::format("the RMSD matrix of {} frames needs {} of memory, and {} can be had",
+       fmt::format("the RMSD matrix of {} frames needs {} of memory, and only {} is available",
                    frames_at(walk.stride()), format_bytes(static_cast<std::int64_t>(bytes_at(walk.stride()))),
                    format_bytes(static_cast<std::int64_t>(room))),
        frames_at(stride) > 1
@@ -129,9 +129,9 @@ class RmsdMatrix final : public MeasureWith<Ensemble> {
 
 MeasureKind rmsd_matrix_measure() {
   return {.options = {{"rmsd-matrix", OptionType::flag,
-                       "RMSD of each frame from every other, and their clusters"},
+                       "RMSD between all pairs of frames, and clusters of similar frames"},
                       {"cluster-cutoff", OptionType::length,
-                       "Frames this close are neighbours. The default is 0.1"}},
+                       "For clustering, frames within this RMSD are neighbours. The default is 0.1"}},
           .input = MeasureInput::selection,
           .create = create_measure<RmsdMatrix>};
 }

@@ -92,7 +92,7 @@ class Rmsf final : public MeasureWith<OffsetSums> {
 }  // namespace
 
 MeasureKind rmsf_measure() {
-  return {.options = {{"rmsf", OptionType::flag, "Fluctuation of each atom and residue"}},
+  return {.options = {{"rmsf", OptionType::flag, "Root-mean-square fluctuation of each atom and residue"}},
           .input = MeasureInput::fitted,
           .is_default = true,
           .create = create_measure<Rmsf>};

@@ -118,8 +118,9 @@ class AccessibleSurface final : public MeasureWith<SurfaceBatch> {
 }  // namespace
 
 MeasureKind sasa_measure() {
-  return {.options = {{"sasa", OptionType::selection, "The surface of these atoms that water can reach"},
-                      {"probe", OptionType::length, "The water's radius. The default is 0.14"}},
+  return {.options = {{"sasa", OptionType::selection, "Solvent-accessible surface area of these atoms"},
+                      {"probe", OptionType::length,
+                       "The radius of the solvent probe for --sasa. The default is 0.14"}},
           .input = MeasureInput::stored,
           .is_slow = true,
           .takes_dynamic = true,

@@ -180,10 +180,11 @@ class TrajectoryWriter final : public MeasureWith<WrittenBatch> {
 MeasureKind write_measure() {
   return {
       .options = {{"write", OptionType::file,
-                   "The solute, whole, centred and fitted, as xtc, trr, dcd, pdb or gro",
+                   "Write the solute's trajectory, whole, centred and fitted, as xtc, trr, dcd, pdb or gro",
                    R"(not resname SOL HOH WAT TIP3 TIP4 TIP5 SPC SPCE T3P T4P OPC W WF PW )"
                    R"(ION NA CL K SOD CLA POT "Na+" "Cl-" "K+")"},
-                  {"no-fit", OptionType::flag, "Centre it without turning it, so that its box still holds"}},
+                  {"no-fit", OptionType::flag,
+                   "With --write, centre the solute without rotating it, so that the box stays valid"}},
       .input = MeasureInput::whole,
       .fits_by_itself = true,
       .create = create_measure<TrajectoryWriter>};

@@ -143,7 +143,8 @@ class AlphaFoldPlanner {
     if (!release_.repeats_predictions()) options_.per_model = 1;
     if (options_.relax == "none" && !release_.can_skip_relaxation()) {
       fail(Fault::usage,
-           "AlphaFold " + release_.name() + " always relaxes, which --relax none or an X rules out",
+           "AlphaFold " + release_.name() +
+               " always relaxes, which is not possible with --relax none or an unknown residue (X)",
            "use an image of 2.1.2 or later");
     }
     if (options_.relax == "best" && !release_.can_relax_best()) {

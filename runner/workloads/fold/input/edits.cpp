@@ -34,7 +34,7 @@ Mutation parse_mutation(const std::string& typed) {
     }
   }
   if (!Pattern(R"(^[A-Z]\d{1,9}[A-Z]$)", Pattern::Use::match).matches(text)) {
-    fail(Fault::usage, "that is no substitution",
+    fail(Fault::usage, "that is not a substitution",
          "write it as W3A, or B:W3A for one chain; make deletions and insertions in the sequence itself");
   }
   return {text.front(), std::stoul(text.substr(1)), text.back()};
@@ -93,7 +93,7 @@ class TargetEditor {
     const std::int64_t first = ends[0].empty() ? before + 1 : parse_integer(ends[0]).value_or(0);
     const std::int64_t last = ends.back().empty() ? end : parse_integer(ends.back()).value_or(0);
     if (ends.size() != 2 || first <= before || last < first || last > end) {
-      fail(Fault::usage, "that is no range within the chain's " + count_of(end - before, "residue"),
+      fail(Fault::usage, "that is not a range within the chain's " + count_of(end - before, "residue"),
            fmt::format("write it as {0}-{1}, or B:{0}-{1} for one chain", before + 1, end));
     }
     for (InputChain* chain : chains) {
@@ -163,7 +163,8 @@ class TargetEditor {
     const std::string name = chain_named_in(item);
     if (is_one_of(name, moved_ids_)) {
       fail(Fault::usage,
-           "chain " + name + " is one molecule in the file, and another once the copies are made",
+           "chain " + name +
+               " means one molecule in the file, and a different one after --copies has been applied",
            "put the record's name in front instead, or write each copy in the file");
     }
     const bool is_id = is_one_of(name, ids_);

@@ -112,7 +112,7 @@ void JobReader::tie_to_engine(const std::string& key) {
 
 plan::Entity JobReader::read_polymer(const std::string& kind, Json& object) {
   if (!is_one_of(kind, {"protein", "dna", "rna"})) {
-    fail(Fault::usage, "'" + printable(kind) + "' is no kind of molecule",
+    fail(Fault::usage, "'" + printable(kind) + "' is not a known kind of molecule",
          suggest(kind, {"protein", "dna", "rna", "ligand"}));
   }
   using plan::EntityKind;

@@ -30,7 +30,7 @@ void add_copies(InputTarget& target, const InputChain& chain, std::int64_t copie
 std::int64_t read_copies(const std::string& text) {
   const double copies = parse_number(trim(text)).value_or(0);
   if (copies < 1 || copies > most_chains || copies != std::floor(copies)) {
-    fail(Fault::usage, "'" + printable(text) + "' is no number of copies",
+    fail(Fault::usage, "'" + printable(text) + "' is not a valid number of copies",
          fmt::format("give one from 1 to {}", most_chains));
   }
   return static_cast<std::int64_t>(copies);

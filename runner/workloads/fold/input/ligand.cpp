@@ -75,7 +75,7 @@ bool is_smiles(std::string_view text) {
 plan::Entity ligand_by_code(std::string_view code) {
   if (code.starts_with("CCD_")) code.remove_prefix(4);
   if (!is_ligand_code(code)) {
-    fail(Fault::usage, "'" + printable(code) + "' is no code of the PDB's Chemical Component Dictionary",
+    fail(Fault::usage, "'" + printable(code) + "' is not a code of the PDB's Chemical Component Dictionary",
          "give one such as ATP, or a SMILES");
   }
   return {.kind = plan::EntityKind::ligand, .ccd = upper_case(code)};
@@ -83,7 +83,7 @@ plan::Entity ligand_by_code(std::string_view code) {
 
 plan::Entity ligand_by_smiles(std::string_view smiles) {
   if (!is_smiles(smiles)) {
-    fail(Fault::usage, "'" + printable(smiles) + "' is no SMILES",
+    fail(Fault::usage, "'" + printable(smiles) + "' is not valid SMILES",
          "check that it is whole; in a shell, put it in single quotes");
   }
   return {.kind = plan::EntityKind::ligand, .smiles = std::string(smiles)};

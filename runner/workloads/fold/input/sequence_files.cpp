@@ -44,8 +44,8 @@ std::vector<fs::path> files_in(const fs::path& path) {
     const std::span others(std::stable_partition(files.begin(), files.end(), is_of_kind), files.end());
     if (others.size() == files.size()) continue;
     if (!others.empty()) {
-      warn(fmt::format("left out, as not named like {}: {}{}", files.front().filename().string(),
-                       others.front().string(),
+      warn(fmt::format("left out, because the name does not end like that of {}: {}{}",
+                       files.front().filename().string(), others.front().string(),
                        others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : ""));
     }
     files.resize(files.size() - others.size());
