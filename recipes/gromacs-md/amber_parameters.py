@@ -77,7 +77,8 @@ def run_ambertools(smiles: str, folder: Path) -> None:
             "ligand.mol2",
         ),
         (
-            ["parmchk2", "-i", "ligand.mol2", "-f", "mol2", "-s", "gaff2", "-o", "ligand.frcmod"],
+            # 2 is GAFF2. Given the word, parmchk2 takes GAFF or GAFF2 by chance.
+            ["parmchk2", "-i", "ligand.mol2", "-f", "mol2", "-s", "2", "-o", "ligand.frcmod"],
             "ligand.frcmod",
         ),
         (["tleap", "-f", "tleap.in"], "ligand.prmtop"),
@@ -88,14 +89,16 @@ def run_ambertools(smiles: str, folder: Path) -> None:
         raise LigandError("GAFF2 has no parameters for a part of " + smiles)
 
 
-def cached_parameters(smiles: str, cache: Path) -> Any:
-    entry = cache / (hashlib.sha256(smiles.encode()).hexdigest() + ".prmtop")
+def cached_parameters(smiles: str, caches: List[Path]) -> Any:
+    """New parameters go to the first cache."""
+    entries = [cache / (hashlib.sha256(smiles.encode()).hexdigest() + ".prmtop") for cache in caches]
+    entry = next((each for each in entries if os.access(each, os.R_OK)), entries[0])
     if entry.exists():
         print("the cache has the parameters of", smiles)
     else:
         with tempfile.TemporaryDirectory(dir=".") as folder:
             run_ambertools(smiles, Path(folder))
-            handle, draft = tempfile.mkstemp(dir=cache, prefix=".")
+            handle, draft = tempfile.mkstemp(dir=entry.parent, prefix=".")
             os.close(handle)
             shutil.copy(Path(folder) / "ligand.prmtop", draft)
             os.replace(draft, entry)
@@ -124,8 +127,8 @@ def in_order_of_parameters(molecule: Any, pose: Any) -> Tuple[str, List[int]]:
     return smiles, list(posed.GetSubstructMatch(Chem.AddHs(Chem.MolFromSmiles(smiles))))
 
 
-def for_molecule(smiles: str, name: str, atom_names: List[str], cache: Path) -> Tuple[str, str]:
-    structure = cached_parameters(smiles, cache)
+def for_molecule(smiles: str, name: str, atom_names: List[str], caches: List[Path]) -> Tuple[str, str]:
+    structure = cached_parameters(smiles, caches)
     charge = Chem.GetFormalCharge(Chem.MolFromSmiles(smiles))
     excess = sum(atom.charge for atom in structure.atoms) - charge  # from rounding
     if abs(excess) > 0.05:

@@ -1,4 +1,4 @@
-"""Usage: parameterise.py NAME.json CACHE
+"""Usage: parameterise.py NAME.json CACHE [CACHE_TO_READ...]
 
 Gives a ligand its bond orders, hydrogens and parameters. Beside the job's file it writes NAME-types.itp and
 NAME.itp, NAME.gro with all copies, and NAME.tsv with the changes.
@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any, Dict, List
 
-from rdkit import Chem
+from rdkit import Chem, rdBase
 
 import amber_parameters
 import ligand_chemistry
@@ -41,7 +41,15 @@ def name_atoms(molecule: Any, known: Dict[int, str]) -> List[str]:
     return names
 
 
-def main(path: Path, cache: Path) -> None:
+def print_versions() -> None:
+    """For the run's methods paragraph."""
+    print("version of RDKit:", rdBase.rdkitVersion, flush=True)
+    for package in Path(sys.prefix, "conda-meta").glob("ambertools-*.json"):
+        print("version of AmberTools:", package.name.split("-")[1], flush=True)
+
+
+def main(path: Path, caches: List[Path]) -> None:
+    print_versions()
     job = json.loads(path.read_text())
     name, copies = job["name"], job["copies"]
     changes: List[List[str]] = []
@@ -62,7 +70,7 @@ def main(path: Path, cache: Path) -> None:
         smiles, order = amber_parameters.in_order_of_parameters(molecule, poses[0])
         names = name_atoms(molecule, {index: atom["name"] for index, atom in matches[0].items()})
         atom_names, poses = [names[index] for index in order], [pose[order] for pose in poses]
-        types, topology = amber_parameters.for_molecule(smiles, name, atom_names, cache)
+        types, topology = amber_parameters.for_molecule(smiles, name, atom_names, caches)
         method = f"GAFF2's parameters with AM1-BCC charges; it is {smiles}, from {source}"
     charge = Chem.GetFormalCharge(molecule)
     signed = f"{charge:+}" if charge else "0"
@@ -77,7 +85,7 @@ def main(path: Path, cache: Path) -> None:
 if __name__ == "__main__":
     ligand = Path(sys.argv[1]).stem.replace("_ion", "")
     try:
-        main(Path(sys.argv[1]), Path(sys.argv[2]))
+        main(Path(sys.argv[1]), [Path(folder) for folder in sys.argv[2:]])
     except LigandError as error:
         sys.exit(
             f"error: {ligand}: {error}\n  hint: describe it with --ligand {ligand}:SMILES, or an sdf "

@@ -6,6 +6,7 @@ renames the residues that another pH protonates differently. repair.tsv lists th
 
 import json
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Dict, List
 
@@ -31,6 +32,8 @@ def read_residues(job: Dict[str, Any], lines: List[str]) -> List[Residue]:
 
 def main(folder: Path) -> None:
     job = json.loads((folder / "repair.json").read_text())
+    for package in ["PDBFixer"] + ([] if job["ph"] is None else ["PROPKA"]):
+        print(f"version of {package}: {version(package)}", flush=True)
     lines = (folder / "unrepaired.pdb").read_text().splitlines()
     residues = read_residues(job, lines)
     for ligand in job["ligands"]:

@@ -30,6 +30,7 @@ struct TableRule {
 struct ProgressRule {
   Pattern pattern;
   double total = 0;
+  double later = 0;  // how much of the same work the run's later steps have, for the time that is left
 };
 
 // The metrics of a step with `threads` that ran for long enough to tell. They describe the machine, and are
@@ -92,6 +93,8 @@ struct Step {
   std::vector<MetricRule> metrics;
   std::vector<TableRule> tables;
   std::optional<ProgressRule> progress;
+  bool logs_versions =
+      false;  // its log starts with lines "version of NAME: X", which become metrics NAME_version
 
   Checkpoint checkpoint;  // under Slurm, its job is queued again for as long as that advances
 

@@ -78,10 +78,18 @@ TEST_F(Prepared, ALigandGetsParametersOnceAndAnIonThatTheForceFieldLacksToo) {
   EXPECT_THAT(read("out/logs/ligand-so4.log"), HasSubstr("the cache has"));
 }
 
+// The amidoxime's C-N bond is not in GAFF2, so parmchk2 estimates it. From GAFF it would be 345013.
+TEST_F(Prepared, EstimatedParametersAreThoseOfGaff2) {
+  EXPECT_THAT(built("structures/4CUP.cif.gz"), testing::MatchesRegex("1 115 .* 1"));
+  EXPECT_THAT(read("out/system/ligands/ZYB.itp"), HasSubstr("0.13880 273533."));
+}
+
 TEST_F(Prepared, ALigandComesFromAMolFileOrAReadyItp) {
   const fs::path folder = sample("gromacs/complex-streamd");
   EXPECT_EQ(built(folder / "protein_HIS.pdb", {"--ligand", folder / "ligand.mol"}), "1 298 4 0 1");
   EXPECT_THAT(read("out/system/complex.gro"), HasSubstr("-1.090   5.234   1.176"));
+  EXPECT_THAT(read("out/report.html"),
+              testing::ContainsRegex("conformer from AmberTools [0-9.]+ \\(Case et al"));
   EXPECT_EQ(built(folder / "protein_HIS.pdb", {"--ligand", folder / "1ke7_LS3.mol2"}), "1 298 4 0 1");
   EXPECT_THAT(read("out/logs/ligand-lig.log"), HasSubstr("the cache has")) << "it is the same molecule";
   EXPECT_EQ(built(folder / "protein_HIS.pdb", {"--ligand", folder / "1ke7_LS3.itp"}), "1 298 4 0 1");

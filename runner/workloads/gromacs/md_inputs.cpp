@@ -204,15 +204,27 @@ class SimulationInspector {
   plan::InspectedWorkload& found_;
 };
 
+void find_ligand_caches(const plan::Request& request, const Environment& environment,
+                        SimulationInputs& inputs) {
+  const fs::path& shared = request.storage.class_store;
+  const fs::path own =
+      request.storage.folder.empty() ? user_places(environment).cache : plan::cache_folder(request);
+  const store::StorePaths stores = plan::stores_in(shared, own, request);
+  inputs.ligand_cache = stores.own / "ligands/v2";
+  inputs.is_ligand_cache_shared = stores.own != own;
+  for (const fs::path& folder : stores.folders("ligands")) {
+    if (folder / "v2" != inputs.ligand_cache && is_present(folder / "v2"))
+      inputs.other_ligand_caches.push_back(folder / "v2");
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const SimulationInputs> inspect_simulation(const plan::Task& task, const plan::World& world,
                                                            plan::InspectedWorkload& found) {
   auto inputs = std::make_shared<SimulationInputs>(
       SimulationInputs{inspect_gromacs(task, world), MdSettings(task.recipe)});
-  const bool has_storage = !task.request.storage.folder.empty();
-  inputs->ligand_cache =
-      (has_storage ? plan::cache_folder(task.request) : user_places(world.environment).cache) / "ligands/v1";
+  find_ligand_caches(task.request, world.environment, *inputs);
   SimulationInspector(task, *inputs, found).inspect();
   return inputs;
 }

@@ -37,6 +37,8 @@ struct SimulationInputs {
   std::vector<OwnStage> stages;        // the user's mdp files, if they replace all of molrun's
   std::optional<OwnStage> production;  // or the one that replaces only the production's
   fs::path ligand_cache;
+  std::vector<fs::path> other_ligand_caches;  // of the user's class, which are only read
+  bool is_ligand_cache_shared = false;        // the user teaches a class, whose students read it
 };
 
 // Fills `found` with all but the planning function.

@@ -16,9 +16,13 @@ using preparation::ParameterSource;
 
 constexpr const char* start_remark = "REMARK     As molrun has prepared it for pdb2gmx\n";
 
-// The programs gain nothing from threads, and two runs are to build the same atoms.
+// The programs gain nothing from threads, and two runs are to build the same atoms. A notebook exports a
+// backend of Matplotlib that only its own Python has.
 Environment python_variables() {
-  return {{"OMP_NUM_THREADS", "1"}, {"PYTHONHASHSEED", "0"}, {"PYTHONDONTWRITEBYTECODE", "1"}};
+  return {{"MPLBACKEND", "agg"},
+          {"OMP_NUM_THREADS", "1"},
+          {"PYTHONHASHSEED", "0"},
+          {"PYTHONDONTWRITEBYTECODE", "1"}};
 }
 
 void require_known_models(const StepSequence& steps) {
@@ -103,12 +107,13 @@ class SoluteBuilder {
          .image = preparation_image,
          .files = {{"system/unrepaired.pdb", pdb},
                    {"system/repair.json", repair_job(system_, inputs_.options)}},
-         .outputs = {"system/start.pdb", repair_changes}}));
+         .outputs = {"system/start.pdb", repair_changes},
+         .logs_versions = true}));
   }
 
   void add_parameters(const Ligand& ligand) {
     const std::string stem = ligand_stem(ligand);
-    define(steps_.add(
+    plan::Step& step = define(steps_.add(
         {.name = "ligand-" + lower_case(ligand.name),
          .summary =
              "Give " + ligand.name + " its hydrogens, charge and parameters, with RDKit and AmberTools",
@@ -117,7 +122,13 @@ class SoluteBuilder {
          .image = preparation_image,
          .files = {{stem + ".json", ligand_job(ligand, system_, inputs_.options, steps_.param("water"))}},
          .mounts = {{inputs_.ligand_cache, inputs_.ligand_cache, false}},
-         .outputs = {stem + "-types.itp", stem + ".itp", stem + ".gro", stem + ".tsv"}}));
+         .outputs = {stem + "-types.itp", stem + ".itp", stem + ".gro", stem + ".tsv"},
+         .logs_versions = true}));
+    step.fills_cache = inputs_.is_ligand_cache_shared;
+    for (const fs::path& cache : inputs_.other_ligand_caches) {
+      step.command.argv.push_back(cache);
+      step.mounts.push_back({cache, cache, true});
+    }
   }
 
   // Amber's force fields have residues for the ends of chains. For the others pdb2gmx patches the ends, and
