@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/geometry.hpp"
+
 namespace molrun::analysis {
 
 // A range of values on an axis.
@@ -41,6 +43,19 @@ struct HeatMap {
   Interval extent;                // of both axes, from edge to edge
   std::optional<double> highest;  // the value with the lightest colour, if not the highest shown
   std::vector<double> borders;    // lines across both axes, such as those between chains
+};
+
+// A few frames of a trajectory, to be shown in 3D.
+struct Film {
+  // The time of one frame in ps, and its positions in nm around the origin.
+  struct Frame {
+    double time = 0;
+    std::vector<Vec3> positions;
+  };
+
+  std::string structure;                  // the first frame, as the text of a PDB file
+  std::vector<std::size_t> ligand_atoms;  // those of its atoms that are in no polymer
+  std::vector<Frame> frames;
 };
 
 }  // namespace molrun::analysis

@@ -23,6 +23,11 @@ struct Fit {
     const Vec3 d = position - from;
     return Vec3{dot(rotation[0], d), dot(rotation[1], d), dot(rotation[2], d)} + to;
   }
+
+  [[nodiscard]] Fit inverse() const {
+    const auto& [a, b, c] = rotation;
+    return {to, {{{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}}}, from};
+  }
 };
 
 // The motion that gives `positions` the least weighted RMSD from `target`. It never mirrors.

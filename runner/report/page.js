@@ -1,28 +1,70 @@
-// A click on a column's head sorts by it, and another reverses that. Empty cells go last.
-for (const head of document.querySelectorAll("th")) {
+// What every page does, and what its interactive views share. Users' text only ever becomes a text node.
+const collator = new Intl.Collator("en", { numeric: true });
+
+// Orders two cells, as numbers if both are. `sign` is 1 or -1; empty cells go last either way.
+const compareCells = (a, b, sign) => !a - !b || sign * (parseFloat(a) - parseFloat(b) || collator.compare(a, b));
+
+// A click on a column's head sorts by it, and another reverses that.
+function sortOnClick(head, sort) {
   head.addEventListener("click", () => {
-    const [, ...rows] = head.closest("table").rows;
     const sign = head.ariaSort === "descending" ? 1 : -1;
     for (const other of head.parentNode.cells) other.ariaSort = null;
     head.ariaSort = sign > 0 ? "ascending" : "descending";
-    const text = (row) => row.cells[head.cellIndex].textContent;
-    const compare = (a, b) => parseFloat(a) - parseFloat(b) || a.localeCompare(b, "en", { numeric: true });
-    rows.sort((a, b) => !text(a) - !text(b) || sign * compare(text(a), text(b)));
-    head.parentNode.after(...rows);
+    sort(head.cellIndex, sign);
   });
 }
 
-// In the colours of AlphaFold DB.
-for (const place of document.querySelectorAll(".structure")) {
-  const text = place.firstChild.textContent;
-  const colorfunc = ({ b }) => (b >= 90 ? "#0053d6" : b >= 70 ? "#65cbf3" : b >= 50 ? "#ffdb13" : "#ff7d45");
+for (const head of document.querySelectorAll("th")) {
+  sortOnClick(head, (column, sign) => {
+    const [, ...rows] = head.closest("table").rows;
+    const text = (row) => row.cells[column]?.textContent ?? "";
+    head.parentNode.after(...rows.sort((a, b) => compareCells(text(a), text(b), sign)));
+  });
+}
+
+addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((part) => (part.open = true)));
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function swatch(background, className = "swatch") {
+  const made = element("span", { className });
+  made.style.background = background;
+  return made;
+}
+
+// From dark blue at 0 through green to pale yellow at 1, as in the plots.
+function heatColour(share) {
+  const stops = [[16, 32, 84], [37, 99, 168], [110, 196, 170], [255, 252, 224]];
+  const place = 3 * Math.min(Math.max(share, 0), 0.999);
+  const [from, to] = stops.slice(Math.floor(place));
+  return from.map((start, i) => Math.round(start + (to[i] - start) * (place % 1)));
+}
+
+const heatScale = (shares) => swatch(`linear-gradient(90deg, ${shares.map((s) => `rgb(${heatColour(s)})`)})`, "swatch scale");
+
+const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+
+// A 3Dmol viewer in this element; or null, with a message in its place.
+function makeViewer(place) {
   try {
-    const viewer = $3Dmol.createViewer(place);
-    viewer.addModel(text, text.includes("_atom_site.") ? "cif" : "pdb");
-    viewer.setStyle({}, { cartoon: { colorfunc } });
-    viewer.zoomTo();
-    viewer.render();
+    return $3Dmol.createViewer(place, { antialias: true });
   } catch {
-    place.replaceWith("This browser cannot show the model in 3D.");
+    place.replaceChildren(typeof $3Dmol === "undefined"
+      ? "This molrun was built without its 3D viewer." : "This browser cannot show 3D, since it has no WebGL.");
+    return null;
   }
 }
+
+// By the kind of view, the function that draws its data in an element.
+const views = new Map();
+
+addEventListener("DOMContentLoaded", () => {
+  for (const place of document.querySelectorAll(".view")) {
+    const data = JSON.parse(place.firstChild.textContent);
+    views.get(data.kind)?.(place, data);
+  }
+});

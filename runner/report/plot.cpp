@@ -9,6 +9,7 @@
 
 #include "analysis/statistics.hpp"
 #include "embedded/plot_svg.hpp"
+#include "report/numbers.hpp"
 #include "report/png.hpp"
 #include "support/text.hpp"
 
@@ -22,6 +23,8 @@ constexpr const char* ink = "#5b6676";
 constexpr const char* rule = "#dde2e9";
 // Told apart with any kind of colour vision (Okabe and Ito), after the report's own blue.
 constexpr std::array colours{"#2563a8", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"};
+constexpr double plot_width = 480;  // two fit side by side, and one is still legible on a phone
+constexpr std::size_t most_marked_points = 30;
 
 struct Point {
   double x;
@@ -31,6 +34,7 @@ struct Point {
 struct Axis {
   analysis::Interval values;
   analysis::Interval pixels;
+  double least_step = 0;  // between ticks
 
   [[nodiscard]] double at(double value) const {
     return pixels.low + (value - values.low) / (values.high - values.low) * (pixels.high - pixels.low);
@@ -38,10 +42,11 @@ struct Axis {
 
   // About six, at round numbers.
   [[nodiscard]] std::vector<double> ticks() const {
-    const double rough = (values.high - values.low) / 7;
+    const double rough = (values.high - values.low) / 6;
     const double decade = std::pow(10, std::floor(std::log10(rough)));
     double step = 10 * decade;
     for (const double factor : {5, 2, 1}) step = factor * decade >= rough ? factor * decade : step;
+    step = std::max(step, least_step);
     std::vector<double> ticks;
     for (double i = std::ceil(values.low / step - 1e-9);
          i * step <= values.high + step * 1e-9 && ticks.size() < 10; ++i) {
@@ -59,6 +64,13 @@ class Canvas {
     std::string text;
     for (const auto [x, y] : points) fmt::format_to(std::back_inserter(text), "{:.1f},{:.1f} ", x, y);
     lines_.emplace_back(Object{{"points", text}, {"colour", colour}, {"weight", number(weight)}});
+  }
+
+  void bar(double from, double to, double y, const char* colour) {
+    bars_.emplace_back(Object{{"x", number(std::min(from, to))},
+                              {"y", number(y - 6)},
+                              {"width", number(std::abs(to - from))},
+                              {"colour", colour}});
   }
 
   void label(Point at, const std::string& text, const char* anchor = "middle", int angle = 0) {
@@ -98,12 +110,14 @@ class Canvas {
         .render(Object{{"width", number(width)},
                        {"height", number(height)},
                        {"images", images_},
+                       {"bars", bars_},
                        {"lines", lines_},
                        {"labels", labels_}});
   }
 
  private:
   List images_;
+  List bars_;
   List lines_;
   List labels_;
 };
@@ -125,6 +139,12 @@ analysis::Interval range_of(const std::vector<analysis::Series>& all,
     }
   }
   return range.low <= range.high ? range : analysis::Interval{};
+}
+
+bool has_whole_x(const analysis::LinePlot& plot) {
+  return std::ranges::all_of(plot.series, [](const analysis::Series& series) {
+    return std::ranges::all_of(series.x, [](double x) { return x == std::round(x); });
+  });
 }
 
 // From dark blue through green to pale yellow, ever lighter, so that it also reads in grey.
@@ -151,7 +171,9 @@ std::string render_svg(const analysis::LinePlot& plot) {
   for (const double tick : y.ticks()) {
     left = std::max(left, 30 + 7.5 * static_cast<double>(fmt::formatted_size("{:.8g}", tick)));
   }
-  const Axis x{widened(range_of(plot.series, &analysis::Series::x), 0), {left, 660}};
+  const Axis x{widened(range_of(plot.series, &analysis::Series::x), 0),
+               {left, plot_width - 24},
+               has_whole_x(plot) ? 1.0 : 0.0};
   Canvas canvas;
   for (const double tick : y.ticks()) {
     canvas.line({{x.pixels.low, y.at(tick)}, {x.pixels.high, y.at(tick)}}, rule);
@@ -168,14 +190,41 @@ std::string render_svg(const analysis::LinePlot& plot) {
       points.push_back({x.at(series.x[k]), y.at(series.y[k])});
     }
     const char* colour = colours[i % colours.size()];
-    if (points.size() == 1) points.push_back(points.front());
-    canvas.line(points, colour, series.x.size() == 1 ? 6 : 1.5);
+    canvas.line(points, colour, 1.5);
+    if (points.size() <= most_marked_points) {
+      for (const Point point : points) canvas.line({point, point}, colour, 6);
+    }
     if (legend_rows == 0) continue;
     const double height = 284 + 16 * static_cast<double>(i);
     canvas.line({{70, height}, {90, height}}, colour, 2);
     canvas.label({96, height}, series.label, "start");
   }
-  return canvas.render(690, 278 + 16 * static_cast<double>(legend_rows));
+  return canvas.render(plot_width, 278 + 16 * static_cast<double>(legend_rows));
+}
+
+std::string render_svg(const std::string& title, const std::vector<Bar>& bars) {
+  constexpr std::size_t longest_label = 36;
+  analysis::Interval range;
+  std::size_t label_length = 0;
+  for (const Bar& bar : bars) {
+    range = {std::min(range.low, bar.value), std::max(range.high, bar.value)};
+    label_length = std::max(label_length, std::min(width_of(bar.label), longest_label));
+  }
+  const double left = 14 + 6.6 * static_cast<double>(label_length);
+  const Axis x{widened(range, 0), {left, plot_width - 80}};
+  Canvas canvas;
+  canvas.label({left, 12}, title, "start");
+  double y = 18;
+  for (const auto& [label, value] : bars) {
+    y += 18;
+    const bool is_long = width_of(label) > longest_label;
+    canvas.label({left - 8, y}, is_long ? "…" + label.substr(label.size() - longest_label + 1) : label,
+                 "end");
+    canvas.bar(x.at(0), x.at(value), y, colours[0]);
+    canvas.label({x.at(std::max(value, 0.0)) + 6, y}, for_display(value), "start");
+  }
+  canvas.line({{x.at(0), 26}, {x.at(0), y + 10}}, ink);
+  return canvas.render(plot_width, y + 24);
 }
 
 std::string render_svg(const analysis::HeatMap& map) {

@@ -12,7 +12,18 @@ std::string indented(const std::string& text) {
   return "  " + join(split(printable(text.substr(0, text.find_last_not_of('\n') + 1)), '\n'), "\n  ") + "\n";
 }
 
+std::string render_findings(const Document& document) {
+  Table table;
+  for (const auto& [topic, trust, text] : findings_of(document)) {
+    table.rows.push_back({name_of(trust), topic + ". " + text});
+  }
+  return table.rows.empty() ? "" : "\n" + render_table(table, "  ");
+}
+
 std::string render_section(const Section& section) {
+  // The note of a section that is only a view or plots is about those.
+  const bool is_for_page = section.table.rows.empty() && (!section.view.empty() || !section.pictures.empty());
+  if (section.title.empty() || is_for_page) return "";
   Table bars;
   for (const Bar& bar : section.bars) {
     bars.rows.push_back({bar.label, fmt::format("{} {}", bar.value, section.unit)});
@@ -50,7 +61,7 @@ std::string render_text(const Document& document) {
   for (const std::string& line : {document.subtitle, document.headline}) {
     text += line.empty() ? "" : line + "\n";
   }
-  text = printable(text);
+  text = printable(text) + render_findings(document);
   for (const Section& section : document.sections) text += render_section(section);
   return text;
 }

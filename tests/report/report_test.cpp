@@ -14,14 +14,22 @@ TEST(Report, TextStaysTextInHtml) {
 }
 
 TEST(Report, ALinkStaysAPathWhateverItsName) {
-  const Section section{.table = {.rows = {{"a", "b"}, {"c", "d"}}}, .links = {"../x:é #\".html"}};
+  const Section section{
+      .title = "a", .table = {.rows = {{"a", "b"}, {"c", "d"}}}, .links = {"../x:é #\".html"}};
   EXPECT_THAT(render_html({.sections = {section}}),
               AllOf(HasSubstr(R"(<td><a href="./../x%3A%C3%A9%20%23%22.html">a</a></td><td>b</td>)"),
                     HasSubstr("<td>c</td>")));
 }
 
+TEST(Report, ALinkLeadsToTheSameFileFromAPageThatIsSavedElsewhere) {
+  const Section section{.title = "a", .table = {.rows = {{"a"}}}, .links = {"logs/a.log"}};
+  EXPECT_THAT(render_html({.sections = {section}}, "/runs/one", "/home"),
+              HasSubstr(R"(href="./../runs/one/logs/a.log")"));
+}
+
 TEST(Report, BarsAreScaledToTheLongest) {
-  const std::string page = render_html({.sections = {{.bars = {{"a", 2}, {"b", 8}}, .unit = "s"}}});
+  const std::string page =
+      render_html({.sections = {{.title = "a", .bars = {{"a", 2}, {"b", 8}}, .unit = "s"}}});
   EXPECT_THAT(page, AllOf(HasSubstr("width: 25.0%"), HasSubstr("width: 100.0%"), HasSubstr("8 s"),
                           Not(HasSubstr("<table"))));
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "analysis/formats/gzip.hpp"
 #include "analysis/kernels/packing.hpp"
 #include "analysis/kernels/pair_search.hpp"
 #include "analysis/parallel.hpp"
@@ -224,6 +225,10 @@ void compare_models(std::vector<FoldModel>& models, Backend& backend) {
 }
 
 }  // namespace
+
+std::string text_of_best_model(const FoldJob& job) {
+  return job.best_text.empty() ? read_unpacked(job.models.front().file, most_structure_bytes) : job.best_text;
+}
 
 FoldJob analyze_fold(const JobFiles& files, const FoldOptions& options, Backend& backend, int threads) {
   std::vector<FoldModel> models(files.models.size());

@@ -50,8 +50,11 @@ struct FoldJob {
   std::vector<FoldModel> models;  // the best comes first
   std::vector<ChainAlignment> alignments;
   Strings warnings;
-  std::string best_text;  // the best model's file, if that is in a zip file and was asked for
+  std::string best_text;  // the best model's file, if that is in a zip file and was kept
 };
+
+// The content of the best model's file, unpacked.
+std::string text_of_best_model(const FoldJob& job);
 
 // A large mmCIF file takes tens of megabytes while it is read.
 inline constexpr int most_reading_threads = 4;

@@ -9,6 +9,8 @@
 namespace molrun::analysis {
 namespace {
 
+constexpr std::size_t most_zips_kept = 100;  // whose best models stay in memory, for the 3D views
+
 // Scores jobs for one task of a parallel loop.
 struct JobScorer {
   const FoldInput& input;
@@ -45,7 +47,7 @@ struct JobScorer {
   }
 
   // Its files are named as if the zip file were a folder.
-  void add_zip(const fs::path& zip) {
+  void add_zip(const fs::path& zip, bool keeps_best_text) {
     const WorkFolder work(input.scratch);
     const fs::path folder = work.path() / zip.filename();
     or_skip([&] {
@@ -60,7 +62,7 @@ struct JobScorer {
     };
     for (Problem& problem : result.skipped) problem.message = shown(problem.message);
     for (FoldJob& job : result.jobs) {
-      if (input.keeps_best_text) job.best_text = read_unpacked(job.models.front().file, most_structure_bytes);
+      if (keeps_best_text) job.best_text = text_of_best_model(job);
       if (job.name == zip.filename()) job.name = printable(zip.stem().string());
       job.folder = shown(job.folder);
       for (FoldModel& model : job.models) model.file = shown(model.file);
@@ -92,6 +94,7 @@ FoundJobs find_all_jobs(const std::vector<fs::path>& paths) {
 }
 
 // The engines' own ranking scores cannot be compared between jobs. ipSAE can, unless some complex has no PAE.
+// Then it stands in only for an ipTM that is missing.
 void sort_jobs(RankedJobs& ranked) {
   const auto iptm_of = [](const FoldModel& model) {
     return model.iptm_between ? model.iptm_between : model.confidences.iptm;
@@ -102,7 +105,8 @@ void sort_jobs(RankedJobs& ranked) {
   });
   std::ranges::stable_sort(ranked.jobs, std::greater(), [&](const FoldJob& job) {
     const FoldModel& best = job.models.front();
-    return std::tuple(lacks_ipsae ? std::nullopt : best.ipsae, iptm_of(best), best.mean_plddt);
+    return std::tuple(lacks_ipsae && iptm_of(best) ? iptm_of(best) : best.ipsae, iptm_of(best),
+                      best.mean_plddt);
   });
   const FoldModel& top = ranked.jobs.front().models.front();
   Strings scores;
@@ -137,7 +141,8 @@ RankedJobs rank_jobs(const FoldInput& input, const FoldOptions& options, Backend
     if (i < found.jobs.size()) {
       scorer.add_job(found.jobs[i]);
     } else {
-      scorer.add_zip(found.zips[i - found.jobs.size()]);
+      const std::size_t zip = i - found.jobs.size();
+      scorer.add_zip(found.zips[zip], input.keeps_best_text || zip < most_zips_kept);
     }
     parts[i] = std::move(scorer.result);
   });

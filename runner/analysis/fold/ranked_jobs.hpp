@@ -10,7 +10,7 @@ struct FoldInput {
   std::vector<fs::path> paths;       // see find_jobs
   std::optional<fs::path> pae_file;  // for a single model whose PAE is not found by its name
   fs::path scratch;                  // a folder in which zip files may be unpacked for a while
-  bool keeps_best_text = false;      // see FoldJob::best_text
+  bool keeps_best_text = false;      // of every job in a zip file, and not only of the first zip files
 };
 
 // The outcome for one job or for many.

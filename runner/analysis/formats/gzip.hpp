@@ -8,7 +8,7 @@
 
 namespace molrun::analysis {
 
-// The size limits of files that are read into memory, unpacked. docs/runs.md states them.
+// The size limits of files that are read into memory, unpacked. docs/reference/limits.md states them.
 inline constexpr std::int64_t most_unpacked_bytes = 32'000'000'000;  // an alignment or a gzipped pickle
 inline constexpr std::int64_t most_json_bytes = 2'000'000'000;       // a prediction's confidences
 inline constexpr std::int64_t most_structure_bytes = 500'000'000;

@@ -91,6 +91,15 @@ class MdLogReader {
 
   // The .tpr file's, and then mdrun's changes to them.
   void read_settings(std::string_view line) {
+    for (const char* key : {"integrator", "nsteps", "coulombtype", "rcoulomb", "rvdw", "tcoupl", "pcoupl"}) {
+      if (const auto rest = after(line, key); rest && rest->starts_with('='))
+        log_.settings[key] = word_at(*rest, 1);
+    }
+    if (const auto temperatures = after(line, "ref-t:"))
+      log_.settings["ref-t"] = join(words(*temperatures), " ");
+    if (const auto row = after(line, "ref-p[    0]={")) log_.settings["ref-p"] = split(*row, ',').front();
+    if (line.starts_with("Initializing") && contains(line, "LINear Constraint"))
+      log_.settings["constraints"] = "LINCS";
     if (line.starts_with("coulombtype ")) log_.has_pme = word_at(line, 2).starts_with("PME");
     if (line.starts_with("nstlist ") && word_at(line, 1) == "=") {
       log_.nstlist = parse_integer(word_at(line, 2));

@@ -68,6 +68,8 @@ struct MdLog {
   bool has_pme = false;
   std::optional<std::int64_t> nstlist;   // after mdrun has raised it
   std::optional<double> coulomb_cutoff;  // nm, after PME tuning
+  std::map<std::string, std::string>
+      settings;  // a few of the .tpr file's, such as tcoupl and ref-t, as logged
 };
 
 MdLog read_mdlog(const fs::path& path);

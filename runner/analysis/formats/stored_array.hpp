@@ -9,7 +9,7 @@ namespace molrun::analysis {
 
 using FloatRowVisitor = std::function<void(std::span<const float>)>;
 
-// The most numbers that a reader holds at once. docs/runs.md states it.
+// The most numbers that a reader holds at once. docs/reference/limits.md states it.
 inline constexpr std::size_t most_row_values = 100'000'000;
 
 // An array of little-endian floats that is still in its file. It can be read once.

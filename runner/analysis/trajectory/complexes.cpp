@@ -128,6 +128,22 @@ std::vector<Vec3> gathered_together(std::span<const Vec3> all, const AtomList& a
   return positions;
 }
 
+std::vector<Atom> describe_with_chains(const Topology& topology, const AtomList& indices) {
+  std::vector<Atom> atoms = describe_atoms(topology, indices);
+  const AtomList polymers = distinct(polymers_among(topology, indices));
+  const AtomList molecules = molecules_around(topology, polymers);
+  std::map<std::uint32_t, std::size_t> places;
+  for (const std::uint32_t atom : polymers) places.try_emplace(molecules[atom], places.size());
+  if (places.size() < 2 || std::ranges::any_of(atoms, [](const Atom& atom) { return atom.chain != ' '; })) {
+    return atoms;
+  }
+  for (std::size_t i = 0; i < atoms.size(); ++i) {
+    const auto place = places.find(molecules[indices[i]]);
+    if (place != places.end()) atoms[i].chain = static_cast<char>('A' + place->second % 26);
+  }
+  return atoms;
+}
+
 std::vector<Link> links_of_complex(const Topology& topology, const AtomList& atoms, bool chain_all) {
   if (spans_of(topology, atoms).firsts.size() < 2) return {};
   const AtomList polymers = chain_all ? atoms : polymers_among(topology, atoms);

@@ -7,6 +7,10 @@
 
 namespace molrun::analysis {
 
+// The selection of all but water and salt, by their usual names.
+inline constexpr const char* usual_solute =
+    R"(not resname SOL HOH WAT TIP3 TIP4 TIP5 SPC SPCE T3P T4P OPC W WF PW ION NA CL K SOD CLA POT "Na+" "Cl-" "K+")";
+
 // For each atom of the system, whether it is one of `atoms` and is solvent: in a molecule of up to three
 // residues, of whose name `atoms` has more than 64. That covers water, salt and lipids.
 std::vector<char> solvent_among(const Topology& topology, const AtomList& atoms);
@@ -16,6 +20,9 @@ AtomList solute_among(const Topology& topology, const AtomList& atoms);
 
 // Those of the atoms that are in molecules of over three residues; or, if there are none, solute_among().
 AtomList polymers_among(const Topology& topology, const AtomList& atoms);
+
+// As describe_atoms(). Polymers without ids of their own get letters, by which a viewer tells them apart.
+std::vector<Atom> describe_with_chains(const Topology& topology, const AtomList& indices);
 
 // Links that make one piece of the molecules of these atoms: their closest contacts in the topology's
 // structure, and for what touches nothing there, a link from its middle to that of the largest piece. Unless

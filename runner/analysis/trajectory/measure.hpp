@@ -92,6 +92,7 @@ struct MeasureSection {
   std::string title;
   Table table;
   std::map<std::string, std::variant<LinePlot, HeatMap>> plots;  // by the name of the file, without .svg
+  std::optional<Film> film;
 };
 
 // The output of one measure: its metrics, its data files and its section of the report.

@@ -17,6 +17,7 @@
   MEASURE(periodic_distance)     \
   MEASURE(rdf)                   \
   MEASURE(rmsd_matrix)           \
+  MEASURE(film)                  \
   MEASURE(write)
 
 namespace molrun::analysis {

@@ -60,7 +60,8 @@ ParsedAnalysis read_fold_command(const Strings& args) {
   commands::FoldRequest request{.paths = {arguments.operands.begin(), arguments.operands.end()},
                                 .pae_file = arguments.given("pae"),
                                 .reference = arguments.given("reference"),
-                                .best_copy = arguments.given("best")};
+                                .best_copy = arguments.given("best"),
+                                .folder = arguments.given("out")};
   request.pae_cutoff = read_number(arguments, "pae-cutoff", 0.1, 100).value_or(request.pae_cutoff);
   if (arguments.has("between")) request.between = read_chain_groups(arguments.last("between"));
   if (request.best_copy && is_one_of(request.best_copy->filename().string(), {"", ".", ".."})) {

@@ -95,8 +95,7 @@ fs::path copy_best_model(const analysis::FoldJob& job, fs::path to) {
     to += extension;
     if (names_other_format) warn("the best model keeps its format, and so is copied to " + to.string());
   }
-  write_file(to, job.best_text.empty() ? analysis::read_unpacked(file, analysis::most_structure_bytes)
-                                       : job.best_text);
+  write_file(to, analysis::text_of_best_model(job));
   return to;
 }
 
@@ -123,7 +122,8 @@ AnalysisOutput score_models(const FoldRequest& request, analysis::Backend& backe
       json["models"].push_back(model_json(model, job.name, request));
     }
   }
-  report::AnalysisReport report = report::fold_report(ranked);
+  report::AnalysisReport report = report::fold_report(
+      ranked, options.reference ? &options.reference->structure() : nullptr, request.folder);
   Strings names;
   for (const fs::path& path : request.paths) names.push_back(absolute_path(path).filename());
   report.document.title = first_few(names);

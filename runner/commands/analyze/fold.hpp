@@ -14,6 +14,7 @@ struct FoldRequest {
   std::optional<analysis::ChainGroups> between;
   std::optional<fs::path> reference;
   std::optional<fs::path> best_copy;  // where the best model is to be copied
+  std::optional<fs::path> folder;     // of the report, which links to the models
 };
 
 Analysis fold_analysis(FoldRequest request);

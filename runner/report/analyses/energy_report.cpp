@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "report/analyses/simulation_reading.hpp"
 #include "report/csv.hpp"
-#include "report/plot.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -75,14 +75,15 @@ AnalysisReport energy_report(const analysis::Energies& energies, const fs::path&
     report.metrics.merge(analysis::convergence_metrics(key, summary));
     section.table.rows.push_back({term.name, analysis::format_with_error(summary.mean, summary.error),
                                   term.unit, analysis::describe_settling(summary)});
-    section.pictures.push_back(key + ".svg");
-    report.files[key + ".svg"] = render_svg(analysis::LinePlot{
-        "Time (ps)", term.name + (term.unit.empty() ? "" : " (" + term.unit + ")"), {summary.outline}});
+    add_plot(key,
+             {"Time (ps)", term.name + (term.unit.empty() ? "" : " (" + term.unit + ")"), {summary.outline}},
+             section, report);
   }
   if (shown.size() < energies.terms.size()) {
     section.note =
         fmt::format("energies.csv has all {} terms, and --terms shows others here.", energies.terms.size());
   }
+  section.findings = energy_findings(report.metrics);
   report.files["energies.csv"] = render_csv(all);
   if (!energies.warnings.empty()) {
     report.document.sections.push_back({.title = "Warnings", .code = join(energies.warnings, "\n")});

@@ -4,15 +4,23 @@
 
 #include <algorithm>
 
+#include "report/analyses/fold_reading.hpp"
 #include "report/analyses/fold_tables.hpp"
 #include "report/csv.hpp"
+#include "report/html.hpp"
 #include "report/plot.hpp"
+#include "report/views.hpp"
 
 namespace molrun::report {
 namespace {
 
 constexpr std::size_t most_pictured = 5;
-constexpr std::size_t most_jobs_shown = 200;
+constexpr std::size_t most_jobs_shown = 200;  // in the terminal
+
+// A job's own page is about a megabyte. The first few get one, and so do those that may be hits, up to a
+// limit.
+constexpr std::size_t fewest_job_pages = 5;
+constexpr std::size_t most_job_pages = 100;
 
 std::vector<double> borders_of(const analysis::Structure& structure) {
   std::vector<double> borders;
@@ -63,15 +71,16 @@ void add_fold_pictures(ListedModels models, bool is_by_job, Section& section, An
   }
 }
 
-void add_fold_metrics(const analysis::RankedJobs& ranked, std::int64_t models, AnalysisReport& report) {
-  const analysis::FoldJob& job = ranked.jobs.front();
+// `job` is the best of so many.
+void add_fold_metrics(const analysis::FoldJob& job, std::int64_t jobs, std::int64_t models,
+                      AnalysisReport& report) {
   const analysis::FoldModel& best = job.models.front();
   Values& metrics = report.metrics = {{"models", models},
                                       {"best_model", best.name},
                                       {"best_file", best.file.string()},
                                       {"mean_plddt", best.mean_plddt},
                                       {"clashes", static_cast<std::int64_t>(best.clashes)}};
-  if (ranked.jobs.size() > 1) metrics.insert({{"jobs", std::ssize(ranked.jobs)}, {"best_job", job.name}});
+  if (jobs > 1) metrics.insert({{"jobs", jobs}, {"best_job", job.name}});
   if (const auto neff = lowest_neff_of(job)) metrics["lowest_neff"] = *neff;
   if (best.accuracy) {
     metrics.insert({{"tm_score", best.accuracy->tm_score},
@@ -79,7 +88,7 @@ void add_fold_metrics(const analysis::RankedJobs& ranked, std::int64_t models, A
                     {"rmsd", best.accuracy->rmsd}});
   }
   std::string& headline = report.document.headline;
-  headline = fmt::format("{}: pLDDT {:.1f}", ranked.jobs.size() > 1 ? job.name : best.name, best.mean_plddt);
+  headline = fmt::format("{}: pLDDT {:.1f}", jobs > 1 ? job.name : best.name, best.mean_plddt);
   for (const auto& [name, label, score] : {std::tuple("ptm", "pTM", best.confidences.ptm),
                                            {"iptm", "ipTM", best.confidences.iptm},
                                            {"iptm_between", "ipTM between", best.iptm_between},
@@ -138,39 +147,142 @@ Section reference_section(const analysis::FoldModel& model, const analysis::Accu
   return section;
 }
 
-}  // namespace
-
-AnalysisReport fold_report(const analysis::RankedJobs& ranked) {
-  const bool is_by_job = ranked.jobs.size() > 1;
-  std::vector<ListedModel> all;
-  std::vector<ListedModel> detailed;  // of several jobs, only the best of each
-  for (const analysis::FoldJob& job : ranked.jobs) {
-    for (std::size_t rank = 1; rank <= job.models.size(); ++rank) {
-      all.push_back({&job, rank});
-      if (rank == 1 || !is_by_job) detailed.push_back({&job, rank});
+std::vector<ListedModel> models_of(std::span<const analysis::FoldJob> jobs,
+                                   std::size_t most_of_each = SIZE_MAX) {
+  std::vector<ListedModel> models;
+  for (const analysis::FoldJob& job : jobs) {
+    for (std::size_t rank = 1; rank <= std::min(job.models.size(), most_of_each); ++rank) {
+      models.push_back({&job, rank});
     }
   }
+  return models;
+}
+
+void add_model_view(const analysis::FoldJob& job, const analysis::Structure* reference,
+                    AnalysisReport& report) {
+  const analysis::FoldModel& best = job.models.front();
+  report.files["model.json"] = model_view(best, analysis::text_of_best_model(job), reference);
+  report.document.sections.push_back(
+      {.title = "The best model",
+       .note = best.mean_pae
+                   ? "Drag over the PAE plot to see those residues in the model; click the model to find a "
+                     "residue in the plot. A dark block means that two parts are placed with confidence."
+                   : "",
+       .view = "model.json"});
+}
+
+// `overview` is the section that lists the job's models.
+void add_sections_on_best_model(const analysis::FoldJob& job, const Section& overview,
+                                AnalysisReport& report) {
+  const analysis::FoldModel& best = job.models.front();
+  std::vector<Section>& sections = report.document.sections;
+  sections.push_back(
+      {.title = "Can I trust this model?", .table = readings_table(best), .findings = model_findings(job)});
+  sections.push_back(overview);
+  if (!best.interfaces.empty()) {
+    sections.push_back({.title = "Interfaces of the best model",
+                        .table = abridged(interfaces_table(models_of({&job, 1}, 1)))});
+  }
+  if (best.accuracy) sections.push_back(reference_section(best, *best.accuracy));
+  if (!job.alignments.empty()) sections.push_back({.title = "Alignments", .table = alignments_table(job)});
+}
+
+// The page of one job among many, of which only the best model's residues are still known.
+std::string job_page(const analysis::FoldJob& job, const analysis::Structure* reference) {
+  const std::vector<ListedModel> models = models_of({&job, 1});
+  AnalysisReport report{.document = {.title = job.name, .subtitle = job.models.front().file}};
+  add_fold_metrics(job, 1, std::ssize(models), report);
+  add_model_view(job, reference, report);
+  Section overview{.title = count_of(std::ssize(models), "model"), .table = abridged(models_table(models))};
+  add_fold_pictures(std::span(models).first(1), false, overview, report);
+  add_sections_on_best_model(job, overview, report);
+  return render_html(with_files(report));
+}
+
+// Returns the page's name, which is the job's as far as a file can have that.
+std::string add_job_page(const analysis::FoldJob& job, const analysis::Structure* reference,
+                         AnalysisReport& report) {
+  std::string stem = job.name.substr(0, 100);
+  std::ranges::replace_if(
+      stem, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
+  while (report.files.contains("jobs/" + stem + ".html")) stem += '_';
+  std::string name = "jobs/" + stem + ".html";
+  report.files[name] = job_page(job, reference);
+  return name;
+}
+
+// `table` has a row for each job, which starts with its rank and its name.
+Screen screen_of(std::span<const analysis::FoldJob> jobs, const Table& table) {
+  Screen screen{.columns = {table.header.begin() + 2, table.header.end()}};
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const analysis::FoldModel& best = jobs[i].models.front();
+    screen.entries.push_back({.name = jobs[i].name,
+                              .ipsae = best.ipsae,
+                              .iptm = best.iptm_between ? best.iptm_between : best.confidences.iptm,
+                              .plddt = best.mean_plddt,
+                              .cells = {table.rows[i].begin() + 2, table.rows[i].end()},
+                              .clashes = static_cast<double>(best.clashes)});
+  }
+  return screen;
+}
+
+void link_to_jobs(std::span<const analysis::FoldJob> jobs, const analysis::Structure* reference,
+                  const fs::path& folder, Screen& screen, AnalysisReport& report) {
+  std::size_t pages = 0;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    ScreenEntry& entry = screen.entries[i];
+    const fs::path& file = jobs[i].models.front().file;
+    const bool is_on_disk = is_present(file);  // and not in a zip file
+    const bool deserves_page =
+        i < fewest_job_pages || (pages < most_job_pages && trust_in(entry) != Trust::poor);
+    if (deserves_page && (is_on_disk || !jobs[i].best_text.empty())) {
+      entry.link = add_job_page(jobs[i], reference, report);
+      ++pages;
+    } else if (is_on_disk) {
+      entry.link = absolute_path(file).lexically_relative(folder);
+    }
+  }
+}
+
+}  // namespace
+
+AnalysisReport fold_report(const analysis::RankedJobs& ranked, const analysis::Structure* reference,
+                           const std::optional<fs::path>& folder) {
+  const bool is_by_job = ranked.jobs.size() > 1;
+  const std::vector<ListedModel> all = models_of(ranked.jobs);
+  const std::vector<ListedModel> detailed = is_by_job ? models_of(ranked.jobs, 1) : all;
   const analysis::FoldJob& best_job = ranked.jobs.front();
   AnalysisReport report{.files = {{"models.csv", render_csv(models_table(all))},
                                   {"interfaces.csv", render_csv(interfaces_table(all))},
                                   {"plddt.csv", render_csv(plddt_table(detailed))},
                                   {"contacts.csv", render_csv(contacts_table(detailed))}}};
-  add_fold_metrics(ranked, std::ssize(all), report);
+  add_fold_metrics(best_job, std::ssize(ranked.jobs), std::ssize(all), report);
   Section overview{.note = note_on_scores(ranked, all)};
-  if (is_by_job) {
-    overview.title = count_of(std::ssize(ranked.jobs), "job");
-    if (ranked.jobs.size() > most_jobs_shown) {
-      overview.title += fmt::format(", the first {}", most_jobs_shown);
-    }
-    overview.table = abridged(jobs_table(ranked.jobs), most_jobs_shown);
-    report.files["jobs.csv"] = render_csv(jobs_table(ranked.jobs));
-  } else {
+  add_fold_pictures(detailed, is_by_job, overview, report);
+  if (!is_by_job) {
     overview.title = count_of(std::ssize(all), "model");
     overview.table = abridged(models_table(all));
     report.files["rmsd.csv"] = render_csv(rmsd_table(best_job));
+    report.files["regions.csv"] = render_csv(regions_table(best_job.models.front()));
+    if (folder) add_model_view(best_job, reference, report);
+    add_sections_on_best_model(best_job, overview, report);
+    return report;
   }
-  add_fold_pictures(detailed, is_by_job, overview, report);
 
+  const Table jobs = jobs_table(ranked.jobs);
+  Table with_folders = jobs;
+  with_folders.header.emplace_back("folder");
+  for (std::size_t i = 0; i < jobs.rows.size(); ++i) with_folders.rows[i].push_back(ranked.jobs[i].folder);
+  report.files["jobs.csv"] = render_csv(with_folders);
+  Screen screen = screen_of(ranked.jobs, abridged(with_folders, SIZE_MAX));
+  overview.title = count_of(std::ssize(ranked.jobs), "job");
+  if (ranked.jobs.size() > most_jobs_shown) overview.note += " jobs.csv has all of them.";
+  overview.table = abridged(jobs, most_jobs_shown);
+  overview.findings = screen_findings(screen);
+  if (folder) {
+    link_to_jobs(ranked.jobs, reference, fs::weakly_canonical(fs::absolute(*folder)), screen, report);
+    report.files[overview.view = screen_view_file] = screen_view(screen);
+  }
   std::vector<Section>& sections = report.document.sections = {overview};
   const analysis::FoldModel& best = best_job.models.front();
   if (!best.interfaces.empty()) {
@@ -178,9 +290,6 @@ AnalysisReport fold_report(const analysis::RankedJobs& ranked) {
                         .table = abridged(interfaces_table(std::span(all).first(1)))});
   }
   if (best.accuracy) sections.push_back(reference_section(best, *best.accuracy));
-  if (!is_by_job && !best_job.alignments.empty()) {
-    sections.push_back({.title = "Alignments", .table = alignments_table(best_job)});
-  }
   return report;
 }
 

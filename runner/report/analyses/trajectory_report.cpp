@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include "analysis/trajectory/time_series.hpp"
+#include "report/analyses/simulation_reading.hpp"
 #include "report/csv.hpp"
 #include "report/plot.hpp"
+#include "report/views.hpp"
 
 namespace molrun::report {
 namespace {
@@ -35,9 +37,14 @@ void add_measure(const analysis::MeasureResults& measure, AnalysisReport& report
   }
   Section section{.title = measure.section.title, .table = measure.section.table};
   for (const auto& [name, plot] : measure.section.plots) {
-    section.pictures.push_back(name + ".svg");
-    report.files[name + ".svg"] = std::visit([](const auto& shown) { return render_svg(shown); }, plot);
+    if (const auto* lines = std::get_if<analysis::LinePlot>(&plot)) {
+      add_plot(name, *lines, section, report);
+    } else {
+      report.files[section.pictures.emplace_back(name + ".svg")] =
+          render_svg(std::get<analysis::HeatMap>(plot));
+    }
   }
+  if (measure.section.film) report.files[section.view = "film.json"] = film_view(*measure.section.film);
   report.document.sections.push_back(std::move(section));
 }
 
@@ -54,6 +61,7 @@ AnalysisReport trajectory_report(const analysis::TrajectoryResult& result) {
     report.document.sections.push_back({.title = "Warnings", .code = join(frames.warnings, "\n")});
   }
   for (const analysis::MeasureResults& measure : result.measures) add_measure(measure, report);
+  report.document.sections.push_back({.findings = motion_findings(result, report.metrics)});
   return report;
 }
 

@@ -91,7 +91,8 @@ std::optional<Accuracy> Reference::compare(const Structure& model, std::vector<I
                     .lddt = lddt_of(best.points),
                     .rmsd = best.points.rmsd_after(best.points.fit()),
                     .matched_residues = best.points.model.size(),
-                    .reference_residues = best.length};
+                    .reference_residues = best.length,
+                    .fit = best.points.refined(best.fit, best.d0, 10)};
   accuracy.reference_chains.resize(model.chains.size());
   for (const ChainMatch* match : best.mapping) {
     accuracy.identical_residues += match->residues->identical;

@@ -6,6 +6,7 @@
 
 #include "analysis/fold/interfaces.hpp"
 #include "analysis/fold/reference/dockq.hpp"
+#include "analysis/superposition.hpp"
 
 namespace molrun::analysis {
 
@@ -18,6 +19,7 @@ struct Accuracy {
   std::size_t identical_residues = 0;
   std::size_t reference_residues = 0;                        // of its matched chains; the TM-score's length
   std::vector<std::optional<std::string>> reference_chains;  // for each chain of the model
+  Fit fit;  // moves the model onto the reference, for a high TM-score
 };
 
 // A known structure. Several threads may compare models with it at once.

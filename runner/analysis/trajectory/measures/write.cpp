@@ -45,13 +45,12 @@ class TrajectoryWriter final : public MeasureWith<WrittenBatch> {
       : target_(target_in(context.settings)),
         format_(lower_case(target_.extension().string())),
         indices_(context.settings.atoms.at("write")),
-        atoms_(describe_atoms(context.reader.topology(), indices_)),
+        atoms_(describe_with_chains(context.reader.topology(), indices_)),
         centred_(context.reader.weighted(centred_atoms_in(context))),
         rotates_(!context.settings.values.contains("no-fit") && centred_.indices.size() >= 3),
         reference_box_(context.reader.topology().box),
         draft_(absolute_path(target_).parent_path()),
         file_(draft_.path() / "frames", O_WRONLY | O_CREAT) {
-    name_chains(context.reader.topology());
     if (!centred_.indices.empty()) find_solvent_anchors(context.reader.topology());
     if (format_ == ".dcd") size_ = dcd_header({}, 0).size();
   }
@@ -75,22 +74,6 @@ class TrajectoryWriter final : public MeasureWith<WrittenBatch> {
   }
 
  private:
-  // Without ids of their own, the polymers get letters, by which a viewer tells them apart.
-  void name_chains(const Topology& topology) {
-    const AtomList polymers = distinct(polymers_among(topology, indices_));
-    const AtomList molecules = molecules_around(topology, polymers);
-    std::map<std::uint32_t, std::size_t> places;
-    for (const std::uint32_t atom : polymers) places.try_emplace(molecules[atom], places.size());
-    if (places.size() < 2 ||
-        std::ranges::any_of(atoms_, [](const Atom& atom) { return atom.chain != ' '; })) {
-      return;
-    }
-    for (std::size_t i = 0; i < atoms_.size(); ++i) {
-      const auto place = places.find(molecules[indices_[i]]);
-      if (place != places.end()) atoms_[i].chain = static_cast<char>('A' + place->second % 26);
-    }
-  }
-
   // A solvent molecule moves as its first written atom does.
   void find_solvent_anchors(const Topology& topology) {
     const AtomList solute = distinct(solute_among(topology, indices_));
@@ -181,8 +164,7 @@ MeasureKind write_measure() {
   return {
       .options = {{"write", OptionType::file,
                    "Write the solute's trajectory, whole, centred and fitted, as xtc, trr, dcd, pdb or gro",
-                   R"(not resname SOL HOH WAT TIP3 TIP4 TIP5 SPC SPCE T3P T4P OPC W WF PW )"
-                   R"(ION NA CL K SOD CLA POT "Na+" "Cl-" "K+")"},
+                   usual_solute},
                   {"no-fit", OptionType::flag,
                    "With --write, centre the solute without rotating it, so that the box stays valid"}},
       .input = MeasureInput::whole,

@@ -1,0 +1,54 @@
+#include "report/screen.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace molrun::report {
+
+// The bands of ipTM are the AlphaFold Server's. Those of ipSAE are a rule of thumb. Disordered tails lower
+// ipTM and not ipSAE, so a high ipSAE is enough, and a high ipTM counts only if ipSAE does not contradict it.
+Trust trust_in_interface(std::optional<double> ipsae, std::optional<double> iptm) {
+  if (!ipsae && !iptm) return Trust::note;
+  if (ipsae >= 0.6 || (iptm > 0.8 && ipsae.value_or(1) >= 0.3)) return Trust::good;
+  return ipsae >= 0.3 || iptm >= 0.6 ? Trust::caution : Trust::poor;
+}
+
+Trust trust_in(const ScreenEntry& entry) {
+  const Trust of_fold = entry.plddt >= 70 ? Trust::good : entry.plddt >= 50 ? Trust::caution : Trust::poor;
+  const Trust trust = entry.ipsae || entry.iptm ? trust_in_interface(entry.ipsae, entry.iptm) : of_fold;
+  return entry.clashes > most_clashes ? std::max(trust, Trust::caution) : trust;
+}
+
+std::string reading_of(const ScreenEntry& entry) {
+  const Trust trust = trust_in(entry);
+  const std::string word = trust == Trust::good      ? "confident"
+                           : trust == Trust::caution ? "uncertain"
+                                                     : "unlikely";
+  return entry.ipsae || entry.iptm ? word : word + " fold";
+}
+
+std::vector<Finding> screen_findings(const Screen& screen) {
+  const ScreenEntry& best = screen.entries.at(0);
+  const bool has_interface = best.ipsae || best.iptm;
+  Strings scores;
+  if (best.ipsae) scores.push_back(fmt::format("ipSAE {:.2f}", *best.ipsae));
+  if (best.iptm) scores.push_back(fmt::format("ipTM {:.2f}", *best.iptm));
+  scores.push_back(fmt::format("pLDDT {:.0f}", best.plddt));
+  const Trust trust = trust_in(best);
+  const char* verdict = trust == Trust::good      ? "can be believed"
+                        : trust == Trust::caution ? "is uncertain"
+                                                  : "is unlikely to be right";
+  const auto count = [&](Trust wanted) { return std::ranges::count(screen.entries, wanted, trust_in); };
+  return {{has_interface ? "Best hit" : "Best model", trust,
+           fmt::format("{} ranks first, with {}. Its {} {}.", best.name, join(scores, ", "),
+                       has_interface ? "interface" : "fold", verdict)},
+          {"All predictions", Trust::note,
+           fmt::format("Of {}: {} confident, {} uncertain and {} unlikely.{}", screen.entries.size(),
+                       count(Trust::good), count(Trust::caution), count(Trust::poor),
+                       has_interface
+                           ? " A confident pair is a candidate to test, and an unlikely one may still bind."
+                           : "")}};
+}
+
+}  // namespace molrun::report

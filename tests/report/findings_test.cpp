@@ -1,0 +1,99 @@
+// What reports say in words, and the methods paragraph.
+#include "execution/step_progress.hpp"
+#include "helpers/testing.hpp"
+#include "report/analyses/fold_reading.hpp"
+#include "report/numbers.hpp"
+#include "report/screen.hpp"
+#include "run_report/methods.hpp"
+
+namespace molrun {
+namespace {
+
+// A chain of 100 residues, numbered from 11, with a loop of very low pLDDT from 51 to 70.
+FoldJob two_domains(float pae_between) {
+  FoldJob job;
+  FoldModel& model = job.models.emplace_back();
+  model.structure.chains = {{.name = "A", .end = 100}};
+  for (int i = 0; i < 100; ++i) {
+    model.structure.residues.push_back(
+        {.number = std::to_string(i + 11), .plddt = i >= 40 && i < 60 ? 30.F : 95.F});
+    for (int k = 0; k < 100; ++k) model.pae_picture.push_back((i < 50) == (k < 50) ? 3 : pae_between);
+  }
+  return job;
+}
+
+TEST(Findings, NameTheRegionsThatCanBeBelievedByTheFilesOwnNumbers) {
+  const report::Finding finding = model_findings(two_domains(4)).at(0);
+  EXPECT_EQ(finding.trust, Trust::good);
+  EXPECT_EQ(finding.text,
+            "Residues 11–49, 72–110 can be believed (78% of its 100). Ignore the shape of 52–69, which may "
+            "be disordered.");
+}
+
+TEST(Findings, DoubtConfidentDomainsThatThePaeDoesNotPlace) {
+  const report::Finding finding = model_findings(two_domains(28)).at(0);
+  EXPECT_EQ(finding.trust, Trust::caution);
+  EXPECT_THAT(finding.text, HasSubstr("How its confident parts lie to each other is uncertain"));
+}
+
+TEST(Findings, DistrustEverythingInAModelWhoseAtomsOverlap) {
+  FoldJob job = two_domains(4);
+  job.models[0].clashes = 500;
+  EXPECT_THAT(model_findings(job),
+              testing::Each(testing::Field(&report::Finding::trust, testing::Ge(Trust::caution))));
+}
+
+TEST(Findings, JudgeAnInterfaceByBothOfItsScores) {
+  EXPECT_EQ(trust_in_interface(0.7, 0.4), Trust::good) << "long tails lower only the ipTM";
+  EXPECT_EQ(trust_in_interface(std::nullopt, 0.85), Trust::good);
+  EXPECT_EQ(trust_in_interface(0.05, 0.85), Trust::caution);
+  EXPECT_EQ(trust_in_interface(0.0, 0.3), Trust::poor);
+  EXPECT_EQ(trust_in_interface(std::nullopt, std::nullopt), Trust::note);
+}
+
+TEST(Report, ShowsSixDigitsOfANumberAndAllOfAText) {
+  EXPECT_EQ(for_display(0.1 + 0.2), "0.3");
+  EXPECT_EQ(for_display(-531283.4375), "-531283");
+  EXPECT_EQ(for_display(12345678.9), "12345679");
+  EXPECT_EQ(for_display(std::int64_t{123456789012}), "123456789012");
+  EXPECT_EQ(for_display(std::string("0.30000000000000004")), "0.30000000000000004");
+}
+
+TEST(Methods, CiteEachWorkOnceAndLeaveOtherBracketsAlone) {
+  std::vector<Record> runs(1);
+  runs[0].methods = "From a[@b].pdb, by X [@kabsch1983; @nose1984], Y [@abraham2015] and X [@kabsch1983].";
+  runs[0].steps = {{.metrics = {{"pytorch_version", std::string("2.9")}}}};
+  const auto [paragraph, bibtex] = methods_of(runs);
+  EXPECT_THAT(paragraph,
+              testing::StartsWith("From a[@b].pdb, by X (Kabsch and Sander, 1983; Nosé, 1984), Y (Abraham et "
+                                  "al., 2015) and X. The run used PyTorch 2.9 (Paszke et al., 2019)."));
+  EXPECT_EQ(std::ranges::count(bibtex, '@'), 4);
+}
+
+TEST(Methods, HaveAReferenceForEveryKeyThatTheCodeCites) {
+  const std::string references = read_file(source_folder() / "runner/run_report/references.bib");
+  int keys = 0;
+  for (const fs::path& file : fs::recursive_directory_iterator(source_folder() / "runner/workloads")) {
+    for (const std::string& word :
+         file.extension() == ".cpp" ? items_of(read_file(file), " \n\"[];") : Strings{}) {
+      if (!Pattern(R"(^@[a-z]+\d*$)", Pattern::Use::match).matches(word)) continue;
+      EXPECT_THAT(references, HasSubstr("{" + word.substr(1) + ",")) << file;
+      ++keys;
+    }
+  }
+  EXPECT_GT(keys, 40);
+}
+
+TEST(Progress, OfASweepCountsThePointsThatWaitAsLongAsTheOthers) {
+  Record sweep{.status = Status::running};
+  sweep.points = {{.status = Status::succeeded, .seconds = 100},
+                  {.status = Status::running, .seconds = 70, .progress = Progress{0.7, 30}},
+                  {.status = Status::queued},
+                  {.status = Status::queued}};
+  EXPECT_EQ(progress_of(sweep).value().text, "1 of 4 points ended, 1 running; about 3 min 50 s left");
+  sweep.status = Status::cancelled;
+  EXPECT_FALSE(progress_of(sweep));
+}
+
+}  // namespace
+}  // namespace molrun
