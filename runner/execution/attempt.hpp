@@ -1,9 +1,11 @@
-// One attempt at a step: a folder in state/ with up to three files, each written once.
+// One attempt at a step: a folder in state/ with three files that are each written once, and its progress.
 #pragma once
 
+#include <cmath>
 #include <optional>
 
 #include "execution/record.hpp"
+#include "support/time.hpp"
 
 namespace molrun::execution {
 
@@ -28,6 +30,16 @@ class Attempt {
     return decode_state_file<AttemptResult>(folder_ / result_file);
   }
 
+  // The time left is counted down from when that was written.
+  [[nodiscard]] std::optional<Progress> progress() const {
+    auto progress = decode_state_file<Progress>(folder_ / progress_file);
+    if (progress && progress->seconds_left) {
+      const double age = duration_between(last_change(folder_ / progress_file), timestamp());
+      progress->seconds_left = std::max(0.0, std::round(*progress->seconds_left - age));
+    }
+    return progress;
+  }
+
   // By the file system's clock, which also dates what the step writes.
   [[nodiscard]] std::string start_time() const { return last_change(folder_ / start_file); }
 
@@ -36,11 +48,13 @@ class Attempt {
   }
   void write(const AttemptExit& exit) const { write_file(folder_ / exit_file, encode(exit)); }
   void write(const AttemptResult& result) const { write_file(folder_ / result_file, encode(result)); }
+  void write(const Progress& progress) const { write_file(folder_ / progress_file, encode(progress)); }
 
  private:
   static constexpr const char* start_file = "start.json";
   static constexpr const char* exit_file = "exit.json";
   static constexpr const char* result_file = "result.json";
+  static constexpr const char* progress_file = "progress.json";
 
   fs::path folder_;
 };

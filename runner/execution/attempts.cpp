@@ -39,7 +39,8 @@ AttemptStart describe_start(const plan::Step& step, const plan::Task& task) {
                      .job = task.execution.allocation.value_or(host::Allocation{}).job,
                      .spans_nodes = step.nodes > 1,
                      .system_root = step.is_timing ? launch.root : "",
-                     .threads = step.threads};
+                     .threads = step.threads,
+                     .most_bytes = task.request.enrolment.most_bytes};
   for (const host::Gpu& gpu : launch.gpus) start.gpus.push_back(host::usage_of(gpu));
   return start;
 }

@@ -396,7 +396,8 @@ class Executor {
   void finish() {
     for (const plan::Step& step : plan_.steps) {
       if (task_.facts.results.contains(step.name) || !is_due(step) || is_left_unfinished(step)) continue;
-      fail(Fault::work, "step '" + step.name + "' never got what it waits for",
+      fail(Fault::work,
+           "step '" + step.name + "' could not start, because a step that it needs never finished",
            "check the recipe's needs: and uses:");
     }
     if (!options_.range.last.empty()) return;
@@ -428,7 +429,9 @@ class Executor {
     constexpr std::size_t most_shown = 8;
     Strings parts;
     for (RunningStep& running : running_) {
-      if (parts.size() < most_shown) parts.push_back(running.progress.describe(running.step, run_.path()));
+      if (parts.size() == most_shown) break;
+      parts.push_back(running.progress.describe(running.step, run_.path()));
+      running.progress.save(running.attempt);
     }
     if (leases_.queued() != nullptr && session_.record.waiting) {
       parts.push_back(leases_.queued_step() + ": " + session_.record.waiting->text);
@@ -495,6 +498,7 @@ void record_plan(const plan::Task& task, const plan::Plan& plan, Record& record)
   record.speed_checks = plan.speed_checks;
   record.headline = plan.headline;
   record.sections = plan.sections;
+  record.methods = join(plan.methods, " ");
   record.named_outputs.clear();
 }
 

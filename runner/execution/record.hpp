@@ -1,4 +1,4 @@
-// The record of a run, and the files in state/ that it is built from. docs/runs.md describes them.
+// The record of a run, and the files in state/ that it is built from. docs/reference/json.md describes them.
 #pragma once
 
 #include <optional>
@@ -95,10 +95,11 @@ struct AttemptStart {
   double grace_seconds = 0;
   std::vector<host::GpuUsage> gpus;  // of its lease, as yet without figures
   std::vector<int> cpus;
-  std::string job;           // Slurm's, if it runs in one
-  bool spans_nodes = false;  // so only Slurm can reach its processes
-  fs::path system_root;      // for a timing: where sys/ is, to see who else uses its GPUs
-  int threads = 0;           // see Step
+  std::string job;              // Slurm's, if it runs in one
+  bool spans_nodes = false;     // so only Slurm can reach its processes
+  fs::path system_root;         // for a timing: where sys/ is, to see who else uses its GPUs
+  int threads = 0;              // see Step
+  std::int64_t most_bytes = 0;  // of memory, for all the user's steps together; 0 for no limit
 };
 
 // The contents of exit.json, which the supervisor process writes once nothing of a step is left running: the
@@ -110,6 +111,8 @@ struct AttemptExit {
   std::optional<Status> stopped;  // cancelled or interrupted, if it was not left to finish
   std::vector<host::GpuUsage> gpus;
   std::optional<host::OtherLoad> other_load;
+  std::int64_t excess_bytes =
+      0;                      // the memory in use, if the step was killed for going over AttemptStart's limit
   Dependencies dependencies;  // a copy, for when start.json is damaged
 };
 
@@ -124,6 +127,13 @@ struct AttemptResult {
   bool machine_at_fault = false;
   std::vector<fs::path> named_outputs;  // those of the run that the step has written without declaring them
   Outputs outputs;                      // the entries of the run's `outputs` that have changed with this step
+};
+
+// How far a running step or run is. A step that can tell keeps this in its attempt's progress.json.
+struct Progress {
+  std::optional<double> fraction;      // that is done: of the running step, or of a sweep's points
+  std::optional<double> seconds_left;  // an estimate, which counts later steps of the same kind too
+  std::string text;
 };
 
 // One step's entry in run.json: its status, command, times, hardware and metrics.
@@ -146,6 +156,7 @@ struct StepRecord {
   std::vector<report::Section> tables;
   std::vector<host::GpuUsage> gpus;
   std::vector<int> cpus;
+  std::optional<Progress> progress;  // while it runs; not stored
 };
 
 // One input's entry in run.json: where the file or folder came from, its size and its checksum.
@@ -224,6 +235,8 @@ struct PointRecord {
   std::optional<std::string> reason;
   Values metrics;
   int outdated_session = 0;  // up to this one, the sessions in its folder no longer count
+  double seconds = 0;        // these two are not stored
+  std::optional<Progress> progress;
 };
 
 // The record of a run, as stored in run.json: its status, request, inputs, steps, jobs and results.
@@ -234,6 +247,7 @@ struct Record {
   std::optional<std::string> reason;
   std::optional<Problem> error;
   std::optional<host::Waiting> waiting;
+  std::optional<Progress> progress;  // while it runs; see progress_of
   std::string headline;
   Values metrics;
   std::optional<plan::Rate> rate;
@@ -262,6 +276,7 @@ struct Record {
   bool is_fed = false;          // a sweep that goes into the queue slice by slice
   bool submitted = false;       // from then on Slurm knows whether it is alive, and `process` does not
   std::vector<report::Section> sections;
+  std::string methods;  // see plan::Work
   plan::Request request;
   host::ProcessId process;
 };
@@ -269,7 +284,7 @@ struct Record {
 // Whether the run checks a machine, so that its results hold only for that machine at that time.
 inline bool is_check(const Record& record) { return !record.speed_checks.empty(); }
 
-// JSON conversion. These three are defined for Record, AttemptStart, AttemptExit and AttemptResult.
+// JSON conversion. These three are defined for Record, AttemptStart, AttemptExit, AttemptResult and Progress.
 template <typename T>
 std::string encode(const T& value);
 template <typename T>

@@ -7,6 +7,7 @@
 
 #include "execution/step_records.hpp"
 #include "plan/step.hpp"
+#include "report/numbers.hpp"
 #include "support/hash.hpp"
 
 namespace molrun::execution {
@@ -50,14 +51,14 @@ struct Tally {
 
 Strings judge_metric(const std::string& name, const Values& first, const Values& second, Tally& tally) {
   const auto text = [&](const Values& metrics) {
-    return metrics.contains(name) ? to_text(metrics.at(name)) : "";
+    return metrics.contains(name) ? report::for_display(metrics.at(name)) : "";
   };
   if (!first.contains(name)) return {name, "", text(second), "new"};  // a later release may measure more
   const auto a = number_in(first, name);
   const auto b = number_in(second, name);
   const auto spread_a = spread_of(first, name);
   const auto spread_b = spread_of(second, name);
-  std::string finding = text(first) == text(second) ? "equal" : "differs";
+  std::string finding = text_in(first, name) == text_in(second, name) ? "equal" : "differs";
   if (a && b && *a != *b && *a != 0) finding = fmt::format("{:+.1f}%", 100 * (*b - *a) / std::abs(*a));
   if (a && b && (spread_a || spread_b)) {
     const double allowed = spread_a.value_or(spread_b.value_or(0)) + spread_b.value_or(spread_a.value_or(0));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "execution/reproduction.hpp"
+#include "execution/step_progress.hpp"
 #include "execution/step_records.hpp"
 #include "host/file_systems.hpp"
 #include "plan/facts.hpp"
@@ -139,6 +140,7 @@ Record RunFolder::read() const {
   if (!live) record.waiting.reset();
   record.seconds = duration_between(record.started, live ? timestamp() : record.ended);
   read_steps(*this, session, may_lag, record);
+  record.progress = progress_of(record);
   const auto& original = record.request.original;
   record.agrees = original && record.status == Status::succeeded
                       ? compare(*original, original_of(record)).agrees

@@ -38,6 +38,7 @@ void describe_attempt(const Attempt& attempt, const AttemptStart& start, Record&
     step.tables = result->tables;
     if (saved != result->status) catch_up(record.outputs, result->outputs);
   }
+  if (step.status == Status::running) step.progress = attempt.progress();
 }
 
 void describe_child_run(const Record& child, bool run_is_live, StepRecord& step) {
@@ -47,6 +48,7 @@ void describe_child_run(const Record& child, bool run_is_live, StepRecord& step)
   step.ended = child.ended;
   step.seconds = child.seconds;
   step.metrics = child.metrics;
+  step.progress = child.progress;
 }
 
 void read_child_step(const Record& record, bool may_lag, StepRecord& step) {

@@ -45,7 +45,21 @@ bool holds_foreign_files(const fs::path& folder) {
   return static_cast<bool>(error);
 }
 
-// Returns the signal, or 0 if the client has ended. Meanwhile it samples the GPUs and CPUs for `exit`.
+// The memory of all the user's steps, if that is over the limit and this step has the most of it; otherwise
+// 0.
+std::int64_t excess_memory(const AttemptStart& step) {
+  if (step.most_bytes == 0) return 0;
+  std::int64_t total = 0;
+  std::pair<std::int64_t, std::string> largest;
+  for (const auto& [mark, bytes] : host::memory_by_mark(runtimes::step_variable)) {
+    total += bytes;
+    largest = std::max(largest, {bytes, mark});
+  }
+  return total > step.most_bytes && largest.second == step.mark ? total : 0;
+}
+
+// Returns the signal, or 0 if the client has ended or the step has too much memory. Meanwhile it samples the
+// GPUs and CPUs for `exit`.
 int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
   std::vector<host::GpuUsage>& gpus = exit.gpus;
   host::GpuSharingDetector sharing(step.system_root, runtimes::step_variable, step.mark);
@@ -54,10 +68,12 @@ int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
   host::CpuMeter cpus(step.cpus.empty() ? host::allowed_cpus() : step.cpus, step.threads);
   double next_cpu_sample = 0;
   const Stopwatch age;
+  const bool has_nothing_to_sample = gpus.empty() && step.threads == 0 && step.most_bytes == 0;
   int signal = 0;
   if (detects_sharing) sharing.look(0);
   do {
-    signal = wait_for_signal(std::chrono::seconds(gpus.empty() && step.threads == 0 ? 3600 : 1));
+    signal = wait_for_signal(std::chrono::seconds(has_nothing_to_sample ? 3600 : 1));
+    exit.excess_bytes = excess_memory(step);
     // Finding the step's processes is work too, and so is done less often as the step goes on.
     if (step.threads > 0 && age.seconds() >= next_cpu_sample && !client.poll()) {
       cpus.sample(host::marked_processes(runtimes::step_variable, step.mark));
@@ -69,7 +85,7 @@ int watch(Process& client, const AttemptStart& step, AttemptExit& exit) {
       gpus[i] = meters[i].usage();
       gpus[i].is_shared = sharing.has_seen_others_on(gpus[i].pci_address);
     }
-  } while (signal == 0 && !client.poll());
+  } while (signal == 0 && exit.excess_bytes == 0 && !client.poll());
   exit.other_load = cpus.other_load();
   return signal;
 }
@@ -85,6 +101,10 @@ AttemptExit run_step(const AttemptStart& step) {
   Process client({step.argv, step.env}, {.directory = step.directory});
   AttemptExit exit{.gpus = step.gpus};
   int signal = watch(client, step, exit);
+  if (exit.excess_bytes > 0) {  // it would go on growing during a grace
+    for (const int pid : host::marked_processes(runtimes::step_variable, step.mark)) ::kill(pid, SIGKILL);
+    wait_for_client(client);
+  }
   // Slurm signals all of a job's processes, and a step that heard first may have exited with 0 by now.
   if (signal == 0 && !step.job.empty()) signal = wait_for_stop(Milliseconds(100));
 

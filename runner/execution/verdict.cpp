@@ -49,7 +49,7 @@ Value read_metric(const plan::MetricRule& rule, const fs::path& file, const fs::
   if (rule.is_text) return *last;
   const auto number = parse_numeric(trim(*last));
   if (!number) {
-    fail(Fault::work, fmt::format("{} is '{}', which is no number", rule.name, *last),
+    fail(Fault::work, fmt::format("{} is '{}', which is not a number", rule.name, *last),
          "if it is meant to be text, give the metric type: string");
   }
   return *number;
@@ -77,9 +77,28 @@ void add_analysis(const std::string& name, const fs::path& folder, AttemptResult
   report::AnalysisReport summary = report::load_summary(folder / name);
   result.metrics.merge(summary.metrics);
   for (report::Section& section : summary.document.sections) {
-    for (std::string& picture : section.pictures) picture = fs::path(name) / picture;
+    report::move_into(name, section);
     result.tables.push_back(section);
   }
+}
+
+void add_versions(const fs::path& log, Values& metrics) {
+  const std::string start = "version of ";
+  for (const std::string& line : split(printable(read_head(log, 8192)), '\n')) {
+    const std::size_t colon = line.find(": ");
+    if (!line.starts_with(start) || colon == std::string::npos) continue;
+    metrics[lower_case(line.substr(start.size(), colon - start.size())) + "_version"] =
+        line.substr(colon + 2);
+  }
+}
+
+void check_memory(const AttemptExit& exit, const plan::Enrolment& rules) {
+  if (exit.excess_bytes == 0) return;
+  fail(Fault::work,
+       fmt::format("it was stopped, since {} allows each student {} of memory", rules.course,
+                   gibibytes(rules.most_bytes)),
+       fmt::format("your runs were using {}; try a smaller input, or one run at a time",
+                   gibibytes(exit.excess_bytes)));
 }
 
 void add_circumstances(const AttemptStart& start, const AttemptExit& exit, Values& metrics) {
@@ -98,6 +117,7 @@ AttemptResult judge(const plan::Step& step, const Attempt& attempt, const plan::
   if (exit.stopped) return {.status = *exit.stopped};
   const fs::path log = plan::log_of(step.name);
   try {
+    check_memory(exit, task.request.enrolment);
     check_exit_code(step, exit.exit_code.value_or(1), folder / log, *plan::execution_of(task, step).runtime);
     for (const fs::path& output : step.outputs) {
       require_output(output, folder);
@@ -108,6 +128,7 @@ AttemptResult judge(const plan::Step& step, const Attempt& attempt, const plan::
     for (const plan::MetricRule& rule : step.metrics) {
       metrics[rule.name] = read_metric(rule, rule.file.empty() ? log : rule.file, folder);
     }
+    if (step.logs_versions) add_versions(folder / log, metrics);
     if (step.is_timing) add_circumstances(attempt.start(), exit, metrics);
     if (const auto& load = exit.other_load) {
       metrics.insert(

@@ -84,6 +84,26 @@ std::vector<int> marked_processes(const std::string& name, const std::string& va
   return found;
 }
 
+std::map<std::string, std::int64_t> memory_by_mark(const std::string& name) {
+  const std::string start = '\0' + name + "=";
+  std::map<std::string, std::int64_t> bytes;
+  for (const auto& [number, entry] : numbered_entries("/proc")) {
+    const int pid = static_cast<int>(number);
+    const std::string environment = '\0' + proc_file(pid, "environ");  // another user's cannot be read
+    const std::size_t at = environment.find(start);
+    if (at == std::string::npos || (::geteuid() == 0 && process_owner(pid) != user_name(0))) continue;
+    // Older kernels do not tell the shares of anonymous pages, so there a shared page counts in each process.
+    const Fields fields(proc_file(pid, "smaps_rollup") + proc_file(pid, "status"), ':');
+    const auto field = [&](const char* key) {
+      return 1024 * parse_integer(words(fields.text(key) + " 0")[0]).value_or(0);
+    };
+    bytes[&environment[at + start.size()]] += fields.text("Pss_Anon").empty()
+                                                  ? field("VmRSS") - field("RssFile")
+                                                  : field("Pss_Anon") + field("Pss_Shmem");
+  }
+  return bytes;
+}
+
 std::vector<ProcessId> processes_holding_deleted(const fs::path& folder, const std::string& program) {
   std::vector<ProcessId> found;
   for (const auto& [number, entry] : numbered_entries("/proc")) {

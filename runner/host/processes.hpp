@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,10 @@ std::string boot_id();
 // The processes that were started with NAME=VALUE in their environment, and their descendants. This
 // finds a step's processes inside a container, after they have daemonised, and after their parent died.
 std::vector<int> marked_processes(const std::string& name, const std::string& value);
+
+// The memory of this user's processes that were started with the variable NAME, by its value. Files that they
+// have mapped do not count, and pages that several share count once.
+std::map<std::string, std::int64_t> memory_by_mark(const std::string& name);
 
 // The processes of this program that still have the folder open, though it has been deleted.
 std::vector<ProcessId> processes_holding_deleted(const fs::path& folder, const std::string& program);

@@ -29,7 +29,7 @@ report::Section step_section(const Step& step, const Step& first) {
       note.push_back("With " + name + ("=" + shell_quote(value)));
     }
   }
-  if (is_deferred(step)) note.push_back("Deferred: the command is settled by " + step.waits_for);
+  if (is_deferred(step)) note.push_back("Deferred: the final command depends on " + step.waits_for);
   const std::string after = step.needs.empty() ? "" : ", after " + join(step.needs, ", ");
   return {.title = "Step " + step.name + after,
           .note = join(note, "\n"),

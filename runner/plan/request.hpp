@@ -35,14 +35,16 @@ struct OriginalRun {
   std::map<std::string, std::string> outputs;  // their digests
 };
 
-// The rules of a taught class that apply to a student's run: its GPU and time limits, and where to hand in
+// The rules of a taught class that apply to a student's run: its limits, and where to hand in
 // the results. They are copied from the instructor's file.
 struct Enrolment {
   std::string course;  // empty for anyone else
   fs::path hand_in;
   std::optional<int> most_gpus;
   std::int64_t most_minutes = 0;
-  Strings defaulted;  // the parameters that the class has set, and not the student
+  std::optional<int> most_cpus;
+  std::int64_t most_bytes = 0;  // of memory
+  Strings defaulted;            // the parameters that the class has set, and not the student
 };
 
 // The result of comparing a site's profile and a request with what Slurm reports of the cluster.

@@ -56,7 +56,7 @@ std::string reason_without_gpu(const catalog::Image& image, const std::vector<ca
 
 std::string needs_of(const host::Gpu& gpu) {
   const bool has_range = !gpu.oldest_rocm.empty() || !gpu.newest_rocm.empty();
-  return describe(gpu) + (has_range ? ", which takes " + host::describe_rocm_range(gpu) : "");
+  return describe(gpu) + (has_range ? ", which works with " + host::describe_rocm_range(gpu) : "");
 }
 
 std::string list_variants(const std::vector<catalog::Image>& variants) {

@@ -25,7 +25,8 @@ struct Work {
   Values metrics;
   std::string headline;  // the result in one line
   std::vector<report::Section> sections;
-  Strings notes;                                  // why the plan is as it is
+  Strings methods;  // sentences for a paper on what has run so far; "[@KEY]" cites run_report/references.bib
+  Strings notes;    // why the plan is as it is
   std::vector<Problem> problems;                  // what this machine lacks for it
   Strings downloads;                              // the datasets that would solve those problems
   std::map<std::string, fs::path> named_outputs;  // relative to the run folder

@@ -6,6 +6,9 @@
 #include <set>
 
 #include "execution/reproduction.hpp"
+#include "plan/sweep.hpp"
+#include "report/numbers.hpp"
+#include "run_report/metric_plots.hpp"
 #include "run_report/scaling.hpp"
 #include "support/console.hpp"
 #include "support/time.hpp"
@@ -15,17 +18,20 @@ namespace {
 
 Table table_of(const Values& values) {
   Table table;
-  for (const auto& [name, value] : values) {
-    // Digits beyond these are the arithmetic's, and no measurement's. The record has them all.
-    const double* number = std::get_if<double>(&value);
-    const bool is_long = number != nullptr && to_text(value).size() > 12;
-    table.rows.push_back({name, is_long ? fmt::format("{:.6g}", *number) : to_text(value)});
-  }
+  for (const auto& [name, value] : values) table.rows.push_back({name, report::for_display(value)});
   return table;
 }
 
 void add(report::Document& document, report::Section section) {
-  if (!section.table.rows.empty() || !section.code.empty()) document.sections.push_back(std::move(section));
+  if (!section.table.rows.empty() || !section.code.empty() || !section.view.empty() ||
+      !section.findings.empty()) {
+    document.sections.push_back(std::move(section));
+  }
+}
+
+void add_detail(report::Document& document, report::Section section) {
+  section.is_detail = true;
+  add(document, std::move(section));
 }
 
 std::string describe_cpus(const host::Machine& machine) {
@@ -35,14 +41,16 @@ std::string describe_cpus(const host::Machine& machine) {
 
 report::Section steps_section(const execution::Record& record) {
   Table table{.header = {"step", "status", "time", "exit code", "log"}};
+  Strings links;
   for (const execution::StepRecord& step : record.steps) {
     table.rows.push_back({step.name,
                           step.status == execution::Status::skipped ? "not run" : to_text(step.status),
                           step.seconds > 0 ? format_duration(step.seconds) : "",
                           step.exit_code ? std::to_string(*step.exit_code) : "",
                           step.folder.empty() ? step.log : step.folder / "report.html"});
+    links.push_back(step.attempt > 0 ? table.rows.back().back() : "");
   }
-  return {.title = "Steps", .table = table};
+  return {.title = "Steps", .table = table, .links = links};
 }
 
 template <typename Number>
@@ -88,7 +96,10 @@ report::Section jobs_section(const execution::Record& record) {
 }
 
 report::Section points_section(const execution::Record& record, std::size_t most_rows) {
-  report::Section section{.title = "Points", .table = points_table(record)};
+  report::Section section{.title = "Points", .table = points_table(record, report::for_display)};
+  for (const execution::PointRecord& point : record.points) {
+    section.links.push_back(execution::is_live(point.status) ? "" : point.folder / "report.html");
+  }
   if (section.table.rows.size() <= most_rows) return section;
   section.table.rows.resize(most_rows);
   section.note = fmt::format("The first {}. All are in sweep.csv once the sweep has ended.", most_rows);
@@ -144,7 +155,8 @@ report::Section side_by_side(const std::string& title, const std::vector<executi
   }
   for (const std::string& name : names) {
     Strings& row = table.rows.emplace_back(Strings{name});
-    for (const Values& column : columns) row.push_back(column.contains(name) ? to_text(column.at(name)) : "");
+    for (const Values& column : columns)
+      row.push_back(column.contains(name) ? report::for_display(column.at(name)) : "");
   }
   return {.title = title, .table = table};
 }
@@ -167,10 +179,14 @@ void add_agreement(report::Document& document, const plan::OriginalRun& first,
 void add_scaling(report::Document& document, const execution::Record& record) {
   const auto scaling = scaling_of(record);
   if (!scaling) return;
-  Strings lines = scaling->changes;
-  if (!scaling->advice.empty()) lines.insert(lines.begin(), scaling->advice);
-  report::Section section{.title = "Scaling", .note = join(lines, "\n"), .table = scaling->table};
-  if (!scaling->plot.series.empty()) section.pictures = {scaling_plot};
+  report::Section section{.title = "Scaling", .note = join(scaling->changes, "\n"), .table = scaling->table};
+  if (!scaling->advice.empty()) {
+    const report::Trust trust = scaling->is_fair ? report::Trust::good : report::Trust::caution;
+    section.findings = {{"Advice", trust, scaling->advice + "."}};
+  }
+  if (!scaling->plot.series.empty()) {
+    document.files[section.pictures.emplace_back(scaling_plot)] = report::render_svg(scaling->plot);
+  }
   add(document, section);
 }
 
@@ -180,11 +196,16 @@ report::Document results_of(const execution::Record& record, std::size_t most_po
       .title = record.recipe.name,
       .subtitle = fmt::format("run {}, started {}{}", record.id, local_time(record.started), age),
       .status = to_text(record.status),
-      .headline = record.waiting ? record.waiting->text : record.headline};
+      .headline = record.waiting    ? record.waiting->text
+                  : record.progress ? record.progress->text
+                                    : record.headline};
   std::ranges::copy_if(record.sections, std::back_inserter(document.sections), &report::Section::is_result);
   const bool compares_points = !document.sections.empty();
   for (const execution::StepRecord& step : record.steps) {
     for (const report::Section& table : step.tables) add(document, table);
+  }
+  for (const report::Section& section : record.sections) {
+    if (!section.is_result) add(document, {.findings = section.findings});
   }
   if (record.rate && record.points.size() <= most_points) {
     add_scaling(document, record);
@@ -212,7 +233,12 @@ std::string describe_resources(const execution::Job& job) {
          (job.billed_gpus > 0 ? " and " + count_of(job.billed_gpus, "GPU") : "");
 }
 
-Table points_table(const execution::Record& record) {
+std::string short_name_of(const execution::Record& record, const std::vector<execution::Record>& among) {
+  const auto name_of = [](const execution::Record& each) { return each.folder.filename().string(); };
+  return std::ranges::count(among, name_of(record), name_of) == 1 ? name_of(record) : record.id;
+}
+
+Table points_table(const execution::Record& record, std::string (*format)(const Value&)) {
   const Strings axes = names_of(record.request.sweep);
   std::set<std::string> metrics;
   for (const execution::PointRecord& point : record.points) {
@@ -227,7 +253,7 @@ Table points_table(const execution::Record& record) {
     for (const std::string& axis : axes) row.push_back(variable(point.values, axis));
     row.push_back(to_text(point.status) + (point.reason ? " (" + *point.reason + ")" : ""));
     for (const std::string& name : metrics) {
-      row.push_back(point.metrics.contains(name) ? to_text(point.metrics.at(name)) : "");
+      row.push_back(point.metrics.contains(name) ? format(point.metrics.at(name)) : "");
     }
   }
   return table;
@@ -245,25 +271,35 @@ report::Document status_report(const execution::Record& record) {
 
 report::Document full_report(const execution::Record& record) {
   report::Document document = results_of(record, 10'000);
-  std::ranges::remove_copy_if(record.sections, std::inserter(document.sections, document.sections.begin()),
-                              &report::Section::is_result);
-  if (record.error) document.sections.insert(document.sections.begin(), error_section(record));
-  add(document,
-      {.title = "What ran at each point", .table = scaling_of(record).value_or(Scaling{}).conditions});
-  add(document, steps_section(record));
-  add(document, jobs_section(record));
-  add(document, {.title = "Parameters", .table = table_of(record.params)});
-  add(document, inputs_section(record));
-  add(document, setting_section(record));
-  add(document, commands_section(record));
+  // The workload's other sections come before the table of metrics, and after the results in detail.
+  std::vector<report::Section> others;
+  std::ranges::remove_copy_if(record.sections, std::back_inserter(others), &report::Section::is_result);
+  std::vector<report::Section>& sections = document.sections;
+  sections.insert(std::ranges::find(sections, "Metrics", &report::Section::title), others.begin(),
+                  others.end());
+  if (record.error) sections.insert(sections.begin(), error_section(record));
+  if (!record.points.empty() && !plan::is_batch(record.request)) {
+    std::vector<Measurement> points;
+    for (const execution::PointRecord& point : record.points) points.push_back({point.values, point.metrics});
+    add_metric_plots(document, points, record.rate ? record.rate->metric : "");
+  }
+  add_detail(document,
+             {.title = "What ran at each point", .table = scaling_of(record).value_or(Scaling{}).conditions});
+  add_detail(document, steps_section(record));
+  add_detail(document, jobs_section(record));
+  add_detail(document, {.title = "Parameters", .table = table_of(record.params)});
+  add_detail(document, inputs_section(record));
+  add_detail(document, setting_section(record));
+  add_detail(document, commands_section(record));
   return document;
 }
 
 report::Document comparison_report(const std::vector<execution::Record>& records) {
   const auto outline = [](const execution::Record& record) {
-    return Values{{"recipe", record.recipe.name},          {"status", to_text(record.status)},
-                  {"started", local_time(record.started)}, {"host", record.machine.host},
-                  {"processor", record.machine.cpu_model}, {"runtime", record.runtime}};
+    return Values{{"folder", record.folder.filename()}, {"recipe", record.recipe.name},
+                  {"status", to_text(record.status)},   {"started", local_time(record.started)},
+                  {"host", record.machine.host},        {"processor", record.machine.cpu_model},
+                  {"runtime", record.runtime}};
   };
   report::Document document{.title = count_of(std::ssize(records), "run") + " side by side"};
   if (records.size() == 2 && records[0].recipe.name == records[1].recipe.name &&
@@ -272,6 +308,10 @@ report::Document comparison_report(const std::vector<execution::Record>& records
   } else {
     add(document, side_by_side("Metrics", records, &execution::Record::metrics));
   }
+  std::vector<Measurement> runs;
+  for (const execution::Record& record : records)
+    runs.push_back({{{"", short_name_of(record, records)}}, record.metrics});
+  add_metric_plots(document, runs, records[0].rate ? records[0].rate->metric : "");
   add(document, side_by_side("Parameters", records, &execution::Record::params));
   add(document, side_by_side("Runs", records, outline));
   return document;

@@ -15,8 +15,12 @@ report::Document full_report(const execution::Record& record);    // and all tha
 // "2 nodes, each 16 CPUs and 1 GPU"
 std::string describe_resources(const execution::Job& job);
 
-// A row for each point of a sweep.
-Table points_table(const execution::Record& record);
+// The name of the run's folder, which its user has usually chosen; or its id, if another run has that name
+// too.
+std::string short_name_of(const execution::Record& record, const std::vector<execution::Record>& among);
+
+// A row for each point of a sweep. By default its metrics have all their digits.
+Table points_table(const execution::Record& record, std::string (*format)(const Value&) = to_text);
 
 // A column for each run.
 report::Document comparison_report(const std::vector<execution::Record>& records);

@@ -6,6 +6,7 @@
 
 #include "plan/scaling_curve.hpp"
 #include "plan/step.hpp"
+#include "report/numbers.hpp"
 
 namespace molrun::run_report {
 namespace {
@@ -98,7 +99,10 @@ std::string advice_for(const std::vector<Point>& points, const std::string& unit
 void add_metric_columns(Table& table, const Strings& metrics, const execution::Record& sweep) {
   append(table.header, metrics);
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
-    for (const std::string& name : metrics) table.rows[i].push_back(text_in(sweep.points[i].metrics, name));
+    const Values& values = sweep.points[i].metrics;
+    for (const std::string& name : metrics) {
+      table.rows[i].push_back(values.contains(name) ? report::for_display(values.at(name)) : "");
+    }
   }
 }
 
@@ -148,6 +152,7 @@ std::optional<Scaling> scaling_of(const execution::Record& sweep) {
     if (point.was_shared) shared.push_back(point.label);
   }
   if (!shared.empty()) {
+    scaling.is_fair = false;
     scaling.advice += fmt::format("{}other work shared the CPUs or GPUs of {}, so the comparison is not fair",
                                   scaling.advice.empty() ? "" : "; but ", first_few(shared));
   }

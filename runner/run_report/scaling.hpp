@@ -13,6 +13,7 @@ struct Scaling {
   Table table;              // a row for each point
   analysis::LinePlot plot;  // without series unless a size is swept
   std::string advice;       // empty until a point has succeeded, and if they have different inputs
+  bool is_fair = true;      // no other work shared the CPUs or GPUs
   Strings changes;          // what else than the size differs along the curve
   Table conditions;         // how each point did its work
 };

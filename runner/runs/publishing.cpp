@@ -7,6 +7,7 @@
 #include "run_report/run_report.hpp"
 #include "run_report/scaling.hpp"
 #include "runs/ranking.hpp"
+#include "runs/run_page.hpp"
 #include "support/console.hpp"
 
 namespace molrun::runs {
@@ -15,7 +16,7 @@ void publish(const execution::RunFolder& run) {
   const execution::Record record = run.read();
   const bool has_ended = !execution::is_live(record.status);
   run.write_record(record);
-  if (has_ended) write_report(run, record);
+  if (has_ended) write_report(run, record, page_of(record));
   if (!record.request.enrolment.hand_in.empty() && record.request.parent.empty()) {
     or_warn([&] { classes::hand_in(record, has_ended ? read_file(run.report_file()) : ""); });
   }
@@ -27,14 +28,15 @@ void publish(const execution::RunFolder& run) {
   }
 }
 
-void write_report(const execution::RunFolder& run, const execution::Record& record) {
+void write_report(const execution::RunFolder& run, const execution::Record& record,
+                  const report::Document& page) {
   if (const auto scaling = run_report::scaling_of(record)) {
     write_file(run.path() / "scaling.csv", report::render_csv(scaling->table));
     if (!scaling->plot.series.empty()) {
       write_file(run.path() / run_report::scaling_plot, report::render_svg(scaling->plot));
     }
   }
-  run.write_report(report::render_html(run_report::full_report(record), run.path()));
+  run.write_report(report::render_html(page, run.path()));
 }
 
 }  // namespace molrun::runs

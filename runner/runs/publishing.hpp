@@ -8,7 +8,8 @@ namespace molrun::runs {
 // Rebuilds run.json and a student's hand-in; once the run has ended, also the report and a sweep's table.
 void publish(const execution::RunFolder& run);
 
-// Writes report.html, with the table and the plot of a sweep's scaling.
-void write_report(const execution::RunFolder& run, const execution::Record& record);
+// Writes the page as report.html, with the table and the plot of a sweep's scaling.
+void write_report(const execution::RunFolder& run, const execution::Record& record,
+                  const report::Document& page);
 
 }  // namespace molrun::runs

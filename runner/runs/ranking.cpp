@@ -6,6 +6,7 @@
 
 #include "execution/run_folder.hpp"
 #include "plan/sweep.hpp"
+#include "run_report/metric_plots.hpp"
 #include "support/console.hpp"
 
 namespace molrun::runs {
@@ -40,6 +41,68 @@ void remove_empty_columns(Table& table) {
   }
 }
 
+// By the three columns after the name.
+Table in_order(Table ranking) {
+  std::ranges::stable_sort(ranking.rows, std::greater(), [](const Strings& row) {
+    return std::tuple(parse_number(row.at(1)), parse_number(row.at(2)), parse_number(row.at(3)));
+  });
+  remove_empty_columns(ranking);
+  return ranking;
+}
+
+// For the recipes that give each target a run of its own.
+Table ranking_of_points(const execution::Record& sweep) {
+  const Strings scores{"ipsae", "iptm", "mean_plddt", "ptm", "neff", "tm_score", "dockq"};
+  Table ranking{.header = {"target"}};
+  append(ranking.header, scores);
+  ranking.header.emplace_back("folder");
+  for (const execution::PointRecord& point : sweep.points) {
+    if (!point.metrics.contains("mean_plddt")) continue;
+    auto settings = point.values;
+    settings[""] = settings.extract("target").mapped();
+    Strings& row = ranking.rows.emplace_back(Strings{run_report::label_of(settings)});
+    for (const std::string& score : scores) row.push_back(text_in(point.metrics, score));
+    row.push_back(point.folder);
+  }
+  return in_order(std::move(ranking));
+}
+
+// `models` is a point's folder, or points/N/predictions/JOB. The link leads to the most telling page there
+// is.
+fs::path link_to_prediction(const fs::path& sweep_folder, const fs::path& models) {
+  const fs::path scores = models.parent_path().parent_path() / "scores";
+  for (const fs::path& page :
+       {models / "report.html", scores / "jobs" / (models.filename().string() + ".html")}) {
+    if (is_present(sweep_folder / page)) return page;
+  }
+  return is_present(sweep_folder / scores / "model.json") ? scores / "report.html" : models;
+}
+
+report::Screen screen_from(const execution::Record& sweep, const Table& ranking) {
+  if (ranking.rows.empty()) return {};
+  const Environment titles{{"ipsae", "ipSAE"}, {"iptm", "ipTM"}, {"mean_plddt", "pLDDT"},
+                           {"ptm", "pTM"},     {"neff", "Neff"}, {"tm_score", "TM-score"},
+                           {"lddt", "lDDT"},   {"rmsd", "RMSD"}, {"dockq", "DockQ"}};
+  report::Screen screen;
+  for (const std::string& name : std::span(ranking.header).subspan(1)) {
+    screen.columns.push_back(titles.contains(name) ? titles.at(name) : name);
+  }
+  for (const Strings& row : ranking.rows) {
+    const auto cell = [&](const char* column) {
+      const auto found = std::ranges::find(ranking.header, column);
+      return found == ranking.header.end() ? "" : row.begin()[found - ranking.header.begin()];
+    };
+    screen.entries.push_back({.name = row.front(),
+                              .ipsae = parse_number(cell("ipsae")),
+                              .iptm = parse_number(cell("iptm")),
+                              .plddt = parse_number(cell("mean_plddt")).value_or(0),
+                              .link = link_to_prediction(sweep.folder, cell("folder")),
+                              .cells = {row.begin() + 1, row.end()},
+                              .clashes = parse_number(cell("clashes")).value_or(0)});
+  }
+  return screen;
+}
+
 }  // namespace
 
 Table ranking_of(const execution::Record& sweep) {
@@ -49,11 +112,7 @@ Table ranking_of(const execution::Record& sweep) {
   for (const execution::PointRecord& point : sweep.points) {
     or_warn([&] { add_rows_of_point(sweep, point, ranking); });
   }
-  std::ranges::stable_sort(ranking.rows, std::greater(), [](const Strings& row) {
-    return std::tuple(parse_number(row.at(1)), parse_number(row.at(2)), parse_number(row.at(3)));
-  });
-  remove_empty_columns(ranking);
-  return ranking;
+  return in_order(std::move(ranking));
 }
 
 void add_ranking(execution::Record& sweep) {
@@ -65,13 +124,24 @@ void add_ranking(execution::Record& sweep) {
   sweep.headline =
       fmt::format("{} of {} predicted; the first in ranking.csv is {}", done,
                   count_of(static_cast<std::int64_t>(all), "target"), ranking.rows.front().front());
-  ranking.rows.resize(std::min(done, most_ranks_shown));
   sweep.sections = {{.title = plan::ranking_title,
                      .note = done > most_ranks_shown
                                  ? fmt::format("The first {}. All are in ranking.csv.", most_ranks_shown)
                                  : "",
-                     .table = ranking,
+                     .table = first_ranks(ranking),
+                     .findings = report::screen_findings(screen_from(sweep, ranking)),
                      .is_result = true}};
+}
+
+Table first_ranks(Table ranking) {
+  ranking.rows.resize(std::min(ranking.rows.size(), most_ranks_shown));
+  return ranking;
+}
+
+report::Screen screen_of(const execution::Record& sweep) {
+  if (!plan::is_batch(sweep.request)) return {};
+  const Table ranking = ranking_of(sweep);
+  return screen_from(sweep, ranking.rows.empty() ? ranking_of_points(sweep) : ranking);
 }
 
 }  // namespace molrun::runs

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "execution/record.hpp"
+#include "report/screen.hpp"
 
 namespace molrun::runs {
 
@@ -10,5 +11,12 @@ Table ranking_of(const execution::Record& sweep);
 
 // Gives the sweep's record the first rows, and a headline that counts targets.
 void add_ranking(execution::Record& sweep);
+
+// As many rows as a terminal shows.
+Table first_ranks(Table ranking);
+
+// All predictions so far of a sweep over targets, with links from the sweep's folder. Empty for any other
+// run.
+report::Screen screen_of(const execution::Record& sweep);
 
 }  // namespace molrun::runs

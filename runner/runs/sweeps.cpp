@@ -90,7 +90,7 @@ class PointRunner {
 
   [[nodiscard]] double share_of(const plan::Task& point) const {
     // One more than there are GPUs, so that its work on the CPUs is done by the time that a GPU comes free.
-    if (plan::is_batch(task_.asked)) return 1.0 / (gpus_of_batch() + 1);
+    if (plan::is_batch(task_.asked) && !task_.asked.enrolment.most_cpus) return 1.0 / (gpus_of_batch() + 1);
     if (compares_speeds(task_) || classes::runs_one_at_a_time(task_.asked) || sweep().points.size() == 1) {
       return 1;
     }
@@ -190,8 +190,8 @@ void read_points(execution::Record& sweep) {
     }
     or_warn([&] {
       const execution::Record record = run.read();
-      std::tie(point.status, point.reason, point.metrics) =
-          std::tie(record.status, record.reason, record.metrics);
+      std::tie(point.status, point.reason, point.metrics, point.seconds, point.progress) =
+          std::tie(record.status, record.reason, record.metrics, record.seconds, record.progress);
     });
   }
 }

@@ -8,6 +8,7 @@
 #include "classes/limits.hpp"
 #include "execution/provision.hpp"
 #include "execution/run_index.hpp"
+#include "execution/step_progress.hpp"
 #include "host/snapshot.hpp"
 #include "plan/explanation.hpp"
 #include "plan/sweep.hpp"
@@ -116,7 +117,7 @@ runs::RunCheck check_start(const plan::Task& task, const plan::World& world, boo
     check.problems.insert(check.problems.begin(), error);
   }
   try {
-    if (task.request.enrolment.most_gpus) require_room_beside_other_runs(task, world);
+    if (classes::limits_runs_together(task.request)) require_room_beside_other_runs(task, world);
   } catch (const Error& error) {
     check.problems.push_back(error);
   }
@@ -186,13 +187,12 @@ runs::Outcome resume_run(const execution::RunFolder& run, const plan::World& wor
 execution::Record observe(const execution::RunFolder& run) {
   execution::Record record = run.read();
   if (record.submitted) record = scheduler_named(record.scheduler).observe(run);
-  if (record.status == execution::Status::succeeded || record.points.empty() ||
-      (record.submitted && execution::is_live(record.status))) {
-    return record;
-  }
+  if (record.status == execution::Status::succeeded || record.points.empty()) return record;
   // A point may also have been resumed by itself.
   execution::Record now = record;
   runs::read_points(now);
+  record.progress = execution::progress_of(now);
+  if (record.submitted && execution::is_live(record.status)) return record;
   for (std::size_t i = 0; i < now.points.size(); ++i) {
     if (!record.submitted || now.points[i].status == execution::Status::succeeded) {
       record.points[i] = now.points[i];

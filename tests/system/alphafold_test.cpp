@@ -63,8 +63,7 @@ TEST_F(AlphaFold, AMonomerIsSearchedForOnceAndOnlyInferenceHoldsTheGpu) {
   EXPECT_THAT(read("out/report.html"),
               AllOf(HasSubstr("Can I trust this model?"), HasSubstr("confident: the backbone"),
                     HasSubstr("alt=\"pae-1\""), HasSubstr("alt=\"coverage\"")));
-  EXPECT_EQ(contains(read("out/report.html"), "class=\"structure\""),
-            is_present(build_folder() / "3Dmol-min.js"));
+  EXPECT_THAT(read("out/report.html"), HasSubstr(R"("kind":"model")"));
   EXPECT_EQ(searches_in("out"), 3);
 
   ASSERT_TRUE(exits(0, fold("again", {"one.fasta", "--seed", "7", "--", "--benchmark"})));

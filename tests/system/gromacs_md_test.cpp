@@ -6,7 +6,7 @@
 #include "host/processes.hpp"
 #include "runtimes/runtime.hpp"
 #include "support/json.hpp"
-#include "system/fixture.hpp"
+#include "system/browser_fixture.hpp"
 
 namespace molrun {
 namespace {
@@ -171,6 +171,45 @@ TEST_F(Simulation, ReplicasSurviveAKillAndAreAveragedAndExtendedTogether) {
   EXPECT_NEAR(Json::parse(analysis.out)["rmsd_last"], rmsds.at(2), 1e-3);
   EXPECT_EQ(Json::parse(molrun({"analyze", "energy", "out/points/2", "--json"}).out)["frames"], 21);
   EXPECT_EQ(number_in(record.metrics, "frames"), 21);
+
+  EXPECT_THAT(molrun({"report", "out"}).out,
+              AllOf(HasSubstr("equilibrated for 0.1 ps at 300 K, by velocity rescaling (Bussi et al., 2007), "
+                              "and at constant volume, with position restraints"),
+                    HasSubstr("production run lasted 0.4 ps"), HasSubstr("for 3 independent replicas"),
+                    HasSubstr("@article{bussi2007,")));
+  NEED_3D();
+  for (const int width : {1200, phone_width}) {
+    const Json page = look_at(*this, "out/report.html", R"js(
+      const overlay = $$("section").find((part) => part.textContent.includes("laid over each other")).querySelector("img");
+      return { titles: $$("h2").slice(0, 3).map((title) => title.textContent), first: overlay.alt, atoms: $(".view").model.selectedAtoms({}).length,
+               legend: atob(overlay.src.split(",")[1]).match(/seed=\d/g).sort(), findings: $("header").textContent };)js",
+                              width);
+    EXPECT_EQ(page["titles"], Json({"Film (seed=1)", "Changes to the structure (seed=1)",
+                                    "The replicas laid over each other"}));
+    EXPECT_EQ(page["first"], "rmsd");
+    EXPECT_EQ(page["legend"], Json({"seed=1", "seed=2", "seed=3"}));
+    EXPECT_GT(page["atoms"], 5);
+    EXPECT_THAT(page["findings"], HasSubstr("0.4 ps is too short to tell"));
+  }
+}
+
+TEST_F(Simulation, WhileItRunsStatusTellsTheTimeLeftAndReportShowsTheResultsSoFar) {
+  Process process = start(md(sample("faults/capped.pdb"), {"--equilibration", "0.1", "--length", "0.05"}));
+  ASSERT_TRUE(eventually([&] {
+    const auto progress = is_present(path() / "out/md/md.xtc") ? status().progress : std::nullopt;
+    return (progress && progress->seconds_left > 0 &&
+            contains(molrun({"report", "out"}).out, "RMSD so far")) ||
+           process.poll();
+  }));
+  EXPECT_THAT(molrun({"status", "out"}).out,
+              testing::ContainsRegex(R"(step [0-9]+ of [0-9]+ \(md\) is [0-9]+% done; about .* left)"));
+  EXPECT_THAT(read("out/report.html"),
+              AllOf(HasSubstr("Energies so far, in md"), HasSubstr("alt=\"rmsd\""),
+                    HasSubstr("as far as the run has come"), Not(HasSubstr("production run lasted"))));
+  EXPECT_THAT(molrun({"export", "out"}).err, HasSubstr("still going"));
+  EXPECT_TRUE(exits(0, molrun({"cancel", "out"})));
+  process.wait();
+  EXPECT_FALSE(status().progress);
 }
 
 TEST_F(Simulation, OneThatIsKilledMidwayLosesAndDoublesNoFrame) {

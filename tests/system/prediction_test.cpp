@@ -2,7 +2,7 @@
 // `./dev engines` runs the real ones.
 #include "helpers/server.hpp"
 #include "support/json.hpp"
-#include "system/fixture.hpp"
+#include "system/browser_fixture.hpp"
 
 namespace molrun {
 namespace {
@@ -205,6 +205,17 @@ TEST_F(Prediction, AScreenLoadsTheModelOnceABatchAndResumesOnlyWhatFailed) {
   EXPECT_THAT(read("out/ranking.csv"),
               AllOf(HasSubstr("target,ipsae,iptm,mean_plddt"), HasSubstr("\n'=gb1+half,"),
                     HasSubstr("points/0/predictions/hp36-rest\n")));
+
+  EXPECT_THAT(
+      molrun({"report", "out"}).out,
+      AllOf(HasSubstr("Best hit."), testing::ContainsRegex("jackhmmer of HMMER [0-9.]+ \\(Eddy, 2011\\) in "),
+            HasSubstr("predicted with Boltz-2"), HasSubstr("for 4 targets")));
+  NEED_BROWSER();
+  const Json page = look_at(*this, "out/report.html", R"js(fire($(".heat-map"), "pointermove", 0.99, 0.99);
+    return { links: $$(".screen a").map((link) => decodeURIComponent(link.pathname)), corner: $(".readout").textContent };)js");
+  EXPECT_THAT(page["corner"], testing::StartsWith("hp36+rest: "));
+  ASSERT_EQ(page["links"].size(), 4U);
+  for (const std::string file : page["links"]) EXPECT_THAT(read(file), HasSubstr("Can I trust this model?"));
 }
 
 TEST_F(Prediction, AnImageThatCannotBePulledGivesWayToTheNextThatFits) {

@@ -102,7 +102,7 @@ TEST_F(Verdict, AnExitCodeOfZeroIsNotEnough) {
   for (const auto& [keys, cause] :
        std::map<std::string, std::string>{{"outputs: [result.txt]", "did not write result.txt"},
                                           {"metrics: {e: 'E=(.*)'}", "gave no e"},
-                                          {"metrics: {e: 'is (.*)'}", "'nan', which is no number"}}) {
+                                          {"metrics: {e: 'is (.*)'}", "'nan', which is not a number"}}) {
     fs::remove_all(path() / "out");
     recipe("steps: [{name: a, run: [echo, energy is nan], " + keys + "}]");
     const Output output = run();

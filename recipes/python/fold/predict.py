@@ -1,4 +1,5 @@
 """Predicts the unfinished targets: predict.py prediction.json [--data-pipeline] -- PROGRAM FLAG..."""
+import contextlib
 import functools
 import hashlib
 import json
@@ -197,12 +198,21 @@ class Batch:
         return failure
 
 
+def print_version(package: str) -> None:
+    """For the run's methods paragraph. AlphaFold 2 is no package, and Python 3.7 cannot ask."""
+    with contextlib.suppress(ImportError):
+        from importlib.metadata import version
+
+        print(f"version of {package}: {version(package)}", flush=True)
+
+
 def main() -> None:
     divide = sys.argv.index("--")
     prediction, command = read_prediction(Path(sys.argv[1])), sys.argv[divide + 1:]
     engine = ENGINES[prediction.engine](prediction, command)
     if "--data-pipeline" in sys.argv[:divide]:
         engine = AlphaFold3DataPipeline(prediction, command)
+    print_version(prediction.engine)
     set_environment(engine)
     require_matches(prediction)
 

@@ -3,6 +3,7 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import resource
 import shutil
 import tempfile
@@ -17,9 +18,14 @@ from merging import write_merged
 from mmseqs import search_with_mmseqs
 from msa_cache import Cache
 from msa_server import search_on_server
-from searching import Search
+from searching import Search, run
 
 METHODS = {"hhblits": search_with_hhblits, "mmseqs": search_with_mmseqs, "server": search_on_server}
+VERSIONS = {
+    "hhblits": ("HHblits", "-h", r"HHblits (\d[^\s:]*)"),
+    "jackhmmer": ("HMMER", "-h", r"HMMER (\d\S*)"),
+    "mmseqs": ("MMseqs2", "version", r"^(\S+)$"),
+}
 
 
 @contextlib.contextmanager
@@ -78,6 +84,15 @@ def provide_all(searches: List[Search], cpus: int, cache: Cache) -> int:
         return made + sum(pool.map(lambda one: provide([one], -(-cpus // together), cache), singles))
 
 
+def print_versions(searches: List[Search]) -> None:
+    """For the run's methods paragraph."""
+    for program in sorted({search.command[0] for search in searches} & VERSIONS.keys()):
+        name, option, pattern = VERSIONS[program]
+        found = re.search(pattern, run([program, option]).stdout.decode(errors="replace"))
+        if found:
+            print(f"version of {name}: {found[1]}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("searches", type=Path)
@@ -97,7 +112,9 @@ def main() -> None:
     cache = Cache(args.cache, args.also, args.shared, args.link)
     request = json.loads(args.searches.read_bytes())
     searches = [Search(**fields) for fields in request["searches"]]
-    made = provide_all(not_cached(searches, cache), int(os.environ.get("OMP_NUM_THREADS", "1")), cache)
+    missing = not_cached(searches, cache)
+    print_versions(missing)
+    made = provide_all(missing, int(os.environ.get("OMP_NUM_THREADS", "1")), cache)
     with scratch_folder() as scratch:
         write_merged(request.get("alignments", []), cache, scratch)
     print(f"searched {made}, and took {len(searches) - made} from the cache")

@@ -70,8 +70,9 @@ MOLRUN_JSON(OutputRecord, digest, modified, edits)
 
 MOLRUN_JSON(AttemptStart, format, session, started, machine, dependencies, image, checkpoint, writes, argv,
             env, directory, log, mark, discard, reclaim, grace_seconds, gpus, cpus, job, spans_nodes,
-            system_root, threads)
-MOLRUN_JSON(AttemptExit, ended, seconds, exit_code, stopped, gpus, other_load, dependencies)
+            system_root, threads, most_bytes)
+MOLRUN_JSON(AttemptExit, ended, seconds, exit_code, stopped, gpus, other_load, excess_bytes, dependencies)
+MOLRUN_JSON(Progress, fraction, seconds_left, text)
 MOLRUN_JSON(AttemptResult, status, error, metrics, tables, machine_at_fault, named_outputs, outputs)
 MOLRUN_JSON(StepRecord, name, status, argv, env, exit_code, attempt, folder, revision, image, host, started,
             ended, seconds, log, metrics, tables, gpus, cpus)
@@ -83,10 +84,10 @@ MOLRUN_JSON(ArraySlice, id, points)
 MOLRUN_JSON(Job, name, id, part, is_last, range, after, steps, nodes, cpus, gpus, billed_gpus, grace_seconds,
             continues, requeues, points, offset, slices, index, log, begun, handed_on, state, reason)
 MOLRUN_JSON(PointRecord, values, folder, status, reason, metrics, outdated_session)
-MOLRUN_JSON(Record, format, id, status, reason, error, waiting, headline, metrics, rate, speed_checks, agrees,
-            folder, created, started, ended, seconds, molrun, recipe, params, inputs, outputs, named_outputs,
-            runtime, scheduler, image, step_images, machine, steps, points, jobs, image_jobs, is_fed,
-            submitted, sections, request, process)
+MOLRUN_JSON(Record, format, id, status, reason, error, waiting, progress, headline, metrics, rate,
+            speed_checks, agrees, folder, created, started, ended, seconds, molrun, recipe, params, inputs,
+            outputs, named_outputs, runtime, scheduler, image, step_images, machine, steps, points, jobs,
+            image_jobs, is_fed, submitted, sections, methods, request, process)
 
 template <typename T>
 std::string encode(const T& value) {
@@ -143,6 +144,7 @@ template std::string encode(const Record&);
 template std::string encode(const AttemptStart&);
 template std::string encode(const AttemptExit&);
 template std::string encode(const AttemptResult&);
+template std::string encode(const Progress&);
 template std::optional<Record> decode_file(const fs::path&);
 template std::optional<AttemptStart> decode_file(const fs::path&);
 template std::optional<AttemptExit> decode_file(const fs::path&);
@@ -151,5 +153,6 @@ template std::optional<Record> decode_state_file(const fs::path&);
 template std::optional<AttemptStart> decode_state_file(const fs::path&);
 template std::optional<AttemptExit> decode_state_file(const fs::path&);
 template std::optional<AttemptResult> decode_state_file(const fs::path&);
+template std::optional<Progress> decode_state_file(const fs::path&);
 
 }  // namespace molrun::execution

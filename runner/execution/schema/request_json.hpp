@@ -52,7 +52,7 @@ inline void from_json(const Json& json, Axis& axis) {
 }
 
 MOLRUN_JSON(OriginalRun, id, metrics, setting, outputs)
-MOLRUN_JSON(Enrolment, course, hand_in, most_gpus, most_minutes, defaulted)
+MOLRUN_JSON(Enrolment, course, hand_in, most_gpus, most_minutes, most_cpus, most_bytes, defaulted)
 
 // Calls `key` with the name of each stored key and the field that it stands for.
 template <typename AnyRequest, typename Visit>

@@ -43,6 +43,7 @@ struct EngineSetup {
 struct PredictionEngine {
   std::string name;  // also that of its image
   std::string title;
+  std::string citation;  // its keys in run_report/references.bib, as in "@a; @b"
   std::string model_extension = ".cif";
   bool folds_only_proteins = false;  // without modifications, in chains that it names itself
   bool takes_templates = true;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "workloads/fold/batches.hpp"
+#include "workloads/fold/fold_methods.hpp"
 #include "workloads/fold/input/input_target.hpp"
 #include "workloads/fold/input/targets.hpp"
 #include "workloads/fold/search_step.hpp"
@@ -20,8 +21,9 @@ void plan_msa(const SearchFacts& facts, const plan::WorkContext& context, plan::
   for (const plan::Target& target : context.targets) {
     proteins.push_back({&target.entities.front(), fs::path(alignments_folder) / target.job, pairs});
   }
-  work.steps.push_back(search_step(
-      proteins, choose_searches(facts.method, facts.databases, context.params, pairs, work), facts, context));
+  const SearchSet set = choose_searches(facts.method, facts.databases, context.params, pairs, work);
+  work.steps.push_back(search_step(proteins, set, facts, context));
+  describe_search(set, context, work);
   work.metrics = {{"sequences", std::ssize(proteins)}};
   const plan::Results& results = context.facts.results;
   if (results.contains(search_step_name)) {

@@ -9,6 +9,7 @@
 #include "support/hash.hpp"
 #include "workloads/fold/batch_scores.hpp"
 #include "workloads/fold/batches.hpp"
+#include "workloads/fold/fold_methods.hpp"
 #include "workloads/fold/input/engine_input.hpp"
 #include "workloads/fold/reading.hpp"
 
@@ -38,6 +39,7 @@ class PredictionPlanner {
     if (!setup_.data_pipeline.empty()) add_data_pipeline();
     add_prediction();
     add_scores();
+    describe_prediction(engine_, facts_, setup_.models, context_, work_);
     is_batch_ ? add_results_of_batch() : add_results();
     if (facts_.weights.problem) work_.problems.push_back(*facts_.weights.problem);
     append(work_.downloads, facts_.weights.downloads);
@@ -94,6 +96,7 @@ class PredictionPlanner {
                                                               context_.params, pairs, work_);
     plan::Step& step = add_step(search_step(proteins_, set, facts_.search, context_));
     step.image = image;
+    describe_search(set, context_, work_);
     if (!image.empty()) step.command.argv.front() = "python3";
     for (const AlignedProtein& aligned : is_batch_ ? std::vector<AlignedProtein>{} : proteins_) {
       const plan::Entity& protein = *aligned.protein;
@@ -169,6 +172,7 @@ class PredictionPlanner {
     step.command.env = setup_.env;
     step.gpus = std::min(context_.gpus, 1);
     step.outputs = {output_folder()};
+    step.logs_versions = true;
     std::ranges::copy(setup_.mounts, std::back_inserter(step.mounts));
     std::ranges::copy(facts_.weights.mounts, std::back_inserter(step.mounts));
     if (!is_batch_) return;

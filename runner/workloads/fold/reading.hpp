@@ -1,4 +1,4 @@
-// What a prediction's scores mean, in plain words.
+// A prediction's scores as the headline and the metrics of its run.
 #pragma once
 
 #include "plan/workload.hpp"

@@ -186,6 +186,7 @@ plan::Step search_step(const std::vector<AlignedProtein>& proteins, const Search
   step.files = {{searches_file, list.text()}};
   step.outputs = {alignments_folder};
   step.metrics = {{"searched", searched}};
+  step.logs_versions = true;
   return step;
 }
 

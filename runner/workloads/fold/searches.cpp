@@ -54,7 +54,7 @@ SearchSet choose_hmmer_searches(const DatabaseSurvey& survey, const Values& para
   }
   ask_for_downloads(downloads, work);
   const std::string fixes =
-      (survey.downloads ? "; or download them: the same command with prepare for run" : "") +
+      (survey.downloads ? "; or download them: repeat the command with prepare in place of run" : "") +
       std::string(params.contains("engine") ? without_databases : "");
   work.problems.push_back(defects.empty() ? no_databases(survey, fixes)
                                           : Problem{"no set of databases is complete: " + join(defects, "; "),

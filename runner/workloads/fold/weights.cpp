@@ -82,10 +82,11 @@ FoundWeights find_weights(const std::string& engine, const std::string& release,
     if (!folder) found.downloads.push_back(name);
   }
   if (!found.downloads.empty()) {
-    found.problem = {"the weights of " + engine + " are not on this machine",
-                     "download them: the same command with prepare for run; or name their folder with "
-                     "--weights, or as the dataset '" +
-                         engine + "-weights' in the site's profile"};
+    found.problem = {
+        "the weights of " + engine + " are not on this machine",
+        "download them: repeat the command with prepare in place of run; or name their folder with "
+        "--weights, or as the dataset '" +
+            engine + "-weights' in the site's profile"};
   }
   return found;
 }

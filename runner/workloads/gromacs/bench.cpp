@@ -6,6 +6,7 @@
 #include "workloads/gromacs/bench_length.hpp"
 #include "workloads/gromacs/bench_results.hpp"
 #include "workloads/gromacs/conditions.hpp"
+#include "workloads/gromacs/gromacs_methods.hpp"
 #include "workloads/gromacs/known_systems.hpp"
 #include "workloads/gromacs/site_build.hpp"
 #include "workloads/gromacs/tuning.hpp"
@@ -123,6 +124,7 @@ void plan_bench(const GromacsInstallation& gromacs, const plan::WorkContext& con
         timed_step(name, mdrun, layout, length, known.value_or(KnownSystem{}).start_energy));
     std::tie(step.needs, step.inputs, step.waits_for) =
         std::tie(pattern.needs, pattern.inputs, pattern.waits_for);
+    if (step.progress) step.progress->later = (repeats - repeat) * step.progress->total;
     if (results.contains(name)) timings.push_back(results.at(name));
   }
 
@@ -133,6 +135,7 @@ void plan_bench(const GromacsInstallation& gromacs, const plan::WorkContext& con
   if (std::ssize(timings) == repeats) {
     summarise_timings(timings, work);
     work.metrics.insert({{"cpus", context.cpus}, {"gpus", context.gpus}, {"layout", describe(layout)}});
+    describe_benchmark(timings, context, work);
     if (mdrun.copies > 1) work.headline = fmt::format("{} copies together: {}", mdrun.copies, work.headline);
     if (length.is_by_clock()) flag_few_steps(work);
     add_caveat(caveat, work);

@@ -44,6 +44,18 @@ std::string simd_note(const Values& timing) {
       to_text(timing.at("simd")), to_text(timing.at("best_simd")));
 }
 
+report::Finding precision_finding(const analysis::Dispersion& spread, std::size_t repeats) {
+  if (repeats == 1) {
+    return {"Precision", report::Trust::note,
+            "This is a single timing. With --repeats 3 you see how much it varies."};
+  }
+  const double percent = spread.median > 0 ? 100 * (spread.max - spread.min) / spread.median : 0;
+  return {"Precision", percent <= 5 ? report::Trust::good : report::Trust::caution,
+          fmt::format(
+              "The {} repeats differ by {:.1f}%, so a smaller difference from another figure means nothing.",
+              repeats, percent)};
+}
+
 std::int64_t timed_steps_of(const analysis::MdLog& log) {
   return log.last_step + 1 - log.timed_from_step.value_or(log.first_step);
 }
@@ -129,8 +141,9 @@ void summarise_timings(const std::vector<Values>& timings, plan::Work& work) {
   if (std::ranges::any_of(timings,
                           [](const Values& timing) { return text_in(timing, "gpus_shared") == "true"; })) {
     work.metrics["gpus_shared"] = true;
-    work.headline += "; other work shared the GPUs, so that is no fair figure";
+    work.headline += "; other work shared the GPUs, so the speed is not reliable";
   }
+  speed.findings = {precision_finding(spread, speeds.size())};
   work.sections.push_back(speed);
   if (first.contains("pinning")) work.sections.push_back(conditions_section(first));
   report_other_load(timings, work);

@@ -160,8 +160,8 @@ void require_possible(const LayoutRequest& wanted) {
     fail(wanted.build.has_gpu() ? Fault::usage : Fault::machine,
          "the GPUs would be idle: " + obstacles.at("-nb"),
          wanted.build.has_gpu() ? "make the .tpr file again without that setting, or add --gpus 0"
-                                : "leave out --image, --gmx and --runtime host, so that molrun picks a build "
-                                  "for them; or add --gpus 0");
+                                : "if molrun gpus shows no GPU, add --gpus 0; otherwise leave out any "
+                                  "--image, --gmx or --runtime host, so that molrun picks a build for them");
   }
   if (variable(wanted.options, "-nb") == "cpu") {
     fail(Fault::usage, "-nb cpu would leave the GPUs idle", "use --gpus 0 instead");

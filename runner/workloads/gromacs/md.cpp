@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "workloads/gromacs/gromacs_methods.hpp"
 #include "workloads/gromacs/md_analysis.hpp"
 #include "workloads/gromacs/md_operand.hpp"
 #include "workloads/gromacs/site_build.hpp"
@@ -24,7 +25,7 @@ Values read_simulation(const fs::path& folder, const fs::path& stem, int gpus) {
          fmt::format("mdrun exited with 0, but {}.log says: {}", stem.string(), to_text(log.status)),
          "molrun resume continues it");
   }
-  Values result;
+  Values result{{ensemble_metric, describe_ensemble(log)}, {algorithms_metric, describe_algorithms(log)}};
   if (log.ns_per_day) result["ns_per_day"] = *log.ns_per_day;
   if (log.constraint_warnings > 0) result["constraint_warnings"] = log.constraint_warnings;
   return result;
@@ -55,6 +56,7 @@ class SimulationPlanner {
     produce();
     add_md_analysis(steps_, input_);
     report_system(steps_);
+    describe_simulation(steps_);
     steps_.finish();
   }
 
@@ -73,6 +75,19 @@ class SimulationPlanner {
       all.back().set("nsteps", to_text(1000 * *length / all.back().timestep()));
     }
     return all;
+  }
+
+  // The MD steps of the simulations that follow this one.
+  [[nodiscard]] double steps_after(const std::string& name) const {
+    if (name == "md") return 0;
+    const Strings names =
+        inputs_.stages.empty() ? Strings{"em", "nvt", "npt", "md"} : names_of(inputs_.stages);
+    const std::vector<preparation::MdpFile> settings = all_settings();
+    double steps = 0;
+    for (std::size_t i = names.size() - 1; i > 0 && names[i] != name; --i) {
+      if (!settings[i].is_minimisation()) steps += std::max(0.0, settings[i].steps());
+    }
+    return steps;
   }
 
   void minimise() {
@@ -150,7 +165,7 @@ class SimulationPlanner {
     if (name == "md" && input_.writes_xtc) step.outputs.emplace_back(stem + ".xtc");
     step.definition = mdrun.own_args;
     step.definition.push_back(name);
-    if (steps > 0) step.progress = {Pattern(R"(step (\d+))"), static_cast<double>(steps)};
+    if (steps > 0) step.progress = {Pattern(R"(step (\d+))"), static_cast<double>(steps), steps_after(name)};
     const auto extension = name == "md" ? context_.extended_length : std::nullopt;
     step.read_result = [stem, gpus = mdrun.gpus, extension](const fs::path& folder) {
       Values result = read_simulation(folder, stem, gpus);
@@ -192,8 +207,8 @@ class SimulationPlanner {
            "give it one, with --length or in the mdp file");
     }
     if (!input_.is_dynamics) {
-      fail(Fault::usage, "the .tpr file is not one of dynamics",
-           "use the integrator md; gmx mdrun runs any other, with molrun exec");
+      fail(Fault::usage, "the .tpr file is not for molecular dynamics",
+           "use the integrator md; for another, run gmx mdrun yourself with molrun exec");
     }
     const Mdrun first = mdrun_of("md", production_tpr);
     const plan::Step pattern{.needs = {work_.steps.back().name},

@@ -64,7 +64,7 @@ void add_plots(StepSequence& steps, const RunInput& input) {
     plan::make_analysis(step);
     return step;
   };
-  Strings options{"--rmsd", "--rmsf", "--gyration", "--pca"};
+  Strings options{"--rmsd", "--rmsf", "--gyration", "--pca", "--film"};
   const Strings more = measures_of_whole_protein(steps, input);
   // A system from elsewhere may lack hydrogens or a box, and that must not fail a finished simulation.
   const bool is_built_here = std::ranges::any_of(steps.inputs.system.chains,
@@ -116,6 +116,16 @@ void sum_up(StepSequence& steps, const RunInput& input) {
     }
   }
   steps.work.headline += caveats_of(found);
+  report::Section& section = steps.work.sections.emplace_back();
+  if (found.contains("constraint_warnings")) {
+    section.findings.push_back(
+        {"Stability", report::Trust::poor,
+         "Constraints could not be kept, which means that the system was near to blowing up. "
+         "md/md.log says where."});
+  }
+  section.findings.push_back(
+      {"Replicas", report::Trust::note,
+       "One trajectory may do what another would not. --replicas 3 shows what repeats."});
   report_other_load({found}, steps.work);
 }
 

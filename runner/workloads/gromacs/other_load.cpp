@@ -16,7 +16,7 @@ void report_other_load(const std::vector<Values>& results, plan::Work& work) {
   work.metrics[plan::other_load_metric] = worst.at(plan::other_load_metric);
   work.metrics[plan::cpus_shared_metric] = shared_its_cpus(worst);
   if (!shared_its_cpus(worst)) return;
-  work.headline += fmt::format("; other work took {} CPUs from it, so the speed is no fair figure",
+  work.headline += fmt::format("; other work took {} CPUs from it, so the speed is not reliable",
                                text_in(worst, plan::other_load_metric));
   work.sections.push_back(
       {.title = "Other load on the CPUs",

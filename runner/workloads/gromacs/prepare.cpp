@@ -1,6 +1,7 @@
 // gromacs-prepare: from a structure to a checked, minimised system.
 #include <fmt/format.h>
 
+#include "workloads/gromacs/gromacs_methods.hpp"
 #include "workloads/gromacs/md_operand.hpp"
 #include "workloads/gromacs/system_results.hpp"
 #include "workloads/gromacs/system_steps.hpp"
@@ -26,6 +27,7 @@ void plan_preparation(StepSequence steps) {
                                       number_in(steps.work.metrics, "maximum_force").value_or(0));
   }
   report_system(steps);
+  describe_simulation(steps);
 }
 
 plan::InspectedWorkload inspect_preparation(const plan::Task& task, const plan::World& world) {

@@ -49,6 +49,19 @@ const Values* built_result(const StepSequence& steps) {
   return nullptr;
 }
 
+report::Finding changes_finding(const preparation::Changes& changes) {
+  Strings warnings;
+  for (const Change& change : changes.list) {
+    if (change.is_warning) warnings.push_back(describe(change));
+  }
+  return {
+      "Structure", warnings.empty() ? report::Trust::note : report::Trust::caution,
+      fmt::format(
+          "The simulated system differs from the file in {}, listed under \"Changes to the structure\".{}",
+          count_of(std::ssize(changes.list), "way"),
+          warnings.empty() ? "" : " Check above all: " + join(warnings, "; ") + ".")};
+}
+
 std::vector<plan::LigandOverview> ligands_of(const SimulationInputs& inputs) {
   std::vector<plan::LigandOverview> ligands;
   for (const preparation::Ligand& ligand : inputs.system.ligands) {
@@ -82,7 +95,7 @@ Values read_built_system(const SimulationInputs& inputs, const fs::path& folder,
   const preparation::BuiltSystem built = summarise_topology(
       preparation::parse_topology(preparation::read_with_includes(folder / topology).text), true);
   if (const Strings differences = find_differences(system, built); !differences.empty()) {
-    fail(Fault::work, "the topology is not the structure that was asked for: " + first_few(differences),
+    fail(Fault::work, "the topology that was built does not match the structure: " + first_few(differences),
          "try the default force field; if that is the one, this is a fault in molrun, so please report it "
          "with the structure",
          join(differences, "\n"));
@@ -154,8 +167,10 @@ void report_system(StepSequence& steps) {
     }
   }
   if (!lines.empty()) {
-    steps.work.sections.push_back(
-        {.title = "Changes to the structure", .note = join(lines, "\n"), .is_result = true});
+    steps.work.sections.push_back({.title = "Changes to the structure",
+                                   .note = join(lines, "\n"),
+                                   .findings = {changes_finding(changes)},
+                                   .is_result = true});
   }
   if (!table.rows.empty()) {
     steps.work.sections.push_back({.title = "All places of those changes", .table = table});

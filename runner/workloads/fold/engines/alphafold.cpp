@@ -120,8 +120,9 @@ class AlphaFoldPlanner {
     if (!survey_.folders.empty()) take(survey_.folders.front(), release);
     if (survey_.sought) take(*survey_.sought, release);
     const std::string or_download =
-        survey_.downloads ? "; or download them, which takes terabytes: the same command with prepare for run"
-                          : "";
+        survey_.downloads
+            ? "; or download them, which takes terabytes: repeat the command with prepare in place of run"
+            : "";
     if (defects.empty()) {
       work_.problems.emplace_back(no_databases(survey_, or_download)).message += damage;
       return;
@@ -212,6 +213,7 @@ EngineSetup plan_alphafold(const PredictionFacts& facts, const plan::WorkContext
 PredictionEngine alphafold_engine() {
   return {.name = "alphafold",
           .title = "AlphaFold 2",
+          .citation = "@jumper2021",
           .model_extension = ".pdb",
           .folds_only_proteins = true,
           .takes_templates = false,

@@ -182,6 +182,7 @@ InputTargets read_alphafold3_input(const Json& file, const fs::path& folder) {
 PredictionEngine alphafold3_engine() {
   return {.name = "alphafold3",
           .title = "AlphaFold 3",
+          .citation = "@abramson2024",
           .own_databases = "alphafold3",
           .weights = {.patterns = {{"af3.bin.zst", "*.bin", "*.bin.zst", "*.bin.zst.[0-9]*"}},
                       .datasets =

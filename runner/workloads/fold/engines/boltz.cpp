@@ -74,6 +74,7 @@ InputTargets read_boltz_input(const Json& file, const fs::path& folder) {
 PredictionEngine boltz_engine() {
   return {.name = "boltz",
           .title = "Boltz-2",
+          .citation = "@passaro2025",
           .weights = {.patterns = {{"boltz2_conf.ckpt"}, {"mols"}}, .datasets = boltz_datasets},
           .plan = plan_boltz,
           .read_own_input = read_boltz_input};

@@ -41,6 +41,7 @@ EngineSetup plan_colabfold(const PredictionFacts& facts, const plan::WorkContext
 PredictionEngine colabfold_engine() {
   return {.name = "colabfold",
           .title = "ColabFold",
+          .citation = "@mirdita2022; @jumper2021",
           .model_extension = ".pdb",
           .folds_only_proteins = true,
           .weights = {.patterns = {{"params/params_model_*.npz", "params_model_*.npz"}},

@@ -79,6 +79,7 @@ InputTargets read_openfold3_input(const Json& file, const fs::path& folder) {
 PredictionEngine openfold3_engine() {
   return {.name = "openfold3",
           .title = "OpenFold3",
+          .citation = "@openfold3; @abramson2024",
           .weights = {.patterns = {{"of3*.pt", "*.pt"}}, .datasets = openfold3_datasets},
           .plan = plan_openfold3,
           .read_own_input = read_openfold3_input};
