@@ -1,30 +1,9 @@
 #include "support/archive_reader.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <dlfcn.h>
-
-#include <clocale>
+#include "support/libarchive.hpp"
 
 namespace molrun {
 inline namespace support {
-namespace {
-
-// Linked in the usual way, libarchive and all that it needs would slow every start of molrun.
-void* libarchive_symbol(const char* name) {
-  static void* const library = [] {
-    std::setlocale(LC_CTYPE, "C.UTF-8");  // for the entries' names
-    return ::dlopen("libarchive.so.13", RTLD_NOW);
-  }();
-  void* symbol = library != nullptr ? ::dlsym(library, name) : nullptr;
-  if (symbol == nullptr) fail(Fault::machine, "libarchive is not installed", "sudo apt install libarchive13");
-  return symbol;
-}
-
-#define LIBARCHIVE(function) \
-  reinterpret_cast<decltype(&archive_##function)>(libarchive_symbol("archive_" #function))
-
-}  // namespace
 
 ArchiveReader::ArchiveReader(const fs::path& file, Format format, Fault fault, std::string hint)
     : fault_(fault), hint_(std::move(hint)), archive_(LIBARCHIVE(read_new)(), LIBARCHIVE(read_free)) {
