@@ -40,6 +40,22 @@ add_test(NAME Fold.predict COMMAND ${SYSTEM_PYTHON} -B -m unittest test_predict
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/fold)
 set_tests_properties(Fold.predict PROPERTIES LABELS system TIMEOUT 300)
 
+# The completion in real shells, the generated reference, the Python module, and the labs in a Jupyter kernel.
+function(add_python_test name folder target)
+  add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B -m unittest ${target} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${name} PROPERTIES LABELS system TIMEOUT 900
+                       ENVIRONMENT "MOLRUN_TEST_BUILD=${PROJECT_BINARY_DIR};MOLRUN_PROGRAM=${PROJECT_BINARY_DIR}/molrun")
+endfunction()
+foreach(part completion reference)
+  add_python_test(Shell.${part} shell test_${part})
+endforeach()
+foreach(part module kernel)
+  add_python_test(Python.${part} python test_${part})
+endforeach()
+foreach(lab scaling water prediction ligand)
+  add_python_test(Labs.${lab} python test_labs.Labs.test_${lab})
+endforeach()
+
 # The first test to need an image builds it, which can take minutes.
 set(MOLRUN_TEST_SECONDS 1200 CACHE STRING "The time limit of one system test")
 file(GLOB system_sources CONFIGURE_DEPENDS system/*.cpp)

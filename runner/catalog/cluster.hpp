@@ -1,4 +1,4 @@
-// What a site's profile, or the user, says about Slurm. docs/slurm.md describes the keys.
+// What a site's profile, or the user, says about Slurm. docs/reference/settings.md describes the keys.
 #pragma once
 
 #include <string>

@@ -1,5 +1,5 @@
-// A dataset says how to recognise data on shared storage, and where to download it. docs/storage.md describes
-// its YAML.
+// A dataset says how to recognise data on shared storage, and where to download it. docs/reference/catalog.md
+// describes its YAML.
 #pragma once
 
 #include <string>

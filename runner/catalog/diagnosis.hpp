@@ -1,4 +1,4 @@
-// Known failures, recognised by what they leave in a log. docs/troubleshooting.md describes their YAML.
+// Known failures, recognised by what they leave in a log. docs/reference/catalog.md describes their YAML.
 #pragma once
 
 #include <string>

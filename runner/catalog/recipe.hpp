@@ -1,4 +1,4 @@
-// A recipe says what to do. docs/recipes.md describes its YAML.
+// A recipe says what to do. docs/reference/recipe-format.md describes its YAML.
 #pragma once
 
 #include <map>

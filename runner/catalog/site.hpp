@@ -1,4 +1,5 @@
-// A site says where runs happen, and what every run there needs. docs/sites.md describes its YAML.
+// A site says where runs happen, and what every run there needs. docs/reference/settings.md describes its
+// YAML.
 #pragma once
 
 #include <string>

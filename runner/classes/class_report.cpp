@@ -3,200 +3,143 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
-#include "classes/hand_in.hpp"
+#include "classes/class_tables.hpp"
 #include "report/csv.hpp"
 #include "report/html.hpp"
-#include "run_report/scaling.hpp"
 #include "support/time.hpp"
 
 namespace molrun::classes {
 namespace {
 
-constexpr std::size_t most_columns = 5;  // of metrics on the page; the table has all
-
-// A run of a student's, or a point of one.
-struct Entry {
-  std::string student;
-  const execution::Record* record = nullptr;
-  int runs = 0;  // of that recipe
-  std::string result;
-  Values metrics;
-};
-
-std::string why_stuck(const execution::Record& record) {
-  if (record.waiting) return record.waiting->text;
-  if (record.error) {
-    const std::string last_words = split(trim(record.error->excerpt), '\n').back();
-    const std::string& cause = record.error->cause.empty() ? last_words : record.error->cause;
-    return record.error->message + (cause.empty() ? "" : ": " + cause);
+Values counts_of(const std::vector<Standing>& standings) {
+  std::map<std::string, std::int64_t> counts;
+  for (const std::string& name :
+       words("students students_handed_in students_finished students_working students_stuck "
+             "students_not_started runs runs_succeeded runs_failed runs_other hand_ins")) {
+    counts[name] = 0;
   }
-  const auto step =
-      std::ranges::find(record.steps, execution::Status::running, &execution::StepRecord::status);
-  return step != record.steps.end() ? "in step " + step->name : record.headline;
-}
-
-void add_entries(const std::string& student, const execution::Record& record, int runs,
-                 std::vector<Entry>& entries) {
-  const bool is_done = record.status == execution::Status::succeeded;
-  const std::string advice = run_report::scaling_of(record).value_or(run_report::Scaling{}).advice;
-  entries.push_back({student, &record, runs,
-                     !is_done         ? why_stuck(record)
-                     : advice.empty() ? record.headline
-                                      : advice,
-                     record.metrics});
-  for (const execution::PointRecord& point :
-       is_done ? record.points : std::vector<execution::PointRecord>{}) {
-    Strings values;
-    for (const auto& [name, value] : point.values) values.push_back(join({name, value}, "="));
-    entries.push_back({student, &record, runs, "with " + join(values, " "), point.metrics});
-  }
-}
-
-// For each recipe, the last run that succeeded; and the last of all, if it has not.
-std::vector<Entry> entries_of(const std::string& student, const std::vector<execution::Record>& records) {
-  std::map<std::string, std::vector<const execution::Record*>> by_recipe;
-  for (const execution::Record& record : records) by_recipe[record.recipe.name].push_back(&record);
-  std::vector<Entry> entries;
-  for (auto& [recipe, runs] : by_recipe) {
-    std::ranges::sort(runs, std::greater{}, &execution::Record::started);
-    const auto success = std::ranges::find(runs, execution::Status::succeeded, &execution::Record::status);
-    if (success != runs.end()) add_entries(student, **success, static_cast<int>(runs.size()), entries);
-    if (success != runs.begin()) add_entries(student, *runs.front(), static_cast<int>(runs.size()), entries);
-  }
-  return entries;
-}
-
-std::set<std::string> metrics_of(const std::vector<Entry>& entries) {
-  std::set<std::string> names;
-  for (const Entry& entry : entries) {
-    for (const auto& metric : entry.metrics) names.insert(metric.first);
-  }
-  return names;
-}
-
-Table table_of(const std::vector<Entry>& entries) {
-  const std::set<std::string> names = metrics_of(entries);
-  Table table{.header = {"student", "recipe", "status", "runs", "run", "started", "result"}};
-  for (const std::string& name : names) {
-    table.header.push_back(is_one_of(name, table.header) ? "metric." + name : name);
-  }
-  for (const Entry& entry : entries) {
-    const execution::Record& record = *entry.record;
-    Strings& row =
-        table.rows.emplace_back(Strings{entry.student, record.recipe.name, to_text(record.status),
-                                        std::to_string(entry.runs), record.id, record.started, entry.result});
-    for (const std::string& name : names) row.push_back(text_in(entry.metrics, name));
-  }
-  return table;
-}
-
-Strings links_to(const std::vector<Entry>& entries, const fs::path& page_folder) {
-  Strings links;
-  for (const Entry& entry : entries) {
-    const fs::path page = entry.record->folder;
-    links.push_back(is_present(page) ? page.lexically_relative(page_folder) : "");
-  }
-  return links;
-}
-
-Table stuck_table(const std::vector<Entry>& entries) {
-  Table table{.header = {"student", "recipe", "status", "runs", "started", "why"}};
-  for (const Entry& entry : entries) {
-    const execution::Record& record = *entry.record;
-    table.rows.push_back({entry.student, record.recipe.name, to_text(record.status),
-                          std::to_string(entry.runs), local_time(record.started), entry.result});
-  }
-  return table;
-}
-
-// With the numbers in which the results differ most often.
-Table side_by_side(const std::vector<Entry>& entries) {
-  std::multimap<std::size_t, std::string, std::greater<>> by_variety;
-  for (const std::string& name : metrics_of(entries)) {
-    std::set<double> values;
-    for (const Entry& entry : entries) {
-      if (const auto value = number_in(entry.metrics, name)) values.insert(*value);
-    }
-    if (!values.empty()) by_variety.emplace(values.size(), name);
-  }
-  Strings names;
-  for (const auto& [variety, name] : by_variety) names.push_back(name);
-  names.resize(std::min(names.size(), most_columns));
-
-  Table table{.header = {"student", "result"}};
-  append(table.header, names);
-  for (const Entry& entry : entries) {
-    Strings& row = table.rows.emplace_back(Strings{entry.student, entry.result});
-    for (const std::string& name : names) {
-      const auto value = number_in(entry.metrics, name);
-      row.push_back(value ? fmt::format("{:.6g}", *value) : "");
+  for (const Standing& standing : standings) {
+    ++counts["students"];
+    ++counts["students_" + replace_all(name_of(standing.activity), " ", "_")];
+    counts["students_handed_in"] += standing.hand_ins.empty() ? 0 : 1;
+    counts["hand_ins"] += std::ssize(standing.hand_ins);
+    counts["runs"] += std::ssize(standing.runs);
+    for (const execution::Record& run : standing.runs) {
+      const bool has_verdict =
+          run.status == execution::Status::succeeded || run.status == execution::Status::failed;
+      ++counts["runs_" + (has_verdict ? to_text(run.status) : "other")];
     }
   }
-  return table;
+  return {counts.begin(), counts.end()};
 }
 
-// A student without records has not started. Links to the students' reports are relative to `page_folder`.
-ClassReport class_report(const std::map<std::string, std::vector<execution::Record>>& by_student,
-                         const fs::path& page_folder) {
-  std::vector<Entry> all;
-  std::map<std::string, std::vector<Entry>> finished;  // by recipe
-  std::vector<Entry> stuck;
-  Strings absent;
-  int done = 0;
-  for (const auto& [student, records] : by_student) {
-    const std::size_t stuck_before = stuck.size();
-    for (const Entry& entry : entries_of(student, records)) {
-      const execution::Record& record = *all.emplace_back(entry).record;
-      (record.status == execution::Status::succeeded ? finished[record.recipe.name] : stuck).push_back(entry);
-    }
-    if (records.empty()) absent.push_back(student);
-    done += static_cast<int>(!records.empty() && stuck.size() == stuck_before);
-  }
+report::Section counts_section(const Values& counts) {
+  const auto count = [&](const char* name) { return text_in(counts, name); };
+  return {.title = "Counts",
+          .table = {.rows = {{"students", count("students"),
+                              fmt::format("{} finished, {} working, {} stuck, {} not started",
+                                          count("students_finished"), count("students_working"),
+                                          count("students_stuck"), count("students_not_started"))},
+                             {"runs", count("runs"),
+                              fmt::format("{} succeeded, {} failed, {} unfinished", count("runs_succeeded"),
+                                          count("runs_failed"), count("runs_other"))},
+                             {"hand-ins", count("hand_ins"),
+                              "for each student and recipe, the last run that succeeded"}}}};
+}
 
-  ClassReport report{{.title = "Handed in",
-                      .subtitle = "as of " + local_time(timestamp()),
-                      .headline = fmt::format("{} of {} finished their last run of each recipe", done,
-                                              count_of(std::ssize(by_student), "student"))}};
-  std::vector<report::Section>& sections = report.document.sections;
-  if (!stuck.empty()) {
-    sections.push_back(
-        {.title = "Not finished", .table = stuck_table(stuck), .links = links_to(stuck, page_folder)});
+// The error that holds up most students comes first.
+report::Section stuck_section(const std::vector<Standing>& standings) {
+  std::map<std::string, std::pair<Strings, std::string>> by_error;  // the students, and the first one's fix
+  for (const Standing& standing : standings) {
+    if (standing.activity != Activity::stuck) continue;
+    by_error.try_emplace(standing.detail, Strings{}, standing.fix)
+        .first->second.first.push_back(standing.student);
   }
-  if (!absent.empty()) sections.push_back({.title = "Not started", .note = join(absent, ", ")});
-  for (const auto& [recipe, entries] : finished) {
-    sections.push_back({.title = "Finished: " + recipe,
-                        .table = side_by_side(entries),
-                        .links = links_to(entries, page_folder)});
+  Table table{.header = {"students", "who", "error", "what the first was told to do"}};
+  for (const auto& [error, group] : by_error) {
+    table.rows.push_back({std::to_string(group.first.size()), join(group.first, ", "), error, group.second});
   }
-  report.table = table_of(all);
-  for (const std::string& student : absent) {
-    report.table.rows.emplace_back(Strings{student, "", "not started", "0"})
-        .resize(report.table.header.size());
+  std::ranges::stable_sort(table.rows, std::greater(),
+                           [](const Strings& row) { return parse_integer(row[0]); });
+  return {.title = "Stuck", .table = table};
+}
+
+report::Section students_section(const std::vector<Standing>& standings, const fs::path& page_folder) {
+  report::Section section{.title = "Students",
+                          .table = {.header = {"student", "state", "runs", "hand-ins", "since", "details"}}};
+  for (const Standing& standing : standings) {
+    const bool is_idle = standing.activity == Activity::not_started;
+    section.table.rows.push_back({standing.student, name_of(standing.activity),
+                                  std::to_string(standing.runs.size()),
+                                  std::to_string(standing.hand_ins.size()), local_time(standing.since),
+                                  is_idle && standing.has_joined ? "has joined" : standing.detail});
+    section.links.push_back(standing.runs.empty() ? "" : link_to_report(standing.runs.front(), page_folder));
   }
-  return report;
+  return section;
+}
+
+// Links to the students' reports are relative to `page_folder`.
+report::Document class_document(const std::vector<Standing>& standings, const Values& counts,
+                                const Strings& roster, const fs::path& page_folder) {
+  report::Document document{
+      .subtitle = "as of " + local_time(timestamp()),
+      .headline = fmt::format("{} of {} handed in", text_in(counts, "students_handed_in"),
+                              count_of(std::ssize(standings), "student")),
+      .sections = {counts_section(counts), stuck_section(standings),
+                   students_section(standings, page_folder)}};
+  std::erase_if(document.sections, [](const report::Section& section) { return section.table.rows.empty(); });
+  Strings unlisted;
+  for (const Standing& standing : standings) {
+    if (!roster.empty() && !is_one_of(standing.student, roster)) unlisted.push_back(standing.student);
+  }
+  if (!unlisted.empty()) {
+    document.sections.front().findings = {{"Not on the list of students", report::Trust::caution,
+                                           join(unlisted, ", ") +
+                                               ". They are counted too; if one is on the list under "
+                                               "another name, correct the list."}};
+  }
+  for (const std::string& recipe : recipes_handed_in(standings)) {
+    document.sections.push_back(hand_ins_section(standings, recipe, page_folder));
+  }
+  return document;
+}
+
+void require_new_files(const ClassReportOptions& options, const ClassReport& report) {
+  if (!options.page.empty() && (report.table_file == report.page_file || is_present(report.table_file))) {
+    fail(Fault::usage, "the table would overwrite " + report.table_file.string(),
+         "give --out a new name that ends in .html");
+  }
+  if (const fs::path& marks = report.marks_file;
+      is_present(marks) || marks == report.table_file || marks == report.page_file) {
+    fail(Fault::usage, marks.string() + " would be overwritten, with any marks in it",
+         "give --marks a new name");
+  }
 }
 
 }  // namespace
 
 ClassReport write_class_report(const std::optional<Course>& course, const fs::path& folder,
-                               const fs::path& page) {
-  auto records = read_hand_in(folder);
-  if (course && is_hand_in(course->hand_in) && fs::equivalent(course->hand_in, folder)) {
-    for (const std::string& student : course->students) records.try_emplace(student);
-  }
-  const fs::path page_file = page.empty() ? folder / "_class.html" : absolute_path(page);
-  ClassReport report = class_report(records, page_file.parent_path());
-  report.page_file = page_file;
-  report.table_file = fs::path(page_file).replace_extension(".csv");
-  if (!page.empty() && (report.table_file == page_file || is_present(report.table_file))) {
-    fail(Fault::usage, "the table would overwrite " + report.table_file.string(),
-         "give --out a new name that ends in .html");
+                               const ClassReportOptions& options) {
+  ClassReport report{.page_file = options.page.empty() ? folder / "_class.html" : absolute_path(options.page),
+                     .marks_file = options.marks.empty() ? fs::path() : absolute_path(options.marks)};
+  report.table_file = fs::path(report.page_file).replace_extension(".csv");
+  require_new_files(options, report);
+  const bool is_of_course = course && is_hand_in(course->hand_in) && fs::equivalent(course->hand_in, folder);
+  const Strings roster = is_of_course ? course->students : Strings{};
+  const std::vector<Standing> standings = standings_of(read_hand_in(folder), roster, options.period);
+  report.counts = counts_of(standings);
+  report.table = results_table(standings);
+  report.document = class_document(standings, report.counts, roster, report.page_file.parent_path());
+  report.document.title = is_of_course ? course->name : "Handed in";
+  for (const auto& [word, moment] :
+       {std::pair(", from ", options.period.since), {", up to ", options.period.until}}) {
+    if (!moment.empty()) report.document.subtitle += word + moment;
   }
   const Umask for_this_user(077);
   write_file(report.page_file, report::render_html(report.document));
   write_file(report.table_file, report::render_csv(report.table));
+  if (!report.marks_file.empty()) write_file(report.marks_file, report::render_csv(marks_table(standings)));
   return report;
 }
 

@@ -4,6 +4,7 @@
 
 #include "classes/hand_in.hpp"
 #include "classes/limits.hpp"
+#include "classes/rehearsal.hpp"
 #include "support/console.hpp"
 
 namespace molrun::classes {
@@ -40,13 +41,22 @@ void check_recipes_and_defaults(const Course& course, const catalog::Catalog& ca
 
 }  // namespace
 
-void enrol(const std::optional<Course>& course, plan::Request& request, bool is_time_typed) {
+plan::Enrolment enrolment_in(const Course& course) {
+  return {course.name,      course.rehearsal.empty() ? course.hand_in : rehearsal_hand_in(course.rehearsal),
+          course.most_gpus, course.most_minutes,
+          course.most_cpus, course.most_bytes};
+}
+
+void enrol(const std::optional<Course>& course, plan::Request& request, const catalog::JobOptions& typed) {
   if (!course) return;
   request.storage.trusted.push_back(host::user_name(course->instructor));
   request.storage.class_store = course->settings.store;
-  if (is_instructor(*course)) return;
-  request.enrolment = {course->name, course->hand_in, course->most_gpus, course->most_minutes};
-  if (!is_time_typed && exceeds_class_time(request)) {
+  if (is_instructor(*course) && course->rehearsal.empty()) return;
+  request.enrolment = enrolment_in(*course);
+  if (!typed.values.contains("memory") && exceeds_class_memory(request)) {
+    request.slurm.values["memory"] = fmt::format("{}M", course->most_bytes >> 20);
+  }
+  if (!typed.values.contains("time") && exceeds_class_time(request)) {
     request.slurm.values["time"] = std::to_string(course->most_minutes);
   }
   if (runs_one_at_a_time(request)) request.site.cluster.max_running = 1;
@@ -89,16 +99,17 @@ void admit_to_class(const std::optional<Course>& course, const catalog::Recipe& 
   if (!course || request.enrolment.course.empty()) return;
   if (!class_uses_recipe(course, recipe.name)) {
     fail(Fault::usage, course->name + " does not use the recipe " + recipe.name,
-         "choose from: " + join(course->recipes, ", "));
+         "choose from: " + join(course->recipes, ", ") + "; for work outside the class, molrun leave");
   }
   if (!plan::names_gpus(request) && recipe.gpus > 0) request.gpus = recipe.gpus;
+  keep_to_class_cpus(request);
 }
 
 void warn_if_begun_outside_class(const std::optional<Course>& course, const plan::Request& request,
                                  const std::string& run_name) {
   if (!course || is_instructor(*course) || request.enrolment.course == course->name) return;
-  warn("this run began outside " + course->name + ", and so is not handed in; for that: molrun reproduce " +
-       shell_quote(run_name));
+  warn("this run began outside " + course->name +
+       ", and so is not handed in; to hand it in, repeat it with: molrun reproduce " + shell_quote(run_name));
 }
 
 std::unique_ptr<Umask> prepare_class(const std::optional<Course>& course, const catalog::Catalog& catalog) {

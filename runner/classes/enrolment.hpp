@@ -11,10 +11,13 @@
 
 namespace molrun::classes {
 
+// The rules for each student of the class.
+plan::Enrolment enrolment_in(const Course& course);
+
 // Makes the request trust the instructor's store. For a student, it also records the class's limits and
 // hand-in folder in the request, and shortens a Slurm time limit that the student has not typed to the
 // class's limit.
-void enrol(const std::optional<Course>& course, plan::Request& request, bool is_time_typed);
+void enrol(const std::optional<Course>& course, plan::Request& request, const catalog::JobOptions& typed);
 
 // Frees a run from the class's limits and from handing in. For a run that only fills caches.
 void exempt_from_class(plan::Request& request);
@@ -29,8 +32,8 @@ void apply_class_defaults(const std::optional<Course>& course, const catalog::Re
 // Whether the class lists this recipe, or allows all.
 bool class_uses_recipe(const std::optional<Course>& course, const std::string& recipe);
 
-// Fails if a student may not run the recipe. It also writes the recipe's number of GPUs into a student's
-// request, so that the student's later runs can count them.
+// Fails if a student may not run the recipe. It also writes the recipe's numbers of GPUs and CPUs into a
+// student's request, so that the student's later runs can count them.
 void admit_to_class(const std::optional<Course>& course, const catalog::Recipe& recipe,
                     plan::Request& request);
 

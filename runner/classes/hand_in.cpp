@@ -7,11 +7,14 @@
 #include <csignal>
 
 #include "support/console.hpp"
+#include "support/json.hpp"
 
 namespace molrun::classes {
 namespace {
 
 constexpr const char* marker = ".molrun-hand-in-1";  // with the format's version
+constexpr const char* refusal_file = "last-refusal.json";
+constexpr int refusal_format = 1;
 constexpr std::int64_t largest_record = 64'000'000;
 
 struct stat status_of(const fs::path& path) {
@@ -39,6 +42,32 @@ fs::path own_folder_in(const fs::path& hand_in) {
   return folder;
 }
 
+Refusal read_refusal(const fs::path& file) {
+  try {
+    const Json json = Json::parse(read_file(file));
+    return {json.at("time"), json.at("problem")};
+  } catch (const Json::exception&) {
+    fail(Fault::usage, file.string() + " is damaged");
+  }
+}
+
+// A copy of a run's record under another name is still the same run.
+void read_student_file(const fs::path& file, std::map<std::string, StudentFiles>& students) {
+  if (file.extension() != ".json" || is_draft(file)) return;
+  const struct stat status = status_of(file);
+  if (!S_ISREG(status.st_mode) || status.st_size > largest_record) return;
+  StudentFiles& own = students[host::user_name(status.st_uid)];
+  if (file.filename() == refusal_file) {
+    own.refusal = read_refusal(file);
+    return;
+  }
+  execution::Record record = execution::decode_file<execution::Record>(file).value_or(execution::Record{});
+  if (record.id.empty() || file.stem() != fs::path(record.id).filename()) return;
+  record.folder = fs::path(file).replace_extension(".html");
+  if (has_died(record)) record.status = execution::Status::interrupted;
+  own.runs.push_back(std::move(record));
+}
+
 }  // namespace
 
 void make_hand_in(const fs::path& folder) {
@@ -60,7 +89,8 @@ void require_hand_in(const fs::path& folder) {
   }
   const gid_t group = status_of(own_folder_in(folder)).st_gid;
   const bool has_acl = ::getxattr(folder.c_str(), "system.posix_acl_default", nullptr, 0) > 0;
-  if (!has_acl && (group == ::getegid() || ::group_member(group) != 0)) {
+  const bool is_own = status_of(folder / "").st_uid == ::geteuid();  // as in a rehearsal
+  if (!is_own && !has_acl && (group == ::getegid() || ::group_member(group) != 0)) {
     warn(
         "others in your group can read what you hand in; your instructor can mend that, as the manual's page "
         "on teaching says");
@@ -81,28 +111,27 @@ void hand_in(const execution::Record& record, const std::string& report) {
   if (!report.empty()) write_file(stem + ".html", report);
 }
 
-std::map<std::string, std::vector<execution::Record>> read_hand_in(const fs::path& folder) {
+void note_refusal(const fs::path& folder, const Problem& problem) {
+  if (!is_hand_in(folder)) return;
+  const fs::path file = own_folder_in(folder) / refusal_file;
+  const Umask mask(027);
+  write_file(file, dump({{"format", refusal_format}, {"time", timestamp()}, {"problem", problem}}));
+}
+
+std::map<std::string, StudentFiles> read_hand_in(const fs::path& folder) {
   require_folder(folder);
-  std::map<std::string, std::vector<execution::Record>> records;
+  std::map<std::string, StudentFiles> students;
   for (const fs::directory_entry& own : fs::directory_iterator(folder)) {
     if (own.is_symlink() || !own.is_directory()) continue;
+    if (own.path().filename() == host::user_name(status_of(own).st_uid))
+      students.try_emplace(own.path().filename());
     std::error_code closed;
     for (const fs::path& file : fs::directory_iterator(own, closed)) {
-      or_warn([&] {
-        const struct stat status = status_of(file);
-        if (file.extension() != ".json" || !S_ISREG(status.st_mode) || status.st_size > largest_record) {
-          return;
-        }
-        execution::Record record =
-            execution::decode_file<execution::Record>(file).value_or(execution::Record{});
-        record.folder = fs::path(file).replace_extension(".html");
-        if (has_died(record)) record.status = execution::Status::interrupted;
-        if (!record.id.empty()) records[host::user_name(status.st_uid)].push_back(record);
-      });
+      or_warn([&] { read_student_file(file, students); });
     }
     if (closed) warn(own.path().string() + " cannot be read: " + closed.message());
   }
-  return records;
+  return students;
 }
 
 }  // namespace molrun::classes

@@ -23,8 +23,23 @@ void hand_in(const execution::Record& record, const std::string& report);
 // The folder to which this run is handed in; empty if there is none.
 fs::path hand_in_folder_of(const execution::Record& record);
 
-// The records that were handed in, by the user name of the files' owner. Run folders are not handed in, so
-// each record's `folder` is the path of its HTML report.
-std::map<std::string, std::vector<execution::Record>> read_hand_in(const fs::path& folder);
+// An error that kept a student's command from starting a run, and so is in no run's record.
+struct Refusal {
+  std::string time;
+  Problem problem;
+};
+
+// Leaves it for the instructor, in place of any earlier one.
+void note_refusal(const fs::path& folder, const Problem& problem);
+
+// What one student has left in the hand-in folder. Run folders are not handed in, so each record's `folder`
+// is the path of its HTML report.
+struct StudentFiles {
+  std::vector<execution::Record> runs;
+  std::optional<Refusal> refusal;
+};
+
+// By the user name of the files' owner. A student who has only joined has an empty entry.
+std::map<std::string, StudentFiles> read_hand_in(const fs::path& folder);
 
 }  // namespace molrun::classes

@@ -139,6 +139,35 @@ std::string table_json(const std::string& key, const Table& table) {
   return dump({{key, array_of(table.rows, row_json)}});
 }
 
+std::string values_json(const Values& values) { return dump(values); }
+
+std::string class_report_json(const classes::ClassReport& report) {
+  Json json = Json::parse(table_json("students", report.table));
+  json.update(
+      {{"counts", report.counts}, {"report", report.page_file}, {"marks", or_null(report.marks_file)}});
+  return dump(json);
+}
+
+std::string export_json(const commands::Export& packed) {
+  const auto left_out_json = [](const Strings& row) { return Json{{"path", row[0]}, {"why", row[1]}}; };
+  return dump({{"file", packed.file},
+               {"files", packed.files},
+               {"left_out", array_of(packed.left_out.rows, left_out_json)}});
+}
+
+std::string rehearsal_json(const commands::Rehearsal& rehearsal) {
+  return dump({{"folder", rehearsal.folder},
+               {"runs", rehearsal.runs},
+               {"preparation_seconds", rehearsal.preparation_seconds},
+               {"student_seconds", rehearsal.student_seconds},
+               {"student_bytes", rehearsal.student_bytes},
+               {"students", rehearsal.students},
+               {"cpus", rehearsal.cpus},
+               {"gpus", rehearsal.gpus},
+               {"first_student_seconds", rehearsal.time.first},
+               {"class_seconds", rehearsal.time.last}});
+}
+
 std::string recipe_json(const catalog::Recipe& recipe) {
   const auto param_json = [](const catalog::Param& param) {
     return Json{

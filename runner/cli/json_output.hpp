@@ -5,6 +5,9 @@
 #include <vector>
 
 #include "analysis/formats/mdlog.hpp"
+#include "classes/class_report.hpp"
+#include "commands/export.hpp"
+#include "commands/rehearse.hpp"
 #include "doctor/doctor.hpp"
 #include "execution/log_reader.hpp"
 #include "host/gpus.hpp"
@@ -26,6 +29,10 @@ std::string plan_json(const plan::Task& task, const plan::Plan& plan, const plan
 std::string logs_json(const std::vector<execution::LogFile>& logs);
 std::string report_json(const std::vector<execution::Record>& records, const fs::path& page);
 std::string table_json(const std::string& key, const Table& table);  // an object for each row
+std::string values_json(const Values& values);
+std::string class_report_json(const classes::ClassReport& report);
+std::string export_json(const commands::Export& packed);
+std::string rehearsal_json(const commands::Rehearsal& rehearsal);
 std::string recipe_json(const catalog::Recipe& recipe);
 std::string image_json(const catalog::Catalog& catalog, const std::string& name);
 std::string dataset_json(const catalog::Dataset& dataset);

@@ -1,6 +1,7 @@
 // Picks the command, and turns whatever goes wrong into a message and an exit code.
 #include <algorithm>
 
+#include "classes/membership.hpp"
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/json_output.hpp"
@@ -19,13 +20,14 @@ std::vector<CommandEntry> commands() {
       {"run", run_command, "Run a recipe, wait, and print the result"},
       {"plan", plan_command, "Show what run would do, why, and what is missing"},
       {"prepare", prepare_command, "Get a recipe's image, datasets and alignments now, for you or a class"},
-      {"status", status_command, "Show how a run stands"},
+      {"status", status_command, "Show a run's state, its progress and the time left"},
       {"logs", logs_command, "Print or follow what a run's steps wrote"},
       {"cancel", cancel_command, "Stop a run, giving it time to checkpoint"},
       {"resume", resume_command, "Continue a run, skipping what is done"},
       {"extend", extend_command, "Lengthen a finished simulation, from its checkpoint"},
-      {"reproduce", reproduce_command, "Run a record again, and compare the results"},
+      {"reproduce", reproduce_command, "Repeat an earlier run, and compare the results"},
       {"report", report_command, "Report on a run, or on several side by side"},
+      {"export", export_command, "Pack a run for a colleague or a journal, with its methods"},
       {"list", list_command, "List recipes, images, datasets, sites or runs"},
       {"show", show_command, "Describe a recipe, an image, a dataset or a site"},
       {"remove", remove_command, "Remove your copy of an image or a dataset"},
@@ -33,12 +35,16 @@ std::vector<CommandEntry> commands() {
       {"gpus", gpus_command, "Show the GPUs, and who is using them"},
       {"doctor", doctor_command, "Check that runs can work on this machine"},
       {"analyze", analyze_command, "Analyze a trajectory, a prediction, an alignment or a log"},
-      {"build-kernels", build_kernels_command, "Build the GPU's kernels against this machine's ROCm"},
-      {"job", job_command, "What a script for Slurm calls on its node"}};
+      {"join", join_command, "Join a class, for all your later shells and notebooks"},
+      {"leave", leave_command, "Leave that class"},
+      {"rehearse", rehearse_command, "Try a lab before the class, and see how long the students will take"},
+      {"build-kernels", build_kernels_command,
+       "Compile the GPU code of molrun analyze with this machine's ROCm"},
+      {"job", job_command, "Run one Slurm job of a run; molrun's batch scripts call this"}};
 }
 
 std::string overview() {
-  return "molrun runs molecular workloads in containers, with one command.\n\n"
+  return "molrun predicts structures, simulates them with GROMACS and checks GPUs, each with one command.\n\n"
          "Usage: molrun COMMAND [ARGUMENTS]\n\nCommands:\n" +
          summaries_of(commands()) +
          "\nExamples:\n"
@@ -86,12 +92,18 @@ int dispatch(Strings args) {
   }
   for (const std::string& arg : args) {
     if (!is_utf8(arg)) {
-      fail(Fault::usage, "'" + arg + "' is not UTF-8, so no record could hold it", "rename or retype it");
+      fail(Fault::usage, "'" + arg + "' is not UTF-8, so it cannot be saved in the run's record",
+           "rename or retype it");
     }
   }
-  const Environment environment = own_environment();
-  return command->function(
-      args, {environment, catalog::default_catalog(environment), workloads::built_in_workloads()});
+  const Environment environment = classes::with_joined_class(own_environment());
+  try {
+    return command->function(
+        args, {environment, catalog::default_catalog(environment), workloads::built_in_workloads()});
+  } catch (const Error& error) {
+    if (is_one_of(name, {"run", "resume", "extend"})) classes::tell_instructor(error.problem(), environment);
+    throw;
+  }
 }
 
 int report_failure(const Strings& args, const Error& error) {

@@ -21,6 +21,7 @@ std::variant<execution::ForegroundResult, RanOnNode> exec_in_image(const ExecCom
   const schedulers::Scheduler& scheduler = schedulers::scheduler_named(request.scheduler);
   scheduler.inspect_cluster(request, world.environment);
   if (!request.gpus && request.all_gpus) request.gpus = plan::count_all_gpus(request, world.environment);
+  classes::keep_to_class_cpus(request);
   classes::require_class_limits(request);
   if (const auto exit_code = scheduler.run_on_node(request, args, world, true)) return RanOnNode{*exit_code};
   return execution::run_in_foreground(

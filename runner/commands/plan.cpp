@@ -28,8 +28,10 @@ RunPreview preview_task(plan::Task surveyed, const plan::World& world, bool is_r
                          &Error::problem);
   preview.submission = schedulers::scheduler_named(runs::scheduler_of(task)).plan(task, world);
   if (const int points = plan::count_points(task.asked)) {
-    explanation.notes.push_back("the sweep has " + count_of(points, "point") +
-                                "; the GPUs and steps shown are those of the first");
+    const std::string parts = plan::is_batch(task.asked)
+                                  ? "the targets are predicted in " + count_of(points, "group")
+                                  : "the sweep has " + count_of(points, "point");
+    explanation.notes.push_back(parts + "; the GPUs and steps shown are those of the first");
   }
   return preview;
 }

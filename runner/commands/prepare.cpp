@@ -15,14 +15,14 @@
 namespace molrun::commands {
 namespace {
 
-// Runs the recipe, without GPUs, as far as its step that fills a cache. Returns the name of that step, if it
-// has one.
+// Runs the recipe, without GPUs, as far as its last step that fills a cache. Returns the name of that step,
+// if it has one.
 std::string fill_caches(const NewRun& run, const plan::World& world) {
   const plan::Task& task = run.task;
   const std::vector<plan::Step> steps =
       task.recipe.uses.empty() ? std::vector<plan::Step>{} : plan::make_plan(task).steps;
-  const auto step = std::ranges::find_if(steps, &plan::Step::fills_cache);
-  if (step == steps.end()) return "";
+  const auto step = std::find_if(steps.rbegin(), steps.rend(), std::mem_fn(&plan::Step::fills_cache));
+  if (step == steps.rend()) return "";
   plan::Request request = task.asked;
   request.until = step->name;
   request.gpus = 0;
@@ -42,7 +42,7 @@ void require_preparable(const plan::Task& task) {
   const plan::ExecutionEnvironment& execution = task.execution;
   if (task.request.gpus > 0 && execution.lease_request.candidates.empty() && !execution.image.empty() &&
       !execution.image.front().image.variant.empty() && !contains(task.request.image, "@")) {
-    fail(Fault::machine, "which image fits depends on the GPU, and its model is not known here",
+    fail(Fault::machine, "the image depends on the GPU model, which is not known on this machine",
          "name a --site that has one, or a variant with --image NAME@VARIANT; --gpus 0 prepares for the CPU");
   }
   if (execution.unpreparable) throw Error(Fault::machine, *execution.unpreparable);

@@ -17,9 +17,10 @@ struct RunsReport {
 };
 
 // Reports on the named runs, on the last run if `names` is empty, or on a class if the only name is its
-// hand-in folder. The page goes to the new file `page`. If that is empty, a single run's own report.html is
-// rebuilt.
-std::variant<RunsReport, classes::ClassReport> report_on(const Strings& names, const fs::path& page,
+// hand-in folder. The page goes to the new file `options.page`. If that is empty, a single run's own
+// report.html is rebuilt. The other options are for a class alone.
+std::variant<RunsReport, classes::ClassReport> report_on(const Strings& names,
+                                                         const classes::ClassReportOptions& options,
                                                          const plan::World& world);
 
 }  // namespace molrun::commands

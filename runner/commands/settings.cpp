@@ -231,7 +231,7 @@ plan::Request resolve_settings(const SettingOptions& options, const std::optiona
     if (request.storage.folder.empty()) request.storage.folder = find_storage(settings.storage, environment);
   }
   if (!request.storage.folder.empty()) move_caches(request, environment);
-  classes::enrol(course, request, options.slurm.values.contains("time"));
+  classes::enrol(course, request, options.slurm);
   take_out_secrets(request);
   return request;
 }

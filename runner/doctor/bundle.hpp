@@ -9,7 +9,7 @@ namespace molrun::doctor {
 // bundle.
 fs::path choose_bundle_file(const Strings& operands);
 
-// As JSON, without secrets. docs/troubleshooting.md lists its keys.
+// As JSON, without secrets. docs/reference/json.md lists its keys.
 std::string make_bundle(const DoctorContext& context, const Findings& findings);
 
 // On a login node, the command that writes a compute node's bundle; elsewhere empty.

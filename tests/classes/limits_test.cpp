@@ -14,7 +14,7 @@ Course two_gpu_course() {
 }
 
 Request enrolled(Request request, bool is_time_typed = false) {
-  enrol(two_gpu_course(), request, is_time_typed);
+  enrol(two_gpu_course(), request, is_time_typed ? request.slurm : JobOptions{});
   return request;
 }
 
@@ -35,7 +35,7 @@ TEST(ClassLimits, TheInstructorHasNone) {
   Course course = two_gpu_course();
   course.instructor = ::geteuid();
   Request request{.scheduler = "slurm", .gpus = 8};
-  enrol(course, request, false);
+  enrol(course, request, {});
   EXPECT_NO_THROW(require_class_limits(request));
   EXPECT_FALSE(runs_one_at_a_time(request));
   EXPECT_TRUE(runs_one_at_a_time(enrolled({})));

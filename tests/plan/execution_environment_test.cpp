@@ -31,9 +31,9 @@ class Equipping : public testing::Test, public Scratch {
 
 TEST_F(Equipping, EachGpuGetsItsRocm) {
   add_gpu(root, 0, mi50);
-  EXPECT_THAT(
-      execution().notes,
-      Contains(HasSubstr("pytorch@rocm5.7 for Instinct MI50/MI60 (gfx906), which takes ROCm up to 5.7")));
+  EXPECT_THAT(execution().notes,
+              Contains(HasSubstr(
+                  "pytorch@rocm5.7 for Instinct MI50/MI60 (gfx906), which works with ROCm up to 5.7")));
   request.image = "tensorflow";
   EXPECT_THAT(execution().image.front().reference, HasSubstr("tf2.13"));
   add_gpu(root, 0, mi355x);

@@ -1,88 +1,11 @@
-// A class, with an account for the instructor and for each student.
-#include <fmt/core.h>
-#include <sched.h>
-#include <sys/mount.h>
+// Handing in, the class's file, and the store that a class shares.
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "system/fixture.hpp"
+#include "system/class_fixture.hpp"
 
 namespace molrun {
 namespace {
-
-constexpr unsigned instructor = 61001;
-constexpr unsigned student_a = 61002;
-constexpr unsigned student_b = 61003;
-
-class Class : public SystemTest {
- protected:
-  void SetUp() override {
-    NEED(::geteuid() == 0, "root, to act as several users");
-    NEED(::unshare(CLONE_NEWNS) == 0, "a mount namespace");
-    open_accounts();
-    write("course/recipes/count.yaml", R"(format: 1
-name: count
-gpus: 0
-params: {words: {default: one}}
-steps:
-  - {name: write, run: [sh, -c, 'echo $0 > words', "{{words}}"], outputs: [words]}
-  - {name: count, run: [sh, -c, '! grep -q wait words || { touch started; sleep 600; }; ! grep fail words && wc -w < words'], metrics: {count: {pattern: '^(\d+)'}}}
-headline: "{{steps.count.count}} in {{words}}")");
-    env["MOLRUN_CLASS"] = write(
-        "course/class.yaml",
-        "format: 1\nname: bio301\nruntime: host\nrecipes: [count, alphafold]\nhand_in: hand-in\n"
-        "defaults: {count: {words: a b c}}\nlimits: {gpus: 1, time: 1m}\nstudents: [student01, student02, "
-        "student03]\nstore: " +
-            (path() / "course/store").string());
-    for (const char* name : {"course", "course/class.yaml"}) {
-      ASSERT_EQ(::chown((path() / name).c_str(), instructor, instructor), 0);
-    }
-    become(instructor);
-    ASSERT_TRUE(exits(0, molrun({"prepare", "count"})));
-  }
-
-  Output as_user(Strings argv) {
-    argv.insert(argv.begin(), launcher.begin(), launcher.end() - 1);
-    return capture(command(argv));
-  }
-
-  // As at a login, with a folder for what lasts until its end.
-  void log_in(unsigned uid) {
-    become(uid);
-    env["XDG_RUNTIME_DIR"] = path() / ("run-" + std::to_string(uid));
-    ASSERT_TRUE(exits(0, as_user({"mkdir", "-p", "--mode=700", env["XDG_RUNTIME_DIR"], env["HOME"]})));
-  }
-
-  // Rootless Podman leaves each user a process, which holds their namespace.
-  void TearDown() override {
-    for (const fs::path& file : matching_paths(path() / "run-*/libpod/tmp/pause.pid")) {
-      ::kill(std::stoi(read_file(file)), SIGKILL);
-    }
-    SystemTest::TearDown();
-  }
-
-  // For this test's processes alone.
-  static void replace(const fs::path& file, const fs::path& with) {
-    ASSERT_EQ(::mount(with.c_str(), file.c_str(), nullptr, MS_BIND, nullptr), 0) << file;
-  }
-
- private:
-  // The machine's own lists of accounts stay as they are.
-  void open_accounts() {
-    ASSERT_EQ(::mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr), 0);
-    std::map<std::string, std::string> added;
-    for (unsigned uid = instructor; const char* name : {"teacher", "student01", "student02"}) {
-      added["passwd"] += fmt::format("{0}:x:{1}:{1}::{2}/home-{1}:/bin/sh\n", name, uid, path().string());
-      added["group"] += fmt::format("{}:x:{}:\n", name, uid);
-      added["subuid"] = added["subgid"] += fmt::format("{}:{}:65536\n", name, (uid - 60000) << 16U);
-      ++uid;
-    }
-    for (const auto& [name, lines] : added) {
-      const fs::path file = "/etc/" + name;
-      replace(file, write("etc/" + name, read_file(file) + lines));
-    }
-  }
-};
 
 TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork) {
   become(student_a);
@@ -104,9 +27,9 @@ TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork)
   become(instructor);
   EXPECT_TRUE(exits(0, as_user({"cat", others})));
   EXPECT_THAT(molrun({"report", "course/hand-in"}).out,
-              AllOf(HasSubstr("1 of 3 students finished"),
-                    testing::ContainsRegex("student02 +count +failed +1 .* step 'count' failed"),
-                    HasSubstr("Not started\n  student03")));
+              AllOf(HasSubstr("1 of 3 students handed in"),
+                    testing::ContainsRegex("1 +student02 +step 'count' failed"),
+                    testing::ContainsRegex("student03 +not started")));
   EXPECT_THAT(read("course/hand-in/_class.csv"),
               testing::ContainsRegex("student01,count,succeeded,1,.*,3 in a b c,3\n"));
   EXPECT_THAT(read("course/hand-in/_class.html"),
@@ -132,8 +55,9 @@ TEST_F(Class, TheReportHasEachPointOfASweepAndALaterRunThatFailedOrDied) {
   write_link(path() / "linked", path() / "course/hand-in");
   EXPECT_THAT(
       molrun({"report", "linked/"}).out,
-      AllOf(HasSubstr("0 of 3 students"), testing::ContainsRegex("student01 +with words=a b +2\n"),
-            HasSubstr("exit code 1: I fail here"), testing::ContainsRegex("student02 +count +interrupted")));
+      AllOf(HasSubstr("1 of 3 students handed in"), testing::ContainsRegex("student01 +with words=a b +2\n"),
+            HasSubstr("exit code 1: I fail here"),
+            testing::ContainsRegex("student02 +stuck .* interrupted")));
 }
 
 TEST_F(Class, MistakesInItsFileAreToldToTheInstructor) {
@@ -148,6 +72,8 @@ TEST_F(Class, MistakesInItsFileAreToldToTheInstructor) {
   EXPECT_THAT(refusal_of("defaults: {count: {gpus: all}}"),
               HasSubstr("gpus of count: 'all' is not a whole number"));
   EXPECT_THAT(refusal_of("limits: {time: 2 hours}"), HasSubstr("write it as 30m, 2h"));
+  EXPECT_THAT(refusal_of("limits: {memory: 8}"), HasSubstr("write it as 500M or 8G"));
+  EXPECT_THAT(refusal_of("limits: {cpus: 0}"), HasSubstr("a whole number from 1"));
   env["MOLRUN_CLASS"] = write("course/roots.yaml", "format: 1\nname: a\nruntime: host\nhand_in: other");
   EXPECT_THAT(molrun({"prepare", "count"}).err, HasSubstr("roots.yaml belongs to root"));
 }
@@ -181,7 +107,7 @@ TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
   while (!contains(report, "in step count") && !process.poll()) {
     report = molrun({"report", "course/hand-in"}).out;
   }
-  EXPECT_THAT(report, testing::ContainsRegex("running .* in step count"));
+  EXPECT_THAT(report, testing::ContainsRegex("working .* in step count"));
   EXPECT_EQ(process.wait(), 1);
   EXPECT_THAT(molrun({"report", "course/hand-in"}).out, HasSubstr("allows a run 1 minute at a time"));
 }
@@ -257,7 +183,7 @@ TEST_F(Class, StudentsWithRootlessPodmanStartTheInstructorsCopyOfAnImage) {
   fs::permissions(fuse, fs::perms{0600});
   EXPECT_THAT(with_options({"run", "count"}).err, HasSubstr("loading image lab"));
   log_in(instructor);
-  EXPECT_THAT(molrun({"report", "course/hand-in"}).out, HasSubstr("2 of 3 students finished"));
+  EXPECT_THAT(molrun({"report", "course/hand-in"}).out, HasSubstr("2 of 3 students handed in"));
   EXPECT_TRUE(exits(0, molrun({"remove", "image", "lab", "--runtime", "podman"})));
   EXPECT_TRUE(fs::is_empty(path() / "course/store/teacher/images"));
 }

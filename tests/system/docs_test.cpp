@@ -2,9 +2,9 @@
 //
 //   console            Each "$ " line is run, and must print the lines below it. "..." stands for anything.
 //   LANGUAGE file=NAME The block is saved under that name.
-//   sh                 Commands that need a GPU, as the block's first line must say. Their options are checked.
-//   sh tested-by=FILE  Commands that this script of the repository runs, such as those that install molrun.
-//   text               No example, but what a command prints, or a diagram.
+//   sh                 Commands that need a GPU, as the block's first line must say. Their options are
+//   checked. sh tested-by=FILE  Commands that this script of the repository runs, such as those that install
+//   molrun. text               No example, but what a command prints, or a diagram.
 //
 // A page is given each file of docs_inputs.txt that its commands name.
 #include "analysis/formats/gzip.hpp"
@@ -47,7 +47,9 @@ class Docs : public InPodman, public testing::WithParamInterface<std::string> {
     Strings anchors;
     for (std::string line : split(lower_case(read_file(target)), '\n')) {
       if (!line.starts_with('#')) continue;
-      std::erase_if(line, [](unsigned char letter) { return std::ispunct(letter) != 0 && letter != '-' && letter != '_'; });
+      std::erase_if(line, [](unsigned char letter) {
+        return std::ispunct(letter) != 0 && letter != '-' && letter != '_';
+      });
       anchors.push_back(replace_all(std::string(trim(line)), " ", "-"));
     }
     EXPECT_THAT(anchors, Contains(parts[1])) << link;
@@ -55,11 +57,13 @@ class Docs : public InPodman, public testing::WithParamInterface<std::string> {
 
  private:
   void provide_inputs(const std::string& line) {
-    for (const std::string& entry : split(read_file(source_folder() / "tests/system/docs_inputs.txt"), '\n')) {
+    for (const std::string& entry :
+         split(read_file(source_folder() / "tests/system/docs_inputs.txt"), '\n')) {
       const Strings fields = words(entry);
       if (fields.size() < 2 || fields[0] == "#" || !is_one_of(fields[0], items_of(line, " =:/"))) continue;
       NEED_SAMPLES();
-      if (const fs::path from = sample(fields[1]); !is_present(path() / fields[0]) && fs::is_directory(from)) {
+      if (const fs::path from = sample(fields[1]);
+          !is_present(path() / fields[0]) && fs::is_directory(from)) {
         fs::copy(from, path() / fields[0], fs::copy_options::recursive);
       } else if (!is_present(path() / fields[0])) {
         write(fields[0], analysis::read_unpacked(from, analysis::most_structure_bytes));
@@ -117,6 +121,7 @@ INSTANTIATE_TEST_SUITE_P(Page, Docs, testing::ValuesIn(pages_of_manual()), [](co
 
 TEST_P(Docs, WorksAsWritten) {
   env["PATH"] = build_folder().string() + ":" + variable(own_environment(), "PATH");
+  env["PYTHONPATH"] = source_folder() / "python";
   if (GetParam() == "docs/gpus.md") use_gpus(0);
   const std::string text = read_file(source_folder() / GetParam());
   const Strings lines = split(text, '\n');

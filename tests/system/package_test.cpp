@@ -25,7 +25,7 @@ class Installation : public SystemTest {
 };
 
 TEST_F(Installation, CompletesCommandsNamesAndTheOptionsOfARecipe) {
-  EXPECT_THAT(completions("molrun re"), ElementsAre("resume", "reproduce", "report", "remove"));
+  EXPECT_THAT(completions("molrun re"), ElementsAre("resume", "reproduce", "report", "remove", "rehearse"));
   EXPECT_THAT(completions("molrun run gro"), ElementsAre("gromacs-bench", "gromacs-md", "gromacs-prepare"));
   EXPECT_THAT(completions("molrun run gromacs-bench --tu"), ElementsAre("--tune"));
   EXPECT_THAT(completions("molrun plan alphafold --site aac"), ElementsAre("aac-mi325x", "aac-mi355x"));

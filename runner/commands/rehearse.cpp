@@ -1,0 +1,181 @@
+#include "commands/rehearse.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "classes/enrolment.hpp"
+#include "classes/hand_in.hpp"
+#include "classes/limits.hpp"
+#include "commands/settings.hpp"
+#include "execution/run_index.hpp"
+#include "execution/step_records.hpp"
+#include "plan/gpu_offer.hpp"
+#include "support/console.hpp"
+#include "support/encoding.hpp"
+#include "support/places.hpp"
+#include "support/process.hpp"
+
+namespace molrun::commands {
+namespace {
+
+constexpr int usual_class_size = 30;
+
+fs::path find_lab(const std::string& name) {
+  if (is_present(name) && !fs::is_directory(name)) return absolute_path(name);
+  Strings own;
+  for (const fs::path& page : matching_paths(installed_folder() / "labs/*.md")) {
+    if (own.emplace_back(page.stem()) == name) return page;
+  }
+  fail(Fault::usage, "there is no lab '" + name + "'",
+       "name a Markdown page, a notebook or a shell script, or one of: " + join(own, ", ") +
+           "; for a single command: molrun rehearse -- molrun run RECIPE ...");
+}
+
+// The lines of a page that start with "$ ", and those that a backslash joins to them.
+std::string script_of_page(const fs::path& page) {
+  Strings commands;
+  for (const std::string& raw_line : split(to_utf8(read_file(page), page), '\n')) {
+    const std::string line(trim(raw_line));
+    if (!commands.empty() && commands.back().ends_with('\\')) {
+      commands.back() += "\n" + line;
+    } else if (line.starts_with("$ ")) {
+      commands.push_back(line.substr(2));
+    }
+  }
+  if (commands.empty()) {
+    fail(Fault::usage, page.string() + " has no commands",
+         "start each command's line with a dollar sign and a space");
+  }
+  std::string script;
+  for (const std::string& command : commands)
+    script += shell_line({{"printf", "%s\\n", "$ " + command}}) + "\n" + command + "\n";
+  return script;
+}
+
+Strings command_for(const fs::path& lab, const fs::path& work, const Environment& environment) {
+  const std::string kind = lower_case(lab.extension().string());
+  if (kind == ".md") return {"bash", "-e", "-c", script_of_page(lab)};
+  if (kind != ".ipynb") return {"bash", "-e", lab};
+  if (!has_program(environment, "jupyter-execute")) {
+    fail(Fault::machine, "a notebook is run by jupyter-execute, which is not on your PATH",
+         "rehearse from a terminal of JupyterHub, or install the Python package nbclient");
+  }
+  return {"jupyter-execute", work / lab.filename()};  // a notebook runs in its own folder
+}
+
+// The lab finds the files of the current folder, and leaves its own in a new one.
+void link_inputs(const fs::path& work, const fs::path& lab) {
+  make_folders(work);
+  if (lower_case(lab.extension().string()) == ".ipynb") copy_read_only(lab, work / lab.filename());
+  for (const fs::path& entry : fs::directory_iterator(fs::current_path())) {
+    const bool is_result = execution::RunFolder(entry).holds_run() || is_present(entry / "summary.json");
+    if (is_result || is_within(work, entry) || is_present(work / entry.filename())) continue;
+    // A small file is copied, in case the lab writes to it.
+    if (std::error_code unreadable; !fs::is_regular_file(entry) || fs::file_size(entry) > 10'000'000 ||
+                                    !fs::copy_file(entry, work / entry.filename(), unreadable)) {
+      write_link(work / entry.filename(), entry);
+    }
+  }
+}
+
+// A step that holds no CPU of its own keeps about one busy.
+void add_stages(const execution::RunFolder& run, std::multimap<std::string, classes::Stage>& by_start) {
+  execution::for_each_record(run.read(), [&](const execution::Record& record, const fs::path& /*folder*/) {
+    for (const execution::StepRecord& step : record.steps) {
+      if (!step.folder.empty() || step.started.empty()) continue;
+      const int cpus =
+          step.cpus.empty() ? record.request.cpus.value_or(1) : static_cast<int>(step.cpus.size());
+      by_start.emplace(step.started, classes::Stage{step.seconds, cpus, static_cast<int>(step.gpus.size())});
+    }
+    for (const execution::PointRecord& point : record.points) {
+      if (const execution::RunFolder own(record.folder / point.folder); own.holds_run())
+        add_stages(own, by_start);
+    }
+  });
+}
+
+std::vector<classes::Stage> measure(const fs::path& folder, const Environment& environment,
+                                    Rehearsal& rehearsal) {
+  std::multimap<std::string, classes::Stage> by_start;
+  bool is_queued = false;
+  for (const auto& [user, files] : classes::read_hand_in(classes::rehearsal_hand_in(folder))) {
+    for (const execution::Record& record : files.runs) {
+      if (execution::is_live(record.status)) {
+        fail(Fault::usage, "run " + record.id + " is still going, so its time is not known",
+             "rehearse the lab without --detach");
+      }
+      const execution::RunFolder run = execution::RunIndex(environment).find(record.id);
+      add_stages(run, by_start);
+      rehearsal.student_bytes += bytes_in(run.path());
+      is_queued = is_queued || record.submitted;
+      ++rehearsal.runs;
+    }
+  }
+  std::vector<classes::Stage> stages;
+  double in_steps = 0;
+  for (const auto& [start, stage] : by_start) in_steps += stages.emplace_back(stage).seconds;
+  // The rest is molrun's own work and the lab's other commands. On a cluster it is mostly waiting in the
+  // queue.
+  if (is_queued) rehearsal.student_seconds = in_steps;
+  stages.push_back({.seconds = std::max(0.0, rehearsal.student_seconds - in_steps)});
+  return stages;
+}
+
+}  // namespace
+
+Rehearsal rehearse(const RehearseCommand& command, const plan::World& world) {
+  const auto course = classes::joined_course(world.environment);
+  if (!course)
+    fail(Fault::usage, "a rehearsal is for a class, and you are in none",
+         "run molrun join with your class's file");
+  if (!classes::is_instructor(*course)) {
+    fail(Fault::usage, "only the instructor, who owns " + course->source.string() + ", can rehearse");
+  }
+  const plan::Request settings = resolve_settings({}, course, world);
+  if (plan::uses_queue(settings) && !command.cpus) {
+    fail(Fault::usage, "molrun does not know how much of the cluster the class will have",
+         "say so with --cpus and --gpus");
+  }
+  const fs::path folder =
+      plan::data_folder(settings, world.environment) / "rehearsals" / execution::new_run_id("lab");
+  Rehearsal rehearsal{.folder = folder / "work",
+                      .students = command.students.value_or(course->students.empty()
+                                                                ? usual_class_size
+                                                                : static_cast<int>(course->students.size())),
+                      .cpus = command.cpus.value_or(host::read_machine().usable_cpus),
+                      .limits = classes::describe_limits(classes::enrolment_in(*course))};
+  const fs::path lab = command.argv.empty() ? find_lab(command.lab) : fs::path();
+  const Strings argv = lab.empty() ? command.argv : command_for(lab, rehearsal.folder, world.environment);
+  (void)classes::prepare_class(course, world.catalog);
+  link_inputs(rehearsal.folder, lab);
+  classes::make_hand_in(classes::rehearsal_hand_in(folder));
+
+  const std::string modules = installed_folder() / "python";
+  const std::string python_path = variable(world.environment, "PYTHONPATH");
+  const Environment variables{
+      {classes::class_variable, course->source},
+      {classes::rehearsal_variable, folder},
+      {"PATH", own_path().parent_path().string() + ":" + variable(world.environment, "PATH")},
+      {"PYTHONPATH", python_path.empty() ? modules : python_path + ":" + modules}};
+  const Stopwatch watch;
+  if (const int code =
+          Process({argv, variables}, {.directory = rehearsal.folder, .out = STDERR_FILENO}).wait();
+      code != 0) {
+    fail(Fault::work,
+         "the lab stopped with exit code " + std::to_string(code) + ", as it would for the students",
+         "its error is above. The lab's input files have to be in the current folder; what it wrote is in " +
+             rehearsal.folder.string());
+  }
+  rehearsal.preparation_seconds = classes::seconds_of_preparation(folder);
+  rehearsal.student_seconds = watch.seconds() - rehearsal.preparation_seconds;
+  const std::vector<classes::Stage> stages = measure(folder, world.environment, rehearsal);
+  if (const int most_gpus = std::ranges::max(stages, {}, &classes::Stage::gpus).gpus; most_gpus > 0) {
+    rehearsal.gpus = command.gpus ? *command.gpus
+                                  : plan::count_visible_gpus(settings, world.environment).value_or(most_gpus);
+  }
+  rehearsal.time = classes::simulate_class(stages, rehearsal.students, rehearsal.cpus, rehearsal.gpus);
+  return rehearsal;
+}
+
+}  // namespace molrun::commands
