@@ -3,8 +3,9 @@ install(TARGETS molrun DESTINATION bin)
 
 # The program finds the catalog beside it: in the build tree through links, so edits count at once.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/catalog)
-foreach(folder recipes containers datasets sites diagnoses libexec)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/catalog/${folder} SYMBOLIC)
+foreach(folder recipes containers datasets sites diagnoses libexec python docs/labs)
+  get_filename_component(name ${folder} NAME)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/catalog/${name} SYMBOLIC)
   install(DIRECTORY ${folder} DESTINATION share/molrun PATTERN __pycache__ EXCLUDE)
 endforeach()
 
@@ -30,5 +31,10 @@ add_custom_command(OUTPUT molrun.1
 add_custom_target(installable ALL DEPENDS molrun.1)
 install(FILES ${PROJECT_BINARY_DIR}/molrun.1 DESTINATION share/man/man1)
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME molrun)
+# Debian's zsh searches only the second.
+foreach(folder site-functions vendor-completions)
+  install(FILES packaging/completion.zsh DESTINATION share/zsh/${folder} RENAME _molrun)
+endforeach()
+install(FILES packaging/completion.fish DESTINATION share/fish/vendor_completions.d RENAME molrun.fish)
 install(FILES README.md DESTINATION share/doc/molrun)
 install(DIRECTORY docs DESTINATION share/doc/molrun)
