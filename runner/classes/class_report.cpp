@@ -36,16 +36,17 @@ Values counts_of(const std::vector<Standing>& standings) {
 
 report::Section counts_section(const Values& counts) {
   const auto count = [&](const char* name) { return text_in(counts, name); };
-  return {.title = "Counts",
-          .table = {.rows = {{"students", count("students"),
-                              fmt::format("{} finished, {} working, {} stuck, {} not started",
-                                          count("students_finished"), count("students_working"),
-                                          count("students_stuck"), count("students_not_started"))},
-                             {"runs", count("runs"),
-                              fmt::format("{} succeeded, {} failed, {} unfinished", count("runs_succeeded"),
-                                          count("runs_failed"), count("runs_other"))},
-                             {"hand-ins", count("hand_ins"),
-                              "for each student and recipe, the last run that succeeded"}}}};
+  return {
+      .title = "Counts",
+      .table = {.rows = {{"students", count("students"),
+                          fmt::format("{} finished, {} working, {} stuck, {} not started",
+                                      count("students_finished"), count("students_working"),
+                                      count("students_stuck"), count("students_not_started"))},
+                         {"runs", count("runs"),
+                          fmt::format("{} succeeded, {} failed, {} unfinished or cancelled",
+                                      count("runs_succeeded"), count("runs_failed"), count("runs_other"))},
+                         {"hand-ins", count("hand_ins"),
+                          "for each student and recipe, the last run that succeeded"}}}};
 }
 
 // The error that holds up most students comes first.
@@ -56,7 +57,7 @@ report::Section stuck_section(const std::vector<Standing>& standings) {
     by_error.try_emplace(standing.detail, Strings{}, standing.fix)
         .first->second.first.push_back(standing.student);
   }
-  Table table{.header = {"students", "who", "error", "what the first was told to do"}};
+  Table table{.header = {"students", "who", "error", "molrun's hint"}};
   for (const auto& [error, group] : by_error) {
     table.rows.push_back({std::to_string(group.first.size()), join(group.first, ", "), error, group.second});
   }
@@ -66,14 +67,17 @@ report::Section stuck_section(const std::vector<Standing>& standings) {
 }
 
 report::Section students_section(const std::vector<Standing>& standings, const fs::path& page_folder) {
-  report::Section section{.title = "Students",
-                          .table = {.header = {"student", "state", "runs", "hand-ins", "since", "details"}}};
+  report::Section section{
+      .title = "Students",
+      .table = {.header = {"student", "state", "runs", "hand-ins", "last run", "since", "details"}}};
   for (const Standing& standing : standings) {
+    const std::string last_run =
+        standing.runs.empty() ? "" : standing.runs[0].recipe.name + " " + to_text(standing.runs[0].status);
     const bool is_idle = standing.activity == Activity::not_started;
-    section.table.rows.push_back({standing.student, name_of(standing.activity),
-                                  std::to_string(standing.runs.size()),
-                                  std::to_string(standing.hand_ins.size()), local_time(standing.since),
-                                  is_idle && standing.has_joined ? "has joined" : standing.detail});
+    section.table.rows.push_back(
+        {standing.student, name_of(standing.activity), std::to_string(standing.runs.size()),
+         std::to_string(standing.hand_ins.size()), last_run, local_time(standing.since),
+         is_idle && standing.has_joined ? "has joined" : standing.detail});
     section.links.push_back(standing.runs.empty() ? "" : link_to_report(standing.runs.front(), page_folder));
   }
   return section;
@@ -125,6 +129,9 @@ ClassReport write_class_report(const std::optional<Course>& course, const fs::pa
                      .marks_file = options.marks.empty() ? fs::path() : absolute_path(options.marks)};
   report.table_file = fs::path(report.page_file).replace_extension(".csv");
   require_new_files(options, report);
+  if (const auto& [since, until] = options.period; !until.empty() && since.substr(0, until.size()) > until) {
+    fail(Fault::usage, "--since is after --until", "swap them");
+  }
   const bool is_of_course = course && is_hand_in(course->hand_in) && fs::equivalent(course->hand_in, folder);
   const Strings roster = is_of_course ? course->students : Strings{};
   const std::vector<Standing> standings = standings_of(read_hand_in(folder), roster, options.period);

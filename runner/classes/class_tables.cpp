@@ -64,8 +64,7 @@ std::vector<Entry> all_entries(const std::vector<Standing>& standings) {
     std::map<std::string, const execution::Record*> latest;
     for (const execution::Record& run : standing.runs) latest.try_emplace(run.recipe.name, &run);
     for (const auto& [recipe, run] : latest) {
-      if (standing.hand_ins.contains(recipe))
-        add_entries(standing, standing.runs[standing.hand_ins.at(recipe)], entries);
+      if (standing.hand_ins.contains(recipe)) add_entries(standing, standing.hand_ins.at(recipe), entries);
       if (run->status != execution::Status::succeeded) add_entries(standing, *run, entries);
     }
   }
@@ -78,8 +77,7 @@ report::Section hand_ins_section(const std::vector<Standing>& standings, const s
                                  const fs::path& page_folder) {
   std::vector<Entry> entries;
   for (const Standing& standing : standings) {
-    if (standing.hand_ins.contains(recipe))
-      add_entries(standing, standing.runs[standing.hand_ins.at(recipe)], entries);
+    if (standing.hand_ins.contains(recipe)) add_entries(standing, standing.hand_ins.at(recipe), entries);
   }
   const Strings names = most_varied_metrics(entries);
   report::Section section{.title = "Handed in: " + recipe, .table = {.header = {"student", "result"}}};
@@ -121,18 +119,17 @@ Table results_table(const std::vector<Standing>& standings) {
 
 Table marks_table(const std::vector<Standing>& standings) {
   const Strings recipes = recipes_handed_in(standings);
-  Table table{.header = {"student", "mark", "comment", "state", "runs", "hand-ins", "error"}};
+  Table table{.header = {"student", "mark", "comment", "state", "runs", "hand-ins", "last error"}};
   for (const std::string& recipe : recipes)
     append(table.header, {recipe + " result", recipe + " ended", recipe + " report"});
   for (const Standing& standing : standings) {
-    Strings& row = table.rows.emplace_back(
-        Strings{standing.student, "", "", name_of(standing.activity), std::to_string(standing.runs.size()),
-                std::to_string(standing.hand_ins.size()),
-                standing.activity == Activity::stuck ? standing.detail : ""});
+    Strings& row = table.rows.emplace_back(Strings{
+        standing.student, "", "", standing.hand_ins.empty() ? name_of(standing.activity) : "handed in",
+        std::to_string(standing.runs.size()), std::to_string(standing.hand_ins.size()),
+        standing.activity == Activity::stuck ? standing.detail : ""});
     for (const std::string& recipe : recipes) {
       const auto found = standing.hand_ins.find(recipe);
-      const execution::Record* run =
-          found == standing.hand_ins.end() ? nullptr : &standing.runs[found->second];
+      const execution::Record* run = found == standing.hand_ins.end() ? nullptr : &found->second;
       append(row,
              run == nullptr ? Strings(3) : Strings{result_of(*run), local_time(run->ended), run->folder});
     }
@@ -141,9 +138,11 @@ Table marks_table(const std::vector<Standing>& standings) {
 }
 
 Strings recipes_handed_in(const std::vector<Standing>& standings) {
-  std::map<std::string, std::size_t> all;
-  for (const Standing& standing : standings) all.insert(standing.hand_ins.begin(), standing.hand_ins.end());
-  return keys_of(all);
+  std::set<std::string> all;
+  for (const Standing& standing : standings) {
+    for (const auto& hand_in : standing.hand_ins) all.insert(hand_in.first);
+  }
+  return {all.begin(), all.end()};
 }
 
 std::string link_to_report(const execution::Record& run, const fs::path& page_folder) {

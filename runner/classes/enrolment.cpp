@@ -39,6 +39,16 @@ void check_recipes_and_defaults(const Course& course, const catalog::Catalog& ca
   }
 }
 
+void fit_jobs_to_limits(plan::Request& request, const catalog::JobOptions& typed) {
+  if (!typed.values.contains("memory") && exceeds_class_memory(request)) {
+    request.slurm.values["memory"] = fmt::format("{}M", request.enrolment.most_bytes >> 20);
+  }
+  if (!typed.values.contains("time") && exceeds_class_time(request)) {
+    request.slurm.values["time"] = std::to_string(request.enrolment.most_minutes);
+  }
+  if (runs_one_at_a_time(request)) request.site.cluster.max_running = 1;
+}
+
 }  // namespace
 
 plan::Enrolment enrolment_in(const Course& course) {
@@ -53,13 +63,25 @@ void enrol(const std::optional<Course>& course, plan::Request& request, const ca
   request.storage.class_store = course->settings.store;
   if (is_instructor(*course) && course->rehearsal.empty()) return;
   request.enrolment = enrolment_in(*course);
-  if (!typed.values.contains("memory") && exceeds_class_memory(request)) {
-    request.slurm.values["memory"] = fmt::format("{}M", course->most_bytes >> 20);
+  fit_jobs_to_limits(request, typed);
+}
+
+void renew_limits(const std::optional<Course>& course, plan::Request& request,
+                  const catalog::JobOptions& typed) {
+  if (!course || is_instructor(*course)) return;
+  const plan::Enrolment before = std::exchange(request.enrolment, enrolment_in(*course));
+  request.enrolment.defaulted = before.defaulted;
+  request.enrolment.hand_in = before.hand_in;
+  if (request.cpus && course->most_cpus) request.cpus = std::min(request.cpus, course->most_cpus);
+  // A job whose limits were the class's own gets the new ones.
+  if (!typed.values.contains("memory") &&
+      parse_memory(variable(request.slurm.values, "memory")) >> 20 == before.most_bytes >> 20) {
+    request.slurm.values.erase("memory");
   }
-  if (!typed.values.contains("time") && exceeds_class_time(request)) {
-    request.slurm.values["time"] = std::to_string(course->most_minutes);
-  }
-  if (runs_one_at_a_time(request)) request.site.cluster.max_running = 1;
+  if (!typed.values.contains("time") && catalog::minutes_of(request.slurm) == before.most_minutes)
+    request.slurm.values.erase("time");
+  fit_jobs_to_limits(request, typed);
+  keep_to_class_cpus(request);
 }
 
 void exempt_from_class(plan::Request& request) { request.enrolment = {}; }
@@ -88,6 +110,13 @@ void apply_class_defaults(const std::optional<Course>& course, const catalog::Re
       request.enrolment.defaulted.push_back(name);
     }
   }
+  Strings taken;
+  for (const std::string& name : request.enrolment.defaulted)
+    taken.push_back(join({name, request.params.at(name)}, "="));
+  if (taken.empty()) return;
+  say("from the class " + course->name + ": " + join(taken, " ") +
+      (is_instructor(*course) && course->rehearsal.empty() ? "; for work of your own, run molrun leave"
+                                                           : ""));
 }
 
 bool class_uses_recipe(const std::optional<Course>& course, const std::string& recipe) {
@@ -107,7 +136,9 @@ void admit_to_class(const std::optional<Course>& course, const catalog::Recipe& 
 
 void warn_if_begun_outside_class(const std::optional<Course>& course, const plan::Request& request,
                                  const std::string& run_name) {
-  if (!course || is_instructor(*course) || request.enrolment.course == course->name) return;
+  if (!course || is_instructor(*course) || course->hand_in.empty() ||
+      request.enrolment.hand_in == course->hand_in)
+    return;
   warn("this run began outside " + course->name +
        ", and so is not handed in; to hand it in, repeat it with: molrun reproduce " + shell_quote(run_name));
 }
@@ -122,6 +153,10 @@ std::unique_ptr<Umask> prepare_class(const std::optional<Course>& course, const 
     return nullptr;
   }
   check_recipes_and_defaults(*course, catalog);
+  if (course->most_minutes > 0 && course->most_minutes < 5) {
+    warn("the class's time limit is only " + count_of(course->most_minutes, "minute") +
+         "; if hours are meant, write it as 2h or 90m");
+  }
   auto readable_by_students = std::make_unique<Umask>(022);
   make_folders(course->settings.store);
   if (!course->hand_in.empty()) make_hand_in(course->hand_in);

@@ -15,9 +15,13 @@ namespace molrun::classes {
 plan::Enrolment enrolment_in(const Course& course);
 
 // Makes the request trust the instructor's store. For a student, it also records the class's limits and
-// hand-in folder in the request, and shortens a Slurm time limit that the student has not typed to the
-// class's limit.
+// hand-in folder in the request, and lowers a Slurm job's time and memory to the class's limits, unless the
+// student has `typed` them.
 void enrol(const std::optional<Course>& course, plan::Request& request, const catalog::JobOptions& typed);
+
+// For a run that a student resumes: the class's limits as they are now replace those that the run began with.
+void renew_limits(const std::optional<Course>& course, plan::Request& request,
+                  const catalog::JobOptions& typed);
 
 // Frees a run from the class's limits and from handing in. For a run that only fills caches.
 void exempt_from_class(plan::Request& request);

@@ -6,6 +6,7 @@
 
 #include <csignal>
 
+#include "execution/step_records.hpp"
 #include "support/console.hpp"
 #include "support/json.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr const char* marker = ".molrun-hand-in-1";  // with the format's version
 constexpr const char* refusal_file = "last-refusal.json";
+constexpr const char* success_mark = ".succeeded-";
 constexpr int refusal_format = 1;
 constexpr std::int64_t largest_record = 64'000'000;
 
@@ -62,10 +64,12 @@ void read_student_file(const fs::path& file, std::map<std::string, StudentFiles>
     return;
   }
   execution::Record record = execution::decode_file<execution::Record>(file).value_or(execution::Record{});
-  if (record.id.empty() || file.stem() != fs::path(record.id).filename()) return;
+  const std::string id = fs::path(record.id).filename();
+  const bool is_kept_success = file.stem().string().starts_with(id + success_mark);
+  if (id.empty() || (file.stem() != id && !is_kept_success)) return;
   record.folder = fs::path(file).replace_extension(".html");
   if (has_died(record)) record.status = execution::Status::interrupted;
-  own.runs.push_back(std::move(record));
+  (is_kept_success ? own.successes : own.runs).push_back(std::move(record));
 }
 
 }  // namespace
@@ -109,6 +113,12 @@ void hand_in(const execution::Record& record, const std::string& report) {
   const Umask mask(027);
   write_file(stem + ".json", execution::encode(record));
   if (!report.empty()) write_file(stem + ".html", report);
+  if (record.status != execution::Status::succeeded) return;
+  // A resume that redoes nothing has the same revision, and so leaves the time of the success as it is.
+  const std::string kept = stem + success_mark + execution::revision_of(record).substr(0, 8);
+  if (is_present(kept + ".json")) return;
+  write_file(kept + ".html", report);
+  write_file(kept + ".json", execution::encode(record));
 }
 
 void note_refusal(const fs::path& folder, const Problem& problem) {

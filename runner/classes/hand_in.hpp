@@ -17,7 +17,7 @@ bool is_hand_in(const fs::path& folder);
 void require_hand_in(const fs::path& folder);
 
 // Copies a run's record and HTML report to its hand-in folder, if it has one. `report` is empty until the run
-// ends.
+// ends. A success is also kept apart, so that resuming the run cannot take it away.
 void hand_in(const execution::Record& record, const std::string& report);
 
 // The folder to which this run is handed in; empty if there is none.
@@ -35,7 +35,8 @@ void note_refusal(const fs::path& folder, const Problem& problem);
 // What one student has left in the hand-in folder. Run folders are not handed in, so each record's `folder`
 // is the path of its HTML report.
 struct StudentFiles {
-  std::vector<execution::Record> runs;
+  std::vector<execution::Record> runs;       // as they are now
+  std::vector<execution::Record> successes;  // as they were each time that they succeeded with new results
   std::optional<Refusal> refusal;
 };
 

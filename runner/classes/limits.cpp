@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "support/pattern.hpp"
+#include "support/time.hpp"
 
 namespace molrun::classes {
 namespace {
@@ -76,7 +77,7 @@ std::string describe_limits(const plan::Enrolment& rules) {
   for (const Resource& resource : limited_resources) {
     if (const auto most = rules.*resource.most) parts.push_back(count_of(*most, resource.noun));
   }
-  if (rules.most_bytes > 0) parts.push_back(gibibytes(rules.most_bytes) + " of memory");
+  if (rules.most_bytes > 0) parts.push_back(plan::describe_memory(rules.most_bytes) + " of memory");
   if (rules.most_minutes > 0) parts.push_back(count_of(rules.most_minutes, "minute") + " a run");
   return join(parts, ", ");
 }
@@ -94,7 +95,8 @@ void require_class_limits(const plan::Request& request) {
          "leave out --time");
   }
   if (exceeds_class_memory(request)) {
-    fail(Fault::usage, rules.course + " allows each student " + gibibytes(rules.most_bytes) + " of memory",
+    fail(Fault::usage,
+         rules.course + " allows each student " + plan::describe_memory(rules.most_bytes) + " of memory",
          "leave out --memory");
   }
 }
@@ -127,6 +129,17 @@ bool exceeds_class_memory(const plan::Request& request) {
   const std::int64_t limit = request.enrolment.most_bytes;
   const std::int64_t asked = parse_memory(variable(request.slurm.values, "memory"));
   return limit > 0 && plan::uses_queue(request) && (asked == 0 || asked > limit);
+}
+
+Strings time_warnings(const plan::Request& request, double estimated_seconds) {
+  constexpr double margin = 4;  // the estimates are rough
+  const plan::Enrolment& rules = request.enrolment;
+  if (rules.most_minutes == 0 || estimated_seconds < margin * 60 * static_cast<double>(rules.most_minutes))
+    return {};
+  return {
+      fmt::format("this run would take very roughly {}, and {} stops a run after {}; check its length and "
+                  "that length's unit",
+                  format_duration(estimated_seconds), rules.course, count_of(rules.most_minutes, "minute"))};
 }
 
 Problem time_limit_problem(const plan::Request& request) {

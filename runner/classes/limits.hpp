@@ -36,6 +36,9 @@ void require_room_in_class(const plan::Request& asked, const std::vector<executi
 bool exceeds_class_time(const plan::Request& request);
 bool exceeds_class_memory(const plan::Request& request);
 
+// A warning if a run that is estimated to take so long is sure to be stopped.
+Strings time_warnings(const plan::Request& request, double estimated_seconds);
+
 // The error of a run that was stopped at the class's time limit.
 Problem time_limit_problem(const plan::Request& request);
 

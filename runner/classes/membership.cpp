@@ -43,6 +43,10 @@ Environment with_joined_class(Environment environment) {
 
 Course join_class(const fs::path& path, const Environment& environment) {
   const fs::path file = fs::is_directory(path) ? path / "class.yaml" : path;
+  if (!is_present(file)) {
+    fail(Fault::usage, file.string() + ": no such file",
+         hint_for_absent(file, "give the path of the class's file, which your instructor has"));
+  }
   require_file(file);
   Course course = read_course(fs::canonical(file));
   // The student's folder there tells the instructor who has joined.

@@ -1,6 +1,8 @@
 #include "classes/standing.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <set>
 
 #include "support/pattern.hpp"
 #include "support/time.hpp"
@@ -15,6 +17,18 @@ const std::string& last_moment_of(const execution::Record& record) {
 bool is_in(const Period& period, const std::string& stamp) {
   const std::string time = local_time(stamp);
   return time >= period.since && time.substr(0, period.until.size()) <= period.until;
+}
+
+// Each run as it is now, and as it was when it succeeded; the latest first.
+std::vector<execution::Record> versions_in(const Period& period, const StudentFiles& files) {
+  std::vector<execution::Record> versions = files.successes;
+  std::ranges::copy_if(files.runs, std::back_inserter(versions), [&](const execution::Record& run) {
+    return run.status != execution::Status::succeeded ||
+           std::ranges::count(files.successes, run.id, &execution::Record::id) == 0;
+  });
+  std::erase_if(versions, [&](const execution::Record& run) { return !is_in(period, last_moment_of(run)); });
+  std::ranges::sort(versions, std::greater(), last_moment_of);
+  return versions;
 }
 
 // Without the folders of its paths, so that one error reads the same for every student.
@@ -57,10 +71,12 @@ void find_activity(const std::optional<Refusal>& refusal, Standing& standing) {
 std::string parse_moment(const std::string& text) {
   std::string plain = replace_all(std::string(trim(text)), "T", " ");
   if (plain.size() > 12 && plain[12] == ':') plain.insert(11, "0");
-  static const Pattern moment(
-      R"(^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])( ([01]\d|2[0-3])(:[0-5]\d){1,2})?$)",
-      Pattern::Use::match);
-  if (!moment.matches(plain)) {
+  static const Pattern moment(R"(^\d{4}-\d\d-\d\d( ([01]\d|2[0-3])(:[0-5]\d){1,2})?$)", Pattern::Use::match);
+  const auto is_in_calendar = [&] {
+    return (std::chrono::year(std::stoi(plain)) / std::stoi(plain.substr(5)) / std::stoi(plain.substr(8)))
+        .ok();
+  };
+  if (!moment.matches(plain) || !is_in_calendar()) {
     fail(Fault::usage, "'" + text + "' is not a date", "write it as 2027-01-31, or as '2027-01-31 14:00'");
   }
   return plain;
@@ -72,14 +88,12 @@ std::vector<Standing> standings_of(std::map<std::string, StudentFiles> files, co
   for (const std::string& student : roster) files.try_emplace(student);
   std::vector<Standing> standings;
   for (auto& [student, own] : files) {
-    Standing& standing = standings.emplace_back(
-        Standing{student, std::ranges::binary_search(joined, student), std::move(own.runs)});
-    std::erase_if(standing.runs,
-                  [&](const execution::Record& run) { return !is_in(period, last_moment_of(run)); });
-    std::ranges::sort(standing.runs, std::greater(), last_moment_of);
-    for (std::size_t i = 0; i < standing.runs.size(); ++i) {
-      const execution::Record& run = standing.runs[i];
-      if (run.status == execution::Status::succeeded) standing.hand_ins.try_emplace(run.recipe.name, i);
+    Standing& standing =
+        standings.emplace_back(Standing{student, std::ranges::binary_search(joined, student)});
+    std::set<std::string> seen;
+    for (const execution::Record& run : versions_in(period, own)) {
+      if (seen.insert(run.id).second) standing.runs.push_back(run);
+      if (run.status == execution::Status::succeeded) standing.hand_ins.try_emplace(run.recipe.name, run);
     }
     if (own.refusal && !is_in(period, own.refusal->time)) own.refusal.reset();
     find_activity(own.refusal, standing);

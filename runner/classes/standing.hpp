@@ -13,8 +13,8 @@ struct Standing {
   std::string student;
   bool has_joined = false;
   std::vector<execution::Record> runs;  // the latest first
-  // The runs to be marked: for each recipe, the last that succeeded, as its place in `runs`.
-  std::map<std::string, std::size_t> hand_ins;
+  // The runs to be marked: for each recipe, the last that succeeded, as it was then.
+  std::map<std::string, execution::Record> hand_ins;
   Activity activity = Activity::not_started;
   std::string detail;  // the error, or what the run is at
   std::string fix;     // of that error

@@ -28,12 +28,14 @@ int join_command(const Strings& args, const plan::World& world) {
                      {"hand_in", course.hand_in.string()}};
   Table table{.rows = {{"Recipes:", text_in(facts, "recipes")},
                        {"Each student may use:", text_in(facts, "limits")},
-                       {"Runs are handed in to:", course.hand_in}}};
+                       {"Students hand in to:", course.hand_in}}};
   std::erase_if(table.rows, [](const Strings& row) { return row[1].empty(); });
-  print(arguments.flag("json")
-            ? values_json(facts)
-            : "You have joined " + course.name + (teaches ? " as its instructor.\n" : " as a student.\n") +
-                  report::render_table(table));
+  print(arguments.flag("json") ? values_json(facts)
+                               : "You have joined " + course.name +
+                                     (teaches ? " as its instructor, since you own its file.\nIts limits do "
+                                                "not apply to you, and your own runs are not handed in.\n"
+                                              : " as a student.\n") +
+                                     report::render_table(table));
   return 0;
 }
 

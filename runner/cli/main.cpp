@@ -101,7 +101,8 @@ int dispatch(Strings args) {
     return command->function(
         args, {environment, catalog::default_catalog(environment), workloads::built_in_workloads()});
   } catch (const Error& error) {
-    if (is_one_of(name, {"run", "resume", "extend"})) classes::tell_instructor(error.problem(), environment);
+    if (is_one_of(name, {"run", "resume", "extend", "reproduce"}))
+      classes::tell_instructor(error.problem(), environment);
     throw;
   }
 }

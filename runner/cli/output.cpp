@@ -18,11 +18,17 @@ std::string where_next(const execution::Record& record) {
   const std::string folder = shell_quote(record.folder.string());
   Table table{.rows = {{"Folder:", record.folder}}};
   if (execution::is_live(record.status)) {
+    table.rows.push_back({"Progress:", record.progress ? record.progress->text : "molrun status " + folder});
     table.rows.push_back({"Follow:", "molrun logs --follow " + folder});
   } else {
     if (is_present(run.report_file())) table.rows.push_back({"Report:", run.report_file()});
     if (const fs::path handed_in = classes::hand_in_folder_of(record); !handed_in.empty()) {
-      table.rows.push_back({"Handed in:", handed_in});
+      const fs::path& whole = record.request.parent;
+      table.rows.push_back(!whole.empty()
+                               ? Strings{"To hand in:", "molrun resume " + shell_quote(whole.string())}
+                           : record.status == execution::Status::succeeded
+                               ? Strings{"Handed in:", handed_in}
+                               : Strings{"To hand in:", "the run has to succeed first"});
     }
     if (record.status != execution::Status::succeeded && run.holds_run()) {
       table.rows.push_back({"Resume:", "molrun resume " + folder});

@@ -33,6 +33,7 @@ int report_command(const Strings& args, const plan::World& world) {
            "RUN is last unless given. Several runs are compared. Given a class's hand-in folder, show\n"
            "who has handed in and who is stuck.",
        .options = {{"out", "FILE", "Write the report as an HTML page to this new file"},
+                   {"methods", "", "Print only the run's methods paragraph, and its references as BibTeX"},
                    {"marks", "FILE", "Write a new CSV file for marking, with a row for each student",
                     "For a class"},
                    {"since", "DATE", "Count only runs that ended from then on, such as 2027-01-31",
@@ -42,6 +43,14 @@ int report_command(const Strings& args, const plan::World& world) {
        .examples = {"molrun report", "molrun report one-thread two-threads --out scaling.html",
                     "molrun report hand-in --marks marks.csv"}},
       args);
+  if (arguments.flag("methods")) {
+    if (arguments.operands.size() > 1 || arguments.has("out"))
+      fail(Fault::usage, "--methods prints the paragraph of one run", "name one, and leave out --out");
+    const auto [paragraph, bibtex] = commands::methods_of_named_run(arguments.operand(0, "last"), world);
+    print(arguments.flag("json") ? values_json({{"methods", paragraph}, {"bibtex", bibtex}})
+                                 : printable(paragraph + "\n" + (bibtex.empty() ? "" : "\n" + bibtex)));
+    return 0;
+  }
   const auto moment = [&](const std::string& name) {
     return arguments.has(name)
                ? at_place("--" + name, [&] { return classes::parse_moment(arguments.last(name)); })

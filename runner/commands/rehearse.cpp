@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <numeric>
+#include <set>
 
 #include "classes/enrolment.hpp"
 #include "classes/hand_in.hpp"
@@ -35,7 +37,8 @@ fs::path find_lab(const std::string& name) {
 // The lines of a page that start with "$ ", and those that a backslash joins to them.
 std::string script_of_page(const fs::path& page) {
   Strings commands;
-  for (const std::string& raw_line : split(to_utf8(read_file(page), page), '\n')) {
+  for (const std::string& raw_line :
+       split(replace_all(replace_all(to_utf8(read_file(page), page), "\r\n", "\n"), "\r", "\n"), '\n')) {
     const std::string line(trim(raw_line));
     if (!commands.empty() && commands.back().ends_with('\\')) {
       commands.back() += "\n" + line;
@@ -64,40 +67,77 @@ Strings command_for(const fs::path& lab, const fs::path& work, const Environment
   return {"jupyter-execute", work / lab.filename()};  // a notebook runs in its own folder
 }
 
-// The lab finds the files of the current folder, and leaves its own in a new one.
-void link_inputs(const fs::path& work, const fs::path& lab) {
-  make_folders(work);
-  if (lower_case(lab.extension().string()) == ".ipynb") copy_read_only(lab, work / lab.filename());
-  for (const fs::path& entry : fs::directory_iterator(fs::current_path())) {
-    const bool is_result = execution::RunFolder(entry).holds_run() || is_present(entry / "summary.json");
-    if (is_result || is_within(work, entry) || is_present(work / entry.filename())) continue;
-    // A small file is copied, in case the lab writes to it.
-    if (std::error_code unreadable; !fs::is_regular_file(entry) || fs::file_size(entry) > 10'000'000 ||
-                                    !fs::copy_file(entry, work / entry.filename(), unreadable)) {
-      write_link(work / entry.filename(), entry);
-    }
+// A file too large to copy, such as a database, is linked. Results of earlier runs are left behind.
+void copy_input(const fs::path& from, const fs::path& to) {
+  constexpr std::uintmax_t largest_copy = 1'000'000'000;
+  if (fs::is_regular_file(from)) {
+    if (fs::file_size(from) > largest_copy) return write_link(to, from);
+    fs::copy_file(from, to);
+  } else if (fs::is_directory(from) && !is_within(to, from) && !execution::RunFolder(from).holds_run()) {
+    make_folders(to);
+    for (const fs::path& inner : fs::directory_iterator(from)) copy_input(inner, to / inner.filename());
   }
 }
 
-// A step that holds no CPU of its own keeps about one busy.
-void add_stages(const execution::RunFolder& run, std::multimap<std::string, classes::Stage>& by_start) {
+// The lab works on copies of the current folder's small files, and of the other files and folders that it
+// names.
+void copy_inputs(const fs::path& work, const fs::path& lab, const std::string& text) {
+  constexpr std::uintmax_t small_file = 10'000'000;
+  make_folders(work);
+  if (lower_case(lab.extension().string()) == ".ipynb") copy_input(lab, work / lab.filename());
+  const Strings named = items_of(text, " \t\r\n\"'\\/=:()[]");
+  for (const fs::path& entry : fs::directory_iterator(fs::current_path())) {
+    const std::string name = entry.filename();
+    const bool is_named = is_one_of(name, named) || (contains(name, " ") && contains(text, name));
+    const bool is_small =
+        fs::is_regular_file(entry) && fs::file_size(entry) <= small_file && !name.starts_with('.');
+    if ((is_named || is_small) && ::access(entry.c_str(), R_OK) == 0 && !is_present(work / name))
+      copy_input(entry, work / name);
+  }
+}
+
+void add_steps(const execution::RunFolder& run, std::vector<execution::StepRecord>& steps) {
   execution::for_each_record(run.read(), [&](const execution::Record& record, const fs::path& /*folder*/) {
-    for (const execution::StepRecord& step : record.steps) {
+    for (execution::StepRecord step : record.steps) {
       if (!step.folder.empty() || step.started.empty()) continue;
-      const int cpus =
-          step.cpus.empty() ? record.request.cpus.value_or(1) : static_cast<int>(step.cpus.size());
-      by_start.emplace(step.started, classes::Stage{step.seconds, cpus, static_cast<int>(step.gpus.size())});
+      if (step.cpus.empty()) {  // one that holds none keeps about one busy, or those of its job
+        step.cpus.resize(static_cast<std::size_t>(record.request.cpus.value_or(1)));
+        std::iota(step.cpus.begin(), step.cpus.end(), 0);
+      }
+      steps.push_back(step);
     }
     for (const execution::PointRecord& point : record.points) {
       if (const execution::RunFolder own(record.folder / point.folder); own.holds_run())
-        add_stages(own, by_start);
+        add_steps(own, steps);
     }
   });
 }
 
+// Steps that ran side by side are one stage, with the CPUs and GPUs of them all.
+std::vector<classes::Stage> stages_of(std::vector<execution::StepRecord> steps) {
+  std::ranges::sort(steps, {}, &execution::StepRecord::started);
+  std::vector<classes::Stage> stages;
+  std::string start;
+  std::set<int> cpus;
+  std::set<int> gpus;
+  for (const execution::StepRecord& step : steps) {
+    if (stages.empty() || seconds_between(start, step.started) >= stages.back().seconds) {
+      stages.emplace_back();
+      start = step.started;
+      cpus.clear();
+      gpus.clear();
+    }
+    cpus.insert(step.cpus.begin(), step.cpus.end());
+    for (const host::GpuUsage& gpu : step.gpus) gpus.insert(gpu.index);
+    stages.back() = {std::max(stages.back().seconds, seconds_between(start, step.started) + step.seconds),
+                     static_cast<int>(cpus.size()), static_cast<int>(gpus.size())};
+  }
+  return stages;
+}
+
 std::vector<classes::Stage> measure(const fs::path& folder, const Environment& environment,
                                     Rehearsal& rehearsal) {
-  std::multimap<std::string, classes::Stage> by_start;
+  std::vector<execution::StepRecord> steps;
   bool is_queued = false;
   for (const auto& [user, files] : classes::read_hand_in(classes::rehearsal_hand_in(folder))) {
     for (const execution::Record& record : files.runs) {
@@ -106,15 +146,17 @@ std::vector<classes::Stage> measure(const fs::path& folder, const Environment& e
              "rehearse the lab without --detach");
       }
       const execution::RunFolder run = execution::RunIndex(environment).find(record.id);
-      add_stages(run, by_start);
+      if (record.error)
+        warn("run " + record.id + " has failed, and would for the students: " + record.error->message);
+      add_steps(run, steps);
       rehearsal.student_bytes += bytes_in(run.path());
       is_queued = is_queued || record.submitted;
       ++rehearsal.runs;
     }
   }
-  std::vector<classes::Stage> stages;
+  std::vector<classes::Stage> stages = stages_of(std::move(steps));
   double in_steps = 0;
-  for (const auto& [start, stage] : by_start) in_steps += stages.emplace_back(stage).seconds;
+  for (const classes::Stage& stage : stages) in_steps += stage.seconds;
   // The rest is molrun's own work and the lab's other commands. On a cluster it is mostly waiting in the
   // queue.
   if (is_queued) rehearsal.student_seconds = in_steps;
@@ -148,7 +190,7 @@ Rehearsal rehearse(const RehearseCommand& command, const plan::World& world) {
   const fs::path lab = command.argv.empty() ? find_lab(command.lab) : fs::path();
   const Strings argv = lab.empty() ? command.argv : command_for(lab, rehearsal.folder, world.environment);
   (void)classes::prepare_class(course, world.catalog);
-  link_inputs(rehearsal.folder, lab);
+  copy_inputs(rehearsal.folder, lab, lab.empty() ? join(argv, " ") : read_file(lab));
   classes::make_hand_in(classes::rehearsal_hand_in(folder));
 
   const std::string modules = installed_folder() / "python";
@@ -164,7 +206,7 @@ Rehearsal rehearse(const RehearseCommand& command, const plan::World& world) {
       code != 0) {
     fail(Fault::work,
          "the lab stopped with exit code " + std::to_string(code) + ", as it would for the students",
-         "its error is above. The lab's input files have to be in the current folder; what it wrote is in " +
+         "its error is above. The lab ran on copies of the current folder's files, in " +
              rehearsal.folder.string());
   }
   rehearsal.preparation_seconds = classes::seconds_of_preparation(folder);

@@ -55,4 +55,8 @@ std::variant<RunsReport, classes::ClassReport> report_on(const Strings& names,
   return report;
 }
 
+run_report::Methods methods_of_named_run(const std::string& name, const plan::World& world) {
+  return runs::methods_of_run(schedulers::observe(execution::RunIndex(world.environment).find(name)));
+}
+
 }  // namespace molrun::commands

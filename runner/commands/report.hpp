@@ -6,6 +6,7 @@
 #include "classes/class_report.hpp"
 #include "execution/record.hpp"
 #include "plan/world.hpp"
+#include "run_report/methods.hpp"
 
 namespace molrun::commands {
 
@@ -22,5 +23,7 @@ struct RunsReport {
 std::variant<RunsReport, classes::ClassReport> report_on(const Strings& names,
                                                          const classes::ClassReportOptions& options,
                                                          const plan::World& world);
+
+run_report::Methods methods_of_named_run(const std::string& name, const plan::World& world);
 
 }  // namespace molrun::commands

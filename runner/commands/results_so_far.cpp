@@ -19,10 +19,12 @@ void find_simulations(const execution::Record& record, std::vector<fs::path>& st
   execution::for_each_record(record, [&](const execution::Record& each, const fs::path& /*folder*/) {
     for (const execution::StepRecord& step : each.steps) {
       const fs::path stem = each.folder / step.name / step.name;
-      if (step.attempt > 0 && step.status != execution::Status::succeeded &&
-          is_present(stem.string() + ".edr")) {
+      if (step.attempt == 0 || step.status == execution::Status::succeeded ||
+          !is_present(stem.string() + ".edr"))
+        continue;
+      // A minimisation has no checkpoint, and its energies are not over time.
+      if (!execution::RunFolder(each.folder).attempt(step.name, step.attempt).start().checkpoint.empty())
         stems.push_back(stem);
-      }
     }
     for (const execution::PointRecord& point : each.points) {
       const execution::RunFolder run(each.folder / point.folder);

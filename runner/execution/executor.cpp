@@ -311,7 +311,11 @@ class Executor {
     Record& record = session_.record;
     const Status status = is_busy() ? Status::running : Status::queued;
     if (waiting.text.empty() || (record.waiting == waiting && record.status == status)) return;
-    if (!record.waiting || record.waiting->place != waiting.place) say(label(step) + ": " + waiting.text);
+    // Others' short steps move a waiter back and forth, and only a new best place is news.
+    if (!record.waiting || waiting.place < best_place_) {
+      best_place_ = waiting.place;
+      say(label(step) + ": " + waiting.text);
+    }
     record.waiting = waiting;
     record.status = status;
     save();
@@ -456,6 +460,7 @@ class Executor {
   ReadySteps ready_;
   std::list<std::pair<std::string, Decision>> waiting_;  // for room or for a lease, in the order of the plan
   StepLeases leases_;
+  int best_place_ = 0;  // in the queue for a lease, during this wait
   std::list<RunningStep> running_;
   std::optional<ChildRun> next_child_;
   ChildPool children_;
@@ -468,7 +473,7 @@ class Executor {
   std::exception_ptr failure_;  // why no further step is started
   std::optional<Stopwatch> stopping_;
   Stopwatch lap_;
-  double busy_seconds_ = 0;
+  double busy_seconds_ = task_.request.enrolment.spent_seconds;
 };
 
 }  // namespace
@@ -498,7 +503,7 @@ void record_plan(const plan::Task& task, const plan::Plan& plan, Record& record)
   record.speed_checks = plan.speed_checks;
   record.headline = plan.headline;
   record.sections = plan.sections;
-  record.methods = join(plan.methods, " ");
+  record.methods = plan.methods;
   record.named_outputs.clear();
 }
 

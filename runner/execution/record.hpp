@@ -276,7 +276,7 @@ struct Record {
   bool is_fed = false;          // a sweep that goes into the queue slice by slice
   bool submitted = false;       // from then on Slurm knows whether it is alive, and `process` does not
   std::vector<report::Section> sections;
-  std::string methods;  // see plan::Work
+  Strings methods;  // see plan::Work
   plan::Request request;
   host::ProcessId process;
 };

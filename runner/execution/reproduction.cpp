@@ -7,6 +7,7 @@
 
 #include "execution/step_records.hpp"
 #include "plan/step.hpp"
+#include "plan/workload.hpp"
 #include "report/numbers.hpp"
 #include "support/hash.hpp"
 
@@ -41,6 +42,23 @@ std::optional<double> spread_of(const Values& metrics, const std::string& name) 
   if (least && most) return *most - *least;
   const auto error = number_in(metrics, name + "_error");
   return error ? std::optional(2 * *error) : std::nullopt;
+}
+
+// A screen's own metrics are only counts. Its results are the scores of the targets that its record ranks.
+void add_ranked_scores(const Record& record, Values& metrics) {
+  const auto section = std::ranges::find(record.sections, plan::ranking_title, &report::Section::title);
+  if (section == record.sections.end()) return;
+  const Strings& header = section->table.header;
+  for (const Strings& row : section->table.rows) {
+    std::string name = row.at(0);
+    while (metrics.contains(name + " mean_plddt"))
+      name += "'";  // the same target at another point of a sweep
+    for (std::size_t i = 1; i < std::min(row.size(), header.size()); ++i) {
+      const auto score = parse_number(row[i]);
+      if (score && is_one_of(header[i], {"ipsae", "iptm", "mean_plddt"}))
+        metrics[join({name, header[i]}, " ")] = *score;
+    }
+  }
 }
 
 struct Tally {
@@ -150,6 +168,7 @@ plan::OriginalRun original_of(const Record& record) {
       original.metrics[join({point.folder, name}, " ")] = value;
     }
   }
+  add_ranked_scores(record, original.metrics);
   for (const auto& [name, value] : original.metrics) {
     if (name.ends_with(plan::cpus_shared_metric) && value == Value(true)) {
       original.setting["other load on the CPUs"] = "yes";

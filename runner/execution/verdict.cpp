@@ -96,9 +96,9 @@ void check_memory(const AttemptExit& exit, const plan::Enrolment& rules) {
   if (exit.excess_bytes == 0) return;
   fail(Fault::work,
        fmt::format("it was stopped, since {} allows each student {} of memory", rules.course,
-                   gibibytes(rules.most_bytes)),
+                   plan::describe_memory(rules.most_bytes)),
        fmt::format("your runs were using {}; try a smaller input, or one run at a time",
-                   gibibytes(exit.excess_bytes)));
+                   plan::describe_memory(exit.excess_bytes)));
 }
 
 void add_circumstances(const AttemptStart& start, const AttemptExit& exit, Values& metrics) {

@@ -41,6 +41,16 @@ Strings status_field(int pid, const std::string& key) {
   return words(Fields(proc_file(pid, "status"), ':').text(key));
 }
 
+// Older kernels do not tell the shares of anonymous pages, so there a shared page counts in each process.
+std::int64_t own_memory_of(int pid) {
+  const Fields fields(proc_file(pid, "smaps_rollup") + proc_file(pid, "status"), ':');
+  const auto field = [&](const char* key) {
+    return 1024 * parse_integer(words(fields.text(key) + " 0")[0]).value_or(0);
+  };
+  return fields.text("Pss_Anon").empty() ? field("VmRSS") - field("RssFile")
+                                         : field("Pss_Anon") + field("Pss_Shmem");
+}
+
 }  // namespace
 
 std::string boot_id() { return read_attribute("/proc/sys/kernel/random/boot_id"); }
@@ -89,17 +99,14 @@ std::map<std::string, std::int64_t> memory_by_mark(const std::string& name) {
   std::map<std::string, std::int64_t> bytes;
   for (const auto& [number, entry] : numbered_entries("/proc")) {
     const int pid = static_cast<int>(number);
-    const std::string environment = '\0' + proc_file(pid, "environ");  // another user's cannot be read
+    const std::string environment = '\0' + proc_file(pid, "environ");  // only root can read another user's
     const std::size_t at = environment.find(start);
-    if (at == std::string::npos || (::geteuid() == 0 && process_owner(pid) != user_name(0))) continue;
-    // Older kernels do not tell the shares of anonymous pages, so there a shared page counts in each process.
-    const Fields fields(proc_file(pid, "smaps_rollup") + proc_file(pid, "status"), ':');
-    const auto field = [&](const char* key) {
-      return 1024 * parse_integer(words(fields.text(key) + " 0")[0]).value_or(0);
-    };
-    bytes[&environment[at + start.size()]] += fields.text("Pss_Anon").empty()
-                                                  ? field("VmRSS") - field("RssFile")
-                                                  : field("Pss_Anon") + field("Pss_Shmem");
+    if (at != std::string::npos && (::geteuid() != 0 || process_owner(pid) == user_name(0))) {
+      bytes[&environment[at + start.size()]] = 0;
+    }
+  }
+  for (auto& [mark, sum] : bytes) {
+    for (const int pid : marked_processes(name, mark)) sum += own_memory_of(pid);
   }
   return bytes;
 }

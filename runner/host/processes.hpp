@@ -31,7 +31,7 @@ std::string boot_id();
 // finds a step's processes inside a container, after they have daemonised, and after their parent died.
 std::vector<int> marked_processes(const std::string& name, const std::string& value);
 
-// The memory of this user's processes that were started with the variable NAME, by its value. Files that they
+// The memory of this user's marked processes, by the value of the variable NAME. Files that they
 // have mapped do not count, and pages that several share count once.
 std::map<std::string, std::int64_t> memory_by_mark(const std::string& name);
 

@@ -49,7 +49,7 @@ report::Section system_section(const SystemOverview& system) {
 report::Section access_section(const Task& task, const Explanation& explanation) {
   report::Section section{.title = "What the steps can reach"};
   if (!runtimes::uses_images(*task.execution.runtime)) {
-    section.note = "There is no container, so all that you can.";
+    section.note = "There is no container, so steps can read and write every file that you can.";
   } else {
     section.table.rows.assign(explanation.reach.begin(), explanation.reach.end());
   }

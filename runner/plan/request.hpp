@@ -45,7 +45,13 @@ struct Enrolment {
   std::optional<int> most_cpus;
   std::int64_t most_bytes = 0;  // of memory
   Strings defaulted;            // the parameters that the class has set, and not the student
+  double spent_seconds = 0;     // of its time, by the earlier points of a sweep; not stored
 };
+
+// "500 MiB", "8.0 GiB"
+inline std::string describe_memory(std::int64_t bytes) {
+  return bytes < (1 << 30) ? std::to_string(bytes >> 20) + " MiB" : gibibytes(bytes);
+}
 
 // The result of comparing a site's profile and a request with what Slurm reports of the cluster.
 struct ClusterFindings {

@@ -57,6 +57,9 @@ std::vector<Finding> findings_of(const Document& document);
 
 std::string name_of(Trust trust);
 
+// Of the columns from `first` on.
+void drop_empty_columns(Table& table, std::size_t first);
+
 // Makes the section's files relative to a page in the folder above `folder`.
 void move_into(const std::string& folder, Section& section);
 

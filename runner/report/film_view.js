@@ -12,13 +12,14 @@ views.set("film", (place, { structure, ligand_atoms: ligandAtoms, times, unit, p
   const atoms = model.selectedAtoms({});
   const ligand = new Set(ligandAtoms.map((i) => atoms[i]));
   const pocket = new Set(model.selectedAtoms({ byres: true, within: { distance: 4, sel: { predicate: (atom) => ligand.has(atom) } } }));
+  const colourOf = chainColours(atoms);
   const numbers = new DataView(bytesOf(positions).buffer);
 
   function show(frame) {
     atoms.forEach((atom, i) => {
       [atom.x, atom.y, atom.z] = [0, 2, 4].map((offset) => unit * numbers.getInt16(6 * (frame * atoms.length + i) + offset, true));
     });
-    model.setStyle({}, { cartoon: { color: "spectrum" } });
+    model.setStyle({}, { cartoon: { colorfunc: colourOf } });
     model.setStyle({ predicate: (atom) => pocket.has(atom) }, { stick: { radius: 0.12 } }, true);
     model.setStyle({ predicate: (atom) => ligand.has(atom) }, { stick: { colorscheme: "magentaCarbon" }, sphere: { scale: 0.3, colorscheme: "magentaCarbon" } });
     viewer.render();
@@ -37,8 +38,12 @@ views.set("film", (place, { structure, ligand_atoms: ligandAtoms, times, unit, p
     play(false);
     show(Number(slider.value));
   };
+  const zoom = (isOnLigand) => {
+    viewer.zoomTo(isOnLigand ? { predicate: (atom) => pocket.has(atom) } : {});
+    viewer.render();
+  };
+  if (ligand.size > 0) clock.after(checkbox(false, zoom, swatch("magenta"), "close in on the ligands"));
   show(0);
-  viewer.zoomTo();
-  viewer.render();
+  zoom(false);
   place.model = model; // for the browser's console
 });

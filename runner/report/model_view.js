@@ -116,8 +116,10 @@ views.set("model", (place, data) => {
   const atoms = model.selectedAtoms({});
   indexResidues(atoms, residues);
   const isLigand = (atom) => (residues.length ? atom.residueIndex === undefined : atom.hetflag);
+  let byChain = null;
   paint = (ranges) => {
-    const colorfunc = ({ residueIndex: i, b }) => {
+    const colorfunc = ({ residueIndex: i, b, chain }) => {
+      if (!ranges && byChain) return byChain({ chain });
       if (!ranges) return plddtBands.find(([least]) => (residues[i]?.plddt ?? b) >= least)[1];
       return Object.values(pickedColours).at(ranges.findIndex(([first, last]) => i >= first && i <= last));
     };
@@ -130,14 +132,19 @@ views.set("model", (place, data) => {
     picked.textContent = `${nameOf(i)}: pLDDT ${residues[i].plddt}`;
     plot?.mark(i);
   });
+  if (new Set(residues.map(({ chain }) => chain)).size > 1) {
+    legend.append(checkbox(false, (isOn) => {
+      byChain = isOn ? chainColours(atoms) : null;
+      paint(null);
+    }, "colour by chain instead"));
+  }
   if (data.reference) {
     const draw = () => data.reference.forEach((points) =>
       viewer.addCurve({ points: points.map(([x, y, z]) => ({ x, y, z })), radius: 0.2, smooth: 2, color: referenceColour }));
-    const onchange = ({ target }) => {
-      target.checked ? draw() : viewer.removeAllShapes();
+    legend.append(checkbox(true, (isOn) => {
+      isOn ? draw() : viewer.removeAllShapes();
       viewer.render();
-    };
-    legend.append(element("label", {}, element("input", { type: "checkbox", checked: true, onchange }), " ", swatch(referenceColour), "reference"));
+    }, swatch(referenceColour), "reference"));
     draw();
   }
   viewer.zoomTo({ model });

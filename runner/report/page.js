@@ -36,6 +36,16 @@ function swatch(background, className = "swatch") {
   return made;
 }
 
+const checkbox = (checked, onToggle, ...label) =>
+  element("label", {}, element("input", { type: "checkbox", checked, onchange: ({ target }) => onToggle(target.checked) }), " ", ...label);
+
+// A function that gives each atom its chain's colour.
+function chainColours(atoms) {
+  const colours = ["#56b4e9", "#e69f00", "#009e73", "#f0e442", "#2563a8", "#d55e00"];
+  const chains = [...new Set(atoms.map(({ chain }) => chain))];
+  return ({ chain }) => colours[chains.indexOf(chain) % colours.length];
+}
+
 // From dark blue at 0 through green to pale yellow at 1, as in the plots.
 function heatColour(share) {
   const stops = [[16, 32, 84], [37, 99, 168], [110, 196, 170], [255, 252, 224]];

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 namespace molrun::report {
 
@@ -28,6 +29,12 @@ std::string reading_of(const ScreenEntry& entry) {
   return entry.ipsae || entry.iptm ? word : word + " fold";
 }
 
+Finding no_alignment_finding() {
+  return {"Alignment", Trust::caution,
+          "A chain was predicted without an alignment. For a natural protein that is far less reliable, "
+          "whatever the scores say."};
+}
+
 std::vector<Finding> screen_findings(const Screen& screen) {
   const ScreenEntry& best = screen.entries.at(0);
   const bool has_interface = best.ipsae || best.iptm;
@@ -39,16 +46,30 @@ std::vector<Finding> screen_findings(const Screen& screen) {
   const char* verdict = trust == Trust::good      ? "can be believed"
                         : trust == Trust::caution ? "is uncertain"
                                                   : "is unlikely to be right";
-  const auto count = [&](Trust wanted) { return std::ranges::count(screen.entries, wanted, trust_in); };
-  return {{has_interface ? "Best hit" : "Best model", trust,
-           fmt::format("{} ranks first, with {}. Its {} {}.", best.name, join(scores, ", "),
-                       has_interface ? "interface" : "fold", verdict)},
-          {"All predictions", Trust::note,
-           fmt::format("Of {}: {} confident, {} uncertain and {} unlikely.{}", screen.entries.size(),
-                       count(Trust::good), count(Trust::caution), count(Trust::poor),
-                       has_interface
-                           ? " A confident pair is a candidate to test, and an unlikely one may still bind."
-                           : "")}};
+  const auto ties = std::ranges::count_if(screen.entries,
+                                          [&](const ScreenEntry& entry) {
+                                            return std::tie(entry.ipsae, entry.iptm, entry.plddt) ==
+                                                   std::tie(best.ipsae, best.iptm, best.plddt);
+                                          }) -
+                    1;
+  // Single chains among complexes are no hits, and are not counted.
+  const auto count = [&](Trust wanted) {
+    return std::ranges::count_if(screen.entries, [&](const ScreenEntry& entry) {
+      return (entry.ipsae || entry.iptm) == has_interface && trust_in(entry) == wanted;
+    });
+  };
+  const auto [good, caution, poor] =
+      std::array{count(Trust::good), count(Trust::caution), count(Trust::poor)};
+  return {
+      {has_interface ? "Best hit" : "Best model", trust,
+       fmt::format("{} ranks first{}, with {}. Its {} {}.", best.name,
+                   ties > 0 ? " (tied with " + count_of(ties, "other") + ")" : "", join(scores, ", "),
+                   has_interface ? "interface" : "fold", verdict)},
+      {has_interface ? "All interfaces" : "All folds", Trust::note,
+       fmt::format(
+           "Of {}: {} confident, {} uncertain and {} unlikely.{}", good + caution + poor, good, caution, poor,
+           has_interface ? " A confident pair is a candidate to test, and an unlikely one may still bind."
+                         : "")}};
 }
 
 }  // namespace molrun::report

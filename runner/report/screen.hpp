@@ -36,6 +36,9 @@ Trust trust_in(const ScreenEntry& entry);
 // "confident", "uncertain" or "unlikely"
 std::string reading_of(const ScreenEntry& entry);
 
+// For predictions that had no alignment, which look surer than they are.
+Finding no_alignment_finding();
+
 // The best hit, and how many others can be believed.
 std::vector<Finding> screen_findings(const Screen& screen);
 

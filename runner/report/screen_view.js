@@ -5,7 +5,8 @@ const rowsAPage = 100;
 // Where each entry lies in the heat map. If all are named "bait+prey" or "bait_and_prey", and there are several of
 // each, it has a row for each bait. Otherwise the entries follow each other by rank, like words on a page.
 function layOutScreen(entries, width) {
-  const pairs = entries.map(({ name }) => name.split(name.includes("_and_") ? "_and_" : "+"));
+  const separator = entries.every(({ name }) => name.split("+").length === 2) ? "+" : "_and_";
+  const pairs = entries.map(({ name }) => name.split(separator));
   const [baits, preys] = [0, 1].map((side) => [...new Set(pairs.map((pair) => pair[side]))].sort(collator.compare));
   const [fewer, more] = [baits, preys].sort((a, b) => a.length - b.length);
   const isUnique = new Set(entries.map(({ name }) => name)).size === entries.length;

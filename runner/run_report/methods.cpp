@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "embedded/references_bib.hpp"
 #include "plan/sweep.hpp"
@@ -74,12 +75,12 @@ Methods with_citations(const std::string& text) {
 }
 
 // For the versions that steps have reported, as metrics NAME_version, and that `said` does not have.
-std::string other_software(const std::vector<execution::Record>& runs, const std::string& said) {
+std::string other_software(const std::vector<RunPart>& parts, const std::string& said) {
   const Environment known{{"gromacs", "GROMACS {} [@abraham2015]"},
                           {"pytorch", "PyTorch {} [@paszke2019]"},
                           {"tensorflow", "TensorFlow {} [@abadi2016]"}};
   Strings programs;
-  for (const execution::Record& run : runs) {
+  for (const auto& [label, run] : parts) {
     for (const execution::StepRecord& step : run.steps) {
       for (const auto& [metric, value] : step.metrics) {
         if (!metric.ends_with("_version") || contains(said, " " + to_text(value))) continue;
@@ -106,19 +107,31 @@ std::string describe_sweep(const execution::Record& run) {
     }
   }
   if (axes.empty()) return "";
-  const auto succeeded =
-      std::ranges::count(run.points, execution::Status::succeeded, &execution::PointRecord::status);
+  const bool is_batch = plan::is_batch(run.request);
+  double done = 0;  // predictions, or else points
+  for (const execution::PointRecord& point : run.points) {
+    done +=
+        number_in(point.metrics, "predicted").value_or(point.status == execution::Status::succeeded ? 1 : 0);
+  }
+  const bool is_whole = std::ranges::count(run.points, execution::Status::succeeded,
+                                           &execution::PointRecord::status) == std::ssize(run.points);
+  const bool is_sampled = run.points.size() > most_points_described &&
+                          run.request.sweep.size() > (is_batch ? 1U : 0U) &&
+                          !run.request.sweep.front().are_replicas;
   return "This was done " + listed(axes) +
-         (succeeded < std::ssize(run.points)
-              ? fmt::format("; {} of the {} runs succeeded.", succeeded, run.points.size())
-              : ".");
+         (is_whole ? "."
+                   : fmt::format("; {:.0f} of the {} succeeded.", done,
+                                 is_batch ? "predictions" : count_of(std::ssize(run.points), "run"))) +
+         (is_sampled
+              ? fmt::format(" The details above are those of the first {} runs.", most_points_described)
+              : "");
 }
 
-std::string describe_setting(const std::vector<execution::Record>& runs) {
+std::string describe_setting(const std::vector<RunPart>& parts) {
   Strings images;
   Strings processors;
   Strings gpus;
-  for (const execution::Record& run : runs) {
+  for (const auto& [label, run] : parts) {
     std::map<std::string, execution::ImageRecord> used = run.step_images;
     used[""] = run.image;
     for (const auto& [name, image] : used) {
@@ -131,7 +144,7 @@ std::string describe_setting(const std::vector<execution::Record>& runs) {
       for (const host::GpuUsage& gpu : step.gpus) add_once(gpus, gpu.model);
     }
   }
-  const execution::Record& run = runs.front();
+  const execution::Record& run = parts.front().record;
   return fmt::format(
       "The work was run by molrun {} with its recipe {}, {}{}{}.", run.molrun, run.recipe.name,
       images.empty()
@@ -141,14 +154,42 @@ std::string describe_setting(const std::vector<execution::Record>& runs) {
       gpus.empty() ? "" : " with " + listed(gpus) + " GPUs");
 }
 
+// The first point of a sweep in full, and of each other point what differs from that. A point that has not
+// succeeded is left out if another has come further.
+Strings describe_work(const std::vector<RunPart>& parts) {
+  std::vector<std::pair<std::string, Strings>> by_label;
+  for (const RunPart& part : parts) {
+    const bool is_point = part.record.folder.parent_path().filename() == "points";
+    const bool is_short = is_point && part.record.status != execution::Status::succeeded;
+    const auto is_better = [&](const RunPart& other) {
+      return other.record.methods.size() > part.record.methods.size();
+    };
+    if (part.record.methods.empty() || (is_short && std::ranges::any_of(parts, is_better))) continue;
+    auto group = std::ranges::find(by_label, part.label, [](const auto& each) { return each.first; });
+    if (group == by_label.end()) group = by_label.insert(group, {part.label, {}});
+    for (const std::string& sentence : part.record.methods) add_once(group->second, sentence);
+  }
+  if (by_label.empty()) return {};
+  const auto& [first_label, first] = by_label.front();
+  Strings sentences = first;
+  for (auto [label, own] : std::span(by_label).subspan(1)) {
+    std::erase_if(own, [&all = first](const std::string& sentence) { return is_one_of(sentence, all); });
+    if (own.empty()) continue;
+    if (sentences.size() == first.size() && !first_label.empty())
+      sentences.push_back("That describes the run with " + first_label + ".");
+    sentences.push_back((label.empty() ? "" : "The run with " + label + " differed as follows. ") +
+                        join(own, " "));
+  }
+  return sentences;
+}
+
 }  // namespace
 
-Methods methods_of(const std::vector<execution::Record>& runs) {
-  Strings sentences;
-  for (const execution::Record& run : runs) add_once(sentences, run.methods);
-  add_once(sentences, other_software(runs, join(sentences, " ")));
-  for (const execution::Record& run : runs) add_once(sentences, describe_sweep(run));
-  sentences.push_back(describe_setting(runs));
+Methods methods_of(const std::vector<RunPart>& parts) {
+  Strings sentences = describe_work(parts);
+  add_once(sentences, other_software(parts, join(sentences, " ")));
+  for (const RunPart& part : parts) add_once(sentences, describe_sweep(part.record));
+  sentences.push_back(describe_setting(parts));
   return with_citations(join(sentences, " "));
 }
 

@@ -180,6 +180,7 @@ void add_scaling(report::Document& document, const execution::Record& record) {
   const auto scaling = scaling_of(record);
   if (!scaling) return;
   report::Section section{.title = "Scaling", .note = join(scaling->changes, "\n"), .table = scaling->table};
+  report::drop_empty_columns(section.table, record.request.sweep.size());
   if (!scaling->advice.empty()) {
     const report::Trust trust = scaling->is_fair ? report::Trust::good : report::Trust::caution;
     section.findings = {{"Advice", trust, scaling->advice + "."}};
@@ -190,15 +191,23 @@ void add_scaling(report::Document& document, const execution::Record& record) {
   add(document, section);
 }
 
+// What the run was given: its one target, or its first file.
+std::string subject_of(const execution::Record& record) {
+  if (record.request.targets.size() == 1) return ", of " + record.request.targets.front().name;
+  const auto given = std::ranges::find_if(
+      record.inputs, [&](const execution::InputRecord& input) { return record.params.contains(input.name); });
+  return given == record.inputs.end() ? "" : ", of " + given->source.filename().string();
+}
+
 report::Document results_of(const execution::Record& record, std::size_t most_points) {
   const std::string age = record.seconds > 0 ? ", " + format_duration(record.seconds) : "";
-  report::Document document{
-      .title = record.recipe.name,
-      .subtitle = fmt::format("run {}, started {}{}", record.id, local_time(record.started), age),
-      .status = to_text(record.status),
-      .headline = record.waiting    ? record.waiting->text
-                  : record.progress ? record.progress->text
-                                    : record.headline};
+  report::Document document{.title = record.recipe.name,
+                            .subtitle = fmt::format("run {}, started {}{}{}", record.id,
+                                                    local_time(record.started), age, subject_of(record)),
+                            .status = to_text(record.status),
+                            .headline = record.waiting    ? record.waiting->text
+                                        : record.progress ? record.progress->text
+                                                          : record.headline};
   std::ranges::copy_if(record.sections, std::back_inserter(document.sections), &report::Section::is_result);
   const bool compares_points = !document.sections.empty();
   for (const execution::StepRecord& step : record.steps) {
@@ -280,7 +289,14 @@ report::Document full_report(const execution::Record& record) {
   if (record.error) sections.insert(sections.begin(), error_section(record));
   if (!record.points.empty() && !plan::is_batch(record.request)) {
     std::vector<Measurement> points;
-    for (const execution::PointRecord& point : record.points) points.push_back({point.values, point.metrics});
+    for (const execution::PointRecord& point : record.points) {
+      Values& metrics = points.emplace_back(Measurement{point.values, point.metrics}).metrics;
+      // How each point was launched has a table of its own.
+      std::erase_if(metrics, [&](const auto& metric) {
+        return record.rate && (record.rate->conditions.contains(metric.first) ||
+                               is_one_of(metric.first, record.rate->details));
+      });
+    }
     add_metric_plots(document, points, record.rate ? record.rate->metric : "");
   }
   add_detail(document,

@@ -141,6 +141,12 @@ std::optional<Scaling> scaling_of(const execution::Record& sweep) {
   Scaling scaling{.table = {.header = names_of(sweep.request.sweep)},
                   .plot = {join(sizes, " x "), unit + "/day"}};
   if (!sizes.empty()) scaling.plot.series = add_efficiencies(points);
+  if (!scaling.plot.series.empty()) {
+    double highest = 0;
+    for (const analysis::Series& series : scaling.plot.series)
+      highest = std::max(highest, std::ranges::max(series.y));
+    scaling.plot.y_range = {0, 1.05 * highest};
+  }
   const auto is_input = [&](const plan::Axis& axis) {
     return find_named(sweep.inputs, axis.name) != nullptr;
   };

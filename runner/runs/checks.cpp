@@ -60,6 +60,8 @@ RunCheck check_runs(const plan::Task& task, const plan::World& world,
       classes::require_class_limits(run.task.request);
       add_problems(plan::find_problems(run.task, run.plan));
       add_problems(allocation_problems(run.task, world.environment));
+      add_warnings(
+          classes::time_warnings(run.task.request, run.plan.system.value_or(plan::SystemOverview{}).seconds));
       add_warnings(plan::unseen_arguments(run.task, run.plan));
     }
     add_problems(run.task.workload.problems);

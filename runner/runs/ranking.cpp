@@ -31,22 +31,12 @@ void add_rows_of_point(const execution::Record& sweep, const execution::PointRec
   }
 }
 
-void remove_empty_columns(Table& table) {
-  for (auto column = std::ssize(table.header); column-- > 0;) {
-    if (std::ranges::any_of(table.rows, [&](const Strings& row) { return !row.begin()[column].empty(); })) {
-      continue;
-    }
-    table.header.erase(table.header.begin() + column);
-    for (Strings& row : table.rows) row.erase(row.begin() + column);
-  }
-}
-
 // By the three columns after the name.
 Table in_order(Table ranking) {
   std::ranges::stable_sort(ranking.rows, std::greater(), [](const Strings& row) {
     return std::tuple(parse_number(row.at(1)), parse_number(row.at(2)), parse_number(row.at(3)));
   });
-  remove_empty_columns(ranking);
+  report::drop_empty_columns(ranking, 0);
   return ranking;
 }
 
@@ -129,8 +119,18 @@ void add_ranking(execution::Record& sweep) {
                                  ? fmt::format("The first {}. All are in ranking.csv.", most_ranks_shown)
                                  : "",
                      .table = first_ranks(ranking),
-                     .findings = report::screen_findings(screen_from(sweep, ranking)),
+                     .findings = findings_on(sweep, screen_from(sweep, ranking)),
                      .is_result = true}};
+}
+
+std::vector<report::Finding> findings_on(const execution::Record& sweep, const report::Screen& screen) {
+  std::vector<report::Finding> findings = report::screen_findings(screen);
+  const auto lacks_alignment = [](const plan::Target* target) {
+    return std::ranges::any_of(target->entities, &plan::Entity::is_single_sequence);
+  };
+  if (std::ranges::any_of(plan::all_targets(sweep.request), lacks_alignment))
+    findings.push_back(report::no_alignment_finding());
+  return findings;
 }
 
 Table first_ranks(Table ranking) {

@@ -12,6 +12,8 @@ Table ranking_of(const execution::Record& sweep);
 // Gives the sweep's record the first rows, and a headline that counts targets.
 void add_ranking(execution::Record& sweep);
 
+std::vector<report::Finding> findings_on(const execution::Record& sweep, const report::Screen& screen);
+
 // As many rows as a terminal shows.
 Table first_ranks(Table ranking);
 

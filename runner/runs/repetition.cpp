@@ -26,6 +26,39 @@ void note_changes(const std::vector<execution::InputRecord>& before, const plan:
   }
 }
 
+// A prediction's own alignments and templates are no parameters, and the run that reads them has the copies.
+void use_copies_of_lost_files(const execution::Record& record, plan::Request& request) {
+  Environment copies;  // by the path of the original
+  const auto note = [&](const execution::Record& run) {
+    for (const execution::InputRecord& input : run.inputs) {
+      if (!is_one_of(input.name, {"alignment", "template"}) || is_present(input.source)) continue;
+      const fs::path copy = run.folder / input.path;
+      copies.emplace(input.source, copy);
+      if (input.source.filename() == "unpaired.a3m")
+        copies.emplace(input.source.parent_path(), copy.parent_path());
+    }
+  };
+  note(record);
+  for (const execution::PointRecord& point :
+       plan::is_batch(request) ? record.points : std::vector<execution::PointRecord>{}) {
+    if (const execution::RunFolder run(record.folder / point.folder); run.holds_run()) note(run.read());
+  }
+  const auto replaced = [&](const std::string& path) {
+    return copies.contains(path) ? copies.at(path) : path;
+  };
+  const auto replace_in = [&](plan::Targets& targets) {
+    for (plan::Target& target : targets) {
+      for (plan::Entity& entity : target.entities) entity.alignment = replaced(entity.alignment);
+    }
+  };
+  replace_in(request.targets);
+  for (plan::Axis& axis : request.sweep) std::ranges::for_each(axis.targets, replace_in);
+  if (!request.params.contains("templates")) return;
+  Strings templates = split(request.params.at("templates"), ',');
+  std::ranges::transform(templates, templates.begin(), replaced);
+  request.params["templates"] = join(templates, ",");
+}
+
 }  // namespace
 
 std::pair<plan::Request, catalog::Recipe> repeat_request(const execution::Record& record,
@@ -66,6 +99,7 @@ std::pair<plan::Request, catalog::Recipe> repeat_request(const execution::Record
   for (const auto count : {&plan::Request::cpus, &plan::Request::nodes}) {
     if (!(here.*count)) here.*count = old.*count;
   }
+  use_copies_of_lost_files(record, here);
   here.original = execution::original_of(record);
   return {here, recipe};
 }

@@ -59,11 +59,12 @@ void add_overlays(report::Document& document, const std::vector<LabelledRun>& ru
       or_warn([&] { curves = report::load_summary(folder).curves; });
       for (const auto& [name, curve] : curves) {
         if (curve.series.empty() || curve.series[0].x.size() != curve.series[0].y.size()) continue;
+        const bool says_what = contains(lower_case(curve.y_label), name.substr(0, 4));
+        const std::string y_label = says_what ? curve.y_label : join({name, curve.y_label}, ": ");
         // The pictures are in the order of these keys, with RMSD and RMSF first.
         const std::string key =
             fmt::format("overlays/{}/{}/{}.svg", name.starts_with("rms") ? 0 : 1, step.name, name);
-        auto& lines =
-            plots.try_emplace(key, analysis::LinePlot{curve.x_label, curve.y_label}).first->second.series;
+        auto& lines = plots.try_emplace(key, analysis::LinePlot{curve.x_label, y_label}).first->second.series;
         lines.emplace_back(curve.series[0]).label = label;
       }
     }
@@ -94,7 +95,7 @@ std::vector<report::Finding> worst_findings(const std::vector<LabelledRun>& repl
     if (std::ranges::count(all, text, [](const auto& each) { return each.second.text; }) <
         std::ssize(replicas)) {
       finding.text =
-          fmt::format("In {} of {} replicas, such as that with {}: {}",
+          fmt::format("In {} of {} runs, such as that with {}: {}",
                       std::ranges::count(all, finding.trust, trust_of), replicas.size(), label, text);
     }
     worst.push_back(finding);
@@ -145,14 +146,26 @@ void add_screen(report::Document& document, const execution::Record& sweep, cons
             {{.title = plan::ranking_title,
               .table = first_ranks(ranking_of(sweep)),
               .view = report::screen_view_file,
-              .findings = report::screen_findings(screen)}});
+              .findings = findings_on(sweep, screen)}});
   for (report::Section& section : document.sections) section.is_detail |= section.title == "Points";
 }
 
-void gather_runs(const execution::Record& record, std::vector<execution::Record>& runs) {
+// `label` has the swept values that set this run apart, other than its targets and its seed.
+void gather_runs(const execution::Record& record, const std::string& label,
+                 std::vector<run_report::RunPart>& parts) {
   execution::for_each_record(record, [&](const execution::Record& each, const fs::path& /*folder*/) {
-    runs.push_back(each);
-    for (const LabelledRun& point : finished_points(each, 1)) gather_runs(point.record, runs);
+    parts.push_back({label, each});
+    const plan::Axis* replicas = plan::find_replica_axis(each.request);
+    std::size_t count = 0;
+    for (execution::PointRecord point : each.points) {
+      const execution::RunFolder run(each.folder / point.folder);
+      if (!run.holds_run() || ++count > run_report::most_points_described) continue;
+      point.values.erase("target");
+      if (replicas != nullptr) point.values.erase(replicas->name);
+      or_warn([&] {
+        gather_runs(run.read(), join(words(label + " " + run_report::label_of(point.values)), " "), parts);
+      });
+    }
   });
 }
 
@@ -198,9 +211,9 @@ report::Document page_comparing(const std::vector<execution::Record>& records) {
 }
 
 run_report::Methods methods_of_run(const execution::Record& record) {
-  std::vector<execution::Record> runs;
-  gather_runs(record, runs);
-  return run_report::methods_of(runs);
+  std::vector<run_report::RunPart> parts;
+  gather_runs(record, "", parts);
+  return run_report::methods_of(parts);
 }
 
 }  // namespace molrun::runs

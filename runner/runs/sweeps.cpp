@@ -40,6 +40,14 @@ bool compares_speeds(const plan::Task& sweep) {
   });
 }
 
+// In its latest session, and so without any time in the queue.
+double seconds_in_steps(const execution::Record& record) {
+  double seconds = 0;
+  for (const execution::StepRecord& step : record.steps)
+    seconds += step.started >= record.started ? step.seconds : 0;
+  return std::min(seconds, record.seconds);
+}
+
 // Runs those points of a sweep that have not succeeded.
 class PointRunner {
  public:
@@ -80,6 +88,10 @@ class PointRunner {
 
   bool start_next() {
     if (to_start_.empty()) return false;
+    if (const auto minutes = static_cast<double>(task_.request.enrolment.most_minutes);
+        minutes > 0 && spent_seconds_ >= 60 * minutes) {
+      throw Stopped(time_warning);
+    }
     if (!next_) next_ = prepare(to_start_.front());
     if (!pool_.has_room_for(next_->share)) return false;
     say(describe(point_of(sweep(), to_start_.front())));
@@ -114,7 +126,9 @@ class PointRunner {
       silent_.insert(number);
       execution::provide_all_software(point, world_, session_.run.image_log(), provided_);
     }
+    shares_[number] = share;
     return {std::to_string(number), share, [this, point, number, is_silent]() mutable {
+              point.request.enrolment.spent_seconds = spent_seconds_;
               return run_as_child(point_id(sweep(), number), point, world_, {},
                                   [&] {
                                     if (is_silent) {
@@ -132,6 +146,7 @@ class PointRunner {
     if (!ended.has_begun) return;
     or_warn([&] {
       const execution::Record record = execution::RunFolder(sweep().folder / point.folder).read();
+      spent_seconds_ += shares_[number] * seconds_in_steps(record);
       const bool has_result = record.status == execution::Status::succeeded && !record.headline.empty();
       if (silent_.erase(number) > 0) {
         say(describe(point) + ": " + (has_result ? record.headline : to_text(record.status)));
@@ -148,6 +163,8 @@ class PointRunner {
   execution::ChildPool pool_;
   execution::ImageIds provided_;
   std::set<int> silent_;
+  std::map<int, double> shares_;
+  double spent_seconds_ = 0;  // of a class's time limit, which is for the whole sweep
   bool are_all_started_ = true;
   std::exception_ptr failure_;  // why no further point is started
 };

@@ -1,9 +1,12 @@
 #include "schedulers/run_control.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <algorithm>
 
+#include "classes/enrolment.hpp"
 #include "classes/hand_in.hpp"
 #include "classes/limits.hpp"
 #include "execution/provision.hpp"
@@ -17,6 +20,7 @@
 #include "runs/sweeps.hpp"
 #include "schedulers/local.hpp"
 #include "support/console.hpp"
+#include "support/places.hpp"
 #include "support/signals.hpp"
 
 namespace molrun::schedulers {
@@ -26,7 +30,8 @@ void require_room_beside_other_runs(const plan::Task& task, const plan::World& w
   std::vector<execution::Record> live_runs;
   for (const execution::RunFolder& run : execution::RunIndex(world.environment).all()) {
     or_warn([&] {
-      if (execution::Record other = observe_briefly(run); execution::is_live(other.status)) {
+      if (execution::Record other = observe_briefly(run);
+          execution::is_live(other.status) && other.folder != task.facts.folder) {
         live_runs.push_back(std::move(other));
       }
     });
@@ -94,6 +99,18 @@ void require_feasible(plan::Task& task, const plan::World& world, bool is_resume
   execution::provide_datasets(task, world, {});
 }
 
+// Of two runs that a student starts at the same moment, the second has to see the first.
+void claim_within_limits(const plan::Task& task, const execution::Session& session, const plan::World& world,
+                         const std::function<void()>& claim) {
+  const fs::path cache = user_places(world.environment).cache;
+  make_folders(cache);
+  const File lock(cache / "class.lock", O_RDWR | O_CREAT);
+  ::flock(lock.descriptor(), LOCK_EX);  // a file system without locks leaves only the earlier check
+  require_room_beside_other_runs(task, world);
+  claim();
+  or_warn([&] { execution::RunIndex(world.environment).add(session.record.id, session.run); });
+}
+
 // `claim` makes the session this process's, or fails.
 runs::Outcome begin(plan::Task& task, execution::Session& session, const plan::World& world, bool detach,
                     const std::function<void()>& claim) {
@@ -102,7 +119,7 @@ runs::Outcome begin(plan::Task& task, execution::Session& session, const plan::W
     session.record.jobs.clear();
     session.record.image_jobs.clear();
     session.record.submitted = session.record.is_fed = false;
-    claim();
+    classes::limits_runs_together(task.request) ? claim_within_limits(task, session, world, claim) : claim();
   });
 }
 
@@ -147,6 +164,7 @@ plan::Task task_to_resume(const execution::Record& record, const plan::World& wo
   std::erase_if(earlier.sbatch_args,
                 [&](const std::string& option) { return for_one_submission.matches(option); });
   catalog::fill_in(request.slurm, earlier);
+  classes::renew_limits(classes::joined_course(world.environment), request, options.slurm);
   return plan::survey(request, recipe_to_resume(request, record, world.catalog), record.folder, world);
 }
 

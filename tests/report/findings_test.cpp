@@ -60,14 +60,36 @@ TEST(Report, ShowsSixDigitsOfANumberAndAllOfAText) {
 }
 
 TEST(Methods, CiteEachWorkOnceAndLeaveOtherBracketsAlone) {
-  std::vector<Record> runs(1);
-  runs[0].methods = "From a[@b].pdb, by X [@kabsch1983; @nose1984], Y [@abraham2015] and X [@kabsch1983].";
-  runs[0].steps = {{.metrics = {{"pytorch_version", std::string("2.9")}}}};
+  std::vector<RunPart> runs(1);
+  runs[0].record.methods = {
+      "From a[@b].pdb, by X [@kabsch1983; @nose1984], Y [@abraham2015] and X [@kabsch1983]."};
+  runs[0].record.steps = {{.metrics = {{"pytorch_version", std::string("2.9")}}}};
   const auto [paragraph, bibtex] = methods_of(runs);
   EXPECT_THAT(paragraph,
               testing::StartsWith("From a[@b].pdb, by X (Kabsch and Sander, 1983; Nosé, 1984), Y (Abraham et "
                                   "al., 2015) and X. The run used PyTorch 2.9 (Paszke et al., 2019)."));
   EXPECT_EQ(std::ranges::count(bibtex, '@'), 4);
+}
+
+TEST(Methods, OfASweepSayWhatDiffersAtEachPoint) {
+  std::vector<RunPart> runs(4);
+  for (const auto& [i, label, sentence] :
+       {std::tuple(1U, "t=280", "At 280 K."), {2U, "t=350", "At 350 K."}, {3U, "t=280", "At 280 K."}}) {
+    runs[i].label = label;
+    runs[i].record.methods = {"In water.", sentence};
+  }
+  EXPECT_THAT(methods_of(runs).paragraph,
+              testing::StartsWith("In water. At 280 K. That describes the run with t=280. The run with t=350 "
+                                  "differed as follows. At 350 K. The work"));
+}
+
+TEST(Findings, TakeAnInterfacesIptmInItsBetterDirection) {
+  FoldJob job = two_domains(4);
+  FoldModel& model = job.models[0];
+  model.structure.chains = {{.name = "A", .end = 50}, {.name = "B", .first = 50, .end = 100}};
+  model.interfaces = {{.first = 0, .second = 1, .contacts = 9, .iptm = 0.1},
+                      {.first = 1, .second = 0, .contacts = 9, .iptm = 0.95}};
+  EXPECT_EQ(model_findings(job).back().trust, Trust::good);
 }
 
 TEST(Methods, HaveAReferenceForEveryKeyThatTheCodeCites) {

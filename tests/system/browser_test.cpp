@@ -136,7 +136,7 @@ TEST_P(Browser, PlaysAFilmOfAProteinWithItsLigand) {
     const moves = places().map((place, i) => Math.hypot(...place.map((x, k) => x - first[i][k])));
     return { topics: $$(".finding b").map((topic) => topic.textContent), mean_move: moves.reduce((a, b) => a + b) / moves.length,
              ligands: [...new Set(atoms.filter(({ style }) => style.sphere).map(({ resn }) => resn))] };)js");
-  EXPECT_EQ(page["topics"], Json({"Settling.", "Ligand."}));
+  EXPECT_EQ(page["topics"], Json({"Settling.", "Ligand UNL."}));
   EXPECT_EQ(page["ligands"], Json({"UNL"}));
   EXPECT_THAT(page["mean_move"].get<double>(), AllOf(testing::Gt(0.3), testing::Lt(3)))
       << "in Å: it moves, and is whole and fitted";

@@ -53,26 +53,81 @@ TEST_F(Class, AStudentsRunsShareOneLimitOfCpusAndOneOfMemory) {
   EXPECT_THAT(molrun({"plan", "count", "--site", "slurm", "--script"}).out,
               AllOf(HasSubstr("--mem=300M"), HasSubstr("--cpus-per-task=2")));
   EXPECT_THAT(molrun({"plan", "count", "--site", "slurm", "--memory", "1G"}).err,
-              HasSubstr("allows each student 0.3 GiB"));
+              HasSubstr("allows each student 300 MiB"));
 
   Process small = start({"run", "hog", "--size", "120", "--cpus", "1", "--out", "small"});
   ASSERT_TRUE(wait_for_file(small, "small/started"));
   EXPECT_THAT(molrun({"run", "count"}).err, HasSubstr("2 CPUs at a time, and that would be 3"));
   const Output large = molrun({"run", "hog", "--size", "220", "--cpus", "1"});
   EXPECT_TRUE(exits(1, large));
-  EXPECT_THAT(large.err, HasSubstr("it was stopped, since bio301 allows each student 0.3 GiB of memory"));
+  EXPECT_THAT(large.err, HasSubstr("it was stopped, since bio301 allows each student 300 MiB of memory"));
   write("small/done", "");
   EXPECT_EQ(small.wait(), 0);
+}
+
+TEST_F(Class, ResumingARunNeitherRedatesItsHandInNorTakesItAway) {
+  write("course/recipes/check.yaml",
+        "format: 1\nname: check\ngpus: 0\nparams: {text: {type: file}}\nsteps: [{name: a, run: [grep, good, "
+        "'{{text}}']}]");
+  env["MOLRUN_CLASS"] = write_class("").string();
+  const auto marks = [&] {
+    become(instructor);
+    fs::remove(path() / "marks.csv");
+    EXPECT_TRUE(exits(0, molrun({"report", "course/hand-in", "--marks", "marks.csv"})));
+    become(student_a);
+    return split(read("marks.csv"), '\n').at(1);
+  };
+  become(student_a);
+  write("in.txt", "good");
+  ASSERT_TRUE(exits(0, molrun({"run", "check", "--text", "in.txt", "--out", "out"})));
+  const std::string first = marks();
+  const std::string second = local_time(timestamp());
+  ASSERT_TRUE(eventually([&] { return local_time(timestamp()) != second; }));
+  ASSERT_TRUE(exits(0, molrun({"resume", "out"})));
+  EXPECT_EQ(marks(), first);
+  write("in.txt", "bad");
+  ASSERT_TRUE(exits(1, molrun({"resume", "out"})));
+  EXPECT_THAT(marks(), AllOf(testing::StartsWith("student01,,,handed in,1,1,"),
+                             testing::EndsWith(first.substr(first.find(",1,1,") + 5))));
+}
+
+TEST_F(Class, OfRunsStartedAtOnceOnlyOneGetsTheCpuAndAResumeGetsTheNewLimits) {
+  env["MOLRUN_CLASS"] = write_class("limits: {cpus: 1, memory: 50M}").string();
+  env["PATH"] = "/usr/bin:/bin";
+  write("course/recipes/hog.yaml", hog_recipe);
+  become(student_a);
+  ASSERT_TRUE(exits(1, molrun({"run", "hog", "--size", "100", "--out", "out"})));
+  env["MOLRUN_CLASS"] = write_class("limits: {cpus: 1, memory: 1G}").string();
+  write("out/done", "");
+  EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+
+  std::list<Process> runs;
+  for (const char* name : {"a", "b", "c", "d"})
+    runs.push_back(start({"run", "hog", "--size", "1", "--out", name}));
+  const auto refused = [&] {
+    return std::ranges::count_if(runs, [](Process& run) { return run.poll() == 2; });
+  };
+  const auto begun = [&] { return std::ssize(matching_paths(path() / "?/run.json")); };
+  ASSERT_TRUE(eventually([&] { return refused() + begun() == 4; }));
+  EXPECT_EQ(begun(), 1);
+  for (const fs::path& record : matching_paths(path() / "?/run.json"))
+    write(record.parent_path() / "done", "");
+  for (Process& run : runs) run.wait();
 }
 
 TEST_F(Class, ARehearsalRunsTheLabWithinTheLimitsAndHandsNothingIn) {
   env["MOLRUN_CLASS"] = write_class("limits: {cpus: 1}\nstudents: [a, b, c, d, e, f]").string();
   write("course/recipes/nap.yaml",
-        "format: 1\nname: nap\ngpus: 0\nparams: {text: {type: file}}\nsteps: [{name: a, run: [sleep, 2]}]");
+        "format: 1\nname: nap\ngpus: 0\nparams: {text: {type: file}}\nsteps: [{name: a, run: [sleep, 2]}, "
+        "{name: b, needs: [], run: [sleep, 2]}]");
   write("lab/in.txt", "x");
   write(
       "lab/lab.md",
       "Do this:\r\n\r\n    $ molrun run nap --text in.txt \\\r\n      --out first\r\n    nap: succeeded\r\n");
+  write("lab/notes/a.txt", "mine");
+  fs::permissions(path() / "lab/notes/a.txt", fs::perms::all);
+  write("lab/writes.sh",
+        "grep mine notes/a.txt; echo lost > notes/a.txt; molrun run count --words fail || true\n");
   write("lab/greedy.sh", "molrun run count --cpus 2\n");
   const auto rehearse = [&](const std::string& args) {
     return as_user({"sh", "-c", "cd lab && " + launcher.back() + " rehearse " + args});
@@ -89,6 +144,8 @@ TEST_F(Class, ARehearsalRunsTheLabWithinTheLimitsAndHandsNothingIn) {
   }
   EXPECT_THAT(rehearse("greedy.sh").err,
               AllOf(HasSubstr("allows each student 1 CPU"), HasSubstr("as it would for the students")));
+  EXPECT_THAT(rehearse("writes.sh").err, HasSubstr("has failed, and would for the students"));
+  EXPECT_EQ(read("lab/notes/a.txt"), "mine");
   EXPECT_THAT(rehearse("-- molrun run count").out,
               HasSubstr("6 students who start together will take about"));
   EXPECT_THAT(molrun({"report", "course/hand-in"}).out, HasSubstr("0 of 6 students handed in"));
@@ -154,7 +211,7 @@ TEST_F(Class, ThirtyStudentsDoALabAtOnceAndAreCountedExactly) {
                     testing::ContainsRegex("2 +student04, student05 +step 'take' failed: it was stopped")));
   const Strings marks = split(trim(read("marks.csv")), '\n');
   ASSERT_EQ(marks.size(), 32U);
-  EXPECT_THAT(marks[6], testing::StartsWith("student06,,,finished,3,2,,1 in =1+1,"));
+  EXPECT_THAT(marks[6], testing::StartsWith("student06,,,handed in,3,2,,1 in =1+1,"));
   EXPECT_EQ(marks[31], "student31,,,not started,0,0,,,,,,,");
   EXPECT_THAT(molrun({"report", "course/hand-in", "--marks", "marks.csv"}).err,
               HasSubstr("would be overwritten"));

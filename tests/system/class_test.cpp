@@ -33,7 +33,8 @@ TEST_F(Class, TheInstructorSeesWhoIsDoneAndWhoIsStuckAndStudentsSeeNoOthersWork)
   EXPECT_THAT(read("course/hand-in/_class.csv"),
               testing::ContainsRegex("student01,count,succeeded,1,.*,3 in a b c,3\n"));
   EXPECT_THAT(read("course/hand-in/_class.html"),
-              HasSubstr("<a href=\"./student01/" + others.filename().string() + "\">student01</a>"));
+              testing::ContainsRegex("<a href=\"./student01/" + others.stem().string() +
+                                     "[^>]*html\">student01</a>"));
   write("grades.csv", "kept");
   EXPECT_THAT(molrun({"report", "course/hand-in", "--out", "grades.html"}).err, HasSubstr("would overwrite"));
   become(student_b);
@@ -102,6 +103,12 @@ TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
   ASSERT_TRUE(wait_for_file(process, "out/started"));
   EXPECT_THAT(molrun({"run", "count", "--gpus", "1"}).err,
               AllOf(HasSubstr("that would be 2"), HasSubstr("molrun cancel count-")));
+  // The limit is for a whole sweep, though each of its points would keep to it.
+  env["MOLRUN_CLASS"] =
+      write("course/naps.yaml", "format: 1\nname: naps\nruntime: host\nlimits: {gpus: 1, time: 1m}");
+  recipe("params: {n: {type: int}}\nsteps: [{name: a, run: [sleep, '{{n}}']}]");
+  Process sweep = start({"run", "r.yaml", "--sweep", "n=20,55", "--out", "sweep"});
+  env["MOLRUN_CLASS"] = path() / "course/class.yaml";
   become(instructor);
   std::string report;  // a live run hands in with some delay
   while (!contains(report, "in step count") && !process.poll()) {
@@ -110,6 +117,9 @@ TEST_F(Class, AStudentHasOneGpuAtATimeAndForALimitedTime) {
   EXPECT_THAT(report, testing::ContainsRegex("working .* in step count"));
   EXPECT_EQ(process.wait(), 1);
   EXPECT_THAT(molrun({"report", "course/hand-in"}).out, HasSubstr("allows a run 1 minute at a time"));
+  EXPECT_EQ(sweep.wait(), 1);
+  EXPECT_THAT(status("sweep").points, ElementsAre(testing::Field(&PointRecord::status, Status::succeeded),
+                                                  testing::Field(&PointRecord::reason, "timeout")));
 }
 
 // The instructor is root here, who has the image already. The students' search programs can only fail.

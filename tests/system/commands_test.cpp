@@ -191,8 +191,9 @@ TEST_F(Commands, ReportsStandAloneAndSideBySide) {
   for (const char* n : {"11", "22"}) {
     ASSERT_TRUE(exits(0, molrun({"run", "r.yaml", "--runtime=host", "--n", n, "--out", n})));
   }
-  EXPECT_THAT(read("11/report.html"), AllOf(HasSubstr("<td>speed</td><td>11</td>"),
-                                            Not(testing::ContainsRegex(R"(src="|href=|url[(]|@import)"))));
+  EXPECT_THAT(read("11/report.html"),
+              AllOf(HasSubstr("<td>speed</td><td>11</td>"),
+                    Not(testing::ContainsRegex(R"(src="|href=\"[^.]|url[(]|@import)"))));
   EXPECT_THAT(molrun({"report", "11", "22", "--out", "both.html"}).out,
               testing::ContainsRegex("speed +11 +22"));
   EXPECT_THAT(read("both.html"), HasSubstr("<td>speed</td><td>11</td><td>22</td>"));

@@ -172,11 +172,12 @@ TEST_F(Simulation, ReplicasSurviveAKillAndAreAveragedAndExtendedTogether) {
   EXPECT_EQ(Json::parse(molrun({"analyze", "energy", "out/points/2", "--json"}).out)["frames"], 21);
   EXPECT_EQ(number_in(record.metrics, "frames"), 21);
 
-  EXPECT_THAT(molrun({"report", "out"}).out,
-              AllOf(HasSubstr("equilibrated for 0.1 ps at 300 K, by velocity rescaling (Bussi et al., 2007), "
-                              "and at constant volume, with position restraints"),
-                    HasSubstr("production run lasted 0.4 ps"), HasSubstr("for 3 independent replicas"),
-                    HasSubstr("@article{bussi2007,")));
+  EXPECT_THAT(
+      molrun({"report", "out"}).out,
+      AllOf(HasSubstr("equilibrated for 0.1 ps at 300 K, by velocity rescaling (Bussi et al., 2007) with τ = "
+                      "0.1 ps, and at constant volume, with position restraints"),
+            HasSubstr("with bonds to hydrogen constrained"), HasSubstr("production run lasted 0.4 ps"),
+            HasSubstr("for 3 independent replicas"), HasSubstr("@article{bussi2007,")));
   NEED_3D();
   for (const int width : {1200, phone_width}) {
     const Json page = look_at(*this, "out/report.html", R"js(

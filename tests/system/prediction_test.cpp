@@ -180,6 +180,7 @@ TEST_F(Prediction, DnaLigandsAndAnOwnAlignmentReachTheModel) {
   EXPECT_THAT(read("out/msas/P/unpaired.a3m"), HasSubstr("\n" + hp36.substr(1, 29) + "\n"));
   fs::remove(path() / "own.a3m");
   EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
+  EXPECT_THAT(molrun({"reproduce", "out"}).out, HasSubstr("The results are equal"));
 }
 
 TEST_F(Prediction, AScreenLoadsTheModelOnceABatchAndResumesOnlyWhatFailed) {
@@ -197,6 +198,9 @@ TEST_F(Prediction, AScreenLoadsTheModelOnceABatchAndResumesOnlyWhatFailed) {
     EXPECT_TRUE(fs::is_symlink(file)) << file;
   }
 
+  EXPECT_THAT(molrun({"report", "out"}).out,
+              AllOf(HasSubstr("predicted with Boltz-2"), HasSubstr("2 of the predictions succeeded")));
+
   const fs::path finished = path() / "out/points/0/predictions/gb1-half";
   const std::string before = last_change(finished);
   write("out/points/0/mended", "");
@@ -210,6 +214,7 @@ TEST_F(Prediction, AScreenLoadsTheModelOnceABatchAndResumesOnlyWhatFailed) {
       molrun({"report", "out"}).out,
       AllOf(HasSubstr("Best hit."), testing::ContainsRegex("jackhmmer of HMMER [0-9.]+ \\(Eddy, 2011\\) in "),
             HasSubstr("predicted with Boltz-2"), HasSubstr("for 4 targets")));
+  EXPECT_THAT(molrun({"report", "out", "out"}).out, testing::ContainsRegex("hp36.rest ipsae .* equal"));
   NEED_BROWSER();
   const Json page = look_at(*this, "out/report.html", R"js(fire($(".heat-map"), "pointermove", 0.99, 0.99);
     return { links: $$(".screen a").map((link) => decodeURIComponent(link.pathname)), corner: $(".readout").textContent };)js");

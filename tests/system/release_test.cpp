@@ -234,10 +234,11 @@ TEST_P(Release, ItsAlignmentsAreTakenFromTheCache) {
 TEST_P(Release, ItsClassReportsAndAStudentResumes) {
   env["MOLRUN_CLASS"] = path() / "class/class.yaml";
   const auto students = [&] { return molrun({"report", "class/hand-in"}).out; };
-  EXPECT_THAT(students(), AllOf(testing::ContainsRegex(user_name(::geteuid()) + " +every-key +paused"),
-                                HasSubstr("absent")));
+  EXPECT_THAT(students(),
+              AllOf(testing::ContainsRegex(user_name(::geteuid()) + " +working .* every-key paused"),
+                    HasSubstr("absent")));
   expect_to_resume("runs/student");
-  EXPECT_THAT(students(), AllOf(HasSubstr("1 of 2 students finished"), HasSubstr("6 apples")));
+  EXPECT_THAT(students(), AllOf(HasSubstr("1 of 2 students handed in"), HasSubstr("6 apples")));
 }
 
 TEST_P(Release, ItsClaimsAreHonouredAndRemovedOnceDead) {

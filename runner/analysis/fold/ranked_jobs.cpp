@@ -109,9 +109,13 @@ void sort_jobs(RankedJobs& ranked) {
                       best.mean_plddt);
   });
   const FoldModel& top = ranked.jobs.front().models.front();
+  const bool has_only_ipsae = std::ranges::any_of(ranked.jobs, [&](const FoldJob& job) {
+    return job.models.front().ipsae && !iptm_of(job.models.front());
+  });
   Strings scores;
   if (!lacks_ipsae && top.ipsae) scores.emplace_back("ipSAE");
-  if (iptm_of(top)) scores.emplace_back("ipTM");
+  if (iptm_of(top) || lacks_ipsae)
+    scores.emplace_back(lacks_ipsae && has_only_ipsae ? "ipTM or else ipSAE" : "ipTM");
   scores.emplace_back("pLDDT");
   ranked.order = join(scores, ", then ");
 }

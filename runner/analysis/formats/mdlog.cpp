@@ -91,12 +91,16 @@ class MdLogReader {
 
   // The .tpr file's, and then mdrun's changes to them.
   void read_settings(std::string_view line) {
-    for (const char* key : {"integrator", "nsteps", "coulombtype", "rcoulomb", "rvdw", "tcoupl", "pcoupl"}) {
+    for (const char* key :
+         {"integrator", "coulombtype", "rcoulomb", "vdw-type", "vdw-modifier", "rvdw-switch", "rvdw",
+          "DispCorr", "tcoupl", "pcoupl", "tau-p", "pull", "awh", "free-energy"}) {
       if (const auto rest = after(line, key); rest && rest->starts_with('='))
         log_.settings[key] = word_at(*rest, 1);
     }
-    if (const auto temperatures = after(line, "ref-t:"))
-      log_.settings["ref-t"] = join(words(*temperatures), " ");
+    for (const std::string key : {"ref-t", "tau-t", "annealing"}) {  // these have a value for each group
+      const auto rest = after(line, key);
+      if (rest && rest->starts_with(':')) log_.settings[key] = join(words(rest->substr(1)), " ");
+    }
     if (const auto row = after(line, "ref-p[    0]={")) log_.settings["ref-p"] = split(*row, ',').front();
     if (line.starts_with("Initializing") && contains(line, "LINear Constraint"))
       log_.settings["constraints"] = "LINCS";

@@ -83,7 +83,7 @@ AnalysisReport energy_report(const analysis::Energies& energies, const fs::path&
     section.note =
         fmt::format("energies.csv has all {} terms, and --terms shows others here.", energies.terms.size());
   }
-  section.findings = energy_findings(report.metrics);
+  section.findings = energy_findings(report.metrics, energies.times.high - energies.times.low);
   report.files["energies.csv"] = render_csv(all);
   if (!energies.warnings.empty()) {
     report.document.sections.push_back({.title = "Warnings", .code = join(energies.warnings, "\n")});

@@ -148,16 +148,44 @@ Finding interface_finding(const analysis::FoldModel& model, const analysis::Inte
   return finding;
 }
 
-// For each pair of chains that touch, the better of its two directions; the best pairs first.
-void add_interface_findings(const analysis::FoldModel& model, std::vector<Finding>& findings) {
+// An interface that most of the job's models do not find is in doubt, however well the best one scores it.
+void add_agreement(const analysis::FoldJob& job, const analysis::Interface& pair, Finding& finding) {
+  int judged = 0;
+  int found = 0;
+  for (const analysis::FoldModel& model : job.models) {
+    Trust best = Trust::note;
+    for (const analysis::Interface& other : model.interfaces) {
+      const Trust trust = trust_in_interface(other.ipsae, other.iptm);
+      const bool is_same_pair =
+          std::minmax(other.first, other.second) == std::minmax(pair.first, pair.second);
+      if (is_same_pair && trust != Trust::note) best = best == Trust::note ? trust : std::min(best, trust);
+    }
+    judged += best != Trust::note ? 1 : 0;
+    found += best == Trust::good || best == Trust::caution ? 1 : 0;
+  }
+  if (finding.trust != Trust::good || 2 * found >= judged) return;
+  finding.trust = Trust::caution;
+  finding.text = replace_all(finding.text, "It can be believed", "The best model is confident") +
+                 fmt::format(" But it is unlikely in {} of the {} models.", judged - found, judged);
+}
+
+// For each pair of chains that touch, each score in the better of its two directions; the best pairs first.
+void add_interface_findings(const analysis::FoldJob& job, std::vector<Finding>& findings) {
+  const analysis::FoldModel& model = job.models.front();
   std::vector<analysis::Interface> pairs = model.interfaces;
   std::ranges::stable_sort(pairs, std::greater(),
                            [](const auto& pair) { return std::pair(pair.ipsae, pair.pdockq); });
   std::set<std::pair<std::size_t, std::size_t>> seen;
+  std::map<std::pair<std::size_t, std::size_t>, std::optional<double>> iptms;
+  for (const analysis::Interface& pair : pairs) {
+    std::optional<double>& highest = iptms[std::minmax(pair.first, pair.second)];
+    highest = std::max(highest, pair.iptm);
+  }
   for (analysis::Interface pair : pairs) {
     if (pair.first > pair.second) std::swap(pair.first, pair.second);
+    pair.iptm = iptms.at({pair.first, pair.second});
     if (pair.contacts > 0 && seen.emplace(pair.first, pair.second).second && seen.size() <= most_in_words) {
-      findings.push_back(interface_finding(model, pair));
+      add_agreement(job, pair, findings.emplace_back(interface_finding(model, pair)));
     }
   }
   if (seen.size() > most_in_words) {
@@ -198,6 +226,10 @@ Finding reference_finding(const analysis::FoldModel& model, const analysis::Accu
       "Reference", has_fold ? Trust::good : Trust::poor,
       fmt::format("The fold is {}that of the reference (TM-score {:.2f}; RMSD {:.1f} Å over {} residues).",
                   has_fold ? "" : "not ", accuracy.tm_score, accuracy.rmsd, accuracy.matched_residues)};
+  if (2 * accuracy.matched_residues < model.structure.residues.size()) {
+    finding.trust = std::max(finding.trust, Trust::caution);
+    finding.text += " The reference covers less than half of the model, and says nothing of the rest.";
+  }
   if (!model.dockq) return finding;
   const bool is_docked = *model.dockq >= 0.23;
   if (!is_docked) finding.trust = Trust::poor;
@@ -233,7 +265,7 @@ std::vector<Finding> model_findings(const analysis::FoldJob& job) {
     findings.push_back({"Other chains", Trust::note,
                         fmt::format("regions.csv has the other {}.", chains.size() - most_in_words)});
   }
-  add_interface_findings(model, findings);
+  add_interface_findings(job, findings);
   add_ligand_findings(model, findings);
   if (model.clashes > most_clashes) {
     for (Finding& finding : findings) finding.trust = std::max(finding.trust, Trust::caution);
@@ -241,6 +273,12 @@ std::vector<Finding> model_findings(const analysis::FoldJob& job) {
                     {"Clashes", Trust::poor,
                      fmt::format("{} pairs of atoms overlap: distrust the model, whatever its scores say.",
                                  model.clashes)});
+  }
+  if (!std::ranges::all_of(model.rmsds, &std::optional<double>::has_value)) {
+    findings.push_back(
+        {"Models", Trust::caution,
+         "They are not all of one sequence, so their order means little. These findings are of " +
+             model.name + " alone."});
   }
   if (model.accuracy) findings.push_back(reference_finding(model, *model.accuracy));
   if (!job.alignments.empty()) {

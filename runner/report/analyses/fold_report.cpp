@@ -104,8 +104,8 @@ void add_fold_metrics(const analysis::FoldJob& job, std::int64_t jobs, std::int6
 // What a reader has to know about the scores and their order.
 std::string note_on_scores(const analysis::RankedJobs& ranked, ListedModels models) {
   const auto count = [&](auto is_so) { return std::ranges::count_if(models, is_so, &ListedModel::model); };
-  std::string note = "Lengths are in Å.";
-  if (ranked.jobs.size() > 1) note += " Jobs are ranked by their best model's " + ranked.order + ".";
+  std::string note = ranked.jobs.size() > 1 ? "Jobs are ranked by their best model's " + ranked.order + "."
+                                            : "PAE and RMSD are in Å.";
   if (const auto lacking = count([](const analysis::FoldModel& model) { return !model.mean_pae; });
       lacking > 0) {
     note += fmt::format(" No PAE was found for {}.", count_of(lacking, "model"));
@@ -269,12 +269,12 @@ AnalysisReport fold_report(const analysis::RankedJobs& ranked, const analysis::S
     return report;
   }
 
-  const Table jobs = jobs_table(ranked.jobs);
-  Table with_folders = jobs;
-  with_folders.header.emplace_back("folder");
-  for (std::size_t i = 0; i < jobs.rows.size(); ++i) with_folders.rows[i].push_back(ranked.jobs[i].folder);
-  report.files["jobs.csv"] = render_csv(with_folders);
-  Screen screen = screen_of(ranked.jobs, abridged(with_folders, SIZE_MAX));
+  Table jobs = jobs_table(ranked.jobs);
+  Screen screen = screen_of(ranked.jobs, abridged(jobs, SIZE_MAX));
+  append(jobs.header, {"reading", "folder"});
+  for (std::size_t i = 0; i < jobs.rows.size(); ++i)
+    append(jobs.rows[i], {reading_of(screen.entries[i]), ranked.jobs[i].folder});
+  report.files["jobs.csv"] = render_csv(jobs);
   overview.title = count_of(std::ssize(ranked.jobs), "job");
   if (ranked.jobs.size() > most_jobs_shown) overview.note += " jobs.csv has all of them.";
   overview.table = abridged(jobs, most_jobs_shown);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "report/document.hpp"
+
 namespace molrun::report {
 namespace {
 
@@ -11,16 +13,6 @@ using Rows = std::vector<Strings>;
 
 std::string cell(std::optional<double> number, int digits) {
   return number ? fmt::format("{:.{}f}", *number, digits) : "";
-}
-
-void drop_empty_columns(Table& table, std::size_t first) {
-  for (auto column = std::ssize(table.header); column-- > static_cast<std::ptrdiff_t>(first);) {
-    if (std::ranges::any_of(table.rows, [&](const Strings& row) { return !row.begin()[column].empty(); })) {
-      continue;
-    }
-    table.header.erase(table.header.begin() + column);
-    for (Strings& row : table.rows) row.erase(row.begin() + column);
-  }
 }
 
 // The last `optional_columns` are left out if they are empty.

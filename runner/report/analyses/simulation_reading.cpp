@@ -8,6 +8,7 @@ namespace molrun::report {
 namespace {
 
 constexpr double shortest_telling_ps = 1000;
+constexpr double shortest_steady_ps = 10;  // a thermostat and a barostat take some picoseconds to act
 constexpr std::size_t most_contacts_in_words = 8;
 
 bool is_too_short(const analysis::FramesRead& frames) {
@@ -42,8 +43,9 @@ Finding settling_finding(const analysis::FramesRead& frames, const Values& metri
               number_in(metrics, "rmsd_settled_at").value_or(0), frames.is_in_order ? "ps" : "frames")};
 }
 
-// The receptor's residues that the ligand touches in half of the frames or more.
-Strings steady_contacts(const analysis::TrajectoryResult& result) {
+// The receptor's residues that the ligand touches in half of the frames or more. It also sets `ligand` to
+// that one's name.
+Strings steady_contacts(const analysis::TrajectoryResult& result, std::string& ligand) {
   Strings residues;
   for (const analysis::MeasureResults& measure : result.measures) {
     const auto file = measure.files.find("ligand-contacts.csv");
@@ -53,6 +55,7 @@ Strings steady_contacts(const analysis::TrajectoryResult& result) {
       const auto cell = [&](const char* column) {
         return row.begin()[std::ranges::find(table.header, column) - table.header.begin()];
       };
+      ligand = cell("residue");
       const std::string name = join(
           words(join({cell("partner chain"), cell("partner residue"), cell("partner number")}, " ")), " ");
       if (parse_number(cell("occupancy")) >= 0.5 && !is_one_of(name, residues)) residues.push_back(name);
@@ -72,15 +75,17 @@ Finding ligand_finding(const analysis::TrajectoryResult& result, const Values& m
       : trust == Trust::caution ? "has left its first pose"
                                 : "keeps its pose",
       100 * bound, shift);
-  if (Strings residues = steady_contacts(result); !residues.empty()) {
+  std::string ligand;
+  if (Strings residues = steady_contacts(result, ligand); !residues.empty()) {
     const bool has_more = residues.size() > most_contacts_in_words;
     residues.resize(std::min(residues.size(), most_contacts_in_words));
     text += " For most of the time it touches " + join(residues, ", ") + (has_more ? " and others." : ".");
   }
+  const std::string topic(trim("Ligand " + ligand));
   if (trust == Trust::good && is_too_short(result.frames)) {
-    return {"Ligand", Trust::note, text + " So short a run does not show that it would stay."};
+    return {topic, Trust::note, text + " So short a run does not show that it would stay."};
   }
-  return {"Ligand", trust, text};
+  return {topic, trust, text};
 }
 
 }  // namespace
@@ -99,7 +104,7 @@ std::vector<Finding> motion_findings(const analysis::TrajectoryResult& result, c
   return findings;
 }
 
-std::vector<Finding> energy_findings(const Values& metrics) {
+std::vector<Finding> energy_findings(const Values& metrics, double length) {
   Strings steady;
   Strings drifting;
   for (const auto& [name, format] :
@@ -114,7 +119,7 @@ std::vector<Finding> energy_findings(const Values& metrics) {
              fmt::format("The {} still {}, so the system is not in equilibrium.", join(drifting, " and the "),
                          drifting.size() > 1 ? "drift" : "drifts")}};
   }
-  if (steady.empty()) return {};
+  if (steady.empty() || length < shortest_steady_ps) return {};
   return {{"Conditions", Trust::good,
            fmt::format("The {} {} levelled off.", join(steady, " and the "),
                        steady.size() > 1 ? "have" : "has")}};

@@ -9,7 +9,7 @@ namespace molrun::report {
 // `metrics` are those of all the trajectory's measures.
 std::vector<Finding> motion_findings(const analysis::TrajectoryResult& result, const Values& metrics);
 
-// From the metrics of an energy file.
-std::vector<Finding> energy_findings(const Values& metrics);
+// From the metrics of an energy file that spans so many picoseconds.
+std::vector<Finding> energy_findings(const Values& metrics, double length);
 
 }  // namespace molrun::report

@@ -61,8 +61,12 @@ void describe_search(const SearchSet& set, const plan::WorkContext& context, pla
 void describe_prediction(const PredictionEngine& engine, const PredictionFacts& facts, std::int64_t models,
                          const plan::WorkContext& context, plan::Work& work) {
   const plan::Results& results = context.facts.results;
-  if (!results.contains("predict") || context.targets.empty()) return;
-  const bool is_complex = plan::count_chains(context.targets.front()) > 1;
+  const bool has_models = context.facts.failures.contains("predict")
+                              ? results.contains("scores") && !results.at("scores").empty()
+                              : results.contains("predict");
+  if (!has_models || context.targets.empty()) return;
+  const bool is_complex = std::ranges::any_of(
+      context.targets, [](const plan::Target& target) { return plan::count_chains(target) > 1; });
   const std::string version = text_in(results.at("predict"), engine.name + "_version");
   work.methods.push_back(fmt::format(
       "Structures were predicted with {}{} [{}{}], which made {} of each target from the random seed {}{}.",
@@ -76,15 +80,21 @@ void describe_prediction(const PredictionEngine& engine, const PredictionFacts& 
       !is_one_of(date, {"", any_template_date})) {
     work.methods.push_back("No template released after " + date + " was used.");
   }
-  if (!results.contains("scores")) return;
-  if (is_complex)
+  // A batch's scores are named JOB/SCORE.
+  const auto has_score = [&](const std::string& name) {
+    return results.contains("scores") && std::ranges::any_of(results.at("scores"), [&](const auto& score) {
+             return score.first == name || score.first.ends_with("/" + name);
+           });
+  };
+  if (has_score("ipsae"))
     work.methods.emplace_back("Interfaces were scored by ipSAE [@dunbrack2025], as molrun implements it.");
-  if (const plan::Input* reference = find_named(context.facts.inputs, "reference")) {
-    work.methods.push_back(
-        fmt::format("Models were compared with {} by TM-score [@zhang2004]{}lDDT [@mariani2013]{}.",
-                    reference->source.filename().string(), is_complex ? ", " : " and ",
-                    is_complex ? " and DockQ [@basu2016]" : ""));
+  if (const plan::Input* reference = find_named(context.facts.inputs, "reference");
+      reference != nullptr && has_score("tm_score")) {
+    work.methods.push_back("Models were compared with " + reference->source.filename().string() +
+                           " by TM-score [@zhang2004] and lDDT [@mariani2013].");
   }
+  if (has_score("dockq"))
+    work.methods.emplace_back("Their interfaces were compared with it by DockQ [@basu2016].");
 }
 
 }  // namespace molrun::workloads

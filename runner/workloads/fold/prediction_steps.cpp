@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "plan/target_json.hpp"
+#include "report/screen.hpp"
 #include "support/hash.hpp"
 #include "workloads/fold/batch_scores.hpp"
 #include "workloads/fold/batches.hpp"
@@ -226,6 +227,9 @@ class PredictionPlanner {
     std::optional<double> least_neff;
     for (const std::string& step : coverages_) {
       least_neff = std::min(least_neff.value_or(HUGE_VAL), number_in(results().at(step), "neff").value_or(0));
+    }
+    if (std::ranges::any_of(target.entities, &plan::Entity::is_single_sequence)) {
+      work_.sections.push_back({.findings = {report::no_alignment_finding()}, .is_result = true});
     }
     add_reading(results().at("scores"), least_neff, best_model(), work_);
   }

@@ -138,8 +138,14 @@ SearchFacts inspect_search(const plan::Task& task, const plan::World& world, con
 void keep_own_file(const fs::path& file, const std::string& name, const plan::Task& task, SearchFacts& facts,
                    plan::InspectedWorkload& found) {
   if (facts.own_files.contains(file)) return;
-  const fs::path copy = plan::inputs_folder(task.facts.folder) / name /
-                        std::to_string(facts.own_files.size() + 1) / file.filename();
+  // The two files of a folder stay together, so that the copy can stand in for the folder.
+  const fs::path sibling = file.parent_path() / "unpaired.a3m";
+  const fs::path folder =
+      file.filename() == "pairing.a3m" && facts.own_files.contains(sibling) &&
+              facts.own_files.at(sibling) != sibling
+          ? facts.own_files.at(sibling).parent_path()
+          : plan::inputs_folder(task.facts.folder) / name / std::to_string(facts.own_files.size() + 1);
+  const fs::path copy = folder / file.filename();
   facts.own_files[file] = found.inputs.emplace_back(plan::describe_file(name, file, copy)).path;
 }
 

@@ -7,15 +7,9 @@
 
 namespace molrun::workloads {
 
-// The metrics under which the result of mdrun keeps the next two.
-inline constexpr const char* ensemble_metric = "ensemble";
-inline constexpr const char* algorithms_metric = "algorithms";
-
-// "100 ps at 300 K, by velocity rescaling [@bussi2007], and at constant volume"
-std::string describe_ensemble(const analysis::MdLog& log);
-
-// Sentences on the time step, the constraints and the cut-offs.
-std::string describe_algorithms(const analysis::MdLog& log);
+// For the result of a step that has run mdrun: `ensemble` and `algorithms` in words, and `set_temperature` if
+// there is a single one. `mdout` is the file of that name that grompp wrote, which need not exist.
+Values read_conditions(const analysis::MdLog& log, const fs::path& mdout);
 
 // For gromacs-prepare and gromacs-md.
 void describe_simulation(StepSequence& steps);

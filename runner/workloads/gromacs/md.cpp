@@ -25,7 +25,7 @@ Values read_simulation(const fs::path& folder, const fs::path& stem, int gpus) {
          fmt::format("mdrun exited with 0, but {}.log says: {}", stem.string(), to_text(log.status)),
          "molrun resume continues it");
   }
-  Values result{{ensemble_metric, describe_ensemble(log)}, {algorithms_metric, describe_algorithms(log)}};
+  Values result = read_conditions(log, folder / stem.parent_path() / "mdout.mdp");
   if (log.ns_per_day) result["ns_per_day"] = *log.ns_per_day;
   if (log.constraint_warnings > 0) result["constraint_warnings"] = log.constraint_warnings;
   return result;

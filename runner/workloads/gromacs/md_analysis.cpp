@@ -123,6 +123,14 @@ void sum_up(StepSequence& steps, const RunInput& input) {
          "Constraints could not be kept, which means that the system was near to blowing up. "
          "md/md.log says where."});
   }
+  const auto mean = number_in(found, "temperature");
+  if (const auto wanted = number_in(found, "set_temperature");
+      mean && wanted && std::abs(*mean - *wanted) > 5) {
+    section.findings.push_back(
+        {"Temperature", report::Trust::caution,
+         fmt::format("Its mean is {:.0f} K, and the thermostat is set to {:g} K. Equilibrate for longer.",
+                     *mean, *wanted)});
+  }
   section.findings.push_back(
       {"Replicas", report::Trust::note,
        "One trajectory may do what another would not. --replicas 3 shows what repeats."});

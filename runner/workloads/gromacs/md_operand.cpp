@@ -41,9 +41,10 @@ void resolve_structure(Params& params) {
   if (fs::is_regular_file(name) || (!is_present(name) && fs::path(name).has_extension())) return;
   if (!is_present(name) && Pattern(R"(^\d[[:alnum:]]{3}$)", Pattern::Use::match).matches(name) &&
       !execution::RunIndex(own_environment()).try_find(name)) {
-    fail(
-        Fault::usage, "there is no file or run '" + name + "'",
-        "molrun does not download structures: save that entry from the Protein Data Bank, and name its file");
+    fail(Fault::usage, "there is no file or run '" + name + "'",
+         hint_for_absent(name,
+                         "molrun does not download structures: save that entry from the Protein Data Bank, "
+                         "and name its file"));
   }
   if (!is_present(name) || execution::RunFolder(name).holds_run()) {
     return take_run(execution::RunIndex(own_environment()).find(name), params);
