@@ -17,21 +17,21 @@
 namespace molrun::cli {
 namespace {
 
-std::string describe(const doctor::DoctorContext& context, const doctor::Findings& findings) {
+std::string describe(const doctor::DoctorContext& context, const doctor::CheckResults& findings) {
   std::string text = fmt::format("Site {}, runtime {}\n\n", context.site.name, context.request.runtime);
   for (const auto& [topic, health, problem] : findings) {
     text += fmt::format("{:8} {}: {}\n", to_text(health), topic,
                         replace_all(format_problem(problem), "\n", "\n         "));
   }
   const auto count = [&](doctor::Health health) {
-    return std::ranges::count(findings, health, &doctor::Finding::health);
+    return std::ranges::count(findings, health, &doctor::CheckResult::health);
   };
   return printable(text) + fmt::format("\n{}, {}\n", count_of(count(doctor::Health::failed), "failure"),
                                        count_of(count(doctor::Health::warning), "warning"));
 }
 
 void write_bundle(const fs::path& file, const doctor::DoctorContext& context,
-                  const doctor::Findings& findings) {
+                  const doctor::CheckResults& findings) {
   write_file(absolute_path(file), doctor::make_bundle(context, findings));
   say("wrote " + file.string() + "; it is plain text, so read it before you send it");
   if (const std::string command = doctor::command_for_node_bundle(context); !command.empty()) {
@@ -66,11 +66,11 @@ int doctor_command(const Strings& args, const plan::World& world) {
                                       commands::resolve_settings(options, course, world), world,
                                       host::system_root(world.environment)};
   hold_signals();
-  const doctor::Findings findings = doctor::examine(context);
+  const doctor::CheckResults findings = doctor::examine(context);
   throw_if_stopped();
   print(arguments.flag("json") ? doctor_json(context, findings) : describe(context, findings));
   if (!bundle.empty()) write_bundle(bundle, context, findings);
-  return std::ranges::count(findings, doctor::Health::failed, &doctor::Finding::health) > 0
+  return std::ranges::count(findings, doctor::Health::failed, &doctor::CheckResult::health) > 0
              ? static_cast<int>(Fault::machine)
              : 0;
 }

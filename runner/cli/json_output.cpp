@@ -288,8 +288,8 @@ std::string gpus_json(const host::GpuSurvey& survey, const std::vector<host::Cla
                {"warnings", survey.warnings}});
 }
 
-std::string doctor_json(const doctor::DoctorContext& context, const doctor::Findings& findings) {
-  const auto finding_json = [](const doctor::Finding& finding) {
+std::string doctor_json(const doctor::DoctorContext& context, const doctor::CheckResults& findings) {
+  const auto finding_json = [](const doctor::CheckResult& finding) {
     Json json{{"topic", finding.topic}, {"status", to_text(finding.health)}};
     json.update(Json(finding.problem));
     return json;

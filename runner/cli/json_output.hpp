@@ -39,7 +39,7 @@ std::string dataset_json(const catalog::Dataset& dataset);
 std::string site_json(const catalog::Site& site);
 std::string exec_json(const Command& command, int exit_code);
 std::string gpus_json(const host::GpuSurvey& survey, const std::vector<host::Claim>& claims);
-std::string doctor_json(const doctor::DoctorContext& context, const doctor::Findings& findings);
+std::string doctor_json(const doctor::DoctorContext& context, const doctor::CheckResults& findings);
 std::string mdlog_json(const std::vector<NamedMdLog>& logs);
 
 }  // namespace molrun::cli

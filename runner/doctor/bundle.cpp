@@ -157,7 +157,7 @@ fs::path choose_bundle_file(const Strings& operands) {
   return file;
 }
 
-std::string make_bundle(const DoctorContext& context, const Findings& findings) {
+std::string make_bundle(const DoctorContext& context, const CheckResults& findings) {
   const Environment& environment = context.world.environment;
   Scrubber scrubber;
   scrubber.learn(environment);
@@ -171,7 +171,7 @@ std::string make_bundle(const DoctorContext& context, const Findings& findings) 
   for (const auto& [name, value] : environment) {
     if (is_harmless_variable(name)) texts["environment"][name] = value;
   }
-  for (const Finding& finding : findings) {
+  for (const CheckResult& finding : findings) {
     texts["checks"].push_back(Json{{"topic", finding.topic}, {"status", to_text(finding.health)}});
     texts["checks"].back().update(Json(finding.problem));
   }

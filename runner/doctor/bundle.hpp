@@ -10,7 +10,7 @@ namespace molrun::doctor {
 fs::path choose_bundle_file(const Strings& operands);
 
 // As JSON, without secrets. docs/reference/json.md lists its keys.
-std::string make_bundle(const DoctorContext& context, const Findings& findings);
+std::string make_bundle(const DoctorContext& context, const CheckResults& findings);
 
 // On a login node, the command that writes a compute node's bundle; elsewhere empty.
 std::string command_for_node_bundle(const DoctorContext& context);

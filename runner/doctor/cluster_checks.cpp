@@ -12,7 +12,7 @@ namespace molrun::doctor {
 namespace {
 
 // Unlike a submission, it does not wait for a controller that is away. Returns whether Slurm has answered.
-bool ask_cluster(plan::Request& request, const Environment& environment, Findings& findings) {
+bool ask_cluster(plan::Request& request, const Environment& environment, CheckResults& findings) {
   if (!host::has_slurm(environment)) return false;
   try {
     if (host::ask_sinfo(environment, 15).empty()) {
@@ -38,7 +38,7 @@ std::string describe_nodes(const plan::Request& request) {
 
 }  // namespace
 
-void check_cluster(const DoctorContext& context, Findings& findings) {
+void check_cluster(const DoctorContext& context, CheckResults& findings) {
   const Environment& environment = context.world.environment;
   if (!plan::is_remote(context.request, environment)) return;
   plan::Request request = context.request;

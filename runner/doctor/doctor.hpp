@@ -21,14 +21,14 @@ inline std::string to_text(Health health) {
 }
 
 // The result of one check of `molrun doctor`: what was checked, the verdict, and how to fix any problem.
-struct Finding {
+struct CheckResult {
   std::string topic;
   Health health = Health::ok;
   Problem problem;  // only its message is set if the check passed
 };
 
 // The results of all checks of `molrun doctor`, in the order in which they are printed.
-using Findings = std::vector<Finding>;
+using CheckResults = std::vector<CheckResult>;
 
 // The input of every check of `molrun doctor`: the site, the settings and the machine to examine.
 struct DoctorContext {
@@ -39,19 +39,19 @@ struct DoctorContext {
 };
 
 // Each check appends its findings.
-void check_runtimes(const DoctorContext& context, Findings& findings);
-void check_cluster(const DoctorContext& context, Findings& findings);
-void check_gpus(const DoctorContext& context, Findings& findings);
-void check_storage(const DoctorContext& context, Findings& findings);
-void check_site_images(const DoctorContext& context, Findings& findings);
+void check_runtimes(const DoctorContext& context, CheckResults& findings);
+void check_cluster(const DoctorContext& context, CheckResults& findings);
+void check_gpus(const DoctorContext& context, CheckResults& findings);
+void check_storage(const DoctorContext& context, CheckResults& findings);
+void check_site_images(const DoctorContext& context, CheckResults& findings);
 
 // Checks that the folder has this much free space.
-Finding check_space(const std::string& topic, const fs::path& folder, std::int64_t wanted_bytes,
-                    const std::string& fix, const fs::path& root);
+CheckResult check_space(const std::string& topic, const fs::path& folder, std::int64_t wanted_bytes,
+                        const std::string& fix, const fs::path& root);
 
 // Runs all checks.
-inline Findings examine(const DoctorContext& context) {
-  Findings findings;
+inline CheckResults examine(const DoctorContext& context) {
+  CheckResults findings;
   for (const auto check : {check_runtimes, check_cluster, check_gpus, check_storage, check_site_images}) {
     check(context, findings);
   }

@@ -15,7 +15,7 @@
 namespace molrun::doctor {
 namespace {
 
-Finding check_access(const DoctorContext& context, const plan::GpuKind& kind) {
+CheckResult check_access(const DoctorContext& context, const plan::GpuKind& kind) {
   const host::Devices devices = host::devices_of(kind, context.root);
   if (!devices.missing.empty()) return {"devices", Health::failed, devices.missing.front()};
   if (devices.denied.empty()) {
@@ -27,7 +27,8 @@ Finding check_access(const DoctorContext& context, const plan::GpuKind& kind) {
   return {"devices", is_needed ? Health::failed : Health::warning, devices.denied.front()};
 }
 
-Finding check_count(const DoctorContext& context, const host::GpuSurvey& survey, const plan::GpuKind& kind) {
+CheckResult check_count(const DoctorContext& context, const host::GpuSurvey& survey,
+                        const plan::GpuKind& kind) {
   const std::string found = fmt::format("{} of {}", kind.size(), describe(kind.front()));
   std::map<std::string, int> cards;  // with the partitions that each should have
   for (const host::Gpu& gpu : kind) cards[gpu.physical_id] = std::max(1, host::expected_partitions(gpu));
@@ -41,7 +42,7 @@ Finding check_count(const DoctorContext& context, const host::GpuSurvey& survey,
            "runs can use the others; show this and the output of dmesg to an administrator"}};
 }
 
-Finding check_rocm(const DoctorContext& context, const host::Gpu& gpu) {
+CheckResult check_rocm(const DoctorContext& context, const host::Gpu& gpu) {
   const std::vector<host::RocmInstall> installs = host::find_rocm(context.root);
   if (installs.empty()) return {"ROCm", Health::ok, {"none in /opt; images bring their own"}};
   Strings fitting;
@@ -64,7 +65,7 @@ Finding check_rocm(const DoctorContext& context, const host::Gpu& gpu) {
 }
 
 // Only a warning, since analyses also run on the CPU. It leaves the GPU alone, which someone else may hold.
-Finding check_kernels(const DoctorContext& context, const host::Gpu& gpu) {
+CheckResult check_kernels(const DoctorContext& context, const host::Gpu& gpu) {
   try {
     const analysis::GpuCode code = store::find_gpu_code(gpu, context.world.environment);
     return {
@@ -76,7 +77,7 @@ Finding check_kernels(const DoctorContext& context, const host::Gpu& gpu) {
   }
 }
 
-void check_images(const DoctorContext& context, const host::Gpu& gpu, Findings& findings) {
+void check_images(const DoctorContext& context, const host::Gpu& gpu, CheckResults& findings) {
   const catalog::Catalog& catalog = context.world.catalog;
   const auto usual = host::pick_rocm(host::find_rocm(context.root), "");
   for (const std::string& name : keys_of(catalog.entries(catalog::Kind::image))) {
@@ -99,7 +100,7 @@ void check_images(const DoctorContext& context, const host::Gpu& gpu, Findings& 
 
 }  // namespace
 
-void check_gpus(const DoctorContext& context, Findings& findings) {
+void check_gpus(const DoctorContext& context, CheckResults& findings) {
   if (plan::is_remote(context.request, context.world.environment)) return;  // a login node has none
   const host::GpuSurvey survey = host::survey_gpus(context.root);
   const bool has_driver = std::ranges::all_of(

@@ -26,7 +26,7 @@ constexpr std::int64_t gpu_image_bytes = std::int64_t{100} << 30U;  // an image 
 
 class Trials {
  public:
-  Trials(const DoctorContext& context, std::string runtime, Findings& findings)
+  Trials(const DoctorContext& context, std::string runtime, CheckResults& findings)
       : context_(context), runtime_(std::move(runtime)), findings_(findings) {}
 
   void try_containers() {
@@ -139,7 +139,7 @@ class Trials {
     return setup.empty() ? "started a program" : "set up " + software + " with " + setup;
   }
 
-  [[nodiscard]] Finding check_store(std::int64_t wanted_bytes) const {
+  [[nodiscard]] CheckResult check_store(std::int64_t wanted_bytes) const {
     if (store_fix_.empty()) {
       return check_space("images", store_, wanted_bytes, "set 'store' to a folder on other storage",
                          context_.root);
@@ -157,14 +157,14 @@ class Trials {
 
   const DoctorContext& context_;
   std::string runtime_;
-  Findings& findings_;
+  CheckResults& findings_;
   fs::path store_;
   std::string store_fix_;  // how to move it, if it is the runtime's own
 };
 
 }  // namespace
 
-void check_runtimes(const DoctorContext& context, Findings& findings) {
+void check_runtimes(const DoctorContext& context, CheckResults& findings) {
   std::ignore = runtimes::runtime_kind(context.request.runtime);  // fails if it is unknown
   // A login node has no room for images, and what works there says nothing of the compute nodes.
   const bool is_login_node = plan::is_remote(context.request, context.world.environment) &&

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t longest_script = std::size_t{1} << 20U;
 
-Finding offer_image(const std::string& name, const std::string& pattern, const fs::path& config) {
+CheckResult offer_image(const std::string& name, const std::string& pattern, const fs::path& config) {
   const auto setting = [&](const std::string& image) {
     return fmt::format("{} {}: {}images: {{{}: \"{}\"}}",
                        is_present(config) ? "add to" : "write these two lines in", config.string(),
@@ -35,11 +35,11 @@ Finding offer_image(const std::string& name, const std::string& pattern, const f
 
 }  // namespace
 
-void check_site_images(const DoctorContext& context, Findings& findings) {
+void check_site_images(const DoctorContext& context, CheckResults& findings) {
   const auto& images = context.request.site.images;
   for (const auto& [name, pattern] : context.site.image_scripts) {
     findings.push_back(images.contains(name)
-                           ? Finding{"image", Health::ok, {name + " is " + images.at(name)}}
+                           ? CheckResult{"image", Health::ok, {name + " is " + images.at(name)}}
                            : offer_image(name, pattern, config_file(context.world.environment)));
   }
 }

@@ -21,19 +21,19 @@ std::string with_type(const fs::path& path, const fs::path& root) {
   return path.string() + (type.empty() ? "" : " (" + type + ")");
 }
 
-Finding check_runs(const DoctorContext& context) {
+CheckResult check_runs(const DoctorContext& context) {
   const fs::path folder = plan::data_folder(context.request, context.world.environment) / "runs";
   if (const auto problem = plan::why_no_runs_in(folder)) return {"runs", Health::failed, *problem};
   return check_space("runs", folder, run_bytes,
                      "point MOLRUN_HOME at other storage, or give each run an --out there", context.root);
 }
 
-Finding check_leases(const DoctorContext& context) {
+CheckResult check_leases(const DoctorContext& context) {
   const fs::path folder = host::lease_folder(context.world.environment, context.request.site.leases);
   if (const auto problem = plan::why_no_leases_in(folder)) return {"leases", Health::failed, *problem};
   const std::string fix = plan::lease_folder_fix(folder);
   const auto found = [&](Health health, const std::string& what) {
-    return Finding{"leases", health, {folder.string() + " " + what, health == Health::ok ? "" : fix}};
+    return CheckResult{"leases", health, {folder.string() + " " + what, health == Health::ok ? "" : fix}};
   };
   struct stat status {};
   if (::lstat(folder.c_str(), &status) != 0) return found(Health::ok, "is made by the first lease");
@@ -58,7 +58,7 @@ bool hides_processes(const fs::path& root) {
   });
 }
 
-Finding check_readable(const std::string& topic, const fs::path& path, const fs::path& root) {
+CheckResult check_readable(const std::string& topic, const fs::path& path, const fs::path& root) {
   if (const auto problem = plan::why_unreadable(path)) return {topic, Health::failed, *problem};
   if (!is_present(path)) {
     return {topic,
@@ -74,8 +74,8 @@ Finding check_readable(const std::string& topic, const fs::path& path, const fs:
 
 }  // namespace
 
-Finding check_space(const std::string& topic, const fs::path& folder, std::int64_t wanted_bytes,
-                    const std::string& fix, const fs::path& root) {
+CheckResult check_space(const std::string& topic, const fs::path& folder, std::int64_t wanted_bytes,
+                        const std::string& fix, const fs::path& root) {
   std::error_code unknown;
   const auto free = static_cast<std::int64_t>(fs::space(host::nearest_present(folder), unknown).available);
   if (unknown) return {topic, Health::ok, {with_type(folder, root)}};
@@ -87,7 +87,7 @@ Finding check_space(const std::string& topic, const fs::path& folder, std::int64
            "free some space, or " + fix}};
 }
 
-void check_storage(const DoctorContext& context, Findings& findings) {
+void check_storage(const DoctorContext& context, CheckResults& findings) {
   findings.push_back(check_runs(context));
   const bool takes_leases = !plan::uses_queue(context.request);
   if (takes_leases) findings.push_back(check_leases(context));
