@@ -15,10 +15,18 @@ Trust trust_in_interface(std::optional<double> ipsae, std::optional<double> iptm
   return ipsae >= 0.3 || iptm >= 0.6 ? Trust::caution : Trust::poor;
 }
 
+std::optional<double> agreement_of(const std::vector<Trust>& interfaces) {
+  const auto judged =
+      static_cast<double>(std::ssize(interfaces) - std::ranges::count(interfaces, Trust::note));
+  if (judged < 2) return std::nullopt;
+  return 1 - static_cast<double>(std::ranges::count(interfaces, Trust::poor)) / judged;
+}
+
 Trust trust_in(const ScreenEntry& entry) {
   const Trust of_fold = entry.plddt >= 70 ? Trust::good : entry.plddt >= 50 ? Trust::caution : Trust::poor;
   const Trust trust = entry.ipsae || entry.iptm ? trust_in_interface(entry.ipsae, entry.iptm) : of_fold;
-  return entry.clashes > most_clashes ? std::max(trust, Trust::caution) : trust;
+  const bool is_in_doubt = entry.clashes > most_clashes || entry.agreement.value_or(1) < 0.5;
+  return is_in_doubt ? std::max(trust, Trust::caution) : trust;
 }
 
 std::string reading_of(const ScreenEntry& entry) {
@@ -46,6 +54,10 @@ std::vector<Finding> screen_findings(const Screen& screen) {
   const char* verdict = trust == Trust::good      ? "can be believed"
                         : trust == Trust::caution ? "is uncertain"
                                                   : "is unlikely to be right";
+  const char* reason = trust != Trust::caution            ? ""
+                       : best.clashes > most_clashes      ? ": many of its atoms overlap"
+                       : best.agreement.value_or(1) < 0.5 ? ": most of its models do not find it"
+                                                          : "";
   const auto ties = std::ranges::count_if(screen.entries,
                                           [&](const ScreenEntry& entry) {
                                             return std::tie(entry.ipsae, entry.iptm, entry.plddt) ==
@@ -62,9 +74,9 @@ std::vector<Finding> screen_findings(const Screen& screen) {
       std::array{count(Trust::good), count(Trust::caution), count(Trust::poor)};
   return {
       {has_interface ? "Best hit" : "Best model", trust,
-       fmt::format("{} ranks first{}, with {}. Its {} {}.", best.name,
+       fmt::format("{} ranks first{}, with {}. Its {} {}{}.", best.name,
                    ties > 0 ? " (tied with " + count_of(ties, "other") + ")" : "", join(scores, ", "),
-                   has_interface ? "interface" : "fold", verdict)},
+                   has_interface ? "interface" : "fold", verdict, reason)},
       {has_interface ? "All interfaces" : "All folds", Trust::note,
        fmt::format(
            "Of {}: {} confident, {} uncertain and {} unlikely.{}", good + caution + poor, good, caution, poor,

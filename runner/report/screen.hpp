@@ -19,6 +19,7 @@ struct ScreenEntry {
   std::string link;  // to its own page or its models, relative to the view's file
   Strings cells;     // for the screen's columns
   double clashes = 0;
+  std::optional<double> agreement;  // see agreement_of
 };
 
 // All predictions of a screen, the best first.
@@ -30,7 +31,11 @@ struct Screen {
 // Whether two chains can be believed to meet as they do in a model. With neither score, that is a `note`.
 Trust trust_in_interface(std::optional<double> ipsae, std::optional<double> iptm);
 
-// That of its interface if it has one, and otherwise that of its pLDDT. With many clashes it is never good.
+// Of a job's models, the share whose interface is not poor. Nothing unless at least two can be judged.
+std::optional<double> agreement_of(const std::vector<Trust>& interfaces);
+
+// That of its interface if it has one, and otherwise that of its pLDDT. It is never good with many clashes,
+// or if most models disagree.
 Trust trust_in(const ScreenEntry& entry);
 
 // "confident", "uncertain" or "unlikely"

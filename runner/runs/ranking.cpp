@@ -88,7 +88,8 @@ report::Screen screen_from(const execution::Record& sweep, const Table& ranking)
                               .plddt = parse_number(cell("mean_plddt")).value_or(0),
                               .link = link_to_prediction(sweep.folder, cell("folder")),
                               .cells = {row.begin() + 1, row.end()},
-                              .clashes = parse_number(cell("clashes")).value_or(0)});
+                              .clashes = parse_number(cell("clashes")).value_or(0),
+                              .agreement = parse_number(cell("agreement"))});
   }
   return screen;
 }

@@ -5,6 +5,7 @@
 #include "report/numbers.hpp"
 #include "report/screen.hpp"
 #include "run_report/methods.hpp"
+#include "workloads/fold/batch_scores.hpp"
 
 namespace molrun {
 namespace {
@@ -49,6 +50,32 @@ TEST(Findings, JudgeAnInterfaceByBothOfItsScores) {
   EXPECT_EQ(trust_in_interface(0.05, 0.85), Trust::caution);
   EXPECT_EQ(trust_in_interface(0.0, 0.3), Trust::poor);
   EXPECT_EQ(trust_in_interface(std::nullopt, std::nullopt), Trust::note);
+}
+
+TEST(Findings, DoubtAHitThatMostOfItsModelsDoNotFind) {
+  const auto best_hit = [](const std::vector<Trust>& models) {
+    return screen_findings(
+               {.entries = {{.name = "a+b", .ipsae = 0.8, .plddt = 90, .agreement = agreement_of(models)}}})
+        .front();
+  };
+  EXPECT_EQ(best_hit({Trust::good}).trust, Trust::good);
+  EXPECT_EQ(best_hit({Trust::good, Trust::poor, Trust::note}).trust, Trust::good);
+  const Finding doubted = best_hit({Trust::good, Trust::poor, Trust::poor});
+  EXPECT_EQ(doubted.trust, Trust::caution);
+  EXPECT_THAT(doubted.text, HasSubstr("most of its models do not find it"));
+}
+
+class BatchScores : public testing::Test, public Scratch {};
+
+TEST_F(BatchScores, HaveTheShareOfModelsThatFindTheInterface) {
+  const Values scores =
+      read_batch_scores(write("models.csv",
+                              "job,rank,model,ipTM,best ipSAE\n"
+                              "a,1,m1,0.9,0.8\na,2,m2,0.2,0.0\na,3,m3,0.2,0.1\na,4,m4,0.2,0.0\n"
+                              "b,1,m1,0.9,0.8\n"),
+                        path());
+  EXPECT_EQ(text_in(scores, "a/agreement"), "0.25");
+  EXPECT_FALSE(scores.contains("b/agreement"));
 }
 
 TEST(Report, ShowsSixDigitsOfANumberAndAllOfAText) {

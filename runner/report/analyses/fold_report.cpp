@@ -211,17 +211,27 @@ std::string add_job_page(const analysis::FoldJob& job, const analysis::Structure
   return name;
 }
 
+std::optional<double> deciding_iptm(const analysis::FoldModel& model) {
+  return model.iptm_between ? model.iptm_between : model.confidences.iptm;
+}
+
 // `table` has a row for each job, which starts with its rank and its name.
 Screen screen_of(std::span<const analysis::FoldJob> jobs, const Table& table) {
   Screen screen{.columns = {table.header.begin() + 2, table.header.end()}};
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     const analysis::FoldModel& best = jobs[i].models.front();
+    std::vector<Trust> interfaces;
+    interfaces.reserve(jobs[i].models.size());
+    for (const analysis::FoldModel& model : jobs[i].models) {
+      interfaces.push_back(trust_in_interface(model.ipsae, deciding_iptm(model)));
+    }
     screen.entries.push_back({.name = jobs[i].name,
                               .ipsae = best.ipsae,
-                              .iptm = best.iptm_between ? best.iptm_between : best.confidences.iptm,
+                              .iptm = deciding_iptm(best),
                               .plddt = best.mean_plddt,
                               .cells = {table.rows[i].begin() + 2, table.rows[i].end()},
-                              .clashes = static_cast<double>(best.clashes)});
+                              .clashes = static_cast<double>(best.clashes),
+                              .agreement = agreement_of(interfaces)});
   }
   return screen;
 }
@@ -279,6 +289,10 @@ AnalysisReport fold_report(const analysis::RankedJobs& ranked, const analysis::S
   if (ranked.jobs.size() > most_jobs_shown) overview.note += " jobs.csv has all of them.";
   overview.table = abridged(jobs, most_jobs_shown);
   overview.findings = screen_findings(screen);
+  if (const auto neff = lowest_neff_of(best_job)) {
+    overview.findings.push_back(alignment_finding(*neff));
+    overview.findings.back().topic = "Alignment of the first";
+  }
   if (folder) {
     link_to_jobs(ranked.jobs, reference, fs::weakly_canonical(fs::absolute(*folder)), screen, report);
     report.files[overview.view = screen_view_file] = screen_view(screen);

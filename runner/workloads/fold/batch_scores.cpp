@@ -1,7 +1,10 @@
 #include "workloads/fold/batch_scores.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "report/screen.hpp"
 #include "support/spreadsheet.hpp"
 
 namespace molrun::workloads {
@@ -14,7 +17,8 @@ const std::vector<std::pair<std::string, Strings>> ranking_columns{
     {"mean_plddt", {"pLDDT"}}, {"ptm", {"pTM"}},
     {"clashes", {"clashes"}},  {"tm_score", {"TM-score"}},
     {"lddt", {"lDDT"}},        {"rmsd", {"RMSD"}},
-    {"dockq", {"best DockQ"}}, {"model", {"model"}}};
+    {"dockq", {"best DockQ"}}, {"agreement", {}},
+    {"model", {"model"}}};
 
 // The table has no column of jobs if there is only one.
 std::string only_job_in(const fs::path& predictions) {
@@ -27,20 +31,28 @@ std::string only_job_in(const fs::path& predictions) {
 Values read_batch_scores(const fs::path& table, const fs::path& predictions) {
   Values scores;
   Strings header;
+  std::map<std::string, std::vector<report::Trust>> interfaces;
   for_each_row(read_file(table), table, [&](const SpreadsheetRow& row) {
     if (header.empty()) return append(header, row.cells);
     std::map<std::string, std::string> cells;
     for (std::size_t i = 0; i < std::min(header.size(), row.cells.size()); ++i) {
       cells[header[i]] = row.cells[i];
     }
-    if (cells["rank"] != "1") return;
     const std::string job = cells.contains("job") ? cells["job"] : only_job_in(predictions);
+    const auto between = parse_number(cells["ipTM between"]);
+    interfaces[job].push_back(report::trust_in_interface(parse_number(cells["best ipSAE"]),
+                                                         between ? between : parse_number(cells["ipTM"])));
+    if (cells["rank"] != "1") return;
     for (const auto& [column, sources] : ranking_columns) {
       for (const std::string& source : sources) {
         if (!is_one_of(cells[source], {"", "-"})) scores.emplace(join({job, column}, "/"), cells[source]);
       }
     }
   });
+  for (const auto& [job, of_models] : interfaces) {
+    if (const auto share = report::agreement_of(of_models))
+      scores[job + "/agreement"] = fmt::format("{:.2f}", *share);
+  }
   return scores;
 }
 
