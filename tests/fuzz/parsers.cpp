@@ -15,6 +15,7 @@
 #include "catalog/recipe.hpp"
 #include "catalog/site.hpp"
 #include "catalog/template.hpp"
+#include "classes/course.hpp"
 #include "helpers/layers.hpp"
 #include "host/gpus.hpp"
 #include "host/slurm.hpp"
@@ -224,6 +225,7 @@ const std::map<std::string, void (*)(std::string_view)>& parsers() {
   static const std::map<std::string, void (*)(std::string_view)> all{
       {"alignment", alignment},
       {"bundle", bundle},
+      {"class", [](std::string_view bytes) { classes::read_course(file_of(bytes)); }},
       {"confidences", confidences},
       {"dcd", trajectory},
       {"edits", edits},
