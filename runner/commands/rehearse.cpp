@@ -56,10 +56,11 @@ std::string script_of_page(const fs::path& page) {
   return script;
 }
 
+bool is_notebook(const fs::path& lab) { return lower_case(lab.extension().string()) == ".ipynb"; }
+
 Strings command_for(const fs::path& lab, const fs::path& work, const Environment& environment) {
-  const std::string kind = lower_case(lab.extension().string());
-  if (kind == ".md") return {"bash", "-e", "-c", script_of_page(lab)};
-  if (kind != ".ipynb") return {"bash", "-e", lab};
+  if (lower_case(lab.extension().string()) == ".md") return {"bash", "-e", "-c", script_of_page(lab)};
+  if (!is_notebook(lab)) return {"bash", "-e", lab};
   if (!has_program(environment, "jupyter-execute")) {
     fail(Fault::machine, "a notebook is run by jupyter-execute, which is not on your PATH",
          "rehearse from a terminal of JupyterHub, or install the Python package nbclient");
@@ -84,7 +85,7 @@ void copy_input(const fs::path& from, const fs::path& to) {
 void copy_inputs(const fs::path& work, const fs::path& lab, const std::string& text) {
   constexpr std::uintmax_t small_file = 10'000'000;
   make_folders(work);
-  if (lower_case(lab.extension().string()) == ".ipynb") copy_input(lab, work / lab.filename());
+  if (is_notebook(lab)) copy_input(lab, work / lab.filename());
   const Strings named = items_of(text, " \t\r\n\"'\\/=:()[]");
   for (const fs::path& entry : fs::directory_iterator(fs::current_path())) {
     const std::string name = entry.filename();
@@ -193,13 +194,10 @@ Rehearsal rehearse(const RehearseCommand& command, const plan::World& world) {
   copy_inputs(rehearsal.folder, lab, lab.empty() ? join(argv, " ") : read_file(lab));
   classes::make_hand_in(classes::rehearsal_hand_in(folder));
 
-  const std::string modules = installed_folder() / "python";
-  const std::string python_path = variable(world.environment, "PYTHONPATH");
   const Environment variables{
       {classes::class_variable, course->source},
       {classes::rehearsal_variable, folder},
-      {"PATH", own_path().parent_path().string() + ":" + variable(world.environment, "PATH")},
-      {"PYTHONPATH", python_path.empty() ? modules : python_path + ":" + modules}};
+      {"PATH", own_path().parent_path().string() + ":" + variable(world.environment, "PATH")}};
   const Stopwatch watch;
   if (const int code =
           Process({argv, variables}, {.directory = rehearsal.folder, .out = STDERR_FILENO}).wait();
@@ -207,7 +205,11 @@ Rehearsal rehearse(const RehearseCommand& command, const plan::World& world) {
     fail(Fault::work,
          "the lab stopped with exit code " + std::to_string(code) + ", as it would for the students",
          "its error is above. The lab ran on copies of the current folder's files, in " +
-             rehearsal.folder.string());
+             rehearsal.folder.string() +
+             (is_notebook(lab)
+                  ? ". If import molrun failed, the students' Python needs a .pth file that names " +
+                        (installed_folder() / "python").string()
+                  : ""));
   }
   rehearsal.preparation_seconds = classes::seconds_of_preparation(folder);
   rehearsal.student_seconds = watch.seconds() - rehearsal.preparation_seconds;
