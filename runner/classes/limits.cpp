@@ -87,7 +87,9 @@ void require_class_limits(const plan::Request& request) {
   for (const Resource& resource : limited_resources) {
     if (const auto most = rules.*resource.most; most && most_held(request, resource) > *most) {
       fail(Fault::usage, rules.course + " allows each student " + count_of(*most, resource.noun),
-           fmt::format("ask for at most that many with --{0}, or in --sweep {0}=...", resource.option));
+           *most == 0
+               ? fmt::format("run it on CPUs, with --{} 0", resource.option)
+               : fmt::format("ask for at most that many with --{0}, or in --sweep {0}=...", resource.option));
     }
   }
   if (exceeds_class_time(request)) {

@@ -101,8 +101,11 @@ int dispatch(Strings args) {
     return command->function(
         args, {environment, catalog::default_catalog(environment), workloads::built_in_workloads()});
   } catch (const Error& error) {
-    if (is_one_of(name, {"run", "resume", "extend", "reproduce"}))
-      classes::tell_instructor(error.problem(), environment);
+    if (is_one_of(name, {"run", "resume", "extend", "reproduce"})) {
+      Problem problem = error.problem();
+      if (name != "run") problem.message = "molrun " + name + ": " + problem.message;
+      classes::tell_instructor(problem, environment);
+    }
     throw;
   }
 }

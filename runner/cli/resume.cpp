@@ -16,7 +16,9 @@ int resume_command(const Strings& args, const plan::World& world) {
               .options = slurm_options(),
               .examples = {"molrun resume last", "molrun resume bench --time 4h"},
               .fewest_operands = 1,
-              .most_operands = 1};
+              .most_operands = 1,
+              .unknown_option_hint =
+                  "resume cannot change a run's parameters: start a new run, or see molrun extend --help"};
   usage.options.insert(usage.options.begin(),
                        {{"force", "", "Resume even if the run is still marked as running on another machine"},
                         until_option(),

@@ -17,7 +17,7 @@ TEST_F(RunningAnAnalysis, SavesWhatItReturns) {
       msa_analysis(write("hits.a3m", ">query\nACDEF\n>close\nACDE-\n>far\n--WWW\n"), 0.8);
   const AnalysisOutput output = run_analysis(analysis, {path() / "new/out", DeviceChoice::cpu, 1}, world);
   EXPECT_EQ(Json::parse(output.json)["neff"], 2.0);
-  EXPECT_THAT(output.report.document.subtitle, HasSubstr("1 CPU thread"));
+  EXPECT_THAT(output.report.document.sections.back().note, HasSubstr("1 CPU thread"));
   EXPECT_EQ(load_summary(path() / "new/out").metrics, output.report.metrics);
 }
 

@@ -132,7 +132,7 @@ void summarise_timings(const std::vector<Values>& timings, plan::Work& work) {
     work.headline += fmt::format(" (median of {}, from {} to {})", speeds.size(), spread.min, spread.max);
   }
   const plan::Rate rate = bench_rate(false);
-  Strings names{"atoms", "simd", "start_energy", "gpus_are", "gpus_shared"};
+  Strings names{"atoms", "simd", "gpus_are", "gpus_shared"};
   append(names, rate.details);
   append(names, keys_of(rate.conditions));
   for (const std::string& name : names) {

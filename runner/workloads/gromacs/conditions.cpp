@@ -39,7 +39,7 @@ plan::Rate bench_rate(bool has_gpus) {
                                  {"mpi", "the kind of MPI"},
                                  {"ranks_per_gpu", "the number of ranks on a GPU"},
                                  {"gpu_communication", "the communication between GPUs"}},
-                  .details = {"ranks", "threads", "domains", "timed_steps", "timed_seconds"}};
+                  .details = {"ranks", "threads", "domains", "timed_steps", "timed_seconds", "start_energy"}};
   if (has_gpus) {
     std::erase(rate.details, "threads");
     rate.conditions["threads"] = "the number of threads in a rank";

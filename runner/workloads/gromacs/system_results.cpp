@@ -166,6 +166,7 @@ void report_system(StepSequence& steps) {
       steps.work.headline += "; it looks like a MEMBRANE PROTEIN, and is in plain water";
     }
   }
+  if (!table.rows.empty()) lines.emplace_back("The full report names every place.");
   if (!lines.empty()) {
     steps.work.sections.push_back({.title = "Changes to the structure",
                                    .note = join(lines, "\n"),

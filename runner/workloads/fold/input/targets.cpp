@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runs/named_outputs.hpp"
+#include "support/console.hpp"
 #include "support/process.hpp"
 #include "workloads/fold/input/edits.hpp"
 #include "workloads/fold/input/own_alignment.hpp"
@@ -241,9 +242,15 @@ class TargetReader {
 plan::Targets read_targets(const Strings& operands, plan::Request& request) {
   plan::Targets targets;
   std::map<std::string, int> uses;
+  Strings repeated;
   for (const InputTarget& input : TargetReader(operands, request).read()) {
     std::string& name = targets.emplace_back(finish_target(input)).name;
-    if (const int use = ++uses[name]; use > 1) name += fmt::format(" ({})", use);
+    const int use = ++uses[name];
+    if (use == 2) repeated.push_back(printable(name));
+    if (use > 1) name += fmt::format(" ({})", use);
+  }
+  if (!repeated.empty()) {
+    warn("several targets have one name, so the later ones get a number after it: " + first_few(repeated));
   }
   return targets;
 }
