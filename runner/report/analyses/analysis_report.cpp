@@ -44,8 +44,9 @@ analysis::Series thinned(const analysis::Series& series) {
 void add_plot(const std::string& name, const analysis::LinePlot& plot, Section& section,
               AnalysisReport& report) {
   report.files[section.pictures.emplace_back(name + ".svg")] = render_svg(plot);
-  if (plot.series.size() == 1)
+  if (plot.series.size() == 1) {
     report.curves[name] = {plot.x_label, plot.y_label, {thinned(plot.series.front())}};
+  }
 }
 
 Document with_files(const AnalysisReport& report) {
@@ -64,10 +65,13 @@ void save(const AnalysisReport& report, const fs::path& folder) {
   });
   const Document& document = report.document;
   write_file(folder / "report.html", render_html(document, folder));
+  // The details say how the results were computed. Without them, the summary is the same on every machine.
+  std::vector<Section> sections = document.sections;
+  std::erase_if(sections, [](const Section& section) { return section.is_detail; });
   write_file(folder / "summary.json", dump({{"format", summary_format},
                                             {"headline", document.headline},
                                             {"metrics", report.metrics},
-                                            {"sections", document.sections},
+                                            {"sections", sections},
                                             {"curves", report.curves}}));
 }
 
