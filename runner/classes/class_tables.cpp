@@ -96,8 +96,9 @@ Table results_table(const std::vector<Standing>& standings) {
   const std::vector<Entry> entries = all_entries(standings);
   const Strings names = metrics_of(entries);
   Table table{.header = {"student", "recipe", "status", "runs", "run", "started", "result"}};
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
     table.header.push_back(is_one_of(name, table.header) ? "metric." + name : name);
+  }
   for (const auto& [standing, record, result, metrics] : entries) {
     Strings& row =
         table.rows.emplace_back(Strings{standing->student, "", "not started", "0", "", "", result});
@@ -120,8 +121,9 @@ Table results_table(const std::vector<Standing>& standings) {
 Table marks_table(const std::vector<Standing>& standings) {
   const Strings recipes = recipes_handed_in(standings);
   Table table{.header = {"student", "mark", "comment", "state", "runs", "hand-ins", "last error"}};
-  for (const std::string& recipe : recipes)
+  for (const std::string& recipe : recipes) {
     append(table.header, {recipe + " result", recipe + " ended", recipe + " report"});
+  }
   for (const Standing& standing : standings) {
     Strings& row = table.rows.emplace_back(Strings{
         standing.student, "", "", standing.hand_ins.empty() ? name_of(standing.activity) : "handed in",

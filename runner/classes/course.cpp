@@ -30,8 +30,9 @@ void read_limits(const catalog::Yaml& limits, Course& course) {
   if (const catalog::Yaml* memory = limits.find("memory")) {
     // Without a unit, 8 would be megabytes to Slurm and gigabytes to the instructor.
     course.most_bytes = parse_number(memory->text()) ? 0 : parse_memory(memory->text());
-    if (course.most_bytes < (1 << 20))
+    if (course.most_bytes < (1 << 20)) {
       memory->reject("'memory' cannot be '" + memory->text() + "'", "write it as 500M or 8G");
+    }
   }
   if (const catalog::Yaml* time = limits.find("time")) {
     catalog::JobOptions options;

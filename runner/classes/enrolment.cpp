@@ -78,8 +78,9 @@ void renew_limits(const std::optional<Course>& course, plan::Request& request,
       parse_memory(variable(request.slurm.values, "memory")) >> 20 == before.most_bytes >> 20) {
     request.slurm.values.erase("memory");
   }
-  if (!typed.values.contains("time") && catalog::minutes_of(request.slurm) == before.most_minutes)
+  if (!typed.values.contains("time") && catalog::minutes_of(request.slurm) == before.most_minutes) {
     request.slurm.values.erase("time");
+  }
   fit_jobs_to_limits(request, typed);
   keep_to_class_cpus(request);
 }
@@ -111,8 +112,9 @@ void apply_class_defaults(const std::optional<Course>& course, const catalog::Re
     }
   }
   Strings taken;
-  for (const std::string& name : request.enrolment.defaulted)
+  for (const std::string& name : request.enrolment.defaulted) {
     taken.push_back(join({name, request.params.at(name)}, "="));
+  }
   if (taken.empty()) return;
   say("from the class " + course->name + ": " + join(taken, " ") +
       (is_instructor(*course) && course->rehearsal.empty() ? "; for work of your own, run molrun leave"
@@ -137,8 +139,9 @@ void admit_to_class(const std::optional<Course>& course, const catalog::Recipe& 
 void warn_if_begun_outside_class(const std::optional<Course>& course, const plan::Request& request,
                                  const std::string& run_name) {
   if (!course || is_instructor(*course) || course->hand_in.empty() ||
-      request.enrolment.hand_in == course->hand_in)
+      request.enrolment.hand_in == course->hand_in) {
     return;
+  }
   warn("this run began outside " + course->name +
        ", and so is not handed in; to hand it in, repeat it with: molrun reproduce " + shell_quote(run_name));
 }

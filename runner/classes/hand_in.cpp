@@ -133,8 +133,9 @@ std::map<std::string, StudentFiles> read_hand_in(const fs::path& folder) {
   std::map<std::string, StudentFiles> students;
   for (const fs::directory_entry& own : fs::directory_iterator(folder)) {
     if (own.is_symlink() || !own.is_directory()) continue;
-    if (own.path().filename() == host::user_name(status_of(own).st_uid))
+    if (own.path().filename() == host::user_name(status_of(own).st_uid)) {
       students.try_emplace(own.path().filename());
+    }
     std::error_code closed;
     for (const fs::path& file : fs::directory_iterator(own, closed)) {
       or_warn([&] { read_student_file(file, students); });

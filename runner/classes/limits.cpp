@@ -29,8 +29,9 @@ std::int64_t largest_of(const plan::Request& request, const std::string& name, s
   const plan::Axis* axis = find_named(request.sweep, name);
   if (axis == nullptr) return unswept;
   std::int64_t largest = 0;
-  for (const std::string& value : axis->values)
+  for (const std::string& value : axis->values) {
     largest = std::max(largest, parse_integer(value).value_or(unswept));
+  }
   return largest;
 }
 
@@ -49,8 +50,9 @@ void require_room_for(const Resource& resource, const plan::Request& asked,
   Strings others;
   for (const execution::Record& other : live_runs) {
     const std::int64_t held = most_held(other.request, resource);
-    if (!execution::is_live(other.status) || other.request.enrolment.course != rules.course || held == 0)
+    if (!execution::is_live(other.status) || other.request.enrolment.course != rules.course || held == 0) {
       continue;
+    }
     total += held;
     others.push_back(other.id);
   }
@@ -136,8 +138,9 @@ bool exceeds_class_memory(const plan::Request& request) {
 Strings time_warnings(const plan::Request& request, double estimated_seconds) {
   constexpr double margin = 4;  // the estimates are rough
   const plan::Enrolment& rules = request.enrolment;
-  if (rules.most_minutes == 0 || estimated_seconds < margin * 60 * static_cast<double>(rules.most_minutes))
+  if (rules.most_minutes == 0 || estimated_seconds < margin * 60 * static_cast<double>(rules.most_minutes)) {
     return {};
+  }
   return {
       fmt::format("this run would take very roughly {}, and {} stops a run after {}; check its length and "
                   "that length's unit",

@@ -102,8 +102,9 @@ std::vector<Standing> standings_of(std::map<std::string, StudentFiles> files, co
 }
 
 std::string why_unfinished(const execution::Record& record) {
-  if (record.status == execution::Status::interrupted)
+  if (record.status == execution::Status::interrupted) {
     return "the run was interrupted, as by a logout; molrun resume continues it";
+  }
   if (record.waiting) return record.waiting->text;
   if (record.error) return in_common_words(*record.error);
   const auto step =

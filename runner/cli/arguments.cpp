@@ -109,9 +109,10 @@ Arguments parse_arguments(const Usage& usage, const Strings& args) {
   std::vector<Option> options = usage.options;
   options.push_back({"json", "", "Print the result as one JSON document, on standard output"});
   const bool has_own_verbose = find_named(options, "verbose") != nullptr;  // a recipe's parameter
-  if (!has_own_verbose)
+  if (!has_own_verbose) {
     options.push_back(
         {"verbose", "", "Show every command that molrun runs and each choice it makes, on standard error"});
+  }
 
   CLI::App app(usage.description);
   app.formatter(std::make_shared<HelpFormatter>(usage.synopsis));

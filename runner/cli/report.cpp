@@ -44,8 +44,9 @@ int report_command(const Strings& args, const plan::World& world) {
                     "molrun report hand-in --marks marks.csv"}},
       args);
   if (arguments.flag("methods")) {
-    if (arguments.operands.size() > 1 || arguments.has("out"))
+    if (arguments.operands.size() > 1 || arguments.has("out")) {
       fail(Fault::usage, "--methods prints the paragraph of one run", "name one, and leave out --out");
+    }
     const auto [paragraph, bibtex] = commands::methods_of_named_run(arguments.operand(0, "last"), world);
     print(arguments.flag("json") ? values_json({{"methods", paragraph}, {"bibtex", bibtex}})
                                  : printable(paragraph + "\n" + (bibtex.empty() ? "" : "\n" + bibtex)));

@@ -44,8 +44,9 @@ void add_recipe(Usage& usage, const std::string& command, const catalog::Recipe&
   usage.synopsis = fmt::format("molrun {} {}{} [OPTIONS]{}", command, recipe.name, operands,
                                recipe.takes_args ? " [-- ARGS...]" : "");
   usage.passes_on = recipe.takes_args;
-  if (recipe.takes_args)
+  if (recipe.takes_args) {
     usage.unknown_option_hint = "if the option is meant for your program, put -- before it";
+  }
   usage.most_operands =
       1 + static_cast<std::size_t>(std::ranges::count_if(recipe.params, &catalog::Param::positional));
   if (!of_workload.empty()) usage.most_operands = SIZE_MAX;

@@ -51,8 +51,9 @@ std::string script_of_page(const fs::path& page) {
          "start each command's line with a dollar sign and a space");
   }
   std::string script;
-  for (const std::string& command : commands)
-    script += shell_line({{"printf", "%s\\n", "$ " + command}}) + "\n" + command + "\n";
+  for (const std::string& command : commands) {
+    script += join({shell_line({{"printf", "%s\\n", "$ " + command}}), command, ""}, "\n");
+  }
   return script;
 }
 
@@ -92,8 +93,9 @@ void copy_inputs(const fs::path& work, const fs::path& lab, const std::string& t
     const bool is_named = is_one_of(name, named) || (contains(name, " ") && contains(text, name));
     const bool is_small =
         fs::is_regular_file(entry) && fs::file_size(entry) <= small_file && !name.starts_with('.');
-    if ((is_named || is_small) && ::access(entry.c_str(), R_OK) == 0 && !is_present(work / name))
+    if ((is_named || is_small) && ::access(entry.c_str(), R_OK) == 0 && !is_present(work / name)) {
       copy_input(entry, work / name);
+    }
   }
 }
 
@@ -108,8 +110,9 @@ void add_steps(const execution::RunFolder& run, std::vector<execution::StepRecor
       steps.push_back(step);
     }
     for (const execution::PointRecord& point : record.points) {
-      if (const execution::RunFolder own(record.folder / point.folder); own.holds_run())
+      if (const execution::RunFolder own(record.folder / point.folder); own.holds_run()) {
         add_steps(own, steps);
+      }
     }
   });
 }
@@ -147,8 +150,9 @@ std::vector<classes::Stage> measure(const fs::path& folder, const Environment& e
              "rehearse the lab without --detach");
       }
       const execution::RunFolder run = execution::RunIndex(environment).find(record.id);
-      if (record.error)
+      if (record.error) {
         warn("run " + record.id + " has failed, and would for the students: " + record.error->message);
+      }
       add_steps(run, steps);
       rehearsal.student_bytes += bytes_in(run.path());
       is_queued = is_queued || record.submitted;
@@ -169,9 +173,10 @@ std::vector<classes::Stage> measure(const fs::path& folder, const Environment& e
 
 Rehearsal rehearse(const RehearseCommand& command, const plan::World& world) {
   const auto course = classes::joined_course(world.environment);
-  if (!course)
+  if (!course) {
     fail(Fault::usage, "a rehearsal is for a class, and you are in none",
          "run molrun join with your class's file");
+  }
   if (!classes::is_instructor(*course)) {
     fail(Fault::usage, "only the instructor, who owns " + course->source.string() + ", can rehearse");
   }

@@ -20,17 +20,20 @@ void find_simulations(const execution::Record& record, std::vector<fs::path>& st
     for (const execution::StepRecord& step : each.steps) {
       const fs::path stem = each.folder / step.name / step.name;
       if (step.attempt == 0 || step.status == execution::Status::succeeded ||
-          !is_present(stem.string() + ".edr"))
+          !is_present(stem.string() + ".edr")) {
         continue;
+      }
       // A minimisation has no checkpoint, and its energies are not over time.
-      if (!execution::RunFolder(each.folder).attempt(step.name, step.attempt).start().checkpoint.empty())
+      if (!execution::RunFolder(each.folder).attempt(step.name, step.attempt).start().checkpoint.empty()) {
         stems.push_back(stem);
+      }
     }
     for (const execution::PointRecord& point : each.points) {
       const execution::RunFolder run(each.folder / point.folder);
       if (point.status == execution::Status::succeeded || stems.size() >= most_simulations ||
-          !run.holds_run())
+          !run.holds_run()) {
         continue;
+      }
       or_warn([&] { find_simulations(run.read(), stems); });
     }
   });
@@ -54,8 +57,9 @@ void add_analysis(report::Document& document, const std::string& name, const rep
     section.title += " so far, in " + name;
     section.note = own.headline;
     section.findings.clear();
-    for (const std::string& picture : section.pictures)
+    for (const std::string& picture : section.pictures) {
       document.files[fs::path(name) / picture] = own.files.at(picture);
+    }
     report::move_into(name, section);
     sections.push_back(section);
   }

@@ -51,12 +51,14 @@ void add_ranked_scores(const Record& record, Values& metrics) {
   const Strings& header = section->table.header;
   for (const Strings& row : section->table.rows) {
     std::string name = row.at(0);
-    while (metrics.contains(name + " mean_plddt"))
+    while (metrics.contains(name + " mean_plddt")) {
       name += "'";  // the same target at another point of a sweep
+    }
     for (std::size_t i = 1; i < std::min(row.size(), header.size()); ++i) {
       const auto score = parse_number(row[i]);
-      if (score && is_one_of(header[i], {"ipsae", "iptm", "mean_plddt"}))
+      if (score && is_one_of(header[i], {"ipsae", "iptm", "mean_plddt"})) {
         metrics[join({name, header[i]}, " ")] = *score;
+      }
     }
   }
 }

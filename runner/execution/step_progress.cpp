@@ -73,8 +73,9 @@ std::string StepProgress::describe(const plan::Step& step, const fs::path& folde
     fraction_ = fraction;
     if (const auto left = forecast_.seconds_left(*fraction, age)) {
       finish_ = age + *left;
-      if (*fraction < 1)
+      if (*fraction < 1) {
         later_seconds_ = *left / (1 - *fraction) * step.progress->later / step.progress->total;
+      }
     }
   }
   const std::string so_far = fmt::format("{}: {}", step.name, format_duration(age));

@@ -86,6 +86,8 @@ struct Step {
   int ranks = 1;  // the copies of the command on each node
   bool mpi = false;
   bool network = false;
+  // Its log starts with lines "version of NAME: X", which become metrics NAME_version.
+  bool logs_versions = false;
   double grace_seconds = catalog::default_grace_seconds;  // from SIGTERM to SIGKILL
   std::map<fs::path, std::string> files;                  // written for the step before it starts
   std::vector<catalog::Mount> mounts;  // besides the run's; a writable folder is made if need be
@@ -93,8 +95,6 @@ struct Step {
   std::vector<MetricRule> metrics;
   std::vector<TableRule> tables;
   std::optional<ProgressRule> progress;
-  bool logs_versions =
-      false;  // its log starts with lines "version of NAME: X", which become metrics NAME_version
 
   Checkpoint checkpoint;  // under Slurm, its job is queued again for as long as that advances
 

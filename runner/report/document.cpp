@@ -23,8 +23,9 @@ std::string name_of(Trust trust) {
 
 void drop_empty_columns(Table& table, std::size_t first) {
   for (auto column = std::ssize(table.header); column-- > static_cast<std::ptrdiff_t>(first);) {
-    if (std::ranges::any_of(table.rows, [&](const Strings& row) { return !row.begin()[column].empty(); }))
+    if (std::ranges::any_of(table.rows, [&](const Strings& row) { return !row.begin()[column].empty(); })) {
       continue;
+    }
     table.header.erase(table.header.begin() + column);
     for (Strings& row : table.rows) row.erase(row.begin() + column);
   }

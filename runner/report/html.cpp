@@ -80,13 +80,15 @@ class PageWriter {
     List sections;
     for (const bool is_view : {true, false}) {  // views come first, since they show the answer
       for (const Section& section : document_.sections) {
-        if (!section.title.empty() && section.view.empty() != is_view)
+        if (!section.title.empty() && section.view.empty() != is_view) {
           sections.push_back(section_data(section));
+        }
       }
     }
     std::string script = embedded::page_js;
-    if (has_views_)
+    if (has_views_) {
       script += join({embedded::model_view_js, embedded::film_view_js, embedded::screen_view_js}, "");
+    }
     const auto viewer = has_3d_ ? read_if_readable(own_library("3Dmol-min.js")) : std::nullopt;
     return kainjow::mustache::mustache(embedded::page_html)
         .render(Object{{"style", embedded::page_css},

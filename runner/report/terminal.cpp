@@ -15,7 +15,7 @@ std::string indented(const std::string& text) {
 std::string render_findings(const Document& document) {
   Table table;
   for (const auto& [topic, trust, text] : findings_of(document)) {
-    table.rows.push_back({name_of(trust), topic + ". " + text});
+    table.rows.push_back({name_of(trust), join({topic, text}, ". ")});
   }
   return table.rows.empty() ? "" : "\n" + render_table(table, "  ");
 }

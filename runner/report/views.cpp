@@ -28,8 +28,9 @@ Json point_json(analysis::Vec3 point) {
 // A byte for each block, in eighths of an angstrom.
 Json pae_json(const std::vector<float>& picture) {
   std::string bytes;
-  for (const float error : picture)
+  for (const float error : picture) {
     bytes += static_cast<char>(std::lround(std::clamp(8 * error, 0.0F, 254.0F)));
+  }
   return {{"side", std::lround(std::sqrt(picture.size()))}, {"values", to_base64(bytes)}};
 }
 

@@ -41,8 +41,9 @@ std::string citation_of(const std::string& entry) {
     authors = replace_all(authors, latex, letter);
   }
   Strings surnames;
-  for (const std::string& author : split(replace_all(authors, " and ", ";"), ';'))
+  for (const std::string& author : split(replace_all(authors, " and ", ";"), ';')) {
     surnames.push_back(split(author, ',')[0]);
+  }
   const auto year = Pattern(R"(year = \{(\d+)\})").find_in(entry);
   return (surnames.size() > 2 || surnames.back() == "others" ? surnames[0] + " et al." : listed(surnames)) +
          (year ? ", " + *year : "");
@@ -61,8 +62,9 @@ Methods with_citations(const std::string& text) {
     for (const std::string& key : items_of(text.substr(open + 1, close - open - 1), " ;@")) {
       const std::string entry = bibtex_entry(key);
       is_citation = is_citation || !entry.empty();
-      if (!entry.empty() && !is_one_of(entry, entries))
+      if (!entry.empty() && !is_one_of(entry, entries)) {
         citations.push_back(citation_of(entries.emplace_back(entry)));
+      }
     }
     if (!is_citation || open <= done) continue;
     methods.paragraph +=
@@ -175,8 +177,9 @@ Strings describe_work(const std::vector<RunPart>& parts) {
   for (auto [label, own] : std::span(by_label).subspan(1)) {
     std::erase_if(own, [&all = first](const std::string& sentence) { return is_one_of(sentence, all); });
     if (own.empty()) continue;
-    if (sentences.size() == first.size() && !first_label.empty())
+    if (sentences.size() == first.size() && !first_label.empty()) {
       sentences.push_back("That describes the run with " + first_label + ".");
+    }
     sentences.push_back((label.empty() ? "" : "The run with " + label + " differed as follows. ") +
                         join(own, " "));
   }

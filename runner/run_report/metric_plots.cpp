@@ -106,8 +106,9 @@ void add_metric_plots(report::Document& document, const std::vector<Measurement>
   std::stable_partition(metrics.begin(), metrics.end(),
                         [&](const std::string& name) { return name == first; });
   report::Section section{.title = "Each metric that differs"};
-  if (metrics.size() > most_plots)
+  if (metrics.size() > most_plots) {
     section.note = fmt::format("The first {} of {}.", most_plots, metrics.size());
+  }
   metrics.resize(std::min(metrics.size(), most_plots));
   const std::string axis = choose_x_axis(measurements);
   for (const std::string& metric : metrics) {

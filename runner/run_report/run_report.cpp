@@ -155,8 +155,9 @@ report::Section side_by_side(const std::string& title, const std::vector<executi
   }
   for (const std::string& name : names) {
     Strings& row = table.rows.emplace_back(Strings{name});
-    for (const Values& column : columns)
+    for (const Values& column : columns) {
       row.push_back(column.contains(name) ? report::for_display(column.at(name)) : "");
+    }
   }
   return {.title = title, .table = table};
 }
@@ -325,8 +326,10 @@ report::Document comparison_report(const std::vector<execution::Record>& records
     add(document, side_by_side("Metrics", records, &execution::Record::metrics));
   }
   std::vector<Measurement> runs;
-  for (const execution::Record& record : records)
+  runs.reserve(records.size());
+  for (const execution::Record& record : records) {
     runs.push_back({{{"", short_name_of(record, records)}}, record.metrics});
+  }
   add_metric_plots(document, runs, records[0].rate ? records[0].rate->metric : "");
   add(document, side_by_side("Parameters", records, &execution::Record::params));
   add(document, side_by_side("Runs", records, outline));

@@ -143,8 +143,9 @@ std::optional<Scaling> scaling_of(const execution::Record& sweep) {
   if (!sizes.empty()) scaling.plot.series = add_efficiencies(points);
   if (!scaling.plot.series.empty()) {
     double highest = 0;
-    for (const analysis::Series& series : scaling.plot.series)
+    for (const analysis::Series& series : scaling.plot.series) {
       highest = std::max(highest, std::ranges::max(series.y));
+    }
     scaling.plot.y_range = {0, 1.05 * highest};
   }
   const auto is_input = [&](const plan::Axis& axis) {

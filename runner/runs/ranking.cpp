@@ -129,8 +129,9 @@ std::vector<report::Finding> findings_on(const execution::Record& sweep, const r
   const auto lacks_alignment = [](const plan::Target* target) {
     return std::ranges::any_of(target->entities, &plan::Entity::is_single_sequence);
   };
-  if (std::ranges::any_of(plan::all_targets(sweep.request), lacks_alignment))
+  if (std::ranges::any_of(plan::all_targets(sweep.request), lacks_alignment)) {
     findings.push_back(report::no_alignment_finding());
+  }
   return findings;
 }
 

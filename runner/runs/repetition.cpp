@@ -34,8 +34,9 @@ void use_copies_of_lost_files(const execution::Record& record, plan::Request& re
       if (!is_one_of(input.name, {"alignment", "template"}) || is_present(input.source)) continue;
       const fs::path copy = run.folder / input.path;
       copies.emplace(input.source, copy);
-      if (input.source.filename() == "unpaired.a3m")
+      if (input.source.filename() == "unpaired.a3m") {
         copies.emplace(input.source.parent_path(), copy.parent_path());
+      }
     }
   };
   note(record);

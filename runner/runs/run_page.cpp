@@ -48,16 +48,21 @@ void put_last(report::Document& document, const report::Section& section) {
   document.sections.insert(std::ranges::find_if(document.sections, &report::Section::is_detail), section);
 }
 
+std::map<std::string, analysis::LinePlot> curves_of(const execution::StepRecord& step,
+                                                    const fs::path& folder) {
+  std::map<std::string, analysis::LinePlot> curves;
+  if (!step.tables.empty() && is_present(folder / "summary.json")) {
+    or_warn([&] { curves = report::load_summary(folder).curves; });
+  }
+  return curves;
+}
+
 void add_overlays(report::Document& document, const std::vector<LabelledRun>& runs,
                   report::Section& section) {
   std::map<std::string, analysis::LinePlot> plots;
   for (const auto& [label, record] : runs) {
     for (const execution::StepRecord& step : record.steps) {
-      if (step.tables.empty() || !is_present(record.folder / step.name / "summary.json")) continue;
-      std::map<std::string, analysis::LinePlot> curves;
-      const fs::path folder = record.folder / step.name;
-      or_warn([&] { curves = report::load_summary(folder).curves; });
-      for (const auto& [name, curve] : curves) {
+      for (const auto& [name, curve] : curves_of(step, record.folder / step.name)) {
         if (curve.series.empty() || curve.series[0].x.size() != curve.series[0].y.size()) continue;
         const bool says_what = contains(lower_case(curve.y_label), name.substr(0, 4));
         const std::string y_label = says_what ? curve.y_label : join({name, curve.y_label}, ": ");
@@ -70,8 +75,9 @@ void add_overlays(report::Document& document, const std::vector<LabelledRun>& ru
     }
   }
   for (const auto& [name, plot] : plots) {
-    if (plot.series.size() > 1)
+    if (plot.series.size() > 1) {
       document.files[section.pictures.emplace_back(name)] = report::render_svg(plot);
+    }
   }
 }
 
@@ -185,8 +191,9 @@ report::Document page_of(const execution::Record& record) {
   report::Document document = run_report::full_report(record);
   std::vector<report::Section> of_children;
   execution::for_each_record(record, [&](const execution::Record& child, const fs::path& folder) {
-    if (!folder.empty())
+    if (!folder.empty()) {
       std::ranges::copy(highlights_of(child, folder, folder), std::back_inserter(of_children));
+    }
   });
   put_first(document, record, of_children);
   if (const report::Screen screen = screen_of(record); !screen.entries.empty()) {

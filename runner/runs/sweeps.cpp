@@ -43,8 +43,9 @@ bool compares_speeds(const plan::Task& sweep) {
 // In its latest session, and so without any time in the queue.
 double seconds_in_steps(const execution::Record& record) {
   double seconds = 0;
-  for (const execution::StepRecord& step : record.steps)
+  for (const execution::StepRecord& step : record.steps) {
     seconds += step.started >= record.started ? step.seconds : 0;
+  }
   return std::min(seconds, record.seconds);
 }
 

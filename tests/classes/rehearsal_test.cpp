@@ -16,8 +16,9 @@ TEST(Rehearsal, StudentsTakeTurnsAtWhatIsScarce) {
 }
 
 TEST(ClassLimits, MemoryIsReadAsPeopleWriteIt) {
-  for (const char* text : {"1536M", "1.5G", "1.5 GB", "1.5gib", "1536"})
+  for (const char* text : {"1536M", "1.5G", "1.5 GB", "1.5gib", "1536"}) {
     EXPECT_EQ(parse_memory(text), 1536 << 20) << text;
+  }
   for (const char* text : {"", "G", "-1G", "1,5G", "lots"}) EXPECT_EQ(parse_memory(text), 0) << text;
 }
 

@@ -102,16 +102,18 @@ TEST_F(Class, OfRunsStartedAtOnceOnlyOneGetsTheCpuAndAResumeGetsTheNewLimits) {
   EXPECT_TRUE(exits(0, molrun({"resume", "out"})));
 
   std::list<Process> runs;
-  for (const char* name : {"a", "b", "c", "d"})
+  for (const char* name : {"a", "b", "c", "d"}) {
     runs.push_back(start({"run", "hog", "--size", "1", "--out", name}));
+  }
   const auto refused = [&] {
     return std::ranges::count_if(runs, [](Process& run) { return run.poll() == 2; });
   };
   const auto begun = [&] { return std::ssize(matching_paths(path() / "?/run.json")); };
   ASSERT_TRUE(eventually([&] { return refused() + begun() == 4; }));
   EXPECT_EQ(begun(), 1);
-  for (const fs::path& record : matching_paths(path() / "?/run.json"))
+  for (const fs::path& record : matching_paths(path() / "?/run.json")) {
     write(record.parent_path() / "done", "");
+  }
   for (Process& run : runs) run.wait();
 }
 
@@ -178,8 +180,9 @@ TEST_F(Class, ThirtyStudentsDoALabAtOnceAndAreCountedExactly) {
     const File log(path() / (roster[number - 1] + ".log"), O_WRONLY | O_CREAT);
     students.emplace_back(command(argv), SpawnOptions{.out = log.descriptor(), .err = log.descriptor()});
   }
-  for (std::size_t i = 0; Process & student : students)
+  for (std::size_t i = 0; Process & student : students) {
     EXPECT_EQ(student.wait(), 0) << read(roster[i++] + ".log");
+  }
 
   std::map<int, std::map<std::string, std::string>> uses;  // of each CPU: the end of each step, by its start
   for (const auto& [student, files] : read_hand_in(path() / "course/hand-in")) {

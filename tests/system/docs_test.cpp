@@ -38,7 +38,7 @@ class Docs : public InPodman, public testing::WithParamInterface<std::string> {
     }
   }
 
-  void check_link(const std::string& link) {
+  static void check_link(const std::string& link) {
     const Strings parts = split(link, '#');
     const fs::path page = source_folder() / GetParam();
     const fs::path target = parts[0].empty() ? page : page.parent_path() / parts[0];

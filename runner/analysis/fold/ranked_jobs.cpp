@@ -114,8 +114,9 @@ void sort_jobs(RankedJobs& ranked) {
   });
   Strings scores;
   if (!lacks_ipsae && top.ipsae) scores.emplace_back("ipSAE");
-  if (iptm_of(top) || lacks_ipsae)
+  if (iptm_of(top) || lacks_ipsae) {
     scores.emplace_back(lacks_ipsae && has_only_ipsae ? "ipTM or else ipSAE" : "ipTM");
+  }
   scores.emplace_back("pLDDT");
   ranked.order = join(scores, ", then ");
 }

@@ -94,16 +94,18 @@ class MdLogReader {
     for (const char* key :
          {"integrator", "coulombtype", "rcoulomb", "vdw-type", "vdw-modifier", "rvdw-switch", "rvdw",
           "DispCorr", "tcoupl", "pcoupl", "tau-p", "pull", "awh", "free-energy"}) {
-      if (const auto rest = after(line, key); rest && rest->starts_with('='))
+      if (const auto rest = after(line, key); rest && rest->starts_with('=')) {
         log_.settings[key] = word_at(*rest, 1);
+      }
     }
     for (const std::string key : {"ref-t", "tau-t", "annealing"}) {  // these have a value for each group
       const auto rest = after(line, key);
       if (rest && rest->starts_with(':')) log_.settings[key] = join(words(rest->substr(1)), " ");
     }
     if (const auto row = after(line, "ref-p[    0]={")) log_.settings["ref-p"] = split(*row, ',').front();
-    if (line.starts_with("Initializing") && contains(line, "LINear Constraint"))
+    if (line.starts_with("Initializing") && contains(line, "LINear Constraint")) {
       log_.settings["constraints"] = "LINCS";
+    }
     if (line.starts_with("coulombtype ")) log_.has_pme = word_at(line, 2).starts_with("PME");
     if (line.starts_with("nstlist ") && word_at(line, 1) == "=") {
       log_.nstlist = parse_integer(word_at(line, 2));

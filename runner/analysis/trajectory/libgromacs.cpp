@@ -52,8 +52,9 @@ std::optional<Topology> ask_bridge(const fs::path& bridge, const TopologyQuery& 
   require_success(output,
                   query.file.string() + (query.index_file.empty() ? "" : " or " + query.index_file.string()));
   auto topology = wire::decode(output.out);
-  if (!topology)
+  if (!topology) {
     fail(Fault::machine, bridge.string() + " belongs to another version of molrun", "install molrun again");
+  }
   return topology;
 }
 

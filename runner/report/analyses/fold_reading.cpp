@@ -241,8 +241,9 @@ Finding reference_finding(const analysis::FoldModel& model, const analysis::Accu
 const char* reading_of_plddt(double plddt) {
   if (plddt >= 90) return "very high: backbone and side chains are likely to be right";
   if (plddt >= confident_plddt) return "confident: the backbone is likely to be right";
-  if (plddt >= low_plddt)
+  if (plddt >= low_plddt) {
     return "low: trust only the parts that are blue in the 3D view, or above 70 in the plot";
+  }
   return "very low: the model says little, and much of the protein may be disordered";
 }
 

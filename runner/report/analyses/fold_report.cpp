@@ -282,8 +282,9 @@ AnalysisReport fold_report(const analysis::RankedJobs& ranked, const analysis::S
   Table jobs = jobs_table(ranked.jobs);
   Screen screen = screen_of(ranked.jobs, abridged(jobs, SIZE_MAX));
   append(jobs.header, {"reading", "folder"});
-  for (std::size_t i = 0; i < jobs.rows.size(); ++i)
+  for (std::size_t i = 0; i < jobs.rows.size(); ++i) {
     append(jobs.rows[i], {reading_of(screen.entries[i]), ranked.jobs[i].folder});
+  }
   report.files["jobs.csv"] = render_csv(jobs);
   overview.title = count_of(std::ssize(ranked.jobs), "job");
   if (ranked.jobs.size() > most_jobs_shown) overview.note += " jobs.csv has all of them.";

@@ -50,7 +50,7 @@ Strings steady_contacts(const analysis::TrajectoryResult& result, std::string& l
   for (const analysis::MeasureResults& measure : result.measures) {
     const auto file = measure.files.find("ligand-contacts.csv");
     if (file == measure.files.end()) continue;
-    const Table& table = std::get<Table>(file->second);
+    const auto& table = std::get<Table>(file->second);
     for (const Strings& row : table.rows) {
       const auto cell = [&](const char* column) {
         return row.begin()[std::ranges::find(table.header, column) - table.header.begin()];

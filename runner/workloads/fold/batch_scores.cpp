@@ -50,8 +50,9 @@ Values read_batch_scores(const fs::path& table, const fs::path& predictions) {
     }
   });
   for (const auto& [job, of_models] : interfaces) {
-    if (const auto share = report::agreement_of(of_models))
+    if (const auto share = report::agreement_of(of_models)) {
       scores[job + "/agreement"] = fmt::format("{:.2f}", *share);
+    }
   }
   return scores;
 }

@@ -33,8 +33,9 @@ Strings searches_in_words(const SearchSet& set, const plan::Results& results) {
     }
   }
   Strings parts;
-  for (const auto& [name, read] : databases)
+  for (const auto& [name, read] : databases) {
     parts.push_back(name + (read.empty() ? "" : " in " + join(read, ", ")));
+  }
   return parts;
 }
 
@@ -86,15 +87,17 @@ void describe_prediction(const PredictionEngine& engine, const PredictionFacts& 
              return score.first == name || score.first.ends_with("/" + name);
            });
   };
-  if (has_score("ipsae"))
+  if (has_score("ipsae")) {
     work.methods.emplace_back("Interfaces were scored by ipSAE [@dunbrack2025], as molrun implements it.");
+  }
   if (const plan::Input* reference = find_named(context.facts.inputs, "reference");
       reference != nullptr && has_score("tm_score")) {
     work.methods.push_back("Models were compared with " + reference->source.filename().string() +
                            " by TM-score [@zhang2004] and lDDT [@mariani2013].");
   }
-  if (has_score("dockq"))
+  if (has_score("dockq")) {
     work.methods.emplace_back("Their interfaces were compared with it by DockQ [@basu2016].");
+  }
 }
 
 }  // namespace molrun::workloads

@@ -86,9 +86,8 @@ void plan_bench(const GromacsInstallation& gromacs, const plan::WorkContext& con
   const plan::Input* tpr = find_named(context.facts.inputs, "tpr");
   const bool is_readable = tpr != nullptr && plan::is_at_hand(*tpr);
   // Of a dataset that is still to be downloaded, all that is known is that it is a large one.
-  const int atoms = is_readable      ? check_tpr(*tpr, gromacs, results)
-                    : tpr != nullptr ? 1'000'000
-                                     : water_atoms;
+  const int likely_atoms = tpr != nullptr ? 1'000'000 : water_atoms;
+  const int atoms = is_readable ? check_tpr(*tpr, gromacs, results) : likely_atoms;
   const auto known = is_readable ? recognise(*tpr, atoms) : std::nullopt;
   const fs::path file = tpr != nullptr ? tpr->path : water_tpr;
 

@@ -65,11 +65,13 @@ void describe_ligands(StepSequence& steps) {
                     join(generated, ", "), with_version("RDKit", steps.results()),
                     with_version("AmberTools", steps.results())));
   }
-  if (!ions.empty())
+  if (!ions.empty()) {
     sentences.push_back(join(ions, ", ") +
                         " got the 12-6 ion parameters of Li and Merz from AmberTools [@case2023].");
-  if (!given.empty())
+  }
+  if (!given.empty()) {
     sentences.push_back("The parameters of " + join(given, ", ") + " were supplied with the input.");
+  }
 }
 
 // The changes that alter what is simulated. The report lists all of them, with their places.
@@ -119,16 +121,18 @@ void describe_building(StepSequence& steps) {
   if (!steps.results().contains("ions")) return;
   const double charge = number_in(steps.work.metrics, "net_charge").value_or(0);
   Strings ions;
-  if (charge != 0)
+  if (charge != 0) {
     ions.push_back(fmt::format("{:.0f} {} to neutralise it", std::abs(charge), charge > 0 ? "Cl-" : "Na+"));
+  }
   if (parse_number(steps.param("salt")) > 0) ions.push_back(steps.param("salt") + " mol/l NaCl");
   sentences.push_back(
       fmt::format("The solute, of net charge {:.0f}, was placed at least {} nm from the faces of a "
                   "dodecahedral box of water, model {}{}.",
                   charge, steps.param("margin"), cited(steps.param("water")),
                   ions.empty() ? "" : ", with " + join(ions, " and ")));
-  if (steps.work.metrics.contains("atoms"))
+  if (steps.work.metrics.contains("atoms")) {
     sentences.push_back("The system had " + text_in(steps.work.metrics, "atoms") + " atoms.");
+  }
 }
 
 // The thermostat's distinct temperatures; none without one.
@@ -198,6 +202,30 @@ std::string describe_algorithms(const analysis::MdLog& log, const fs::path& mdou
       describe_van_der_waals(log.settings));
 }
 
+// Those that have run so far.
+Strings describe_stages(const StepSequence& steps) {
+  const plan::Results& results = steps.results();
+  Strings stages;
+  Strings algorithms;  // of each stage
+  for (const plan::Step& step : steps.work.steps) {
+    if (!results.contains(step.name)) continue;
+    const Values& result = results.at(step.name);
+    if (result.contains("maximum_force")) stages.emplace_back("The energy was minimised.");
+    if (!result.contains("ensemble")) continue;
+    stages.push_back((step.name == "md" ? "The production run lasted "
+                      : algorithms.empty()
+                          ? "The system was equilibrated for "
+                          : fmt::format("Stage {} of the equilibration lasted ", algorithms.size() + 1)) +
+                     text_in(result, "ensemble") + ".");
+    algorithms.push_back(text_in(result, "algorithms"));
+    if (algorithms.size() == 1 || algorithms.back() != algorithms.end()[-2]) {
+      stages.push_back((algorithms.size() == 1 ? "The dynamics used " : "From this stage on they used ") +
+                       algorithms.back() + ".");
+    }
+  }
+  return stages;
+}
+
 }  // namespace
 
 Values read_conditions(const analysis::MdLog& log, const fs::path& mdout) {
@@ -218,24 +246,7 @@ void describe_simulation(StepSequence& steps) {
     sentences.push_back("The system was taken as it is from " +
                         input_name(steps, steps.inputs.ready ? "structure" : "tpr") + ".");
   }
-  Strings stages;
-  Strings algorithms;  // of each stage
-  for (const plan::Step& step : steps.work.steps) {
-    if (!results.contains(step.name)) continue;
-    const Values& result = results.at(step.name);
-    if (result.contains("maximum_force")) stages.emplace_back("The energy was minimised.");
-    if (!result.contains("ensemble")) continue;
-    stages.push_back((step.name == "md" ? "The production run lasted "
-                      : algorithms.empty()
-                          ? "The system was equilibrated for "
-                          : fmt::format("Stage {} of the equilibration lasted ", algorithms.size() + 1)) +
-                     text_in(result, "ensemble") + ".");
-    algorithms.push_back(text_in(result, "algorithms"));
-    if (algorithms.size() == 1 || algorithms.back() != algorithms.end()[-2]) {
-      stages.push_back((algorithms.size() == 1 ? "The dynamics used " : "From this stage on they used ") +
-                       algorithms.back() + ".");
-    }
-  }
+  const Strings stages = describe_stages(steps);
   if (stages.empty()) return;
   sentences.push_back("The calculations were done with " + cited_gromacs(steps.context) + ".");
   append(sentences, stages);

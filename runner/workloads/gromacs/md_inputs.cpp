@@ -213,8 +213,9 @@ void find_ligand_caches(const plan::Request& request, const Environment& environ
   inputs.ligand_cache = stores.own / "ligands/v2";
   inputs.is_ligand_cache_shared = stores.own != own;
   for (const fs::path& folder : stores.folders("ligands")) {
-    if (folder / "v2" != inputs.ligand_cache && is_present(folder / "v2"))
+    if (folder / "v2" != inputs.ligand_cache && is_present(folder / "v2")) {
       inputs.other_ligand_caches.push_back(folder / "v2");
+    }
   }
 }
 

@@ -105,10 +105,10 @@ class SoluteBuilder {
                         : "Build the missing atoms with PDBFixer",
          .command = {{"python3", script("repair.py"), "system"}, python_variables()},
          .image = preparation_image,
+         .logs_versions = true,
          .files = {{"system/unrepaired.pdb", pdb},
                    {"system/repair.json", repair_job(system_, inputs_.options)}},
-         .outputs = {"system/start.pdb", repair_changes},
-         .logs_versions = true}));
+         .outputs = {"system/start.pdb", repair_changes}}));
   }
 
   void add_parameters(const Ligand& ligand) {
@@ -120,10 +120,10 @@ class SoluteBuilder {
          .command = {{"python3", script("parameterise.py"), stem + ".json", inputs_.ligand_cache},
                      python_variables()},
          .image = preparation_image,
+         .logs_versions = true,
          .files = {{stem + ".json", ligand_job(ligand, system_, inputs_.options, steps_.param("water"))}},
          .mounts = {{inputs_.ligand_cache, inputs_.ligand_cache, false}},
-         .outputs = {stem + "-types.itp", stem + ".itp", stem + ".gro", stem + ".tsv"},
-         .logs_versions = true}));
+         .outputs = {stem + "-types.itp", stem + ".itp", stem + ".gro", stem + ".tsv"}}));
     step.fills_cache = inputs_.is_ligand_cache_shared;
     for (const fs::path& cache : inputs_.other_ligand_caches) {
       step.command.argv.push_back(cache);

@@ -38,8 +38,9 @@ AtomList atoms_to_film(const Topology& topology, const AtomList& selected) {
     const bool is_side_chain = atom.residue_index == amino_acid && !is_one_of(atom.name, {"CA", "C", "O"});
     if (is_heavy(atom) && !(is_large && is_side_chain)) filmed.push_back(solute[i]);
   }
-  if (filmed.empty())
+  if (filmed.empty()) {
     fail(Fault::usage, "--film: there is nothing but solvent to show", "leave the option out");
+  }
   return filmed;
 }
 
