@@ -43,6 +43,11 @@ struct FoldModel {
   std::vector<std::optional<double>> rmsds;
 };
 
+// In a screen, only the interface between bait and prey counts.
+inline std::optional<double> iptm_of(const FoldModel& model) {
+  return model.iptm_between ? model.iptm_between : model.confidences.iptm;
+}
+
 // The scored models of one job.
 struct FoldJob {
   std::string name;

@@ -96,9 +96,6 @@ FoundJobs find_all_jobs(const std::vector<fs::path>& paths) {
 // The engines' own ranking scores cannot be compared between jobs. ipSAE can, unless some complex has no PAE.
 // Then it stands in only for an ipTM that is missing.
 void sort_jobs(RankedJobs& ranked) {
-  const auto iptm_of = [](const FoldModel& model) {
-    return model.iptm_between ? model.iptm_between : model.confidences.iptm;
-  };
   const bool lacks_ipsae = std::ranges::any_of(ranked.jobs, [&](const FoldJob& job) {
     const FoldModel& best = job.models.front();
     return !best.interfaces.empty() && iptm_of(best) && !best.ipsae;

@@ -312,8 +312,7 @@ Table readings_table(const analysis::FoldModel& model) {
         *ptm > 0.5 ? "the overall fold is likely to be right"
                    : "the overall fold, or how its domains lie, is in doubt");
   }
-  // In a screen, only the interface between bait and prey counts.
-  if (const auto iptm = model.iptm_between ? model.iptm_between : model.confidences.iptm) {
+  if (const auto iptm = iptm_of(model)) {
     add("ipTM", *iptm, reading_of_iptm(*iptm));
   }
   if (model.ipsae) {

@@ -211,10 +211,6 @@ std::string add_job_page(const analysis::FoldJob& job, const analysis::Structure
   return name;
 }
 
-std::optional<double> deciding_iptm(const analysis::FoldModel& model) {
-  return model.iptm_between ? model.iptm_between : model.confidences.iptm;
-}
-
 // `table` has a row for each job, which starts with its rank and its name.
 Screen screen_of(std::span<const analysis::FoldJob> jobs, const Table& table) {
   Screen screen{.columns = {table.header.begin() + 2, table.header.end()}};
@@ -223,11 +219,11 @@ Screen screen_of(std::span<const analysis::FoldJob> jobs, const Table& table) {
     std::vector<Trust> interfaces;
     interfaces.reserve(jobs[i].models.size());
     for (const analysis::FoldModel& model : jobs[i].models) {
-      interfaces.push_back(trust_in_interface(model.ipsae, deciding_iptm(model)));
+      interfaces.push_back(trust_in_interface(model.ipsae, iptm_of(model)));
     }
     screen.entries.push_back({.name = jobs[i].name,
                               .ipsae = best.ipsae,
-                              .iptm = deciding_iptm(best),
+                              .iptm = iptm_of(best),
                               .plddt = best.mean_plddt,
                               .cells = {table.rows[i].begin() + 2, table.rows[i].end()},
                               .clashes = static_cast<double>(best.clashes),
